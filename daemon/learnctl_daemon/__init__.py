@@ -1,0 +1,1 @@
+"""The resident process: server, watcher, scheduler, passes and delivery."""

@@ -1,0 +1,1 @@
+"""Decisions, as values in and values out. No socket, database or clock."""

@@ -1,0 +1,1 @@
+"""Claude Code's transcript format. Nothing outside this package knows its field names."""

@@ -1,0 +1,18 @@
+"""Cutting text down for storage. Redaction comes first, so that no cut hides a secret from it."""
+
+from learnctl_learning.redaction import redact
+from learnctl_learning.text import clip, clip_middle
+
+_MARGIN = 400  # redacted past each cut, so that a secret lying across the cut is still whole
+
+
+def head(text: str, limit: int) -> str:
+    return clip(redact(text[: limit + _MARGIN]), limit)
+
+
+def ends(text: str, limit: int) -> str:
+    reach = limit // 2 + _MARGIN
+    if len(text) <= 2 * reach:
+        return clip_middle(redact(text), limit)
+    half = (limit - 3) // 2
+    return f"{redact(text[:reach])[:half]} … {redact(text[-reach:])[-half:]}"

@@ -1,0 +1,1 @@
+"""What the daemon and its clients agree on: messages, framing, and where things are."""

@@ -1,0 +1,1 @@
+"""Requests and their replies, one module per area. Replies are what `--json` prints."""

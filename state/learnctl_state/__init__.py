@@ -1,0 +1,1 @@
+"""All that lasts: the database, the library files and the config."""
