@@ -1,0 +1,60 @@
+"""The headings and sections of a Markdown file.
+
+Line numbers start at 0, index `frontmatter.lines(text)` and count the frontmatter.
+A `#` in code, in a quotation or in a list item opens no section.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from learnctl_learning.frontmatter import lines, split
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and what follows it, up to the next heading of any level."""
+
+    level: int
+    """1 to 6, or 0 for what comes before the first heading."""
+    title: str
+    start: int
+    content: int
+    """The first line after the heading."""
+    end: int
+    """The first line after the section."""
+    text: str
+
+
+def sections(text: str) -> list[Section]:
+    """Every section in order. Their texts add up to the file."""
+    document, parts = split(text), lines(text)
+    offset = len(parts) - len(lines(document.body))
+    tokens = _parser().parse(document.body)
+    found = [
+        (int(token.tag[1]), tokens[i + 1].content, token.map[0] + offset, token.map[1] + offset)
+        for i, token in enumerate(tokens)
+        if token.type == "heading_open" and token.level == 0 and token.map
+    ]
+    if parts and (not found or found[0][2] > 0):
+        found.insert(0, (0, "", 0, 0))
+    ends = [start for _, _, start, _ in found[1:]] + [len(parts)]
+    return [
+        Section(level, title, start, content, end, "".join(parts[start:end]))
+        for (level, title, start, content), end in zip(found, ends, strict=False)
+    ]
+
+
+def headings(text: str) -> list[str]:
+    """The titles, in order."""
+    return [section.title for section in sections(text) if section.level]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable("inline")
