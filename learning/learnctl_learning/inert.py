@@ -48,7 +48,7 @@ _REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
 # tag or an escape. An address, `pkg@1.2`, `"$@"` and `"@scope/pkg"` are in the middle of one.
 _MENTION = re.compile(r"""(?<!\\)(\\++|(?<![A-Za-z0-9])(?<![^\\]["'$/=:({.+-]))@(?=\S)""")
 _SPAN = re.compile(r"(?<![`\\])`[^`\n]++`(?!`)")
-_QUOTED_NAME = re.compile(r"`@\w[\w-]*+(?:[./][\w-]++)*+`")
+_QUOTED_NAME = re.compile(r"`@\w[\w-]*+(?:[./][\w-]++)*`")
 
 
 def visible(text: str) -> str:

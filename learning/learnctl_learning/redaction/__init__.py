@@ -1,0 +1,83 @@
+"""Replacing secrets before text is stored, logged or sent to a model.
+
+Rules that this module keeps:
+
+- Every rule reads the same text and overlapping finds are joined, so that one rule cannot hide
+  part of a secret from another.
+- Only text that a further round leaves alone is returned, and the rounds are bounded. That makes
+  `redact` idempotent and, as each rule is linear, linear.
+- Most text is clean, so a rule runs only if one of its hints is a substring of the text.
+"""
+
+import re
+import string
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from learnctl_learning.redaction.rules import CONTEXTS, TOKENS, Rule
+from learnctl_learning.redaction.values import REDACTED
+
+__all__ = ["REDACTED", "redact"]
+
+_ROUNDS = 6
+_TOKEN_BYTES = (string.ascii_letters + string.digits + "_-").encode()
+_SHAPE = bytes(ord("x") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
+_TOKEN_RUN = b"x" * 15
+_REACH = 60  # how far a hint can lie before the run, as in a webhook's address
+_compiled = cache(lambda pattern: re.compile(pattern, re.ASCII | re.MULTILINE))
+
+
+def _by_hint(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
+    table: dict[str, list[Rule]] = {}
+    for rule in rules:
+        for hint in rule.hints.split():
+            table.setdefault(hint, []).append(rule)
+    return table
+
+
+_TOKEN_HINTS = _by_hint(TOKENS)
+_TOKEN_HINT = re.compile("|".join(map(re.escape, sorted(_TOKEN_HINTS, key=len, reverse=True))))
+_CONTEXT_HINTS = _by_hint(CONTEXTS)
+_ASCII_HINTS = [hint for hint in _CONTEXT_HINTS if hint.isascii()]
+
+
+def redact(text: str) -> str:
+    """The text with each secret, and nothing around it, replaced by `[REDACTED]`."""
+    if not text:
+        return text
+    for _ in range(_ROUNDS):
+        rules = _hinted(text)
+        if not rules or not (secrets := sorted(_secrets(text, rules))):
+            return text
+        kept: list[str] = []
+        position = 0
+        for start, end in secrets:
+            if start > position or not kept:
+                kept.append(text[position:start])
+            position = max(position, end)
+        text = REDACTED.join([*kept, text[position:]])
+    return REDACTED
+
+
+def _hinted(text: str) -> list[Rule]:
+    rules: list[Rule] = []
+    lowered = text.lower()
+    for hint in _ASCII_HINTS if text.isascii() else _CONTEXT_HINTS:
+        if hint in lowered:
+            rules += _CONTEXT_HINTS[hint]
+    if rules:
+        rules = [rule for rule in set(rules) if _compiled(rule.needs).search(lowered)]
+    shape = text.encode("ascii", "replace").translate(_SHAPE)
+    if (first := shape.find(_TOKEN_RUN)) >= 0:
+        last = shape.rfind(_TOKEN_RUN) + len(_TOKEN_RUN)
+        for hint in _TOKEN_HINT.findall(text, max(0, first - _REACH), last):
+            rules += _TOKEN_HINTS[hint]
+    return rules
+
+
+def _secrets(text: str, rules: list[Rule]) -> Iterator[tuple[int, int]]:
+    for rule in set(rules):
+        for found in _compiled(rule.pattern).finditer(text):
+            group = found.lastindex or 0
+            if not found[group].startswith(REDACTED[:4]) and rule.confirm(found[group], found):
+                yield found.span(group)

@@ -1,0 +1,245 @@
+"""The table of what a secret looks like.
+
+The secret is the last group that matched, or else the whole match. To stay linear, a repeat is
+bounded, or nothing after it can fail, or it is possessive and cannot start again inside its own
+run. Patterns are compiled as ASCII, so Japanese text is a word boundary.
+Groups are made atomic, never possessive, which Python before 3.11.5 matches wrongly.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from learnctl_learning.redaction.values import assigned, flagged, literal, mixed, spoken
+
+
+class Rule(NamedTuple):
+    hints: str  # separated by spaces; every match holds one
+    pattern: str
+    example: str  # the secret is between « and », and `c{N}` stands for N made-up characters
+    confirm: Callable[[str, re.Match[str]], bool] = lambda value, found: True
+    needs: str = ""  # a quick search of the lowered text, for rules whose hints are common words
+
+
+# A token may also follow an escape that ends in a letter or digit: \n, %3D, a terminal colour.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\dm))"
+
+
+def _token(prefixes: str, rest: str, example: str) -> Rule:
+    either = "|".join(map(re.escape, prefixes.split()))
+    return Rule(prefixes, f"{_START}(?:{either}){rest}", f"«{example}»")
+
+
+# Looked for only in text with an unbroken run of 15 token characters. Hints keep their case.
+TOKENS = (
+    Rule("sk-ant-", r"sk-ant-[\w-]{8,}", "Anthropic «sk-ant-oat01-c{40}»"),
+    _token("sk-", r"(?:(?:proj|svcacct|admin|or-v1)-[\w-]{16,}|\w{20}[\w-]*)", "sk-proj-c{48}"),
+    _token("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{16,}", "ghp_c{36}"),
+    _token("glpat- glrt- gldt- glptt- glcbt-", r"[\w-]{16,}(?:\.\w\w\.\w+)?", "glpat-c{20}"),
+    _token("AKIA ASIA", r"[A-Z0-9]{16}(?![A-Z0-9])", "ASIAC{16}"),
+    _token("AIza GOCSPX- 1//0", r"[\w-]{24,}", "AIzac{35}"),
+    _token("ya29.", r"[\w.-]{20,}[\w-]", "ya29.c{60}"),
+    Rule("xox xapp-", r"(?:xox[a-z]|xapp)-\d[\w-]{8,}", "Slack «xoxb-12-c{24}»"),
+    _token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[\w+/]{10,}", "sk_live_c{24}"),
+    _token("npm_ hf_ gsk_ r8_ xai- pplx- ntn_ sbp_", r"[A-Za-z0-9]{30,}", "hf_c{34}"),
+    _token("pypi-Ag", r"[\w-]{20,}", "pypi-Agc{80}"),
+    _token("SG.", r"[\w-]{16,64}\.[\w-]{16,}", "SG.c{22}.c{43}"),
+    _token("dop_v1_ shpat_ shpss_ lin_api_ dckr_pat_ glsa_ hvs.", r"[\w-]{24,}", "shpat_c{32}"),
+    _token("ATATT sntrys_ sntryu_ tskey- AGE-SECRET-KEY-", r"[\w+/=-]{24,}", "ATATTc{60}"),
+    _token("eyJ", r"[\w-]{8,}+(?:\.[\w-]++){0,4}", "eyJc{17}.eyJc{40}.c{43}"),
+    Rule(
+        "hooks.slack.com /api/webhooks/",
+        r"(?:hooks\.slack\.com/[a-z]{1,12}|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})",
+        "https://hooks.slack.com/services/«TC{8}/BC{8}/c{24}»",
+    ),
+    Rule(":AA", r"(?<!\d)\d{8,10}:AA[\w-]{30,}", "Telegram bot«123456789:AAc{33}»"),
+    Rule(
+        "AKIA ASIA",
+        r"A[KS]IA[A-Z0-9]{16}[\s\S]{1,60}?(?<![\w/+])([A-Za-z0-9/+]{40})(?![\w/+])",
+        "«AKIAC{16}»,«c{40}»",
+    ),
+)
+
+_KEY_LABEL = r"[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?"
+_BREAK = r"(?:\s|\\{1,4}[nr])"
+_GAP = r"[ \t　]{0,40}+"
+# A closing quote is not required, since the text may have been clipped.
+_QUOTED = (
+    r"""\\"(?P<escaped>[^\s"\\][^"\\\n]*+)"""
+    r"""|"(?P<double>(?![\s,;)|+])(?:[^"\\\n]|\\.)+)"""
+    r"""|'(?P<single>[^\s',;)|+][^'\n]*+)"""
+)
+_WORD = rf"""(?:{_QUOTED}|(?P<bare>(?![-=<>|&;])(?:(?!["'`;\\]|&&)[!-~])+))"""
+_VALUE = (
+    rf"(?:{_QUOTED}|(?P<bare>(?![=>:|])"
+    r"""(?:(?!["'`]|\\[nr"]|&&|[&,;][\w.-]{1,40}[=:]|[,;)}\].]{1,4}(?![!#-&(-~]))[!-~])+))"""
+)
+_SAID = (
+    rf"(?:{_QUOTED}|(?:[`「『“]|\*\*)(?P<marked>[^`」』”*\n]{{1,200}}+)"
+    r"""|(?P<bare>(?:(?!["'`]|[,;:).?]{1,4}(?![!-~])|(?<=[a-z])!(?![!-~]))"""
+    r"[!-~０-９Ａ-Ｚａ-ｚ])+))"
+)
+_NAME = (
+    r"(?:pass(?:w(?:or)?d|phrase)|secret(?:[_-]?(?:access[_-]?)?key)?|token|credentials?"
+    r"|(?:api|access|private|encryption|signing|master|licen[cs]e|account|subscription)[_-]?key"
+    r"|(?<![a-z])(?<!--- )(?:pass|pwd?|auth)|(?-i:(?<=[a-z])(?:Pass|Pwd))"
+    r"|(?-i:(?<=[A-Z0-9]_)(?<!PUBLIC_)KEY|PGPASS))"
+    r"(?:[_-]?(?:\d{1,2}|base|value|confirmation|prod|production|dev|test|staging))?"
+)
+_ARGUMENTS = r"\b(?:[^\n|;&]|(?<=\\)\n){0,300}?[ \t]"
+
+# Hints are lower case.
+CONTEXTS = (
+    Rule(
+        "key",
+        rf"-----BEGIN {_KEY_LABEL}-----"
+        rf"(?:(?>(?:(?!-----)[\s\S])*)-----END {_KEY_LABEL}-{{0,5}}"
+        rf"|(?:(?>{_BREAK}*)(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+"
+        r"|(?:\d{1,6}[\t→]|[>#-] ?)?[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=…|\Z)))+)",
+        "key: «-----BEGIN RSA PRIVATE KEY-----\\nc{64}\\nc{20}» and so on",
+    ),
+    Rule(
+        "-----end",
+        rf"(?<![\w+/=\\])(?>(?:(?:[A-Za-z0-9+/=]{{16,}}+|\A[A-Za-z0-9+/=]++)(?>{_BREAK}*)"
+        rf"(?:\d{{1,6}}[\t→])?)+)(?:(?:[A-Za-z0-9+/=]{{1,15}}+(?>{_BREAK}*)){{0,2}}"
+        rf"-----END {_KEY_LABEL}-{{0,5}})?",
+        "clipped: «c{30}\nc{64}\nc{8}\n-----END PRIVATE KEY-----»",
+        # END is optional in the pattern so that other base64 is passed over once, not per line.
+        lambda value, found: "-----END" in value,
+    ),
+    Rule(
+        "auth",
+        rf"""(?i)authorization\\?["']?\]?{_GAP}[:=,]{_GAP}\\?["'`]?"""
+        r"(?:basic|bearer|token|bot|apikey|negotiate|ntlm) ++([\w.~+/=:|-]++)",
+        "-H 'Authorization: Basic «c{20}==»'",
+        lambda value, found: flagged(value, found) and (len(value) > 12 or mixed(value, found)),
+    ),
+    Rule(
+        "auth",
+        rf"""(?i)authorization\\?["']?{_GAP}:{_GAP}\\?["']?"""
+        r"((?=[a-z]{0,40}\d)[\w.+/=-]{16,}+)(?! Credential)",
+        "Authorization: «c{32}»",
+    ),
+    Rule("bearer", r"(?i)\bbearer ([\w~+/=-][\w.~+/=-]{14,}[\w=])", "use Bearer «c{32}»", mixed),
+    Rule(
+        "cookie",
+        rf"""(?i)(?:cookie\\?["']?:|--cookie){_GAP}\\?["']?"""
+        r"""[\w.-]{1,80}=((?:"[\w=.-]{1,200}"|[\w%+/=.:|~-])+"""
+        r"(?:; ?(?!path|domain|expires|max-age|samesite)[\w.-]{1,80}=[\w%+/=.:|~-]*+)*)",
+        "Set-Cookie: sid=«c{24}»; Path=/",
+    ),
+    Rule(
+        "://",
+        r"""://[^\s:/"'\[]{0,128}+:(?!\d{1,5}[/?,])([^\s/"']{1,256})@(?=[\w\[$])""",
+        "postgres://app:«p@ss»@db:5432/app",
+        literal,
+    ),
+    Rule("://", r"https?://([\w-]{20,256})@", "https://«c{40}»@example.com/a.git", mixed),
+    Rule(
+        "://",
+        r"(?i)[?&](?:key|sig|(?:x-amz-|x-goog-)?signature|code|jwt|session_?id)=([\w%+/=.~-]{16,})",
+        "https://example.com/a?sig=«c{40}»&v=1",
+        mixed,
+    ),
+    Rule(
+        "pass secret token credential key pw auth",
+        rf"""(?i)(?=[pstcaemlk])(?P<name>{_NAME})(?:\\?["']\]?|\*\*)?"""
+        rf"(?P<sign>=(?![ \t>])|(?:: ?str(?:ing)?)?{_GAP}(?::=|=>|:\*\*|[:=]){_GAP})"
+        rf"{_VALUE}",
+        '{"client_secret": "«c{12}»", "max_tokens": 100} DB_PASSWORD=«hunter2» make',
+        assigned,
+        needs=r"(?:pass|secret|token|credential|key|pw|auth)[^:=\s]{0,32}+\s{0,40}+[:=]",
+    ),
+    Rule(
+        "pass secret key",
+        r"(?i)<\w{0,30}(?:password|secret|api_?key)>([^<\s]{1,200})</",
+        "<password>«hunter2»</password>",
+        literal,
+    ),
+    Rule(
+        "pass token secret key",
+        r"(?=[-_ar])(?:(?<![\w-])--(?!no-|ask-|with-|show-)(?:[a-z]{1,20}-){0,3}"
+        r"(?:pass(?:word|wd|phrase)?|token|(?:client|app|api)-secret|(?:api|access|secret)-?key)"
+        rf"|-(?:store|key)pass|_authToken|aws_secret_access_key|requirepass)(?:=| ++){_WORD}",
+        "deploy --db-password «hunter2» --token=«c{12}»",
+        flagged,
+        needs=r"-[a-z-]{0,64}(?:pass|token|secret|key)|_authtoken|_access_key|requirepass",
+    ),
+    Rule(
+        "mysql mariadb",
+        rf"\b(?:mysql|mariadb)[a-z]{{0,8}}{_ARGUMENTS}-p(?!\d++:\d){_WORD}",
+        "mysql -u root -p«hunter2» app",
+        literal,
+    ),
+    Rule(
+        "curl",
+        rf"""\bcurl{_ARGUMENTS}(?:-[a-zA-Z]{{0,4}}[uU] ?|--(?:proxy-)?user[ =])["']?"""
+        r"""[^\s:"']{0,128}+:(?!//)([^\s"'`]++)""",
+        "curl -s -u admin:«hunter2» localhost",
+        literal,
+    ),
+    Rule(
+        "pass login mongo",
+        r"\b(?:sshpass |(?:(?:docker|podman|registry|az|oc|cf) login|mongo(?:sh|dump|restore))"
+        rf"{_ARGUMENTS})-p[ =]?{_WORD}",
+        "sshpass -p «hunter2» ssh -p 22 host; docker login -u me -p «hunter2»",
+        literal,
+        needs=" -p|\t-p",
+    ),
+    Rule(
+        "pass secret token key",
+        rf"\bENV [A-Z_]{{0,40}}(?:PASSWORD|SECRET|TOKEN|API_KEY) ++{_WORD}",
+        "ENV API_TOKEN «c{12}»",
+        flagged,
+        needs="env ",
+    ),
+    Rule("redis-cli", rf"redis-cli{_ARGUMENTS}-a {_WORD}", "redis-cli -a «hunter2» ping", literal),
+    Rule(
+        "pass token",
+        rf"\becho (?:-n )?(?=[^\n|]{{1,200}}\|"
+        rf"[^\n|]{{0,200}}--(?:password-stdin|with-token)){_WORD}",
+        "echo «hunter2» | docker login --password-stdin",
+        literal,
+        needs="--(?:password-stdin|with-token)",
+    ),
+    Rule(
+        "pass identified",
+        r"(?:(?i:identified (?:with \w{1,40} )?by|with password)|PASSWORD) '([^'\n]++)",
+        "CREATE USER app IDENTIFIED BY '«hunter2»'",
+        literal,
+        needs="(?:by|password) '",
+    ),
+    Rule(
+        "pass secret token key",
+        r"(?i)\b(?:pass(?:word|phrase|code)|(?:api|access|secret) key|token|secret)"
+        r"(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,4}?)?"
+        r"(?:(?: is| was|'s| will be| should be)(?: now| still| just| set to)?:? "
+        rf"|(?<!token)(?<!secret)(?<!password): ){_SAID}",
+        "The password for the staging db is «hunter2», thanks",
+        spoken,
+        needs=r"(?:pass(?:word|phrase|code)|key|token|secret)(?:[:']| [iwsfot])",
+    ),
+    Rule(
+        "pass",
+        rf"(?i)\bpass(?:word|phrase) (?:to )?(?=[!-~]{{0,40}}\d)(?=[!-~]{{0,40}}[a-z]){_SAID}",
+        "log in with password «hunter2».",
+        spoken,
+        needs="pass(?:word|phrase) ",
+    ),
+    Rule(
+        "パス ﾊﾟｽ 暗証 合言葉 トークン キー シークレット 秘密鍵",
+        r"(?:パス(?:ワード|フレーズ|コード|ワ)|ﾊﾟｽﾜｰﾄﾞ|暗証番号|合言葉|トークン|シークレット|秘密鍵"
+        r"|(?:API|Api|api|アクセス|シークレット)[ 　]?キー)"
+        rf"[」】]?{_GAP}(?:[はをが][、,:：]?|[:：=＝→]|(?=[「『]|(?<=[ 　】])[!-~])){_GAP}{_SAID}",
+        "パスワードは «hunter2» です。APIキー：«c{20}»を使って",
+        spoken,
+    ),
+    Rule(
+        "pass pw token secret key",
+        r"(?i)(?:pass(?:word)?|(?<![a-z])pw|token|secret|api[_ ]?key)"
+        rf"[ 　]?[は：＝]、?{_GAP}{_SAID}",
+        "DBのpasswordは«hunter2»、PW：«hunter2»",
+        spoken,
+        needs="[は：＝]",
+    ),
+)

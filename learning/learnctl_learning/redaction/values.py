@@ -1,0 +1,105 @@
+"""Telling a secret from what else can stand in its place: a reference, code or a plain word."""
+
+import re
+
+REDACTED = "[REDACTED]"
+
+_PLACEHOLDER = re.compile(
+    r"\\?\$(?:[{(]|[A-Z_][A-Z0-9_]*+(?![a-z])|[a-z_]++$|env:|\d$|$)|%(?:\w++%|s$|\()|[#]?\{|<[^>]*+>"
+    r"|<[A-Za-z]*+$|\W++$|(?:~|\.\.?)/|(?:/[a-z_.-]++)+(?:/|$)|/Users/|(?:https?|op)://"
+    r"|(?i:your[_ -]|\w{0,12}x{4,}+$|xxx$|redacted$|env[.(:]|process\.env)|.{0,12}(?:\.\.\.|…)$"
+)
+_CODE = re.compile(r"[!&*]?[A-Za-z_][\w.:?]*+[(\[<]|[A-Za-z_]++(?:\??\.[A-Za-z_]++)+!?$|[(\[]")
+_NAME = re.compile(r"(?i:pass|secret|token|key)\D*+$|^[A-Z]++(?:_[A-Z]++)+$")
+_TERM = re.compile(
+    r"(?i)(?:base|sha|md|utf|aes|argon|pbkdf|oauth|[hre]s|v|u|i|int)-?\d{1,3}(?:id)?$|1password$"
+    r"|\d++-?(?:char|bit|byte|digit|hour|day|min)|\w++\.(?:env|json|ya?ml|txt|[jt]sx?|py|md)$"
+)
+_WORDS = frozenset(
+    """true false null none nil undefined yes no on off str string int bool boolean number bytes any
+    text optional await new not the a an in it this that here there now also still too set reset
+    empty blank wrong right correct incorrect valid invalid bad good fine ok okay weak strong long
+    short same different unknown unset secure insecure safe sensitive secret private public hidden
+    visible present absent sent shown known lost forgotten written kept given stale old mandatory
+    necessary plaintext bcrypt scrypt below above write read include omit inherit error password
+    token basic bearer failed passed required missing what
+    case-sensitive read-only""".split()  # noqa: SIM905
+)
+_WORDLIKE = re.compile(r"[A-Za-z][a-z]*+(?:[-_'/ ][A-Za-z][a-z]*+)*")
+_CLAUSE_END = re.compile(
+    r"""[ \t　]{0,8}(?:$|[\r#"'`,;})」』。、]|\\n|[.!](?!\S)|and\b"""
+    r"""|です|だ|でした|に(?:変更|設定|し))""",
+    re.MULTILINE,
+)
+
+
+def literal(value: str, found: re.Match[str]) -> bool:
+    """In a place that holds nothing but secrets, all that is no reference or placeholder is one."""
+    return not _PLACEHOLDER.match(value)
+
+
+def mixed(value: str, found: re.Match[str]) -> bool:
+    """Generated tokens, unlike names, have a digit or capitals in the middle."""
+    return literal(value, found) and not _WORDLIKE.fullmatch(value)
+
+
+def flagged(value: str, found: re.Match[str]) -> bool:
+    """After a flag, which help text also follows with words or `--token TOKEN`."""
+    named = value.isupper() and _NAME.search(value[:80])
+    return literal(value, found) and not named and value.lower() not in _WORDS | {"flag", "option"}
+
+
+def assigned(value: str, found: re.Match[str]) -> bool:
+    """After `name=` or `name:`, where source code has types, variables and calls."""
+    name, quoted = found["name"], found.lastgroup != "bare"
+    if not literal(value, found):
+        return False
+    if name.isupper() and found["sign"] == "=" and name not in ("PASS", "KEY"):
+        setting = value.lower() in ("true", "false", "none", "null", "0", "1")
+        setting |= "TOKEN" in name and value.isdigit() and len(value) < 8
+        return not setting and (quoted or not _CODE.match(value))
+    if value.lower() in _WORDS or (not quoted and _CODE.match(value)):
+        return False
+    if not quoted and "=" in found["sign"] and _is_variable(value, name):
+        return False
+    if name.lower().startswith(("passw", "passp", "pw")):
+        return quoted or mixed(value, found) or found["sign"] == "=" or _ends_clause(found)
+    if _TERM.match(value) or not value.isascii() or " " in value:
+        return False
+    if "secret" in name.lower() and (quoted or _ends_clause(found)):
+        return True
+    generated = len(value) >= 16 or any(map(str.isdigit, value))
+    return len(value) >= (8 if value.isdigit() else 6) and generated and _opaque(value, found)
+
+
+def spoken(value: str, found: re.Match[str]) -> bool:
+    """After "the password is", which more often goes on to say something about it."""
+    if not literal(value, found) or value.lower() in _WORDS or _TERM.match(value):
+        return False
+    if _CODE.match(value) or value[0] in ".-" or (value.isupper() and _NAME.search(value[:80])):
+        return False
+    if len(value) < 4 and found.lastgroup == "bare":
+        return False
+    password = re.match(r"(?i)p|パス|ﾊﾟｽ|暗証|合言葉", found[0]) is not None
+    if any(map(str.isdigit, value)):
+        return password or len(value) >= 8
+    if not password:
+        return len(value) >= 16 and mixed(value, found)
+    if found.lastgroup != "bare" or mixed(value, found):
+        return True
+    return _ends_clause(found) and not value.endswith(("ed", "ing", "ly", "ble", "less"))
+
+
+def _is_variable(value: str, name: str) -> bool:
+    compound = "_" in value or not value.islower() or value == name
+    return value.isidentifier() and compound and _NAME.search(value[:80]) is not None
+
+
+def _opaque(value: str, found: re.Match[str]) -> bool:
+    if value.isalpha():
+        return not _NAME.search(value[:80])
+    return mixed(value, found) and not (value.isupper() and _NAME.search(value[:80]))
+
+
+def _ends_clause(found: re.Match[str]) -> bool:
+    return _CLAUSE_END.match(found.string, found.end()) is not None

@@ -1,0 +1,109 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from learnctl_learning.redaction import REDACTED, redact
+from learnctl_learning.redaction.rules import CONTEXTS, TOKENS
+
+BEGIN, END = (f"-----{edge} OPENSSH PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
+EXAMPLES = [rule.example for rule in TOKENS + CONTEXTS]
+SECRETS = [
+    "キーは«ghp_c{36}»です",
+    r"one\n«sk-c{48}»\ntwo",
+    f"a\n«{BEGIN}\r\nc{{64}}\r\nc{{4}}\r\n{END}»\nb",
+    f"«{BEGIN}\nc{{64}}\nc{{5}}»",
+    f"«c{{5}}\\nc{{64}}\\n{END}»\\n",
+    f"«c{{64}}\n    13\tc{{64}}\n    14\tc{{8}}\n    15\t{END}»",
+    "export AWS_SECRET_ACCESS_KEY=«c{20}/c{19}»",
+    "POSTGRES_PASSWORD=«password» PGPASSWORD='«two words»' STRIPE_KEY=«c{12}»",
+    "db:\r\n  password: «swordfish»\r\n  port: 5432",
+    'api_key = "«c{20}»"',
+    r"{\"password\": \"«hunter2»\"}",
+    '{"password":"«a\\"b c»","user":"me"}',
+    'password: "«clipped he»',
+    "Server=db;Pwd=«hunter2»;Database=app",
+    "https://example.com/?access_token=«c{20}»&page=2",
+    "redis://:«hunter2»@cache",
+    "-H 'X-Api-Key: «c{20}»' -H 'Cookie: a=«c{9}; b=c{9}»'",
+    "mysql \\\n  -p'«two words»'",
+    "the password is «hunter2»",
+    "My password is «swordfish».",
+    "the password is `«two words»`",
+    "change the password to «Tr0ub4dor&3» please",
+    "password=«supersecret» pw: «hunter2» dbPass: '«abc12345»'",
+    "my password is «correcthorse» and it fails",
+    "«ghp_" + "a" * 36 + "»",
+    "API key: «c{24}»",
+    "**Password:** «hunter2»",
+    "パスワード：«hunter2»",
+    "パスワードは«swordfish»です",
+    "パスワードは「«ひらけごま»」です",
+    "パスワードを　«ｈｕｎｔｅｒ２»　に変更",
+    "DBのpasswordは«hunter2»、暗証番号は«4821»。",
+]
+CLEAN = [
+    'TOKEN=$TOKEN API_KEY="${API_KEY}" --token "$(gh auth token)" password: ${{ secrets.PW }}',
+    "max_tokens=100 token_count: 12345678 PWD=/home/dev tokenizer=cl100k_base",
+    "commit 3f786850e387550fdab836ed7e6dc881de23001b 123e4567-e89b-12d3-a456-426614174000",
+    "the password is wrong. The password is stored in the vault. The token is expired.",
+    "mkdir -p a/b && docker run -p 80:80 -u 1000:1000 app && ssh -p 22 host && mysql -p app",
+    "def login(password: str, token: Optional[str] = None): f(password=password, token=self.token)",
+    "const token = await getToken(); secret = os.environ['SECRET']",
+    "docker login --password-stdin; use the --token flag; --password PASSWORD",
+    "http://localhost:3000/@scope/pkg ssh://git@example.com:22/a https://me:$PW@example.com",
+    "--- PASS: TestLogin2 (0.00s)\nPASS: 12 pass: 3",
+    "Authorization: Bearer $TOKEN or Bearer <token>; risk-assessment-for-the-quarter",
+    "パスワードは8文字以上です。パスワードは bcrypt でハッシュ化。パスワードは .env にあります",
+    "MAX_TOKEN=100 SORT_KEY=name. The password is case-sensitive.",
+    "トークンは 100000 まで。パスワードが違います",
+    f'grep "password=" file; grep -- "{BEGIN}" *.pem',
+]
+
+
+def spelled(example):
+    """The example with its made-up characters written out, and what should become of it."""
+    alphabets = {"c": "aB3dE6gH9" * 10, "C": "AB3DE6GH7" * 10}
+    text = re.sub(r"([cC])\{(\d+)\}", lambda m: alphabets[m[1]][: int(m[2])], example)
+    return re.sub("[«»]", "", text), re.sub("«[^»]*»", REDACTED, text)
+
+
+@pytest.mark.parametrize("example", EXAMPLES + SECRETS)
+def test_only_the_secret_is_replaced(example):
+    text, expected = spelled(example)
+    assert redact(text) == expected != text
+
+
+@pytest.mark.parametrize("rule", TOKENS + CONTEXTS, ids=lambda rule: rule.hints)
+def test_each_example_is_found_by_its_own_rule(rule):
+    assert re.search(rule.pattern, spelled(rule.example)[0], re.ASCII)
+
+
+@pytest.mark.parametrize("text", CLEAN)
+def test_what_is_no_secret_stays(text):
+    assert redact(text) == text
+
+
+WORDS = sorted({word for example in EXAMPLES + SECRETS for word in spelled(example)[0].split()})
+
+
+@given(st.lists(st.sampled_from([*WORDS, *" \n\"'=:\ud800", REDACTED]) | st.text(max_size=3)))
+def test_a_second_pass_changes_nothing(pieces):
+    for joint in ("", " "):
+        once = redact(joint.join(pieces))
+        assert redact(once) == once
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        *["a", " ", "\\n", "a" * 20 + "\n", "a" * 20 + "\\n", BEGIN, END, "eyJ-", "sk-", "SG.-"],
+        *["password=", 'token="', "://a:", "mysql ", "curl -u ", "password is ", "パスワードは「"],
+        *["cookie:a=", "--token ", "/a", "key", "1", "-a"],
+    ],
+)
+def test_hostile_repeats_finish(unit):
+    """A quadratic rule would take many minutes over this."""
+    text = f"{END} auth password={unit * (150_000 // len(unit))}!\n\nsk-ant-" + "a1" * 10
+    assert "a1a1" not in redact(text)
