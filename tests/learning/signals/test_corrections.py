@@ -1,0 +1,47 @@
+import pytest
+
+from learnctl_learning.signals.corrections import sounds_like_correction
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "No, use pnpm here",
+        "NO. USE PNPM",
+        "that still fails",
+        "That’s not what I asked for",
+        "do we even need this?",
+        "Shouldn't this be a constant?",
+        "you forgot the migration",
+        "please revert that",
+        "don't touch the lock file",
+        "いや、pipではなくuvを使ってください",
+        "まだエラーが出ます",
+        "それは本当に必要ですか？",
+        "ﾀﾞﾒです",
+        "不对，应该用 uv",
+        "還是一樣的錯誤",
+        "你為什麼把測試刪了？",
+    ],
+)
+def test_words_that_correct(words):
+    assert sounds_like_correction(words)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "",
+        "No problem, open a pull request",
+        "Looks good, commit it",
+        "don't forget to add a changelog entry",
+        "wait for the build and then merge",
+        "Add a test for `that is wrong`",
+        "Explain this:\n```\nerror: still failing, you forgot a flag\n```",
+        "PRを作成してください",
+        "ありがとうございます。問題ないです",
+        "好的，继续",
+    ],
+)
+def test_words_that_do_not(words):
+    assert not sounds_like_correction(words)
