@@ -1,0 +1,1 @@
+"""What a skill is made of, and the decisions about its fork."""

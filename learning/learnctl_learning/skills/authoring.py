@@ -1,0 +1,79 @@
+"""The text that learnctl writes into skills. Whatever a model supplied comes out inert."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from learnctl_learning import frontmatter
+from learnctl_learning.inert import inert, inert_line
+from learnctl_learning.markdown import sections
+from learnctl_learning.text import clip, fingerprint, fold, slug
+
+Kind = Literal["skill", "command", "agent"]
+
+NAME_LIMIT = 64
+DESCRIPTION_LIMIT = 1024
+LEARNED = "Learned: "
+"""How the heading of an addition begins."""
+
+_NUMBER = re.compile(r"^(?:\d+[.)]|[-*])\s+")
+
+
+@dataclass(frozen=True)
+class Addition:
+    title: str
+    text: str
+    supersedes: str = ""
+    """The step that no longer holds, by its heading or its words."""
+
+
+def valid_name(wanted: str) -> str:
+    """A name that the Agent Skills format allows, and that therefore cannot leave its folder."""
+    return slug(wanted, NAME_LIMIT) or f"skill-{fingerprint(wanted)[:8]}"
+
+
+def compose(kind: Kind, name: str, description: str, steps: Sequence[str]) -> str:
+    """A whole skill, command or agent. `name` comes from `valid_name`."""
+    items = []
+    for number, step in enumerate(filter(str.strip, steps), 1):
+        marker = f"{number}. "
+        words = _NUMBER.sub("", inert(step).strip())
+        items.append(marker + re.sub(r"\n(?=.)", "\n" + " " * len(marker), words))
+    named = {} if kind == "command" else {"name": name}
+    body = inert("\n".join([f"\n# {name}\n", *items, ""]))
+    return frontmatter.compose({**named, "description": _description(description)}, body)
+
+
+def describe(text: str, description: str) -> str:
+    return frontmatter.set_key(text, "description", _description(description))
+
+
+def add(text: str, addition: Addition) -> str:
+    """The text with the addition as its last section. Adding it again changes nothing."""
+    words = inert(addition.text).strip()
+    if addition.supersedes.strip():
+        step = inert_line(addition.supersedes)
+        words = f'This replaces the step "{step}". Do this instead:\n\n{words}'
+    if fold(words) in fold(additions(text)):
+        return text
+    title = clip(inert_line(addition.title), 100)
+    return append(text, inert(f"## {LEARNED}{title}\n\n{words}\n"))
+
+
+def append(text: str, more: str) -> str:
+    """`more` after a blank line, in the line endings of `text`, whose bytes all stay."""
+    end = frontmatter.newline(text)
+    present = text[len(text.rstrip("\r\n")) :].count("\n") if text else 2
+    return text + end * (2 - present) + re.sub(r"\r?\n", end, more)
+
+
+def additions(text: str) -> str:
+    """Everything from the first addition on."""
+    found = sections(text)
+    first = next((i for i, part in enumerate(found) if part.title.startswith(LEARNED)), len(found))
+    return "".join(part.text for part in found[first:])
+
+
+def _description(text: str) -> str:
+    return clip(inert_line(text), DESCRIPTION_LIMIT)

@@ -1,0 +1,45 @@
+"""A skill's folder as a value."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+MAIN = "SKILL.md"
+_PROSE = (".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc")
+
+
+@dataclass(frozen=True)
+class File:
+    data: bytes
+    """The content, or where a link points."""
+    mode: int = 0o644
+    link: bool = False
+
+    @property
+    def text(self) -> str:
+        """Bytes that are not UTF-8 survive the way back through `holding`."""
+        return self.data.decode(errors="surrogateescape")
+
+    @property
+    def binary(self) -> bool:
+        return self.link or b"\0" in self.data
+
+    @property
+    def fingerprint(self) -> str:
+        kind = "link" if self.link else f"{self.mode:o}"
+        return f"{kind}:{hashlib.sha256(self.data).hexdigest()}"
+
+    def holding(self, text: str) -> "File":
+        return replace(self, data=text.encode(errors="surrogateescape"))
+
+
+Files = Mapping[str, File]
+"""By path within the folder."""
+
+
+def is_prose(name: str) -> bool:
+    return name.lower().endswith(_PROSE)
+
+
+def fingerprints(files: Files) -> dict[str, str]:
+    return {name: files[name].fingerprint for name in sorted(files)}

@@ -1,0 +1,81 @@
+"""What a fork says that its original does not, for the agent that has just loaded the original.
+
+It is worked out from the files, so a person's edits count like learnctl's additions.
+"""
+
+import re
+from difflib import SequenceMatcher
+
+from learnctl_learning.frontmatter import lines, split
+from learnctl_learning.markdown import sections
+from learnctl_learning.skills.files import MAIN, Files
+from learnctl_learning.skills.relocation import SKILL_DIR
+from learnctl_learning.text import utf16_length
+
+LIMIT = 10_000
+"""Past this, Claude Code gives the model a short preview in place of a hook's context."""
+
+_ESCAPED_ARGUMENT = re.compile(r"\\(?=\$(?:\d|ARGUMENTS))")
+
+
+def differences(base: Files, fork: Files, folder: str) -> list[str]:
+    """`base` has had its paths rewritten like the fork, which is in `folder`."""
+    found = _edits(_body(base), _body(fork))
+    changed = [
+        f"- {folder}/{name}"
+        for name, file in sorted(fork.items())
+        if name != MAIN and (name not in base or base[name].data != file.data)
+    ]
+    if changed:
+        found.append("Use these files, in place of any of the same name:\n" + "\n".join(changed))
+    return [text.replace(SKILL_DIR, folder) for text in found]
+
+
+def render(name: str, parts: list[str]) -> str:
+    if not parts:
+        return ""
+    opening = f"learnctl: the skill {name} has these additions. Where they differ, they prevail."
+    # Claude Code takes the escape off in a skill, and not in a hook's context.
+    return _ESCAPED_ARGUMENT.sub("", "\n\n".join([opening, *parts]))
+
+
+def fits(text: str) -> bool:
+    return utf16_length(text) <= LIMIT
+
+
+def pointer(name: str, paths: list[str]) -> str:
+    """Stands in for an overlay that does not fit."""
+    listed = "\n".join(f"- {path}" for path in paths)
+    return render(name, [f"They are too long to include. Read these before you go on:\n{listed}"])
+
+
+def _body(files: Files) -> str:
+    return split(files[MAIN].data.decode(errors="replace")).body if MAIN in files else ""
+
+
+def _edits(before: str, after: str) -> list[str]:
+    old, new = ([line.rstrip() for line in lines(text.rstrip())] for text in (before, after))
+    if new[: len(old)] == old:
+        return [text] if (text := _joined(new[len(old) :])) else []
+    titles = [(section.start, section.title) for section in sections(before) if section.level]
+    found = []
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        gone, added = _joined(old[start:end]), _joined(new[new_start:new_end])
+        if tag == "equal" or gone == added:
+            continue
+        above = [title for line, title in titles if line < start]
+        place = f'Under "{above[-1]}"' if above else "At the start"
+        if gone:
+            quoted = "\n".join(f"> {line}" for line in gone.split("\n"))
+            instead = f"\n\nIn its place:\n{added}" if added else ""
+            found.append(f"{place}, disregard:\n{quoted}{instead}")
+        elif start == len(old):
+            found.append(added)
+        else:
+            previous = next((line for line in reversed(old[:start]) if line), "")
+            found.append(f'{place}, after "{previous}":\n{added}' if previous else added)
+    return found
+
+
+def _joined(parts: list[str]) -> str:
+    return "\n".join(parts).strip("\n")

@@ -1,0 +1,97 @@
+"""Making a skill's references to paths work in its fork, and taking that back.
+
+Forks are compared, merged and adopted with the rewriting taken back, so that it never counts as
+somebody's edit. That is exact for every line that nobody touched.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from learnctl_learning.frontmatter import lines
+from learnctl_learning.skills.files import MAIN, File, Files, is_prose
+
+SKILL_DIR = "${CLAUDE_SKILL_DIR}"
+
+Rewrites = dict[str, dict[str, str]]
+"""By file, each spelling that was replaced and what replaced it."""
+
+_STARTS = r"(?:(?<=:-)|(?<![A-Za-z0-9_./~}-]))"
+_ENDS = r"(?![A-Za-z0-9_-]|\.[A-Za-z0-9])"
+_UPWARD = re.compile(rf"{_STARTS}({re.escape(SKILL_DIR)}/)?((?:\.\./)+[\w-]+(?:[./][\w-]+)*)")
+
+
+@dataclass(frozen=True)
+class Move:
+    source: str
+    target: str
+    spellings: tuple[str, ...] = ()
+    """Other ways to write `source`, such as `~/.claude/skills/deploy`."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """What Claude Code expands in the original and not in a fork."""
+    shadow: bool = False
+    """Claude Code loads the fork itself, and so expands `SKILL_DIR` in its SKILL.md."""
+
+
+def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
+    """`../x` is rewritten only in prose, and only if it names something beside the original."""
+    rewrites = {}
+    for name, file in files.items():
+        text, folder = file.text, posixpath.join(move.source, posixpath.dirname(name))
+        wanted = {}
+        if file.link:
+            target = posixpath.normpath(posixpath.join(folder, text))
+            if not _within(target, move.source):
+                wanted[text] = text if posixpath.isabs(text) else target
+            elif posixpath.isabs(text):
+                wanted[text] = posixpath.relpath(target, folder)
+        elif not file.binary:
+            here = SKILL_DIR if move.shadow and name == MAIN else move.target
+            wanted = {**move.variables, **dict.fromkeys((move.source, *move.spellings), here)}
+            for found in _UPWARD.finditer(text if is_prose(name) else ""):
+                start = move.source if found[1] else folder
+                target = posixpath.normpath(posixpath.join(start, found[2]))
+                if not _within(target, move.source) and exists(target):
+                    wanted[found[0]] = target
+        if used := {old: new for old, new in wanted.items() if old != new and old in text}:
+            rewrites[name] = used
+    return rewrites
+
+
+def apply(files: Files, rewrites: Rewrites) -> dict[str, File]:
+    return {
+        name: file.holding(_replace(file.text, rewrites[name])) if name in rewrites else file
+        for name, file in files.items()
+    }
+
+
+def revert(fork: Files, base: Files, rewrites: Rewrites) -> dict[str, File]:
+    """The fork as it would read in the original's place."""
+    files = dict(fork)
+    for name in rewrites.keys() & fork.keys() & base.keys():
+        pristine = defaultdict(list)
+        for line in lines(base[name].text):
+            pristine[_replace(line, rewrites[name])].append(line)
+        back = {new: old for old, new in rewrites[name].items() if new != SKILL_DIR}
+        text = "".join(
+            pristine[line].pop(0) if pristine[line] else _replace(line, back)
+            for line in lines(fork[name].text)
+        )
+        files[name] = fork[name].holding(text)
+    return files
+
+
+def _replace(text: str, table: Mapping[str, str]) -> str:
+    if not table:
+        return text
+    longest_first = sorted(table, key=len, reverse=True)
+    pattern = "|".join(
+        ("" if old.startswith("$") else _STARTS) + re.escape(old) + _ENDS for old in longest_first
+    )
+    return re.sub(pattern, lambda found: table[found[0]], text)
+
+
+def _within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder}/")

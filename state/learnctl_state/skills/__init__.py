@@ -1,0 +1,1 @@
+"""Skills: those that the agent can see, and the library's own."""
