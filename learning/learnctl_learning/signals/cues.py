@@ -159,7 +159,7 @@ _CUES = (
     Cue(
         "objects",
         0.5,
-        rf"{_START}(?:but|hm+|actually|however|wait|huh|though) |, but ",
+        rf"{_START}(?:but|hm+|actually|however|wait(?! for| until)|huh|though) |, but ",
         r"[\n。](?:でも|しかし|ただ[、し]|あれ[、?]|うーん|えっ|ん\?)|ですが|だけど|のに",
         r"但是?|可是|不[过過]|其[实實]|咦|[呃欸]|[却卻]",
     ),
