@@ -13,18 +13,44 @@ FETCHED_LIMIT = 240
 
 _MAIN_ARGUMENTS = ("skill", "file_path", "notebook_path", "url", "pattern", "query", "description")
 _REJECTIONS = ("The user doesn't want to", "[Request interrupted by user")
-_DENIALS = ("Permission to use ", "Claude requested permissions", "PreToolUse:")
+# Calls that never ran, so that their failure says nothing about the command.
+_DENIALS = (
+    "Permission to use ",
+    "Claude requested permissions",
+    "PreToolUse:",
+    "Blocked: ",
+    "This command requires approval",
+    "This Bash command contains multiple operations",
+    "Sibling tool call errored",
+    "Cancelled: parallel tool call",
+)
 _HIDES_EXIT_CODE = re.compile(r"[|;\n]")
-_ERROR_LINE = re.compile(
-    r"command not found|[Nn]o such file or directory|[Pp]ermission denied|not permitted"
-    r"|^(?:fatal|error|Error|ERROR|npm ERR!|npm error)\b|^Traceback \(most|^\w+Error: ",
-    re.MULTILINE,
+_ERROR_OPENING = re.compile(
+    r"\n(?:(?:fatal|error|Error|ERROR|FAIL|FAILED|npm ERR|npm error|panic)\b|Traceback \(most"
+    r"|--- FAIL|make: \*\*\*|[A-Z]\w+Error: )"
+)
+_DISPLAYED = re.compile(r"[\s+#/*-]\s|\t|(?:\S+\.\w+[:-])?\d+[:-]")
+_ERROR_PHRASES = (
+    "command not found",
+    ": not found",
+    "o such file or directory",
+    "ermission denied",
+    "not permitted",
+    "No module named",
+    "nknown option",
+    "nknown flag",
+    "nrecognized option",
+    "nrecognized arguments",
+    "nvalid option",
+    "llegal option",
 )
 
 
 def call_line(tool: str, arguments: dict[str, Any], cwd: str) -> str:
     if tool == "Bash":
-        return head(str(arguments.get("command", "")).strip(), COMMAND_LIMIT)
+        command = head(str(arguments.get("command", "")).strip(), COMMAND_LIMIT)
+        # Such a call succeeds as soon as it has started, whatever becomes of the command.
+        return f"{command} &" if arguments.get("run_in_background") else command
     main = next((str(arguments[name]) for name in _MAIN_ARGUMENTS if name in arguments), "")
     return head(main.removeprefix(cwd + "/") if cwd else main, ARGUMENT_LIMIT)
 
@@ -41,8 +67,18 @@ def success(tool: str, result: str) -> tuple[Outcome, str]:
         return "ok", head(result.strip(), FETCHED_LIMIT)
     # A command that failed says so first or last. An error in the middle is being displayed.
     edges = result if len(result) <= 1200 else f"{result[:600]}\n{result[-600:]}"
-    return (
-        ("masked", ends(result.strip(), ERROR_LIMIT)) if _ERROR_LINE.search(edges) else ("ok", "")
+    if _ERROR_OPENING.search("\n" + edges) or _complains(edges):
+        return "masked", ends(result.strip(), ERROR_LIMIT)
+    return "ok", ""
+
+
+def _complains(output: str) -> bool:
+    """Whether a line has an error's words, and is not indented code or a match from `grep -n`."""
+    return any(
+        phrase in line and not _DISPLAYED.match(line)
+        for phrase in _ERROR_PHRASES
+        if phrase in output
+        for line in output.splitlines()
     )
 
 
@@ -50,5 +86,5 @@ def failure(result: str, denial_kind: str | None, attended: bool) -> tuple[Outco
     if denial_kind == "user-rejected" or result.startswith(_REJECTIONS):
         return ("rejected" if attended else "denied"), ""
     error = result.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>").strip()
-    denied = denial_kind or result.startswith(_DENIALS)
+    denied = denial_kind or error.startswith(_DENIALS)
     return ("denied" if denied else "error"), ends(error, ERROR_LIMIT)

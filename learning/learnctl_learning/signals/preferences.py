@@ -1,0 +1,52 @@
+"""A tool that is consistently chosen over its alternative."""
+
+from collections.abc import Iterable, Iterator
+
+from learnctl_learning.signals.shell import Invocation
+from learnctl_learning.signals.signal import Group, Signal, sighting
+from learnctl_learning.steps import Step
+
+_SHARE = 0.8
+
+# The first of each is what an agent reaches for unprompted, so choosing it shows no preference.
+_FAMILIES = (
+    ("npm", "pnpm", "yarn", "bun"),
+    ("pip", "uv", "poetry", "pipenv", "pdm", "conda", "pixi"),
+    ("grep", "rg", "ag"),
+    ("find", "fd"),
+    ("make", "just", "task", "mise"),
+    ("docker", "podman", "nerdctl"),
+    ("terraform", "tofu"),
+    ("curl", "wget", "xh"),
+    ("jest", "vitest"),
+    ("eslint", "biome", "oxlint"),
+    ("flake8", "ruff"),
+    ("mypy", "pyright", "ty"),
+    ("git merge", "git rebase"),
+    ("git checkout", "git switch"),
+)
+_FAMILY = {tool: family for family in _FAMILIES for tool in family}
+
+
+def are_alternatives(one: str, other: str) -> bool:
+    return other in _FAMILY.get(one, ())
+
+
+def choices(chosen: set[str], step: Step, calls: Iterable[Invocation]) -> Iterator[Signal]:
+    """The first use of each tool that has an alternative. `chosen` holds those seen so far."""
+    for call in calls:
+        for tool in (call.launcher[0], call.program, call.head):
+            if tool in _FAMILY and tool not in chosen and (tool, call.launcher[0]) != ("pip", "uv"):
+                chosen.add(tool)
+                yield sighting("preference", step, tool, f"`{tool}`, not `{_FAMILY[tool][0]}`")
+
+
+def consistent(groups: list[Group], among: list[Group]) -> list[Group]:
+    """Those of `groups` whose tool all but shuts out its alternatives in `among`."""
+    sessions = {group.latest.key: len(group.sessions) for group in among}
+    return [
+        group
+        for group in groups
+        if (tool := group.latest.key) != _FAMILY[tool][0]
+        and sessions[tool] >= _SHARE * sum(sessions.get(other, 0) for other in _FAMILY[tool])
+    ]

@@ -1,0 +1,115 @@
+"""What has become of each fix, and which one answers a failure.
+
+| State     | When                                                       | Reaches the agent |
+|-----------|------------------------------------------------------------|-------------------|
+| `retired` | The old command has worked since the fix was last seen     | no                |
+| `expired` | It was last seen too long ago                              | no                |
+| `waiting` | A person must approve it, and has not                      | no                |
+| `known`   | Otherwise                                                  | yes               |
+
+Rules that this module keeps:
+
+- A state is computed from times, never stored, so the order in which transcripts were read does
+  not matter. Sightings from before the old command last worked do not count.
+- An approval is for the very words that the person saw. Later sightings do not inherit it.
+- The agent is told the two commands and the date, and nothing of any output.
+"""
+
+from collections.abc import Callable, Container, Iterable
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from learnctl_learning.inert import inert_line
+from learnctl_learning.signals.fixes import FixKey, failure, forms
+from learnctl_learning.signals.shell import invocations
+from learnctl_learning.signals.signal import Commands, Signal, grouped
+from learnctl_learning.text import fingerprint
+
+State = Literal["retired", "expired", "waiting", "known"]
+
+SESSIONS_FOR_THE_BRIEFING = 3
+EXPIRY_DAYS = 60
+
+
+class Fix(Struct):
+    key: FixKey
+    state: State
+    sightings: list[Signal]
+    """Those that count, oldest first."""
+    shown: Signal
+    """The sighting that is quoted."""
+
+    @property
+    def commands(self) -> Commands:
+        assert self.shown.commands
+        return self.shown.commands
+
+    @property
+    def sessions(self) -> int:
+        return len({signal.session for signal in self.sightings})
+
+    @property
+    def briefed(self) -> bool:
+        return self.state == "known" and self.sessions >= SESSIONS_FOR_THE_BRIEFING
+
+    @property
+    def observation(self) -> str:
+        """All that an agent is ever told of it."""
+        often = f" (seen in {self.sessions} sessions)" if self.sessions > 1 else ""
+        return inert_line(f"On {date.fromtimestamp(self.shown.at)}, {self.shown.summary}{often}.")
+
+
+def wording(signal: Signal) -> str:
+    """What an approval is bound to."""
+    return fingerprint(signal.key, signal.summary)
+
+
+def judged(
+    signals: Iterable[Signal],
+    last_worked: Callable[[str, str], float],
+    *,
+    now: float,
+    expiry_days: float = EXPIRY_DAYS,
+    approved: Container[str] = (),
+    strict: bool = False,
+) -> list[Fix]:
+    """One project's fixes, the most repeated first.
+
+    `last_worked` tells when a program last worked in a given form, or 0. With `strict`, every fix
+    needs approval.
+    """
+    fixes = []
+    for group in grouped(signal for signal in signals if signal.kind == "fix"):
+        key = FixKey.parse(group.latest.key)
+        old = {(s.commands.program, s.commands.old_form) for s in group.sightings if s.commands}
+        cured = max(last_worked(*form) for form in old)
+        live = [signal for signal in group.sightings if signal.at >= cured]
+        allowed = [s for s in live if wording(s) in approved] if key.risk or strict else live
+        state: State = "known" if allowed else "waiting"
+        if not live:
+            state = "retired"
+        elif now - live[-1].at > expiry_days * 86400:
+            state = "expired"
+        live = live or group.sightings
+        fixes.append(Fix(key, state, live, (allowed or live)[-1]))
+    return sorted(fixes, key=lambda fix: -fix.sessions)
+
+
+def answer(fixes: Iterable[Fix], command: str, output: str, *, unguarded: bool) -> Fix | None:
+    """The known fix for a failure: the same error, in the same program, and not already tried."""
+    failed = failure(command, output)
+    if failed is None:
+        return None
+    tried = forms(invocations(command), failed.culprit, unguarded=unguarded)[1]
+    for fix in fixes:
+        if (
+            fix.state == "known"
+            and fix.key.failure == failed.key
+            and fix.key.program in ("", failed.culprit.head)
+            and not (unguarded and fix.commands.unguarded)
+            and (fix.commands.program, fix.commands.new_form) != (failed.culprit.head, tried)
+        ):
+            return fix
+    return None
