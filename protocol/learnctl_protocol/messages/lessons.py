@@ -1,0 +1,48 @@
+from msgspec import Struct
+
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.wire import Request
+
+
+class LessonView(Struct):
+    id: str
+    kind: str
+    project: str
+    project_name: str
+    text: str
+    trigger: str
+    status: str
+    confidence: float
+    sightings: int
+    delivered: bool
+    why_not: str
+    path: str
+
+
+class LessonList(Struct):
+    lessons: list[LessonView]
+
+
+class Lessons(Request[LessonList]):
+    scope: Scope
+    archived: bool = False
+
+
+class BriefingLine(Struct):
+    id: str
+    project: str
+    text: str
+
+
+class BriefingView(Struct):
+    project: str
+    text: str
+    characters: int
+    budget: int
+    included: list[BriefingLine]
+    left_out: list[BriefingLine]
+    why_empty: str = ""
+
+
+class Briefing(Request[BriefingView]):
+    scope: Scope

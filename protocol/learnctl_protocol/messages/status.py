@@ -1,0 +1,85 @@
+from msgspec import Struct, field
+
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.wire import Request
+
+
+class Pong(Struct):
+    pid: int
+    release: str
+
+
+class Ping(Request[Pong]):
+    pass
+
+
+class Shutdown(Request[Pong]):
+    pass
+
+
+class Reading(Struct):
+    files: int = 0
+    unread_bytes: int = 0
+    read_bytes: int = 0
+    sessions: int = 0
+    projects: int = 0
+    broken_lines: int = 0
+    unknown_records: int = 0
+    oversized_lines: int = 0
+
+
+class CatchUp(Request[Reading]):
+    """Read all that is unread, with progress."""
+
+
+class Spend(Struct):
+    usd: float
+    daily_usd: float
+    tokens: int
+    daily_tokens: int
+    calls: int
+
+
+class PassStatus(Struct):
+    name: str = field(name="pass")
+    project: str
+    project_name: str
+    enabled: bool
+    next_at: float | None
+    """When the schedule runs it; null if it has nothing to look at or runs only on request."""
+    last_at: float | None
+    last_outcome: str | None
+    last_reason: str | None
+    last_detail: str
+    runs_today: int
+    runs_per_day: int | None
+    parked_chunks: int
+
+
+class Problem(Struct):
+    message: str
+    hint: str = ""
+
+
+class StatusReport(Struct):
+    running: bool
+    pid: int
+    release: str
+    now: float
+    started_at: float
+    paused_until: float | None
+    backend: str
+    schedule: str
+    transcripts: Reading
+    spend: Spend
+    lessons: int
+    waiting: int
+    current_run: str | None
+    passes: list[PassStatus]
+    problems: list[Problem]
+    errors: dict[str, int]
+    """How often each kind of warning or error was logged since the daemon started."""
+
+
+class Status(Request[StatusReport]):
+    scope: Scope

@@ -1,0 +1,88 @@
+"""Framing and versions.
+
+A frame is a 4-byte big-endian length and that many bytes. A connection carries one exchange:
+
+- A command sends an `Envelope`. It gets any number of `Answer`s with progress, then one with a
+  result or a refusal.
+- The hook sends an `Envelope` whose method is `hook`, then Claude Code's payload as a second
+  frame. It gets one frame with the bytes to print, so that it never has to parse anything.
+"""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar, get_args
+
+from msgspec import Raw, Struct
+
+PROTOCOL = 1
+RELEASE = "0.1.0"
+FRAME_LIMIT = 16 * 2**20
+HOOK = "hook"
+
+Reply = TypeVar("Reply")
+
+
+class Request(Struct, Generic[Reply]):
+    """A request's class name is its method, and its type argument is the type of its reply."""
+
+    @classmethod
+    def reply_type(cls) -> Any:
+        return get_args(vars(cls)["__orig_bases__"][0])[0]
+
+
+class Envelope(Struct):
+    protocol: int
+    release: str
+    method: str
+    params: Raw = Raw(b"{}")
+
+
+class Progress(Struct):
+    what: str
+    done: int = 0
+    total: int = 0
+
+
+class Refused(Struct):
+    message: str
+    hint: str = ""
+    detail: str = ""
+
+
+class Answer(Struct, omit_defaults=True):
+    protocol: int
+    release: str
+    result: Raw = Raw()
+    progress: Progress | None = None
+    refused: Refused | None = None
+    stale: bool = False
+    """The daemon is older than the client. It did nothing, and exits so as to be replaced."""
+
+
+class FrameError(ValueError):
+    pass
+
+
+def frame(body: bytes) -> bytes:
+    return len(body).to_bytes(4, "big") + body
+
+
+def frame_length(header: bytes) -> int:
+    length = int.from_bytes(header, "big")
+    if length > FRAME_LIMIT:
+        raise FrameError(f"a message of {length} bytes is over the limit of {FRAME_LIMIT}")
+    return length
+
+
+def read_frame(read: Callable[[int], bytes]) -> bytes:
+    """Read one frame from a blocking, buffered stream. Raises EOFError if it ends first."""
+    header = read(4)
+    if len(header) == 4 and len(body := read(length := frame_length(header))) == length:
+        return body
+    raise EOFError
+
+
+def is_newer(release: str, than: str = RELEASE) -> bool:
+    def numbers(text: str) -> list[int]:
+        return [int(part) for part in text[:40].split(".") if part.isdecimal()]
+
+    return numbers(release) > numbers(than)
