@@ -71,3 +71,8 @@ def fingerprint(*parts: str) -> str:
 def utf16_length(text: str) -> int:
     """The length as Claude Code counts it for its caps."""
     return len(text.encode("utf-16-le")) // 2
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`1 lesson`, `2 lessons`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

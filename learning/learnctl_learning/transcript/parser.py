@@ -60,6 +60,7 @@ class Carry(Struct):
     skill: str = ""
     prompt_parent: str | None = None
     cwd: str = ""
+    start: str = ""
     at: float = 0.0
 
 
@@ -88,6 +89,7 @@ class Parser:
         if record.is_sidechain or (is_automated(record.entrypoint) and not self._include_automated):
             return []
         self.carry.cwd = record.cwd or self.carry.cwd
+        self.carry.start = self.carry.start or self.carry.cwd
         content = record.message.content if record.message else None
         blocks = [WireBlock("text", content)] if isinstance(content, str) else content or []
         if record.type == "assistant":
