@@ -1,0 +1,162 @@
+"""Reading `config.toml`, and the settings that hold for one project."""
+
+import difflib
+import os
+import tomllib
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from learnctl_protocol.errors import Refusal
+from learnctl_state.resolver import Project, remote_key
+from learnctl_state.settings import GLOBAL_ONLY, PROJECT_ONLY, Settings
+
+FILE_LIMIT = 2**20
+OTHER_OBSERVERS = ("observer-sessions", ".claude-mem")
+
+Table = dict[str, Any]
+
+
+class Config:
+    def __init__(self, base: Table | None = None, projects: dict[str, Table] | None = None) -> None:
+        self._base = base or {}
+        self.projects = projects or {}
+        self.settings = msgspec.convert(self._base, Settings)
+        self._by_project: dict[Project, Settings] = {}
+
+    def of(self, project: Project) -> Settings:
+        """The settings with this project's overrides."""
+        if project not in self._by_project:
+            merged = self._base
+            for name, overrides in self.projects.items():
+                if names(name, project):
+                    merged = _merge(merged, overrides)
+            self._by_project[project] = msgspec.convert(merged, Settings)
+        return self._by_project[project]
+
+    def excludes(self, project: Project, cwd: str = "") -> bool:
+        """A pattern is a path, which covers all below it, or the name of any folder on the way."""
+        folders = [f"{folder}/" for folder in (cwd, project.root) if folder]
+        for pattern in (*OTHER_OBSERVERS, *self.settings.exclude):
+            path = os.path.expanduser(pattern).rstrip("/")
+            forms = {path, os.path.realpath(path)} if os.path.isabs(path) else {f"*/{path}"}
+            if any(
+                folder.startswith(f"{form}/") or fnmatchcase(folder, f"{form}/*")
+                for form in forms
+                for folder in folders
+            ):
+                return True
+        return self.of(project).excluded
+
+
+def names(name: str, project: Project) -> bool:
+    """Whether a remote, a path or an id means this project."""
+    if name.startswith(("/", "~")) and os.path.realpath(os.path.expanduser(name)) == project.root:
+        return True
+    return name == project.id or remote_key(name).lower() == project.remote.lower() != ""
+
+
+def load(path: Path) -> Config:
+    try:
+        with path.open("rb") as file:
+            return parse(file.read(FILE_LIMIT + 1), path)
+    except FileNotFoundError:
+        return Config()
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def parse(data: bytes, path: Path) -> Config:
+    hint = "Correct the file, or set the key with `learnctl config set KEY VALUE`."
+    try:
+        if len(data) > FILE_LIMIT:
+            raise ValueError("it is over the limit of 1 MiB")
+        table = tomllib.loads(data.decode("utf-8-sig"))
+        projects = _table(table.pop("projects", {}), "projects")
+        return Config(
+            _settings(table, "", PROJECT_ONLY, 'only be set for one project, under [projects."…"]'),
+            {
+                name.strip(): _settings(value, f'projects."{name}".', GLOBAL_ONLY, "only be global")
+                for name, value in projects.items()
+            },
+        )
+    except UnicodeDecodeError:
+        raise Refusal(f"{path}: it is not saved as UTF-8.", "Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f"{path}: {error}.", hint) from None
+
+
+def _settings(value: object, prefix: str, barred: tuple[str, ...], rule: str) -> Table:
+    table: Table = _check(value, inspect.type_info(Settings), prefix.rstrip("."))
+    for key in barred:
+        outer, _, inner = key.partition(".")
+        if outer in table and (not inner or inner in table[outer]):
+            raise ValueError(f"{prefix}{key} can {rule}")
+    return table
+
+
+def _check(value: Any, kind: inspect.Type, key: str) -> Any:
+    """The value, cleaned of letter case and stray spaces where they mean nothing."""
+    match kind:
+        case inspect.UnionType(types):
+            return _check(value, next(t for t in types if t != inspect.NoneType()), key)
+        case inspect.StructType(fields=fields):
+            return _check_fields(_table(value, key), fields, f"{key}." if key else "")
+        case inspect.DictType(value_type=inner):
+            return {k: _check(v, inner, f'{key}."{k}"') for k, v in _table(value, key).items()}
+        case inspect.VarTupleType(item_type=inner):
+            if isinstance(value, list):
+                return [_check(item, inner, key) for item in value]
+            allowed = 'a list, such as ["a", "b"]'
+        case inspect.LiteralType(values):
+            if str(value).strip().lower() in values:
+                return value.strip().lower()
+            allowed = ", ".join(f'"{choice}"' for choice in values)
+        case inspect.IntType(ge=least, le=most) | inspect.FloatType(ge=least, le=most):
+            whole = isinstance(kind, inspect.IntType)
+            if type(value) in (int, float) and least <= value <= most and not (whole and value % 1):
+                return int(value) if whole else value
+            allowed = f"a {'whole ' * whole}number from {least} to {most:,}"
+        case inspect.BoolType():
+            if isinstance(value, bool):
+                return value
+            allowed = "true, false"
+        case _:
+            if isinstance(value, str):
+                return value.strip()
+            allowed = "text in quotes"
+    raise ValueError(f"{key} is {msgspec.json.encode(value).decode()[:60]}; allowed: {allowed}")
+
+
+def _check_fields(table: Table, fields: tuple[inspect.Field, ...], prefix: str) -> Table:
+    known = {field.name: field for field in fields}
+    checked = {}
+    for written, value in table.items():
+        name = written.lower().replace("-", "_")
+        if name not in known:
+            near = difflib.get_close_matches(name, known, 1)
+            guess = f" (did you mean {near[0]}?)" if near else ""
+            raise ValueError(f"{prefix}{written} is no key{guess}; allowed: {', '.join(known)}")
+        if name in checked:
+            raise ValueError(f"{prefix}{name} is set twice")
+        checked[name] = _check(value, known[name].type, prefix + name)
+    for field in fields:
+        if field.required and field.name not in checked:
+            raise ValueError(f"{prefix}{field.name} is missing")
+    return checked
+
+
+def _table(value: object, key: str) -> Table:
+    if not isinstance(value, dict):
+        raise ValueError(f"{key} must be a table, written [{key}]")
+    return value
+
+
+def _merge(base: Table, overrides: Table) -> Table:
+    return base | {
+        key: _merge(base.get(key, {}), value) if isinstance(value, dict) else value
+        for key, value in overrides.items()
+    }

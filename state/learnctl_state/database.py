@@ -1,0 +1,127 @@
+"""SQLite: opening, migrating, and the few calls that everything else uses.
+
+The schema of version N is reached by running the scripts in `schema/1/` to `schema/N/` in name
+order. A released folder never changes.
+
+There is one connection, shared by all tasks, so nothing may `await` inside a transaction.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from learnctl_protocol.errors import Refusal
+
+SCHEMA = Path(__file__).with_name("schema")
+VERSION = 1
+
+T = TypeVar("T")
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.connection = sqlite3.connect(path, isolation_level=None, cached_statements=256)
+        try:
+            found = self.value("PRAGMA user_version")
+            if found > VERSION:
+                raise Refusal(
+                    f"{path} was written by a newer learnctl (format {found}; this one reads up "
+                    f"to {VERSION}). It was left untouched.",
+                    "Upgrade learnctl.",
+                )
+            self.run("PRAGMA journal_mode = WAL")
+            self.run("PRAGMA synchronous = NORMAL")
+            self.run("PRAGMA secure_delete = ON")
+            for version in range(found + 1, VERSION + 1):
+                scripts = sorted((SCHEMA / str(version)).glob("*.sql"))
+                sql = "\n".join(script.read_text("utf-8") for script in scripts)
+                self.connection.executescript(f"BEGIN;{sql}\nPRAGMA user_version={version};COMMIT")
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def run(self, sql: str, *params: object) -> sqlite3.Cursor:
+        return self.connection.execute(sql, params)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self.connection.executemany(sql, rows)
+
+    def value(self, sql: str, *params: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.run(sql, *params).fetchall()
+        return rows[0][0] if rows else None
+
+    def column(self, sql: str, *params: object) -> list[Any]:
+        return [row[0] for row in self.run(sql, *params)]
+
+    def rows(self, kind: type[T], sql: str, *params: object) -> list[T]:
+        """Rows as Structs, matched by column name."""
+        cursor = self.run(sql, *params)
+        columns = [description[0] for description in cursor.description]
+        return [
+            msgspec.convert(dict(zip(columns, row, strict=True)), kind, strict=False)
+            for row in cursor
+        ]
+
+    def one(self, kind: type[T], sql: str, *params: object) -> T | None:
+        return next(iter(self.rows(kind, sql, *params)), None)
+
+    def insert(
+        self,
+        table: str,
+        row: msgspec.Struct | None = None,
+        *,
+        replace: bool = False,
+        **more: object,
+    ) -> int:
+        """Insert a Struct's fields and any further columns. Returns the row's id."""
+        values = (msgspec.structs.asdict(row) if row else {}) | more
+        verb = "INSERT OR REPLACE" if replace else "INSERT"
+        sql = f"{verb} INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+        return self.run(sql, *values.values()).lastrowid or 0
+
+    @contextmanager
+    def transaction(self, *, durable: bool = False) -> Iterator[None]:
+        """All or nothing. One inside another joins it. `durable` also outlasts a power cut."""
+        if self.connection.in_transaction:
+            yield
+            return
+        if durable:
+            self.run("PRAGMA synchronous = FULL")
+        try:
+            self.run("BEGIN IMMEDIATE")
+            yield
+            self.run("COMMIT")
+        finally:
+            self.connection.rollback()  # does nothing after a commit
+            if durable:
+                self.run("PRAGMA synchronous = NORMAL")
+
+    def get(self, key: str, kind: type[T]) -> T | None:
+        """One of the single values that need no table of their own."""
+        data = self.value("SELECT value FROM meta WHERE key = ?", key)
+        return None if data is None else msgspec.json.decode(data, type=kind)
+
+    def put(self, key: str, value: object) -> None:
+        """None removes it."""
+        if value is None:
+            self.run("DELETE FROM meta WHERE key = ?", key)
+        else:
+            self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, to_json(value))
+
+
+def to_json(value: object) -> str:
+    """For a JSON column, or for a list to match with `IN (SELECT value FROM json_each(?))`."""
+    return msgspec.json.encode(value).decode()
+
+
+def is_corruption(error: BaseException) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

@@ -1,0 +1,71 @@
+"""A file's exact state, and putting a file into a state all at once."""
+
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from learnctl_protocol.errors import Refusal
+
+FILE_LIMIT = 32 * 2**20
+LINK = 0
+
+
+class FileState(NamedTuple):
+    data: bytes
+    mode: int = 0o644
+    """Permission bits, or `LINK` for a symbolic link, whose target is then the data."""
+
+
+def read_state(path: Path) -> FileState | None:
+    """None if no file or link is there. A link is never followed."""
+    try:
+        found = path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISLNK(found.st_mode):
+        return FileState(os.fsencode(os.readlink(path)), LINK)
+    if not stat.S_ISREG(found.st_mode):
+        return None
+    if found.st_size > FILE_LIMIT:
+        raise Refusal(f"{path} is over the limit of {FILE_LIMIT // 2**20} MiB for one file.")
+    return FileState(path.read_bytes(), stat.S_IMODE(found.st_mode) or 0o400)
+
+
+def temporary(path: Path) -> Path:
+    return path.with_name(f".{path.name[:60]}.learnctl-tmp")
+
+
+def write_state(path: Path, state: FileState | None) -> None:
+    """Write beside it, sync, rename: a reader sees the old file or the new, never a part."""
+    if state is None:
+        if not path.is_dir() or path.is_symlink():
+            path.unlink(missing_ok=True)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staged = temporary(path)
+    staged.unlink(missing_ok=True)
+    try:
+        if state.mode == LINK:
+            staged.symlink_to(os.fsdecode(state.data))
+        else:
+            with staged.open("xb") as file:
+                os.fchmod(file.fileno(), state.mode)
+                file.write(state.data)
+                file.flush()
+                os.fsync(file.fileno())
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)
+
+
+def sync_folders(paths: Iterable[Path]) -> None:
+    """Make the renames and removals of these files outlast a power cut."""
+    for folder in {path.parent for path in paths}:
+        if folder.is_dir():
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
