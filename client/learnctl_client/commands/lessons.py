@@ -1,0 +1,57 @@
+"""`lessons`."""
+
+from itertools import groupby
+
+import click
+
+from learnctl_client.connection import ask
+from learnctl_client.options import json_option, scoped
+from learnctl_client.output import report, say
+from learnctl_learning.text import clip, count, one_line
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.lessons import Briefing, BriefingView, LessonList, Lessons
+
+
+@click.command()
+@click.option("--briefing", is_flag=True, help="Exactly what the next session will be told.")
+@click.option("--archived", is_flag=True, help="Also archived and superseded lessons.")
+@scoped
+@json_option
+def lessons(scope: Scope, briefing: bool, archived: bool, as_json: bool) -> None:
+    """List the facts and instincts that were learned."""
+    if briefing and scope.all:
+        raise click.UsageError("A briefing is for one project: leave out --all.")
+    if briefing:
+        report(ask(Briefing(scope)), as_json, _show_briefing)
+    else:
+        report(ask(Lessons(scope, archived)), as_json, _show)
+
+
+def _show(reply: LessonList) -> None:
+    if not reply.lessons:
+        say("No lessons here yet.")
+        say("`learnctl run-now` learns from your sessions; `learnctl remember TEXT` adds one.")
+    ordered = sorted(reply.lessons, key=lambda each: (each.project_name, each.project))
+    for (name, _), group in groupby(ordered, key=lambda each: (each.project_name, each.project)):
+        say(name, "bold")
+        for each in group:
+            text = f"{each.trigger}: {each.text}" if each.trigger else each.text
+            say(f"  {clip(one_line(text), 400)}")
+            notes = [each.id, each.kind, f"seen in {count(each.sightings, 'session')}"]
+            if each.kind == "instinct":
+                notes.append(f"confidence {each.confidence:.2f}")
+            if each.why_not:
+                notes.append(f"not delivered: {each.why_not}")
+            say(f"    {' · '.join(notes)}", "dim")
+
+
+def _show_briefing(reply: BriefingView) -> None:
+    say(reply.text or reply.why_empty)
+    say(f"\n{reply.characters:,} of {reply.budget:,} characters.", "dim")
+    if reply.left_out:
+        say(f"\nLeft out for want of room ({len(reply.left_out):,}):", "bold")
+    for line in reply.left_out:
+        say(f"  {line.id}: {line.text}")
+
+
+COMMANDS = [lessons]

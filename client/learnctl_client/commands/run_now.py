@@ -1,0 +1,57 @@
+"""`run-now`."""
+
+import sys
+
+import click
+
+from learnctl_client.connection import ask
+from learnctl_client.options import json_option, scoped
+from learnctl_client.output import report, say, show_diff
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.runs import RunNow, Runs
+
+_COLOURS = {"done": "green", "skipped": "", "failed": "red"}
+
+
+@click.command("run-now")
+@click.argument("name", metavar="[PASS]", required=False)
+@click.option("--force", is_flag=True, help="Pass the cooldown, back-off and run cap.")
+@click.option("--dry-run", is_flag=True, help="Ask the model, show the diff, change nothing.")
+@click.option("--parked", is_flag=True, help="Try turns again that were parked.")
+@scoped
+@json_option
+def run_now(
+    scope: Scope, name: str | None, force: bool, dry_run: bool, parked: bool, as_json: bool
+) -> None:
+    """Read what is unread, run a pass (or all that are on), and wait.
+
+    Exits 1 if a run failed.
+    """
+    reply = ask(RunNow(scope, name and name.lower(), force, dry_run, parked))
+    report(reply, as_json, show_runs)
+    if dry_run and not as_json:
+        say("This was a dry run: nothing was changed.", "dim")
+    if any(run.outcome == "failed" for run in reply.runs):
+        sys.exit(1)
+
+
+def show_runs(reply: Runs) -> None:
+    if not reply.runs:
+        say("There is no project to run for yet.")
+    for run in reply.runs:
+        why = f" ({run.reason})" if run.reason else ""
+        cost = f", {run.tokens:,} tokens, ${run.usd:.3f}" if run.tokens else ""
+        say(f"{run.name} for {run.project_name}: {run.outcome}{why}{cost}", _COLOURS[run.outcome])
+        for line in filter(None, [run.detail, *run.report]):
+            say(f"  {line}")
+        if run.outcome == "done" and not run.report:
+            say("  Nothing found.")
+        if run.diff:
+            show_diff(run.diff)
+        for operation in run.operations:
+            say(f"  `learnctl undo {operation}` takes this back.", "dim")
+        if run.more and run.outcome == "done":
+            say("  A backlog remains. The next run goes on with it.", "dim")
+
+
+COMMANDS = [run_now]

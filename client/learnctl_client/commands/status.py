@@ -1,0 +1,114 @@
+"""`status`."""
+
+import sys
+
+import click
+
+from learnctl_client.connection import NotRunning, ask
+from learnctl_client.options import json_option, scoped
+from learnctl_client.output import moment, print_json, report, say, size, span, table
+from learnctl_learning.text import count
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.status import PassStatus, Reading, Status, StatusReport
+
+EXIT_DOWN = 3
+_YEAR = 365 * 86_400
+
+
+@click.command()
+@click.option("--short", is_flag=True, help="One line, for a status line.")
+@scoped
+@json_option
+def status(scope: Scope, short: bool, as_json: bool) -> None:
+    """Show whether learnctl works, what is next, and what it spent.
+
+    Does not start the daemon, and exits 3 if it is down.
+    """
+    try:
+        reply = ask(Status(scope), start=False, timeout=30)
+    except NotRunning as down:
+        if as_json:
+            print_json({"running": False, "pid": None, "transcripts": None})
+        else:
+            say("learnctl off" if short else f"{down.message} {down.hint}")
+        sys.exit(EXIT_DOWN)
+    report(reply, as_json, _show_short if short else _show)
+
+
+def describe_reading(reading: Reading) -> str:
+    unread = f"{size(reading.unread_bytes)} unread" if reading.unread_bytes else "nothing unread"
+    parts = [
+        f"{count(reading.files, 'file')} ({size(reading.read_bytes)})",
+        f"{count(reading.sessions, 'session')} in {count(reading.projects, 'project')}",
+        unread,
+    ]
+    if skipped := reading.broken_lines + reading.oversized_lines:
+        parts.append(f"{count(skipped, 'broken or oversized line')} skipped")
+    return ", ".join(parts)
+
+
+def _show_short(reply: StatusReport) -> None:
+    parts = [
+        "learnctl paused" if reply.paused_until else "learnctl",
+        count(reply.lessons, "lesson"),
+        f"{reply.waiting} to review" if reply.waiting else "",
+        f"${reply.spend.usd:.2f}" if reply.spend.calls else "",
+        count(len(reply.problems), "problem") if reply.problems else "",
+    ]
+    say(" · ".join(part for part in parts if part))
+
+
+def _show(reply: StatusReport) -> None:
+    spend, up = reply.spend, span(reply.now - reply.started_at)
+    say(f"learnctl {reply.release} is running (pid {reply.pid}, up {up})", "green")
+    if until := reply.paused_until:
+        end = "`learnctl resume`" if until > reply.now + 100 * _YEAR else moment(until)
+        say(f"Paused until {end}", "yellow")
+    say(f"Transcripts  {describe_reading(reply.transcripts)}")
+    say(f"Learned      {count(reply.lessons, 'lesson')}, {reply.waiting} waiting for review")
+    if reply.backend == "none":
+        say("Backend      none: signals and fix recall work, model passes do not")
+    else:
+        say(f"Backend      {reply.backend}")
+        say(
+            f"Today        ${spend.usd:.2f} of ${spend.daily_usd:.2f}, {spend.tokens:,} of "
+            f"{spend.daily_tokens:,} tokens, {count(spend.calls, 'call')}"
+        )
+    if reply.current_run:
+        say(f"Running      {reply.current_run}")
+    if reply.passes:
+        say()
+        rows = [
+            (p.project_name, p.name, _next(reply, p), _runs(p), _last(reply, p))
+            for p in reply.passes
+        ]
+        table(["Project", "Pass", "Next", "Today", "Last"], rows)
+    for problem in reply.problems:
+        say(f"\n! {problem.message}", "yellow")
+        say(f"  {problem.hint}")
+
+
+def _next(reply: StatusReport, each: PassStatus) -> str:
+    if not each.enabled:
+        return "off"
+    if reply.backend == "none":
+        return "no backend"
+    if each.next_at is None:
+        return "on request" if reply.schedule == "manual" else "nothing new"
+    wait = max(each.next_at, reply.paused_until or 0) - reply.now
+    return "paused" if wait > _YEAR else f"in {span(wait)}" if wait > 0 else "now"
+
+
+def _runs(each: PassStatus) -> str:
+    return f"{each.runs_today}" + ("" if each.runs_per_day is None else f"/{each.runs_per_day}")
+
+
+def _last(reply: StatusReport, each: PassStatus) -> str:
+    if each.last_at is None:
+        return "never"
+    why = f" ({each.last_reason})" if each.last_reason else ""
+    detail = f": {each.last_detail}" if each.last_detail and reply.backend != "none" else ""
+    return f"{each.last_outcome} {span(reply.now - each.last_at)} ago{why}{detail}"
+
+
+COMMANDS = [status]

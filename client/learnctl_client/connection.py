@@ -1,0 +1,108 @@
+"""Asking the daemon, for commands."""
+
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from learnctl_client import hook
+from learnctl_client.launch import launch
+from learnctl_client.output import progress_bar
+from learnctl_protocol import wire
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.paths import Paths, make_private
+from learnctl_protocol.wire import Answer, Envelope, Progress, Reply, Request
+from learnctl_state.locks import try_lock
+
+START_SECONDS = 30
+STOP_SECONDS = 20
+
+
+class NotRunning(Refusal):
+    pass
+
+
+class _Stale(Exception):
+    pass
+
+
+def ask(request: Request[Reply], *, start: bool = True, timeout: float | None = None) -> Reply:
+    """Send a request, show its progress, and return its reply.
+
+    Starts the daemon if need be, or without `start` raises `NotRunning`. A daemon that is older
+    than this client is replaced.
+    """
+    paths = Paths.locate()
+    with progress_bar() as show:
+        with suppress(_Stale):
+            return _exchange(_connect(paths, start), request, show, timeout)
+        wait_until_stopped(paths)
+        try:
+            return _exchange(_connect(paths, start=True), request, show, timeout)
+        except _Stale:
+            message = "The daemon that starts is older than this command."
+            raise Refusal(message, "Run `learnctl install` again.") from None
+
+
+def is_running(paths: Paths) -> bool:
+    """By the daemon's lock. Connecting would start it, under socket activation."""
+    if not paths.daemon_lock.exists():
+        return False
+    with try_lock(paths.daemon_lock) as free:
+        return not free
+
+
+def wait_until_stopped(paths: Paths) -> bool:
+    deadline = time.monotonic() + STOP_SECONDS
+    while (running := is_running(paths)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return not running
+
+
+def _connect(paths: Paths, start: bool) -> socket.socket:
+    if not is_running(paths) and (not start or paths.stopped.exists()):
+        state = "stopped" if paths.stopped.exists() else "not running"
+        raise NotRunning(f"learnctl is {state}.", "`learnctl start` starts it.")
+    connection = hook.connect(str(paths.socket))
+    if connection is None:
+        make_private(paths.state)
+        connection = launch(str(paths.state), START_SECONDS)
+    if connection is None:
+        said = paths.start_log.read_text(errors="replace") if paths.start_log.exists() else ""
+        raise Refusal("The daemon did not start.", detail=said.strip()[-2000:])
+    return socket.socket(fileno=connection.detach())
+
+
+def _exchange(
+    connection: socket.socket,
+    request: Request[Reply],
+    show: Callable[[Progress], None],
+    timeout: float | None,
+) -> Reply:
+    with connection, connection.makefile("rb") as incoming:
+        try:
+            params = msgspec.Raw(msgspec.json.encode(request))
+        except UnicodeEncodeError:
+            raise Refusal("An argument, or this folder's name, is not valid UTF-8.") from None
+        envelope = Envelope(wire.PROTOCOL, wire.RELEASE, type(request).__name__, params)
+        if len(body := msgspec.json.encode(envelope)) > wire.FRAME_LIMIT:
+            raise Refusal("The request is over the limit of 16 MiB.")
+        connection.settimeout(timeout)
+        try:
+            connection.sendall(wire.frame(body))
+            while True:
+                answer = msgspec.json.decode(wire.read_frame(incoming.read), type=Answer)
+                if answer.progress is None:
+                    break
+                show(answer.progress)
+        except (OSError, EOFError, ValueError) as error:
+            hint = "`learnctl logs` may say why. `learnctl stop`, then `start`, restarts it."
+            raise Refusal("The daemon did not answer.", hint) from error
+    if answer.stale:
+        raise _Stale
+    if refused := answer.refused:
+        raise Refusal(refused.message, refused.hint, refused.detail)
+    reply: Reply = msgspec.json.decode(answer.result, type=request.reply_type())
+    return reply

@@ -1,0 +1,97 @@
+"""`learnctl emit`: pass a hook's payload to the daemon, and print what it answers.
+
+This runs before every prompt, so it imports only what the interpreter has already loaded or has
+built in: even `socket`, `json` or `re` would double its time. That is also why it repeats, rather
+than imports, the framing and the paths of `learnctl_protocol`; tests hold the two together.
+
+It may raise anything. The `learnctl` script exits 0 regardless, and so does the deadline.
+"""
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import os
+
+from learnctl_client import __version__
+
+DEADLINE_SECONDS = 1.4  # Claude Code gives a SessionEnd hook 1.5
+COLD_START_SECONDS = 4.0  # a session's first hook waits for a daemon that has to start
+FRAME_LIMIT = 16 * 2**20
+_SOCKET_PATH_LIMIT = 100
+_ENVELOPE = b'{"protocol":1,"release":"%s","method":"hook"}' % __version__.encode()
+
+
+def emit(arguments: list[str]) -> None:
+    _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
+    _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
+    if arguments[:1] == ["--home"]:  # written by `install`, as Claude Code may lack the variable
+        os.environ["LEARNCTL_HOME"] = arguments[1]
+    with open(0, "rb", closefd=False) as stdin:
+        payload = stdin.read(FRAME_LIMIT + 1)
+    state, env = state_folder(), os.environ.get
+    silent = env("LEARNCTL_SKIP") == "1"
+    if silent or env("ECC_SKIP_OBSERVE") == "1" or env("ECC_HOOK_PROFILE") == "minimal":
+        _mark_skipped(state, _field(payload, b"session_id"))
+    if silent or not 0 < len(payload) <= FRAME_LIMIT:
+        return
+    starting = _field(payload, b"hook_event_name") == b"SessionStart"
+    if starting:
+        _signal.setitimer(_signal.ITIMER_REAL, COLD_START_SECONDS)
+    connection = connect(socket_path(state))
+    if connection is None:
+        from learnctl_client.launch import launch
+
+        connection = launch(state, wait=COLD_START_SECONDS if starting else 0)
+    if connection is not None:
+        answer = _exchange(connection, payload)
+        with open(1, "wb", closefd=False) as stdout:
+            stdout.write(answer)
+
+
+def state_folder() -> str:
+    folder = os.environ.get("LEARNCTL_HOME") or "~/.local/state/learnctl"
+    return os.path.abspath(os.path.expanduser(folder))
+
+
+def socket_path(state: str) -> str:
+    usual = os.path.join(state, "run/daemon.sock")
+    if len(os.fsencode(usual)) <= _SOCKET_PATH_LIMIT:
+        return usual
+    import zlib
+
+    return f"/tmp/learnctl-{os.getuid()}-{zlib.crc32(os.fsencode(state)):08x}/daemon.sock"
+
+
+def connect(path: str) -> _socket.socket | None:
+    """None if no daemon of this user's listens there."""
+    connection = _socket.socket(_socket.AF_UNIX)
+    try:
+        if os.lstat(os.path.dirname(path)).st_uid == os.lstat(path).st_uid == os.getuid():
+            connection.connect(path)
+            return connection
+    except OSError:
+        pass
+    connection.close()
+    return None
+
+
+def _exchange(connection: _socket.socket, payload: bytes) -> bytes:
+    connection.sendall(b"".join(len(b).to_bytes(4, "big") + b for b in (_ENVELOPE, payload)))
+    reply = b""
+    while len(reply) < 4 or len(reply) - 4 < int.from_bytes(reply[:4], "big"):
+        piece = connection.recv(65536)
+        if not piece or len(reply) > FRAME_LIMIT:
+            return b""
+        reply += piece
+    return reply[4:] if reply.endswith(b"}\n") else b""
+
+
+def _field(payload: bytes, name: bytes) -> bytes:
+    """A plain string field. Inside another string the name's quotes would be escaped."""
+    return payload.partition(b'"%s"' % name)[2].partition(b'"')[2].partition(b'"')[0]
+
+
+def _mark_skipped(state: str, session: bytes) -> None:
+    if session.replace(b"-", b"").replace(b"_", b"").isalnum():
+        os.makedirs(state, 0o700, exist_ok=True)
+        os.makedirs(f"{state}/skipped", 0o700, exist_ok=True)
+        open(f"{state}/skipped/{session.decode()}", "ab").close()

@@ -1,0 +1,71 @@
+"""Starting the daemon on demand. The hook uses this too, so it needs the standard library alone."""
+
+import _socket
+import fcntl
+import os
+import subprocess
+import sys
+import time
+
+from learnctl_client.hook import connect, socket_path
+
+DAEMON = [sys.executable, "-P", "-m", "learnctl_daemon"]
+
+# A hook's environment holds the session's secrets, which a long-lived process must not keep.
+_KEPT = {
+    *("HOME", "USER", "LOGNAME", "PATH", "LANG", "TZ", "TMPDIR"),
+    *("LEARNCTL_HOME", "CLAUDE_CONFIG_DIR", "ANTHROPIC_API_KEY", "DBUS_SESSION_BUS_ADDRESS"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+}
+
+
+def scrubbed_environment() -> dict[str, str]:
+    env = {
+        k: v for k, v in os.environ.items() if k.upper() in _KEPT or k.startswith(("LC_", "XDG_"))
+    }
+    for name in ("LEARNCTL_HOME", "CLAUDE_CONFIG_DIR"):
+        if env.get(name):
+            env[name] = os.path.abspath(os.path.expanduser(env[name]))
+    return env
+
+
+def launch(state: str, wait: float) -> _socket.socket | None:
+    """Start the daemon, unless the user stopped it, and wait up to `wait` seconds to connect."""
+    run, path = f"{state}/run", socket_path(state)
+    if os.path.exists(f"{run}/stopped"):
+        return None
+    os.makedirs(state, 0o700, exist_ok=True)
+    os.makedirs(run, 0o700, exist_ok=True)
+    deadline = time.monotonic() + wait
+    daemon = None
+    while (connection := connect(path)) is None:
+        daemon = daemon or _spawn(run)
+        if time.monotonic() > deadline or (daemon and daemon.poll() is not None):
+            break
+        time.sleep(0.01)
+    return connection
+
+
+def _spawn(run: str) -> subprocess.Popen[bytes] | None:
+    """None while another daemon is starting or stopping.
+
+    The daemon inherits the start lock as its standard input, and lets go of it once it listens.
+    """
+    with open(f"{run}/start.lock", "a") as starting:
+        try:
+            fcntl.flock(starting, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            with open(f"{run}/daemon.lock", "a") as running:
+                fcntl.flock(running, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return None
+        with open(f"{run}/start.log", "wb") as errors:
+            return subprocess.Popen(
+                DAEMON,
+                stdin=starting,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                cwd="/",
+                env=scrubbed_environment(),
+                start_new_session=True,
+            )

@@ -1,0 +1,128 @@
+"""Printing. All text passes through here, so that none is ever taken as markup or escape codes."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+import msgspec
+
+from learnctl_learning.inert import visible
+from learnctl_protocol.messages.common import Done
+from learnctl_protocol.wire import Progress
+
+if TYPE_CHECKING:
+    import rich.progress
+
+T = TypeVar("T")
+
+_QUIET_SECONDS = 0.3  # work that is over by then shows no progress bar
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def say(text: str = "", style: str = "", *, err: bool = False) -> None:
+    """`style` is a colour, `bold` or `dim`."""
+    colour = None if style in ("", "bold", "dim") else style
+    styled = click.style(visible(text), colour, bold=style == "bold", dim=style == "dim")
+    click.echo(styled, err=err)
+
+
+def print_json(value: object) -> None:
+    # As ASCII where the text holds what a terminal would act on, and readable otherwise.
+    text = msgspec.json.format(msgspec.json.encode(value)).decode()
+    if visible(text) != text:
+        import json
+
+        text = json.dumps(json.loads(text), indent=2)
+    click.echo(text)
+
+
+def report(reply: T, as_json: bool, show: Callable[[T], None]) -> None:
+    (print_json if as_json else show)(reply)
+
+
+def show_done(done: Done) -> None:
+    say(done.message)
+    if done.operation:
+        say(f"`learnctl undo {done.operation}` takes this back.", "dim")
+
+
+def show_diff(diff: str, *, err: bool = False) -> None:
+    for line in diff.rstrip("\n").split("\n"):
+        say(line, _DIFF_COLOURS.get(line[:1], ""), err=err)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """The last column wraps. The others, which hold ids to be copied, stay whole if they can."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False, header_style="dim")
+    for heading in headings:
+        grid.add_column(heading, overflow="fold", no_wrap=heading != headings[-1])
+    for row in rows:
+        grid.add_row(*(Text(visible(str(cell))) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as captured:
+        console.print(grid)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None]]:
+    """Gives a function that shows progress on standard error, if that is a terminal."""
+    began = time.monotonic()
+    bar: rich.progress.Progress | None = None
+
+    def show(progress: Progress) -> None:
+        nonlocal bar
+        if not sys.stderr.isatty() or (
+            progress.total and time.monotonic() < began + _QUIET_SECONDS
+        ):
+            return
+        bar = bar or stack.enter_context(_new_bar())
+        if [task.description for task in bar.tasks] != [what := visible(progress.what)]:
+            for task_id in bar.task_ids:
+                bar.remove_task(task_id)
+            bar.add_task(what, total=progress.total or None)
+        bar.update(bar.task_ids[0], completed=progress.done)
+
+    with ExitStack() as stack:
+        yield show
+
+
+def _new_bar() -> "rich.progress.Progress":
+    from rich import progress
+    from rich.console import Console
+
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+    )
+
+
+def span(seconds: float) -> str:
+    for unit, length in (("d", 86_400), ("h", 3600), ("min", 60)):
+        if seconds >= length * (1 if unit == "min" else 1.5):
+            return f"{round(seconds / length)} {unit}"
+    return f"{max(0, round(seconds))} s"
+
+
+def moment(at: float) -> str:
+    return datetime.fromtimestamp(at).strftime("%Y-%m-%d %H:%M")
+
+
+def size(count: float) -> str:
+    for unit in ("B", "kB", "MB"):
+        if count < 1000:
+            return f"{count:.0f} {unit}"
+        count /= 1000
+    return f"{count:.1f} GB"

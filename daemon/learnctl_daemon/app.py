@@ -1,0 +1,142 @@
+"""What the daemon's tasks share."""
+
+import os
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+import anyio
+
+from learnctl_daemon.backends.choice import Backends
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.logs import log
+from learnctl_daemon.reader import Reader
+from learnctl_daemon.scheduler import Scheduler
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.status import Problem
+from learnctl_protocol.paths import Paths
+from learnctl_protocol.wire import Progress
+from learnctl_state import config, lesson_index, operations
+from learnctl_state.clock import Clock
+from learnctl_state.config import Config
+from learnctl_state.database import is_corruption
+from learnctl_state.projects import Projects
+from learnctl_state.resolver import GLOBAL, Project
+from learnctl_state.settings import Settings
+from learnctl_state.store import Store
+
+EXIT_RESTART = 75
+
+progress_sink: ContextVar[Callable[[Progress], Awaitable[None]] | None] = ContextVar(
+    "progress_sink", default=None
+)
+
+
+class App:
+    def __init__(
+        self,
+        paths: Paths,
+        clock: Clock,
+        features: Sequence[Feature],
+        backends: Backends | None = None,
+    ) -> None:
+        self.paths = paths
+        self.clock = clock
+        self.features = features
+        self.started_at = clock()
+        self.stopping = anyio.Event()
+        self.exit_code = 0
+        self.hooks_waiting = 0
+        self.config_error: Refusal | None = None
+        self._config_stamp = _stamp(paths.config)
+        self._config = config.load(paths.config)
+        self.store = Store(paths, clock)
+        self.projects = Projects(self.store)
+        self.backends = backends or Backends()
+        self.reader = Reader(self)
+        self.scheduler = Scheduler(self)
+        self.store.listeners.append(self.changed)
+        if count := operations.recover(self.store):
+            log.warning("operations.recovered", count=count)
+
+    @property
+    def config(self) -> Config:
+        """Read again whenever the file changes. If it is then wrong, the last good one stays."""
+        if (stamp := _stamp(self.paths.config)) != self._config_stamp:
+            self._config_stamp = stamp
+            try:
+                self._config, self.config_error = config.load(self.paths.config), None
+                log.info("config.reloaded")
+            except Refusal as refusal:
+                self.config_error = refusal
+                log.error("config.invalid", error=refusal.message)
+        return self._config
+
+    def settings(self, project: Project) -> Settings:
+        return self.config.of(project)
+
+    def project(self, scope: Scope) -> Project:
+        """The one project that a command acts on."""
+        if scope.project:
+            return self.projects.find(scope.project, scope.cwd)
+        return self.projects.resolve(scope.cwd)
+
+    def scope_ids(self, scope: Scope) -> list[str] | None:
+        """The projects whose things a command shows: one and `global`, or None for all."""
+        return None if scope.all else [*dict.fromkeys((self.project(scope).id, GLOBAL.id))]
+
+    def changed(self, paths: Sequence[Path]) -> None:
+        with self.guard("index.failed"):
+            lesson_index.refresh(self.store, paths)
+        for feature in self.features:
+            if feature.on_change:
+                with self.guard("change.failed"):
+                    feature.on_change(self, paths)
+
+    def problems(self) -> list[Problem]:
+        return [p for feature in self.features if feature.problems for p in feature.problems(self)]
+
+    async def progress(self, what: str, done: int = 0, total: int = 0) -> None:
+        """Tell the client that is waiting for this work, if one is."""
+        if sink := progress_sink.get():
+            await sink(Progress(what, done, total))
+
+    async def give_way(self) -> None:
+        """Long work calls this every few milliseconds, so that a hook never waits behind it."""
+        for _ in range(3):  # the turns of the loop that it takes to accept a connection
+            await anyio.lowlevel.checkpoint()
+        for _ in range(5):
+            if not self.hooks_waiting:
+                return
+            await anyio.sleep(0.001)
+
+    @contextmanager
+    def guard(self, event: str, **fields: object) -> Iterator[None]:
+        """Log a failure and carry on, so that one fault never stops the daemon."""
+        try:
+            yield
+        except Exception as error:
+            self.failed(event, error, **fields)
+
+    def failed(self, event: str, error: Exception, **fields: object) -> None:
+        log.error(event, exc_info=error, **fields)
+        if is_corruption(error):
+            self.stop(restart=True)  # the next start sets the database aside and rebuilds it
+
+    def stop(self, *, restart: bool = False) -> None:
+        self.exit_code = EXIT_RESTART if restart else 0
+        self.stopping.set()
+
+    def close(self) -> None:
+        self.backends.close()
+        self.store.db.close()
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return ()
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns

@@ -1,0 +1,61 @@
+"""What every backend takes, gives and can fail with."""
+
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+from learnctl_state.settings import Model
+
+Failure = Literal[
+    "auth",  # pauses the backend
+    "quota",  # pauses the backend
+    "rate_limit",
+    "unavailable",
+    "timeout",
+    "bad_request",
+    "too_long",  # counts against the chunk
+    "invalid_reply",  # counts against the chunk
+]
+
+
+class Call(Struct):
+    model: str
+    system: str
+    prompt: str
+    schema: dict[str, Any]
+    max_tokens: int
+    timeout: float
+
+
+class Usage(Struct):
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Completion(Struct):
+    text: str = ""
+    """The reply's JSON, not yet checked against the schema."""
+    usage: Usage | None = None
+    """None if it is not known what was used. The reservation then stands."""
+    failure: Failure | None = None
+    message: str = ""
+    retry_after: float = 0.0
+
+
+class Backend(Protocol):
+    shares_quota: bool
+    """It draws on the quota that the person works with, so it has further limits."""
+
+    async def check(self, settings: Model) -> str:
+        """Why it cannot be used, or "". Makes no model call."""
+
+    def worst_case(self, call: Call) -> Usage:
+        """The most that a call can use."""
+
+    async def call(self, call: Call, settings: Model) -> Completion:
+        """Ends within the call's timeout, and leaves no process behind, even if cancelled."""
+
+    def release_idle(self) -> None:
+        """Give back what has not been used for a while."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,29 @@
+"""The backend that the config names. None is ever chosen by finding a credential."""
+
+from learnctl_daemon.backends.anthropic import AnthropicBackend
+from learnctl_daemon.backends.base import Backend
+from learnctl_state.database import to_json
+from learnctl_state.settings import Model
+
+
+class Backends:
+    def __init__(self) -> None:
+        self._all: dict[str, Backend] = {"anthropic": AnthropicBackend()}
+        self.unusable: dict[str, str] = {}
+        """What the last check found, under the settings that it checked."""
+
+    def chosen(self, settings: Model) -> Backend | None:
+        return self._all.get(settings.backend)
+
+    async def check(self, backend: Backend, settings: Model) -> str:
+        problem = await backend.check(settings)
+        self.unusable = {to_json(settings): problem}
+        return problem
+
+    def release_idle(self) -> None:
+        for backend in self._all.values():
+            backend.release_idle()
+
+    def close(self) -> None:
+        for backend in self._all.values():
+            backend.close()

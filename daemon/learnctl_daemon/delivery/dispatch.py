@@ -1,0 +1,29 @@
+"""A hook's payload in, the bytes that it prints out."""
+
+from learnctl_daemon.app import App
+from learnctl_daemon.logs import log
+from learnctl_learning.hooks import HookAnswer, read_event, write_answer
+from learnctl_state import turns
+
+
+async def answer_hook(app: App, payload: bytes) -> bytes:
+    """Whatever goes wrong, the session gets silence and goes on."""
+    try:
+        event = read_event(payload)
+    except ValueError as error:
+        log.warning("hook.malformed", error=str(error))
+        return b""
+    answer = HookAnswer()
+    with app.guard("hook.failed", hook=event.name):
+        app.reader.read_soon(event.transcript)
+        if event.name == "SessionEnd":
+            await app.reader.read(event.transcript)
+            turns.end_session(app.store, event.session)
+        project = app.projects.resolve(event.cwd)
+        if app.config.excludes(project, event.cwd) or not app.settings(project).enabled:
+            return b""
+        for feature in app.features:
+            if hook := feature.hooks.get(event.name):
+                with app.guard("hook.failed", hook=event.name):
+                    await hook(app, project, event, answer)
+    return write_answer(event, answer)

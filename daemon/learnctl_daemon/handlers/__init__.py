@@ -1,0 +1,1 @@
+"""What answers each command, one module per area."""

@@ -1,0 +1,158 @@
+"""Bringing the store up to date with the transcripts.
+
+A slice is read, and its steps and offset are committed, with no `await` in between. So any number
+of tasks may read the same file, and a crash loses or repeats nothing.
+"""
+
+import os
+from collections.abc import Iterable
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import anyio
+import anyio.to_thread
+
+from learnctl_daemon.logs import log
+from learnctl_protocol.messages.status import Reading
+from learnctl_state import transcript_file, turns
+from learnctl_state.transcript_file import Position, Slice
+
+if TYPE_CHECKING:
+    from learnctl_daemon.app import App
+
+
+class Reader:
+    def __init__(self, app: "App") -> None:
+        self._app = app
+        self._queue: dict[str, None] = {}
+        self._wake = anyio.Event()
+        self.unreadable: dict[str, str] = {}
+
+    def read_soon(self, path: str) -> None:
+        if os.path.isabs(path) and "\0" not in path and transcript_file.is_transcript(path):
+            self._queue[path] = None
+            self._wake.set()
+
+    async def work(self) -> None:
+        while True:
+            await self._wake.wait()
+            self._wake = anyio.Event()
+            queue, self._queue = self._queue, {}
+            for path in queue:
+                with self._app.guard("transcript.failed", path=path):
+                    await self.read(path)
+
+    async def read(self, path: str) -> None:
+        """Read one transcript to its end."""
+        if transcript_file.is_transcript(path) and os.path.isfile(path):
+            path = os.path.realpath(path)
+            while self._read_slice(path):
+                await self._app.give_way()
+            await self._app.give_way()
+
+    async def catch_up(self) -> None:
+        """Read all that is unread, the newest first."""
+        unread = await self.unread()
+        done, total = 0, sum(unread.values())
+        for path, size in unread.items():
+            await self._app.progress("Reading transcripts", done, total)
+            await self.read(path)
+            done += size
+
+    async def unread(self) -> dict[str, int]:
+        """The bytes that wait in each transcript, the newest file first."""
+        db = self._app.store.db
+        known = db.column("SELECT path FROM transcripts")
+        files = await anyio.to_thread.run_sync(self._look, known)
+        db.run_many("DELETE FROM transcripts WHERE path = ?", ([p] for p in {*known} - {*files}))
+        self.unreadable = {path: why for path, why in self.unreadable.items() if path in files}
+        waiting = {path: size for path, (size, _) in files.items()}
+        for path, offset, *stamp in db.run("SELECT path, offset, size, mtime FROM transcripts"):
+            if files.get(path) == tuple(stamp):
+                del waiting[path]
+            elif waiting.get(path, 0) > offset:
+                waiting[path] -= offset
+        return waiting
+
+    async def summary(self) -> Reading:
+        unread = await self.unread()
+        db = self._app.store.db
+        for path in unread:
+            self.read_soon(path)
+        read, broken, unknown, oversized = db.run(
+            "SELECT total(offset), total(broken), total(unknown), total(oversized) FROM transcripts"
+        ).fetchall()[0]
+        return Reading(
+            files=len({*db.column("SELECT path FROM transcripts"), *unread}),
+            unread_bytes=sum(size for path, size in unread.items() if path not in self.unreadable),
+            read_bytes=int(read),
+            sessions=db.value("SELECT count(DISTINCT session) FROM sessions"),
+            projects=db.value("SELECT count(DISTINCT project) FROM sessions"),
+            broken_lines=int(broken),
+            unknown_records=int(unknown),
+            oversized_lines=int(oversized),
+        )
+
+    def _look(self, known: Iterable[str]) -> dict[str, tuple[int, int]]:
+        files = {}
+        found = transcript_file.find(self._app.paths.transcripts.resolve())
+        for path in {*known, *(os.path.realpath(p) if os.path.islink(p) else p for p in found)}:
+            try:
+                status = os.stat(path)
+            except OSError:
+                continue
+            files[path] = status.st_size, status.st_mtime_ns or 1
+        return dict(sorted(files.items(), key=lambda item: -item[1][1]))
+
+    def _read_slice(self, path: str) -> bool:
+        """Returns whether there is more."""
+        app, db = self._app, self._app.store.db
+        old = db.one(Position, "SELECT * FROM transcripts WHERE path = ?", path) or Position(path)
+        automated = app.config.settings.include_automated
+        try:
+            read = transcript_file.read_slice(old, include_automated=automated)
+        except OSError as error:
+            if path not in self.unreadable:
+                log.warning("transcript.unreadable", path=path, error=error.strerror)
+            self.unreadable[path] = error.strerror or ""
+            return False
+        self.unreadable.pop(path, None)
+        if read.position != old:
+            with db.transaction():
+                self._store(read)
+                db.insert("transcripts", read.position, replace=True)
+            _log_faults(old, read)
+        return not read.last
+
+    def _store(self, read: Slice) -> None:
+        app, store = self._app, self._app.store
+        # Skipped steps count as seen too, so that a fork of their session cannot bring them in.
+        steps = turns.unseen(store, read.steps)
+        for (session, cwd), group in groupby(steps, key=lambda step: (step.session, step.cwd)):
+            project = app.projects.resolve(cwd, read.start)
+            if self._is_skipped(session) or app.config.excludes(project, cwd):
+                continue
+            if kept := [step for step in group if not store.ruled_out.has("record", step.uuid)]:
+                app.projects.note(project, cwd)
+                turns.add(store, project.id, kept)
+                for feature in app.features:
+                    if feature.on_steps:
+                        with app.guard("steps.failed", session=session):
+                            feature.on_steps(app, project, kept)
+
+    def _is_skipped(self, session: str) -> bool:
+        marked = os.path.isfile(os.path.join(self._app.paths.skipped, session))
+        return marked or self._app.store.ruled_out.has("session", session)
+
+
+def _log_faults(old: Position, read: Slice) -> None:
+    new = read.position
+    if read.replaced:
+        log.warning("transcript.replaced", path=new.path)
+        old = Position(new.path)
+    if new.broken > old.broken:
+        log.warning("transcript.broken_lines", path=new.path, count=new.broken - old.broken)
+    if new.oversized > old.oversized:
+        log.warning("transcript.oversized_line", path=new.path, limit=transcript_file.LINE_LIMIT)
+    if new.unknown and not old.unknown:
+        log.info("transcript.unknown_records", path=new.path)

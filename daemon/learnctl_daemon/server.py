@@ -1,0 +1,159 @@
+"""The private Unix socket: who may connect, for how long, and which handler answers."""
+
+import os
+import socket
+import sqlite3
+import struct
+import sys
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import anyio
+import msgspec
+from anyio.abc import SocketAttribute, SocketListener, SocketStream
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+from learnctl_daemon.app import App, progress_sink
+from learnctl_daemon.delivery.dispatch import answer_hook
+from learnctl_daemon.logs import log
+from learnctl_learning.redaction import redact
+from learnctl_protocol import wire
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.paths import Paths, make_private
+from learnctl_protocol.wire import Answer, Envelope, Progress, Refused
+
+TRANSFER_SECONDS = 5.0
+CONNECTION_LIMIT = 256
+_PROGRESS_SECONDS = 0.05
+_SYSTEMD_SOCKET = 3
+_GONE = (anyio.BrokenResourceError, anyio.ClosedResourceError, TimeoutError)
+
+
+@asynccontextmanager
+async def listening(paths: Paths) -> AsyncIterator[SocketListener]:
+    """The caller holds the daemon lock, so a socket that is already there is a stale one."""
+    if os.environ.get("LISTEN_PID") == str(os.getpid()):
+        os.set_inheritable(_SYSTEMD_SOCKET, False)
+        async with await SocketListener.from_socket(_SYSTEMD_SOCKET) as listener:
+            yield listener
+        return
+    make_private(paths.socket.parent)
+    paths.socket.unlink(missing_ok=True)
+    try:
+        async with await anyio.create_unix_listener(paths.socket, mode=0o600) as listener:
+            yield listener
+    finally:
+        paths.socket.unlink(missing_ok=True)
+
+
+async def serve(app: App, listener: SocketListener) -> None:
+    room = anyio.Semaphore(CONNECTION_LIMIT, fast_acquire=True)
+
+    async def handle(stream: SocketStream) -> None:
+        try:
+            with app.guard("connection.failed"), suppress(*_GONE):
+                async with stream:
+                    await _converse(app, stream)
+        finally:
+            room.release()
+
+    async with anyio.create_task_group() as connections:
+        while True:
+            await room.acquire()
+            connections.start_soon(handle, await listener.accept())
+
+
+def peer_uid(connection: socket.socket) -> int:
+    if sys.platform == "darwin":  # SOL_LOCAL, LOCAL_PEERCRED: a version, then the uid
+        return int(struct.unpack_from("II", connection.getsockopt(0, 1, 76))[1])
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    return int(struct.unpack("iII", credentials)[1])
+
+
+async def _converse(app: App, stream: SocketStream) -> None:
+    if (uid := peer_uid(stream.extra(SocketAttribute.raw_socket))) != os.getuid():
+        log.warning("connection.refused", uid=uid)
+        return
+    incoming = BufferedByteReceiveStream(stream)
+    app.hooks_waiting += 1  # until its envelope is read, any connection may be a hook
+    try:
+        with anyio.fail_after(TRANSFER_SECONDS):
+            envelope = msgspec.json.decode(await _receive(incoming), type=Envelope)
+            payload = await _receive(incoming) if envelope.method == wire.HOOK else None
+    except (ValueError, RecursionError, TimeoutError, anyio.IncompleteRead) as error:
+        log.warning("frame.malformed", error=repr(error))
+        await _answer(stream, refused=Refused(f"The request was malformed: {error}."))
+        return
+    else:
+        if payload is not None:
+            await _send(stream, await answer_hook(app, payload))
+    finally:
+        app.hooks_waiting -= 1
+    if wire.is_newer(envelope.release):
+        log.info("daemon.outdated", client=envelope.release)
+        app.stop(restart=True)
+        if payload is None:
+            with anyio.CancelScope(shield=True):
+                await _answer(stream, stale=True)
+    elif payload is None:
+        await _command(app, stream, envelope)
+
+
+async def _command(app: App, stream: SocketStream, envelope: Envelope) -> None:
+    last = ("", 0.0)
+
+    async def report(progress: Progress) -> None:
+        nonlocal last
+        if progress.what != last[0] or time.monotonic() - last[1] > _PROGRESS_SECONDS:
+            last = progress.what, time.monotonic()
+            try:
+                await _answer(stream, progress=progress)
+            except _GONE:
+                progress_sink.set(None)  # the work goes on: a model call is already paid for
+
+    progress_sink.set(report)
+    try:
+        result = msgspec.json.encode(await _dispatch(app, envelope))
+        if len(result) > wire.FRAME_LIMIT - 1024:
+            raise Refusal("The answer is over the limit of 16 MiB.", "Ask for one project.")
+        answer: dict[str, Any] = {"result": msgspec.Raw(result)}
+    except Refusal as refusal:
+        answer = {"refused": Refused(refusal.message, refusal.hint, refusal.detail)}
+    except Exception as error:
+        app.failed("request.failed", error, method=envelope.method)
+        of_disk = isinstance(error, OSError | sqlite3.Error)
+        hint = "`learnctl doctor` checks the disk." if of_disk else "`learnctl logs` has more."
+        answer = {"refused": Refused(redact(f"That failed: {error}"), hint)}
+    with anyio.CancelScope(shield=True):  # the request may have been to stop
+        await _answer(stream, **answer)
+
+
+async def _dispatch(app: App, envelope: Envelope) -> object:
+    if envelope.protocol != wire.PROTOCOL:
+        message = f"The daemon speaks protocol {wire.PROTOCOL}, not {envelope.protocol}."
+        raise Refusal(message, "Run `learnctl install` with the newer of the two.")
+    for feature in app.features:
+        for kind, handler in feature.handlers.items():
+            if kind.__name__ == envelope.method:
+                try:
+                    request: object = msgspec.json.decode(envelope.params, type=kind)
+                except msgspec.DecodeError as error:
+                    log.warning("frame.malformed", method=envelope.method, error=str(error))
+                    raise Refusal(f"The request was malformed: {error}.") from None
+                return await handler(app, request)
+    raise Refusal(f"The daemon knows no {envelope.method[:60]}.", "Run `learnctl install` again.")
+
+
+async def _receive(incoming: BufferedByteReceiveStream) -> bytes:
+    return await incoming.receive_exactly(wire.frame_length(await incoming.receive_exactly(4)))
+
+
+async def _answer(stream: SocketStream, **fields: Any) -> None:
+    await _send(stream, msgspec.json.encode(Answer(wire.PROTOCOL, wire.RELEASE, **fields)))
+
+
+async def _send(stream: SocketStream, body: bytes) -> None:
+    with anyio.fail_after(TRANSFER_SECONDS):
+        await stream.send(wire.frame(body))
