@@ -1,0 +1,95 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from learnctl_daemon.backends.choice import Backends
+from tests.support.claude import Claude
+from tests.support.harness import Harness
+from tests.support.model import Model
+from tests.support.sandbox import Sandbox
+
+LONG = os.environ.get("LEARNCTL_LONG") == "1"
+
+settings.register_profile(
+    "learnctl",
+    deadline=None,
+    derandomize=not LONG,
+    database=None,
+    max_examples=2000 if LONG else 100,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("learnctl")
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def root():
+    """A folder whose path is short enough for a socket, which pytest's own is not."""
+    folder = Path(tempfile.mkdtemp(prefix="lc-", dir="/tmp")).resolve()
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def model():
+    api = Model()
+    yield api
+    api.close()
+
+
+@pytest.fixture
+def box(root, model):
+    """The real executable and daemon."""
+    sandbox = Sandbox(root, model)
+    yield sandbox
+    sandbox.close()
+
+
+@pytest.fixture(scope="session")
+def backends():
+    """Shared, because the worker takes over a second to import the SDK."""
+    shared = Backends()
+    yield shared
+    shared.close()
+
+
+@pytest.fixture
+async def h(root, model, backends, monkeypatch):
+    """The daemon in this process, with a clock to move."""
+    harness = Harness(root, model, backends)
+    for name in [name for name in os.environ if not name.startswith("PYTEST")]:
+        monkeypatch.delenv(name)
+    for name, value in harness.env.items():
+        monkeypatch.setenv(name, value)
+    harness.restart()
+    harness.may_crash = False
+    yield harness
+    harness.close()
+    assert harness.may_crash or not harness.crashes(), "\n".join(harness.crashes())
+
+
+def _given(variable):
+    return Path(os.environ.get(variable) or pytest.skip(f"{variable} is not set"))
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return _given("LEARNCTL_CORPUS")
+
+
+@pytest.fixture(scope="session")
+def claude_binary():
+    return _given("LEARNCTL_CLAUDE")
+
+
+@pytest.fixture
+def claude(claude_binary, box):
+    return Claude(claude_binary, box)
