@@ -127,7 +127,7 @@ def forms(
     setup = "unguarded " * unguarded
     before = cwd
     for other in calls:
-        if other is call:
+        if other == call:
             break
         if other.sets_up:
             setup += " ".join((*other.launcher, *other.arguments, ""))
