@@ -7,7 +7,7 @@ Rules that this module keeps:
 - There is no correction before the agent has done something.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
@@ -63,24 +63,28 @@ def detect(trail: Trail, steps: Iterable[Step]) -> Found:
     return found
 
 
-def noteworthy(signals: Iterable[Signal]) -> list[Group]:
-    """The signals that one project's sightings amount to, the most repeated first."""
+def noteworthy(
+    signals: Iterable[Signal], sessions: Mapping[tuple[str, str], int] | None = None
+) -> list[Group]:
+    """The signals that one project's sightings amount to, the most repeated first.
+
+    If these are not all its sightings, `sessions` says in how many each kind and key was seen.
+    """
     groups = grouped(signal for signal in signals if signal.kind != "failure")
-    recurring = [
-        group
-        for group in groups
-        if group.latest.kind not in HABITS or len(group.sessions) >= SESSIONS_FOR_A_HABIT
-    ]
-    kept = [
-        *_of(recurring, "correction", "fix", "request"),
-        *workflows.distinct(_of(recurring, "workflow")),
-        *preferences.consistent(_of(recurring, "preference"), _of(groups, "preference")),
-    ]
-    return sorted(kept, key=lambda group: -len(group.sessions))
-
-
-def _of(groups: list[Group], *kinds: str) -> list[Group]:
-    return [group for group in groups if group.latest.kind in kinds]
+    if sessions is None:
+        sessions = {(group.latest.kind, group.latest.key): len(group.sessions) for group in groups}
+    tools = {key: number for (kind, key), number in sessions.items() if kind == "preference"}
+    preferred = preferences.consistent(tools)
+    kept, routines = [], []
+    for group in groups:
+        kind, key = group.latest.kind, group.latest.key
+        if kind in HABITS and sessions.get((kind, key), 0) < SESSIONS_FOR_A_HABIT:
+            continue
+        if kind == "workflow":
+            routines.append(group)
+        elif kind != "preference" or key in preferred:
+            kept.append(group)
+    return sorted(kept + workflows.distinct(routines), key=lambda group: -len(group.sessions))
 
 
 def _tool(trail: Trail, step: Step, found: Found) -> None:

@@ -111,9 +111,7 @@ def follow(waiting: list[OpenFailure], step: Step) -> list[Signal]:
             found.append(fix)
     if step.outcome != "ok" and (failed := failure(step.text, step.output)):
         waiting.append(OpenFailure(step.text, failed.error, step.unguarded, step.cwd, step.at))
-        signal = sighting("failure", step, failed.key, quoted(step.text))
-        signal.commands = Commands(step.text, failed.culprit.head, failed.error.line)
-        found.append(signal)
+        found.append(sighting("failure", step, failed.key, failed.culprit.head))
     return found
 
 

@@ -1,9 +1,9 @@
 """A tool that is consistently chosen over its alternative."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from learnctl_learning.signals.shell import Invocation
-from learnctl_learning.signals.signal import Group, Signal, sighting
+from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Signal, sighting
 from learnctl_learning.steps import Step
 
 _SHARE = 0.8
@@ -41,12 +41,12 @@ def choices(chosen: set[str], step: Step, calls: Iterable[Invocation]) -> Iterat
                 yield sighting("preference", step, tool, f"`{tool}`, not `{_FAMILY[tool][0]}`")
 
 
-def consistent(groups: list[Group], among: list[Group]) -> list[Group]:
-    """Those of `groups` whose tool all but shuts out its alternatives in `among`."""
-    sessions = {group.latest.key: len(group.sessions) for group in among}
-    return [
-        group
-        for group in groups
-        if (tool := group.latest.key) != _FAMILY[tool][0]
-        and sessions[tool] >= _SHARE * sum(sessions.get(other, 0) for other in _FAMILY[tool])
-    ]
+def consistent(sessions: Mapping[str, int]) -> set[str]:
+    """The tools that all but shut out their alternatives, given the sessions that used each."""
+    return {
+        tool
+        for tool, family in _FAMILY.items()
+        if tool != family[0]
+        and sessions.get(tool, 0) >= SESSIONS_FOR_A_HABIT
+        and sessions[tool] >= _SHARE * sum(sessions.get(other, 0) for other in family)
+    }

@@ -15,12 +15,13 @@ Rules that this module keeps:
 - The agent is told the two commands and the date, and nothing of any output.
 """
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from typing import Literal
 
 from msgspec import Struct
 
+from learnctl_learning.confidence import DAY, EXPIRY_DAYS
 from learnctl_learning.inert import inert_line
 from learnctl_learning.signals.fixes import FixKey, failure, forms
 from learnctl_learning.signals.shell import invocations
@@ -30,16 +31,22 @@ from learnctl_learning.text import fingerprint
 State = Literal["retired", "expired", "waiting", "known"]
 
 SESSIONS_FOR_THE_BRIEFING = 3
-EXPIRY_DAYS = 60
 
 
 class Fix(Struct):
+    project: str
+    fingerprint: str
+    """What is ruled out when the person rejects or forgets it."""
     key: FixKey
     state: State
     sightings: list[Signal]
     """Those that count, oldest first."""
     shown: Signal
     """The sighting that is quoted."""
+
+    @property
+    def id(self) -> str:
+        return _id(self.fingerprint)
 
     @property
     def commands(self) -> Commands:
@@ -61,24 +68,19 @@ class Fix(Struct):
         return inert_line(f"On {date.fromtimestamp(self.shown.at)}, {self.shown.summary}{often}.")
 
 
-def wording(signal: Signal) -> str:
-    """What an approval is bound to."""
-    return fingerprint(signal.key, signal.summary)
-
-
 def judged(
+    project: str,
     signals: Iterable[Signal],
     last_worked: Callable[[str, str], float],
     *,
     now: float,
-    expiry_days: float = EXPIRY_DAYS,
-    approved: Container[str] = (),
+    approved: Callable[[str], str] = lambda fix_id: "",
     strict: bool = False,
 ) -> list[Fix]:
     """One project's fixes, the most repeated first.
 
-    `last_worked` tells when a program last worked in a given form, or 0. With `strict`, every fix
-    needs approval.
+    `last_worked` tells when a program last worked in a given form, or 0. `approved` gives the
+    summary that a person approved for a fix, if any. With `strict`, every fix needs that.
     """
     fixes = []
     for group in grouped(signal for signal in signals if signal.kind == "fix"):
@@ -86,15 +88,23 @@ def judged(
         old = {(s.commands.program, s.commands.old_form) for s in group.sightings if s.commands}
         cured = max(last_worked(*form) for form in old)
         live = [signal for signal in group.sightings if signal.at >= cured]
-        allowed = [s for s in live if wording(s) in approved] if key.risk or strict else live
+        mark = fingerprint("fix", project, group.latest.key)
+        allowed = live
+        if key.risk or strict:
+            words = approved(_id(mark))
+            allowed = [s for s in group.sightings if inert_line(s.summary) == words]
         state: State = "known" if allowed else "waiting"
         if not live:
             state = "retired"
-        elif now - live[-1].at > expiry_days * 86400:
+        elif now - live[-1].at > EXPIRY_DAYS * DAY:
             state = "expired"
         live = live or group.sightings
-        fixes.append(Fix(key, state, live, (allowed or live)[-1]))
+        fixes.append(Fix(project, mark, key, state, live, (allowed or live)[-1]))
     return sorted(fixes, key=lambda fix: -fix.sessions)
+
+
+def _id(mark: str) -> str:
+    return f"fix-{mark[:8]}"
 
 
 def answer(fixes: Iterable[Fix], command: str, output: str, *, unguarded: bool) -> Fix | None:

@@ -13,7 +13,7 @@ Kind = Literal[
     "workflow",
     "preference",
     "request",
-    "failure",  # no signal by itself: kept to tell whether a failure came back
+    "failure",  # no signal by itself: tells that an error came back. Its summary is the program
 ]
 
 SESSIONS_FOR_A_HABIT = 3
@@ -21,21 +21,21 @@ HABITS: frozenset[Kind] = frozenset({"workflow", "preference", "request"})
 """Every sighting of these is kept, but they are signals only once they recur."""
 
 
-class Commands(Struct, omit_defaults=True):
-    """What a `fix` or a `failure` is about. The fields after `error` belong to a fix."""
+class Commands(Struct):
+    """What a fix is about."""
 
     failed: str
     program: str
     error: str
     """The telling line of the output. It is outside text: for people, never for the agent."""
-    worked: str = ""
-    unguarded: bool = False
+    worked: str
+    unguarded: bool
     """It worked with the sandbox switched off, and had failed with it on."""
-    risk: str = ""
+    risk: str
     """Why a person must approve it, if one must."""
-    old_form: str = ""
+    old_form: str
     """The form in which `program` would have to work for the fix to retire."""
-    new_form: str = ""
+    new_form: str
 
 
 class Signal(Struct, gc=False):

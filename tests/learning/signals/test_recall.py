@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from learnctl_learning.signals.detector import Trail, detect
-from learnctl_learning.signals.recall import answer, judged, wording
+from learnctl_learning.signals.recall import answer, judged
 from tests.learning.signals.sessions import START, failed, ok, session
 
 NO_PYTEST = "bash: pytest: command not found"
@@ -19,7 +19,7 @@ def fixes(*days, today=5, **options):
     def last_worked(*form):
         return max((at for key, at in found.successes.items() if key[:2] == form), default=0)
 
-    return judged(found.signals, last_worked, now=START + today * 86400, **options)
+    return judged("app", found.signals, last_worked, now=START + today * 86400, **options)
 
 
 def test_the_observation_is_dated_and_quotes_only_the_commands():
@@ -90,7 +90,7 @@ def test_a_risky_fix_waits_and_an_approval_covers_only_the_words_approved():
     assert waiting.state == "waiting"
     assert answer([waiting], "pytest", NO_PYTEST, unguarded=False) is None
     days = fixed("sudo pytest"), fixed("sudo sh other.sh && sudo pytest")
-    [fix] = fixes(*days, approved={wording(waiting.shown)})
+    [fix] = fixes(*days, approved={waiting.id: waiting.shown.summary}.get)
     assert (fix.state, fix.commands.worked) == ("known", "sudo pytest")
 
 
