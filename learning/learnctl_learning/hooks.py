@@ -45,6 +45,7 @@ class HookEvent(Struct):
     """The skill that was just typed or called."""
     tool: str = ""
     call: str = ""
+    unguarded: bool = False
     error: str = ""
     interrupted: bool = False
     continuing: bool = False
@@ -80,6 +81,7 @@ def read_event(payload: bytes) -> HookEvent:
         skill=(call if wire.tool_name == "Skill" else wire.command_name).removeprefix("/"),
         tool=wire.tool_name,
         call=call,
+        unguarded=bool(wire.tool_input.get("dangerouslyDisableSandbox")),
         error=ends(wire.error.strip(), calls.ERROR_LIMIT),
         interrupted=bool(wire.is_interrupt),
         continuing=bool(wire.stop_hook_active),
