@@ -1,0 +1,110 @@
+from msgspec import Struct
+
+from learnctl_protocol.messages.common import Done, Scope
+from learnctl_protocol.wire import Request
+
+
+class ProposalQuote(Struct):
+    quote: str
+    speaker: str
+    session: str
+    uuid: str
+    at: float
+
+
+class ProposalView(Struct):
+    id: int
+    at: float
+    project: str
+    project_name: str
+    kind: str
+    actor: str
+    state: str
+    title: str
+    reason: str
+    doubt: str
+    problem: str
+    to: str | None
+    """The home that approval promotes it to, if it is of a kind that has one."""
+    item: str | None
+    """The draft or lesson that it is about."""
+    paths: list[str]
+    evidence: list[ProposalQuote]
+    retargetable: bool
+    adoptable: str | None = None
+    """The skill of the user's own that it could also be applied to."""
+    diff: str | None = None
+
+
+class HeldView(Struct):
+    """A draft or pending lesson that has no place in the queue."""
+
+    id: str
+    kind: str
+    project: str
+
+
+class Queue(Struct):
+    proposals: list[ProposalView]
+    held: list[HeldView]
+
+
+class Editable(Struct):
+    name: str
+    text: str
+
+
+class Promoted(Struct):
+    message: str
+    to: str
+    diff: str
+    operation: int | None = None
+
+
+class ReviewList(Request[Queue]):
+    scope: Scope
+
+
+class ReviewShow(Request[ProposalView]):
+    """Here and below, `id` is a proposal's number, or the id of a draft or a pending lesson."""
+
+    scope: Scope
+    id: str
+
+
+class ReviewApprove(Request[Done]):
+    scope: Scope
+    id: str
+    to: str | None = None
+    adopt: bool = False
+
+
+class ReviewReject(Request[Done]):
+    scope: Scope
+    id: str
+
+
+class ReviewRetarget(Request[ProposalView]):
+    scope: Scope
+    id: str
+    to: str
+
+
+class ReviewText(Request[Editable]):
+    scope: Scope
+    id: str
+    file: str = ""
+
+
+class ReviewEdit(Request[ProposalView]):
+    scope: Scope
+    id: str
+    text: str
+    file: str = ""
+
+
+class PromoteTo(Request[Promoted]):
+    scope: Scope
+    id: str
+    to: str | None
+    dry_run: bool

@@ -1,0 +1,64 @@
+"""Drafts in the library, at `drafts/ID.md` in a project's part. The files are the truth."""
+
+from pathlib import Path
+
+from learnctl_learning import drafts, frontmatter
+from learnctl_learning.drafts import FILE_LIMIT, Draft, Status
+from learnctl_learning.lessons import is_valid_id
+from learnctl_learning.text import slug
+from learnctl_state.changes import Changes
+from learnctl_state.store import Store
+
+
+def path_of(store: Store, project: str, draft_id: str) -> Path:
+    return store.folder(project) / "drafts" / f"{draft_id}.md"
+
+
+def id_for(name: str, draft: Draft) -> str:
+    """It follows from the lesson, so the same draft is never added twice."""
+    return f"{slug(name, 32) or 'draft'}-{draft.fingerprint[:6]}"
+
+
+def item(draft_id: str) -> str:
+    """What its evidence is kept under."""
+    return f"draft:{draft_id}"
+
+
+def ids(store: Store, project: str, status: Status) -> list[str]:
+    paths = sorted((store.folder(project) / "drafts").glob("*.md"))
+    found = (path for path in paths if is_valid_id(path.stem) and path.is_file())
+    return [path.stem for path in found if drafts.status_of(_opening(path)) == status]
+
+
+def read(changes: Changes, project: str, draft_id: str) -> Draft | None:
+    path = path_of(changes.store, project, draft_id)
+    data = changes.read(path) if is_valid_id(draft_id) else None
+    if data is None:
+        return None
+    try:
+        return drafts.parse(decode(data))
+    except ValueError as error:
+        return Draft("", draft_id, status=drafts.status_of(_opening(path)), problem=str(error))
+
+
+def decode(data: bytes) -> str:
+    """Raises ValueError with the reason."""
+    if len(data) > FILE_LIMIT:
+        raise ValueError(f"it is over the limit of {FILE_LIMIT // 1024} KiB")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError("it is not saved as UTF-8") from None
+
+
+def set_status(changes: Changes, project: str, draft_id: str, status: Status) -> None:
+    """Every other byte stays, even in a file that cannot be read."""
+    path = path_of(changes.store, project, draft_id)
+    text = (changes.read(path) or b"").decode(errors="surrogateescape")
+    text = frontmatter.set_key(text, "status", status)
+    changes.write(path, text.encode(errors="surrogateescape"))
+
+
+def _opening(path: Path) -> str:
+    with path.open("rb") as file:
+        return file.read(4096).decode(errors="replace")

@@ -1,0 +1,104 @@
+"""Where Claude Code finds its instructions. `claude` is its own folder, usually `~/.claude`."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Kind = Literal["main", "rule", "memory_index", "memory_topic"]
+
+INDEX = "MEMORY.md"
+INDEX_LINES = 200
+INDEX_CHARACTERS = 25_000
+"""Claude Code loads no more of auto memory's index than these."""
+
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_IMPORTS_AGENTS = re.compile(rb"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?!\S)")
+_FOLDER_LIMIT = 200
+
+
+class InstructionFile(NamedTuple):
+    path: Path
+    kind: Kind
+    shared: bool
+    """It is of a kind that is committed, so others read it. Nothing private may move into it."""
+    in_force: bool = True
+    """False for an AGENTS.md that a CLAUDE.md has turned off."""
+
+
+def of_project(claude: Path, root: Path) -> list[InstructionFile]:
+    """The files that exist for a project's main checkout. One with two names is listed once."""
+    main = [root / name for name in _CLAUDE_FILES if (root / name).is_file()]
+    agents = not main or any(_IMPORTS_AGENTS.search(_opening(path)) for path in main)
+    memory = memory_folder(claude, root)
+    return _existing(
+        *(InstructionFile(path, "main", path.name != "CLAUDE.local.md") for path in main),
+        InstructionFile(root / "AGENTS.md", "main", True, agents),
+        *(InstructionFile(path, "rule", True) for path in _rules(root / ".claude")),
+        InstructionFile(memory / INDEX, "memory_index", False),
+        *(InstructionFile(path, "memory_topic", False) for path in sorted(memory.glob("*.md"))),
+    )
+
+
+def personal(claude: Path) -> list[InstructionFile]:
+    """The files that apply in every project."""
+    rules = (InstructionFile(path, "rule", False) for path in _rules(claude))
+    return _existing(InstructionFile(claude / "CLAUDE.md", "main", False), *rules)
+
+
+def main_file(root: Path) -> Path:
+    """Where a new instruction goes. A CLAUDE.md is never created over an AGENTS.md in force."""
+    names = (*_CLAUDE_FILES, "AGENTS.md")
+    found = next((root / name for name in names if (root / name).is_file()), root / "CLAUDE.md")
+    opening = _opening(found).strip() if found.is_file() else b""
+    only_points = _IMPORTS_AGENTS.fullmatch(opening) and (root / "AGENTS.md").is_file()
+    return root / "AGENTS.md" if only_points else found
+
+
+def memory_folder(claude: Path, root: Path) -> Path:
+    """Claude Code's auto memory for a project. It may not exist yet."""
+    for settings in (root / ".claude/settings.local.json", claude / "settings.json"):
+        try:
+            chosen = Path(json.loads(settings.read_bytes())["autoMemoryDirectory"]).expanduser()
+        except (OSError, ValueError, LookupError, TypeError, RuntimeError):
+            continue
+        if chosen.is_absolute():
+            return chosen
+    return claude / "projects" / _folder_name(str(root)) / "memory"
+
+
+def _folder_name(path: str) -> str:
+    """As Claude Code makes it: by UTF-16 unit, and past 200 with Java's string hash in base 36."""
+    units = memoryview(path.encode("utf-16", "surrogatepass")).cast("H")[1:]
+    name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _FOLDER_LIMIT:
+        return name
+    number, suffix = 0, ""
+    for unit in units:
+        number = (number * 31 + unit) % 2**32
+    number = min(number, 2**32 - number)
+    while number:
+        number, digit = divmod(number, 36)
+        suffix = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + suffix
+    return f"{name[:_FOLDER_LIMIT]}-{suffix}"
+
+
+def _rules(folder: Path) -> list[Path]:
+    return sorted((folder / "rules").rglob("*.md"))
+
+
+def _opening(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(2**16).removeprefix(b"\xef\xbb\xbf")
+    except OSError:
+        return b""
+
+
+def _existing(*files: InstructionFile) -> list[InstructionFile]:
+    found: dict[str, InstructionFile] = {}
+    for file in files:
+        if file.path.is_file():
+            found.setdefault(os.path.realpath(file.path), file)
+    return list(found.values())
