@@ -70,9 +70,9 @@ def apply(files: Files, rewrites: Rewrites) -> dict[str, File]:
 def revert(fork: Files, base: Files, rewrites: Rewrites) -> dict[str, File]:
     """The fork as it would read in the original's place."""
     files = dict(fork)
-    for name in rewrites.keys() & fork.keys() & base.keys():
+    for name in rewrites.keys() & fork.keys():
         pristine = defaultdict(list)
-        for line in lines(base[name].text):
+        for line in lines(base[name].text if name in base else ""):
             pristine[_replace(line, rewrites[name])].append(line)
         back = {new: old for old, new in rewrites[name].items() if new != SKILL_DIR}
         text = "".join(

@@ -1,0 +1,181 @@
+"""Making a fork, improving it, and bringing its original's changes into it.
+
+- A fork is only ever read from disk or from what is staged, so edits by hand count.
+- Storing a fork renews its base and record with it: drift is reported once, and the gate judges by
+  the new base.
+- A fork that fails the gate is never merged, as the new base would launder it.
+"""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from learnctl_learning.markdown import headings
+from learnctl_learning.skills import authoring, relocation
+from learnctl_learning.skills.authoring import Addition
+from learnctl_learning.skills.files import MAIN, File, Files, fingerprints
+from learnctl_learning.skills.merge import Merge, merge
+from learnctl_learning.text import fingerprint
+from learnctl_protocol.errors import Refusal
+from learnctl_state.changes import Changes
+from learnctl_state.skills import folders, git, provenance
+from learnctl_state.skills.inventory import Skill, losses
+from learnctl_state.skills.originals import Original
+from learnctl_state.skills.provenance import Fork, Place
+
+
+@dataclass(frozen=True)
+class Drift:
+    theirs: Files
+    """The original as it is now."""
+    merge: Merge
+    fingerprint: str
+    """Names this change of the original, so that an undone merge is not made again."""
+
+
+def fork(changes: Changes, skill: Skill) -> None:
+    """Copy an original into the library, unless it is there."""
+    if skill.original is None or provenance.read(changes, skill.place).fork:
+        return
+    if changes.tree(skill.place.path) or changes.tree(skill.place.provenance):
+        raise Refusal(
+            f"The library already has something else at {skill.place.path}.",
+            f"`learnctl skills archive {skill.name}` puts it away.",
+        )
+    files = folders.read(skill.original.path)
+    store(changes, skill, files, files)
+
+
+def improve(changes: Changes, skill: Skill, addition: Addition, project: str) -> None:
+    """Append an addition that holds in one project, or wherever the skill does if `global`."""
+    _writable(changes, skill)
+    narrower = skill.scope == "global" and project != "global"
+    path = Place(changes.store.folder(project), skill.name).additions if narrower else None
+    _rewrite(changes, path or skill.place.main, lambda text: authoring.add(text, addition))
+
+
+def describe(changes: Changes, skill: Skill, description: str) -> None:
+    """An overlay cannot change a description, so there it takes effect once it is adopted."""
+    _writable(changes, skill)
+    _rewrite(changes, skill.place.main, lambda text: authoring.describe(text, description))
+
+
+def sides(changes: Changes, skill: Skill) -> tuple[dict[str, File], dict[str, File]]:
+    """The base, and the fork as it would read in the original's place."""
+    base = folders.staged(changes, skill.place.base)
+    files = folders.staged(changes, skill.place.path)
+    return base, relocation.revert(files, base, _fork_of(changes, skill).rewrites)
+
+
+def drift(changes: Changes, skill: Skill) -> Drift | None:
+    """None if the original is where it was and as it was."""
+    recorded, original = _fork_of(changes, skill), _original_of(skill)
+    theirs = folders.read(original.path)
+    now = fingerprints(theirs)
+    if MAIN not in theirs or (now, str(original.path)) == (recorded.original, recorded.source):
+        return None
+    if skill.forked and (lost := losses(skill.place, recorded)):
+        raise Refusal(
+            f"The fork of {skill.name} fails the gate, so it is not merged: "
+            f"{'; '.join(lost.values())}.",
+            f"`learnctl skills restore {skill.name}` puts back what it lost.",
+        )
+    base, ours = sides(changes, skill)
+    if fingerprints(base) != recorded.original:
+        raise Refusal(
+            f"The base snapshot in {skill.place.base} was edited, so it cannot be merged against.",
+            f"Put it back, or start again with `learnctl skills archive {skill.name}`.",
+        )
+    name = fingerprint(str(original.path), str(recorded.original), str(now))
+    return Drift(theirs, merge(base, ours, theirs, git.merge_file), name)
+
+
+def store(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
+    """Stage a fork that holds `files` and derives from `base`, both in the original's terms."""
+    original = _original_of(skill)
+    move = _move(original, skill.place.path)
+    rewrites = relocation.plan(base, move, os.path.exists)
+    texts = {name: file for name, file in files.items() if not file.link}
+    for name, table in relocation.plan(texts, move, os.path.exists).items():
+        rewrites[name] = rewrites.get(name, {}) | table
+    copy = relocation.apply(base, rewrites)
+    made = Fork(
+        origin=original.origin,
+        source=str(original.path),
+        original=fingerprints(base),
+        copy=fingerprints(copy),
+        sizes={name: len(copy[name].data) for name in sorted(copy)},
+        headings=headings(copy[MAIN].data.decode(errors="replace")),
+        rewrites=rewrites,
+    )
+    folders.stage(changes, skill.place.base, base)
+    folders.stage(changes, skill.place.path, relocation.apply(files, rewrites))
+    provenance.stage(
+        changes, skill.place, replace(provenance.read(changes, skill.place), fork=made)
+    )
+
+
+def repair(changes: Changes, skill: Skill) -> list[str]:
+    """Put back from the base each file that fails the gate. Additions that are left stay."""
+    recorded = _fork_of(changes, skill)
+    base = relocation.apply(folders.staged(changes, skill.place.base), recorded.rewrites)
+    files = folders.staged(changes, skill.place.path)
+    lost = sorted(losses(skill.place, recorded).keys() & base.keys())
+    for name in lost:
+        kept = authoring.additions(files[name].text) if name == MAIN and name in files else ""
+        file = base[name].holding(authoring.append(base[name].text, kept)) if kept else base[name]
+        changes.put(skill.place.path / name, folders.state_of(file))
+    return lost
+
+
+def _writable(changes: Changes, skill: Skill) -> None:
+    if skill.state in ("quarantined", "orphaned", "archived"):
+        raise Refusal(
+            f"{skill.name} is {skill.state}.", f"See `learnctl skills show {skill.name}`."
+        )
+    fork(changes, skill)
+
+
+def _rewrite(changes: Changes, path: Path, edit: Callable[[str], str]) -> None:
+    data = changes.read(path)
+    if data is None and changes.state(path):
+        raise Refusal(f"{path} is a link, and learnctl writes only inside the library.")
+    file = File(data or b"")
+    changes.write(path, file.holding(edit(file.text)).data)
+
+
+def _fork_of(changes: Changes, skill: Skill) -> Fork:
+    if found := provenance.read(changes, skill.place).fork:
+        return found
+    raise Refusal(f"{skill.name} has no fork.", f"`learnctl skills fork {skill.name}` makes one.")
+
+
+def _original_of(skill: Skill) -> Original:
+    if skill.original is None:
+        raise Refusal(f"{skill.name} has no original.", f"It is at {skill.path}.")
+    return skill.original
+
+
+def _move(original: Original, target: Path) -> relocation.Move:
+    source, plugin, home = original.path, original.plugin, Path.home()
+    if original.kind != "skill":  # only its own path moves, and a command never names that
+        return relocation.Move(str(source.parent), str(source.parent))
+    spellings = [str(source.resolve())]
+    variables: dict[str, str] = {}
+    if source.is_relative_to(home):
+        spellings += [f"{start}/{source.relative_to(home)}" for start in ("~", "$HOME", "${HOME}")]
+    if original.origin == "project":
+        starts = ("", "./", "$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/")
+        spellings += [f"{start}.claude/skills/{source.name}" for start in starts]
+    if plugin:
+        for name, value in (
+            ("CLAUDE_PLUGIN_ROOT", plugin.root),
+            ("CLAUDE_PLUGIN_DATA", plugin.data),
+        ):
+            variables |= dict.fromkeys((f"${{{name}}}", f"${name}"), str(value))
+        inside = os.path.relpath(source, plugin.root)
+        spellings += [f"{root}/{inside}" for root in variables if "ROOT" in root]
+    return relocation.Move(str(source), str(target), tuple(spellings), variables, original.shadowed)

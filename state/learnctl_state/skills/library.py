@@ -1,0 +1,168 @@
+"""What enters and leaves the library: creating, pinning, archiving, restoring and adopting."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from learnctl_learning.skills import authoring
+from learnctl_learning.skills.authoring import Kind
+from learnctl_learning.skills.files import MAIN
+from learnctl_learning.text import fold
+from learnctl_protocol.errors import Refusal
+from learnctl_state.changes import Changes
+from learnctl_state.projects import Projects
+from learnctl_state.skills import folders, forks, provenance
+from learnctl_state.skills.inventory import Skill, places
+from learnctl_state.skills.originals import commands_in, entries, is_ours, originals
+from learnctl_state.skills.provenance import Place, Record
+
+
+def free_name(changes: Changes, project: str, wanted: str) -> str:
+    """A valid name that hides nothing and that nothing hides. A global one is free everywhere."""
+    store, known = changes.store, Projects(changes.store)
+    taken = {"learnctl"}
+    for each in [
+        known.get("global"),
+        *(known.all() if project == "global" else [known.get(project)]),
+    ]:
+        checkout = Path(each.root) if each.root else None
+        agents = (checkout / ".claude" if checkout else store.paths.claude) / "agents"
+        taken |= {
+            fold(found.name) for found in originals(store.paths.claude, checkout, store.library)
+        }
+        taken |= {fold(n) for n, path in commands_in(agents) if not is_ours(path, store.library)}
+        taken |= {fold(place.name) for place in places(store.folder(each.id))}
+    stem = authoring.valid_name(wanted)
+    numbered = (f"{stem[:58].rstrip('-')}-{number}" for number in itertools.count(2))
+    return next(
+        name
+        for name in itertools.chain([stem], numbered)
+        if name not in taken and not changes.state(Place(store.folder(project), name).record)
+    )
+
+
+def create(
+    changes: Changes, project: str, kind: Kind, name: str, description: str, steps: Sequence[str]
+) -> Place:
+    """A learned skill, command or agent, under `free_name`. It never replaces anything."""
+    place = Place(changes.store.folder(project), free_name(changes, project, name), kind)
+    changes.write(place.main, authoring.compose(kind, place.name, description, steps))
+    provenance.stage(changes, place, Record(learned_at=changes.store.clock()))
+    return place
+
+
+def pin(changes: Changes, skill: Skill, pinned: bool) -> None:
+    _require_held(skill)
+    record = provenance.read(changes, skill.place)
+    provenance.stage(changes, skill.place, replace(record, pinned=pinned))
+
+
+def archive(changes: Changes, skill: Skill) -> None:
+    """Put away a learned or hand-written skill, or a fork, with every project's additions."""
+    _require_held(skill)
+    _archive(changes, skill)
+
+
+def restore(changes: Changes, skill: Skill) -> None:
+    """Bring back one of `inventory.archived`."""
+    place = Place(changes.store.folder(skill.scope), skill.name, skill.place.kind)
+    if _holds(changes, place):
+        raise Refusal(
+            f"The library has another {skill.name} now, at {place.path}.",
+            f"Move that away first. The archived one is at {skill.path}.",
+        )
+    for live, kept in _pairs(changes, skill.scope, place, int(skill.place.root.name)):
+        _move(changes, kept, live)
+
+
+def adopt(changes: Changes, skill: Skill, project: str) -> None:
+    """Write a fork, with this project's additions, over the user's own original.
+
+    The fork is then archived, unless other projects' additions still need it.
+    """
+    original = skill.original
+    if original is None or skill.owner != "user":
+        raise Refusal(
+            f"{skill.name} is not a personal or project skill, so there is nothing to adopt into.",
+            "It takes effect as it is.",
+        )
+    if skill.state == "quarantined":
+        raise Refusal(
+            f"The fork of {skill.name} is quarantined: {skill.reason}.",
+            f"`learnctl skills restore {skill.name}` puts back what it lost.",
+        )
+    before, files = forks.sides(changes, skill)
+    if drift := forks.drift(changes, skill):
+        if drift.merge.conflicts:
+            raise Refusal(
+                f"The original of {skill.name} has changes that conflict with its fork.",
+                f"Run `learnctl skills sync {skill.name}` first.",
+            )
+        before, files = dict(drift.theirs), drift.merge.files
+    here = Place(changes.store.folder(project), skill.name).additions
+    if skill.scope != project and (added := changes.read(here)):
+        text = authoring.append(files[MAIN].text, added.decode("utf-8-sig", "replace"))
+        files[MAIN] = files[MAIN].holding(text)
+        changes.remove(here)
+        changes.report.append("This project's additions now apply wherever the skill does")
+    differing = [name for name in sorted({*before, *files}) if before.get(name) != files.get(name)]
+    if not differing:
+        raise Refusal(f"The fork of {skill.name} has nothing that its original lacks.")
+    for name in differing:
+        linked = any(side[name].link for side in (before, files) if name in side)
+        if linked or (original.kind != "skill" and name != MAIN):
+            raise Refusal(
+                f"{name} cannot be adopted: it is a link, or the original is a single file.",
+                f"Move it out of {skill.path}, or change the original yourself.",
+            )
+        path = original.main if name == MAIN else original.path / name
+        changes.allow(path, adopting=True)
+        changes.put(path, folders.state_of(files[name]) if name in files else None)
+    if any(
+        changes.state(place.additions) for place in _elsewhere(changes, skill.scope, skill.name)
+    ):
+        forks.store(changes, skill, files, files)
+    else:
+        _archive(changes, skill)
+
+
+def _require_held(skill: Skill) -> None:
+    if not skill.in_library:
+        raise Refusal(
+            f"{skill.name} is an original with no fork, and learnctl leaves those alone.",
+            f"`learnctl skills fork {skill.name}` makes a fork.",
+        )
+
+
+def _archive(changes: Changes, skill: Skill) -> None:
+    generation = next(n for n in itertools.count(1) if not _holds(changes, skill.place.archived(n)))
+    for live, kept in _pairs(changes, skill.scope, skill.place, generation):
+        _move(changes, live, kept)
+
+
+def _holds(changes: Changes, place: Place) -> bool:
+    return bool(_files(changes, place.path) or _files(changes, place.provenance))
+
+
+def _elsewhere(changes: Changes, scope: str, name: str) -> list[Place]:
+    """Where projects would keep their additions to a global skill."""
+    roots = entries(changes.store.library / "projects") if scope == "global" else []
+    return [Place(root, name) for root in roots]
+
+
+def _pairs(changes: Changes, scope: str, place: Place, number: int) -> Iterator[tuple[Path, Path]]:
+    yield place.path, place.archived(number).path
+    yield place.provenance, place.archived(number).provenance
+    for other in _elsewhere(changes, scope, place.name):
+        yield other.additions, other.archived(number).additions
+
+
+def _files(changes: Changes, path: Path) -> list[Path]:
+    return [path] if changes.state(path) else changes.tree(path)
+
+
+def _move(changes: Changes, source: Path, target: Path) -> None:
+    for path in _files(changes, source):
+        changes.move(path, target / path.relative_to(source))

@@ -1,0 +1,148 @@
+"""The links through which Claude Code loads what the library holds.
+
+- Links follow from the library and are never part of an operation: undo a skill and its link goes.
+- Only a link that points into the library is ever replaced or removed.
+- A link inside a repository is listed in git's `info/exclude` before it is made.
+- `links.json` says where links were made, so that they can be removed without the database.
+"""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from learnctl_protocol.paths import Paths
+from learnctl_state.files import FileState, read_state, write_state
+from learnctl_state.resolver import GLOBAL, Project, checkout_of
+from learnctl_state.skills.inventory import Skill
+from learnctl_state.skills.originals import entries, is_ours
+
+_FOLDERS = ("skills", "commands", "agents")
+_OPEN, _CLOSE = "# learnctl: links to learned skills\n", "# learnctl: end\n"
+_BLOCK = re.compile(f"{_OPEN}.*?{_CLOSE}".replace("\n", r"\r?\n"), re.DOTALL)
+
+
+class Site(Struct):
+    """One of Claude Code's folders: the personal one, or a checkout's `.claude`."""
+
+    project: str
+    excluded: dict[str, list[str]] = {}
+    """Patterns, by exclude file."""
+    created: list[str] = []
+    """Folders that were made for the links, and go with them."""
+
+
+def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -> list[Path]:
+    """Refresh a project's sites, and that of a session's folder. Returns the links that changed."""
+    if project == GLOBAL:
+        return _refresh(paths, paths.claude, project.id, _wanted(skills, personal=True))
+    found = [Path(site) for site, known in _sites(paths).items() if known.project == project.id]
+    checkout = checkout_of(Path(os.path.realpath(cwd))) if cwd else None
+    found += [Path(project.root, ".claude")] if project.root else []
+    found += [checkout.top / ".claude"] if checkout else []
+    targets, changed = _wanted(skills, personal=False), []
+    for site in dict.fromkeys(found):
+        if site.resolve() != paths.claude.resolve():
+            kept = {name: to for name, to in targets.items() if _may_hold(paths, site, name)}
+            changed += _refresh(paths, site, project.id, kept)
+    return changed
+
+
+def remove_all(paths: Paths) -> list[Path]:
+    """Take every link and exclude line away. It needs no daemon and no database."""
+    sites = dict.fromkeys([str(paths.claude), *_sites(paths)])
+    return [link for site in sites for link in _refresh(paths, Path(site), "", {})]
+
+
+def linked_projects(paths: Paths) -> set[str]:
+    return {site.project for site in _sites(paths).values()}
+
+
+def _may_hold(paths: Paths, site: Path, name: str) -> bool:
+    """A worktree with no `.claude/skills` is served from the main checkout's, links included.
+    Making one would hide the user's untracked skills there. So too for commands and agents."""
+
+    def has_own(home: Path) -> bool:
+        found = entries(home / Path(name).parent)
+        return not all(is_ours(path, paths.library.resolve()) for path in found)
+
+    checkout = checkout_of(site.parent)
+    in_worktree = checkout and checkout.top == site.parent
+    borrows = checkout and in_worktree and not has_own(site) and has_own(checkout.main / ".claude")
+    return site.parent.is_dir() and not borrows
+
+
+def _wanted(skills: list[Skill], *, personal: bool) -> dict[str, Path]:
+    """Targets, by the link's path within a site."""
+    found = {}
+    for skill in skills:
+        plugin = skill.original and skill.original.plugin
+        loaded = skill.original.shadowed and skill.forked if skill.original else skill.in_library
+        everywhere = plugin.everywhere if plugin else skill.scope == "global"
+        if loaded and skill.state == "active" and everywhere == personal:
+            found[str(skill.place.path.relative_to(skill.place.root))] = skill.place.path
+    return found
+
+
+def _sites(paths: Paths) -> dict[str, Site]:
+    try:
+        return msgspec.json.decode(_registry(paths).read_bytes(), type=dict[str, Site])
+    except (FileNotFoundError, msgspec.DecodeError):
+        return {}
+
+
+def _refresh(paths: Paths, site: Path, project: str, targets: dict[str, Path]) -> list[Path]:
+    """Make a site hold exactly these links."""
+    library, known = paths.library.resolve(), _sites(paths)
+    found = (path for folder in _FOLDERS for path in entries(site / folder))
+    present = {path: path.readlink() for path in found if is_ours(path, library)}
+    links = {site / name: target for name, target in targets.items()}
+    links = {path: links[path] for path in links if path in present or not os.path.lexists(path)}
+    stale = [path for path, target in present.items() if links.get(path) != target]
+    new = [path for path, target in links.items() if present.get(path) != target]
+    for path in stale:
+        path.unlink()
+
+    before = known.pop(str(site), Site(project))
+    missing = {str(folder) for path in new for folder in (site, path.parent) if not folder.exists()}
+    created = sorted({*before.created, *missing}, reverse=True)
+    for folder in created:
+        with suppress(OSError):
+            os.rmdir(folder)
+    after = Site(project, {}, created if links else [])
+    for path in sorted(links):
+        real = path.parent.resolve() / path.name
+        if checkout := checkout_of(real.parent):
+            pattern = re.sub(r"[\\*?\[ ]", r"\\\g<0>", f"/{real.relative_to(checkout.top)}")
+            after.excluded.setdefault(str(checkout.git_dir / "info/exclude"), []).append(pattern)
+    if links:
+        known[str(site)] = after
+    for file in {*before.excluded, *after.excluded}:
+        _exclude(Path(file), {p for each in known.values() for p in each.excluded.get(file, ())})
+    if known != _sites(paths):
+        write_state(_registry(paths), FileState(msgspec.json.encode(known)))
+
+    for path in new:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(links[path])
+    return sorted({*stale, *new})
+
+
+def _registry(paths: Paths) -> Path:
+    return paths.data / "links.json"
+
+
+def _exclude(file: Path, patterns: set[str]) -> None:
+    if not file.parent.parent.is_dir():  # the repository is gone
+        return
+    file = file.resolve()
+    old = read_state(file) or FileState(b"")
+    text = os.fsdecode(old.data)
+    block = _OPEN + "".join(f"{p}\n" for p in sorted(patterns)) + _CLOSE if patterns else ""
+    # At the top, where the user's own last line need not end in a newline.
+    new = _BLOCK.sub(lambda _: block, text) if _BLOCK.search(text) else block + text
+    if new != text:
+        write_state(file, old._replace(data=os.fsencode(new)))
