@@ -21,6 +21,7 @@ _NOT_A_PERSON = (
     "Caveat: The messages below were generated",
     "Base directory for this skill:",
 )
+_NOT_WORDS = re.compile(r"Warmup|/compact(?: .*)?", re.DOTALL)
 _HARNESS_TAGS = (
     "system-reminder",
     "ide_opened_file",
@@ -57,7 +58,7 @@ def speech(text: str, *, known_human: bool = False) -> Speech | None:
             return None
         name = _inside(words, "command-name").removeprefix("/")
         return Speech("command", f"/{name} {_inside(words, 'command-args')}".strip(), pasted, name)
-    if not known_human and (words.startswith(_NOT_A_PERSON) or words == "Warmup"):
+    if not known_human and (words.startswith(_NOT_A_PERSON) or _NOT_WORDS.fullmatch(words)):
         return None
     return Speech("prompt", words, pasted) if words or pasted else None
 

@@ -1,0 +1,82 @@
+"""The everyday commands, as a person and a program see them."""
+
+import json
+import re
+import subprocess
+
+from tests.support.mock_api import Reply
+from tests.support.model import fact
+from tests.support.sandbox import LEARNCTL, write
+
+
+def test_from_a_run_to_its_undo(box):
+    box.configure(passes={"scout": False}, reflect="off")
+    box.model.answer("facts", [fact("pnpm を使う。", "pnpm を使って", key="use pnpm")])
+    box.session().chat("依存を入れて", "違う、pnpm を使って")
+    assert box.run("run-now", "distill").stdout == (
+        "distill for app: done, 120 tokens, $0.000\n"
+        "  New fact: pnpm を使う。\n"
+        "  `learnctl undo 1` takes this back.\n"
+    )
+    assert box.run("lessons").stdout == (
+        "app\n  pnpm を使う。\n    use-pnpm · fact · seen in 1 session\n"
+    )
+    (again,) = box.json("run-now", "distill")["runs"]
+    assert (again["pass"], again["outcome"], again["reason"]) == (
+        "distill",
+        "skipped",
+        "nothing_new",
+    )
+    status = box.run("status").stdout
+    assert "1 session in 1 project, nothing unread" in status
+    assert "$0.00 of $2.00, 120 of 2,000,000 tokens, 1 call" in status
+    assert re.search(r"distill +on request +1/12 +skipped \d+ s ago \(nothing_new\)", status)
+    briefing = box.emit(box.session().payload("SessionStart"))["hookSpecificOutput"]
+    assert box.json("lessons", "--briefing")["text"] == briefing["additionalContext"]
+    assert "+pnpm を使う。" in box.run("history", "1").stdout
+    assert box.run("undo").stdout == (
+        "Undid operation 1: Distilled 1 fact\n`learnctl undo 2` takes this back.\n"
+    )
+    assert box.json("lessons") == {"lessons": []}
+    assert [each["undone_by"] for each in box.json("history")["operations"]] == [None, 2]
+
+
+def test_status_does_not_start_the_daemon(box):
+    assert (
+        box.run("status", code=3).stdout == "learnctl is not running. `learnctl start` starts it.\n"
+    )
+    assert not box.daemon_is_running()
+
+
+def test_a_refusal_says_what_helps_and_is_json_on_request(box):
+    assert box.run("undo", "7", code=1).stderr == (
+        "There is no operation 7.\n`learnctl history --all` lists them.\n"
+    )
+    assert box.json("run-now", "dance", code=1)["error"] == "There is no pass dance."
+
+
+def test_a_lessons_text_stays_text_in_the_terminal(box):
+    write(box.paths.library / "global/facts/odd.md", "[bold]x[/bold] \x1b]0;title\x07\x9b31m end")
+    write(box.paths.library / "global/facts/bad.md", "---\nstatus: maybe\n---\nx")
+    shown = box.run("lessons").stdout
+    assert "[bold]x[/bold]" in shown
+    assert not re.search("[\x1b\x07\x9b]", shown + box.run("lessons", "--json").stdout)
+    assert "bad.md is not used: status is 'maybe'; allowed: active" in box.run("status").stdout
+
+
+def test_logs_filter_span_rotated_files_and_follow(box):
+    box.model.answer("facts", Reply(status=500))
+    box.session().chat("one", "two")
+    box.run("run-now", "distill", code=1)
+    assert [e["event"] for e in box.json("logs", "--level", "warning")["entries"]] == ["run.failed"]
+    box.run("stop")
+    command = [LEARNCTL, "logs", "-f", "-n", "1", "--json"]
+    with subprocess.Popen(command, env=box.env, stdout=subprocess.PIPE) as follower:
+        try:
+            assert json.loads(follower.stdout.readline())["event"] == "daemon.stopped"
+            box.paths.log.rename(f"{box.paths.log}.1")
+            box.run("start")
+            assert json.loads(follower.stdout.readline())["event"] == "daemon.started"
+        finally:
+            follower.terminate()
+    assert box.run("logs").stdout.count("daemon.started") == 2

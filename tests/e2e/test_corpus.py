@@ -1,0 +1,46 @@
+"""All of the corpus and the captures, read and distilled by the real daemon."""
+
+import json
+import shutil
+
+from learnctl_learning.text import one_line
+from tests.support.model import prompt_of
+from tests.support.sandbox import ROOT
+
+INJECTED = (
+    *("<command-", "<local-command", "<bash-", "<task-notification", "<ide_", "<system-reminder"),
+    *("[Request interrupted", "Implement the following plan", "Operation stopped by hook"),
+    *("This session is being continued", "Caveat: The messages", "Base directory for this skill"),
+)
+
+
+def test_the_corpus_is_distilled_to_the_end_in_a_fortieth_of_its_bytes(box, corpus):
+    for source in (corpus / "transcripts").iterdir():
+        shutil.copytree(source, box.paths.transcripts / source.name, copy_function=shutil.copyfile)
+    (box.paths.transcripts / "captures").mkdir()
+    for capture in (ROOT / "tests/fixtures/captures").glob("*.transcript.jsonl"):
+        shutil.copyfile(capture, box.paths.transcripts / "captures" / capture.name)
+    box.configure(backfill_days=36_500)
+    reasons = {None}
+    while reasons != {"nothing_new"}:
+        runs = box.json("run-now", "distill", "--all", "--force")["runs"]
+        reasons = {run["reason"] for run in runs}
+        assert reasons <= {None, "nothing_new", "too_few_turns"}
+    status = box.json("status")
+    assert (status["transcripts"]["unread_bytes"], status["errors"]) == (0, {})
+
+    lines = [line for c in box.model.calls("facts") for line in prompt_of(c.body).split("\n")]
+    words = [line.partition(": ")[2] for line in lines if line.startswith("USER")]
+    assert not [each for each in words if each.startswith(INJECTED) or each == "Warmup"]
+    typed = [
+        json.loads(line)["text"] for line in (corpus / "turns.jsonl").read_bytes().splitlines()
+    ]
+    spoken = "\n".join(words)
+    missing = [text for text in typed if one_line(text)[:40] not in spoken]
+    assert len(missing) <= 3, missing  # the whole of a project with under four turns is passed over
+    assert "違う、npm ではなく pnpm を使って" in words
+
+    sent = sum(int(request.headers["content-length"]) for request in box.model.requests)
+    size = sum(path.stat().st_size for path in (corpus / "transcripts").rglob("*.jsonl"))
+    print(f"sent {sent} of {size} bytes: 1/{size / sent:.1f}; {len(missing)} prompts missing")
+    assert sent <= size / 40

@@ -1,0 +1,71 @@
+"""A database that is corrupt, or from a newer version."""
+
+import sqlite3
+
+import pytest
+
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.history import Undo
+from learnctl_protocol.messages.lessons import Lessons
+from learnctl_protocol.messages.status import Status
+from tests.support.model import fact
+
+
+async def learn(h, text):
+    h.model.answer("facts", [fact(text, text)])
+    h.session().chat("hello", text)
+    await h.run_pass("distill")
+
+
+async def test_a_newer_database_is_refused_and_left_untouched(h):
+    h.store.db.run("PRAGMA user_version = 99")
+    h.store.db.close()
+    before = h.paths.database.read_bytes()
+    with pytest.raises(Refusal, match="newer learnctl"):
+        h.restart()
+    assert h.paths.database.read_bytes() == before
+
+
+@pytest.mark.parametrize("table", [None, "steps"])
+async def test_a_corrupt_database_is_kept_and_rebuilt_from_the_files(h, table):
+    await learn(h, "Use pnpm here.")
+    await learn(h, "Deploy on Fridays.")
+    await h.ask(Undo(h.scope()))
+    page = h.store.db.value("SELECT rootpage FROM sqlite_schema WHERE name = ?", table) or 1
+    spent = (await h.ask(Status(h.scope()))).spend
+    h.store.db.close()
+    with h.paths.database.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    broken = h.paths.database.read_bytes()
+    h.restart()
+    status = await h.ask(Status(h.scope()))
+    assert [problem.message for problem in status.problems] == [
+        "The database was corrupt, and has been rebuilt."
+    ]
+    assert broken in [path.read_bytes() for path in h.paths.data.glob("*.corrupt-*")]
+    assert table is None or status.spend == spent
+    assert (await h.run_pass("distill")).outcome == "done"  # and finds the undone fact again
+    assert [each.text for each in (await h.ask(Lessons(h.scope()))).lessons] == ["Use pnpm here."]
+    assert "Use pnpm here." in await h.briefing()
+
+
+async def test_corruption_that_shows_while_running_restarts_the_daemon(h):
+    h.may_crash = True
+    error = sqlite3.DatabaseError("database disk image is malformed")
+    error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+    with h.app.guard("test.failed"):
+        raise error
+    assert h.app.stopping.is_set()
+    assert h.app.exit_code != 0
+
+
+async def test_a_full_database_loses_no_turn(h):
+    h.may_crash = True
+    h.session().chat(*(f"prompt {n} " + "word " * 500 for n in range(40)))
+    h.store.db.run(f"PRAGMA max_page_count = {h.store.db.value('PRAGMA page_count')}")
+    with pytest.raises(sqlite3.OperationalError, match="full"):
+        await h.read()
+    h.store.db.run("PRAGMA max_page_count = 1000000")
+    await h.read()
+    assert h.store.db.value("SELECT count(*) FROM steps") == 80
