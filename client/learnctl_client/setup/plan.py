@@ -1,0 +1,47 @@
+"""The files that `install` writes: all of them, or none."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from learnctl_protocol.errors import Refusal
+from learnctl_state.files import FileState, read_state, write_state
+
+Plan = dict[Path, FileState | None]
+"""None removes the file."""
+
+
+def pending(plan: Plan) -> Plan:
+    """What is not so already. Refuses if any of it could not be written."""
+    changes = {path: state for path, state in plan.items() if read_state(path) != state}
+    for path in changes:
+        folder = next(parent for parent in path.parents if os.path.lexists(parent))
+        if not folder.is_dir():
+            raise Refusal(f"{folder} is not a folder, or links to none.", "Move it away.")
+        if not os.access(folder, os.W_OK | os.X_OK):
+            raise Refusal(f"The folder {folder} is read-only.", "Make it writable.")
+    return changes
+
+
+@contextmanager
+def applied(plan: Plan) -> Iterator[None]:
+    """Write the files, and put everything back if that or the block fails."""
+    before = {path: read_state(path) for path in plan}
+    new_folders = {folder for path in plan for folder in path.parents if not folder.exists()}
+    try:
+        for path, state in plan.items():
+            try:
+                write_state(path, state)
+            except OSError as error:
+                message = f"Cannot write {path}: {error.strerror}."
+                raise Refusal(message, "Nothing was changed.") from error
+        yield
+    except BaseException:
+        for path, state in before.items():
+            with suppress(OSError):
+                write_state(path, state)
+        for folder in sorted(new_folders, reverse=True):
+            with suppress(OSError):
+                folder.rmdir()
+        raise
