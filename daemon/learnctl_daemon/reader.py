@@ -13,12 +13,17 @@ import anyio
 import anyio.to_thread
 
 from learnctl_daemon.logs import log
+from learnctl_daemon.read_ahead import read_ahead
 from learnctl_protocol.messages.status import Reading
-from learnctl_state import transcript_file, turns
+from learnctl_state import database, transcript_file, turns
 from learnctl_state.transcript_file import Position, Slice
 
 if TYPE_CHECKING:
     from learnctl_daemon.app import App
+
+
+READ_AHEAD_BYTES = 8 * 2**20  # less than this is read before a child process would have started
+_SLICES_PER_CHECKPOINT = 200
 
 
 class Reader:
@@ -26,6 +31,9 @@ class Reader:
         self._app = app
         self._queue: dict[str, None] = {}
         self._wake = anyio.Event()
+        self._behind = False
+        self._progress: tuple[int, int] | None = None
+        self._slices = 0
         self.unreadable: dict[str, str] = {}
 
     def read_soon(self, path: str) -> None:
@@ -37,27 +45,58 @@ class Reader:
         while True:
             await self._wake.wait()
             self._wake = anyio.Event()
-            queue, self._queue = self._queue, {}
+            queue, self._queue, behind, self._behind = self._queue, {}, self._behind, False
             for path in queue:
                 with self._app.guard("transcript.failed", path=path):
                     await self.read(path)
+            if behind:
+                await self.catch_up()
 
     async def read(self, path: str) -> None:
         """Read one transcript to its end."""
-        if transcript_file.is_transcript(path) and os.path.isfile(path):
-            path = os.path.realpath(path)
-            while self._read_slice(path):
-                await self._app.give_way()
-            await self._app.give_way()
+        if not (transcript_file.is_transcript(path) and os.path.isfile(path)):
+            return
+        path, automated = os.path.realpath(path), self._app.config.settings.include_automated
+        while True:
+            old = self._position(path)
+            try:
+                read = transcript_file.read_slice(old, include_automated=automated)
+            except OSError as error:
+                if path not in self.unreadable:
+                    log.warning("transcript.unreadable", path=path, error=error.strerror)
+                self.unreadable[path] = error.strerror or ""
+                return
+            await self._commit(old, read)
+            if read.last:
+                return
 
     async def catch_up(self) -> None:
         """Read all that is unread, the newest first."""
-        unread = await self.unread()
-        done, total = 0, sum(unread.values())
-        for path, size in unread.items():
-            await self._app.progress("Reading transcripts", done, total)
-            await self.read(path)
-            done += size
+        while self._progress:  # another task is at it
+            await self._app.progress("Reading transcripts", *self._progress)
+            await anyio.sleep(0.05)
+        self._progress = (0, 0)
+        try:
+            unread = await self.unread()
+            if (total := sum(unread.values())) > READ_AHEAD_BYTES:
+                await self._read_ahead(unread, total)
+                unread = await self.unread()
+            for path in unread:
+                await self.read(path)
+        finally:
+            self._progress = None
+
+    async def _read_ahead(self, paths: Iterable[str], total: int) -> None:
+        known = {p.path: p for p in self._app.store.db.rows(Position, "SELECT * FROM transcripts")}
+        positions = [known.get(path) or Position(path) for path in paths]
+        automated, done = self._app.config.settings.include_automated, 0
+        async with read_ahead(positions, automated) as slices:
+            async for old, read in slices:
+                if old == self._position(old.path):  # else a hook has had it read meanwhile
+                    await self._commit(old, read)
+                done += max(0, read.position.offset - old.offset)
+                self._progress = (min(done, total), total)
+                await self._app.progress("Reading transcripts", *self._progress)
 
     async def unread(self) -> dict[str, int]:
         """The bytes that wait in each transcript, the newest file first."""
@@ -77,8 +116,9 @@ class Reader:
     async def summary(self) -> Reading:
         unread = await self.unread()
         db = self._app.store.db
-        for path in unread:
-            self.read_soon(path)
+        if unread and not self._progress:
+            self._behind = True
+            self._wake.set()
         read, broken, unknown, oversized = db.run(
             "SELECT total(offset), total(broken), total(unknown), total(oversized) FROM transcripts"
         ).fetchall()[0]
@@ -104,25 +144,22 @@ class Reader:
             files[path] = status.st_size, status.st_mtime_ns or 1
         return dict(sorted(files.items(), key=lambda item: -item[1][1]))
 
-    def _read_slice(self, path: str) -> bool:
-        """Returns whether there is more."""
-        app, db = self._app, self._app.store.db
-        old = db.one(Position, "SELECT * FROM transcripts WHERE path = ?", path) or Position(path)
-        automated = app.config.settings.include_automated
-        try:
-            read = transcript_file.read_slice(old, include_automated=automated)
-        except OSError as error:
-            if path not in self.unreadable:
-                log.warning("transcript.unreadable", path=path, error=error.strerror)
-            self.unreadable[path] = error.strerror or ""
-            return False
-        self.unreadable.pop(path, None)
+    def _position(self, path: str) -> Position:
+        sql = "SELECT * FROM transcripts WHERE path = ?"
+        return self._app.store.db.one(Position, sql, path) or Position(path)
+
+    async def _commit(self, old: Position, read: Slice) -> None:
+        db = self._app.store.db
+        self.unreadable.pop(old.path, None)
         if read.position != old:
             with db.transaction():
                 self._store(read)
                 db.insert("transcripts", read.position, replace=True)
             _log_faults(old, read)
-        return not read.last
+            self._slices += 1
+            if self._slices % _SLICES_PER_CHECKPOINT == 0:
+                await anyio.to_thread.run_sync(database.checkpoint, self._app.paths.database)
+        await self._app.give_way()
 
     def _store(self, read: Slice) -> None:
         app, store = self._app, self._app.store

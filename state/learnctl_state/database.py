@@ -8,7 +8,7 @@ There is one connection, shared by all tasks, so nothing may `await` inside a tr
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,6 +36,8 @@ class Database:
             self.run("PRAGMA journal_mode = WAL")
             self.run("PRAGMA synchronous = NORMAL")
             self.run("PRAGMA secure_delete = ON")
+            self.run("PRAGMA wal_autocheckpoint = 10000")  # a backstop: see `checkpoint`
+            self.run("PRAGMA journal_size_limit = 8000000")
             for version in range(found + 1, VERSION + 1):
                 scripts = sorted((SCHEMA / str(version)).glob("*.sql"))
                 sql = "\n".join(script.read_text("utf-8") for script in scripts)
@@ -115,6 +117,12 @@ class Database:
             self.run("DELETE FROM meta WHERE key = ?", key)
         else:
             self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, to_json(value))
+
+
+def checkpoint(path: Path) -> None:
+    """Move the write-ahead log into the file. It waits for the disk, so call it in a thread."""
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def to_json(value: object) -> str:

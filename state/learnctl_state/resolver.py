@@ -8,7 +8,7 @@ import hashlib
 import os
 import re
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,8 +43,10 @@ class Checkout(NamedTuple):
 
 def checkout_of(folder: Path) -> Checkout | None:
     """Found from the files, since starting git would take longer than all the rest of a hook."""
-    for top in (folder, *folder.parents):
-        git = top / ".git"
+    for name in _upwards(str(folder)):
+        if not os.access(f"{name}/.git", os.F_OK):
+            continue
+        top, git = Path(name), Path(name, ".git")
         try:
             if git.is_file():
                 git = top / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
@@ -55,6 +57,13 @@ def checkout_of(folder: Path) -> Checkout | None:
         except (OSError, ValueError):
             continue
     return None
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    """On strings, because this runs for every hook and slice, and `Path.parents` is slow."""
+    yield folder
+    while folder != (folder := os.path.dirname(folder)):
+        yield folder
 
 
 def remote_key(url: str) -> str:
@@ -78,22 +87,22 @@ class Resolver:
 
     def resolve(self, cwd: str, start: str = "") -> Project:
         """`start` is where the session began: outside git, its subfolders belong to it."""
-        folder = Path(os.path.realpath(cwd.replace("\0", "") or "/"))
+        folder = os.path.realpath(cwd.replace("\0", "") or "/")
         if not os.path.isdir(folder):
-            for gone in (folder, *folder.parents):
+            for gone in _upwards(folder):
                 if os.path.isdir(gone):
                     break
-                if known := self._recall(str(gone)):
+                if known := self._recall(gone):
                     return known
-            folder = Path(_WORKTREE.sub("", str(folder)) or "/")
-        if checkout := checkout_of(folder):
+            folder = _WORKTREE.sub("", folder) or "/"
+        if checkout := checkout_of(Path(folder)):
             remote = self._remote(checkout.git_dir)
             name = (remote or str(checkout.main)).rpartition("/")[2]
             root = str(checkout.main)
             return Project(project_id(remote or root), name or root, root, remote)
         if start and cwd.startswith(start + "/"):
             return self.resolve(start)
-        return Project(project_id(str(folder)), folder.name or str(folder), str(folder))
+        return Project(project_id(folder), os.path.basename(folder) or folder, folder)
 
     def _remote(self, git_dir: Path) -> str:
         try:

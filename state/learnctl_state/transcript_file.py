@@ -13,7 +13,8 @@ from learnctl_learning.steps import Step
 from learnctl_learning.transcript.parser import Carry, Parser
 
 LINE_LIMIT = 16 * 2**20
-SLICE = 384 * 2**10
+SLICE = 512 * 2**10
+SLICE_STEPS = 48  # storing a slice keeps hooks waiting, and takes time by the step
 _TAIL = 4096
 _NOT_SESSIONS = ("subagents", "tool-results", "memory")
 
@@ -73,7 +74,7 @@ def read_slice(position: Position, *, include_automated: bool = False) -> Slice:
         file.seek(at.offset)
         steps: list[Step] = []
         stop, ended = at.offset + SLICE, False
-        while at.offset < stop:
+        while at.offset < stop and len(steps) < SLICE_STEPS:
             line = file.readline(SLICE)
             whole = line.endswith(b"\n")
             if not whole and not at.skipping and len(line) == SLICE:

@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
+from learnctl_daemon import reader
 from learnctl_protocol.messages.status import CatchUp
-from learnctl_state import turns
+from learnctl_state import transcript_file, turns
 from tests.support.sandbox import ROOT, tree, write
 
 CAPTURES = ROOT / "tests/fixtures/captures"
@@ -108,3 +109,14 @@ async def test_turns_are_purged_after_their_time(h, distilled, days):
     h.clock.advance(days=2)
     await h.chores()
     assert await prompts(h) == []
+
+
+async def test_a_large_backlog_is_read_by_a_child_with_the_same_result(h, monkeypatch):
+    monkeypatch.setattr(reader, "READ_AHEAD_BYTES", 0)
+    monkeypatch.setattr(transcript_file, "read_slice", None)  # in this process only
+    expected = [f"prompt {number}" for number in range(300)]
+    session = h.session().chat(*expected[:100]).raw(b"{broken\n")
+    assert await prompts(h) == expected[:100]
+    session.chat(*expected[100:])
+    assert await prompts(h) == expected
+    assert (await h.ask(CatchUp())).broken_lines == 1
