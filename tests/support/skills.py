@@ -1,5 +1,12 @@
 """Skills and plugins where Claude Code looks for them."""
 
+from pathlib import Path
+
+from learnctl_learning.skills.authoring import Addition
+from learnctl_protocol.messages.skills import ForkSkill, ListSkills
+from learnctl_state import operations
+from learnctl_state.changes import Changes
+from learnctl_state.skills import forks, inventory
 from tests.support.sandbox import write
 
 STEPS = "".join(
@@ -28,3 +35,38 @@ def install_plugin(claude, version="1.0.0", *, enabled=True):
 def append(path, text):
     with path.open("ab") as file:
         file.write(text.encode())
+
+
+async def fork(h, name, cwd=None):
+    """`skills fork`. Returns the fork's folder."""
+    return Path((await h.ask(ForkSkill(h.scope(cwd), name))).path)
+
+
+async def states(h, cwd=None):
+    return {each.name: each.state for each in (await h.ask(ListSkills(h.scope(cwd)))).skills}
+
+
+async def overlay(h, name, cwd=None):
+    """What the hook adds, which must be the same whether the skill is called or typed."""
+    session = h.session(cwd)
+    called = await h.context(session, "PostToolUse", tool_name="Skill", tool_input={"skill": name})
+    assert called == await h.context(session, "UserPromptExpansion", command_name=name)
+    return called
+
+
+def change(h, stage, *arguments):
+    """Apply one of the library's staging functions as an operation."""
+    changes = Changes(h.store)
+    result = stage(changes, *arguments)
+    operations.apply(changes, "user", h.project_id, "test")
+    return result
+
+
+def listed(h):
+    project = h.app.projects.resolve(str(h.project))
+    h.app.projects.note(project)
+    return inventory.inventory(h.store, project)
+
+
+def improve(h, name, text, project="global"):
+    change(h, forks.improve, inventory.find(listed(h), name), Addition("From use", text), project)

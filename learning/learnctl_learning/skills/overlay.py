@@ -6,14 +6,13 @@ It is worked out from the files, so a person's edits count like learnctl's addit
 import re
 from difflib import SequenceMatcher
 
+from learnctl_learning.briefing import wrap
 from learnctl_learning.frontmatter import lines, split
+from learnctl_learning.hooks import CONTEXT_LIMIT
 from learnctl_learning.markdown import sections
 from learnctl_learning.skills.files import MAIN, Files
 from learnctl_learning.skills.relocation import SKILL_DIR
 from learnctl_learning.text import utf16_length
-
-LIMIT = 10_000
-"""Past this, Claude Code gives the model a short preview in place of a hook's context."""
 
 _ESCAPED_ARGUMENT = re.compile(r"\\(?=\$(?:\d|ARGUMENTS))")
 
@@ -34,13 +33,13 @@ def differences(base: Files, fork: Files, folder: str) -> list[str]:
 def render(name: str, parts: list[str]) -> str:
     if not parts:
         return ""
-    opening = f"learnctl: the skill {name} has these additions. Where they differ, they prevail."
+    opening = f"Additions to the skill {name}. Where they differ from it, follow them."
     # Claude Code takes the escape off in a skill, and not in a hook's context.
-    return _ESCAPED_ARGUMENT.sub("", "\n\n".join([opening, *parts]))
+    return wrap(_ESCAPED_ARGUMENT.sub("", "\n\n".join([opening, *parts])))
 
 
 def fits(text: str) -> bool:
-    return utf16_length(text) <= LIMIT
+    return utf16_length(text) <= CONTEXT_LIMIT
 
 
 def pointer(name: str, paths: list[str]) -> str:

@@ -53,6 +53,8 @@ def improve(changes: Changes, skill: Skill, addition: Addition, project: str) ->
     """Append an addition that holds in one project, or wherever the skill does if `global`."""
     _writable(changes, skill)
     narrower = skill.scope == "global" and project != "global"
+    if narrower and skill.kind == "agent":
+        raise Refusal(f"{skill.name} is a global agent, and takes only general additions.")
     path = Place(changes.store.folder(project), skill.name).additions if narrower else None
     _rewrite(changes, path or skill.place.main, lambda text: authoring.add(text, addition))
 
@@ -65,7 +67,7 @@ def describe(changes: Changes, skill: Skill, description: str) -> None:
 
 def sides(changes: Changes, skill: Skill) -> tuple[dict[str, File], dict[str, File]]:
     """The base, and the fork as it would read in the original's place."""
-    base = folders.staged(changes, skill.place.base)
+    base = _base_of(changes, skill)
     files = folders.staged(changes, skill.place.path)
     return base, relocation.revert(files, base, _fork_of(changes, skill).rewrites)
 
@@ -84,11 +86,6 @@ def drift(changes: Changes, skill: Skill) -> Drift | None:
             f"`learnctl skills restore {skill.name}` puts back what it lost.",
         )
     base, ours = sides(changes, skill)
-    if fingerprints(base) != recorded.original:
-        raise Refusal(
-            f"The base snapshot in {skill.place.base} was edited, so it cannot be merged against.",
-            f"Put it back, or start again with `learnctl skills archive {skill.name}`.",
-        )
     name = fingerprint(str(original.path), str(recorded.original), str(now))
     return Drift(theirs, merge(base, ours, theirs, git.merge_file), name)
 
@@ -118,17 +115,15 @@ def store(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
     )
 
 
-def repair(changes: Changes, skill: Skill) -> list[str]:
+def repair(changes: Changes, skill: Skill) -> None:
     """Put back from the base each file that fails the gate. Additions that are left stay."""
     recorded = _fork_of(changes, skill)
-    base = relocation.apply(folders.staged(changes, skill.place.base), recorded.rewrites)
+    base = relocation.apply(_base_of(changes, skill), recorded.rewrites)
     files = folders.staged(changes, skill.place.path)
-    lost = sorted(losses(skill.place, recorded).keys() & base.keys())
-    for name in lost:
+    for name in losses(skill.place, recorded):
         kept = authoring.additions(files[name].text) if name == MAIN and name in files else ""
         file = base[name].holding(authoring.append(base[name].text, kept)) if kept else base[name]
         changes.put(skill.place.path / name, folders.state_of(file))
-    return lost
 
 
 def _writable(changes: Changes, skill: Skill) -> None:
@@ -150,7 +145,21 @@ def _rewrite(changes: Changes, path: Path, edit: Callable[[str], str]) -> None:
 def _fork_of(changes: Changes, skill: Skill) -> Fork:
     if found := provenance.read(changes, skill.place).fork:
         return found
-    raise Refusal(f"{skill.name} has no fork.", f"`learnctl skills fork {skill.name}` makes one.")
+    if skill.forked:
+        hint = f"Put it back, or start again with `learnctl skills archive {skill.name}`."
+        raise Refusal(f"The record {skill.place.record} is gone.", hint)
+    hint = f"`learnctl skills fork {skill.name}` makes one." if skill.original else ""
+    raise Refusal(f"{skill.name} has no fork.", hint)
+
+
+def _base_of(changes: Changes, skill: Skill) -> dict[str, File]:
+    base, recorded = folders.staged(changes, skill.place.base), _fork_of(changes, skill).original
+    if fingerprints(base) != recorded:
+        raise Refusal(
+            f"The base snapshot in {skill.place.base} was changed.",
+            f"Put it back, or start again with `learnctl skills archive {skill.name}`.",
+        )
+    return base
 
 
 def _original_of(skill: Skill) -> Original:

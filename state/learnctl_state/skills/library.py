@@ -101,12 +101,13 @@ def adopt(changes: Changes, skill: Skill, project: str) -> None:
                 f"Run `learnctl skills sync {skill.name}` first.",
             )
         before, files = dict(drift.theirs), drift.merge.files
+    changes.report.append(f"Wrote the fork of {skill.name} into {original.path}")
     here = Place(changes.store.folder(project), skill.name).additions
     if skill.scope != project and (added := changes.read(here)):
         text = authoring.append(files[MAIN].text, added.decode("utf-8-sig", "replace"))
         files[MAIN] = files[MAIN].holding(text)
         changes.remove(here)
-        changes.report.append("This project's additions now apply wherever the skill does")
+        changes.report.append("This project's additions now apply wherever the skill does.")
     differing = [name for name in sorted({*before, *files}) if before.get(name) != files.get(name)]
     if not differing:
         raise Refusal(f"The fork of {skill.name} has nothing that its original lacks.")
@@ -137,6 +138,8 @@ def _require_held(skill: Skill) -> None:
 
 
 def _archive(changes: Changes, skill: Skill) -> None:
+    if not skill.path.is_symlink():
+        folders.sizes(skill.path)
     generation = next(n for n in itertools.count(1) if not _holds(changes, skill.place.archived(n)))
     for live, kept in _pairs(changes, skill.scope, skill.place, generation):
         _move(changes, live, kept)

@@ -1,0 +1,91 @@
+"""Getting the library's skills to the agent: links as things change, and overlays on request."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.logs import log
+from learnctl_learning.hooks import HookAnswer, HookEvent
+from learnctl_learning.steps import Step
+from learnctl_state import deliveries
+from learnctl_state.resolver import GLOBAL, Project
+from learnctl_state.skills import inventory, links, overlays, usage
+from learnctl_state.store import Store
+
+_PARTS = frozenset({"skills", "commands", "agents", "provenance", "additions"})
+_LINKING = threading.Lock()
+
+
+def anchored(app: App, project: Project) -> Project:
+    """Of several clones, the first holds the originals, so that the others make no fork flap."""
+    known = app.projects.get(project.id)
+    return known if known.root and Path(known.root).is_dir() else project
+
+
+def scopes_of(store: Store, paths: Sequence[Path]) -> set[str]:
+    """The parts of the library whose skills these files belong to."""
+    return {
+        scope
+        for path in paths
+        if (scope := store.project_of(path))
+        and path.is_relative_to(folder := store.folder(scope))
+        and _PARTS.intersection(path.relative_to(folder).parts[:1])
+    }
+
+
+def linkable(app: App, scopes: set[str]) -> list[Project]:
+    """A change to the global part can reach any project that has links."""
+    if GLOBAL.id in scopes:
+        scopes = scopes | links.linked_projects(app.paths)
+    projects = (app.projects.get(scope) for scope in sorted(scopes))
+    return [each for each in projects if each == GLOBAL or not app.config.excludes(each)]
+
+
+def relink(store: Store, projects: Sequence[Project], cwd: str = "") -> bool:
+    """Says whether any link changed. It can run in a thread."""
+    changed: list[Path] = []
+    with _LINKING:
+        for project in projects:
+            held = any(any(inventory.places(store.folder(p.id))) for p in (GLOBAL, project))
+            skills = inventory.inventory(store, project) if held else []
+            try:
+                changed += links.update(store.paths, project, skills, cwd)
+            except OSError as error:
+                log.warning("skills.link_failed", path=error.filename, error=error.strerror)
+    if changed:
+        log.info("skills.linked", links=[str(path) for path in changed])
+    return bool(changed)
+
+
+def on_change(app: App, paths: Sequence[Path]) -> None:
+    """At once, so that a skill is there, or gone, by the time that a command returns."""
+    relink(app.store, linkable(app, scopes_of(app.store, paths)))
+
+
+async def on_start(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    projects = [GLOBAL, anchored(app, project)]
+    answer.reload_skills |= await run_sync(relink, app.store, projects, event.cwd)
+
+
+async def on_invoke(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    if not event.skill:
+        return
+    skill = await run_sync(overlays.invoked, app.store, anchored(app, project), event.skill)
+    if skill and (text := (await run_sync(overlays.of, app.store, skill, project.id)).text):
+        answer.context.append(text)
+        deliveries.record(app.store, event.session, "skill", [(skill.scope, f"skill {skill.name}")])
+
+
+def on_steps(app: App, project: Project, steps: Sequence[Step]) -> None:
+    usage.count(app.store, project.id, steps)
+
+
+FEATURE = Feature(
+    hooks={"SessionStart": on_start, "PostToolUse": on_invoke, "UserPromptExpansion": on_invoke},
+    on_change=on_change,
+    on_steps=on_steps,
+)
