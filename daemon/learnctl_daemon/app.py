@@ -1,6 +1,7 @@
 """What the daemon's tasks share."""
 
 import os
+import sqlite3
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -115,9 +116,12 @@ class App:
     @contextmanager
     def guard(self, event: str, **fields: object) -> Iterator[None]:
         """Log a failure and carry on, so that one fault never stops the daemon."""
+        in_transaction = self.store.db.connection.in_transaction
         try:
             yield
         except Exception as error:
+            if in_transaction and isinstance(error, sqlite3.Error):
+                raise  # SQLite may have rolled back, and the rest must not commit on its own
             self.failed(event, error, **fields)
 
     def failed(self, event: str, error: Exception, **fields: object) -> None:

@@ -60,12 +60,13 @@ async def test_corruption_that_shows_while_running_restarts_the_daemon(h):
     assert h.app.exit_code != 0
 
 
-async def test_a_full_database_loses_no_turn(h):
-    h.may_crash = True
-    h.session().chat(*(f"prompt {n} " + "word " * 500 for n in range(40)))
-    h.store.db.run(f"PRAGMA max_page_count = {h.store.db.value('PRAGMA page_count')}")
+@pytest.mark.parametrize("room", range(12))
+async def test_a_disk_that_fills_at_any_point_loses_no_turn_or_signal(h, room):
+    h.session().chat(*(f"no, that is wrong {n} " + "word " * 60 for n in range(100)))
+    h.store.db.run(f"PRAGMA max_page_count = {h.store.db.value('PRAGMA page_count') + room}")
     with pytest.raises(sqlite3.OperationalError, match="full"):
         await h.read()
     h.store.db.run("PRAGMA max_page_count = 1000000")
     await h.read()
-    assert h.store.db.value("SELECT count(*) FROM steps") == 80
+    assert h.store.db.value("SELECT count(*) FROM steps") == 200
+    assert h.store.db.value("SELECT count(*) FROM signals WHERE kind = 'correction'") == 99
