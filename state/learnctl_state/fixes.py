@@ -10,12 +10,15 @@ from typing import NamedTuple
 
 from learnctl_learning.evidence import Evidence
 from learnctl_learning.inert import inert_line
+from learnctl_learning.signals.fixes import quoted
 from learnctl_learning.signals.recall import Fix, judged
 from learnctl_learning.text import clip
+from learnctl_protocol.messages.signals import FixView
 from learnctl_state import operations, proposals, signals
 from learnctl_state.changes import Changes
 from learnctl_state.database import to_json
 from learnctl_state.proposals import Suggestion
+from learnctl_state.resolver import Project
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
@@ -48,6 +51,22 @@ def of(
         strict=settings.autonomy == "strict",
     )
     return [fix for fix in fixes if not store.ruled_out.has("item", fix.fingerprint)]
+
+
+def view(fix: Fix, project: Project) -> FixView:
+    return FixView(
+        id=fix.id,
+        project=project.id,
+        project_name=project.name,
+        state=fix.state,
+        sessions=fix.sessions,
+        last_seen=fix.sightings[-1].at,
+        error=fix.commands.error,
+        failed=quoted(fix.commands.failed),
+        worked=quoted(fix.commands.worked),
+        sandbox_off=fix.commands.unguarded,
+        risk=fix.key.risk,
+    )
 
 
 def approval_path(store: Store, project: str, fix_id: str) -> Path:

@@ -12,6 +12,7 @@ import unicodedata
 
 from learnctl_learning.signals.cues import patterns
 from learnctl_learning.steps import Step
+from learnctl_learning.text import fingerprint
 
 THRESHOLD = 0.5
 CLEAR = 1.0
@@ -22,6 +23,8 @@ _REPLY_OPENING = 120
 _NOT_THEIR_WORDS = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|https?://\S+|\n>[^\n]*", re.DOTALL)
 _TOKEN = re.compile(r"[a-z0-9]+|[,?]|[.!:;](?!\S)|[\n—]")
 _STOPS = dict.fromkeys("!:;\n—", ".")
+_WORD = re.compile(r"\w+")
+_PADDING = {"no", "nope", "please", "again", "i", "said", "told", "you", "a", "the", "here", "just"}
 _CJK = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 
 
@@ -57,6 +60,11 @@ def weight(step: Step, *, interrupted: bool) -> float:
 def owning_up(reply: str) -> float:
     """What the agent's reply adds to the weight of the message that it answers."""
     return sum(_cues(reply[:_REPLY_OPENING], reply=True).values())
+
+
+def key(words: str) -> str:
+    """Equal for one correction said again. Order is kept: "uv, not pip" is not "pip, not uv"."""
+    return fingerprint(" ".join(w for w in _WORD.findall(words.lower()) if w not in _PADDING))
 
 
 def _cues(text: str, *, reply: bool) -> dict[str, float]:

@@ -22,7 +22,7 @@ from learnctl_learning.signals.signal import (
     sighting,
 )
 from learnctl_learning.steps import Step
-from learnctl_learning.text import clip, fingerprint, one_line
+from learnctl_learning.text import clip, one_line
 
 _QUOTE_LIMIT = 300
 _CONTEXT_LIMIT = 160
@@ -109,11 +109,12 @@ def _prose(trail: Trail, step: Step, found: Found) -> None:
         message.weight += corrections.owning_up(step.text)
         if message.weight >= corrections.THRESHOLD:
             found.signals.append(_keyed(message))
-    trail.last_act = f"said: {step.text[: 2 * _CONTEXT_LIMIT]}"
+    opening = step.text[:_CONTEXT_LIMIT].partition("\n")[0]
+    trail.last_act = f"“{opening}”"
 
 
 def _keyed(correction: Signal) -> Signal:
-    correction.key = fingerprint(correction.summary.rstrip(".!。！"))
+    correction.key = corrections.key(correction.summary)
     return correction
 
 

@@ -1,0 +1,59 @@
+from msgspec import Struct
+
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.wire import Request
+
+
+class FixView(Struct):
+    id: str
+    project: str
+    project_name: str
+    state: str
+    sessions: int
+    last_seen: float
+    error: str
+    failed: str
+    worked: str
+    sandbox_off: bool
+    risk: str
+
+
+class FixList(Struct):
+    fixes: list[FixView]
+
+
+class Fixes(Request[FixList]):
+    scope: Scope
+
+
+class SignalView(Struct):
+    kind: str
+    project: str
+    project_name: str
+    sessions: int
+    summary: str
+    uuids: list[str]
+    last_seen: float
+    quotes: list[str]
+    after: str
+    """What the agent had just done (correction), or the skill that usually ran (request)."""
+    clear: bool
+    """False for a correction that rests on weak cues."""
+    fix: FixView | None
+
+
+class ScannedProject(Struct):
+    id: str
+    name: str
+    root: str
+    sessions: int
+    human_turns: int
+
+
+class Scan(Struct):
+    """What `scan` prints. No request goes with it, as it needs no daemon."""
+
+    human_turns: int
+    signals: list[SignalView]
+    projects: list[ScannedProject]
+    warnings: list[str]
