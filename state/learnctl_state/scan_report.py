@@ -17,6 +17,7 @@ from learnctl_state import fixes, transcript_file
 from learnctl_state.ruled_out import RuledOut
 from learnctl_state.scan import Scanner, Tally
 
+_ORDER = ("fix", "correction", "request", "workflow", "preference")
 _QUOTES = 3
 _WARNINGS = 10
 
@@ -67,7 +68,7 @@ def _project(tally: Tally) -> ScannedProject:
 def _views(tally: Tally, ruled_out: RuledOut, now: float) -> Iterator[SignalView]:
     known = {str(fix.key): fix for fix in tally.fixes(now)}
     groups = noteworthy(tally.signals)
-    for group in sorted(groups, key=lambda g: (-len(g.sessions), g.latest.kind != "fix")):
+    for group in sorted(groups, key=lambda g: (-len(g.sessions), _ORDER.index(g.latest.kind))):
         latest = group.latest
         fix = known[latest.key] if latest.kind == "fix" else None
         if fix and ruled_out.has("item", fix.fingerprint):

@@ -1,5 +1,6 @@
 """`scan`."""
 
+import re
 import shutil
 import time
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from learnctl_protocol.messages.signals import Scan, SignalView
 from learnctl_protocol.paths import Paths
 
 _ONE_OFFS = 3  # of each kind that a project shows
-_QUOTABLE = 110  # a longer correction makes no sense once it is cut to a line
+_QUOTABLE = 140  # bytes; a longer correction makes no sense once it is cut to a line
 _INDENT = " " * 26
 
 
@@ -75,7 +76,7 @@ def _worth_showing(signals: list[SignalView]) -> Iterator[SignalView]:
         if signal.sessions > 1:
             yield signal
             continue
-        quotable = signal.fix or (signal.clear and len(signal.summary) <= _QUOTABLE)
+        quotable = signal.fix or (signal.clear and len(signal.summary.encode()) <= _QUOTABLE)
         if quotable and one_offs.count(signal.kind) < _ONE_OFFS:
             one_offs.append(signal.kind)
             yield signal
@@ -96,12 +97,17 @@ def _lines(signal: SignalView) -> Iterator[tuple[str, str]]:
         elif fix.risk:
             yield f"It {fix.risk}, so it would wait for your approval.", "dim"
     elif signal.kind == "correction":
-        yield _fit(f"“{signal.summary}”"), ""
-        yield _fit(f"after {signal.after.replace('**', '')}"), "dim"
+        yield _fit(f"“{_without_paths(signal.summary)}”"), ""
+        if not signal.after.startswith("said: "):  # one line of a report tells the reader nothing
+            yield _fit(f"after {signal.after}"), "dim"
     else:
         yield _fit(signal.summary + f", often right after /{signal.after}" * bool(signal.after)), ""
         if quotes := [f"“{quote}”" for quote in signal.quotes if quote != signal.summary]:
             yield _fit("  ".join(quotes)), "dim"
+
+
+def _without_paths(text: str) -> str:
+    return re.sub(r"https?://([^/\s]+)/[!-~]+", r"\1/…", text)
 
 
 def _fit(text: str) -> str:

@@ -22,7 +22,7 @@ async def hint(app: App, project: Project, event: HookEvent, answer: HookAnswer)
     if (failed := failure(event.call, event.error)) is None:
         return
     known = fixes.of(app.store, app.settings(project), project.id, failure=failed.key)
-    if fix := recall.answer(known, event.call, event.error, unguarded=False):
+    if fix := recall.answer(known, event.call, event.error, unguarded=event.unguarded):
         answer.context.append(wrap(f"{_LEAD}\n{fix.observation}"))
         deliveries.record(app.store, event.session, "failure", [(project.id, fix.id)])
         log.info("fix.recalled", project=project.id, fix=fix.id)

@@ -109,8 +109,7 @@ def _prose(trail: Trail, step: Step, found: Found) -> None:
         message.weight += corrections.owning_up(step.text)
         if message.weight >= corrections.THRESHOLD:
             found.signals.append(_keyed(message))
-    opening = step.text[:_CONTEXT_LIMIT].partition("\n")[0]
-    trail.last_act = f"“{opening}”"
+    trail.last_act = f"said: {step.text[: 2 * _CONTEXT_LIMIT]}"
 
 
 def _keyed(correction: Signal) -> Signal:

@@ -22,6 +22,8 @@ _RISKS = {
     r"|sandbox|dangerous|unsafe|--privileged|--cap-add|--security-opt|--allow-|--disable-"
     r"|--nogpgcheck|break_system|\b(?:setenforce|spctl|csrutil|xattr|ld_preload)\b",
     "changes who may use a file": r"\b(?:chown|setfacl)\s|\bchmod\s(?!u?\+x\s)",
+    "writes to settings or credentials": r"(?:>|\btee\s)\s*(?:-a )?\S*"
+    r"(?:\.\w+rc\b|profile\b|/etc/|\.ssh/|\.claude|\.git/)",
     "deletes files or stops processes": r"\b(?:rm|shred|mkfs|dd|kill|pkill|killall)\s|-delete\b",
     "runs something downloaded": r"\b(?:uvx|dlx|pnpx|pipx)\s|--with[ =]|\bnpx\s+-|@latest"
     r"|\b(?:go|deno|nix|docker|podman)\s+run\s[^;&|\n]*(?:@|://|#)|\bgit\+|\bgit\s+clone\b"

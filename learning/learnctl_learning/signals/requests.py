@@ -14,7 +14,7 @@ from learnctl_learning.text import clip, fingerprint, fold, one_line, terms
 
 QUOTE_LIMIT = 200
 _CHORE_LIMIT = 160  # in a longer message, a chore is not what is being asked for
-_REQUEST_LIMIT = 300
+_REQUEST_LIMIT = 240
 
 _PR = r"(?<![a-z])(?:pr|pull.request|merge request)(?![a-z])"
 _CHORES = {

@@ -82,11 +82,11 @@ def invocations(command: str) -> tuple[Invocation, ...]:
     found = []
     words: list[str] = []
     piped = False
-    for token in (*_TOKEN.findall(command.replace("\\\n", " ")), ""):
-        if token and token not in _SEPARATORS:
-            if token.lstrip("012&")[:1] not in ("<", ">", "#") and (
-                words or token not in _KEYWORDS
-            ):
+    for token in (*_TOKEN.findall(command.replace("\\\n", " ")), ";"):
+        if token not in _SEPARATORS:
+            if token[0] in "012&<>#" and token.lstrip("012&")[:1] in ("<", ">", "#"):
+                continue
+            if words or token not in _KEYWORDS:
                 words.append(token)
         elif words:
             if words[0] not in _CHATTER:
@@ -118,6 +118,8 @@ def program_name(word: str) -> str:
 
 
 def _invocation(words: list[str], ending: str, piped: bool) -> Invocation:
+    if words[0] in _LOOKS:  # nearly half of all, and never a launcher
+        return Invocation((words[0],), words[0], words[0], tuple(words[1:]), ending, piped)
     at = 0
     while at < len(words):
         word = words[at]

@@ -25,9 +25,11 @@ def follow(recent: list[str], step: Step, calls: Iterable[Invocation]) -> Iterat
     """The sequences that a command completes. `recent` holds the last ones run, and is updated."""
     for call in calls:
         name = call.head
+        if call.looks:
+            continue
         if name in _INTERPRETERS and call.arguments and call.arguments[0].endswith(_SCRIPTS):
             name = f"{name} {call.arguments[0].rpartition('/')[2]}"
-        if call.looks or call.sets_up or name in _ASIDES or name.endswith(_LOOKING):
+        if call.sets_up or name in _ASIDES or name.endswith(_LOOKING):
             continue
         if recent and recent[-1] == name:
             continue

@@ -109,6 +109,16 @@ async def test_an_approval_still_holds_when_its_file_is_saved_with_a_bom_and_crl
     assert await hint(h)
 
 
+async def test_the_sandbox_is_not_blamed_for_a_call_that_had_it_off(h):
+    error = "open /cache: operation not permitted"
+    unguarded = {"command": "go test", "dangerouslyDisableSandbox": True}
+    h.session().bash("go test", error=error).tool("Bash", unguarded)
+    await h.read()
+    proposals.approve(h.store, proposals.waiting(h.store)[0])
+    assert "with the sandbox off" in await hint(h, tool_input={"command": "go vet"}, error=error)
+    assert await hint(h, tool_input=unguarded, error=error) == ""
+
+
 async def test_a_rejected_fix_does_not_come_back(h):
     await fixed(h, "sudo pytest")
     proposals.reject(h.store, proposals.waiting(h.store)[0])

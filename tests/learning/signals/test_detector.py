@@ -15,6 +15,14 @@ def test_a_correction_carries_what_the_agent_had_just_done_and_the_skill():
     assert (found.context, found.skill) == ("Bash: pip install rich", "setup")
 
 
+def test_a_correction_said_again_is_one_signal_and_its_opposite_is_another():
+    wordings = ["No, use uv, not pip", "I said use uv, not pip!", "No, use pip, not uv"]
+    assert reported("correction", *[[edit(), step("prompt", words)] for words in wordings]) == [
+        ("I said use uv, not pip!", 2),
+        ("No, use pip, not uv", 1),
+    ]
+
+
 def test_nothing_is_a_correction_before_the_agent_has_acted():
     assert seen("correction", step("prompt", "That's wrong, the build still fails")) == []
 

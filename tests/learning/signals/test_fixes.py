@@ -153,6 +153,7 @@ def test_the_sandbox_is_the_change_when_the_command_is_the_same():
         "npx helper && make",
         "uv run --with helper make",
         "uvx make",
+        "echo 'alias make=other' >> ~/.zshrc && make",
     ],
 )
 def test_weakening_a_guard_or_running_a_download_is_a_risk(worked):

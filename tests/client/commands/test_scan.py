@@ -1,0 +1,90 @@
+import json
+import shutil
+
+from tests.support.sandbox import tree, write
+
+NO_PYTEST = "bash: pytest: command not found"
+
+
+def a_day(box, cwd=None):
+    session = box.session(cwd).command("commit").agent().user("create pr")
+    return session.bash("pytest", error=NO_PYTEST).bash("uv run pytest")
+
+
+def test_what_repeats_comes_first_and_nothing_is_stored_or_started(box):
+    *_, last = [a_day(box) for _ in range(3)]
+    last.user("No, \x1b[31mdon't [bold]skip[/] the slow tests")
+    before = tree(box.root)
+    assert box.run("scan").stdout == (
+        "Read 3 sessions in 1 project, with 7 messages from you.\n"
+        "\n"
+        f"app  ({box.project}, 3 sessions)\n"
+        "   3 sessions  fix        pytest: command not found\n"
+        "                          failed: pytest\n"
+        "                          worked: uv run pytest\n"
+        "   3 sessions  request    Open a pull request, often right after /commit\n"
+        "                          “create pr”\n"
+        "   3 sessions  preference `uv`, not `pip`\n"
+        "    1 session  correction “No, don't [bold]skip[/] the slow tests”\n"
+        "                          after Bash: uv run pytest\n"
+        "\n"
+        "`learnctl scan --full` lists everything.\n"
+        "Once installed, learnctl tells the agent a recent fix when its error returns.\n"
+    )
+    assert tree(box.root) == before
+
+
+def test_json_names_both_commands_and_every_correcting_record(box):
+    days = [a_day(box).user("that is wrong") for _ in range(2)]
+    found = box.json("scan", box.paths.transcripts)
+    fix, correction = found["signals"]
+    assert found["human_turns"] == 6
+    assert (fix["kind"], fix["sessions"]) == ("fix", 2)
+    assert fix["summary"] == "`pytest` failed; `uv run pytest` worked"
+    assert correction["uuids"] == [day.uuids[-1] for day in days]
+
+
+def test_a_path_is_a_transcript_or_a_folder_of_projects_and_nothing_counts_twice(box):
+    here, other = a_day(box), box.repository("other")
+    a_day(box, other)
+    shutil.copy(here.path, here.path.with_name("fork.jsonl"))
+
+    def projects(*places):
+        return {each["name"]: each["sessions"] for each in box.json("scan", *places)["projects"]}
+
+    assert projects(here.path) == projects(".") == {"app": 1}
+    assert projects(other) == {"other": 1}
+    assert projects(box.paths.transcripts, here.path) == {"app": 1, "other": 1}
+
+
+def test_what_the_daemon_would_not_read_is_left_out(box):
+    a_day(box, box.repository("private"))
+    box.configure(exclude=["private"])
+    write(box.paths.skipped / a_day(box).id, "")
+    box.session(entrypoint="sdk-cli").chat("hello")
+    assert box.run("scan").stdout.startswith("No sessions were found.")
+
+
+def test_bad_input_is_named_and_the_rest_is_read(box):
+    session = a_day(box).raw(b"{broken\n").user("that is wrong")
+    done = box.run("scan")
+    assert done.stderr == f"Passed over 1 broken line in {session.path}.\n"
+    assert "that is wrong" in done.stdout
+    assert box.run("scan", "nowhere", code=1).stderr.startswith("There is no nowhere.")
+
+
+def test_fixes_lists_each_with_its_state(box):
+    assert box.run("fixes").stdout.startswith("No fixes here yet.")
+    box.session().bash("make", error="make: Permission denied").bash("sudo make")
+    shown = box.run("fixes").stdout
+    assert "worked: sudo make" in shown
+    assert "not recalled unless you approve it" in shown
+
+
+def test_corrections_in_the_corpus_score_an_f1_of_at_least_0_6(box, corpus):
+    signals = box.json("scan", corpus / "transcripts")["signals"]
+    labels = [json.loads(line) for line in (corpus / "turns.jsonl").read_bytes().splitlines()]
+    right = {label["uuid"] for label in labels if label["label"] == "correction"}
+    found = {uuid for each in signals if each["kind"] == "correction" for uuid in each["uuids"]}
+    found &= {label["uuid"] for label in labels}
+    assert 2 * len(found & right) / (len(found) + len(right)) >= 0.6
