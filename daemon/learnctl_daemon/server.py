@@ -41,11 +41,14 @@ async def listening(paths: Paths) -> AsyncIterator[SocketListener]:
         return
     make_private(paths.socket.parent)
     paths.socket.unlink(missing_ok=True)
-    try:
-        async with await anyio.create_unix_listener(paths.socket, mode=0o600) as listener:
+    async with await anyio.create_unix_listener(paths.socket, mode=0o600) as listener:
+        ours = paths.socket.stat()
+        try:
             yield listener
-    finally:
-        paths.socket.unlink(missing_ok=True)
+        finally:
+            with suppress(FileNotFoundError):  # systemd may have put its own in its place
+                if os.path.samestat(ours, paths.socket.stat()):
+                    paths.socket.unlink()
 
 
 async def serve(app: App, listener: SocketListener) -> None:

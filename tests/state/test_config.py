@@ -6,7 +6,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.status import Status
 from learnctl_state import config
 from learnctl_state.resolver import Project
-from tests.support.sandbox import write
+from tests.support.sandbox import ROOT, write
 
 APP = Project("98d9fc12e020", "app", "/src/app", "github.com/acme/app")
 OTHER = Project("000000000000", "other", "/src/other")
@@ -89,3 +89,14 @@ async def test_a_broken_reload_leaves_the_last_good_config_in_force(h):
     assert h.app.config.settings.preset == "gentle"
     h.configure(preset="aggressive")
     assert (await h.ask(Status(h.scope()))).problems == []
+
+
+def test_the_manual_names_every_key():
+    def keys(struct, prefix=""):
+        for name in struct.__struct_fields__:
+            value = getattr(struct, name)
+            nested = hasattr(value, "__struct_fields__")
+            yield from keys(value, f"{name}.") if nested else [prefix + name]
+
+    manual = (ROOT / "docs/configuration.md").read_text()
+    assert [key for key in keys(parse("").settings) if f"`{key}`" not in manual] == []

@@ -13,6 +13,8 @@ async def answer_hook(app: App, payload: bytes) -> bytes:
     except ValueError as error:
         log.warning("hook.malformed", error=str(error))
         return b""
+    if event.name == "Doctor":  # `learnctl doctor` checks that a hook's answer comes back
+        return write_answer(event, HookAnswer(notices=[event.session]))
     answer = HookAnswer()
     with app.guard("hook.failed", hook=event.name):
         app.reader.read_soon(event.transcript)
