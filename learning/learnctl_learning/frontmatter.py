@@ -47,7 +47,10 @@ class Document:
     def text(self, key: str) -> str:
         """A field as text; empty if it is missing, a list or a mapping."""
         value = self.fields.get(key)
-        return "" if value is None or isinstance(value, list | dict) else str(value).strip()
+        if value is None or isinstance(value, list | dict):
+            return ""
+        # YAML, unlike JSON, leaves an escaped emoji as two surrogates.
+        return str(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
 
     @cached_property
     def _parsed(self) -> dict[str, Any] | None:

@@ -60,3 +60,7 @@ def test_a_written_value_reads_back(value):
     text = compose({"key": value, "list": [value]}, "Body")
     assert split(text).fields == {"key": value, "list": [value]}
     assert text.count("---") == 2
+
+
+def test_an_escaped_emoji_is_one_character_and_half_of_one_is_replaced():
+    assert split('---\na: "\\ud83d\\ude00 \\ud83d"\n---\n').text("a") == "😀 \ufffd"

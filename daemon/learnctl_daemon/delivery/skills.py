@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from anyio.to_thread import run_sync
 
@@ -18,6 +19,8 @@ from learnctl_state.store import Store
 
 _PARTS = frozenset({"skills", "commands", "agents", "provenance", "additions"})
 _LINKING = threading.Lock()
+_LINKED_AT: WeakKeyDictionary[Store, float] = WeakKeyDictionary()
+_STARTING_SECONDS = 60
 
 
 def anchored(app: App, project: Project) -> Project:
@@ -45,20 +48,20 @@ def linkable(app: App, scopes: set[str]) -> list[Project]:
     return [each for each in projects if each == GLOBAL or not app.config.excludes(each)]
 
 
-def relink(store: Store, projects: Sequence[Project], cwd: str = "") -> bool:
-    """Says whether any link changed. It can run in a thread."""
+def relink(store: Store, projects: Sequence[Project], cwd: str = "") -> None:
+    """It can run in a thread."""
     changed: list[Path] = []
     with _LINKING:
-        for project in projects:
+        for project in sorted(projects, key=lambda project: project == GLOBAL):
             held = any(any(inventory.places(store.folder(p.id))) for p in (GLOBAL, project))
             skills = inventory.inventory(store, project) if held else []
             try:
                 changed += links.update(store.paths, project, skills, cwd)
             except OSError as error:
                 log.warning("skills.link_failed", path=error.filename, error=error.strerror)
-    if changed:
-        log.info("skills.linked", links=[str(path) for path in changed])
-    return bool(changed)
+        if changed:
+            _LINKED_AT[store] = store.clock()
+            log.info("skills.linked", links=[str(path) for path in changed])
 
 
 def on_change(app: App, paths: Sequence[Path]) -> None:
@@ -67,8 +70,9 @@ def on_change(app: App, paths: Sequence[Path]) -> None:
 
 
 async def on_start(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    projects = [GLOBAL, anchored(app, project)]
-    answer.reload_skills |= await run_sync(relink, app.store, projects, event.cwd)
+    await run_sync(relink, app.store, [GLOBAL, anchored(app, project)], event.cwd)
+    # Claude Code lists skills before this hook, and the watcher may have moved a link since.
+    answer.reload_skills |= app.clock() - _LINKED_AT.get(app.store, 0) < _STARTING_SECONDS
 
 
 async def on_invoke(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:

@@ -134,10 +134,12 @@ async def restore(app: App, request: messages.RestoreSkill) -> Done:
     except Refusal:
         message = f"No skill {request.name} is archived or quarantined."
         raise Refusal(message, "`learnctl skills list --archived` shows the archive.") from None
-    stage = library.restore if skill.state == "archived" else forks.repair
-    done = await _change(app, project, skill, "Restore", lambda changes: stage(changes, skill))
-    what = skill.name if skill.state == "archived" else f"what the fork of {skill.name} had lost"
-    return Done(f"Restored {what}.", done)
+    if skill.state == "archived":
+        done = await _change(app, project, skill, "Restore", lambda c: library.restore(c, skill))
+        return Done(f"Restored {skill.name}.", done)
+    earlier = forks.last_written(app.store, skill)
+    done = await _change(app, project, skill, "Repair", lambda c: forks.repair(c, skill, earlier))
+    return Done(f"Restored what the fork of {skill.name} had lost.", done)
 
 
 def _project(app: App, scope: Scope) -> Project:

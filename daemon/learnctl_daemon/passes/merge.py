@@ -127,7 +127,7 @@ def _submit(
         changes,
         settings,
         suggestion,
-        lambda staged: forks.store(staged, skill, drift.theirs, files),
+        lambda staged: forks.stage(staged, skill, drift.theirs, files),
     )
     changes.report = notes
     result.operation = operations.apply(changes, NAME, project.id, suggestion.title)

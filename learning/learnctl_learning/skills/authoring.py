@@ -55,7 +55,7 @@ def add(text: str, addition: Addition) -> str:
     if addition.supersedes.strip():
         step = inert_line(addition.supersedes)
         words = f'This replaces the step "{step}". Do this instead:\n\n{words}'
-    if fold(words) in fold(additions(text)):
+    if fold(words) in fold("".join(_additions(text))):
         return text
     title = clip(inert_line(addition.title), 100)
     return append(text, inert(f"## {LEARNED}{title}\n\n{words}\n"))
@@ -68,11 +68,19 @@ def append(text: str, more: str) -> str:
     return text + end * (2 - present) + re.sub(r"\r?\n", end, more)
 
 
-def additions(text: str) -> str:
-    """Everything from the first addition on."""
+def with_additions(text: str, source: str) -> str:
+    """The text with those of another version's additions that it lacks."""
+    for section in _additions(source):
+        if fold(section) not in fold(text):
+            text = append(text, section.rstrip() + "\n")
+    return text
+
+
+def _additions(text: str) -> list[str]:
+    """Every section from the first addition on."""
     found = sections(text)
     first = next((i for i, part in enumerate(found) if part.title.startswith(LEARNED)), len(found))
-    return "".join(part.text for part in found[first:])
+    return [part.text for part in found[first:]]
 
 
 def _description(text: str) -> str:

@@ -8,6 +8,7 @@ from learnctl_learning.skills.files import MAIN, File, Files
 from learnctl_protocol.errors import Refusal
 from learnctl_state.changes import Changes
 from learnctl_state.files import LINK, FileState, read_state
+from learnctl_state.skills.originals import is_utf8
 
 BYTE_LIMIT = 20 * 2**20
 FILE_LIMIT = 1000
@@ -24,6 +25,8 @@ def sizes(path: Path) -> dict[str, int]:
         listed = _walk(path, "")
     found, total = {}, 0
     for name, size in listed:
+        if not is_utf8(name):
+            raise Refusal(f"The name of {name!a} in {path} is not UTF-8.", "Rename the file.")
         found[name], total = size, total + size
         if len(found) > FILE_LIMIT or total > BYTE_LIMIT:
             raise Refusal(

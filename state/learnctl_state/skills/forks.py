@@ -1,7 +1,7 @@
 """Making a fork, improving it, and bringing its original's changes into it.
 
 - A fork is only ever read from disk or from what is staged, so edits by hand count.
-- Storing a fork renews its base and record with it: drift is reported once, and the gate judges by
+- Staging a fork renews its base and record with it: drift is reported once, and the gate judges by
   the new base.
 - A fork that fails the gate is never merged, as the new base would launder it.
 """
@@ -25,6 +25,7 @@ from learnctl_state.skills import folders, git, provenance
 from learnctl_state.skills.inventory import Skill, losses
 from learnctl_state.skills.originals import Original
 from learnctl_state.skills.provenance import Fork, Place
+from learnctl_state.store import Store
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def fork(changes: Changes, skill: Skill) -> None:
             f"`learnctl skills archive {skill.name}` puts it away.",
         )
     files = folders.read(skill.original.path)
-    store(changes, skill, files, files)
+    stage(changes, skill, files, files)
 
 
 def improve(changes: Changes, skill: Skill, addition: Addition, project: str) -> None:
@@ -90,7 +91,7 @@ def drift(changes: Changes, skill: Skill) -> Drift | None:
     return Drift(theirs, merge(base, ours, theirs, git.merge_file), name)
 
 
-def store(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
+def stage(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
     """Stage a fork that holds `files` and derives from `base`, both in the original's terms."""
     original = _original_of(skill)
     move = _move(original, skill.place.path)
@@ -115,15 +116,22 @@ def store(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
     )
 
 
-def repair(changes: Changes, skill: Skill) -> None:
-    """Put back from the base each file that fails the gate. Additions that are left stay."""
+def last_written(store: Store, skill: Skill) -> str:
+    """The fork's SKILL.md as the latest operation left it."""
+    sql = "SELECT after FROM snapshots WHERE path = ? AND operation ORDER BY operation DESC LIMIT 1"
+    return File(store.db.value(sql, str(skill.place.main)) or b"").text
+
+
+def repair(changes: Changes, skill: Skill, earlier: str) -> None:
+    """Put back from the base each file that fails the gate. SKILL.md keeps the additions that are
+    left in it, and regains those of an `earlier` version."""
     recorded = _fork_of(changes, skill)
     base = relocation.apply(_base_of(changes, skill), recorded.rewrites)
-    files = folders.staged(changes, skill.place.path)
+    left = folders.staged(changes, skill.place.path).get(MAIN, File(b"")).text
+    main = authoring.with_additions(authoring.with_additions(base[MAIN].text, earlier), left)
+    base[MAIN] = base[MAIN].holding(main)
     for name in losses(skill.place, recorded):
-        kept = authoring.additions(files[name].text) if name == MAIN and name in files else ""
-        file = base[name].holding(authoring.append(base[name].text, kept)) if kept else base[name]
-        changes.put(skill.place.path / name, folders.state_of(file))
+        changes.put(skill.place.path / name, folders.state_of(base[name]))
 
 
 def _writable(changes: Changes, skill: Skill) -> None:

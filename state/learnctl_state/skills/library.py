@@ -124,7 +124,7 @@ def adopt(changes: Changes, skill: Skill, project: str) -> None:
     if any(
         changes.state(place.additions) for place in _elsewhere(changes, skill.scope, skill.name)
     ):
-        forks.store(changes, skill, files, files)
+        forks.stage(changes, skill, files, files)
     else:
         _archive(changes, skill)
 

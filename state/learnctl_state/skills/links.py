@@ -3,6 +3,8 @@
 - Links follow from the library and are never part of an operation: undo a skill and its link goes.
 - Only a link that points into the library is ever replaced or removed.
 - A link inside a repository is listed in git's `info/exclude` before it is made.
+- A shadow is linked in the personal folder, unless some project switches its plugin off or only
+  some switch it on. It is then linked in each project that has the plugin.
 - `links.json` says where links were made, so that they can be removed without the database.
 """
 
@@ -33,28 +35,44 @@ class Site(Struct):
     """Patterns, by exclude file."""
     created: list[str] = []
     """Folders that were made for the links, and go with them."""
+    refused: list[str] = []
+    """The shadows whose plugins this project switches off."""
 
 
 def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -> list[Path]:
-    """Refresh a project's sites, and that of a session's folder. Returns the links that changed."""
+    """Refresh a project's sites, and that of a session's folder. Returns the links that changed.
+
+    What a project refuses bears on the personal folder, so `global` is best updated last.
+    """
+    known = _sites(paths)
+    refused = {
+        name for site in known.values() if site.project != project.id for name in site.refused
+    }
+    targets = _wanted(skills, refused, personal=project == GLOBAL)
     if project == GLOBAL:
-        return _refresh(paths, paths.claude, project.id, _wanted(skills, personal=True))
-    found = [Path(site) for site, known in _sites(paths).items() if known.project == project.id]
+        return _refresh(paths, paths.claude, Site(project.id), targets)
+    found = [Path(path) for path, site in known.items() if site.project == project.id]
     checkout = checkout_of(Path(os.path.realpath(cwd))) if cwd else None
     found += [Path(project.root, ".claude")] if project.root else []
     found += [checkout.top / ".claude"] if checkout else []
-    targets, changed = _wanted(skills, personal=False), []
+    off = [
+        skill.name
+        for skill in skills
+        if skill.forked and skill.state == "disabled" and _is_everywhere(skill)
+    ]
+    changed = []
     for site in dict.fromkeys(found):
         if site.resolve() != paths.claude.resolve():
             kept = {name: to for name, to in targets.items() if _may_hold(paths, site, name)}
-            changed += _refresh(paths, site, project.id, kept)
+            after = Site(project.id, refused=off if site.is_dir() else [])
+            changed += _refresh(paths, site, after, kept)
     return changed
 
 
 def remove_all(paths: Paths) -> list[Path]:
     """Take every link and exclude line away. It needs no daemon and no database."""
     sites = dict.fromkeys([str(paths.claude), *_sites(paths)])
-    return [link for site in sites for link in _refresh(paths, Path(site), "", {})]
+    return [link for site in sites for link in _refresh(paths, Path(site), Site(""), {})]
 
 
 def linked_projects(paths: Paths) -> set[str]:
@@ -75,16 +93,20 @@ def _may_hold(paths: Paths, site: Path, name: str) -> bool:
     return site.parent.is_dir() and not borrows
 
 
-def _wanted(skills: list[Skill], *, personal: bool) -> dict[str, Path]:
+def _wanted(skills: list[Skill], refused: set[str], *, personal: bool) -> dict[str, Path]:
     """Targets, by the link's path within a site."""
     found = {}
     for skill in skills:
-        plugin = skill.original and skill.original.plugin
         loaded = skill.original.shadowed and skill.forked if skill.original else skill.in_library
-        everywhere = plugin.everywhere if plugin else skill.scope == "global"
+        everywhere = _is_everywhere(skill) and skill.name not in refused
         if loaded and skill.state == "active" and everywhere == personal:
             found[str(skill.place.path.relative_to(skill.place.root))] = skill.place.path
     return found
+
+
+def _is_everywhere(skill: Skill) -> bool:
+    plugin = skill.original and skill.original.plugin
+    return plugin.everywhere if plugin else skill.scope == GLOBAL.id
 
 
 def _sites(paths: Paths) -> dict[str, Site]:
@@ -94,7 +116,7 @@ def _sites(paths: Paths) -> dict[str, Site]:
         return {}
 
 
-def _refresh(paths: Paths, site: Path, project: str, targets: dict[str, Path]) -> list[Path]:
+def _refresh(paths: Paths, site: Path, after: Site, targets: dict[str, Path]) -> list[Path]:
     """Make a site hold exactly these links."""
     library, known = paths.library.resolve(), _sites(paths)
     found = (path for folder in _FOLDERS for path in entries(site / folder))
@@ -106,19 +128,19 @@ def _refresh(paths: Paths, site: Path, project: str, targets: dict[str, Path]) -
     for path in stale:
         path.unlink()
 
-    before = known.pop(str(site), Site(project))
+    before = known.pop(str(site), Site(after.project))
     missing = {str(folder) for path in new for folder in (site, path.parent) if not folder.exists()}
     created = sorted({*before.created, *missing}, reverse=True)
     for folder in created:
         with suppress(OSError):
             os.rmdir(folder)
-    after = Site(project, {}, created if links else [])
+    after.created = created if links else []
     for path in sorted(links):
         real = path.parent.resolve() / path.name
         if checkout := checkout_of(real.parent):
             pattern = re.sub(r"[\\*?\[ ]", r"\\\g<0>", f"/{real.relative_to(checkout.top)}")
             after.excluded.setdefault(str(checkout.git_dir / "info/exclude"), []).append(pattern)
-    if links:
+    if links or after.refused:
         known[str(site)] = after
     for file in {*before.excluded, *after.excluded}:
         _exclude(Path(file), {p for each in known.values() for p in each.excluded.get(file, ())})

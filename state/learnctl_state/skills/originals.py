@@ -97,9 +97,13 @@ def commands_in(folder: Path, depth: int = 4) -> Iterator[tuple[str, Path]]:
 
 def entries(folder: Path) -> list[Path]:
     try:
-        return sorted(folder.iterdir())
+        return sorted(path for path in folder.iterdir() if is_utf8(path.name))
     except OSError:
         return []
+
+
+def is_utf8(name: str) -> bool:
+    return os.fsencode(name).decode(errors="replace") == name
 
 
 _FINDERS: tuple[tuple[Kind, Callable[[Path], Iterator[tuple[str, Path]]]], ...] = (

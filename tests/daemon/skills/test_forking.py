@@ -147,3 +147,9 @@ async def test_uses_and_what_went_wrong_come_from_the_transcripts(h):
     shown = await h.ask(ShowSkill(h.scope(), "deploy"))
     assert (shown.uses, shown.failures, shown.corrections) == (2, 1, 1)
     assert shown.last_used_at == h.clock()
+
+
+async def test_a_file_name_that_is_not_utf8_is_named_in_the_refusal(h):
+    write(write_skill(h.claude / "skills/deploy") / os.fsdecode("手順.md".encode("cp932")), "")
+    with pytest.raises(Refusal, match=r"\.md' in .*deploy is not UTF-8"):
+        await fork(h, "deploy")

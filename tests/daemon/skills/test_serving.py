@@ -101,13 +101,17 @@ async def test_a_gutted_fork_is_quarantined_until_it_is_restored(h, reason):
     assert reason in h.app.problems()[0].message
     await h.ask(RestoreSkill(h.scope(), "ship"))
     assert (await quarantined(h), h.app.problems()) == ([], [])
-    assert "HERE" in await overlay(h, "ship")
+    assert (await overlay(h, "ship")).endswith(
+        "them.\n\n## Learned: From use\n\nADDED\n\n## Learned: From use\n\nHERE\n</learnctl>"
+    )
 
 
 async def test_a_session_that_starts_after_a_shadow_was_gutted_gets_the_original(h):
     write_skill(install_plugin(h.claude) / "skills/ship")
     copy, link = await fork(h, "acme:ship"), h.claude / "skills/acme:ship"
-    assert (link.readlink(), await start(h)) == (copy, False)
+    assert (link.readlink(), await start(h)) == (copy, True)
+    h.clock.advance(minutes=1)
+    assert not await start(h)
     write(copy / "SKILL.md", "A summary")
     assert await start(h)
     assert not link.is_symlink()
@@ -154,6 +158,23 @@ async def test_a_plugin_of_one_project_is_shadowed_only_there(h):
     assert (h.project / ".claude/skills/acme:ship").readlink() == copy
     assert not (h.claude / "skills").exists()
     assert not (other / ".claude").exists()
+
+
+async def test_a_project_that_switches_a_plugin_off_does_not_get_its_shadow(h):
+    write_skill(install_plugin(h.claude) / "skills/ship")
+    await fork(h, "acme:ship")
+    other = h.repository("other")
+    off = write(other / ".claude/settings.json", {"enabledPlugins": {"acme@market": False}})
+
+    async def linked():
+        await start(h, other)
+        await start(h)
+        sites = (h.claude, h.project / ".claude", other / ".claude")
+        return [(site / "skills/acme:ship").is_symlink() for site in sites]
+
+    assert await linked() == [False, True, False]
+    off.unlink()
+    assert await linked() == [True, False, False]
 
 
 @pytest.mark.parametrize(
