@@ -44,6 +44,8 @@ class Draft(NamedTuple):
     status: Status = "draft"
     session: str = ""
     problem: str = ""
+    doubt: str = ""
+    """Why reflection took it not to rest on the person's words."""
 
     @property
     def fingerprint(self) -> str:
@@ -52,8 +54,9 @@ class Draft(NamedTuple):
 
 def render(draft: Draft, date: str, project: str) -> str:
     header = {"date": date, "session": draft.session, "project": project}
+    header |= {"type": draft.type, "status": draft.status}
     return frontmatter.compose(
-        header | {"type": draft.type, "status": draft.status},
+        header | ({"doubt": draft.doubt} if draft.doubt else {}),
         f"\n# {draft.title}\n\n## What happened\n\n{draft.happened}\n\n"
         f"## Lesson\n\n{draft.lesson}\n\n## Where it should go\n\n{draft.home}\n",
     )
@@ -86,6 +89,7 @@ def parse(text: str) -> Draft:
         type=kind if kind in get_args(Type) else "",
         status=status_of(text),
         session=header.get("session", ""),
+        doubt=header.get("doubt", ""),
         problem=next((problem for problem, holds in problems.items() if holds), ""),
     )
 
@@ -104,6 +108,10 @@ def with_lesson(text: str, lesson: str) -> str:
         before = "".join(lines[: span.start]).rstrip("\r\n") + end
         return before + words + "".join(lines[span.stop :])
     return text.rstrip("\r\n") + f"{end}{end}## Lesson{end}{words}"
+
+
+def has_sections(text: str) -> bool:
+    return bool(_parts(text)[0])
 
 
 def home_named(text: str) -> Home | None:

@@ -1,5 +1,6 @@
 """Drafts in the library, at `drafts/ID.md` in a project's part. The files are the truth."""
 
+import re
 from pathlib import Path
 
 from learnctl_learning import drafts, frontmatter
@@ -16,7 +17,8 @@ def path_of(store: Store, project: str, draft_id: str) -> Path:
 
 def id_for(name: str, draft: Draft) -> str:
     """It follows from the lesson, so the same draft is never added twice."""
-    return f"{slug(name, 32) or 'draft'}-{draft.fingerprint[:6]}"
+    words = re.sub(r"^[\d-]+", "", slug(name, 64)) or draft.title
+    return f"{slug(words, 32) or 'draft'}-{draft.fingerprint[:6]}"
 
 
 def item(draft_id: str) -> str:
@@ -24,10 +26,16 @@ def item(draft_id: str) -> str:
     return f"draft:{draft_id}"
 
 
-def ids(store: Store, project: str, status: Status) -> list[str]:
-    paths = sorted((store.folder(project) / "drafts").glob("*.md"))
-    found = (path for path in paths if is_valid_id(path.stem) and path.is_file())
-    return [path.stem for path in found if drafts.status_of(_opening(path)) == status]
+def ids(store: Store, project: str, wanted: Status) -> list[str]:
+    names = sorted(path.stem for path in (store.folder(project) / "drafts").glob("*.md"))
+    return [name for name in names if status(store, project, name) == wanted]
+
+
+def status(store: Store, project: str, draft_id: str) -> Status | None:
+    """None if there is no such draft."""
+    path = path_of(store, project, draft_id)
+    exists = is_valid_id(draft_id) and path.is_file()
+    return drafts.status_of(_opening(path)) if exists else None
 
 
 def read(changes: Changes, project: str, draft_id: str) -> Draft | None:
@@ -51,11 +59,11 @@ def decode(data: bytes) -> str:
         raise ValueError("it is not saved as UTF-8") from None
 
 
-def set_status(changes: Changes, project: str, draft_id: str, status: Status) -> None:
+def set_status(changes: Changes, project: str, draft_id: str, new: Status) -> None:
     """Every other byte stays, even in a file that cannot be read."""
     path = path_of(changes.store, project, draft_id)
     text = (changes.read(path) or b"").decode(errors="surrogateescape")
-    text = frontmatter.set_key(text, "status", status)
+    text = frontmatter.set_key(text, "status", new)
     changes.write(path, text.encode(errors="surrogateescape"))
 
 

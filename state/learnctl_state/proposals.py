@@ -1,25 +1,57 @@
-"""Changes that wait for a person, and the gate through which every pass makes a change."""
+"""Changes that wait for a person, and the gate through which every pass makes a change.
+
+Rules that this module keeps:
+
+- A proposal holds each file as it found it and as it would leave it. While a file is otherwise,
+  the proposal is stale, and cannot be approved.
+- Waiting proposals for one target merge under a new id, so that nobody approves by its old number
+  something that they have not seen.
+- The queue has a cap, and nothing stays in it past the expiry. What was rejected or undone is
+  ruled out by its fingerprint.
+"""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
+from learnctl_learning.drafts import Home
 from learnctl_learning.evidence import Evidence
 from learnctl_learning.policy import ChangeKind, applies_directly
 from learnctl_protocol.errors import Refusal
 from learnctl_state import operations, snapshots
-from learnctl_state.changes import Changes
+from learnctl_state.changes import Changes, FileChange
+from learnctl_state.clock import DAY
 from learnctl_state.database import to_json
-from learnctl_state.settings import Settings
+from learnctl_state.files import read_state
+from learnctl_state.settings import Review, Settings
 from learnctl_state.store import Store
 
-State = Literal["waiting", "approved", "rejected", "stale", "expired"]
+State = Literal[
+    "waiting",
+    "stale",  # a file has changed since; it waits again if the file changes back
+    "approved",
+    "rejected",
+    "expired",
+    "displaced",  # by a newer one, when the queue was full
+    "merged",  # into a newer one
+    "withdrawn",  # what it was about is gone, or was done by other means
+]
 Verdict = Literal["applied", "queued", "ruled_out"]
+Stage = Callable[[Changes], object]
+
+_ENDS: tuple[State, ...] = ("rejected", "expired", "displaced", "merged", "withdrawn")
+NEXT: dict[State, tuple[State, ...]] = {
+    "waiting": ("waiting", "stale", "approved", *_ENDS),
+    "stale": ("waiting", "stale", *_ENDS),
+}
+"""A state that is no key here is final."""
+_OPEN = "state IN ('waiting', 'stale')"
 
 
-class Suggestion(Struct, frozen=True):
+class Suggestion(Struct, frozen=True, omit_defaults=True):
     kind: ChangeKind
     actor: str
     project: str
@@ -36,6 +68,17 @@ class Suggestion(Struct, frozen=True):
     """The id of the lesson that it is about, if any."""
     skill: str = ""
     """The name of the skill that it is about, which may have an autonomy of its own."""
+    draft: str = ""
+    to: Home | None = None
+    """Where the draft, the lesson or the text is to be promoted."""
+    text: str = ""
+    replaces: str = ""
+    section: str = ""
+    """These three are an edit of an instruction file, from which it can be staged again."""
+
+    @property
+    def item(self) -> str:
+        return self.draft or (self.lesson if self.kind == "lesson" else "")
 
 
 class Proposal(Struct):
@@ -45,6 +88,18 @@ class Proposal(Struct):
     target: str
     state: State
     suggestions: list[Suggestion]
+
+    @property
+    def latest(self) -> Suggestion:
+        return self.suggestions[-1]
+
+    @property
+    def title(self) -> str:
+        return "; ".join(suggestion.title for suggestion in self.suggestions)
+
+    @property
+    def fingerprints(self) -> list[str]:
+        return [suggestion.fingerprint for suggestion in self.suggestions]
 
 
 def is_direct(settings: Settings, suggestion: Suggestion) -> bool:
@@ -57,9 +112,7 @@ def is_direct(settings: Settings, suggestion: Suggestion) -> bool:
     )
 
 
-def submit(
-    changes: Changes, settings: Settings, suggestion: Suggestion, stage: Callable[[Changes], object]
-) -> Verdict:
+def submit(changes: Changes, settings: Settings, suggestion: Suggestion, stage: Stage) -> Verdict:
     """Stage a change on `changes`, or have it filed as a proposal when they are committed.
 
     `stage` must read and write only through the `Changes` that it is given, and add no effects.
@@ -71,72 +124,164 @@ def submit(
         changes.fingerprints.append(suggestion.fingerprint)
         changes.report.append(suggestion.title)
         return "applied"
-    stage(Changes(changes.store, base=changes))  # so that it fails now, if it is going to
-    changes.then(lambda: _file(changes, suggestion, stage))
+    trial = Changes(changes.store, base=changes)
+    stage(trial)  # so that it fails now, if it is going to
+    changes.then(lambda: _merge(changes, suggestion, stage, trial.files))
+    changes.then(lambda: trim(changes.store, settings.review))
     changes.report.append(f"For review: {suggestion.title}")
     return "queued"
 
 
-def _file(base: Changes, suggestion: Suggestion, stage: Callable[[Changes], object]) -> None:
-    store = base.store
-    staged = Changes(store, base=base)
-    where = "state = 'waiting' AND project = ? AND target = ?"
-    earlier = _select(store, where, suggestion.project, suggestion.target)
-    if earlier:
-        proposal = earlier[0]
-        if any(other.fingerprint == suggestion.fingerprint for other in proposal.suggestions):
-            return
-        staged.restore(snapshots.load(store, "proposal", proposal.id))
-    stage(staged)
-    proposal_id = store.db.insert(
-        "proposals",
-        replace=True,
-        id=earlier[0].id if earlier else None,
-        at=store.clock(),
-        project=suggestion.project,
-        target=suggestion.target,
-        state="waiting",
-        suggestions=to_json([*(earlier[0].suggestions if earlier else ()), suggestion]),
-    )
-    snapshots.save(store, "proposal", proposal_id, staged.files)
+def add(store: Store, suggestions: Sequence[Suggestion], files: Sequence[FileChange]) -> Proposal:
+    latest = suggestions[-1]
+    with store.db.transaction():
+        number = store.db.insert(
+            "proposals",
+            at=store.clock(),
+            project=latest.project,
+            target=latest.target,
+            state="waiting",
+            suggestions=to_json(suggestions),
+            item=latest.item,
+        )
+        snapshots.save(store, "proposal", number, files)
+    return get(store, number)
+
+
+def revise(
+    store: Store, proposal: Proposal, suggestions: Sequence[Suggestion], files: Sequence[FileChange]
+) -> None:
+    with store.db.transaction():
+        move(store, proposal, "waiting")
+        proposal.suggestions, proposal.target = list(suggestions), suggestions[-1].target
+        sql = "UPDATE proposals SET suggestions = ?, target = ? WHERE id = ?"
+        store.db.run(sql, to_json(suggestions), proposal.target, proposal.id)
+        snapshots.save(store, "proposal", proposal.id, files)
+
+
+def move(store: Store, proposal: Proposal, state: State) -> None:
+    if state not in NEXT.get(proposal.state, ()):
+        raise closed(proposal)
+    with store.db.transaction():
+        store.db.run("UPDATE proposals SET state = ? WHERE id = ?", state, proposal.id)
+        if state not in NEXT:
+            snapshots.drop(store, "proposal", proposal.id)
+    proposal.state = state
+
+
+def closed(proposal: Proposal) -> Refusal:
+    hint = "`learnctl review list` shows what waits."
+    if proposal.latest.item and proposal.state in ("expired", "displaced"):
+        hint = f"`learnctl review show {proposal.latest.item}` brings it back."
+    return Refusal(f"Proposal {proposal.id} is no longer waiting: it is {proposal.state}.", hint)
+
+
+def changed(store: Store, proposal: Proposal) -> list[FileChange]:
+    """Its files that are neither as it found them nor as it would leave them."""
+    return [c for c in files(store, proposal) if read_state(c.path) not in (c.before, c.after)]
+
+
+def files(store: Store, proposal: Proposal) -> list[FileChange]:
+    return snapshots.load(store, "proposal", proposal.id)
 
 
 def approve(store: Store, proposal: Proposal) -> int | None:
     """Refuses, with the difference, if a file has changed since the proposal was made."""
     changes = Changes(store)
-    changes.restore(snapshots.load(store, "proposal", proposal.id))
-    changes.fingerprints += [suggestion.fingerprint for suggestion in proposal.suggestions]
-    changes.then(lambda: _close(store, proposal, "approved"))
-    summary = "; ".join(suggestion.title for suggestion in proposal.suggestions)
-    return operations.apply(changes, operations.USER, proposal.project, summary)
+    changes.restore(files(store, proposal))
+    hint = f"Nothing was written. `learnctl review show {proposal.id}` shows where it stands now."
+    operations.refuse_if_changed(changes.files, hint)
+    move(store, proposal, "waiting")
+    changes.fingerprints += proposal.fingerprints
+    changes.then(lambda: move(store, proposal, "approved"))
+    return operations.apply(changes, operations.USER, proposal.project, proposal.title)
 
 
 def reject(store: Store, proposal: Proposal) -> None:
-    store.ruled_out.add("item", (suggestion.fingerprint for suggestion in proposal.suggestions))
-    with store.db.transaction():
-        _close(store, proposal, "rejected")
+    move(store, proposal, "rejected")
+    store.ruled_out.add("item", proposal.fingerprints)
+
+
+def trim(store: Store, limits: Review) -> None:
+    """Hold the expiry and the cap. The stale go first, then what is also kept as a file."""
+    cutoff = store.clock() - limits.expire_days * DAY
+    for proposal in select(store, f"{_OPEN} AND at <= ?", cutoff):
+        move(store, proposal, "expired")
+    worth = "state = 'waiting' DESC, item = '' DESC, id DESC"
+    surplus = f"id IN (SELECT id FROM proposals WHERE {_OPEN} ORDER BY {worth} LIMIT -1 OFFSET ?)"
+    for proposal in select(store, surplus, limits.max_waiting):
+        move(store, proposal, "displaced")
+
+
+def erase(store: Store, proposal: Proposal) -> None:
+    snapshots.drop(store, "proposal", proposal.id)
+    store.db.run("DELETE FROM proposals WHERE id = ?", proposal.id)
 
 
 def get(store: Store, proposal_id: int) -> Proposal:
-    if found := _select(store, "id = ?", proposal_id):
+    if found := select(store, "id = ?", proposal_id):
         return found[0]
     raise Refusal(f"There is no proposal {proposal_id}.", "`learnctl review list` shows them.")
 
 
 def waiting(store: Store, projects: Sequence[str] | None = None) -> list[Proposal]:
-    found = _select(store, "state = 'waiting'")
-    return [proposal for proposal in found if projects is None or proposal.project in projects]
+    return [proposal for proposal in queued(store, projects) if proposal.state == "waiting"]
 
 
-def _close(store: Store, proposal: Proposal, state: State) -> None:
-    store.db.run("UPDATE proposals SET state = ? WHERE id = ?", state, proposal.id)
-    snapshots.drop(store, "proposal", proposal.id)
+def queued(store: Store, projects: Sequence[str] | None = None) -> list[Proposal]:
+    """The waiting and the stale, the oldest first."""
+    among = "?1 = 'null' OR project IN (SELECT value FROM json_each(?1))"
+    return select(store, f"{_OPEN} AND ({among})", to_json(projects))
 
 
-def _select(store: Store, where: str, *params: object) -> list[Proposal]:
+def room(store: Store, limits: Review) -> int:
+    return limits.max_waiting - int(store.db.value(f"SELECT count(*) FROM proposals WHERE {_OPEN}"))
+
+
+def last_about(store: Store, project: str, item: str) -> Proposal | None:
+    """The open proposal about a draft or lesson or, failing that, the latest."""
+    found = select(store, "project = ? AND item = ?", project, item)
+    return max(found, key=lambda proposal: (proposal.state in NEXT, proposal.id), default=None)
+
+
+def select(store: Store, where: str, *params: object) -> list[Proposal]:
     columns = "id, at, project, target, state, suggestions"
     rows = store.db.run(f"SELECT {columns} FROM proposals WHERE {where} ORDER BY id", *params)
     return [
         Proposal(id, at, project, target, state, msgspec.json.decode(data, type=list[Suggestion]))
         for id, at, project, target, state, data in rows
     ]
+
+
+def _merge(base: Changes, new: Suggestion, stage: Stage, trial: list[FileChange]) -> None:
+    """File a suggestion, in the transaction that commits `base`.
+
+    It is staged again, as the run may have changed its files since. A failure here must not undo
+    the run, so what will not merge is filed alone, and at worst as it was first staged.
+    """
+    store = base.store
+    earlier = select(store, f"{_OPEN} AND project = ? AND target = ?", new.project, new.target)
+    for old in earlier:
+        move(store, old, "stale" if changed(store, old) else "waiting")
+        if new.fingerprint in old.fingerprints:
+            if old.state == "waiting":
+                return
+            move(store, old, "merged")
+    for old in earlier:
+        if old.state == "waiting" and not old.latest.to:
+            merged = _staged(base, stage, files(store, old))
+            if merged is not None:
+                move(store, old, "merged")
+                add(store, [*old.suggestions, new], merged)
+                return
+    alone = _staged(base, stage, [])
+    add(store, [new], trial if alone is None else alone)
+
+
+def _staged(base: Changes, stage: Stage, earlier: list[FileChange]) -> list[FileChange] | None:
+    staged = Changes(base.store, base=base)
+    staged.restore(earlier)
+    with suppress(Exception):
+        stage(staged)
+        return staged.files
+    return None

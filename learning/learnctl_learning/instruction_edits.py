@@ -1,0 +1,65 @@
+"""Adding to an instruction file, and replacing lines of it. Every other byte stays."""
+
+import re
+
+from learnctl_learning import frontmatter, markdown
+from learnctl_learning.inert import inert
+from learnctl_learning.skills.authoring import append
+from learnctl_learning.text import fold
+
+HEADING = "Lessons learned"
+
+_MARKER = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
+
+
+def item(words: str, marker: str = "- ") -> str:
+    """One list item, however many lines or headings the words have."""
+    first, *rest = inert(words).strip().split("\n")
+    indent = " " * len(marker.expandtabs(4))
+    lines = [marker + _bare(first), *(indent + line if line else "" for line in rest)]
+    return inert("\n".join(lines)) + "\n"
+
+
+def says(text: str, words: str) -> bool:
+    """Whether these very words are already a line, or lines, of the text."""
+    return bool(_places(frontmatter.lines(text), item(words)))
+
+
+def add(text: str, words: str, section: str = "") -> str:
+    """At the end of the named section or, if there is none, of one for lessons."""
+    if says(text, words):
+        return text
+    by_title = {fold(each.title): each for each in markdown.sections(text) if each.level}
+    found = by_title.get(fold(section.lstrip("# "))) or by_title.get(fold(HEADING))
+    if found is None:
+        return append(text, f"## {HEADING}\n\n{item(words)}")
+    lines, end = frontmatter.lines(text), frontmatter.newline(text)
+    last = max(number for number in range(found.start, found.end) if lines[number].strip())
+    before = "".join(lines[: last + 1]).rstrip("\r\n") + end
+    gap = "" if _MARKER.match(lines[last]) or lines[last].startswith("  ") else end
+    return before + gap + item(words).replace("\n", end) + "".join(lines[last + 1 :])
+
+
+def replace(text: str, old: str, words: str) -> str | None:
+    """None unless `old` is whole lines that stand exactly once. No words remove them."""
+    bom = "\ufeff" if text.startswith("\ufeff") else ""
+    lines = frontmatter.lines(text.removeprefix(bom))
+    if len(places := _places(lines, old)) != 1:
+        return None
+    (place,) = places
+    marker = _MARKER.match(lines[place.start])
+    new = item(words, marker[0] if marker else "") if words.strip() else ""
+    lines[place] = [new.replace("\n", frontmatter.newline(text))]
+    return bom + "".join(lines)
+
+
+def _places(lines: list[str], wanted: str) -> list[slice]:
+    have = [fold(_bare(line)) for line in lines]
+    want = [fold(_bare(line)) for line in frontmatter.lines(wanted.strip())]
+    spans = (slice(start, start + len(want)) for start in range(len(have)))
+    return [span for span in spans if want and have[span] == want]
+
+
+def _bare(line: str) -> str:
+    marker = _MARKER.match(line)
+    return line[marker.end() :] if marker else line

@@ -1,0 +1,183 @@
+"""Keeping the review queue true to the files.
+
+A draft or a pending lesson is *held*: its file waits for a person, and its proposal is only its
+place in the queue. One that has no place gets one when there is room, unless it has expired or was
+ruled out, and at once if a person asks for it by its id.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from learnctl_learning.lessons import RETIRED, Lesson, is_valid_id
+from learnctl_protocol.errors import Refusal
+from learnctl_state import drafts, lessons, operations, promotion, proposals, snapshots
+from learnctl_state.changes import Changes, FileChange
+from learnctl_state.files import read_state
+from learnctl_state.proposals import Proposal, Suggestion
+from learnctl_state.settings import Review
+from learnctl_state.store import Store
+
+UNUSABLE = (Refusal, OSError, ValueError)
+"""What staging raises for a file that cannot be read, parsed or written to."""
+
+
+class Held(NamedTuple):
+    id: str
+    kind: Literal["draft", "lesson"]
+    project: str
+    expired: bool = False
+
+
+def unqueued(store: Store, project: str) -> Iterator[Held]:
+    pending = lessons.select(store, "project = ? AND status = 'pending' ORDER BY mtime", project)
+    found = [Held(name, "draft", project) for name in drafts.ids(store, project, "draft")]
+    for held in found + [Held(each.lesson.id, "lesson", project) for each in pending]:
+        last = proposals.last_about(store, project, held.id)
+        if last is None or last.state not in proposals.NEXT:
+            state = last and last.state
+            suggestion = last.latest if last else _suggestion(store, held)
+            # Rejecting archives the file. If it is held again, the rejection was taken back.
+            if suggestion and (
+                state == "rejected" or not store.ruled_out.has("item", suggestion.fingerprint)
+            ):
+                yield held._replace(expired=state == "expired")
+
+
+def fill(store: Store, limits: Review, project: str) -> Iterator[Proposal]:
+    """Give held items the room that there is, one for each turn of the iteration."""
+    for held in list(unqueued(store, project)):
+        last = proposals.last_about(store, project, held.id)  # it may have got one meanwhile
+        free = not held.expired and not (last and last.state in proposals.NEXT)
+        if free and proposals.room(store, limits) > 0 and (proposal := enqueue(store, held)):
+            yield proposal
+
+
+def enqueue(store: Store, held: Held) -> Proposal | None:
+    """None if it is not held after all."""
+    suggestion = _suggestion(store, held)
+    if suggestion is None:
+        return None
+    store.ruled_out.remove("item", [suggestion.fingerprint])
+    files = []
+    with suppress(*UNUSABLE):  # it is then listed with the reason, and can be retargeted
+        files = staged(store, [suggestion])
+    return proposals.add(store, [suggestion], files)
+
+
+def find(store: Store, projects: Sequence[str], name: str) -> Proposal:
+    """The open proposal that a person means by a number, or by a held item's id."""
+    if name.isdecimal() and len(name) < 16:
+        proposal = proposals.get(store, int(name))
+        if proposal.state not in proposals.NEXT:
+            raise proposals.closed(proposal)
+        return proposal
+    for project in projects if is_valid_id(name) else ():
+        last = proposals.last_about(store, project, name)
+        if last and last.state in proposals.NEXT:
+            return last
+        for held in (Held(name, "draft", project), Held(name, "lesson", project)):
+            if found := enqueue(store, held):
+                return found
+    raise Refusal(f"Nothing called {name} waits here.", "`learnctl review list --all` shows all.")
+
+
+def check(store: Store, proposal: Proposal, *, looking: bool) -> None:
+    """Bring a proposal's state up to date.
+
+    A held item does not go stale: it is staged again when a person is `looking`, so that what they
+    approve is what they saw.
+    """
+    files, changed = proposals.files(store, proposal), proposals.changed(store, proposal)
+    done = files and all(read_state(change.path) == change.after for change in files)
+    if done or _is_moot(store, proposal):
+        proposals.move(store, proposal, "withdrawn")
+    elif proposal.latest.draft or pending_lesson(store, proposal):
+        if looking and (changed or not files):
+            renew(store, proposal)
+    elif changed and by_own_hand(store, changed):
+        renew(store, proposal)
+    elif (proposal.state == "stale") != bool(changed):
+        proposals.move(store, proposal, "stale" if changed else "waiting")
+
+
+def renew(store: Store, proposal: Proposal) -> None:
+    """Stage it again against the files as they are now, or else mark it stale."""
+    suggestions, latest = proposal.suggestions, proposal.latest
+    kept: list[FileChange] = []
+    with suppress(*UNUSABLE):
+        if latest.draft and (
+            now := _suggestion(store, Held(latest.draft, "draft", latest.project))
+        ):
+            suggestions = [replace(now, to=latest.to)]
+            proposals.revise(store, proposal, suggestions, [])
+        elif not latest.to and (lesson := pending_lesson(store, proposal)):
+            if changed := proposals.changed(store, proposal):
+                kept = [c for c in proposals.files(store, proposal) if c not in changed]
+            now = promotion.of_lesson(store, proposal.project, lesson)
+            suggestions = [replace(latest, title=now.title, fingerprint=now.fingerprint)]
+        elif not all(map(promotion.is_restageable, suggestions)):
+            raise Refusal("Only its pass can work it out again.")
+        proposals.revise(store, proposal, suggestions, staged(store, suggestions, kept))
+    if proposals.changed(store, proposal):
+        proposals.move(store, proposal, "stale")
+
+
+def staged(
+    store: Store, suggestions: Sequence[Suggestion], kept: Sequence[FileChange] = ()
+) -> list[FileChange]:
+    changes = Changes(store)
+    changes.restore(kept)
+    for suggestion in suggestions:
+        promotion.stage(changes, suggestion)
+    return changes.files
+
+
+def by_own_hand(store: Store, changed: Sequence[FileChange]) -> bool:
+    """Whether these files are just as the person's last approval or undo left them."""
+    for change in changed:
+        last = operations.touching(store, [change.path])[-1:]
+        if not last or last[0].actor != operations.USER:
+            return False
+        left = {each.path: each.after for each in snapshots.load(store, "operation", last[0].id)}
+        if read_state(change.path) != left[change.path]:
+            return False
+    return True
+
+
+def pending_lesson(store: Store, proposal: Proposal) -> Lesson | None:
+    """The held lesson that a proposal would activate, if it is about one."""
+    lesson = (
+        None if proposal.latest.draft else _lesson(store, proposal.project, proposal.latest.item)
+    )
+    return lesson if lesson and lesson.status == "pending" else None
+
+
+def _is_moot(store: Store, proposal: Proposal) -> bool:
+    latest = proposal.latest
+    if latest.draft:
+        return drafts.status(store, proposal.project, latest.draft) != "draft"
+    if not latest.item or not proposals.changed(store, proposal):
+        return False
+    lesson = _lesson(store, proposal.project, latest.item)
+    if lesson is None or lesson.status in RETIRED:
+        return True
+    return lesson.status == "active" and lesson.fingerprint == latest.fingerprint
+
+
+def _lesson(store: Store, project: str, lesson_id: str) -> Lesson | None:
+    with suppress(*UNUSABLE):
+        return lessons.read(Changes(store), project, lesson_id) if lesson_id else None
+    return None
+
+
+def _suggestion(store: Store, held: Held) -> Suggestion | None:
+    if held.kind == "lesson":
+        lesson = _lesson(store, held.project, held.id)
+        if lesson and lesson.status == "pending":
+            return promotion.of_lesson(store, held.project, lesson)
+    elif (draft := drafts.read(Changes(store), held.project, held.id)) and draft.status == "draft":
+        return promotion.of_draft(store, held.project, held.id, draft)
+    return None
