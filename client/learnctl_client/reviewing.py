@@ -1,0 +1,66 @@
+"""What the review screen and the `review` subcommands share."""
+
+from collections.abc import Iterator
+
+import click
+
+from learnctl_client.connection import ask
+from learnctl_client.output import moment
+from learnctl_learning.text import count
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.review import (
+    ProposalView,
+    Queue,
+    ReviewEdit,
+    ReviewShow,
+    ReviewText,
+)
+
+_SPEAKERS = {"user": "You", "agent": "The agent", "tool": "Outside text"}
+
+
+def details(proposal: ProposalView) -> Iterator[tuple[str, str]]:
+    """All but the diff, as lines with their styles."""
+    yield proposal.title, "bold"
+    about = (f"#{proposal.id}", proposal.item, proposal.project_name, f"by {proposal.actor}")
+    yield " · ".join(filter(None, about)), "dim"
+    if proposal.to:
+        yield f"Goes to: {proposal.to}", ""
+    if proposal.problem:
+        yield proposal.problem, "red"
+    if proposal.doubt:
+        yield f"Read with care. {proposal.doubt}", "yellow"
+    if proposal.adoptable:
+        yield f"{proposal.adoptable} is your own skill: adopting changes the original too.", ""
+    if proposal.reason:
+        yield f"\n{proposal.reason}", ""
+    for quote in proposal.evidence:
+        yield f"\n{_SPEAKERS[quote.speaker]}, {moment(quote.at)}, {quote.session[:8]}", "dim"
+        yield f"> {quote.quote}", ""
+
+
+def flag(proposal: ProposalView) -> str:
+    return "(stale) " if proposal.state == "stale" else "(flagged) " if proposal.problem else ""
+
+
+def held_line(queue: Queue) -> str:
+    names = ", ".join(each.id for each in queue.held[:10]) + (", …" if queue.held[10:] else "")
+    return f"{count(len(queue.held), 'more is', 'more are')} kept outside the queue: {names}"
+
+
+def edit_in_editor(scope: Scope, name: str, file: str = "") -> ProposalView:
+    wording = ask(ReviewText(scope, name, file))
+    extension = "." + wording.name.rpartition(".")[2]
+    try:
+        text = click.edit(wording.text, extension=extension, require_save=False)
+    except click.ClickException as error:
+        raise Refusal(f"{error.message}.", "Set VISUAL or EDITOR. Nothing was changed.") from None
+    except UnicodeDecodeError:
+        raise Refusal("The text was not saved as UTF-8.", "Nothing was changed.") from None
+    if text is None or text == wording.text.replace("\r\n", "\n"):
+        return ask(ReviewShow(scope, name))
+    try:
+        return ask(ReviewEdit(scope, name, text, file))
+    except Refusal as refusal:  # hand back what they typed
+        raise Refusal(refusal.message, refusal.hint, refusal.detail or text) from None
