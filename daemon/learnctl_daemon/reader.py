@@ -1,21 +1,21 @@
 """Bringing the store up to date with the transcripts.
 
-A slice is read, and its steps and offset are committed, with no `await` in between. So any number
-of tasks may read the same file, and a crash loses or repeats nothing.
+A slice's steps and offset are committed together, and only if it starts at the stored offset.
+So any number of tasks may read the same file, and a crash loses or repeats nothing.
 """
 
 import os
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import anyio
 import anyio.to_thread
 
+from learnctl_daemon.intake import Intake
 from learnctl_daemon.logs import log
-from learnctl_daemon.read_ahead import read_ahead
+from learnctl_daemon.read_ahead import Result, read_ahead
 from learnctl_protocol.messages.status import Reading
-from learnctl_state import database, transcript_file, turns
+from learnctl_state import database, transcript_file
 from learnctl_state.transcript_file import Position, Slice
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 READ_AHEAD_BYTES = 8 * 2**20  # less than this is read before a child process would have started
 _SLICES_PER_CHECKPOINT = 200
+_BATCH = 12  # slices in one transaction, while nobody is in a session
+_QUIET_SECONDS = 60
 
 
 class Reader:
@@ -34,9 +36,11 @@ class Reader:
         self._behind = False
         self._progress: tuple[int, int] | None = None
         self._slices = 0
+        self._woken_at = 0.0
         self.unreadable: dict[str, str] = {}
 
     def read_soon(self, path: str) -> None:
+        self._woken_at = self._app.clock()
         if os.path.isabs(path) and "\0" not in path and transcript_file.is_transcript(path):
             self._queue[path] = None
             self._wake.set()
@@ -66,7 +70,7 @@ class Reader:
                     log.warning("transcript.unreadable", path=path, error=error.strerror)
                 self.unreadable[path] = error.strerror or ""
                 return
-            await self._commit(old, read)
+            await self._commit([(old, read)], Intake(self._app))
             if read.last:
                 return
 
@@ -90,13 +94,18 @@ class Reader:
         known = {p.path: p for p in self._app.store.db.rows(Position, "SELECT * FROM transcripts")}
         positions = [known.get(path) or Position(path) for path in paths]
         automated, done = self._app.config.settings.include_automated, 0
+        intake = Intake(self._app)
+        batch: list[Result] = []
         async with read_ahead(positions, automated) as slices:
             async for old, read in slices:
-                if old == self._position(old.path):  # else a hook has had it read meanwhile
-                    await self._commit(old, read)
+                batch.append((old, read))
                 done += max(0, read.position.offset - old.offset)
-                self._progress = (min(done, total), total)
-                await self._app.progress("Reading transcripts", *self._progress)
+                if len(batch) >= _BATCH or self._app.clock() - self._woken_at < _QUIET_SECONDS:
+                    await self._commit(batch, intake)
+                    batch = []
+                    self._progress = (min(done, total), total)
+                    await self._app.progress("Reading transcripts", *self._progress)
+        await self._commit(batch, intake)
 
     async def unread(self) -> dict[str, int]:
         """The bytes that wait in each transcript, the newest file first."""
@@ -148,38 +157,21 @@ class Reader:
         sql = "SELECT * FROM transcripts WHERE path = ?"
         return self._app.store.db.one(Position, sql, path) or Position(path)
 
-    async def _commit(self, old: Position, read: Slice) -> None:
+    async def _commit(self, batch: Sequence[Result], intake: Intake) -> None:
         db = self._app.store.db
-        self.unreadable.pop(old.path, None)
-        if read.position != old:
-            with db.transaction():
-                self._store(read)
-                db.insert("transcripts", read.position, replace=True)
-            _log_faults(old, read)
-            self._slices += 1
-            if self._slices % _SLICES_PER_CHECKPOINT == 0:
-                await anyio.to_thread.run_sync(database.checkpoint, self._app.paths.database)
+        with db.transaction():
+            for old, read in batch:
+                self.unreadable.pop(old.path, None)
+                # The file may have been read for a hook since the child process read it.
+                if read.position != old == self._position(old.path):
+                    intake.store(read)
+                    db.insert("transcripts", read.position, replace=True)
+                    _log_faults(old, read)
+                    self._slices += 1
+        if self._slices >= _SLICES_PER_CHECKPOINT:
+            self._slices = 0
+            await anyio.to_thread.run_sync(database.checkpoint, self._app.paths.database)
         await self._app.give_way()
-
-    def _store(self, read: Slice) -> None:
-        app, store = self._app, self._app.store
-        # Skipped steps count as seen too, so that a fork of their session cannot bring them in.
-        steps = turns.unseen(store, read.steps)
-        for (session, cwd), group in groupby(steps, key=lambda step: (step.session, step.cwd)):
-            project = app.projects.resolve(cwd, read.start)
-            if self._is_skipped(session) or app.config.excludes(project, cwd):
-                continue
-            if kept := [step for step in group if not store.ruled_out.has("record", step.uuid)]:
-                app.projects.note(project, cwd)
-                turns.add(store, project.id, kept)
-                for feature in app.features:
-                    if feature.on_steps:
-                        with app.guard("steps.failed", session=session):
-                            feature.on_steps(app, project, kept)
-
-    def _is_skipped(self, session: str) -> bool:
-        marked = os.path.isfile(os.path.join(self._app.paths.skipped, session))
-        return marked or self._app.store.ruled_out.has("session", session)
 
 
 def _log_faults(old: Position, read: Slice) -> None:

@@ -36,8 +36,8 @@ class Database:
             self.run("PRAGMA journal_mode = WAL")
             self.run("PRAGMA synchronous = NORMAL")
             self.run("PRAGMA secure_delete = ON")
-            self.run("PRAGMA wal_autocheckpoint = 10000")  # a backstop: see `checkpoint`
-            self.run("PRAGMA journal_size_limit = 8000000")
+            self.run("PRAGMA wal_autocheckpoint = 25000")  # a backstop: see `checkpoint`
+            self.run("PRAGMA journal_size_limit = 64000000")
             for version in range(found + 1, VERSION + 1):
                 scripts = sorted((SCHEMA / str(version)).glob("*.sql"))
                 sql = "\n".join(script.read_text("utf-8") for script in scripts)
@@ -120,9 +120,16 @@ class Database:
 
 
 def checkpoint(path: Path) -> None:
-    """Move the write-ahead log into the file. It waits for the disk, so call it in a thread."""
+    """Move the write-ahead log into the file. It waits for the disk, so call it in a thread.
+
+    The log starts over only once all of it has been moved, and hooks add to it meanwhile.
+    """
     with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        moved = None
+        for _ in range(10):
+            before, moved = moved, connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+            if moved == before:
+                return
 
 
 def to_json(value: object) -> str:

@@ -14,7 +14,8 @@ from learnctl_learning.transcript.parser import Carry, Parser
 
 LINE_LIMIT = 16 * 2**20
 SLICE = 512 * 2**10
-SLICE_STEPS = 48  # storing a slice keeps hooks waiting, and takes time by the step
+SLICE_STEPS = 40  # storing a slice keeps hooks waiting, and takes time by the step
+_SPOKEN_STEPS = 4  # a person's message takes as long as this many others
 _TAIL = 4096
 _NOT_SESSIONS = ("subagents", "tool-results", "memory")
 
@@ -73,8 +74,8 @@ def read_slice(position: Position, *, include_automated: bool = False) -> Slice:
         parser = Parser(Path(at.path).stem, carry, include_automated=include_automated)
         file.seek(at.offset)
         steps: list[Step] = []
-        stop, ended = at.offset + SLICE, False
-        while at.offset < stop and len(steps) < SLICE_STEPS:
+        stop, ended, room = at.offset + SLICE, False, SLICE_STEPS
+        while at.offset < stop and room > 0:
             line = file.readline(SLICE)
             whole = line.endswith(b"\n")
             if not whole and not at.skipping and len(line) == SLICE:
@@ -87,7 +88,9 @@ def read_slice(position: Position, *, include_automated: bool = False) -> Slice:
             if at.skipping:
                 at.skipping = not whole
             elif not line.isspace():
-                steps += parser.feed(line)
+                for step in parser.feed(line):
+                    steps.append(step)
+                    room -= _SPOKEN_STEPS if step.spoken else 1
         at.tail = _tail(file, at.offset)
     ended = ended or at.offset == found.st_size
     at.size, at.mtime = found.st_size, (found.st_mtime_ns or 1) if ended else 0
