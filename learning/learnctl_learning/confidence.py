@@ -9,6 +9,7 @@ from learnctl_learning.lessons import Lesson
 DAY = 86_400
 WEEK = 7 * DAY
 THRESHOLD = 0.5
+STATED = 0.85
 CONTRADICTION = 0.1
 QUIET_WEEK = 0.02
 EXPIRY_DAYS = 60
@@ -62,3 +63,9 @@ def standing(
     return Standing(
         confidence, base, len(sightings), len(contradictions), quiet, last_seen, why_not, rank
     )
+
+
+def strength(lesson: Lesson, standing: Standing) -> float:
+    """For where a number is all that counts, as in an export: what was stated outright is sure."""
+    sure = lesson.stated and not standing.why_not
+    return max(standing.confidence, STATED) if sure else standing.confidence
