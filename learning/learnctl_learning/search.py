@@ -1,0 +1,60 @@
+"""Matching and ranking for `search`. A query is only ever text.
+
+A text matches if it holds the whole query or half of its terms. Rare terms count for more.
+"""
+
+import math
+import re
+from collections import Counter
+
+from learnctl_learning.text import fold, one_line, terms
+
+QUERY_LIMIT = 2000
+_TERM_LIMIT = 24
+_SNIPPET = 240
+_QUESTION = frozenset({"how", "what", "why", "where", "did", "was", "were", "last", "time"})
+
+
+class Query:
+    def __init__(self, text: str) -> None:
+        self.phrase = fold(text)
+        found = terms(text)
+        ordered = sorted(found - _QUESTION or found, key=lambda term: (-len(term), term))
+        self.terms = ordered[:_TERM_LIMIT] or [self.phrase]
+        self._patterns = {term: _pattern(term) for term in self.terms}
+        self._seen: Counter[str] = Counter()
+
+    def match(self, text: str) -> frozenset[str]:
+        """The terms that a text holds, with "" for the whole query; none unless it matches."""
+        text = fold(text)
+        found = {t for t, pattern in self._patterns.items() if t in text and pattern.search(text)}
+        self._seen.update(found)
+        if self.phrase in text and (found or len(self.phrase) > 3):
+            return frozenset({"", *found})
+        return frozenset(found if 2 * len(found) >= len(self.terms) else ())
+
+    def score(self, found: frozenset[str]) -> float:
+        """From 0 to 1.5. Call it once every text has been through `match`."""
+        total = self._seen.total() + 1
+        rarity = {term: math.log(1 + total / (1 + self._seen[term])) for term in self.terms}
+        share = sum(rarity.get(term, 0) for term in found) / sum(rarity.values())
+        return share + 0.5 * ("" in found)
+
+    def snippet(self, text: str) -> str:
+        """One line from around the best match."""
+        text = one_line(text)
+        places = (
+            re.search(re.escape(wanted), text, re.IGNORECASE)
+            for wanted in (self.phrase, *self.terms)
+        )
+        at = next((place.start() for place in places if place), 0)
+        start = max(0, min(at - _SNIPPET // 4, len(text) - _SNIPPET))
+        end = start + _SNIPPET
+        return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+
+
+def _pattern(term: str) -> re.Pattern[str]:
+    """A Latin term starts a word. A very short one is a whole word: `uv` is not in `uvicorn`."""
+    if not (term.isascii() and term.isalnum()):
+        return re.compile(re.escape(term))
+    return re.compile(f"(?<![a-z0-9]){term}{'(?![a-z])' if len(term) <= 2 else ''}")

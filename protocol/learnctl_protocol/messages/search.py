@@ -1,0 +1,31 @@
+from typing import Literal
+
+from msgspec import Struct
+
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.wire import Request
+
+
+class Hit(Struct):
+    kind: Literal["lesson", "fix", "skill", "turn"]
+    id: str
+    """A lesson's or a fix's id, a skill's name, or a turn's session."""
+    project: str
+    project_name: str
+    label: str
+    """Who spoke or what ran, or the state of a lesson, fix or skill."""
+    text: str
+    at: float | None = None
+    then: list[str] = []
+    """What came next in a turn's session."""
+    score: float = 0.0
+
+
+class Hits(Struct):
+    hits: list[Hit]
+
+
+class Search(Request[Hits]):
+    scope: Scope
+    text: str
+    limit: int = 10
