@@ -14,7 +14,7 @@ from learnctl_daemon.logs import log
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip
 from learnctl_protocol.messages.runs import RunResult
-from learnctl_state import chunks, ledger, operations
+from learnctl_state import chunks, ledger, operations, remembered
 from learnctl_state.changes import Changes
 from learnctl_state.chunks import Chunk, Unread
 from learnctl_state.clock import DAY
@@ -116,6 +116,7 @@ class Run:
         )
         if self.chunk is None:
             raise Skip("nothing_new")
+        self.chunk = self.chunk._replace(steps=remembered.masked(self.store, self.chunk.steps))
         self.result.more |= self.chunk.more
         return self.chunk
 

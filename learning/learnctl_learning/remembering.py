@@ -10,17 +10,18 @@ from learnctl_learning.text import fingerprint, slug
 # Hiragana straight after 覚えて makes another verb form of it: 覚えてる？, 覚えていない.
 _ASKS = re.compile(
     r"\s*(?:remember\s*[:：]"
-    r"|覚えて(?:おいて|置いて|おけ|おくこと)?(?:ください|下さい|ほしい|欲しい)?[ねよ]?"
+    r"|覚えて(?:おいて|置いて|おけ|おくこと)?(?:\s*(?:ください|下さい|ほしい|欲しい))?[ねよ]?"
     r"(?![\u3041-\u309f?？居下置欲頂貰])[\s:：、。,.!！]*)",
     re.IGNORECASE,
 )
+_QUESTION = ("?", "？", "ますか", "ですか", "ましたか", "ませんか", "っけ")
 
 
 def asked(prompt: str) -> str:
     """What to remember, or "". It ends at a blank line, after which the task may go on."""
     found = _ASKS.match(prompt)
     text = re.split(r"\n\s*\n", prompt[found.end() :].strip())[0].strip() if found else ""
-    return "" if text.endswith(("?", "？")) else text
+    return "" if text.rstrip("。").endswith(_QUESTION) else text
 
 
 def fact(words: str) -> Lesson:

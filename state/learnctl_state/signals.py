@@ -99,21 +99,11 @@ def last_worked(store: Store, project: str, program: str, form: str) -> float:
     return float(store.db.value(sql, project, program, _checksum(form)) or 0)
 
 
-def forget_session(store: Store, session: str) -> None:
-    for table in ("signals", "trails", "successes"):
-        store.db.run(f"DELETE FROM {table} WHERE session = ?", session)
-
-
 def forget_matching(store: Store, where: str, *params: object) -> None:
     """Delete sightings, such as by `uuid` or by text, and all that their sessions carry over."""
     sessions = f"SELECT session FROM signals WHERE {where}"
     store.db.run(f"DELETE FROM trails WHERE session IN ({sessions})", *params)
     store.db.run(f"DELETE FROM signals WHERE {where}", *params)
-
-
-def forget_steps(store: Store, steps: Sequence[Step]) -> None:
-    store.db.run(f"DELETE FROM signals WHERE step {_IN}", to_json([step.id for step in steps]))
-    store.db.run(f"DELETE FROM trails WHERE session {_IN}", to_json([s.session for s in steps]))
 
 
 def purge(store: Store, project: str, before: float) -> None:

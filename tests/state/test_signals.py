@@ -45,15 +45,6 @@ async def test_a_habit_is_among_the_signals_once_it_recurs(h):
     assert usual_skill(request) == ("commit", 3)
 
 
-async def test_a_forgotten_session_or_step_leaves_no_row(h):
-    session = h.session().bash("ls").user("that is wrong")
-    await h.read()
-    signals.forget_steps(h.store, steps_of(h, session)[-1:])
-    assert rows(h)[:2] == [0, 0]
-    signals.forget_session(h.store, session.id)
-    assert rows(h) == [0, 0, 0]
-
-
 async def test_nothing_outlives_the_retention_of_turns(h):
     h.session().bash("a", error="a: command not found").bash("./a").user("that is wrong")
     await h.read()

@@ -6,14 +6,12 @@ from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
 from learnctl_learning import remembering
 from learnctl_learning.briefing import wrap
-from learnctl_learning.evidence import QUOTE_LIMIT, Evidence
 from learnctl_learning.hooks import HookAnswer, HookEvent
 from learnctl_learning.lessons import LINE_LIMIT
 from learnctl_learning.redaction import REDACTED
-from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.remember import Remember, Remembered
-from learnctl_state import findings, lessons, operations
+from learnctl_state import findings, lessons, operations, remembered
 from learnctl_state.changes import Changes
 from learnctl_state.clock import local_day
 from learnctl_state.resolver import Project
@@ -58,10 +56,7 @@ def _store(app: App, project: Project, words: str, session: str) -> Remembered:
         name = lessons.free_id(changes, project.id, fact.id)
         fact = replace(fact, id=name, created=local_day(app.clock()))
     lessons.stage(changes, project.id, fact)
-    # Neither a command nor a prompt that is still being submitted has a record to point to.
-    now = app.clock()
-    said = Evidence(clip(fact.text, QUOTE_LIMIT), "user", session, f"remember {now}", now)
-    findings.cite(changes, project.id, fact.id, [said])
+    findings.cite(changes, project.id, fact.id, [remembered.said(words, session, app.clock())])
     changes.then(lambda: store.ruled_out.remove("item", [fact.fingerprint]))
     changes.fingerprints.append(fact.fingerprint)
     if project.root:

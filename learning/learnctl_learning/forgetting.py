@@ -1,0 +1,82 @@
+"""Recognising words that are to be forgotten, in each form that learnctl may have stored them.
+
+A copy counts whatever its letter case, width and spacing, whether it was escaped for JSON or made
+inert, and even if a clip left only its start or its end.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from learnctl_learning.inert import inert_line
+from learnctl_learning.text import fold
+
+GONE = "(forgotten)"
+_PIECE = 12  # the least of a clipped copy that is told from chance
+_CLIP = "..."  # an ellipsis, once folded
+
+
+class Words:
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self.texts = [text for text in texts if _plain(text)]
+        self._spellings = {form for text in self.texts for form in (text, inert_line(text))}
+        self._forms = {_plain(form) for form in self._spellings} - {""}
+
+    def __or__(self, other: "Words") -> "Words":
+        return Words([*self.texts, *other.texts])
+
+    def within(self, value: str | bytes) -> bool:
+        """Of JSON, only the values are searched, so that a field's name matches nothing."""
+        if not self._forms:
+            return False
+        text = value.decode(errors="replace") if isinstance(value, bytes) else value
+        if text.startswith(('{"', '["', "[{", '"')):
+            with suppress(ValueError, RecursionError):
+                text = "\0".join(_strings(json.loads(text)))
+        text = _plain(text)
+        if any(form in text for form in self._forms):
+            return True
+        return _CLIP in text and any(
+            _cut_short(form, text) or _cut_short(form[::-1], text[::-1]) for form in self._forms
+        )
+
+    def removed_from(self, text: str) -> str:
+        """Only the words go where that is enough, and otherwise their line or paragraph."""
+        for spelling in self._spellings:
+            pattern = r"\s+".join(map(re.escape, spelling.split()))
+            text = re.sub(pattern, GONE, text, flags=re.IGNORECASE) if pattern else text
+        for gap in ("\n", "\n\n"):
+            text = gap.join(GONE if self.within(part) else part for part in text.split(gap))
+        return text
+
+    def anchors(self) -> set[bytes]:
+        """For sifting raw JSON in lower case: each copy holds one of these."""
+        runs = (re.findall(r"[^\s\"\\]+", text) or [""] for text in self.texts)
+        longest = {max(found, key=len) for found in runs}
+        return {form.encode().lower() for run in longest for form in (run, fold(run), run.upper())}
+
+
+def _plain(text: str) -> str:
+    return fold(text.replace("\\", ""))
+
+
+def _cut_short(form: str, text: str) -> bool:
+    pieces = (piece.rstrip() for piece in text.split(_CLIP)[:-1])
+    return any(
+        form.startswith(piece[start.start() :])
+        for piece in pieces
+        if form[:_PIECE] in piece
+        for start in re.finditer(re.escape(form[:_PIECE]), piece)
+    )
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from (key for key in value if not (key.isascii() and key.isidentifier()))
+        yield from _strings([*value.values()])
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings(item)
+    elif value is not None:
+        yield str(value)

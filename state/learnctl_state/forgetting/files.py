@@ -1,0 +1,151 @@
+"""Forgetting in files. Nothing here is an operation, since a snapshot would be a copy.
+
+Lessons, drafts and approvals go whole. Other files lose just the words. A fork whose original has
+them goes whole too: it is a copy of that original, and the next merge would bring them back.
+Links are never followed.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from learnctl_learning import drafts as draft_file
+from learnctl_learning import lesson_file
+from learnctl_learning.forgetting import GONE, Words
+from learnctl_state import drafts, lessons
+from learnctl_state.files import LINK, FileState, read_state, sync_folders, write_state
+from learnctl_state.forgetting.target import Target, text_of
+from learnctl_state.store import Store
+
+Edits = dict[Path, FileState | None]
+
+_SKILL_FOLDERS = ("skills", "provenance")
+
+
+def widen(store: Store, target: Target) -> Iterator[None]:
+    """Add to the target each lesson, draft and skill that has to go whole."""
+    for stored in lessons.select(store, "1"):
+        if target.words.within(text_of(stored.lesson)):
+            target.take(store, stored)
+        yield
+    either = target.words | target.quotes
+    for path in list(library_files(store)):
+        state, (part, name) = read_state(path), _place(store, path)
+        yield
+        if state is None or path in target.paths:
+            continue
+        kind, in_name = name.parts[0], target.words.within(name.stem)
+        if kind in _SKILL_FOLDERS and len(name.parts) > 2:
+            skill = name.parts[1]
+            from_original = kind == "provenance" and target.words.within(state.data)
+            if from_original or target.words.within("/".join(name.parts[1:-1])):
+                target.paths.update(*(_walk(part / folder / skill) for folder in _SKILL_FOLDERS))
+                target.named.append(f"the {'fork' if from_original else 'skill'} {skill}, whole")
+                continue
+        if kind in ("drafts", "fixes") and (in_name or either.within(state.data)):
+            project = store.project_of(path) or ""
+            draft = draft_file.parse(state.data.decode("utf-8-sig", "replace"))
+            target.paths.add(path)
+            target.items.add((project, drafts.item(path.stem)))
+            target.fingerprints.add(draft.fingerprint)
+            target.echoes |= Words([path.stem, draft.title])
+            target.named.append(f"{path.stem}: {draft.title}")
+        elif in_name and path.name != "SKILL.md":
+            target.paths.add(path)
+            target.named.append(str(path))
+
+
+def edits(store: Store, target: Target, found: Edits) -> Iterator[None]:
+    """Work out what becomes of each library file that changes."""
+    for stored in lessons.select(store, "1"):
+        old = stored.lesson
+        cited = {name: name.rpartition("/") for name in (*old.merged, old.superseded_by)}
+        gone = {
+            n for n, (p, _, item) in cited.items() if (p or stored.project, item) in target.items
+        }
+        if gone:
+            merged = tuple(name for name in old.merged if name not in gone)
+            successor = "" if old.superseded_by in gone else old.superseded_by
+            new = replace(old, merged=merged, superseded_by=successor)
+            found[stored.path] = FileState(lesson_file.render(new).encode())
+    indexed = set(store.db.column("SELECT path FROM lessons"))
+    for path in list(library_files(store)):
+        if path in target.paths:
+            found[path] = None
+        elif str(path) not in indexed:
+            state = read_state(path)
+            if state and target.words.within(state.data):
+                found[path] = _without(target.words, state)
+        yield
+
+
+def write(store: Store, found: Edits) -> None:
+    for path, state in found.items():
+        write_state(path, state)
+        for folder in path.parents if state is None else ():
+            if store.library in folder.parents:
+                with suppress(OSError):
+                    folder.rmdir()
+    sync_folders(found)
+
+
+def clean_log(path: Path, words: Words, *, dry_run: bool) -> int:
+    """Returns how many lines had the words. The file is rewritten in place, as it may be open."""
+    lines = path.read_bytes().splitlines(keepends=True) if path.is_file() else []
+    cleaned = [_entry(line, words) if words.within(line) else line for line in lines]
+    if cleaned != lines and not dry_run:
+        path.write_bytes(b"".join(cleaned))
+    return sum(old != new for old, new in zip(lines, cleaned, strict=True))
+
+
+def logs(store: Store) -> list[Path]:
+    return [*sorted(_walk(store.paths.logs)), store.paths.start_log]
+
+
+def corrupt_databases(store: Store) -> list[Path]:
+    """These can be neither searched nor edited with certainty, so they always go."""
+    return sorted(store.paths.data.glob(f"{store.paths.database.name}.corrupt-*"))
+
+
+def library_files(store: Store) -> Iterator[Path]:
+    return _walk(store.library)
+
+
+def _without(words: Words, state: FileState) -> FileState | None:
+    """None if the words cannot be taken out."""
+    text = words.removed_from(state.data.decode(errors="surrogateescape"))
+    data = text.encode(errors="surrogateescape")
+    return None if state.mode == LINK or words.within(data) else state._replace(data=data)
+
+
+def _entry(line: bytes, words: Words) -> bytes:
+    """A log entry keeps its time and its event."""
+    with suppress(ValueError, AttributeError):
+        fields = {
+            key: GONE if key not in ("at", "event", "level") and words.within(str(value)) else value
+            for key, value in json.loads(line).items()
+        }
+        return json.dumps(fields, ensure_ascii=False).encode() + b"\n"
+    return b""
+
+
+def _place(store: Store, path: Path) -> tuple[Path, Path]:
+    """The part of the library, or of its archive, that holds a file, and its path within that."""
+    project = store.project_of(path)
+    part = store.folder(project) if project else store.library
+    first = path.relative_to(part).parts[:2]
+    if len(first) == 2 and first[0] == "archive" and first[1].isdecimal():
+        part = part.joinpath(*first)
+    part = part.parent if part == path else part
+    return part, path.relative_to(part)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """A repository that someone keeps in here is theirs."""
+    for parent, folders, names in os.walk(folder) if not folder.is_symlink() else ():
+        folders[:] = sorted(name for name in folders if name != ".git")
+        yield from (Path(parent, name) for name in sorted(names))

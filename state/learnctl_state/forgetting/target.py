@@ -1,0 +1,120 @@
+"""What a `forget` is aimed at, and what goes with it."""
+
+import difflib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from learnctl_learning.forgetting import Words
+from learnctl_learning.lessons import Lesson
+from learnctl_learning.signals.recall import Fix
+from learnctl_protocol.errors import Refusal
+from learnctl_state import evidence, fixes, lessons, remembered
+from learnctl_state.lessons import Stored
+from learnctl_state.store import Store
+
+TEXT_LIMIT = 2000
+_SHORTEST_TEXT = 3  # in UTF-8 bytes
+_TELLING = 12  # in UTF-8 bytes. A shorter lesson, quote or id turns up elsewhere by chance
+
+
+@dataclass
+class Target:
+    words: Words = field(default_factory=Words)
+    """They go from everything."""
+    quotes: Words = field(default_factory=Words)
+    """They go from everything but other lessons and skills."""
+    echoes: Words = field(default_factory=Words)
+    """They go from logs and from the history of changes."""
+    session: str = ""
+    fix: Fix | None = None
+    items: set[tuple[str, str]] = field(default_factory=set)
+    """Lessons, drafts and fixes, as evidence and deliveries name them."""
+    paths: set[Path] = field(default_factory=set)
+    """Library files that go whole, with their earlier versions."""
+    records: set[str] = field(default_factory=set)
+    fingerprints: set[str] = field(default_factory=set)
+    named: list[str] = field(default_factory=list)
+    """What goes whole, for the person who is asked."""
+
+    def take(self, store: Store, stored: Stored) -> None:
+        """Add a lesson."""
+        project, lesson = stored.project, stored.lesson
+        if (project, lesson.id) not in self.items:
+            self.named.append(f"{lesson.kind} {lesson.id}: {lesson.line}")
+        self.items.add((project, lesson.id))
+        self.paths.update(lessons.paths_of(store, project, lesson.id))
+        self.echoes |= _telling(lesson.id, lesson.text)
+        if not self.session:  # another session may teach it again
+            self.fingerprints.add(lesson.fingerprint)
+
+
+def of_lesson(store: Store, stored: Stored) -> Target:
+    """With the lessons that were merged into it, and the records that it was learned from."""
+    target = Target()
+    for project, item in evidence.owners(stored.project, stored.lesson):
+        for each in lessons.select(store, "project = ? AND id = ?", project, item):
+            target.take(store, each)
+            target.words |= _telling(each.lesson.text)
+        target.items.add((project, item))
+    cited = evidence.of(store, stored.project, stored.lesson)
+    target.records = {each.uuid for each in cited} | remembered.records(store, cited)
+    target.quotes = _telling(*{each.quote for each in cited if each.speaker == "user"})
+    return target
+
+
+def of_fix(store: Store, fix: Fix) -> Target:
+    return Target(
+        quotes=Words({sighting.summary for sighting in fix.sightings}),
+        fix=fix,
+        items={(fix.project, fix.id)},
+        paths={fixes.approval_path(store, fix.project, fix.id)},
+        records={sighting.uuid for sighting in fix.sightings},
+        fingerprints={fix.fingerprint},
+        named=[f"{fix.id}: {fix.shown.summary}"],
+    )
+
+
+def of_session(store: Store, start: str) -> Target:
+    """By its id or the start of it, with the lessons that rest on it alone."""
+    known = store.db.column(
+        "SELECT session FROM sessions UNION SELECT session FROM evidence WHERE session != ''"
+    )
+    start = start.strip().lower()
+    found = [session for session in known if session.lower() == start] or [
+        session for session in known if len(start) >= 4 and session.lower().startswith(start)
+    ]
+    if len(found) != 1:
+        near = found[:3] or difflib.get_close_matches(start, known, 3)
+        raise Refusal(
+            f"{'Several sessions start with' if found else 'There is no session'} {start}.",
+            f"Did you mean {' or '.join(near)}?" if near else "`learnctl search` shows sessions.",
+        )
+    target = Target(session=found[0], quotes=_telling(found[0]))
+    cites = (
+        "EXISTS (SELECT 1 FROM evidence AS e WHERE e.project = lessons.project"
+        " AND e.item = lessons.id AND e.session = ?)"
+    )
+    for stored in lessons.select(store, cites, target.session):
+        sources = {each.session for each in evidence.of(store, stored.project, stored.lesson)}
+        if sources == {target.session}:
+            target.take(store, stored)
+    return target
+
+
+def of_text(text: str) -> Target:
+    words = Words([text.strip()])
+    if len(text) > TEXT_LIMIT:
+        raise Refusal(f"The text is over {TEXT_LIMIT:,} characters.", "A telling part is enough.")
+    if not words.texts or len(text.strip().encode()) < _SHORTEST_TEXT:
+        raise Refusal("That is too short: it would match nearly everything.", "Give more of it.")
+    return Target(words=words)
+
+
+def text_of(lesson: Lesson) -> str:
+    """All of a lesson but the names of its fields."""
+    parts = (lesson.id, lesson.trigger, lesson.text, lesson.line, lesson.key, lesson.domain)
+    return "\0".join([*parts, lesson.before, lesson.after, *map(": ".join, lesson.extra)])
+
+
+def _telling(*texts: str) -> Words:
+    return Words(text for text in texts if len(text.encode()) >= _TELLING)
