@@ -26,9 +26,9 @@ from learnctl_protocol.messages.skills import Synced
 from learnctl_protocol.messages.status import Problem
 from learnctl_state import schedule
 from learnctl_state.resolver import GLOBAL, Project
-from learnctl_state.skills import folders, inventory, overlays
+from learnctl_state.skills import folders, inventory, overlays, provenance
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.originals import entries
+from learnctl_state.skills.listing import entries, names_in
 from learnctl_state.store import Store
 
 POLL_SECONDS = 2
@@ -56,15 +56,15 @@ def _following(app: App) -> _Following:
 def with_skills(app: App) -> list[Project]:
     """`global`, and each project that has skills or additions in the library."""
     parts = entries(app.store.library / "projects")
-    held = (p for p in parts if any(inventory.places(p)) or entries(p / "additions"))
+    held = (p for p in parts if any(provenance.places(p)) or entries(p / "additions"))
     return [GLOBAL, *(app.projects.get(part.name) for part in held)]
 
 
 async def forks_of(app: App, project: Project) -> list[Skill]:
     """Those in this one part of the library."""
-    if not entries(app.store.folder(project.id) / "provenance"):
+    if not (recorded := set(names_in(app.store.folder(project.id) / "provenance"))):
         return []
-    skills = await run_sync(inventory.inventory, app.store, project)
+    skills = await run_sync(inventory.inventory, app.store, project, recorded)
     return [skill for skill in skills if skill.forked and skill.scope == project.id]
 
 
@@ -89,12 +89,12 @@ async def sync(app: App, project: Project, *, requested: bool, name: str = "") -
         results = await merge.sync(app, project, chosen, requested)
     for key in [key for key in following.unmerged if key[0] == project.id and name in ("", key[1])]:
         del following.unmerged[key]
-    serving = {skill.name for skill in forks if skill.state == "active"}
+    serving = {skill.name: skill for skill in forks if skill.state == "active"}
     for result in results:
         if result.outcome == "skipped" and result.name in serving:
             following.unmerged[project.id, result.name] = Problem(
                 f"The fork of {result.name} is behind. {' '.join(result.notes)}",
-                f"`learnctl skills sync {result.name}` tries again.",
+                f"{_command('sync', serving[result.name], project)} tries again.",
             )
     return results
 
@@ -143,26 +143,31 @@ def problems(app: App) -> list[Problem]:
 
 def _problems(store: Store, project: Project) -> list[Problem]:
     root = store.folder(project.id)
-    if not entries(root / "provenance") and not entries(root / "additions"):
+    added = {path.stem for path in entries(root / "additions")}
+    if not (wanted := {*added, *names_in(root / "provenance")}):
         return []
     found = []
-    added = {path.stem for path in entries(root / "additions")}
     where = "" if project == GLOBAL else f" in {project.name}"
-    for skill in inventory.inventory(store, project):
+    for skill in inventory.inventory(store, project, wanted):
         own = skill.scope == project.id
         if skill.state == "quarantined" and own:
             message = f"The fork of {skill.name}{where} is quarantined: {skill.reason}."
-            hint = f"`learnctl skills restore {skill.name}` puts back what it lost."
+            hint = skill.hint or f"{_command('restore', skill, project)} puts back what it lost."
             found.append(Problem(message, hint))
         elif (own or skill.name in added) and overlays.of(store, skill, project.id).too_long:
             message = (
                 f"The additions to {skill.name}{where} are too long for an overlay,"
                 " so the agent is told to read them from the fork."
             )
-            found.append(
-                Problem(message, f"Shorten them, or `learnctl skills adopt {skill.name}`.")
-            )
+            adoptable = skill.forked and skill.owner == "user"
+            other = f", or {_command('adopt', skill, project)}" if adoptable else ""
+            found.append(Problem(message, f"Shorten them{other}."))
     return found
+
+
+def _command(verb: str, skill: Skill, project: Project) -> str:
+    """`status` shows every project's problems, wherever it is run."""
+    return skill.place.command(verb, *(() if project == GLOBAL else ("--project", project.id)))
 
 
 def _watched(app: App, forks: Sequence[Skill]) -> list[Path]:

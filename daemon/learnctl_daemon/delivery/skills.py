@@ -53,8 +53,8 @@ def relink(store: Store, projects: Sequence[Project], cwd: str = "") -> None:
     changed: list[Path] = []
     with _LINKING:
         for project in sorted(projects, key=lambda project: project == GLOBAL):
-            held = any(any(inventory.places(store.folder(p.id))) for p in (GLOBAL, project))
-            skills = inventory.inventory(store, project) if held else []
+            wanted = links.candidates(store, project)
+            skills = inventory.inventory(store, project, wanted) if wanted else []
             try:
                 changed += links.update(store.paths, project, skills, cwd)
             except OSError as error:

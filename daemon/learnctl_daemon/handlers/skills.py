@@ -18,8 +18,9 @@ from learnctl_protocol.messages.skills import SkillView
 from learnctl_state import operations
 from learnctl_state.changes import Changes
 from learnctl_state.resolver import GLOBAL, Project
-from learnctl_state.skills import folders, forks, inventory, library, overlays, usage
+from learnctl_state.skills import folders, forks, inventory, library, overlays, quarantine, usage
 from learnctl_state.skills.inventory import Skill
+from learnctl_state.skills.listing import read_text
 from learnctl_state.skills.provenance import Place
 
 
@@ -42,12 +43,10 @@ async def show(app: App, request: messages.ShowSkill) -> messages.SkillDetail:
     project = _project(app, request.scope)
     skills = await run_sync(inventory.inventory, app.store, project)
     skill = inventory.find(skills, request.name)
-    overlaid = skill.original and not skill.original.shadowed
+    overlaid = skill.original and not skill.shadows
     return messages.SkillDetail(
         **asdict(_view(app, skill, skills)),
-        text=inventory.read_text(
-            skill.original.main if skill.original and overlaid else skill.main
-        ),
+        text=read_text(skill.original.main if skill.original and overlaid else skill.main),
         overlay=(await run_sync(overlays.of, app.store, skill, project.id)).text,
     )
 
@@ -55,7 +54,7 @@ async def show(app: App, request: messages.ShowSkill) -> messages.SkillDetail:
 async def diff(app: App, request: messages.DiffSkill) -> messages.SkillDiff:
     project, skill = await _held(app, request.scope, request.name)
     added = Place(app.store.folder(project.id), skill.name).additions
-    text = inventory.read_text(added) if skill.scope != project.id and not request.upstream else ""
+    text = read_text(added) if skill.scope != project.id and not request.upstream else ""
     found = unified(str(added), None, text.encode()) if text else ""
     if skill.forked or not found:
         base, other = await run_sync(forks.sides, Changes(app.store), skill)
@@ -122,13 +121,13 @@ async def archive(app: App, request: messages.ArchiveSkill) -> Done:
     project, skill = await _held(app, request.scope, request.name)
     done = await _change(app, project, skill, "Archive", lambda c: library.archive(c, skill))
     what = f"the fork of {skill.name}" if skill.forked else skill.name
-    return Done(f"Archived {what}. `learnctl skills restore {skill.name}` brings it back.", done)
+    return Done(f"Archived {what}. {skill.place.command('restore')} brings it back.", done)
 
 
 async def restore(app: App, request: messages.RestoreSkill) -> Done:
     project = _project(app, request.scope)
     live = await run_sync(inventory.inventory, app.store, project)
-    damaged = [skill for skill in live if skill.state == "quarantined"]
+    damaged = [skill for skill in live if skill.state == "quarantined" or _waived(skill)]
     try:
         skill = inventory.find(damaged + inventory.archived(app.store, project), request.name)
     except Refusal:
@@ -140,6 +139,12 @@ async def restore(app: App, request: messages.RestoreSkill) -> Done:
     earlier = forks.last_written(app.store, skill)
     done = await _change(app, project, skill, "Repair", lambda c: forks.repair(c, skill, earlier))
     return Done(f"Restored what the fork of {skill.name} had lost.", done)
+
+
+def _waived(skill: Skill) -> bool:
+    """Whether only its pin keeps a fork out of quarantine."""
+    recorded = skill.record.fork
+    return bool(skill.pinned and recorded and quarantine.losses(skill.place, recorded))
 
 
 def _project(app: App, scope: Scope) -> Project:
@@ -170,7 +175,6 @@ async def _change(
 
 
 def _view(app: App, skill: Skill, skills: list[Skill]) -> SkillView:
-    shadow = skill.original.shadowed if skill.original else skill.origin == "plugin"
     return SkillView(
         name=skill.name,
         kind=skill.kind,
@@ -181,7 +185,7 @@ def _view(app: App, skill: Skill, skills: list[Skill]) -> SkillView:
         project=skill.scope,
         path=str(skill.path),
         original=str(skill.original.path) if skill.original else None,
-        fork=None if not skill.forked else "shadow" if shadow else "overlay",
+        fork=None if not skill.forked else "shadow" if skill.shadows else "overlay",
         pinned=skill.pinned,
         description=skill.description,
         **asdict(usage.of(app.store, skill, skills)),

@@ -55,7 +55,7 @@ def add(text: str, addition: Addition) -> str:
     if addition.supersedes.strip():
         step = inert_line(addition.supersedes)
         words = f'This replaces the step "{step}". Do this instead:\n\n{words}'
-    if fold(words) in fold("".join(_additions(text))):
+    if _folded(words) in _folded("".join(_additions(text))):
         return text
     title = clip(inert_line(addition.title), 100)
     return append(text, inert(f"## {LEARNED}{title}\n\n{words}\n"))
@@ -71,7 +71,7 @@ def append(text: str, more: str) -> str:
 def with_additions(text: str, source: str) -> str:
     """The text with those of another version's additions that it lacks."""
     for section in _additions(source):
-        if fold(section) not in fold(text):
+        if _folded(section) not in _folded(text):
             text = append(text, section.rstrip() + "\n")
     return text
 
@@ -81,6 +81,11 @@ def _additions(text: str) -> list[str]:
     found = sections(text)
     first = next((i for i, part in enumerate(found) if part.title.startswith(LEARNED)), len(found))
     return [part.text for part in found[first:]]
+
+
+def _folded(text: str) -> str:
+    """To search by whole lines, since "use pip" is also a part of "never use pip"."""
+    return "".join(f"\n{line}" for line in map(fold, text.splitlines()) if line) + "\n"
 
 
 def _description(text: str) -> str:

@@ -72,6 +72,7 @@ def merge(base: Files, ours: Files, theirs: Files, by_line: ByLine) -> Merge:
             result.notes.append(f"{name} was deleted from the original; the fork's stays")
         elif mine is None:
             kept = new
+            result.notes.append(f"{name} was deleted from the fork; the original's new one is back")
         else:
             kept = _merge_file(name, old or File(b"", mine.mode), mine, new, by_line, result)
         if kept:

@@ -4,29 +4,26 @@ It is worked out from the files, so a person's edits count like learnctl's addit
 """
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from learnctl_learning.briefing import wrap
 from learnctl_learning.frontmatter import lines, split
 from learnctl_learning.hooks import CONTEXT_LIMIT
 from learnctl_learning.markdown import sections
-from learnctl_learning.skills.files import MAIN, Files
 from learnctl_learning.skills.relocation import SKILL_DIR
 from learnctl_learning.text import utf16_length
 
 _ESCAPED_ARGUMENT = re.compile(r"\\(?=\$(?:\d|ARGUMENTS))")
 
 
-def differences(base: Files, fork: Files, folder: str) -> list[str]:
-    """`base` has had its paths rewritten like the fork, which is in `folder`."""
-    found = _edits(_body(base), _body(fork))
-    changed = [
-        f"- {folder}/{name}"
-        for name, file in sorted(fork.items())
-        if name != MAIN and (name not in base or base[name].data != file.data)
-    ]
+def differences(base: str, fork: str, changed: Sequence[str], folder: str) -> list[str]:
+    """Between two versions of SKILL.md, and in the other files that `changed` in the fork's
+    `folder`. `base` has had its paths rewritten like the fork."""
+    found = _edits(split(base).body, split(fork).body)
     if changed:
-        found.append("Use these files, in place of any of the same name:\n" + "\n".join(changed))
+        listed = "\n".join(f"- {folder}/{name}" for name in changed)
+        found.append(f"Use these files, in place of any of the same name:\n{listed}")
     return [text.replace(SKILL_DIR, folder) for text in found]
 
 
@@ -46,10 +43,6 @@ def pointer(name: str, paths: list[str]) -> str:
     """Stands in for an overlay that does not fit."""
     listed = "\n".join(f"- {path}" for path in paths)
     return render(name, [f"They are too long to include. Read these before you go on:\n{listed}"])
-
-
-def _body(files: Files) -> str:
-    return split(files[MAIN].data.decode(errors="replace")).body if MAIN in files else ""
 
 
 def _edits(before: str, after: str) -> list[str]:

@@ -49,7 +49,10 @@ def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
                 wanted[text] = posixpath.relpath(target, folder)
         elif not file.binary:
             here = SKILL_DIR if move.shadow and name == MAIN else move.target
-            wanted = {**move.variables, **dict.fromkeys((move.source, *move.spellings), here)}
+            wanted = dict(move.variables)
+            # Under macOS's "Application Support", the new path would break an unquoted command.
+            if here.count(" ") <= move.source.count(" "):
+                wanted |= dict.fromkeys((move.source, *move.spellings), here)
             for found in _UPWARD.finditer(text if is_prose(name) else ""):
                 start = move.source if found[1] else folder
                 target = posixpath.normpath(posixpath.join(start, found[2]))

@@ -1,14 +1,16 @@
 """Reading a skill's folder into a value, and staging one."""
 
+import hashlib
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from learnctl_learning.skills.files import MAIN, File, Files
 from learnctl_protocol.errors import Refusal
 from learnctl_state.changes import Changes
 from learnctl_state.files import LINK, FileState, read_state
-from learnctl_state.skills.originals import is_utf8
+from learnctl_state.skills.listing import is_utf8
 
 BYTE_LIMIT = 20 * 2**20
 FILE_LIMIT = 1000
@@ -49,6 +51,17 @@ def read(path: Path) -> dict[str, File]:
     except OSError as error:
         raise Refusal(f"Cannot read {error.filename}: {error.strerror}.") from error
     return {name: _file(state) for name, state in states.items() if state}
+
+
+def digest(path: str) -> str:
+    """The SHA-256 of a file or of a link's target, which is read again only when it changes."""
+    found = os.lstat(path)
+    return _digest(path, found.st_ino, found.st_ctime_ns)
+
+
+@lru_cache(maxsize=2 * FILE_LIMIT)
+def _digest(path: str, inode: int, changed: int) -> str:
+    return hashlib.sha256((read_state(Path(path)) or FileState(b"")).data).hexdigest()
 
 
 def staged(changes: Changes, folder: Path) -> dict[str, File]:

@@ -3,7 +3,8 @@
 - A fork is only ever read from disk or from what is staged, so edits by hand count.
 - Staging a fork renews its base and record with it: drift is reported once, and the gate judges by
   the new base.
-- A fork that fails the gate is never merged, as the new base would launder it.
+- A fork that fails the gate is never merged, as the new base would launder it. A pinned one is not
+  gated, and goes on getting its original's changes.
 """
 
 import os
@@ -18,13 +19,15 @@ from learnctl_learning.skills import authoring, relocation
 from learnctl_learning.skills.authoring import Addition
 from learnctl_learning.skills.files import MAIN, File, Files, fingerprints
 from learnctl_learning.skills.merge import Merge, merge
+from learnctl_learning.skills.shadowing import can_shadow
 from learnctl_learning.text import fingerprint
 from learnctl_protocol.errors import Refusal
 from learnctl_state.changes import Changes
 from learnctl_state.skills import folders, git, provenance
-from learnctl_state.skills.inventory import Skill, losses
+from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.originals import Original
 from learnctl_state.skills.provenance import Fork, Place
+from learnctl_state.skills.quarantine import losses
 from learnctl_state.store import Store
 
 
@@ -44,7 +47,7 @@ def fork(changes: Changes, skill: Skill) -> None:
     if changes.tree(skill.place.path) or changes.tree(skill.place.provenance):
         raise Refusal(
             f"The library already has something else at {skill.place.path}.",
-            f"`learnctl skills archive {skill.name}` puts it away.",
+            f"{skill.place.command('archive')} puts it away.",
         )
     files = folders.read(skill.original.path)
     stage(changes, skill, files, files)
@@ -80,11 +83,11 @@ def drift(changes: Changes, skill: Skill) -> Drift | None:
     now = fingerprints(theirs)
     if MAIN not in theirs or (now, str(original.path)) == (recorded.original, recorded.source):
         return None
-    if skill.forked and (lost := losses(skill.place, recorded)):
+    if skill.forked and not skill.pinned and (lost := losses(skill.place, recorded)):
         raise Refusal(
             f"The fork of {skill.name} fails the gate, so it is not merged: "
             f"{'; '.join(lost.values())}.",
-            f"`learnctl skills restore {skill.name}` puts back what it lost.",
+            f"{skill.place.command('restore')} puts back what it lost.",
         )
     base, ours = sides(changes, skill)
     name = fingerprint(str(original.path), str(recorded.original), str(now))
@@ -94,7 +97,10 @@ def drift(changes: Changes, skill: Skill) -> Drift | None:
 def stage(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
     """Stage a fork that holds `files` and derives from `base`, both in the original's terms."""
     original = _original_of(skill)
-    move = _move(original, skill.place.path)
+    shadow = (original.origin, original.kind) == ("plugin", "skill") and can_shadow(
+        original.name.partition(":")[2], base
+    )
+    move = _move(original, skill.place.path, shadow)
     rewrites = relocation.plan(base, move, os.path.exists)
     texts = {name: file for name, file in files.items() if not file.link}
     for name, table in relocation.plan(texts, move, os.path.exists).items():
@@ -108,6 +114,7 @@ def stage(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
         sizes={name: len(copy[name].data) for name in sorted(copy)},
         headings=headings(copy[MAIN].data.decode(errors="replace")),
         rewrites=rewrites,
+        shadow=shadow,
     )
     folders.stage(changes, skill.place.base, base)
     folders.stage(changes, skill.place.path, relocation.apply(files, rewrites))
@@ -136,9 +143,7 @@ def repair(changes: Changes, skill: Skill, earlier: str) -> None:
 
 def _writable(changes: Changes, skill: Skill) -> None:
     if skill.state in ("quarantined", "orphaned", "archived"):
-        raise Refusal(
-            f"{skill.name} is {skill.state}.", f"See `learnctl skills show {skill.name}`."
-        )
+        raise Refusal(f"{skill.name} is {skill.state}.", f"See {skill.place.command('show')}.")
     fork(changes, skill)
 
 
@@ -154,19 +159,15 @@ def _fork_of(changes: Changes, skill: Skill) -> Fork:
     if found := provenance.read(changes, skill.place).fork:
         return found
     if skill.forked:
-        hint = f"Put it back, or start again with `learnctl skills archive {skill.name}`."
-        raise Refusal(f"The record {skill.place.record} is gone.", hint)
-    hint = f"`learnctl skills fork {skill.name}` makes one." if skill.original else ""
+        raise provenance.damaged(skill.place, f"The record {skill.place.record} is gone.")
+    hint = f"{skill.place.command('fork')} makes one." if skill.original else ""
     raise Refusal(f"{skill.name} has no fork.", hint)
 
 
 def _base_of(changes: Changes, skill: Skill) -> dict[str, File]:
     base, recorded = folders.staged(changes, skill.place.base), _fork_of(changes, skill).original
     if fingerprints(base) != recorded:
-        raise Refusal(
-            f"The base snapshot in {skill.place.base} was changed.",
-            f"Put it back, or start again with `learnctl skills archive {skill.name}`.",
-        )
+        raise provenance.damaged(skill.place, f"The base in {skill.place.base} was changed.")
     return base
 
 
@@ -176,7 +177,7 @@ def _original_of(skill: Skill) -> Original:
     return skill.original
 
 
-def _move(original: Original, target: Path) -> relocation.Move:
+def _move(original: Original, target: Path, shadow: bool) -> relocation.Move:
     source, plugin, home = original.path, original.plugin, Path.home()
     if original.kind != "skill":  # only its own path moves, and a command never names that
         return relocation.Move(str(source.parent), str(source.parent))
@@ -194,5 +195,6 @@ def _move(original: Original, target: Path) -> relocation.Move:
         ):
             variables |= dict.fromkeys((f"${{{name}}}", f"${name}"), str(value))
         inside = os.path.relpath(source, plugin.root)
-        spellings += [f"{root}/{inside}" for root in variables if "ROOT" in root]
-    return relocation.Move(str(source), str(target), tuple(spellings), variables, original.shadowed)
+        roots = (root for root in variables if "ROOT" in root)
+        spellings += [os.path.normpath(f"{root}/{inside}") for root in roots]
+    return relocation.Move(str(source), str(target), tuple(spellings), variables, shadow)

@@ -14,9 +14,10 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.changes import Changes
 from learnctl_state.projects import Projects
 from learnctl_state.skills import folders, forks, provenance
-from learnctl_state.skills.inventory import Skill, places
-from learnctl_state.skills.originals import commands_in, entries, is_ours, originals
-from learnctl_state.skills.provenance import Place, Record
+from learnctl_state.skills.inventory import Skill
+from learnctl_state.skills.listing import commands_in, entries, is_ours
+from learnctl_state.skills.originals import host, originals
+from learnctl_state.skills.provenance import Place, Record, places
 
 
 def free_name(changes: Changes, project: str, wanted: str) -> str:
@@ -27,12 +28,10 @@ def free_name(changes: Changes, project: str, wanted: str) -> str:
         known.get("global"),
         *(known.all() if project == "global" else [known.get(project)]),
     ]:
-        checkout = Path(each.root) if each.root else None
-        agents = (checkout / ".claude" if checkout else store.paths.claude) / "agents"
-        taken |= {
-            fold(found.name) for found in originals(store.paths.claude, checkout, store.library)
-        }
-        taken |= {fold(n) for n, path in commands_in(agents) if not is_ours(path, store.library)}
+        here = host(store.paths.claude, each)
+        agents = (found for _, home in here.homes for found in commands_in(home / "agents"))
+        taken |= {fold(found.name) for found in originals(here, store.library)}
+        taken |= {fold(name) for name, path in agents if not is_ours(path, store.library)}
         taken |= {fold(place.name) for place in places(store.folder(each.id))}
     stem = authoring.valid_name(wanted)
     numbered = (f"{stem[:58].rstrip('-')}-{number}" for number in itertools.count(2))
@@ -91,14 +90,14 @@ def adopt(changes: Changes, skill: Skill, project: str) -> None:
     if skill.state == "quarantined":
         raise Refusal(
             f"The fork of {skill.name} is quarantined: {skill.reason}.",
-            f"`learnctl skills restore {skill.name}` puts back what it lost.",
+            skill.hint or f"{skill.place.command('restore')} puts back what it lost.",
         )
     before, files = forks.sides(changes, skill)
     if drift := forks.drift(changes, skill):
         if drift.merge.conflicts:
             raise Refusal(
                 f"The original of {skill.name} has changes that conflict with its fork.",
-                f"Run `learnctl skills sync {skill.name}` first.",
+                f"Run {skill.place.command('sync')} first.",
             )
         before, files = dict(drift.theirs), drift.merge.files
     changes.report.append(f"Wrote the fork of {skill.name} into {original.path}")
@@ -133,7 +132,7 @@ def _require_held(skill: Skill) -> None:
     if not skill.in_library:
         raise Refusal(
             f"{skill.name} is an original with no fork, and learnctl leaves those alone.",
-            f"`learnctl skills fork {skill.name}` makes a fork.",
+            f"{skill.place.command('fork')} makes a fork.",
         )
 
 

@@ -19,8 +19,12 @@ from msgspec import Struct
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import FileState, read_state, write_state
 from learnctl_state.resolver import GLOBAL, Project, checkout_of
+from learnctl_state.skills import provenance
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.originals import entries, is_ours
+from learnctl_state.skills.listing import entries, is_ours
+from learnctl_state.skills.originals import main_checkout
+from learnctl_state.skills.provenance import Place
+from learnctl_state.store import Store
 
 _FOLDERS = ("skills", "commands", "agents")
 _OPEN, _CLOSE = "# learnctl: links to learned skills\n", "# learnctl: end\n"
@@ -39,6 +43,13 @@ class Site(Struct):
     """The shadows whose plugins this project switches off."""
 
 
+def candidates(store: Store, project: Project) -> set[str]:
+    """The names that could need a link in a project's sites. Only a plugin's has a colon."""
+    root = store.folder(project.id)
+    own = {name for name in provenance.names(root) if not Place(root, name).is_fork()}
+    return own | {name for name in provenance.names(store.folder(GLOBAL.id)) if ":" in name}
+
+
 def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -> list[Path]:
     """Refresh a project's sites, and that of a session's folder. Returns the links that changed.
 
@@ -53,12 +64,12 @@ def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -
         return _refresh(paths, paths.claude, Site(project.id), targets)
     found = [Path(path) for path, site in known.items() if site.project == project.id]
     checkout = checkout_of(Path(os.path.realpath(cwd))) if cwd else None
-    found += [Path(project.root, ".claude")] if project.root else []
+    found += [main / ".claude"] if (main := main_checkout(project)) else []
     found += [checkout.top / ".claude"] if checkout else []
     off = [
         skill.name
         for skill in skills
-        if skill.forked and skill.state == "disabled" and _is_everywhere(skill)
+        if skill.shadows and skill.state == "disabled" and _is_everywhere(skill)
     ]
     changed = []
     for site in dict.fromkeys(found):
@@ -97,9 +108,10 @@ def _wanted(skills: list[Skill], refused: set[str], *, personal: bool) -> dict[s
     """Targets, by the link's path within a site."""
     found = {}
     for skill in skills:
-        loaded = skill.original.shadowed and skill.forked if skill.original else skill.in_library
+        # One of ours that the settings switch off keeps its link, so that it can be switched on.
+        own = not skill.original and skill.state in ("active", "disabled")
         everywhere = _is_everywhere(skill) and skill.name not in refused
-        if loaded and skill.state == "active" and everywhere == personal:
+        if (own or (skill.shadows and skill.state == "active")) and everywhere == personal:
             found[str(skill.place.path.relative_to(skill.place.root))] = skill.place.path
     return found
 

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from learnctl_learning.skills import overlay, relocation
+from learnctl_learning.skills.files import MAIN, File
 from learnctl_state.resolver import GLOBAL, Project
-from learnctl_state.skills import folders, inventory
+from learnctl_state.skills import folders, inventory, provenance
+from learnctl_state.skills.headers import header
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.originals import entries
-from learnctl_state.skills.provenance import Place
+from learnctl_state.skills.provenance import Fork, Place
 from learnctl_state.store import Store
 
 
@@ -20,10 +21,8 @@ class Overlay(NamedTuple):
 def of(store: Store, skill: Skill, project: str) -> Overlay:
     """A shadow or a learned skill is loaded itself, and lacks only this project's additions."""
     parts, paths = [], []
-    original, fork = skill.original, skill.record.fork
-    if skill.state == "active" and original and fork and not original.shadowed:
-        base = relocation.apply(folders.read(skill.place.base), fork.rewrites)
-        parts = overlay.differences(base, folders.read(skill.path), str(skill.path))
+    if skill.state == "active" and skill.record.fork and not skill.shadows:
+        parts = _differences(skill.place, skill.record.fork)
         paths = [skill.place.main] if parts else []
     if added := inventory.project_additions(store, skill, project).strip():
         parts.append(added)
@@ -35,11 +34,35 @@ def of(store: Store, skill: Skill, project: str) -> Overlay:
 
 
 def invoked(store: Store, project: Project, name: str) -> Skill | None:
-    """The library's skill that has just run under this name or alias, if it is one."""
-    scopes = (store.folder(scope) for scope in (GLOBAL.id, project.id))
-    if not any(entries(root / part) for root in scopes for part in ("provenance", "additions")):
+    """The library's skill that runs under this name or alias, if it is one."""
+    roots = [store.folder(scope) for scope in (GLOBAL.id, project.id)]
+    held = {each for root in roots for each in provenance.names(root)}
+    if not held:
         return None
-    skills = [skill for skill in inventory.inventory(store, project) if skill.kind != "agent"]
-    named = [skill for skill in skills if skill.name == name]
-    found = named or [skill for skill in skills if skill.in_library and name in skill.aliases]
+    found = [s for s in inventory.inventory(store, project, {name}) if s.kind != "agent"]
+    if not found:
+        short = name.rpartition(":")[2]
+        maybe = {
+            each
+            for each in held
+            if each.endswith(f":{short}")
+            or any(header(Place(root, each).main).name == short for root in roots)
+        }
+        skills = inventory.inventory(store, project, maybe)
+        found = [skill for skill in skills if skill.kind != "agent" and name in skill.aliases]
     return found[0] if found and found[0].in_library else None
+
+
+def _differences(place: Place, fork: Fork) -> list[str]:
+    base = relocation.apply({MAIN: File((place.base / MAIN).read_bytes())}, fork.rewrites)[MAIN]
+    changed = [
+        name
+        for name, size in sorted(folders.sizes(place.path).items())
+        if name != MAIN
+        and (
+            size != fork.sizes.get(name)
+            or not fork.copy.get(name, "").endswith(folders.digest(f"{place.path}/{name}"))
+        )
+    ]
+    before, after = (data.decode(errors="replace") for data in (base.data, place.main.read_bytes()))
+    return overlay.differences(before, after, changed, str(place.path))

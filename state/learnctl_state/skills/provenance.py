@@ -9,7 +9,11 @@ A project's part of the library, and the global part, hold:
     archive/N/                                       the same again, for the Nth time NAME went
 """
 
+import os
+import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -20,6 +24,7 @@ from learnctl_learning.skills.files import MAIN
 from learnctl_learning.skills.relocation import Rewrites
 from learnctl_protocol.errors import Refusal
 from learnctl_state.changes import Changes
+from learnctl_state.skills import listing
 from learnctl_state.skills.originals import Origin
 
 
@@ -35,6 +40,8 @@ class Fork(Struct):
     sizes: dict[str, int]
     headings: list[str]
     rewrites: Rewrites
+    shadow: bool = False
+    """It replaces its original, and is no overlay."""
 
 
 class Record(Struct, omit_defaults=True):
@@ -49,46 +56,78 @@ class Place:
     name: str
     kind: Kind = "skill"
 
-    @property
+    @cached_property
     def path(self) -> Path:
         return self.root / f"{self.kind}s" / (self.name + ("" if self.kind == "skill" else ".md"))
 
-    @property
+    @cached_property
     def main(self) -> Path:
         return self.path / MAIN if self.kind == "skill" else self.path
 
-    @property
+    @cached_property
     def provenance(self) -> Path:
         return self.root / "provenance" / self.name
 
-    @property
+    @cached_property
     def record(self) -> Path:
         return self.provenance / "record.json"
 
-    @property
+    @cached_property
     def base(self) -> Path:
         return self.provenance / "base"
 
-    @property
+    @cached_property
     def additions(self) -> Path:
         return self.root / "additions" / f"{self.name}.md"
 
     def archived(self, generation: int) -> "Place":
         return Place(self.root / "archive" / str(generation), self.name, self.kind)
 
+    def is_fork(self) -> bool:
+        return self.kind == "skill" and os.path.isdir(self.base)
 
-def decode(place: Place, data: bytes | None) -> Record:
+    def command(self, verb: str, *options: str) -> str:
+        """For a hint, as it can be pasted into a shell."""
+        return f"`{shlex.join(['learnctl', 'skills', verb, self.name, *options])}`"
+
+
+def names(root: Path) -> set[str]:
+    """All that `places` could find there, at no more cost than listing the folders."""
+    folders = (name for part in ("skills", "provenance") for name in listing.names_in(root / part))
+    files = (name for part in ("commands", "agents") for name in listing.names_in(root / part))
+    return {*folders, *(name.removesuffix(".md") for name in files)}
+
+
+def places(root: Path, wanted: listing.Wanted = None) -> Iterator[Place]:
+    """What one part of the library holds. A fork counts even if its whole folder was deleted."""
+    kinds: tuple[Kind, ...] = ("agent", "command")
+    for kind in kinds:
+        for name, _ in listing.commands_in(root / f"{kind}s", wanted, depth=0):
+            yield Place(root, name, kind)
+    for name in sorted(names(root) if wanted is None else names(root).intersection(wanted)):
+        if os.path.isfile((place := Place(root, name)).main) or place.is_fork():
+            yield place
+
+
+def damaged(place: Place, message: str) -> Refusal:
+    return Refusal(
+        message, f"Put it back as it was, or start again with {place.command('archive')}."
+    )
+
+
+def load(place: Place) -> Record:
+    return _decode(place, listing.read_text(place.record).encode())
+
+
+def _decode(place: Place, data: bytes | None) -> Record:
     try:
         return msgspec.json.decode((data or b"{}").decode("utf-8-sig"), type=Record)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Refusal(
-            f"{place.record} cannot be read: {error}.",
-            f"Repair it, or start again with `learnctl skills archive {place.name}`.",
-        ) from error
+        raise damaged(place, f"{place.record} cannot be read: {error}.") from error
 
 
 def read(changes: Changes, place: Place) -> Record:
-    return decode(place, changes.read(place.record))
+    return _decode(place, changes.read(place.record))
 
 
 def stage(changes: Changes, place: Place, record: Record) -> None:

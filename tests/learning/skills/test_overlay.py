@@ -1,12 +1,10 @@
 from learnctl_learning.skills import overlay
-from learnctl_learning.skills.files import File
 
 BASE = "---\nname: a\n---\n# Ship\n\n## Steps\n1. Test\n2. Push"
 
 
-def differences(text, **others):
-    fork = {"SKILL.md": File(text.encode()), **others}
-    return overlay.differences({"SKILL.md": File(BASE.encode())}, fork, "/fork")
+def differences(text, *changed):
+    return overlay.differences(BASE, text, changed, "/fork")
 
 
 def test_saving_the_file_another_way_is_no_difference():
@@ -27,7 +25,7 @@ def test_an_edit_in_the_middle_says_where_it_belongs():
 
 
 def test_other_files_are_pointed_to():
-    assert differences(BASE, notes=File(b"x"))[0].endswith("\n- /fork/notes")
+    assert differences(BASE, "notes")[0].endswith("\n- /fork/notes")
 
 
 def test_the_cap_counts_as_claude_code_does():
