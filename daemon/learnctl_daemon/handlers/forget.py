@@ -13,17 +13,16 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
+from learnctl_daemon.handlers.why import find_item
 from learnctl_daemon.logs import log
 from learnctl_daemon.watcher import sync_lessons
 from learnctl_learning.signals.recall import Fix
 from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.forget import Forget, Forgotten
-from learnctl_state import instructions, items
+from learnctl_state import instructions
 from learnctl_state.forgetting import copies, files, tables
 from learnctl_state.forgetting import target as targets
 from learnctl_state.forgetting.target import Target
-from learnctl_state.lessons import Stored
 from learnctl_state.resolver import GLOBAL
 from learnctl_state.skills import inventory
 
@@ -33,11 +32,6 @@ _COUNTED = {
     "snapshots": "snapshots",
     "proposals": "proposals",
 }
-
-
-def find_item(app: App, scope: Scope, wanted: str) -> Stored | Fix:
-    projects = [*(app.projects.all() if scope.all else [app.project(scope)]), GLOBAL]
-    return items.find(app.store, app.settings, projects, wanted, ordered=not scope.all)
 
 
 async def forget(app: App, request: Forget) -> Forgotten:

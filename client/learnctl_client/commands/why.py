@@ -1,0 +1,70 @@
+"""`why`."""
+
+import click
+
+from learnctl_client.connection import ask
+from learnctl_client.options import json_option, scoped
+from learnctl_client.output import moment, report, say
+from learnctl_client.reporting import wording
+from learnctl_learning.text import count, one_line
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.outcomes import Explanation, Why
+
+_SPEAKERS = {"user": "you", "agent": "the agent", "tool": "tool output"}
+_CHANNELS = {"briefing": "In the briefing", "prompt": "With a prompt", "failure": "On a failure"}
+
+
+@click.command()
+@click.argument("item", metavar="ID")
+@scoped
+@json_option
+def why(scope: Scope, item: str, as_json: bool) -> None:
+    """Show where a lesson or a fix came from, what changed it, and whether it helps."""
+    report(ask(Why(scope, item)), as_json, _show)
+
+
+def _show(reply: Explanation) -> None:
+    say(reply.text, "bold")
+    state = f"not delivered: {reply.why_not}" if reply.why_not else "in use"
+    say(" · ".join([reply.id, reply.kind, reply.project_name, state]), "dim")
+    if reply.path:
+        say(reply.path, "dim")
+    say("\nEvidence", "bold")
+    for quote in reply.evidence:
+        where = f"session {quote.session[:8]}" if quote.session else "a command"
+        notes = [moment(quote.at), _SPEAKERS[quote.speaker], where, quote.branch]
+        say(f"  {'Against: ' * quote.against}“{one_line(quote.quote)}”")
+        say(f"    {' · '.join(filter(None, notes))}", "dim")
+    if not reply.evidence:
+        say("  No quote is kept for it.")
+    title = "Standing" if reply.confidence is None else f"Confidence {reply.confidence:.2f}"
+    _part(title, reply.reasoning)
+    changes = [
+        f"{moment(each.at)}  operation {each.operation}, by {each.actor}: {each.summary}"
+        + (f" (undone by {each.undone_by})" if each.undone_by else "")
+        for each in reply.changes
+    ]
+    if reply.edited_by_hand:
+        changes.append(f"Its file was {'then edited' if changes else 'written'} outside learnctl.")
+    _part("Changes", changes)
+    deliveries = [
+        f"{_CHANNELS.get(each.channel, each.channel)}: {count(each.sessions, 'session')},"
+        f" last on {moment(each.last_at)}"
+        for each in reply.deliveries
+    ]
+    _part("Deliveries", deliveries)
+    counts = wording.counts(reply.outcome)
+    lines = [f"The mistake came back in {counts}.", wording.OBSERVATION]
+    _part(
+        f"Outcome: {wording.VERDICTS[reply.outcome.verdict]}",
+        lines if counts else ["No finished session counts yet."],
+    )
+
+
+def _part(title: str, lines: list[str]) -> None:
+    say(f"\n{title}", "bold")
+    for line in lines or ["None yet."]:
+        say(f"  {one_line(line)}")
+
+
+COMMANDS = [why]

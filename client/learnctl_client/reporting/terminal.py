@@ -1,0 +1,80 @@
+"""The report in a terminal."""
+
+from collections.abc import Sequence
+
+from learnctl_client.output import say, table
+from learnctl_client.reporting import wording
+from learnctl_client.reporting.wording import VERDICTS, dollars, per_session
+from learnctl_learning.text import clip, count, one_line
+from learnctl_protocol.messages.report import ReportView
+
+_SHOWN = 8
+_PERIODS = 12
+_BAR = 20
+
+
+def show(view: ReportView, *, projects: bool) -> None:
+    say(f"{view.title}, {wording.span(view)}", "bold")
+    if view.sessions:
+        _mistakes(view, projects)
+    if view.lessons:
+        _lessons(view, projects)
+    if view.skills:
+        _heading("Skills", view.skills)
+        for skill in view.skills[:_SHOWN]:
+            ran = f"ran in {count(skill.sessions, 'session')}, corrected in {skill.corrected:,}"
+            say(f"  {one_line(skill.name)}: {ran if skill.sessions else 'never ran'}")
+            if update := skill.outcome:
+                say(f"    last update: {VERDICTS[update.verdict]}: {wording.counts(update)}")
+    if view.queue:
+        _heading("Waiting for review", view.queue)
+        for waiting in view.queue[:_SHOWN]:
+            say(f"  {waiting.id}  {_line(waiting.title)}")
+    if view.spend:
+        passes = ", ".join(f"{each.name} {dollars(each.usd)}" for each in view.spend)
+        say(f"\nSpend: {dollars(view.usd)}", "bold")
+        say(f"  {count(sum(each.calls for each in view.spend), 'model call')}: {passes}")
+    if view.next_steps:
+        say("\nNext", "bold")
+        for step in view.next_steps:
+            say(f"  {step}")
+
+
+def _mistakes(view: ReportView, projects: bool) -> None:
+    say(
+        f"{count(view.sessions, 'session')}, {count(view.corrections, 'correction')},"
+        f" {count(view.repeats, 'repeat mistake')}.\n"
+    )
+    periods = view.periods[-_PERIODS:]
+    top = max(per_session(each.repeats, each) for each in periods) or 1
+    rows = []
+    for each in periods:
+        repeats = per_session(each.repeats, each)
+        bar = "█" * round(_BAR * repeats / top)
+        rates = (f"{per_session(each.corrections, each):.2f}", f"{repeats:.2f} {bar}")
+        rows.append((each.start, each.sessions, *(rates if each.sessions else ("-", "-"))))
+    table([view.unit.capitalize(), "Sessions", "Corrections each", "Repeat mistakes each"], rows)
+    if view.repeated:
+        _heading("Most repeated", view.repeated)
+    for repeat in view.repeated[:_SHOWN]:
+        where = f" ({repeat.project_name})" if projects else ""
+        say(f"  {repeat.sessions} sessions: {_line(repeat.text + where)}")
+
+
+def _lessons(view: ReportView, projects: bool) -> None:
+    _heading("Lessons and fixes", view.lessons)
+    for row in view.lessons[:_SHOWN]:
+        verdict, counts = row.outcome.verdict, wording.counts(row.outcome)
+        colour = {"helps": "green", "recurs": "yellow", "contradicted": "red"}.get(verdict, "")
+        say(f"  {_line(row.text)}")
+        say(f"    {VERDICTS[verdict]}{counts and f'; came back in {counts}'}", colour)
+        say(f"    {one_line(' · '.join(wording.notes(row, project=projects)))}", "dim")
+    say(wording.OBSERVATION, "dim")
+
+
+def _heading(title: str, rows: Sequence[object]) -> None:
+    say(f"\n{title}" + (f" ({_SHOWN} of {len(rows):,})" if len(rows) > _SHOWN else ""), "bold")
+
+
+def _line(text: str) -> str:
+    return clip(one_line(text), 200)

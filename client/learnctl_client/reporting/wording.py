@@ -1,0 +1,56 @@
+"""The words that `why`, the report and its page share."""
+
+from datetime import date
+
+from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
+from learnctl_protocol.messages.report import ItemRow, Period, ReportView
+
+OBSERVATION = "These counts are observation, not an experiment: other things changed too."
+REPEATS = (
+    "A repeat mistake is a failure that an earlier session had fixed, or a correction that an"
+    " earlier session had been given."
+)
+VERDICTS: dict[Verdict, str] = {
+    "helps": "seems to help",
+    "recurs": "keeps recurring",
+    "worse": "more corrections since",
+    "contradicted": "contradicted or replaced",
+    "unclear": "no clear change",
+    "too_early": "too early to tell",
+    "not_given": "not briefed yet",
+    "nothing_to_count": "no mistake to count",
+}
+
+
+def share(sessions: Count) -> str:
+    return f"{sessions.came_back} of {sessions.could_have}"
+
+
+def counts(outcome: Outcome) -> str:
+    """Empty if there is nothing to count."""
+    before, after = outcome.before, outcome.after
+    if not (before.could_have or after.could_have):
+        return ""
+    if not after.could_have:
+        return f"{share(before)} {outcome.among}"
+    return f"{share(before)} before, {share(after)} after, counting {outcome.among}"
+
+
+def notes(row: ItemRow, *, project: bool) -> list[str]:
+    found = [row.id, row.kind != "fix" and row.kind, project and row.project_name]
+    found.append(row.why_not and f"not delivered: {row.why_not}")
+    return [note for note in found if note]
+
+
+def span(view: ReportView) -> str:
+    if view.days:
+        return "today" if view.days == 1 else f"the last {view.days:,} days"
+    return f"up to {date.fromtimestamp(view.at)}"
+
+
+def per_session(number: int, of: Period | ReportView) -> float:
+    return number / of.sessions if of.sessions else 0.0
+
+
+def dollars(usd: float) -> str:
+    return "under $0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"

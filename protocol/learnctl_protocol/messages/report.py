@@ -1,0 +1,83 @@
+from typing import Literal
+
+from msgspec import Struct
+
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.outcomes import Outcome
+from learnctl_protocol.wire import Request
+
+Unit = Literal["day", "week", "month"]
+
+
+class Period(Struct):
+    start: str
+    """A local date."""
+    sessions: int = 0
+    corrections: int = 0
+    repeats: int = 0
+    usd: float = 0.0
+
+
+class Repeat(Struct):
+    kind: Literal["correction", "failure"]
+    text: str
+    sessions: int
+    project_name: str
+
+
+class ItemRow(Struct):
+    id: str
+    kind: str
+    project_name: str
+    text: str
+    why_not: str
+    delivered_to: int
+    """Sessions."""
+    outcome: Outcome
+
+
+class SkillRow(Struct):
+    name: str
+    sessions: int
+    corrected: int
+    updated_at: float | None = None
+    outcome: Outcome | None = None
+    """Of that update."""
+
+
+class Waiting(Struct):
+    id: int
+    at: float
+    title: str
+
+
+class Spend(Struct):
+    name: str
+    """A pass."""
+    calls: int
+    tokens: int
+    usd: float
+
+
+class ReportView(Struct):
+    title: str
+    at: float
+    days: int | None
+    unit: Unit
+    periods: list[Period]
+    sessions: int
+    corrections: int
+    repeats: int
+    repeated: list[Repeat]
+    lessons: list[ItemRow]
+    """With the fixes. Those that have a verdict come first."""
+    skills: list[SkillRow]
+    queue: list[Waiting]
+    spend: list[Spend]
+    usd: float
+    next_steps: list[str]
+
+
+class Report(Request[ReportView]):
+    scope: Scope
+    days: int | None = None

@@ -1,0 +1,98 @@
+"""The proposals that outcomes lead to. Each is made once for one wording or version."""
+
+from learnctl_learning.text import clip, fingerprint
+from learnctl_protocol.messages.outcomes import Outcome
+from learnctl_state import operations, promotion, proposals
+from learnctl_state.changes import Changes
+from learnctl_state.lessons import Stored
+from learnctl_state.outcomes.skills import Update
+from learnctl_state.proposals import Stage, Suggestion
+from learnctl_state.settings import Settings
+from learnctl_state.store import Store
+
+ACTOR = "outcomes"
+
+_OBSERVED = "This is an observation, not an experiment."
+
+
+def for_lesson(store: Store, settings: Settings, stored: Stored, outcome: Outcome) -> None:
+    """A lesson that keeps recurring is proposed for CLAUDE.md, until it no longer does."""
+    project, lesson, after = stored.project, stored.lesson, outcome.after
+    target = f"recurring lesson {lesson.id}"
+    if outcome.verdict != "recurs" or stored.standing.why_not:
+        _withdraw(store, project, target)
+        return
+    backing = promotion.of_lesson(store, project, lesson)
+    suggestion = Suggestion(
+        kind="instruction",
+        actor=ACTOR,
+        project=project,
+        target=target,
+        title=f"Move to CLAUDE.md, as it keeps recurring: {clip(lesson.line, 200)}",
+        fingerprint=fingerprint("recurs", lesson.fingerprint),
+        reason=f"The agent was told this, and you still corrected it in {after.came_back} of"
+        f" {after.could_have} {outcome.among}. {_OBSERVED} To try other words instead, edit"
+        f" {stored.path}: the count then starts again.",
+        evidence=backing.evidence[-3:],
+        doubt=backing.doubt,
+        lesson=lesson.id,
+        to="claude-md",
+    )
+    _once(store, settings, lesson.id, suggestion, lambda to: promotion.stage(to, suggestion))
+
+
+def for_skill(store: Store, settings: Settings, name: str, update: Update) -> None:
+    """An update that was followed by more corrections is proposed for reverting."""
+    operation, outcome = update.operation, update.outcome
+    before, after = outcome.before, outcome.after
+    if outcome.verdict != "worse":
+        return
+    suggestion = Suggestion(
+        kind="judgement",
+        actor=ACTOR,
+        project=update.project,
+        target=f"last update of skill {name}",
+        title=f"Revert the last update of {name}: more corrections followed it",
+        fingerprint=fingerprint("revert", name, str(operation.at)),
+        reason=f"Since operation {operation.id} ({operation.summary}), you corrected the agent in"
+        f" {after.came_back} of {after.could_have} {outcome.among}. Before, it was"
+        f" {before.came_back} of {before.could_have}. {_OBSERVED}",
+        skill=name,
+    )
+
+    def revert(changes: Changes) -> None:
+        for change in update.files:
+            changes.put(change.path, change.before)
+
+    _once(store, settings, f"skill {name}", suggestion, revert)
+
+
+def reworded_at(store: Store, stored: Stored) -> float:
+    """When a lesson was found reworded after it was proposed, or 0."""
+    key = (stored.project, stored.lesson.id)
+    store.db.run(
+        "UPDATE follow_ups SET version = '', since = ?"
+        " WHERE project = ? AND item = ? AND version NOT IN ('', ?)",
+        *(store.clock(), *key, fingerprint("recurs", stored.lesson.fingerprint)),
+    )
+    sql = "SELECT since FROM follow_ups WHERE project = ? AND item = ?"
+    return float(store.db.value(sql, *key) or 0)
+
+
+def _once(
+    store: Store, settings: Settings, item: str, suggestion: Suggestion, stage: Stage
+) -> None:
+    row = (suggestion.project, item, suggestion.fingerprint)
+    if store.db.value("SELECT 1 FROM follow_ups WHERE (project, item, version) = (?, ?, ?)", *row):
+        return
+    changes = Changes(store)
+    proposals.submit(changes, settings, suggestion, stage)
+    sql = "INSERT INTO follow_ups VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET version = ?3"
+    changes.then(lambda: store.db.run(sql, *row))
+    operations.apply(changes, ACTOR, suggestion.project, suggestion.title)
+
+
+def _withdraw(store: Store, project: str, target: str) -> None:
+    where = "state IN ('waiting', 'stale') AND project = ? AND target = ?"
+    for proposal in proposals.select(store, where, project, target):
+        proposals.move(store, proposal, "withdrawn")
