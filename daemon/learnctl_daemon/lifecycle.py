@@ -1,5 +1,6 @@
 """Starting the daemon's tasks, keeping them alive, and stopping cleanly."""
 
+import gc
 import os
 import signal
 import sqlite3
@@ -7,7 +8,7 @@ from collections.abc import Awaitable, Callable
 
 import anyio
 
-from learnctl_daemon import logs, server
+from learnctl_daemon import logs, server, supervision
 from learnctl_daemon.app import App
 from learnctl_daemon.logs import log
 from learnctl_daemon.registry import FEATURES
@@ -26,12 +27,14 @@ def run(paths: Paths) -> int:
 
 
 async def _serve(paths: Paths) -> int:
+    manager = supervision.Manager()
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         try:
             app = App(paths, system_clock, FEATURES)
         except (sqlite3.Error, OSError) as error:
             message = f"Cannot open the store in {paths.data}: {error}."
             raise Refusal(message, "`learnctl doctor` checks the disk and permissions.") from error
+        gc.freeze()  # a full collection would otherwise walk every module while a hook waits
 
         async def stop_on_signal() -> None:
             await anext(signals)
@@ -45,6 +48,7 @@ async def _serve(paths: Paths) -> int:
                     os.dup2(nothing.fileno(), 0)
                 log.info("daemon.started", pid=os.getpid(), release=RELEASE)
                 tasks.start_soon(stop_on_signal)
+                tasks.start_soon(supervision.beat, app, manager)
                 tasks.start_soon(_keep_alive, app, lambda app: server.serve(app, listener))
                 for feature in app.features:
                     for task in feature.tasks:

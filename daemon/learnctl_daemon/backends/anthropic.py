@@ -43,9 +43,7 @@ class AnthropicBackend:
         return ""
 
     def worst_case(self, call: Call) -> Usage:
-        """No token is shorter than a byte."""
-        sent = len((call.system + call.prompt).encode()) + len(msgspec.json.encode(call.schema))
-        return Usage(sent + _OVERHEAD_TOKENS, call.max_tokens)
+        return Usage(call.size + _OVERHEAD_TOKENS, call.max_tokens)
 
     async def call(self, call: Call, settings: Model) -> Completion:
         job = msgspec.json.encode(Job(call, self._key, settings.base_url or API_URL))

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from learnctl_daemon.backends.anthropic import Job
-from learnctl_daemon.backends.base import Completion, Failure, Usage
+from learnctl_daemon.backends.base import Completion, Failure, Usage, http_failure
 from learnctl_protocol.wire import frame, read_frame
 
 
@@ -54,7 +54,7 @@ def complete(job: Job) -> Completion:
         wait = error.response.headers.get("retry-after", "")
         return Completion(
             usage=None if error.status_code == 200 else Usage(),  # 200: it broke in mid-stream
-            failure=_failure(error.status_code, error.message.lower()),
+            failure=http_failure(error.status_code, error.message),
             message=f"HTTP {error.status_code}: {_message(error.body) or error.message}",
             retry_after=float(wait) if wait.isdecimal() else 0,
         )
@@ -81,20 +81,6 @@ def _collect(events: Any) -> Completion:
         failure: Failure = "too_long" if "context_window" in stop else "invalid_reply"
         return Completion(usage=usage, failure=failure, message=f"The model stopped with {stop}.")
     return Completion("".join(text).encode(errors="replace").decode(), usage)
-
-
-def _failure(status: int, message: str) -> Failure:
-    if status in (401, 403):
-        return "auth"
-    if status == 402 or any(
-        sign in message for sign in ("credit balance", "usage limit", "billing")
-    ):
-        return "quota"
-    if status == 413 or "prompt is too long" in message:
-        return "too_long"
-    if status == 429:
-        return "rate_limit"
-    return "bad_request" if status in (400, 404, 422) else "unavailable"
 
 
 def _message(body: object) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from learnctl_state.settings import Model
 
@@ -25,6 +25,11 @@ class Call(Struct):
     schema: dict[str, Any]
     max_tokens: int
     timeout: float
+
+    @property
+    def size(self) -> int:
+        """The bytes that it sends. No token is shorter than a byte."""
+        return len((self.system + self.prompt).encode()) + len(json.encode(self.schema))
 
 
 class Usage(Struct):
@@ -59,3 +64,18 @@ class Backend(Protocol):
         """Give back what has not been used for a while."""
 
     def close(self) -> None: ...
+
+
+def http_failure(status: int, message: str) -> Failure:
+    message = message.lower()
+    if status in (401, 403):
+        return "auth"
+    if status == 402 or any(
+        sign in message for sign in ("credit balance", "usage limit", "billing")
+    ):
+        return "quota"
+    if status == 413 or "prompt is too long" in message:
+        return "too_long"
+    if status == 429:
+        return "rate_limit"
+    return "bad_request" if status in (400, 404, 422) else "unavailable"

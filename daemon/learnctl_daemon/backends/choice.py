@@ -2,13 +2,17 @@
 
 from learnctl_daemon.backends.anthropic import AnthropicBackend
 from learnctl_daemon.backends.base import Backend
+from learnctl_daemon.backends.claude_cli import ClaudeCliBackend
 from learnctl_state.database import to_json
 from learnctl_state.settings import Model
 
 
 class Backends:
     def __init__(self) -> None:
-        self._all: dict[str, Backend] = {"anthropic": AnthropicBackend()}
+        self._all: dict[str, Backend] = {
+            "anthropic": AnthropicBackend(),
+            "claude-cli": ClaudeCliBackend(),
+        }
         self.unusable: dict[str, str] = {}
         """What the last check found, under the settings that it checked."""
 

@@ -82,7 +82,7 @@ def problems(app: App) -> Iterator[Problem]:
         yield Problem(f"{error.message} The last good config is in force.", error.hint)
     db = app.store.db
     if pause := limits.backend_pause(app):
-        hint = "Once it is put right, `learnctl run-now --force` ends the pause."
+        hint = "Once it is put right, `learnctl resume` ends the pause."
         yield Problem(f"The {backend} backend is paused. {pause.reason}", hint)
     elif unusable := app.backends.unusable.get(to_json(app.config.settings.model)):
         yield Problem(unusable, "`learnctl doctor` checks the backend.")

@@ -83,3 +83,37 @@ class StatusReport(Struct):
 
 class Status(Request[StatusReport]):
     scope: Scope
+
+
+class Paused(Struct):
+    paused: bool
+    until: float | None
+    """Null if only `resume` ends the pause."""
+
+
+class Pause(Request[Paused]):
+    seconds: float | None = None
+
+
+class Resume(Request[Paused]):
+    pass
+
+
+class BackendCheck(Struct):
+    backend: str
+    problem: str
+
+
+class CheckBackend(Request[BackendCheck]):
+    """Makes no model call."""
+
+
+class FoundProject(Struct):
+    id: str
+    name: str
+    root: str
+    remote: str
+
+
+class FindProject(Request[FoundProject]):
+    scope: Scope

@@ -1,0 +1,139 @@
+"""The `claude-cli` backend: one `claude -p` for each call, with no tools, hooks or session."""
+
+from typing import Any
+
+import anyio
+import anyio.to_thread
+import msgspec
+
+from learnctl_daemon.backends import claude_program
+from learnctl_daemon.backends.base import Call, Completion, Failure, Usage, http_failure
+from learnctl_daemon.backends.claude_program import SAFE_MODE_SINCE, dotted
+from learnctl_state import ledger
+from learnctl_state.database import to_json
+from learnctl_state.settings import Model
+
+_OVERHEAD_TOKENS = 3000  # what Claude Code adds to a prompt
+_LEAD = "Input:\n\n"  # a prompt that starts with `/` would be run as a command
+_FLAGS = (
+    *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
+    *("--no-session-persistence", "--output-format", "json"),
+)
+_SIGN_IN = "Claude Code is not signed in: run `claude auth login`."
+_BY_CAUSE: dict[str | None, Failure] = {
+    "no_credential": "auth",
+    "usage_limit_reached": "quota",
+    "prompt_too_long": "too_long",
+    "max_output_tokens": "invalid_reply",
+    "error_max_structured_output_retries": "invalid_reply",
+    "error_max_budget_usd": "invalid_reply",  # only repeated attempts can cost that much
+    "refusal": "invalid_reply",
+}
+
+
+class _WireUsage(msgspec.Struct, rename="camel"):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+
+
+class _WireResult(msgspec.Struct):
+    is_error: bool
+    subtype: str = ""
+    result: str | None = None
+    errors: list[str] = []
+    structured_output: Any = None
+    stop_reason: str | None = None
+    terminal_reason: str | None = None
+    api_error: str | None = None
+    api_error_status: int | None = None
+    # Not `usage`, which leaves out an attempt whose reply broke the schema.
+    models: dict[str, _WireUsage] = msgspec.field(name="modelUsage", default_factory=dict)
+
+
+class ClaudeCliBackend:
+    shares_quota = True
+
+    async def check(self, settings: Model) -> str:
+        return await anyio.to_thread.run_sync(_problem, settings, abandon_on_cancel=True)
+
+    def worst_case(self, call: Call) -> Usage:
+        """Claude Code may ask again by itself, until it has spent the most that one request can."""
+        one = _one_request(call)
+        return Usage(2 * one.input_tokens + one.output_tokens, 2 * one.output_tokens)
+
+    async def call(self, call: Call, settings: Model) -> Completion:
+        env = claude_program.variables(settings) | {
+            "CLAUDE_CODE_MAX_RETRIES": "0",  # each attempt has to be reserved in the ledger first
+            "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(call.max_tokens),
+            "MAX_STRUCTURED_OUTPUT_RETRIES": "2",
+        }
+        one = _one_request(call)
+        list_price = ledger.cost(Model(), call.model, one.input_tokens, one.output_tokens).usd
+        command = [
+            *(claude_program.find(settings) or "claude", *_FLAGS),
+            *("--settings", to_json({"env": env})),  # or `env` in the user's settings would win
+            *("--model", call.model, "--max-budget-usd", f"{list_price:.6f}"),
+            *("--json-schema", to_json(call.schema), "--system-prompt", call.system),
+        ]
+        try:
+            with anyio.fail_after(call.timeout), claude_program.running(command, env) as process:
+                printed, complaint = await anyio.to_thread.run_sync(
+                    process.communicate, (_LEAD + call.prompt).encode(), abandon_on_cancel=True
+                )
+        except TimeoutError:
+            return Completion(failure="timeout", message=f"No reply in {call.timeout:g} s.")
+        except OSError as error:
+            message = f"Cannot run {command[0]}: {error.strerror}."
+            return Completion(usage=Usage(), failure="unavailable", message=message)
+        return read_result(printed, complaint)
+
+    def release_idle(self) -> None:
+        """Nothing is kept between calls."""
+
+    def close(self) -> None:
+        """Nothing is kept between calls."""
+
+
+def read_result(printed: bytes, complaint: bytes) -> Completion:
+    """Neither the exit code nor `subtype` tells success: a reply in prose has both."""
+    try:
+        found = msgspec.json.decode(printed, type=_WireResult | list[dict[str, Any]])
+        # With `verbose` in the user's settings, every message is printed, and the result last.
+        result = msgspec.convert(found[-1], _WireResult) if isinstance(found, list) else found
+    except (ValueError, IndexError):
+        said = (complaint or printed).decode(errors="replace").strip()[-300:]
+        return Completion(failure="unavailable", message=f"claude gave no result. {said}".strip())
+    usage = Usage()
+    for used in result.models.values():
+        cached = used.cache_read_input_tokens + used.cache_creation_input_tokens
+        usage.input_tokens += used.input_tokens + cached
+        usage.output_tokens += used.output_tokens
+    if not result.is_error:
+        if result.structured_output is None:
+            return Completion("", usage, "invalid_reply", "The model answered in prose.")
+        return Completion(to_json(result.structured_output), usage)
+    message = " ".join(result.errors) or result.result or result.subtype
+    causes = (result.api_error, result.terminal_reason, result.subtype, result.stop_reason)
+    failure = next((_BY_CAUSE[cause] for cause in causes if cause in _BY_CAUSE), None)
+    failure = failure or http_failure(result.api_error_status or 0, message)
+    return Completion("", usage, failure, _SIGN_IN if "no_credential" in causes else message)
+
+
+def _one_request(call: Call) -> Usage:
+    return Usage(call.size + _OVERHEAD_TOKENS, call.max_tokens)
+
+
+def _problem(settings: Model) -> str:
+    binary = claude_program.find(settings)
+    if binary is None:
+        wanted = settings.claude_path or "claude on the daemon's PATH"
+        return f"There is no {wanted}: set model.claude_path, or run `learnctl install` again."
+    if (found := claude_program.version(binary)) is None:
+        return f"`{binary} --version` gives no version."
+    if found < SAFE_MODE_SINCE:
+        needed = f"claude-cli needs Claude Code {dotted(SAFE_MODE_SINCE)}"
+        return f"{needed}, and {binary} is {dotted(found)}: run `claude update`."
+    login = claude_program.login(binary)
+    return _SIGN_IN if login and not login.logged_in else ""

@@ -1,0 +1,45 @@
+"""`pause` and `resume`, and what `config` and `doctor` have to ask the daemon."""
+
+from learnctl_daemon import limits
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_protocol.messages.status import (
+    BackendCheck,
+    CheckBackend,
+    FindProject,
+    FoundProject,
+    Pause,
+    Paused,
+    Resume,
+)
+from learnctl_state import schedule
+
+
+async def pause(app: App, request: Pause) -> Paused:
+    until = schedule.FOREVER if request.seconds is None else app.clock() + request.seconds
+    schedule.pause(app.store, until)
+    return Paused(paused=True, until=None if request.seconds is None else until)
+
+
+async def resume(app: App, request: Resume) -> Paused:
+    schedule.pause(app.store, None)
+    limits.resume_backend(app)
+    return Paused(paused=False, until=None)
+
+
+async def check_backend(app: App, request: CheckBackend) -> BackendCheck:
+    """The daemon's environment decides, and a service's is not the shell's."""
+    settings = app.config.settings.model
+    backend = app.backends.chosen(settings)
+    problem = await app.backends.check(backend, settings) if backend else ""
+    return BackendCheck(settings.backend, problem)
+
+
+async def find_project(app: App, request: FindProject) -> FoundProject:
+    project = app.project(request.scope)
+    return FoundProject(project.id, project.name, project.root, project.remote)
+
+
+FEATURE = Feature(
+    handlers={Pause: pause, Resume: resume, CheckBackend: check_backend, FindProject: find_project}
+)

@@ -1,0 +1,49 @@
+"""What the daemon tells systemd, and how it notices that its socket is no longer its own."""
+
+import os
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+
+from learnctl_daemon.app import App
+from learnctl_daemon.logs import log
+
+BEAT_SECONDS = 3
+
+
+class Manager:
+    """The service manager. With none, or with launchd, nothing is sent."""
+
+    def __init__(self) -> None:
+        address = os.environ.pop("NOTIFY_SOCKET", "")  # no child is to speak for us
+        self._address = "\0" + address[1:] if address.startswith("@") else address
+
+    def tell(self, state: str) -> None:
+        if self._address:
+            with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
+                channel.sendto(state.encode(), socket.MSG_DONTWAIT, self._address)
+
+
+async def beat(app: App, manager: Manager) -> None:
+    """Runs on the event loop, so that systemd's watchdog restarts a daemon whose loop is stuck.
+
+    A daemon whose socket was removed or replaced would hold the lock and answer nobody. It leaves,
+    which is also how one that was started on demand gives way to the service.
+    """
+    ours = _identity(app.paths.socket)
+    manager.tell("READY=1")
+    while ours and _identity(app.paths.socket) == ours:
+        manager.tell("WATCHDOG=1")
+        await anyio.sleep(BEAT_SECONDS)
+    log.warning("socket.lost")
+    app.stop(restart=True)
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino
