@@ -28,6 +28,7 @@ from learnctl_protocol.messages.review import (
     ReviewApprove,
     ReviewList,
     ReviewReject,
+    ReviewRenew,
     ReviewRetarget,
     ReviewShow,
 )
@@ -77,6 +78,7 @@ class ReviewScreen(App[None]):
         ("o", "adopt", "Adopt"),
         ("e", "edit", "Edit"),
         ("t", "retarget", "Target"),
+        ("n", "renew", "Renew"),
         ("r", "reject", "Reject"),
         ("s", "move(1)", "Skip"),
         ("u", "undo", "Undo"),
@@ -90,7 +92,9 @@ class ReviewScreen(App[None]):
         self.decided: list[Done] = []
         self._scope = scope
         self._proposals = queue.proposals
+        self._decided_on: list[ProposalView | None] = []
         self._shown: ProposalView | None = None
+        self._warned: ProposalView | None = None
         self._list = OptionList(id="queue")
         self._diff, self._evidence, self._said = Static(), Static(), Static(id="said")
 
@@ -114,12 +118,15 @@ class ReviewScreen(App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         shown = self._shown
         possible = {
-            **dict.fromkeys(("approve", "edit", "reject", "move"), shown),
+            **dict.fromkeys(("edit", "reject"), shown),
+            "approve": shown and shown.state == "waiting",
+            "renew": shown and shown.state == "stale",
+            "move": self._proposals,
             "adopt": shown and shown.adoptable,
             "retarget": shown and shown.retargetable,
             "undo": self.decided and self.decided[-1].operation,
         }
-        return bool(possible.get(action, True)) or (action == "move" and bool(self._proposals))
+        return bool(possible.get(action, True))
 
     def action_approve(self, adopt: bool = False) -> None:
         with self._deciding() as name:
@@ -129,8 +136,18 @@ class ReviewScreen(App[None]):
         self.action_approve(adopt=True)
 
     def action_reject(self) -> None:
+        """Only a draft or a new lesson has a file that `undo` could bring back."""
+        shown = self._shown
+        if shown and not (shown.item and shown.retargetable) and self._warned is not shown:
+            self._warned = shown
+            self._said.update(_text([("This cannot be undone. Press r again to reject.", "bold")]))
+            return
         with self._deciding() as name:
             self._note(ask(ReviewReject(self._scope, name)))
+
+    def action_renew(self) -> None:
+        with self._deciding() as name:
+            ask(ReviewRenew(self._scope, name))
 
     def action_edit(self) -> None:
         refused = None
@@ -156,6 +173,9 @@ class ReviewScreen(App[None]):
             done = ask(Undo(self._scope, self.decided[-1].operation))
             self.decided.pop()
             self._said.update(_text([(done.message, "green")]))
+            if (undone := self._decided_on.pop()) and undone.item and undone.retargetable:
+                there = Scope(self._scope.cwd, project=undone.project)
+                self._shown = ask(ReviewShow(there, undone.item))  # back into the queue
 
     def action_move(self, by: int) -> None:
         self._said.update("")
@@ -179,6 +199,7 @@ class ReviewScreen(App[None]):
 
     def _note(self, done: Done) -> None:
         self.decided.append(done)
+        self._decided_on.append(self._shown)
         self._said.update(_text([(done.message, "green")]))
 
     def _refused(self, refusal: Refusal) -> None:

@@ -6,12 +6,10 @@ import click
 
 from learnctl_client.connection import ask
 from learnctl_client.output import moment
-from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.review import (
     ProposalView,
-    Queue,
     ReviewEdit,
     ReviewShow,
     ReviewText,
@@ -42,11 +40,6 @@ def details(proposal: ProposalView) -> Iterator[tuple[str, str]]:
 
 def flag(proposal: ProposalView) -> str:
     return "(stale) " if proposal.state == "stale" else "(flagged) " if proposal.problem else ""
-
-
-def held_line(queue: Queue) -> str:
-    names = ", ".join(each.id for each in queue.held[:10]) + (", …" if queue.held[10:] else "")
-    return f"{count(len(queue.held), 'more is', 'more are')} kept outside the queue: {names}"
 
 
 def edit_in_editor(scope: Scope, name: str, file: str = "") -> ProposalView:

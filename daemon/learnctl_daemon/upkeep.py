@@ -8,9 +8,16 @@ from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.watcher import sync_lessons
 from learnctl_learning.text import count
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import Problem
-from learnctl_state import pickup, proposals, queue
+from learnctl_state import fixes, pickup, proposals, queue
+from learnctl_state.proposals import Proposal
 from learnctl_state.resolver import GLOBAL, Project, checkout_of
+
+_FOLDERS = (
+    "SELECT path FROM folders WHERE project = ?1 UNION SELECT cwd FROM sessions WHERE project = ?1"
+)
 
 
 async def refresh(
@@ -19,7 +26,7 @@ async def refresh(
     store, limits = app.store, app.config.settings.review
     await sync_lessons(app)
     for project in app.projects.all() if projects is None else map(app.projects.get, projects):
-        seen = store.db.column("SELECT path FROM folders WHERE project = ?", project.id)
+        seen = store.db.column(_FOLDERS, project.id)
         await pick_up(app, project, [Path(folder) for folder in (project.root, *seen) if folder])
     proposals.trim(store, limits)
     for listed in proposals.queued(store, projects):
@@ -33,8 +40,34 @@ async def refresh(
 
 
 def known(app: App) -> list[str]:
-    """By the library, which can outlive the database."""
-    return [*sorted(path.name for path in app.store.library.glob("projects/*/")), GLOBAL.id]
+    """By the library too, which can outlive the database."""
+    folders = (path.name for path in app.store.library.glob("projects/*/"))
+    return [*sorted({*folders, *(project.id for project in app.projects.all())}), GLOBAL.id]
+
+
+async def pick_up_here(app: App, scope: Scope) -> None:
+    here = app.projects.resolve(scope.cwd)
+    if app.store.folder(here.id).is_dir():  # a new database has yet to learn where it is
+        app.projects.note(here)
+    if scope.all or here.id == app.project(scope).id:
+        await pick_up(app, here, [Path(scope.cwd), top_of(scope.cwd)])
+
+
+def find(app: App, scope: Scope, name: str) -> Proposal:
+    """The open proposal that a person means. A fix that waits is put back in the queue."""
+    store, projects, name = app.store, app.scope_ids(scope) or known(app), name.strip()
+    proposals.trim(store, app.config.settings.review)
+    if found := queue.find(store, projects, name):
+        return found
+    for project in map(app.projects.get, projects):
+        settings = app.settings(project)
+        for fix in fixes.of(store, settings, project.id):
+            if fix.id == name and fix.state == "waiting":
+                fixes.propose(store, settings, fix)
+                for proposal in proposals.waiting(store, [project.id]):
+                    if fix.fingerprint in proposal.fingerprints:
+                        return proposal
+    raise Refusal(f"Nothing called {name} waits here.", "`learnctl review list --all` shows all.")
 
 
 async def fill(app: App, project: str) -> None:
@@ -46,7 +79,7 @@ async def fill(app: App, project: str) -> None:
 async def pick_up(app: App, project: Project, folders: Iterable[Path]) -> bool:
     """Copy what is new in these folders' `.learnings/`, and say whether there was any."""
     found = False
-    for folder in dict.fromkeys(folder.resolve() for folder in folders):
+    for folder in dict.fromkeys(f.resolve() for f in folders if (f / pickup.FOLDER).is_dir()):
         if app.settings(project).enabled and not app.config.excludes(project, str(folder)):
             for path, stamp in pickup.changed(app.store, folder):
                 app.projects.note(project, str(folder))

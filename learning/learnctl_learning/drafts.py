@@ -18,6 +18,9 @@ Home = Literal["memory", "auto-memory", "claude-md", "rule", "skill", "ideas", "
 HOMES: tuple[Home, ...] = get_args(Home)
 FILE_LIMIT = 64 * 1024
 
+_QUOTED = re.compile(
+    r'"([^"\n]+)"|“([^“”\n]+)”|「([^「」\n]+)」|`([^`\n]+)`|^> *(.+)', re.MULTILINE
+)
 _HEADINGS = {
     "happened": "what happened|context|何が起き|何があ|起きたこと|経緯|状況",
     "lesson": "(?:the |key )?(?:lesson|learning|takeaway)|what (?:i|we) learn|教訓|学び|学んだ",
@@ -65,7 +68,7 @@ def render(draft: Draft, date: str, project: str) -> str:
 def parse(text: str) -> Draft:
     """A note with no sections is all lesson."""
     document = frontmatter.split(text)
-    header = _header(document)
+    header = header_of(text)
     parts, title = _parts(text)
     lines = frontmatter.lines(text)
     found = {name: _plain("".join(lines[span])) for name, span in parts.items()}
@@ -96,7 +99,7 @@ def parse(text: str) -> Draft:
 
 def status_of(text: str) -> Status:
     """Quick, and unaffected by a fault elsewhere in the header."""
-    status = _header(frontmatter.split(text)).get("status", "").lower()
+    status = header_of(text).get("status", "").lower()
     return cast(Status, status) if status in get_args(Status) else "draft"
 
 
@@ -120,8 +123,14 @@ def home_named(text: str) -> Home | None:
     return min(((match.start(), home) for match, home in found if match), default=(0, None))[1]
 
 
-def _header(document: frontmatter.Document) -> dict[str, str]:
-    return {k: v.partition(" #")[0].strip() for k, v in read_header(document.source).items()}
+def header_of(text: str) -> dict[str, str]:
+    fields = read_header(frontmatter.split(text).source)
+    return {key: value.partition(" #")[0].strip() for key, value in fields.items()}
+
+
+def quotes_in(draft: Draft) -> list[str]:
+    """The passages that its account of what happened gives as quotations."""
+    return ["".join(found) for found in _QUOTED.findall(draft.happened)[:10]]
 
 
 def _parts(text: str) -> tuple[dict[str, slice], str]:

@@ -1,4 +1,4 @@
-"""What a person can do with a proposal: approve, reject, retarget and edit it."""
+"""What a person can do with a proposal: approve, reject, renew, retarget and edit it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -42,6 +42,20 @@ def reject(store: Store, proposal: Proposal) -> int | None:
         promotion.stage(changes, replace(proposal.latest, to="archive"))
     changes.then(lambda: proposals.reject(store, proposal))
     return operations.apply(changes, operations.USER, proposal.project, f"Reject {proposal.title}")
+
+
+def renew(store: Store, proposal: Proposal) -> None:
+    """Work a stale proposal out again, against its files as they are now."""
+    if _is_held(store, proposal) or not proposals.changed(store, proposal):
+        queue.check(store, proposal, looking=True)
+    elif all(map(promotion.is_restageable, proposal.suggestions)):
+        files = queue.staged(store, proposal.suggestions)
+        proposals.revise(store, proposal, proposal.suggestions, files)
+    else:
+        raise Refusal(
+            f"Proposal {proposal.id} was made for the files as they were, and cannot be renewed.",
+            "It waits again if they change back. Otherwise reject it, or let it expire.",
+        )
 
 
 def can_retarget(store: Store, proposal: Proposal) -> bool:

@@ -1,6 +1,7 @@
 """Drafts in the library, at `drafts/ID.md` in a project's part. The files are the truth."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from learnctl_learning import drafts, frontmatter
@@ -26,9 +27,27 @@ def item(draft_id: str) -> str:
     return f"draft:{draft_id}"
 
 
-def ids(store: Store, project: str, wanted: Status) -> list[str]:
-    names = sorted(path.stem for path in (store.folder(project) / "drafts").glob("*.md"))
-    return [name for name in names if status(store, project, name) == wanted]
+def ids(store: Store, project: str) -> list[str]:
+    return sorted(path.stem for path in (store.folder(project) / "drafts").glob("*.md"))
+
+
+def named(store: Store, project: str, name: str) -> str | None:
+    """The draft that a person means by its id, or by the words of it if only one has them."""
+    known = ids(store, project)
+    alike = [name] if name in known else [each for each in known if each[:-7] == name]
+    return alike[0] if len(alike) == 1 else None
+
+
+def is_known(changes: Changes, project: str, draft: Draft) -> bool:
+    """Whether the same lesson was ruled out or drafted before, under any name."""
+    store, mark = changes.store, f"-{draft.fingerprint[:6]}.md"
+    files = changes.tree(store.folder(project) / "drafts")
+    drafted = any(path.name.endswith(mark) for path in files)
+    return drafted or store.ruled_out.has("item", draft.fingerprint)
+
+
+def session_of(store: Store, project: str, draft_id: str) -> str:
+    return drafts.header_of(_opening(path_of(store, project, draft_id))).get("session", "")
 
 
 def status(store: Store, project: str, draft_id: str) -> Status | None:
@@ -40,7 +59,7 @@ def status(store: Store, project: str, draft_id: str) -> Status | None:
 
 def read(changes: Changes, project: str, draft_id: str) -> Draft | None:
     path = path_of(changes.store, project, draft_id)
-    data = changes.read(path) if is_valid_id(draft_id) else None
+    data = changes.read(path) if is_valid_id(draft_id) and not path.is_dir() else None
     if data is None:
         return None
     try:
@@ -68,5 +87,6 @@ def set_status(changes: Changes, project: str, draft_id: str, new: Status) -> No
 
 
 def _opening(path: Path) -> str:
-    with path.open("rb") as file:
+    with suppress(OSError), path.open("rb") as file:
         return file.read(4096).decode(errors="replace")
+    return ""

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from learnctl_learning import drafts as draft_file
 from learnctl_learning import frontmatter
-from learnctl_learning.drafts import FILE_LIMIT
+from learnctl_learning.drafts import FILE_LIMIT, Draft
+from learnctl_learning.evidence import Witness
 from learnctl_learning.redaction import redact
-from learnctl_state import drafts, operations
+from learnctl_state import drafts, evidence, operations, reflections
 from learnctl_state.changes import Changes
 from learnctl_state.clock import local_day
 from learnctl_state.files import FileState, read_state, write_state
@@ -56,13 +57,11 @@ def pick_up(store: Store, project: Project, path: Path, stamp: str) -> None:
     else:
         draft = draft_file.parse(text)
         name = drafts.id_for(path.stem, draft)
-        if text.strip() and not store.ruled_out.has("item", draft.fingerprint):
-            old = drafts.read(changes, project.id, earlier or "")
-            if old and old.status == "draft" and (earlier != name or old.problem):
-                changes.remove(drafts.path_of(store, project.id, earlier))
-            if not changes.state(copy := drafts.path_of(store, project.id, name)):
-                changes.write(copy, text if draft.problem else _completed(store, project, text))
-                changes.fingerprints.append(draft.fingerprint)
+        old = drafts.read(changes, project.id, earlier or "")
+        if old and old.status == "draft" and text.strip() and (earlier != name or old.problem):
+            changes.remove(drafts.path_of(store, project.id, earlier))
+        if text.strip() and not drafts.is_known(changes, project.id, draft):
+            _copy(changes, project, name, draft, text)
     row = {"path": str(path), "project": project.id, "stamp": stamp, "draft": name}
     changes.then(lambda: store.db.insert("picked_up", None, replace=True, **row, problem=problem))
     operations.apply(changes, "reflect", project.id, f"Picked up {FOLDER}/{path.name}")
@@ -80,9 +79,18 @@ def _is_draft(entry: os.DirEntry[str]) -> bool:
     return named and entry.is_file(follow_symlinks=False)
 
 
-def _completed(store: Store, project: Project, text: str) -> str:
-    present = {key.lower() for key in frontmatter.split(text).fields}
+def _copy(changes: Changes, project: Project, name: str, draft: Draft, text: str) -> None:
+    """With the keys that it lacks. What it quotes from its session becomes its evidence."""
+    store, quotes = changes.store, draft_file.quotes_in(draft)
+    witness = Witness(reflections.steps_of(store, project.id, draft.session) if quotes else [])
+    found = witness.verify(quotes)
     usual = {"date": local_day(store.clock()), "project": project.name, "status": "draft"}
+    if found and (doubt := witness.doubt(draft.lesson, found)):
+        usual["doubt"] = doubt
+    present = draft_file.header_of(text)
     for key, value in usual.items():
-        text = text if key in present else frontmatter.set_key(text, key, value)
-    return text
+        if not (draft.problem or present.get(key)):
+            text = frontmatter.set_key(text, key, value)
+    changes.write(drafts.path_of(store, project.id, name), text)
+    changes.fingerprints.append(draft.fingerprint)
+    changes.then(lambda: evidence.add(store, project.id, drafts.item(name), found))

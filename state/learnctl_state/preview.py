@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from learnctl_learning.diffs import unified
-from learnctl_state import drafts, proposals, queue
+from learnctl_state import drafts, promotion, proposals, queue, snapshots
 from learnctl_state.changes import Changes, FileChange
 from learnctl_state.proposals import Proposal
 from learnctl_state.store import Store
@@ -44,5 +44,14 @@ def problem(store: Store, proposal: Proposal) -> str:
             return str(error)
     if proposal.state == "stale":
         names = ", ".join(str(change.path) for change in proposals.changed(store, proposal)[:3])
-        return f"{names} has changed since, so it cannot be approved as it is."
+        renew = f" `learnctl review renew {proposal.id}` works it out against the file as it is."
+        renewable = all(map(promotion.is_restageable, proposal.suggestions))
+        return f"{names} has changed since, so this cannot be approved.{renew * renewable}"
     return ""
+
+
+def written(store: Store, operation: int | None) -> list[str]:
+    """A line for each file of an operation that a person would open."""
+    paths = snapshots.paths(store, "operation", operation) if operation else []
+    shown = (p for p in map(Path, paths) if p.name == "ideas.md" or not store.project_of(p))
+    return [f"Wrote {path}" for path in shown]

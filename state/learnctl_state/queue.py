@@ -1,8 +1,8 @@
 """Keeping the review queue true to the files.
 
 A draft or a pending lesson is *held*: its file waits for a person, and its proposal is only its
-place in the queue. One that has no place gets one when there is room, unless it has expired or was
-ruled out, and at once if a person asks for it by its id.
+place in the queue. One that has no place gets one when there is room, unless it has expired or its
+approval was undone, and at once if a person asks for it by its id.
 """
 
 from collections.abc import Iterator, Sequence
@@ -28,31 +28,45 @@ class Held(NamedTuple):
     id: str
     kind: Literal["draft", "lesson"]
     project: str
-    expired: bool = False
+    why: Literal["no_room", "expired", "undone"] = "no_room"
 
 
-def unqueued(store: Store, project: str) -> Iterator[Held]:
-    pending = lessons.select(store, "project = ? AND status = 'pending' ORDER BY mtime", project)
-    found = [Held(name, "draft", project) for name in drafts.ids(store, project, "draft")]
-    for held in found + [Held(each.lesson.id, "lesson", project) for each in pending]:
-        last = proposals.last_about(store, project, held.id)
-        if last is None or last.state not in proposals.NEXT:
-            state = last and last.state
-            suggestion = last.latest if last else _suggestion(store, held)
-            # Rejecting archives the file. If it is held again, the rejection was taken back.
-            if suggestion and (
-                state == "rejected" or not store.ruled_out.has("item", suggestion.fingerprint)
-            ):
-                yield held._replace(expired=state == "expired")
+def unqueued(store: Store, project: str) -> Iterator[Held | None]:
+    """None stands for a file that was looked at and is not, so that a caller can pause."""
+    for name in drafts.ids(store, project):
+        waits = drafts.status(store, project, name) == "draft"
+        yield _outside(store, Held(name, "draft", project)) if waits else None
+    pending = "SELECT id FROM lessons WHERE project = ? AND status = 'pending' ORDER BY mtime, id"
+    for name in store.db.column(pending, project):
+        yield _outside(store, Held(name, "lesson", project))
 
 
-def fill(store: Store, limits: Review, project: str) -> Iterator[Proposal]:
+def _outside(store: Store, held: Held) -> Held | None:
+    last = proposals.last_about(store, held.project, held.id)
+    if last and last.state in proposals.NEXT:
+        return None
+    if last and last.state == "rejected":  # that archived the file, so it was taken back
+        return held
+    if last and last.state == "expired":
+        return held._replace(why="expired")
+    item = (
+        drafts.read(Changes(store), held.project, held.id)
+        if held.kind == "draft"
+        else _lesson(store, held.project, held.id)
+    )
+    marks = [*(last.fingerprints if last else ()), *([item.fingerprint] if item else ())]
+    undone = any(store.ruled_out.has("item", mark) for mark in marks)
+    return held._replace(why="undone") if undone else held
+
+
+def fill(store: Store, limits: Review, project: str) -> Iterator[None]:
     """Give held items the room that there is, one for each turn of the iteration."""
-    for held in list(unqueued(store, project)):
-        last = proposals.last_about(store, project, held.id)  # it may have got one meanwhile
-        free = not held.expired and not (last and last.state in proposals.NEXT)
-        if free and proposals.room(store, limits) > 0 and (proposal := enqueue(store, held)):
-            yield proposal
+    for held in unqueued(store, project):
+        if held and held.why == "no_room":
+            if proposals.room(store, limits) <= 0:
+                return
+            enqueue(store, held)
+        yield
 
 
 def enqueue(store: Store, held: Held) -> Proposal | None:
@@ -67,21 +81,20 @@ def enqueue(store: Store, held: Held) -> Proposal | None:
     return proposals.add(store, [suggestion], files)
 
 
-def find(store: Store, projects: Sequence[str], name: str) -> Proposal:
+def find(store: Store, projects: Sequence[str], name: str) -> Proposal | None:
     """The open proposal that a person means by a number, or by a held item's id."""
-    if name.isdecimal() and len(name) < 16:
-        proposal = proposals.get(store, int(name))
+    if (number := name.removeprefix("#")).isdecimal() and len(number) < 16:
+        proposal = proposals.get(store, int(number))
         if proposal.state not in proposals.NEXT:
             raise proposals.closed(proposal)
         return proposal
     for project in projects if is_valid_id(name) else ():
-        last = proposals.last_about(store, project, name)
-        if last and last.state in proposals.NEXT:
-            return last
-        for held in (Held(name, "draft", project), Held(name, "lesson", project)):
-            if found := enqueue(store, held):
+        draft = drafts.named(store, project, name)
+        for held in (Held(name, "lesson", project), Held(draft or name, "draft", project)):
+            last = proposals.last_about(store, project, held.id)
+            if found := last if last and last.state in proposals.NEXT else enqueue(store, held):
                 return found
-    raise Refusal(f"Nothing called {name} waits here.", "`learnctl review list --all` shows all.")
+    return None
 
 
 def check(store: Store, proposal: Proposal, *, looking: bool) -> None:

@@ -1,5 +1,6 @@
 """Which sessions are due for reflection. Each has one, in either mode: the mark is its offset."""
 
+from learnctl_learning.steps import Step
 from learnctl_state import chunks, turns
 from learnctl_state.chunks import Chunk, Span
 from learnctl_state.settings import Settings
@@ -7,6 +8,7 @@ from learnctl_state.store import Store
 from learnctl_state.turns import Session
 
 NAME = "reflect"
+LAST_STEPS = 3000
 
 _DUE = f"""
     project = ?1 AND (tool_calls >= ?2 OR session IN (
@@ -31,3 +33,8 @@ def claim(store: Store, settings: Settings, project: str, session: str) -> bool:
         with store.db.transaction(durable=True):
             chunks.advance(store, Chunk(NAME, project, [span], [], more=False, history=False))
     return bool(found)
+
+
+def steps_of(store: Store, project: str, session: str) -> list[Step]:
+    where = "project = ? AND session = ? ORDER BY id DESC LIMIT ?"
+    return turns.select(store, where, project, session, LAST_STEPS)[::-1]

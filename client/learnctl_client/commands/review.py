@@ -1,6 +1,7 @@
 """`review`: the screen, and the same as plain subcommands."""
 
 import sys
+from itertools import islice
 from typing import BinaryIO
 
 import click
@@ -9,7 +10,7 @@ from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
 from learnctl_client.output import report, say, show_diff, show_done, table
 from learnctl_client.promotion import TARGETS
-from learnctl_client.reviewing import details, edit_in_editor, flag, held_line
+from learnctl_client.reviewing import details, edit_in_editor, flag
 from learnctl_learning.text import clip, one_line
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -20,11 +21,13 @@ from learnctl_protocol.messages.review import (
     ReviewEdit,
     ReviewList,
     ReviewReject,
+    ReviewRenew,
     ReviewRetarget,
     ReviewShow,
 )
 
 TEXT_LIMIT = 2**20
+HELD_SHOWN = 10
 
 _id = click.argument("name", metavar="ID")
 _TO = f"One of {', '.join(TARGETS)}."
@@ -37,7 +40,7 @@ def review(scope: Scope, as_json: bool) -> None:
     """Decide on what waits: drafts, lessons, skills and edits to instructions.
 
     Alone it opens a screen or, with no terminal, lists the queue. An ID is a proposal's number, or
-    the id of a draft or of a lesson that waits.
+    the id of a draft, a lesson or a fix that waits.
     """
     if click.get_current_context().invoked_subcommand:
         if as_json or scope.project or scope.all:
@@ -90,6 +93,15 @@ def approve(scope: Scope, name: str, to: str | None, adopt: bool, as_json: bool)
 def reject(scope: Scope, name: str, as_json: bool) -> None:
     """Turn a proposal down. It does not come back."""
     report(ask(ReviewReject(scope, name)), as_json, show_done)
+
+
+@review.command()
+@_id
+@scoped
+@json_option
+def renew(scope: Scope, name: str, as_json: bool) -> None:
+    """Work a stale proposal out again, against the file as it is now. It still waits."""
+    report(ask(ReviewRenew(scope, name)), as_json, _show_one)
 
 
 @review.command()
@@ -152,7 +164,11 @@ def _show_list(queue: Queue) -> None:
         table(["ID", *(["Project"] if several else []), "Kind", "Proposal"], rows)
         say("`learnctl review show ID` gives the evidence and the diff.", "dim")
     if queue.held:
-        say(held_line(queue), "dim")
+        say("\nKept outside the queue. `learnctl review show ID` brings one in.")
+        outside = ((each.id, each.kind, each.why.replace("_", " ")) for each in queue.held)
+        table(["ID", "Kind", "Why"], islice(outside, HELD_SHOWN))
+        if queue.held[HELD_SHOWN:]:
+            say(f"And {len(queue.held) - HELD_SHOWN:,} more, which --json lists.", "dim")
 
 
 def _show_one(proposal: ProposalView) -> None:

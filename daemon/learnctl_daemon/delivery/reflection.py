@@ -8,7 +8,7 @@ from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_learning import reflect
 from learnctl_learning.hooks import HookAnswer, HookEvent
-from learnctl_state import pickup, reflections, schedule
+from learnctl_state import pickup, reflections, schedule, turns
 from learnctl_state.clock import local_day
 from learnctl_state.resolver import Project
 
@@ -19,10 +19,10 @@ async def stop(app: App, project: Project, event: HookEvent, answer: HookAnswer)
     if settings.reflect == "inline" and may_ask:
         await app.reader.read(event.transcript)
         if reflections.claim(app.store, settings, project.id, event.session):
-            top = upkeep.top_of(event.cwd)
-            pickup.ignore_in_git(top)
+            start = _start(app, project, event)
+            pickup.ignore_in_git(start)
             today = local_day(app.clock())
-            folder = str(top / pickup.FOLDER)
+            folder = str(start / pickup.FOLDER)
             answer.context.append(reflect.request(folder, today, event.session, project.name))
             log.info("reflection.asked", session=event.session, project=project.id)
             return
@@ -30,8 +30,15 @@ async def stop(app: App, project: Project, event: HookEvent, answer: HookAnswer)
 
 
 async def collect(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    if await upkeep.pick_up(app, project, [Path(event.cwd), upkeep.top_of(event.cwd)]):
+    folders = [Path(event.cwd), upkeep.top_of(event.cwd), _start(app, project, event)]
+    if await upkeep.pick_up(app, project, folders):
         await upkeep.fill(app, project.id)
+
+
+def _start(app: App, project: Project, event: HookEvent) -> Path:
+    """Where the session began. Above that, Claude Code would ask before it writes a file."""
+    first = turns.of_session(app.store, project.id, event.session, limit=1)
+    return Path(first[0].cwd if first and Path(first[0].cwd).is_dir() else event.cwd)
 
 
 FEATURE = Feature(hooks={"Stop": stop, "SessionEnd": collect})

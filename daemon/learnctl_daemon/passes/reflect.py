@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from learnctl_daemon import upkeep
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.limits import Skip
@@ -16,10 +17,8 @@ from learnctl_state import (
     drafts,
     evidence,
     proposals,
-    queue,
     reflections,
     signals,
-    turns,
 )
 from learnctl_state.changes import Changes
 from learnctl_state.chunks import Chunk, Span
@@ -28,7 +27,6 @@ from learnctl_state.resolver import Project
 from learnctl_state.turns import Session
 
 SESSIONS_PER_CALL = 8
-LAST_STEPS = 3000
 SESSION_BYTES = 1200
 SIGNAL_BYTES = 300  # more for each correction or fix, up to
 MOST_BYTES = 4200
@@ -46,7 +44,7 @@ async def work(run: Run) -> None:
         shown += highlights(steps, marked, budget)
         await run.app.give_way()
     changes = Changes(run.store)
-    if not shown:  # its turns were purged or forgotten
+    if not shown:  # it has drafts already, or its turns were purged or forgotten
         run.commit(changes)
         raise Skip("nothing_new")
     waiting = [p.title for p in proposals.waiting(run.store, [run.project.id]) if p.latest.draft]
@@ -56,8 +54,7 @@ async def work(run: Run) -> None:
     written = sum(_stage(changes, run.project, each) for each in reflect.check(reply, chunk.steps))
     run.commit(changes, f"Wrote {count(written, 'draft')}")
     if written and not run.options.dry_run:
-        for _ in queue.fill(run.store, run.settings.review, run.project.id):
-            await run.app.give_way()
+        await upkeep.fill(run.app, run.project.id)
 
 
 def _ready(app: App, project: Project, requested: bool) -> list[Session]:
@@ -72,11 +69,14 @@ async def _read(run: Run) -> Chunk:
     ready = _ready(run.app, run.project, run.options.requested)
     if not ready:
         raise Skip("nothing_new")
-    batch, steps = ready[:SESSIONS_PER_CALL], []
-    for session in batch:
-        where = "project = ? AND session = ? ORDER BY id DESC LIMIT ?"
-        steps += turns.select(run.store, where, run.project.id, session.session, LAST_STEPS)[::-1]
+    batch, steps, drafted = ready[:SESSIONS_PER_CALL], [], set()
+    for name in drafts.ids(run.store, run.project.id):  # the files outlive the offsets
+        drafted.add(drafts.session_of(run.store, run.project.id, name))
         await run.app.give_way()
+    for session in batch:
+        if session.session not in drafted:
+            steps += reflections.steps_of(run.store, run.project.id, session.session)
+            await run.app.give_way()
     spans = [Span(session.session, 0, session.last_step) for session in batch]
     history = batch[0].last_at < run.app.clock() - chunks.FRESH
     run.chunk = Chunk(reflections.NAME, run.project.id, spans, steps, ready != batch, history)
@@ -88,8 +88,7 @@ def _stage(changes: Changes, project: Project, found: Reflected) -> bool:
     store, draft = changes.store, found.draft
     name = drafts.id_for(found.key, draft)
     path = drafts.path_of(store, project.id, name)
-    known = any(other.stem.endswith(draft.fingerprint[:6]) for other in changes.tree(path.parent))
-    if known or store.ruled_out.has("item", draft.fingerprint):
+    if drafts.is_known(changes, project.id, draft):
         return False
     text = draft_file.render(draft, local_day(found.evidence[0].at), project.name)
     changes.write(path, text)

@@ -42,6 +42,7 @@ class HeldView(Struct):
     id: str
     kind: str
     project: str
+    why: str
 
 
 class Queue(Struct):
@@ -80,6 +81,11 @@ class ReviewApprove(Request[Done]):
 
 
 class ReviewReject(Request[Done]):
+    scope: Scope
+    id: str
+
+
+class ReviewRenew(Request[ProposalView]):
     scope: Scope
     id: str
 

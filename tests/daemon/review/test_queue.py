@@ -4,6 +4,7 @@ import pytest
 
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.review import ReviewEdit, ReviewList
+from learnctl_state import fixes
 from tests.support.model import fact
 from tests.support.review import (
     approve,
@@ -195,3 +196,16 @@ async def test_an_unknown_id_is_refused_with_a_hint(h, name):
     with pytest.raises(Refusal) as refused:
         await approve(h, name)
     assert "learnctl review list" in refused.value.hint
+
+
+@pytest.mark.parametrize("days", [0, 31])
+async def test_a_fix_that_waits_is_approved_by_its_id_even_after_its_place_expired(h, days):
+    error = "bash: line 1: pytest: command not found"
+    for _ in range(3):
+        h.session().user("test it").bash("pytest", error=error).bash("sudo pytest")
+    await h.read()
+    h.clock.advance(days=days)
+    assert len(await listed(h)) == (0 if days else 1)
+    (fix,) = fixes.of(h.store, h.app.config.settings, h.project_id)
+    await approve(h, fix.id)
+    assert "`sudo pytest` worked" in await h.briefing()

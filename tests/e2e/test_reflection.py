@@ -1,0 +1,85 @@
+"""From heavy work in the real Claude Code to a rule in the next session, and back."""
+
+import pytest
+
+from tests.support.mock_api import say, tool
+from tests.support.review import LESSON, draft_text, drafted, leave_draft
+from tests.support.sandbox import write
+
+OLD = b"\xef\xbb\xbf# App\r\n\r\nNo line ending here"
+ASKED = "look back over this session"
+TASK = "make the failing tests pass"
+
+
+@pytest.fixture
+def installed(box):
+    box.configure(include_automated=True)
+    box.run("install", "--yes", "--no-service")
+    box.run("start")
+
+
+def main_requests(requests):
+    return [request for request in requests if request.tools]
+
+
+@pytest.mark.parametrize("mode", ["background", "inline"])
+def test_heavy_work_becomes_a_rule_with_approval_and_undo_restores_the_bytes(
+    box, claude, installed, mode
+):
+    box.configure(reflect=mode)
+    rules = write(box.project / "CLAUDE.md", OLD)
+    box.git("add", ".")
+    box.git("commit", "-qm", "rules")
+    calls = [tool("Bash", command=f"echo {number}") for number in range(15)]
+    box.model.script(TASK, say(*calls[:8]), say(*calls[8:]), say("They pass."))
+    draft = tool("Write", file_path=str(box.project / ".learnings/gen.md"), content=draft_text())
+    box.model.script(ASKED, say(draft), say("I wrote one draft."))
+    box.model.answer("drafts", [drafted(TASK)])
+
+    def reflections():
+        box.run("run-now", "distill", "--force")
+        newest = (str(request.body["messages"][-1]) for request in box.model.requests)
+        return len(box.model.calls("drafts")) + sum(ASKED in message for message in newest)
+
+    claude.ask("what does this project do?")
+    assert reflections() == 0
+    claude.ask(TASK, "--permission-mode", "acceptEdits")
+    claude.ask("and now the docs", "--continue")
+    assert reflections() == 1
+    assert box.git("status", "--short") == ""
+
+    (proposal,) = box.json("review", "list")["proposals"]
+    assert LESSON not in main_requests(claude.ask("hello"))[0].text
+    box.run("review", "approve", proposal["id"])
+    assert LESSON in main_requests(claude.ask("hello"))[0].text
+    box.run("undo")
+    assert rules.read_bytes() == OLD
+
+
+def test_only_the_user_invokes_promote_and_it_approves_nothing_unasked(box, claude, installed):
+    leave_draft(box.project)
+    skill = (box.claude / "skills/learnctl/skills/promote/SKILL.md").read_text()
+    learnctl = skill.partition("1. Run `")[2].partition(" review list")[0]
+    steps = ("list --json", "show 1 --json", "approve 1")
+    replies = (say(tool("Bash", command=f"{learnctl} review {step}")) for step in steps)
+    box.model.script("Walk the user through", *replies, say("Done."))
+    last = main_requests(claude.ask("/learnctl:promote", "--permission-mode", "manual"))[-1]
+    assert f"+- {LESSON}" in last.text
+    assert "review approve 1" in last.text
+    assert not (box.project / "CLAUDE.md").exists()
+
+    box.model.script("tidy up", say(tool("Skill", skill="learnctl:promote")), say("Done."))
+    first, *_, last = main_requests(claude.ask("tidy up", "--allowedTools", "Skill"))
+    assert ("learnctl:status" in first.text, "learnctl:promote" in first.text) == (True, False)
+    assert "Walk the user through" not in last.text
+
+
+def test_the_status_skill_reads_what_was_learned_without_asking(box, claude, installed):
+    leave_draft(box.project, where="memory")
+    box.run("review", "approve", box.json("review", "list")["proposals"][0]["id"])
+    skill = (box.claude / "skills/learnctl/skills/status/SKILL.md").read_text()
+    commands = [line.split("`")[1] for line in skill.splitlines() if line.startswith("- `")]
+    box.model.script("Run these, each", *(say(tool("Bash", command=c)) for c in commands))
+    last = main_requests(claude.ask("/learnctl:status", "--permission-mode", "manual"))[-1]
+    for field in ('"running": true', '"id": "generate-first"', '"summary": "Mistake'):
+        assert field in last.text
