@@ -124,10 +124,19 @@ def reading(corpus: Path, size: int, *, then_idle: bool) -> None:
         if then_idle:
             idle(box, pid)
         box.run("stop")
-        pid = backfill(box)
-        time.sleep(2)
-        opened = process(pid, "io", "rchar") - box.paths.database.stat().st_size
-        print(f"  a restart reads {max(0, opened) / MB:.0f} MB besides the database")
+        restart(box, files)
+
+
+def restart(box: Sandbox, files: list[Path]) -> None:
+    """Reading a file moves an access time that is older than the file, unless atime is off."""
+    for path in files:
+        os.utime(path, ns=(0, path.stat().st_mtime_ns))
+    seconds = timed(lambda: backfill(box))
+    time.sleep(2)
+    files[0].read_bytes()
+    assert files[0].stat().st_atime_ns, "this file system keeps no access times"
+    again = sum(path.stat().st_atime_ns > 0 for path in files[1:])
+    print(f"  a restart takes {seconds:.1f} s, and reads {again} transcripts again")
 
 
 def idle(box: Sandbox, pid: int) -> None:
