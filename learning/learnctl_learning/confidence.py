@@ -44,7 +44,8 @@ def standing(
     """Sightings and contradictions are times, one per session. Weeks are `time // WEEK`."""
     last_seen = max(sightings, default=written_at)
     quiet = 0 if lesson.stated else sum(last_seen // WEEK < w < now // WEEK for w in active_weeks)
-    base = max(tier(len(sightings)), lesson.confidence or 0)
+    earned = tier(len(sightings)) if sightings or lesson.confidence is None else 0
+    base = max(earned, lesson.confidence or 0)
     confidence = max(0.0, round(base - CONTRADICTION * len(contradictions) - QUIET_WEEK * quiet, 2))
     why_not = ""
     if lesson.status != "active":

@@ -21,6 +21,10 @@ from learnctl_state.store import Store
 
 FOLDERS: dict[LessonKind, str] = {"fact": "facts", "instinct": "instincts"}
 SUFFIXES = (".md", ".yaml", ".yml")
+UNHIDDEN = """(lessons.project = ?1 OR NOT EXISTS (
+    SELECT 1 FROM lessons AS own
+    WHERE own.project = ?1 AND own.id = lessons.id AND own.status IN ('active', 'superseded')))"""
+"""In project ?1, a global lesson is hidden by one with its id, even one that was superseded."""
 
 
 class Stored(NamedTuple):
@@ -76,16 +80,23 @@ def listed(
     return select(store, where, to_json(projects), kind, retired)
 
 
+def in_force(store: Store, project: str) -> list[Stored]:
+    """The active and pending lessons that apply in a project: the global ones, then its own."""
+    where = (
+        f"project IN (?1, 'global') AND status IN ('active', 'pending') AND {UNHIDDEN}"
+        " ORDER BY project = ?1, delivered DESC, rank DESC, id"
+    )
+    return select(store, where, project)
+
+
 def best(store: Store, project: str, limit: int) -> list[Item]:
-    """The top of what may be delivered. A project's lesson hides a global one with its id."""
+    """The top of what may be delivered."""
     sql = (
-        "SELECT project, id, kind, line, rank FROM lessons AS l"
-        " WHERE project = ?1 AND delivered = 1"
-        " AND (?1 = ?2 OR NOT EXISTS (SELECT 1 FROM lessons WHERE project = ?2 AND id = l.id"
-        " AND status = 'active')) ORDER BY rank DESC LIMIT ?3"
+        "SELECT project, id, kind, line, rank FROM lessons"
+        f" WHERE project = ?2 AND delivered = 1 AND {UNHIDDEN} ORDER BY rank DESC LIMIT ?3"
     )
     scopes = dict.fromkeys((project, "global"))
-    return [Item(*row) for scope in scopes for row in store.db.run(sql, scope, project, limit)]
+    return [Item(*row) for scope in scopes for row in store.db.run(sql, project, scope, limit)]
 
 
 def free_id(changes: Changes, project: str, wanted: str) -> str:

@@ -1,5 +1,7 @@
 """`distill`: turns in, facts with verified evidence out."""
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.limits import Skip
@@ -7,11 +9,11 @@ from learnctl_daemon.runs import Pass, Run
 from learnctl_learning import distill
 from learnctl_learning.steps import turns
 from learnctl_learning.text import count
-from learnctl_state import chunks, findings, ledger, lessons, schedule
+from learnctl_state import chunks, findings, ledger, schedule
 from learnctl_state.changes import Changes
 from learnctl_state.chunks import Chunk
 from learnctl_state.clock import HOUR
-from learnctl_state.resolver import GLOBAL, Project
+from learnctl_state.resolver import Project
 from learnctl_state.schedule import Attempt
 
 FEWEST_TURNS = 4
@@ -26,9 +28,9 @@ async def work(run: Run) -> None:
         changes.then(lambda: _pass_over(run, chunk))
         run.commit(changes)
         raise Skip("too_few_turns", f"Fewer than {FEWEST_TURNS} new turns.")
-    scopes = [GLOBAL.id, run.project.id]
-    known = [s.lesson for scope in scopes for s in lessons.listed(run.store, [scope], "fact")]
-    reply = await run.ask(distill.SYSTEM, distill.prompt(chunk.steps, known), distill.DistillReply)
+    known = findings.known(run.store, run.project.id)
+    prompt = await run_sync(distill.prompt, chunk.steps, known)
+    reply = await run.ask(distill.SYSTEM, prompt, distill.DistillReply)
     found = distill.check(reply, chunk.steps, known)
     changes = Changes(run.store)
     for finding in found:
