@@ -20,7 +20,7 @@ _SIGHTINGS = """
     GROUP BY against, session
 """
 _UPSERT = """
-    INSERT INTO lessons VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+    INSERT INTO lessons VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
     ON CONFLICT (path) DO UPDATE SET
         status = ?5, mtime = ?6, lesson = ?7, standing = ?8, line = ?9, delivered = ?10, rank = ?11
 """

@@ -145,6 +145,7 @@ CREATE INDEX snapshots_by_path ON snapshots (path);
 
 -- An index of the lesson files, with each lesson's standing today.
 CREATE TABLE lessons (
+  number INTEGER PRIMARY KEY,
   path TEXT NOT NULL UNIQUE,
   project TEXT NOT NULL,
   id TEXT NOT NULL,
