@@ -92,9 +92,8 @@ class ReviewScreen(App[None]):
         self.decided: list[Done] = []
         self._scope = scope
         self._proposals = queue.proposals
-        self._decided_on: list[ProposalView | None] = []
+        self._undoable: list[tuple[Done, ProposalView]] = []
         self._shown: ProposalView | None = None
-        self._warned: ProposalView | None = None
         self._list = OptionList(id="queue")
         self._diff, self._evidence, self._said = Static(), Static(), Static(id="said")
 
@@ -118,32 +117,28 @@ class ReviewScreen(App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         shown = self._shown
         possible = {
-            **dict.fromkeys(("edit", "reject"), shown),
+            "reject": shown,
+            "edit": shown and shown.editable,
             "approve": shown and shown.state == "waiting",
             "renew": shown and shown.state == "stale",
             "move": self._proposals,
             "adopt": shown and shown.adoptable,
             "retarget": shown and shown.retargetable,
-            "undo": self.decided and self.decided[-1].operation,
+            "undo": self._undoable,
         }
         return bool(possible.get(action, True))
 
     def action_approve(self, adopt: bool = False) -> None:
         with self._deciding() as name:
-            self._note(ask(ReviewApprove(self._scope, name, adopt=adopt)))
+            # Adopting is two operations, which the message names.
+            self._note(ask(ReviewApprove(self._scope, name, adopt=adopt)), undoable=not adopt)
 
     def action_adopt(self) -> None:
         self.action_approve(adopt=True)
 
     def action_reject(self) -> None:
-        """Only a draft or a new lesson has a file that `undo` could bring back."""
-        shown = self._shown
-        if shown and not (shown.item and shown.retargetable) and self._warned is not shown:
-            self._warned = shown
-            self._said.update(_text([("This cannot be undone. Press r again to reject.", "bold")]))
-            return
         with self._deciding() as name:
-            self._note(ask(ReviewReject(self._scope, name)))
+            self._note(ask(ReviewReject(self._scope, name)), undoable=True)
 
     def action_renew(self) -> None:
         with self._deciding() as name:
@@ -169,13 +164,14 @@ class ReviewScreen(App[None]):
         self.push_screen(Targets(), chosen)
 
     def action_undo(self) -> None:
+        """Take back the last decision, and put its proposal in the queue again."""
         with self._deciding():
-            done = ask(Undo(self._scope, self.decided[-1].operation))
-            self.decided.pop()
-            self._said.update(_text([(done.message, "green")]))
-            if (undone := self._decided_on.pop()) and undone.item and undone.retargetable:
-                there = Scope(self._scope.cwd, project=undone.project)
-                self._shown = ask(ReviewShow(there, undone.item))  # back into the queue
+            done, proposal = self._undoable.pop()
+            if done.operation:
+                ask(Undo(self._scope, done.operation))
+            self.decided.remove(done)
+            self._said.update(_text([(f"Taken back: {proposal.title}", "green")]))
+            self._shown = ask(ReviewRenew(self._scope, str(proposal.id)))
 
     def action_move(self, by: int) -> None:
         self._said.update("")
@@ -190,16 +186,17 @@ class ReviewScreen(App[None]):
             try:
                 yield str(self._shown.id if self._shown else "")
             finally:
-                self._proposals = ask(ReviewList(self._scope)).proposals
+                self._proposals = ask(ReviewList(self._scope, with_held=False)).proposals
                 ids = [each.id for each in self._proposals]
                 stays = self._shown and self._shown.id in ids and ids.index(self._shown.id) + 1
                 self._fill(stays - 1 if stays else self._list.highlighted or 0)
         except Refusal as refusal:
             self._refused(refusal)
 
-    def _note(self, done: Done) -> None:
+    def _note(self, done: Done, *, undoable: bool) -> None:
         self.decided.append(done)
-        self._decided_on.append(self._shown)
+        if undoable and self._shown:
+            self._undoable.append((done, self._shown))
         self._said.update(_text([(done.message, "green")]))
 
     def _refused(self, refusal: Refusal) -> None:

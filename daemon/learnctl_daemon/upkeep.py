@@ -29,6 +29,7 @@ async def refresh(
         seen = store.db.column(_FOLDERS, project.id)
         await pick_up(app, project, [Path(folder) for folder in (project.root, *seen) if folder])
     proposals.trim(store, limits)
+    proposals.release(store)
     for listed in proposals.queued(store, projects):
         await app.give_way()
         for proposal in proposals.select(store, "id = ?", listed.id):  # as it is after the wait
@@ -53,8 +54,10 @@ async def pick_up_here(app: App, scope: Scope) -> None:
         await pick_up(app, here, [Path(scope.cwd), top_of(scope.cwd)])
 
 
-def find(app: App, scope: Scope, name: str) -> Proposal:
+async def find(app: App, scope: Scope, name: str) -> Proposal:
     """The open proposal that a person means. A fix that waits is put back in the queue."""
+    if not name.isdecimal():
+        await pick_up_here(app, scope)
     store, projects, name = app.store, app.scope_ids(scope) or known(app), name.strip()
     proposals.trim(store, app.config.settings.review)
     if found := queue.find(store, projects, name):

@@ -8,6 +8,7 @@ import re
 from typing import Literal, NamedTuple, cast, get_args
 
 from learnctl_learning import frontmatter, markdown
+from learnctl_learning.inert import visible
 from learnctl_learning.lesson_file import read_header
 from learnctl_learning.text import clip, fingerprint, fold, one_line
 
@@ -26,6 +27,10 @@ _HEADINGS = {
     "lesson": "(?:the |key )?(?:lesson|learning|takeaway)|what (?:i|we) learn|教訓|学び|学んだ",
     "where": "where |(?:suggested )?(?:target|destination)|反映先|昇格先|どこ",
 }
+# Markdown sees no heading after a no-break space, an IME's wide space, or no space.
+_LOOSE_HEADING = re.compile(
+    rf"(?im)^(#{{1,6}})(?:[\xa0\u3000]+|(?<=##)(?={'|'.join(_HEADINGS.values())}))"
+)
 _HOME_WORDS: dict[Home, str] = {
     "auto-memory": r"auto[-_ ]?memory|memory\.md|自動メモリ",
     "claude-md": r"(?:claude|agents)[-_. ]?md",
@@ -63,6 +68,11 @@ def render(draft: Draft, date: str, project: str) -> str:
         f"\n# {draft.title}\n\n## What happened\n\n{draft.happened}\n\n"
         f"## Lesson\n\n{draft.lesson}\n\n## Where it should go\n\n{draft.home}\n",
     )
+
+
+def cleaned(text: str) -> str:
+    """As it looked to whoever typed or pasted it."""
+    return _LOOSE_HEADING.sub(r"\1 ", visible(text)).replace("\xa0", " ").lstrip()
 
 
 def parse(text: str) -> Draft:
@@ -104,13 +114,12 @@ def status_of(text: str) -> Status:
 
 
 def with_lesson(text: str, lesson: str) -> str:
-    """The file with other words in its Lesson section, and all else as it was."""
-    lines, end = frontmatter.lines(text), frontmatter.newline(text)
-    words = re.sub(r"\r?\n", end, f"\n{lesson.strip()}\n\n")
+    """A cleaned file with other words in its Lesson section, and all else as it was."""
+    lines, words = frontmatter.lines(text), f"\n{lesson.strip()}\n\n"
     if span := _parts(text)[0].get("lesson"):
-        before = "".join(lines[: span.start]).rstrip("\r\n") + end
+        before = "".join(lines[: span.start]).rstrip("\n") + "\n"
         return before + words + "".join(lines[span.stop :])
-    return text.rstrip("\r\n") + f"{end}{end}## Lesson{end}{words}"
+    return text.rstrip("\n") + f"\n\n## Lesson\n{words}"
 
 
 def has_sections(text: str) -> bool:

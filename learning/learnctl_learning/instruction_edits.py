@@ -8,7 +8,9 @@ from learnctl_learning.skills.authoring import append
 from learnctl_learning.text import fold
 
 HEADING = "Lessons learned"
+JAPANESE_HEADING = "学んだこと"
 
+_KANA = re.compile("[ぁ-ヿ]")
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
 
 
@@ -30,9 +32,11 @@ def add(text: str, words: str, section: str = "") -> str:
     if says(text, words):
         return text
     by_title = {fold(each.title): each for each in markdown.sections(text) if each.level}
-    found = by_title.get(fold(section.lstrip("# "))) or by_title.get(fold(HEADING))
+    wanted = map(fold, (section.lstrip("# "), HEADING, JAPANESE_HEADING))
+    found = next((by_title[title] for title in wanted if title and title in by_title), None)
     if found is None:
-        return append(text, f"## {HEADING}\n\n{item(words)}")
+        heading = JAPANESE_HEADING if _KANA.search(words) else HEADING
+        return append(text, f"## {heading}\n\n{item(words)}")
     lines, end = frontmatter.lines(text), frontmatter.newline(text)
     last = max(number for number in range(found.start, found.end) if lines[number].strip())
     before = "".join(lines[: last + 1]).rstrip("\r\n") + end

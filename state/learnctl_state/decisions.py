@@ -11,7 +11,16 @@ from learnctl_learning.lessons import LINE_LIMIT
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip, one_line
 from learnctl_protocol.errors import Refusal
-from learnctl_state import drafts, lessons, operations, promotion, proposals, queue
+from learnctl_state import (
+    drafts,
+    fixes,
+    lessons,
+    operations,
+    promotion,
+    proposals,
+    queue,
+    snapshots,
+)
 from learnctl_state.changes import Changes, FileChange
 from learnctl_state.files import LINK, FileState
 from learnctl_state.proposals import Proposal
@@ -38,15 +47,37 @@ def approve(store: Store, proposal: Proposal) -> int | None:
 def reject(store: Store, proposal: Proposal) -> int | None:
     """A held draft or lesson is archived, which is an operation."""
     changes = Changes(store)
-    if _is_held(store, proposal):
+    if is_held(store, proposal):
         promotion.stage(changes, replace(proposal.latest, to="archive"))
     changes.then(lambda: proposals.reject(store, proposal))
     return operations.apply(changes, operations.USER, proposal.project, f"Reject {proposal.title}")
 
 
+def reopen(store: Store, proposal: Proposal) -> Proposal:
+    """Bring back one that expired, was displaced, or was rejected or undone."""
+    if found := queue.successor(store, proposal):
+        return found
+    item = proposal.latest.item
+    undone = store.ruled_out.has("item", proposal.latest.fingerprint)
+    if proposal.state == "approved" and not undone:
+        raise proposals.closed(proposal)
+    if queue.is_moot(store, proposal):
+        raise Refusal(
+            f"{item} has been archived or put to use since.",
+            f"`learnctl promote {item} --to TARGET` can still send it somewhere.",
+        )
+    if is_held(store, proposal) and (found := queue.find(store, [proposal.project], item)):
+        return found
+    if not proposal.kept_until:
+        raise proposals.closed(proposal)
+    again = proposals.reopen(store, proposal)
+    queue.check(store, again, looking=True)
+    return again
+
+
 def renew(store: Store, proposal: Proposal) -> None:
     """Work a stale proposal out again, against its files as they are now."""
-    if _is_held(store, proposal) or not proposals.changed(store, proposal):
+    if is_held(store, proposal) or not proposals.changed(store, proposal):
         queue.check(store, proposal, looking=True)
     elif all(map(promotion.is_restageable, proposal.suggestions)):
         files = queue.staged(store, proposal.suggestions)
@@ -60,7 +91,13 @@ def renew(store: Store, proposal: Proposal) -> None:
 
 def can_retarget(store: Store, proposal: Proposal) -> bool:
     additions = all(each.text and not each.replaces for each in proposal.suggestions)
-    return additions or _is_held(store, proposal)
+    return additions or bool(proposal.latest.to) or is_held(store, proposal)
+
+
+def can_edit(store: Store, proposal: Proposal) -> bool:
+    """A fix is what code saw work, and its approval holds for those very words."""
+    has_text = bool(proposal.latest.draft or snapshots.paths(store, "proposal", proposal.id))
+    return has_text and proposal.latest.actor != fixes.ACTOR
 
 
 def retarget(store: Store, proposal: Proposal, home: Home) -> None:
@@ -69,7 +106,7 @@ def retarget(store: Store, proposal: Proposal, home: Home) -> None:
             f"Proposal {proposal.id} changes something where it stands, so it has no other target.",
             "Drafts, new lessons and new instructions can be retargeted.",
         )
-    if _is_held(store, proposal):
+    if proposal.latest.lesson or proposal.latest.draft:
         moved = [replace(proposal.latest, to=home)]
     else:
         moved = [replace(each, to=home, title=each.text) for each in proposal.suggestions]
@@ -78,6 +115,7 @@ def retarget(store: Store, proposal: Proposal, home: Home) -> None:
 
 def wording(store: Store, proposal: Proposal, file: str) -> Wording:
     """The words of a draft, a held lesson or one instruction; otherwise a file as proposed."""
+    _refuse_unless_editable(store, proposal)
     latest = proposal.latest
     if not file:
         if latest.draft:
@@ -94,18 +132,19 @@ def wording(store: Store, proposal: Proposal, file: str) -> Wording:
 
 def edit(store: Store, proposal: Proposal, text: str, file: str) -> None:
     """Put `text` in place of `wording`. It still waits for approval."""
+    _refuse_unless_editable(store, proposal)
     latest, changes = proposal.latest, Changes(store)
     if not text.strip():
         raise Refusal("The text is empty.", f"`learnctl review reject {proposal.id}` drops it.")
-    if not file and _is_held(store, proposal):
-        _edit_held(changes, proposal, redact(text).replace("\r\n", "\n"))
+    if not file and is_held(store, proposal):
+        _edit_held(changes, proposal, draft_file.cleaned(redact(text)))
         operations.apply(changes, operations.USER, proposal.project, f"Edit {proposal.target}")
         queue.renew(store, proposal)
     elif not file and len(proposal.suggestions) == 1 and latest.text:
         words = redact(text).strip()
         edited = [replace(latest, text=words, title=f"Edited: {clip(one_line(words), 200)}")]
         proposals.revise(store, proposal, edited, queue.staged(store, edited))
-    elif latest.item and _is_held(store, proposal):
+    elif latest.item and is_held(store, proposal):
         raise Refusal("A draft or new lesson is edited as a whole.", "Leave out --file.")
     else:
         change, old = _file(store, proposal, file)
@@ -119,10 +158,18 @@ def edit(store: Store, proposal: Proposal, text: str, file: str) -> None:
         proposals.revise(store, proposal, fixed, files)
 
 
-def _is_held(store: Store, proposal: Proposal) -> bool:
+def is_held(store: Store, proposal: Proposal) -> bool:
     if proposal.latest.draft:
         return drafts.status(store, proposal.project, proposal.latest.draft) == "draft"
     return queue.pending_lesson(store, proposal) is not None
+
+
+def _refuse_unless_editable(store: Store, proposal: Proposal) -> None:
+    if not can_edit(store, proposal):
+        raise Refusal(
+            f"Proposal {proposal.id} has no wording to change.",
+            "Approve or reject it. `learnctl remember TEXT` keeps words of your own.",
+        )
 
 
 def _edit_held(changes: Changes, proposal: Proposal, text: str) -> None:
@@ -132,7 +179,7 @@ def _edit_held(changes: Changes, proposal: Proposal, text: str) -> None:
             raise Refusal(f"A lesson holds up to {LINE_LIMIT} characters.")
         lessons.stage(changes, project, replace(lesson, text=text.strip()))
         return
-    if not text.lstrip("\ufeff").startswith("---"):
+    if not text.startswith("---"):
         old = _draft_text(changes, proposal)
         whole = draft_file.parse(old).problem and draft_file.has_sections(text)
         text = text if whole else draft_file.with_lesson(old, text)

@@ -73,7 +73,7 @@ def decode(data: bytes) -> str:
     if len(data) > FILE_LIMIT:
         raise ValueError(f"it is over the limit of {FILE_LIMIT // 1024} KiB")
     try:
-        return data.decode("utf-8-sig")
+        return drafts.cleaned(data.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise ValueError("it is not saved as UTF-8") from None
 
@@ -88,5 +88,5 @@ def set_status(changes: Changes, project: str, draft_id: str, new: Status) -> No
 
 def _opening(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
-        return file.read(4096).decode(errors="replace")
+        return drafts.cleaned(file.read(4096).decode(errors="replace"))
     return ""

@@ -1,34 +1,58 @@
 """A proposal as a person is shown it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from learnctl_learning.diffs import unified
-from learnctl_state import drafts, promotion, proposals, queue, snapshots
+from learnctl_state import drafts, lessons, promotion, proposals, queue, snapshots
 from learnctl_state.changes import Changes, FileChange
+from learnctl_state.files import FileState
 from learnctl_state.proposals import Proposal
 from learnctl_state.store import Store
 
+_Versions = tuple[str, bytes | None, bytes | None]
+
 
 def diff(store: Store, files: Sequence[FileChange]) -> str:
-    """A new fork is compared with its base, so that what was learned stands out from the copy.
+    """What changes for the agent or in the user's files, which come first.
 
-    The records under `provenance/` reach no agent, and are left out.
+    The library's own records, such as a draft's status, are shown only if nothing else changes.
     """
     by_path = {change.path: change for change in files}
-    parts = []
+    outer: list[_Versions] = []
+    inner: list[_Versions] = []
+    records: list[_Versions] = []
     for path, before, after in files:
-        name = path
-        if project := store.project_of(path):
-            name = path.relative_to(store.folder(project))
-            if name.parts[0] == "provenance":
-                continue
-            if name.parts[0] == "skills" and len(name.parts) > 2 and before is None:
-                base = Path("provenance", name.parts[1], "base", *name.parts[2:])
-                twin = by_path.get(store.folder(project) / base)
-                before = twin.after if twin else None
-        parts.append(unified(str(name), *(s.data if s else None for s in (before, after))))
-    return "".join(parts)
+        if not (project := store.project_of(path)):
+            outer.append((str(path), _data(before), _data(after)))
+            continue
+        name = path.relative_to(store.folder(project))
+        top = name.parts[0]
+        if top == "skills" and len(name.parts) > 2 and before is None:
+            # A new fork is compared with its base, so that what was learned stands out.
+            base = Path("provenance", name.parts[1], "base", *name.parts[2:])
+            twin = by_path.get(store.folder(project) / base)
+            before = twin.after if twin else None
+        old, new = _data(before), _data(after)
+        is_record = top in ("provenance", "drafts", "archive")
+        if top in lessons.FOLDERS.values():
+            with suppress(ValueError):
+                told = _told(old, path), _told(new, path)
+                is_record = told[0] == told[1]
+                old, new = (old, new) if is_record else told
+        (records if is_record else inner).append((str(name), old, new))
+    return "".join(unified(*each) for each in outer + inner or records)
+
+
+def _data(state: FileState | None) -> bytes | None:
+    return state.data if state else None
+
+
+def _told(data: bytes | None, path: Path) -> bytes | None:
+    """The line that a lesson's file gives the agent, if it is in use."""
+    lesson = None if data is None else lessons.parse(data, path)
+    return lesson.line.encode() if lesson and lesson.status == "active" else None
 
 
 def problem(store: Store, proposal: Proposal) -> str:

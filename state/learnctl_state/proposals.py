@@ -8,6 +8,8 @@ Rules that this module keeps:
   something that they have not seen.
 - The queue has a cap, and nothing stays in it past the expiry. What was rejected or undone is
   ruled out by its fingerprint.
+- A closed proposal keeps its files for a while, so that a person can bring back one that expired,
+  was displaced, or that they rejected or undid.
 """
 
 from collections.abc import Callable, Sequence
@@ -47,7 +49,9 @@ NEXT: dict[State, tuple[State, ...]] = {
     "waiting": ("waiting", "stale", "approved", *_ENDS),
     "stale": ("waiting", "stale", *_ENDS),
 }
-"""A state that is no key here is final."""
+"""A state that is no key here is final: what is brought back gets a new number."""
+KEPT_DAYS = 30
+_KEPT: tuple[State, ...] = ("approved", "rejected", "expired", "displaced")
 _OPEN = "state IN ('waiting', 'stale')"
 
 
@@ -81,6 +85,9 @@ class Suggestion(Struct, frozen=True, omit_defaults=True):
         return self.draft or (self.lesson if self.kind == "lesson" else "")
 
 
+_SUGGESTIONS = msgspec.json.Decoder(list[Suggestion])
+
+
 class Proposal(Struct):
     id: int
     at: float
@@ -88,6 +95,7 @@ class Proposal(Struct):
     target: str
     state: State
     suggestions: list[Suggestion]
+    kept_until: float = 0
 
     @property
     def latest(self) -> Suggestion:
@@ -165,14 +173,37 @@ def move(store: Store, proposal: Proposal, state: State) -> None:
     with store.db.transaction():
         store.db.run("UPDATE proposals SET state = ? WHERE id = ?", state, proposal.id)
         if state not in NEXT:
-            snapshots.drop(store, "proposal", proposal.id)
+            _keep(store, proposal, store.clock() + KEPT_DAYS * DAY if state in _KEPT else 0)
     proposal.state = state
+
+
+def reopen(store: Store, proposal: Proposal) -> Proposal:
+    """File one that is still kept again, as it was."""
+    with store.db.transaction():
+        again = add(store, proposal.suggestions, files(store, proposal))
+        _keep(store, proposal, 0)
+        store.ruled_out.remove("item", proposal.fingerprints)
+    return again
+
+
+def release(store: Store) -> None:
+    """Drop the files of those that have been kept long enough."""
+    with store.db.transaction():
+        for proposal in select(store, "kept_until > 0 AND kept_until <= ?", store.clock()):
+            _keep(store, proposal, 0)
+
+
+def _keep(store: Store, proposal: Proposal, until: float) -> None:
+    store.db.run("UPDATE proposals SET kept_until = ? WHERE id = ?", until, proposal.id)
+    proposal.kept_until = until
+    if not until:
+        snapshots.drop(store, "proposal", proposal.id)
 
 
 def closed(proposal: Proposal) -> Refusal:
     hint = "`learnctl review list` shows what waits."
-    if proposal.latest.item and proposal.state in ("expired", "displaced"):
-        hint = f"`learnctl review show {proposal.latest.item}` brings it back."
+    if proposal.kept_until and proposal.state != "approved":
+        hint = f"`learnctl review renew {proposal.id}` brings it back."
     return Refusal(f"Proposal {proposal.id} is no longer waiting: it is {proposal.state}.", hint)
 
 
@@ -186,7 +217,10 @@ def files(store: Store, proposal: Proposal) -> list[FileChange]:
 
 
 def approve(store: Store, proposal: Proposal) -> int | None:
-    """Refuses, with the difference, if a file has changed since the proposal was made."""
+    """Refuses, with the difference, if a file has changed since the proposal was made.
+
+    One that changes no file only points something out. Once noted, it is not raised again.
+    """
     changes = Changes(store)
     changes.restore(files(store, proposal))
     hint = f"Nothing was written. `learnctl review show {proposal.id}` shows where it stands now."
@@ -194,6 +228,8 @@ def approve(store: Store, proposal: Proposal) -> int | None:
     move(store, proposal, "waiting")
     changes.fingerprints += proposal.fingerprints
     changes.then(lambda: move(store, proposal, "approved"))
+    if not changes.files:
+        changes.then(lambda: store.ruled_out.add("item", proposal.fingerprints))
     return operations.apply(changes, operations.USER, proposal.project, proposal.title)
 
 
@@ -203,11 +239,15 @@ def reject(store: Store, proposal: Proposal) -> None:
 
 
 def trim(store: Store, limits: Review) -> None:
-    """Hold the expiry and the cap. The stale go first, then what is also kept as a file."""
+    """Hold the expiry and the cap. The stale go first, then what is also kept as a file.
+
+    The newest always stays, as it may be one that a person has just asked for.
+    """
     cutoff = store.clock() - limits.expire_days * DAY
     for proposal in select(store, f"{_OPEN} AND at <= ?", cutoff):
         move(store, proposal, "expired")
-    worth = "state = 'waiting' DESC, item = '' DESC, id DESC"
+    newest = "id = (SELECT max(id) FROM proposals)"
+    worth = f"{newest} DESC, state = 'waiting' DESC, item = '' DESC, id DESC"
     surplus = f"id IN (SELECT id FROM proposals WHERE {_OPEN} ORDER BY {worth} LIMIT -1 OFFSET ?)"
     for proposal in select(store, surplus, limits.max_waiting):
         move(store, proposal, "displaced")
@@ -234,6 +274,12 @@ def queued(store: Store, projects: Sequence[str] | None = None) -> list[Proposal
     return select(store, f"{_OPEN} AND ({among})", to_json(projects))
 
 
+def lapsed(store: Store, project: str) -> list[Proposal]:
+    """Those that left the queue undecided, and are still kept."""
+    where = "state IN ('expired', 'displaced') AND project = ? AND kept_until > 0"
+    return select(store, where, project)
+
+
 def room(store: Store, limits: Review) -> int:
     return limits.max_waiting - int(store.db.value(f"SELECT count(*) FROM proposals WHERE {_OPEN}"))
 
@@ -245,11 +291,11 @@ def last_about(store: Store, project: str, item: str) -> Proposal | None:
 
 
 def select(store: Store, where: str, *params: object) -> list[Proposal]:
-    columns = "id, at, project, target, state, suggestions"
+    columns = "id, at, project, target, state, suggestions, kept_until"
     rows = store.db.run(f"SELECT {columns} FROM proposals WHERE {where} ORDER BY id", *params)
     return [
-        Proposal(id, at, project, target, state, msgspec.json.decode(data, type=list[Suggestion]))
-        for id, at, project, target, state, data in rows
+        Proposal(id, at, project, target, state, _SUGGESTIONS.decode(data), kept_until)
+        for id, at, project, target, state, data, kept_until in rows
     ]
 
 

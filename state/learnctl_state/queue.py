@@ -49,12 +49,9 @@ def _outside(store: Store, held: Held) -> Held | None:
         return held
     if last and last.state == "expired":
         return held._replace(why="expired")
-    item = (
-        drafts.read(Changes(store), held.project, held.id)
-        if held.kind == "draft"
-        else _lesson(store, held.project, held.id)
-    )
-    marks = [*(last.fingerprints if last else ()), *([item.fingerprint] if item else ())]
+    if (now := suggestion_for(store, held)) is None:
+        return None
+    marks = [*(last.fingerprints if last else ()), now.fingerprint]
     undone = any(store.ruled_out.has("item", mark) for mark in marks)
     return held._replace(why="undone") if undone else held
 
@@ -71,7 +68,7 @@ def fill(store: Store, limits: Review, project: str) -> Iterator[None]:
 
 def enqueue(store: Store, held: Held) -> Proposal | None:
     """None if it is not held after all."""
-    suggestion = _suggestion(store, held)
+    suggestion = suggestion_for(store, held)
     if suggestion is None:
         return None
     store.ruled_out.remove("item", [suggestion.fingerprint])
@@ -81,10 +78,15 @@ def enqueue(store: Store, held: Held) -> Proposal | None:
     return proposals.add(store, [suggestion], files)
 
 
+def numbered(store: Store, name: str) -> Proposal | None:
+    """None if the name is no number."""
+    number = name.strip().removeprefix("#")
+    return proposals.get(store, int(number)) if number.isdecimal() and len(number) < 16 else None
+
+
 def find(store: Store, projects: Sequence[str], name: str) -> Proposal | None:
     """The open proposal that a person means by a number, or by a held item's id."""
-    if (number := name.removeprefix("#")).isdecimal() and len(number) < 16:
-        proposal = proposals.get(store, int(number))
+    if proposal := numbered(store, name):
         if proposal.state not in proposals.NEXT:
             raise proposals.closed(proposal)
         return proposal
@@ -104,8 +106,7 @@ def check(store: Store, proposal: Proposal, *, looking: bool) -> None:
     approve is what they saw.
     """
     files, changed = proposals.files(store, proposal), proposals.changed(store, proposal)
-    done = files and all(read_state(change.path) == change.after for change in files)
-    if done or _is_moot(store, proposal):
+    if is_spent(store, proposal):
         proposals.move(store, proposal, "withdrawn")
     elif proposal.latest.draft or pending_lesson(store, proposal):
         if looking and (changed or not files):
@@ -122,7 +123,7 @@ def renew(store: Store, proposal: Proposal) -> None:
     kept: list[FileChange] = []
     with suppress(*UNUSABLE):
         if latest.draft and (
-            now := _suggestion(store, Held(latest.draft, "draft", latest.project))
+            now := suggestion_for(store, Held(latest.draft, "draft", latest.project))
         ):
             suggestions = [replace(now, to=latest.to)]
             proposals.revise(store, proposal, suggestions, [])
@@ -168,7 +169,21 @@ def pending_lesson(store: Store, proposal: Proposal) -> Lesson | None:
     return lesson if lesson and lesson.status == "pending" else None
 
 
-def _is_moot(store: Store, proposal: Proposal) -> bool:
+def successor(store: Store, proposal: Proposal) -> Proposal | None:
+    """The open proposal that now makes the same suggestion."""
+    mark, others = proposal.latest.fingerprint, proposals.queued(store, [proposal.project])
+    return next((other for other in others if mark in other.fingerprints), None)
+
+
+def is_spent(store: Store, proposal: Proposal) -> bool:
+    """Whether nothing is left of it to approve."""
+    files = proposals.files(store, proposal)
+    done = bool(files) and all(read_state(change.path) == change.after for change in files)
+    return done or is_moot(store, proposal)
+
+
+def is_moot(store: Store, proposal: Proposal) -> bool:
+    """Whether its draft or lesson has been put to use, or put away, by other means."""
     latest = proposal.latest
     if latest.draft:
         return drafts.status(store, proposal.project, latest.draft) != "draft"
@@ -177,7 +192,17 @@ def _is_moot(store: Store, proposal: Proposal) -> bool:
     lesson = _lesson(store, proposal.project, latest.item)
     if lesson is None or lesson.status in RETIRED:
         return True
-    return lesson.status == "active" and lesson.fingerprint == latest.fingerprint
+    same = lesson.fingerprint == latest.fingerprint
+    return lesson.status == "active" and (same or _was_pending(store, proposal))
+
+
+def _was_pending(store: Store, proposal: Proposal) -> bool:
+    own = lessons.paths_of(store, proposal.project, proposal.latest.item)
+    for path, before, _ in proposals.files(store, proposal):
+        with suppress(ValueError):
+            if before and path in own and lessons.parse(before.data, path).status == "pending":
+                return True
+    return False
 
 
 def _lesson(store: Store, project: str, lesson_id: str) -> Lesson | None:
@@ -186,7 +211,7 @@ def _lesson(store: Store, project: str, lesson_id: str) -> Lesson | None:
     return None
 
 
-def _suggestion(store: Store, held: Held) -> Suggestion | None:
+def suggestion_for(store: Store, held: Held) -> Suggestion | None:
     if held.kind == "lesson":
         lesson = _lesson(store, held.project, held.id)
         if lesson and lesson.status == "pending":

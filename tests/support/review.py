@@ -1,7 +1,13 @@
 """Filing proposals and drafts, and deciding on them as a person does."""
 
 from learnctl_protocol.messages.history import Undo
-from learnctl_protocol.messages.review import ReviewApprove, ReviewList, ReviewReject, ReviewShow
+from learnctl_protocol.messages.review import (
+    ReviewApprove,
+    ReviewList,
+    ReviewReject,
+    ReviewRenew,
+    ReviewShow,
+)
 from learnctl_state import operations, proposals
 from learnctl_state.changes import Changes
 from learnctl_state.proposals import Suggestion
@@ -26,6 +32,10 @@ async def approve(h, name=None, **options):
 
 async def reject(h, name=None):
     return await h.ask(ReviewReject(h.scope(), await _named(h, name)))
+
+
+async def renew(h, name):
+    return await h.ask(ReviewRenew(h.scope(), str(name)))
 
 
 async def undo(h, operation=None):

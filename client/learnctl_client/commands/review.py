@@ -1,7 +1,6 @@
 """`review`: the screen, and the same as plain subcommands."""
 
 import sys
-from itertools import islice
 from typing import BinaryIO
 
 import click
@@ -91,7 +90,7 @@ def approve(scope: Scope, name: str, to: str | None, adopt: bool, as_json: bool)
 @scoped
 @json_option
 def reject(scope: Scope, name: str, as_json: bool) -> None:
-    """Turn a proposal down. It does not come back."""
+    """Turn a proposal down. It is not suggested again."""
     report(ask(ReviewReject(scope, name)), as_json, show_done)
 
 
@@ -100,7 +99,11 @@ def reject(scope: Scope, name: str, as_json: bool) -> None:
 @scoped
 @json_option
 def renew(scope: Scope, name: str, as_json: bool) -> None:
-    """Work a stale proposal out again, against the file as it is now. It still waits."""
+    """Bring a proposal up to date, or back into the queue.
+
+    A stale one is worked out again against its file as it is now. One that was rejected, undone,
+    expired or displaced in the last 30 days waits again, under a new number.
+    """
     report(ask(ReviewRenew(scope, name)), as_json, _show_one)
 
 
@@ -164,9 +167,12 @@ def _show_list(queue: Queue) -> None:
         table(["ID", *(["Project"] if several else []), "Kind", "Proposal"], rows)
         say("`learnctl review show ID` gives the evidence and the diff.", "dim")
     if queue.held:
-        say("\nKept outside the queue. `learnctl review show ID` brings one in.")
-        outside = ((each.id, each.kind, each.why.replace("_", " ")) for each in queue.held)
-        table(["ID", "Kind", "Why"], islice(outside, HELD_SHOWN))
+        say("\nKept outside the queue. `learnctl review renew ID` brings one in.")
+        outside = (
+            (each.id, each.why.replace("_", " "), clip(one_line(each.title), 100))
+            for each in queue.held[:HELD_SHOWN]
+        )
+        table(["ID", "Why", "Proposal"], outside)
         if queue.held[HELD_SHOWN:]:
             say(f"And {len(queue.held) - HELD_SHOWN:,} more, which --json lists.", "dim")
 

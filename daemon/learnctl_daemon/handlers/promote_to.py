@@ -29,7 +29,7 @@ from learnctl_state.proposals import Suggestion
 async def promote(app: App, request: PromoteTo) -> Promoted:
     await upkeep.pick_up_here(app, request.scope)
     await sync_lessons(app)
-    store, suggestion = app.store, _promotable(app, request.scope, request.id)
+    store, suggestion = app.store, await _promotable(app, request.scope, request.id)
     home = homes.named(request.to or suggestion.to or "memory")
     changes = Changes(store)
     promotion.stage(changes, replace(suggestion, to=home))
@@ -49,10 +49,10 @@ async def promote(app: App, request: PromoteTo) -> Promoted:
     )
 
 
-def _promotable(app: App, scope: Scope, name: str) -> Suggestion:
+async def _promotable(app: App, scope: Scope, name: str) -> Suggestion:
     store, projects = app.store, app.scope_ids(scope) or upkeep.known(app)
     if name.isdecimal() and not any(lessons.get(store, project, name) for project in projects):
-        proposal = upkeep.find(app, scope, name)
+        proposal = await upkeep.find(app, scope, name)
         if not proposal.latest.item:
             hint = f"Use `learnctl review approve {name}`."
             raise Refusal(f"Proposal {name} is about no draft or lesson.", hint)

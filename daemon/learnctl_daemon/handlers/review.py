@@ -12,7 +12,6 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done
 from learnctl_protocol.messages.review import (
     Editable,
-    HeldView,
     ProposalQuote,
     ProposalView,
     Queue,
@@ -30,6 +29,7 @@ from learnctl_state import (
     homes,
     lessons,
     operations,
+    outside,
     preview,
     proposals,
     queue,
@@ -50,15 +50,15 @@ async def list_queue(app: App, request: ReviewList) -> Queue:
         views.append(_view(app, proposal))
         await app.give_way()
     held = []
-    for project in projects or upkeep.known(app):
-        for each in queue.unqueued(app.store, project):
-            held += [HeldView(*each)] if each else []
+    for project in (projects or upkeep.known(app)) if request.with_held else ():
+        for each in outside.listed(app.store, app.settings(app.projects.get(project)), project):
+            held += [each] if each else []
             await app.give_way()
     return Queue(views, held)
 
 
 async def show(app: App, request: ReviewShow) -> ProposalView:
-    proposal = upkeep.find(app, request.scope, request.id)
+    proposal = await upkeep.find(app, request.scope, request.id)
     queue.check(app.store, proposal, looking=True)
     if proposal.state not in proposals.NEXT:
         raise proposals.closed(proposal)
@@ -67,21 +67,25 @@ async def show(app: App, request: ReviewShow) -> ProposalView:
 
 async def approve(app: App, request: ReviewApprove) -> Done:
     store = app.store
-    if request.adopt and not await _own_skill(app, upkeep.find(app, request.scope, request.id)):
-        raise Refusal(f"{request.id} is not about a skill of your own.", "Leave out --adopt.")
-    proposal = upkeep.find(app, request.scope, request.id)
+    proposal = await upkeep.find(app, request.scope, request.id)
+    if request.adopt:
+        if not await _own_skill(app, proposal):
+            raise Refusal(f"{request.id} is not about a skill of your own.", "Leave out --adopt.")
+        proposal = proposals.get(store, proposal.id)  # as it is after the wait
     if request.to and (home := homes.named(request.to)) != proposal.latest.to:
         decisions.retarget(store, proposal, home)
     operation = decisions.approve(store, proposal)
-    lines = [f"Approved: {clip(proposal.title, 300)}", *_effects(app, proposal, operation)]
+    verb = "Approved" if operation else "Noted, with no file to change"
+    lines = [f"{verb}: {clip(proposal.title, 300)}", *_effects(app, proposal, operation)]
     if skill := await _own_skill(app, proposal):
         if request.adopt:
             changes = Changes(store)
             try:
                 library.adopt(changes, skill, proposal.project)
-                summary = f"Adopt {skill.name}"
+                summary, first = f"Adopt {skill.name}", operation
                 operation = operations.apply(changes, operations.USER, proposal.project, summary)
                 lines += [f"Applied it to the original, {skill.name}.", *changes.report]
+                lines.append(f"Operation {first} is the addition, and {operation} the adoption.")
             except Refusal as refusal:
                 lines.append(f"The original is unchanged. {refusal.message} {refusal.hint}")
         else:
@@ -90,29 +94,38 @@ async def approve(app: App, request: ReviewApprove) -> Done:
 
 
 async def reject(app: App, request: ReviewReject) -> Done:
-    proposal = upkeep.find(app, request.scope, request.id)
-    return Done(f"Rejected: {clip(proposal.title, 300)}", decisions.reject(app.store, proposal))
+    proposal = await upkeep.find(app, request.scope, request.id)
+    operation = decisions.reject(app.store, proposal)
+    way_back = "" if operation else f"\n`learnctl review renew {proposal.id}` brings it back."
+    return Done(f"Rejected: {clip(proposal.title, 300)}{way_back}", operation)
 
 
 async def retarget(app: App, request: ReviewRetarget) -> ProposalView:
-    proposal = upkeep.find(app, request.scope, request.id)
+    proposal = await upkeep.find(app, request.scope, request.id)
     decisions.retarget(app.store, proposal, homes.named(request.to))
     return await _in_full(app, proposal)
 
 
 async def renew(app: App, request: ReviewRenew) -> ProposalView:
-    proposal = upkeep.find(app, request.scope, request.id)
-    decisions.renew(app.store, proposal)
+    proposals.trim(app.store, app.config.settings.review)
+    proposal = queue.numbered(app.store, request.id)
+    if proposal and proposal.state not in proposals.NEXT:
+        proposal = decisions.reopen(app.store, proposal)
+    else:
+        proposal = await upkeep.find(app, request.scope, request.id)
+        decisions.renew(app.store, proposal)
+    if proposal.state not in proposals.NEXT:
+        raise proposals.closed(proposal)
     return await _in_full(app, proposal)
 
 
 async def text(app: App, request: ReviewText) -> Editable:
-    proposal = upkeep.find(app, request.scope, request.id)
+    proposal = await upkeep.find(app, request.scope, request.id)
     return Editable(*decisions.wording(app.store, proposal, request.file))
 
 
 async def edit(app: App, request: ReviewEdit) -> ProposalView:
-    proposal = upkeep.find(app, request.scope, request.id)
+    proposal = await upkeep.find(app, request.scope, request.id)
     decisions.edit(app.store, proposal, request.text, request.file)
     return await _in_full(app, proposal)
 
@@ -137,6 +150,7 @@ def _view(app: App, proposal: Proposal) -> ProposalView:
         paths=snapshots.paths(store, "proposal", proposal.id),
         evidence=[ProposalQuote(q.quote, q.speaker, q.session, q.uuid, q.at) for q in quotes],
         retargetable=decisions.can_retarget(store, proposal),
+        editable=decisions.can_edit(store, proposal),
     )
 
 

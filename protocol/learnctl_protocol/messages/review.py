@@ -31,18 +31,20 @@ class ProposalView(Struct):
     paths: list[str]
     evidence: list[ProposalQuote]
     retargetable: bool
+    editable: bool
     adoptable: str | None = None
     """The skill of the user's own that it could also be applied to."""
     diff: str | None = None
 
 
 class HeldView(Struct):
-    """A draft or pending lesson that has no place in the queue."""
+    """Something that could still be approved, and has no place in the queue."""
 
     id: str
     kind: str
     project: str
     why: str
+    title: str
 
 
 class Queue(Struct):
@@ -64,10 +66,11 @@ class Promoted(Struct):
 
 class ReviewList(Request[Queue]):
     scope: Scope
+    with_held: bool = True
 
 
 class ReviewShow(Request[ProposalView]):
-    """Here and below, `id` is a proposal's number, or the id of a draft or a pending lesson."""
+    """Here and below, `id` is a proposal's number, or the id of a draft, a lesson or a fix."""
 
     scope: Scope
     id: str

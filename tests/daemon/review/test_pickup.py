@@ -44,13 +44,28 @@ def leave(h, content, name="a.md"):
         TEXT.replace("type: mistake", "Type:  Mistake").replace("## Lesson", "## THE LESSON:"),
         TEXT.replace("claude-md", "In **CLAUDE.md**, rather than memory."),
         JAPANESE,
+        JAPANESE.replace("# ", "#\u3000"),
+        JAPANESE.replace("## ", "##"),
+        TEXT.replace(" ", "\xa0"),
+        TEXT.replace("\n", "\r"),
+        TEXT.replace("claude-md", "\x1b[32mclaude-md\x1b[0m"),
     ],
 )
 async def test_a_draft_reads_the_same_however_it_was_saved(h, text):
     leave(h, text)
-    assert (await show(h)).problem == ""
+    shown = await show(h)
+    assert shown.problem == ""
+    assert shown.title in ("Mistake: Generate first", "Draft: 先に生成する")
     await approve(h)
     assert (h.project / "CLAUDE.md").read_bytes() == ADDED.encode()
+
+
+async def test_japanese_lessons_gather_under_a_japanese_heading(h):
+    for lesson in ("先に生成する。", "Generate first."):
+        leave(h, draft_text(lesson))
+        await approve(h)
+    expected = "## 学んだこと\n\n- 先に生成する。\n- Generate first.\n"
+    assert (h.project / "CLAUDE.md").read_text() == expected
 
 
 async def test_a_bare_note_is_all_lesson(h):

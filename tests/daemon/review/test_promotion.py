@@ -58,6 +58,13 @@ async def test_a_draft_goes_to_each_home_and_undo_takes_it_back(h, home):
     assert not memory(h).exists()
 
 
+@pytest.mark.parametrize("home", ["memory", "claude-md", "rule"])
+async def test_the_diff_of_a_draft_is_what_the_agent_would_be_told(h, home):
+    leave_draft(h.project, where=home)
+    lines = (await show(h)).diff.splitlines()
+    assert (lines[-1].endswith(LESSON), len(lines) <= 6) == (True, True)
+
+
 async def test_an_undone_draft_stays_out_of_the_queue_but_can_go_elsewhere(h):
     leave_draft(h.project)
     await approve(h)
@@ -189,7 +196,7 @@ async def test_an_addition_reaches_the_users_own_original_only_if_adopted(h, ado
     propose_an_addition(h, "deploy")
     shown = await show(h)
     assert shown.adoptable == "deploy"
-    assert "+BODY" not in shown.diff
+    assert ("+BODY" in shown.diff, "+Tag the release first." in shown.diff) == (False, True)
     await approve(h, adopt=adopt)
     assert ("Tag the release first." in original.read_text()) == adopt
     assert ("Tag the release first." in await skills.overlay(h, "deploy")) != adopt

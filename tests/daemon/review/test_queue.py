@@ -12,6 +12,7 @@ from tests.support.review import (
     listed,
     lose_database,
     reject,
+    renew,
     show,
     suggest,
     undo,
@@ -92,6 +93,63 @@ async def test_a_proposal_with_no_file_change_is_shown_and_closed(h, decide):
     assert (shown.reason, shown.diff) == ("One says npm, the other pnpm.", "")
     assert (await decide(h)).operation is None
     assert await listed(h) == []
+    assert suggest(h, "These two rules disagree") == "ruled_out"
+    assert (await renew(h, 1)).state == "waiting"
+
+
+async def close(h, way):
+    if way == "rejected":
+        await reject(h)
+    elif way == "undone":
+        await undo(h, (await approve(h)).operation)
+    elif way == "expired":
+        h.clock.advance(days=30)
+    else:
+        h.configure(review={"max_waiting": 1})
+        suggest(h, "another")
+    assert "one" not in [each.title for each in await listed(h)]
+
+
+@pytest.mark.parametrize("way", ["rejected", "undone", "expired", "displaced"])
+async def test_a_closed_proposal_can_be_brought_back_once(h, notes, way):
+    suggest(h, "one", notes)
+    await close(h, way)
+    assert await held(h) == (["1"] if way in ("expired", "displaced") else [])
+    again = await renew(h, 1)
+    assert ((await renew(h, 1)).id, "1" in await held(h)) == (again.id, False)
+    await approve(h, again.id)
+    assert notes.read_text() == "# App\none\n"
+    for number in (1, again.id):
+        with pytest.raises(Refusal, match="no longer waiting"):
+            await renew(h, number)
+
+
+async def test_what_is_brought_back_still_overwrites_nothing(h, notes):
+    suggest(h, "one", notes)
+    await reject(h)
+    write(notes, "by hand\n")
+    again = await renew(h, 1)
+    with pytest.raises(Refusal, match="has changed since"):
+        await approve(h, again.id)
+    assert (again.state, notes.read_text()) == ("stale", "by hand\n")
+
+
+async def test_a_closed_proposal_lets_go_of_its_files_after_thirty_days(h, notes):
+    suggest(h, "one", notes)
+    await reject(h)
+    h.clock.advance(days=30)
+    await h.chores()
+    assert h.store.db.value("SELECT count(*) FROM snapshots WHERE proposal = 1") == 0
+    with pytest.raises(Refusal, match="it is rejected"):
+        await renew(h, 1)
+
+
+async def test_a_draft_that_is_asked_for_keeps_its_place_in_a_full_queue(h):
+    h.configure(review={"max_waiting": 1})
+    suggest(h, "one")
+    leave_draft(h.project)
+    await approve(h, (await show(h, "generate-first")).id)
+    assert ((h.project / "CLAUDE.md").exists(), await held(h)) == (True, ["1"])
 
 
 @pytest.mark.parametrize("way", ["rejected", "undone"])
@@ -128,8 +186,15 @@ async def test_a_held_lesson_is_briefed_once_approved(h):
     assert [(q.speaker, q.quote) for q in (await show(h)).evidence] == [
         ("user", "use pnpm here, not npm")
     ]
+    assert (await show(h)).diff.splitlines()[3:] == [f"+{PNPM}"]
     await approve(h)
     assert PNPM in await h.briefing()
+
+
+async def test_a_held_lesson_that_was_put_to_use_in_other_words_leaves_the_queue(h):
+    await hold_a_fact(h)
+    write(h.lessons()["use-pnpm"].path, "Only pnpm.\n")
+    assert await listed(h) == []
 
 
 async def test_a_held_lesson_is_reworded_before_approval(h):
@@ -143,6 +208,9 @@ async def test_a_rejected_lesson_is_archived_and_undo_brings_it_back(h):
     await hold_a_fact(h)
     await reject(h)
     assert (h.lessons(), await listed(h)) == ({}, [])
+    with pytest.raises(Refusal, match="archived") as refused:
+        await renew(h, 1)
+    assert "promote use-pnpm" in refused.value.hint
     await undo(h)
     assert (await show(h)).item == "use-pnpm"
 
@@ -207,5 +275,8 @@ async def test_a_fix_that_waits_is_approved_by_its_id_even_after_its_place_expir
     h.clock.advance(days=days)
     assert len(await listed(h)) == (0 if days else 1)
     (fix,) = fixes.of(h.store, h.app.config.settings, h.project_id)
+    assert await held(h) == ([fix.id] if days else [])
+    with pytest.raises(Refusal, match="no wording to change"):
+        await h.ask(ReviewEdit(h.scope(), fix.id, "Use sudo."))
     await approve(h, fix.id)
     assert "`sudo pytest` worked" in await h.briefing()

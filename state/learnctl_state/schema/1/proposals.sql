@@ -5,7 +5,8 @@ CREATE TABLE proposals (
   target TEXT NOT NULL,
   state TEXT NOT NULL,
   suggestions TEXT NOT NULL,   -- JSON; several once proposals for one target have merged
-  item TEXT NOT NULL           -- the draft or lesson that it would put to use, or ''
+  item TEXT NOT NULL,          -- the draft or lesson that it would put to use, or ''
+  kept_until REAL NOT NULL DEFAULT 0   -- once it is closed: how long it can still be renewed
 );
 CREATE INDEX proposals_by_state ON proposals (state, project);
 CREATE INDEX proposals_by_item ON proposals (project, item);
