@@ -7,7 +7,7 @@ from pathlib import Path
 from learnctl_learning import confidence
 from learnctl_learning.lesson_file import FILE_LIMIT
 from learnctl_learning.lessons import Lesson
-from learnctl_state import evidence, lessons
+from learnctl_state import cues, evidence, lessons
 from learnctl_state.database import to_json
 from learnctl_state.store import Store
 
@@ -23,6 +23,7 @@ _UPSERT = """
     INSERT INTO lessons VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
     ON CONFLICT (path) DO UPDATE SET
         status = ?5, mtime = ?6, lesson = ?7, standing = ?8, line = ?9, delivered = ?10, rank = ?11
+    RETURNING number
 """
 
 
@@ -90,12 +91,15 @@ def _index(store: Store, project: str, path: Path, weeks: list[int]) -> None:
             store.db.run("INSERT INTO unreadable VALUES (?, ?)", str(path), str(error))
         return
     standing = _standing(store, project, lesson, weeks, min(found.st_mtime, store.clock()))
-    store.db.run(
+    before = store.db.value("SELECT lesson FROM lessons WHERE path = ?", str(path))
+    number = store.db.value(
         _UPSERT,
         *(str(path), project, lesson.id, lesson.kind, lesson.status, found.st_mtime_ns),
         *(to_json(lesson), to_json(standing), lesson.line, not standing.why_not),
         standing.rank + lift_of(store, project, lesson.id),
     )
+    if before != to_json(lesson):
+        cues.index(store, project, number, lesson)
 
 
 def _standing(
