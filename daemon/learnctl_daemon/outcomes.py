@@ -1,25 +1,28 @@
 """The chore that counts outcomes and acts on them. The briefing only reads the ranks it leaves."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
+from itertools import chain
 
 from anyio.to_thread import run_sync
 
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
+from learnctl_daemon.pacing import finish, paced
 from learnctl_learning.outcomes import LIFT
 from learnctl_learning.signals.recall import Fix
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.outcomes import Outcome
-from learnctl_state import fixes, lesson_index, lessons, schedule
+from learnctl_state import fixes, lesson_index, schedule
 from learnctl_state.lessons import Stored
 from learnctl_state.outcomes import follow_ups, mistakes, skills
-from learnctl_state.outcomes.lessons import History, of_fix, of_lesson
+from learnctl_state.outcomes.lessons import History, followed, of_fix, of_lesson
 from learnctl_state.outcomes.mistakes import Mistake
 from learnctl_state.outcomes.skills import Update
 from learnctl_state.resolver import GLOBAL, Project
 from learnctl_state.skills import inventory
 from learnctl_state.skills.inventory import Skill
+from learnctl_state.skills.provenance import places
 
 
 async def follow_up(app: App) -> None:
@@ -42,32 +45,31 @@ async def record_skills(app: App) -> None:
 
 async def count_mistakes(app: App, project: Project) -> list[Mistake]:
     found: list[Mistake] = []
-    for _ in mistakes.find(app.store, project.id, found):
-        await app.give_way()
+    await finish(app, mistakes.find(app.store, project.id, found))
     mistakes.save(app.store, project.id, found)
     return found
 
 
+async def history_of(app: App, project: Project) -> History:
+    history = History(app.store, app.settings(project), project.id)
+    await finish(app, history.read())
+    return history
+
+
 async def measured(app: App, project: Project) -> AsyncIterator[tuple[Stored | Fix, Outcome]]:
-    """The project's own lessons that were ever delivered, and its known fixes."""
-    store, settings = app.store, app.settings(project)
-    history = History(store, settings, project.id)
-    for item in store.db.column(
-        "SELECT DISTINCT item FROM deliveries WHERE project = ?", project.id
-    ):
-        stored = lessons.get(store, project.id, item)
-        if stored and stored.lesson.status != "archived":
-            yield stored, of_lesson(history, stored)
-        await app.give_way()
-    for fix in fixes.of(store, settings, project.id):
-        if fix.state == "known":
-            yield fix, of_fix(history, fix)
-        await app.give_way()
+    """The project's own lessons that are followed, and its known fixes."""
+    found = fixes.of(app.store, app.settings(project), project.id)
+    known = (fix for fix in found if fix.state == "known")
+    items: Iterable[Stored | Fix] = chain(followed(app.store, project.id), known)
+    history = None
+    async for item in paced(app, items):
+        history = history or await history_of(app, project)
+        yield item, of_fix(history, item) if isinstance(item, Fix) else of_lesson(history, item)
 
 
 async def library_skills(app: App, project: Project) -> list[tuple[Skill, Update | None]]:
     """The library's skills that are in force in a project, each with its last update."""
-    if not any(any(inventory.places(app.store.folder(each.id))) for each in (GLOBAL, project)):
+    if not any(any(places(app.store.folder(each.id))) for each in (GLOBAL, project)):
         return []
     found = []
     for skill in await run_sync(inventory.inventory, app.store, project):

@@ -36,6 +36,8 @@ _OBJECTING = terms(
     "no nope not don t s didn doesn isn never always again before told said stop wrong instead "
     "use just wait why what still was did 違う 違い 違っ 前にも言いました 言った を使って 使う"
 )
+# Nor do links, and the folders of a path, which a project's corrections share.
+_PLACES = re.compile(r"https?://[!-~]+|(?<![!-~])[!-.0-~]*(?:/[!-.0-~]*)+/")
 _EVERYDAY = frozenset(
     "make find test date time just task go open file sort head tail less more which touch echo "  # noqa: SIM905
     "diff patch install watch kill sleep cut join split top set source export type read wait yes "
@@ -76,7 +78,7 @@ def of_skill(before: Tally, after: Tally) -> Verdict:
 
 def subject(words: str) -> set[str]:
     """What a correction or a lesson is about."""
-    return terms(words) - _OBJECTING
+    return terms(_PLACES.sub(" ", words)) - _OBJECTING
 
 
 def same_subject(one: set[str], other: set[str]) -> bool:

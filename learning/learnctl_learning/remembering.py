@@ -7,14 +7,17 @@ from learnctl_learning.lessons import Lesson
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import fingerprint, slug
 
-# Hiragana straight after 覚えて makes another verb form of it: 覚えてる？, 覚えていない.
+# Hiragana or an auxiliary straight after 覚えて makes another form of it: 覚えてる？, 覚えて無い.
+# ほしい runs on into a noun (覚えてほしい事がある), and って quotes (覚えて、って言ったよね).
 _ASKS = re.compile(
     r"\s*(?:remember\s*[:：]"
-    r"|覚えて(?:おいて|置いて|おけ|おくこと)?(?:\s*(?:ください|下さい|ほしい|欲しい))?[ねよ]?"
-    r"(?![\u3041-\u309f?？居下置欲頂貰])[\s:：、。,.!！]*)",
+    r"|覚えて(?:おいて|置いて|おけ|おくこと)?"
+    r"(?:\s*(?:ください|下さい|(?:ほしい|欲しい)(?:です)?(?!\w)))?[ねよ]?"
+    r"(?![\u3041-\u309f?？]|[居下置欲頂貰戴呉無来行][\u3041-\u309f])"
+    r"[\s:：、。,.!！ー〜～]*+(?!って|と言))",
     re.IGNORECASE,
 )
-_QUESTION = ("?", "？", "ますか", "ですか", "ましたか", "ませんか", "っけ")
+_QUESTION = ("?", "？", "ますか", "ですか", "ましたか", "ませんか", "っけ", "かな")
 
 
 def asked(prompt: str) -> str:

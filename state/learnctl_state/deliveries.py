@@ -1,8 +1,10 @@
 """What each session was told."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from learnctl_protocol.messages.outcomes import Deliveries
+from learnctl_state.database import to_json
 from learnctl_state.store import Store
 
 Channel = Literal["briefing", "prompt", "failure", "skill"]
@@ -20,3 +22,14 @@ def record(store: Store, session: str, channel: Channel, items: Iterable[tuple[s
 
 def given(store: Store, session: str) -> set[tuple[str, str]]:
     return set(store.db.run("SELECT project, item FROM deliveries WHERE session = ?", session))
+
+
+def of(store: Store, items: Sequence[tuple[str, str]]) -> list[Deliveries]:
+    """By channel, for these items together."""
+    sql = (
+        "SELECT channel, count(DISTINCT session) AS sessions, min(at) AS first_at,"
+        " max(at) AS last_at FROM json_each(?) JOIN deliveries"
+        " ON project = json_extract(value, '$[0]') AND item = json_extract(value, '$[1]')"
+        " GROUP BY channel"
+    )
+    return store.db.rows(Deliveries, sql, to_json(items))

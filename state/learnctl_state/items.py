@@ -21,7 +21,10 @@ def find(
     *,
     ordered: bool,
 ) -> Stored | Fix:
-    """If the projects are `ordered`, the first that has the id wins. Otherwise only one may."""
+    """If the projects are `ordered`, the first that has the id wins. Otherwise only one may.
+
+    An archived lesson, such as the one left behind by a move to `global`, yields to any other.
+    """
     wanted = clip(wanted.strip(), 200)
     found: list[tuple[Project, Stored | Fix]] = []
     known = set(store.db.column("SELECT id FROM lessons"))
@@ -33,6 +36,7 @@ def find(
         ):
             known.add(fix.id)
             found += [(project, fix)] if fix.id == wanted.lower() else []
+    found = [each for each in found if not _is_archived(each[1])] or found
     if len(found) > 1 and not ordered:
         names = ", ".join(project.name for project, _ in found)
         raise Refusal(f"{wanted} is in several projects: {names}.", "Name one with --project.")
@@ -43,3 +47,7 @@ def find(
     if wanted in known:
         hint = "Another project has it: add --all."
     raise Refusal(f"There is no lesson or fix {wanted} here.", hint)
+
+
+def _is_archived(item: Stored | Fix) -> bool:
+    return not isinstance(item, Fix) and item.lesson.status == "archived"

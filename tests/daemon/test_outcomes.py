@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from learnctl_protocol.errors import Refusal
@@ -5,7 +7,7 @@ from learnctl_protocol.messages.lessons import Briefing
 from learnctl_protocol.messages.outcomes import Count, Why
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.report import Report
-from learnctl_state import decisions, evidence, lesson_index, proposals
+from learnctl_state import decisions, evidence, lesson_index, proposals, rehoming
 from learnctl_state.changes import Changes
 from learnctl_state.findings import cite
 from learnctl_state.operations import apply
@@ -67,6 +69,9 @@ async def test_a_month_ends_with_each_lesson_treated_as_it_deserves(h):
     await h.chores()
     assert followed_up(h) == []
 
+    h.clock.advance(days=10)
+    assert HARMFUL not in [row.id for row in (await h.ask(Report(h.scope()))).lessons]
+
 
 async def test_it_is_too_early_until_five_sessions_could_have_had_it(h):
     await learn(h)
@@ -111,6 +116,35 @@ async def test_counts_outlive_the_turns(h):
     outcome, report = (await why(h)).outcome, await h.ask(Report(h.scope()))
     assert (outcome.verdict, outcome.before, outcome.after) == ("helps", Count(3, 3), Count(0, 5))
     assert (report.sessions, report.corrections, report.repeats) == (8, 3, 2)
+
+
+async def test_a_lesson_keeps_its_record_when_it_becomes_global(h):
+    await learn(h)
+    await work(h, *[False] * 5)
+    changes = Changes(h.store)
+    rehoming.move(changes, h.lessons()[HELPFUL], "global")
+    apply(changes, "user", "global", "Promote")
+    await work(h, False)
+    explained = await h.ask(Why(h.scope(project="global"), HELPFUL))
+    assert (explained.outcome.verdict, explained.outcome.after) == ("helps", Count(0, 6))
+    assert [change.actor for change in explained.changes] == ["distill", "user"]
+    assert ([each.sessions for each in explained.deliveries], explained.edited_by_hand) == ([6], 0)
+    assert lesson_index.lift_of(h.store, "global", HELPFUL) == 0.3
+    assert (await why(h)).project == "global"
+
+
+async def test_no_hook_counts_outcomes(h):
+    await learn(h)
+    await work(h, *[False] * 4)
+    session, statements = (await begin(h)).bash("npm install"), []
+    h.store.db.connection.set_trace_callback(statements.append)
+    for event in ("UserPromptSubmit", "Stop", "SessionEnd", "SessionStart"):
+        await h.hook(session, event, prompt="install with npm")
+    assert statements
+    assert not [s for s in statements if re.search("occasions|mistakes|skill_sessions", s)]
+    assert lesson_index.lift_of(h.store, h.project_id, HELPFUL) == 0
+    await h.chores()
+    assert lesson_index.lift_of(h.store, h.project_id, HELPFUL) == 0.3
 
 
 async def test_rewording_withdraws_the_proposal_and_starts_the_count_again(h):

@@ -33,6 +33,8 @@ def test_old_sessions_drop_out_of_the_count():
         ("違います。日付は ISO 形式にして", "前にも言いましたが、日付は ISO 形式です", True),
         ("no, that's wrong", "no, that's wrong", False),
         ("no, don't use floats", "no, don't use tabs", False),
+        ("https://example.com/acme/app/1 is slow", "https://example.com/acme/app/2 fails", False),
+        ("no, /home/dev/app/src/tax.py is slow", "no, /home/dev/app/src/due.py fails", False),
         ("違う、それを使って", "違う、あれを使って", False),
     ],
 )

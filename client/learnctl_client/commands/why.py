@@ -40,7 +40,7 @@ def _show(reply: Explanation) -> None:
     title = "Standing" if reply.confidence is None else f"Confidence {reply.confidence:.2f}"
     _part(title, reply.reasoning)
     changes = [
-        f"{moment(each.at)}  operation {each.operation}, by {each.actor}: {each.summary}"
+        f"{moment(each.at)} operation {each.operation}, by {each.actor}: {each.summary}"
         + (f" (undone by {each.undone_by})" if each.undone_by else "")
         for each in reply.changes
     ]

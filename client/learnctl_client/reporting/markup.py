@@ -7,6 +7,7 @@ from learnctl_learning.inert import visible
 
 Child = Element | str | None
 
+_CODE = re.compile("(?<!`)`([^`]+)`(?!`)")
 _KANA = re.compile("[\u3040-\u30ff]")
 
 
@@ -28,7 +29,7 @@ def tag(name: str, *children: Child, **attributes: str) -> Element:
 
 def words(name: str, text: str) -> Element:
     """Someone's words, with what is in backticks as code. Japanese is marked, to get its font."""
-    parts = re.split("`([^`]+)`", text)
+    parts = _CODE.split(text)
     element = tag(name, *(tag("code", part) if n % 2 else part for n, part in enumerate(parts)))
     if _KANA.search(text):
         element.set("lang", "ja")

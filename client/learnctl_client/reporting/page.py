@@ -40,25 +40,31 @@ def _sections(view: ReportView, projects: bool) -> Iterator[Element]:
         yield _totals(view)
         if view.sessions:
             yield _over_time(view)
-        yield _section(
-            "Lessons and fixes",
-            tag(
-                "p.quiet",
+        if view.lessons:
+            note = (
                 "The sessions in which the mistake came back, out of those in which it could have,"
-                f" before and after the agent was told. {wording.OBSERVATION}",
-            ),
-            *_list([_lesson(row, projects) for row in view.lessons[:_MOST]], view.lessons),
-        )
-        repeated = [_repeat(row, projects) for row in view.repeated[:_MOST]]
-        yield tag(
-            "div.pair",
-            _section("Most repeated", *_list(repeated, view.repeated)),
-            _section("Skill use", *_list(_skills(view.skills[:_MOST]), view.skills)),
-            _section("Waiting for review", *_list([*map(_waiting, view.queue)], view.queue)),
-            _spend(view),
-        )
+                f" before and after the agent was told. {wording.OBSERVATION}"
+            )
+            rows = _list([_lesson(row, projects) for row in view.lessons[:_MOST]], view.lessons)
+            yield _section("Lessons and fixes", tag("p.quiet", note), *rows)
+        yield from _cards(view, projects)
     if view.next_steps:
         yield _section("What to do next", tag("ul", *(words("li", s) for s in view.next_steps)))
+
+
+def _cards(view: ReportView, projects: bool) -> Iterator[Element]:
+    """Those with nothing to show share one short row, after the others."""
+    repeated = [_repeat(row, projects) for row in view.repeated[:_MOST]]
+    cards = [
+        ("Most repeated", _list(repeated, view.repeated), "No mistake was repeated."),
+        ("Skill use", _list(_skills(view.skills[:_MOST]), view.skills), "No skill ran."),
+        ("Waiting for review", _list([*map(_waiting, view.queue)], view.queue), "Nothing waits."),
+        ("Spend", _spend(view), "No model was called."),
+    ]
+    if full := [_section(title, *parts) for title, parts, _ in cards if parts]:
+        yield tag("div.pair", *full)
+    if empty := [_section(title, tag("p.quiet", no)) for title, parts, no in cards if not parts]:
+        yield tag("div.empty", *empty)
 
 
 def _totals(view: ReportView) -> Element:
@@ -69,7 +75,7 @@ def _totals(view: ReportView) -> Element:
         "Repeat mistakes": f"{view.repeats:,}",
         "Lessons and fixes": f"{len(view.lessons):,}",
         "Seem to help": f"{helping:,}",
-        "Spend": f"${view.usd:,.2f}",
+        "Spend": dollars(view.usd),
     }
     tiles = (tag("div", tag("dt", name), tag("dd", figure)) for name, figure in figures.items())
     return tag("dl.totals", *tiles)
@@ -139,21 +145,23 @@ def _waiting(row: Waiting) -> Element:
     return tag("li", words("p", row.title), words("p.quiet", note))
 
 
-def _spend(view: ReportView) -> Element:
+def _spend(view: ReportView) -> list[Element]:
     if not view.spend:
-        return _section("Spend", tag("p.quiet", "No model was called."))
+        return []
     chart = charts.columns("Dollars", "spend", view.unit, [(p, p.usd) for p in view.periods], "$")
     rows = [[s.name, f"{s.calls:,}", f"{s.tokens:,}", dollars(s.usd)] for s in view.spend]
-    return _section("Spend", chart, table(["Pass", "Calls", "Tokens", "Cost"], rows))
+    return [chart, table(["Pass", "Calls", "Tokens", "Cost"], rows)]
 
 
-def _list(items: list[Element], whole: Sequence[object]) -> Iterator[Element]:
+def _list(items: list[Element], whole: Sequence[object]) -> list[Element]:
     """The first few are open, and the rest a click away."""
-    yield tag("ul.rows", *items[:_OPEN]) if items else tag("p.quiet", "None.")
+    parts = [tag("ul.rows", *items[:_OPEN])] if items else []
     if rest := items[_OPEN:]:
         left = len(whole) - len(items)
         note = words("p.quiet", f"`learnctl report --json` has {left:,} more.") if left else None
-        yield tag("details", tag("summary", f"{len(rest):,} more"), tag("ul.rows", *rest), note)
+        summary = tag("summary", f"{len(rest):,} more")
+        parts.append(tag("details", summary, tag("ul.rows", *rest), note))
+    return parts
 
 
 def _section(title: str, *children: Child) -> Element:

@@ -48,9 +48,9 @@ def span(view: ReportView) -> str:
     return f"up to {date.fromtimestamp(view.at)}"
 
 
-def per_session(number: int, of: Period | ReportView) -> float:
+def per_session(number: int, of: Period) -> float:
     return number / of.sessions if of.sessions else 0.0
 
 
 def dollars(usd: float) -> str:
-    return "under $0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"
+    return "<$0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"

@@ -1,11 +1,11 @@
 """`forget`.
 
 What must not come back is ruled out first, and library files go last. So one that was cut short
-can be given again. Its text is never logged.
+can be given again. Hooks and chores still use those files meanwhile, so what they added is swept
+once the files are gone. Its text is never logged.
 """
 
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.handlers.why import find_item
 from learnctl_daemon.logs import log
+from learnctl_daemon.pacing import finish
 from learnctl_daemon.watcher import sync_lessons
 from learnctl_learning.signals.recall import Fix
 from learnctl_protocol.errors import Refusal
@@ -26,6 +27,7 @@ from learnctl_state.forgetting.target import Target
 from learnctl_state.resolver import GLOBAL
 from learnctl_state.skills import inventory
 
+_SEARCHING = "Searching the store"
 _COUNTED = {
     "steps": "steps",
     "evidence": "quotes",
@@ -56,23 +58,19 @@ def _target(app: App, request: Forget) -> Target:
 
 async def _forget(app: App, target: Target, *, dry_run: bool) -> Forgotten:
     store, edits = app.store, files.Edits()
-    await _work(app, files.widen(store, target))
-    await _work(app, files.edits(store, target, edits))
+    await finish(app, files.widen(store, target), _SEARCHING)
+    await finish(app, files.edits(store, target, edits), _SEARCHING)
     remains, records = await _outside(app, target)
     if not dry_run:
         store.ruled_out.add("session", [target.session] if target.session else [])
         store.ruled_out.add("record", records | target.records)
         store.ruled_out.add("item", target.fingerprints)
     sweep = tables.Sweep(store, target, dry_run=dry_run)
-    await _work(app, sweep.run())
+    await finish(app, sweep.run(), _SEARCHING)
     counts: Counter[str] = Counter()
     for table, rows in sweep.counts.items():
         counts[_COUNTED.get(table, "other_rows")] += rows
-    echoes = target.words | target.quotes | target.echoes
-    for path in files.logs(store):
-        counts["log_lines"] += await run_sync(
-            partial(files.clean_log, path, echoes, dry_run=dry_run)
-        )
+    counts["log_lines"] = await _clean_logs(app, target, dry_run=dry_run)
     corrupt = files.corrupt_databases(store)
     counts["corrupt_databases"] = sum(path.name[-1].isdigit() for path in corrupt)
     edited = [str(path) for path, state in edits.items() if state]
@@ -83,6 +81,8 @@ async def _forget(app: App, target: Target, *, dry_run: bool) -> Forgotten:
         store.db.put("rebuilt_from", None)
         files.write(store, edits)
         app.changed(list(edits))
+        await finish(app, sweep.run(again=True), _SEARCHING)
+        await _clean_logs(app, target, dry_run=False)
         await app.progress("Rewriting the database")
         if not tables.compact(store):
             raise Refusal(
@@ -94,10 +94,10 @@ async def _forget(app: App, target: Target, *, dry_run: bool) -> Forgotten:
     return Forgotten(found and not dry_run, named, edited, dict(+counts), remains)
 
 
-async def _work(app: App, batches: Iterator[object]) -> None:
-    for _ in batches:
-        await app.progress("Searching the store")
-        await app.give_way()
+async def _clean_logs(app: App, target: Target, *, dry_run: bool) -> int:
+    words = target.words | target.quotes | target.echoes
+    clean = partial(files.clean_log, words=words, dry_run=dry_run)
+    return sum([await run_sync(clean, path) for path in files.logs(app.store)])
 
 
 async def _outside(app: App, target: Target) -> tuple[list[str], set[str]]:

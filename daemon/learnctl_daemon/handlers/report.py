@@ -6,6 +6,7 @@ from typing import get_args
 from learnctl_daemon import outcomes
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
+from learnctl_daemon.pacing import paced
 from learnctl_daemon.watcher import sync_lessons
 from learnctl_learning.signals.recall import Fix
 from learnctl_learning.text import count
@@ -86,10 +87,10 @@ async def _lessons(app: App, projects: list[Project]) -> list[ItemRow]:
         found = {}
         async for item, outcome in outcomes.measured(app, project):
             found[item.id if isinstance(item, Fix) else item.lesson.id] = item, outcome
-        for stored in lessons.listed(app.store, [project.id]):
+        async for stored in paced(app, lessons.listed(app.store, [project.id])):
             found.setdefault(stored.lesson.id, (stored, Outcome("not_given", Count(), Count(), "")))
         told = dict(app.store.db.run(sql, project.id))
-        for name, (item, outcome) in found.items():
+        async for name, (item, outcome) in paced(app, found.items()):
             if isinstance(item, Fix):
                 kind, text, why_not = "fix", item.shown.summary, ""
             else:

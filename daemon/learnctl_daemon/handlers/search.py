@@ -7,6 +7,7 @@ import anyio.to_thread
 
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
+from learnctl_daemon.pacing import paced
 from learnctl_daemon.watcher import sync_lessons
 from learnctl_learning.redaction import redact
 from learnctl_learning.search import QUERY_LIMIT, Query
@@ -38,9 +39,8 @@ async def search(app: App, request: Search) -> Hits:
     ids = app.scope_ids(request.scope)
     projects = [GLOBAL, *app.projects.all()] if ids is None else [app.project(request.scope)]
     found: Found = []
-    for searched, hit in _learned(app, ids, projects):
+    async for searched, hit in paced(app, _learned(app, ids, projects)):
         found.append((query.match(searched), hit))
-        await app.give_way()
     found += await anyio.to_thread.run_sync(_skills, app, query, projects)
     found += await _turns(app, query, ids, max(_CANDIDATES, request.limit))
     hits = []

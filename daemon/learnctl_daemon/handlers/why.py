@@ -5,23 +5,28 @@ from pathlib import Path
 
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
+from learnctl_daemon.outcomes import history_of
 from learnctl_daemon.watcher import sync_lessons
 from learnctl_learning import confidence
 from learnctl_learning.signals.recall import SESSIONS_FOR_THE_BRIEFING, Fix
 from learnctl_learning.text import count
 from learnctl_protocol.messages.common import Scope
-from learnctl_protocol.messages.outcomes import Change, Deliveries, Explanation, Quote, Why
-from learnctl_state import evidence, fixes, items, lesson_index, lessons, operations, snapshots
+from learnctl_protocol.messages.outcomes import Change, Explanation, Quote, Why
+from learnctl_state import (
+    deliveries,
+    evidence,
+    fixes,
+    items,
+    lesson_index,
+    lessons,
+    operations,
+    snapshots,
+)
 from learnctl_state.files import read_state
 from learnctl_state.lessons import Stored
 from learnctl_state.outcomes.lessons import History, of_fix, of_lesson
 from learnctl_state.resolver import GLOBAL
 from learnctl_state.store import Store
-
-_DELIVERIES = """
-    SELECT channel, count(*) AS sessions, min(at) AS first_at, max(at) AS last_at FROM deliveries
-    WHERE project = ? AND item = ? GROUP BY channel
-"""
 
 
 def find_item(app: App, scope: Scope, wanted: str) -> Stored | Fix:
@@ -34,12 +39,11 @@ async def why(app: App, request: Why) -> Explanation:
     await app.reader.catch_up()
     item = find_item(app, request.scope, request.id)
     project = app.projects.get(item.project)
-    history = History(app.store, app.settings(project), project.id)
+    history = await history_of(app, project)
     if isinstance(item, Fix):
         reply = _of_fix(history, item, project.name)
     else:
         reply = _of_lesson(history, item, project.name)
-    reply.deliveries = app.store.db.rows(Deliveries, _DELIVERIES, project.id, reply.id)
     if lesson_index.lift_of(app.store, project.id, reply.id):
         reply.reasoning.append("It ranks higher in the briefing, because it seems to help.")
     return reply
@@ -52,8 +56,10 @@ def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanati
         for against in (False, True)
         for each in evidence.of(store, project, lesson, against=against)
     ]
-    changes = _changes(store, lessons.paths_of(store, project, lesson.id))
-    left = snapshots.load(store, "operation", changes[-1].operation) if changes else []
+    owners = evidence.owners(project, lesson)
+    changes = _changes(store, [p for owner in owners for p in lessons.paths_of(store, *owner)])
+    written = operations.touching(store, [path])
+    left = snapshots.load(store, "operation", written[-1].id) if written else []
     return Explanation(
         id=lesson.id,
         kind=lesson.kind,
@@ -65,7 +71,7 @@ def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanati
         reasoning=list(_reasoning(stored)),
         evidence=sorted(quotes, key=lambda quote: quote.at),
         changes=changes,
-        deliveries=[],
+        deliveries=deliveries.of(store, owners),
         outcome=of_lesson(history, stored),
         path=str(path),
         edited_by_hand=read_state(path) not in [each.after for each in left if each.path == path],
@@ -115,7 +121,7 @@ def _of_fix(history: History, fix: Fix, project_name: str) -> Explanation:
         reasoning=reasoning,
         evidence=[Quote(each.summary, "agent", each.session, each.at) for each in fix.sightings],
         changes=_changes(history.store, [fixes.approval_path(history.store, fix.project, fix.id)]),
-        deliveries=[],
+        deliveries=deliveries.of(history.store, [(fix.project, fix.id)]),
         outcome=of_fix(history, fix),
     )
 

@@ -129,7 +129,7 @@ def quoted(command: str) -> str:
     return clip(on_one_line(command), _QUOTE_LIMIT)
 
 
-def _code(text: str) -> str:
+def as_code(text: str) -> str:
     return f"`` {text} ``" if "`" in text else f"`{text}`"
 
 
@@ -179,7 +179,8 @@ def _fix(failed: OpenFailure, step: Step, old: Invocation, new: Invocation) -> S
     anywhere = error.cause == "no_program" or (unguarded and error.cause == "forbidden")
     key = FixKey(fingerprint(error.name), "" if anywhere else old.head, risk)
     before, after = quoted(failed.command), quoted(step.text)
-    summary = f"{_code(before)} failed; {_code(after)} worked" + " with the sandbox off" * unguarded
+    summary = f"{as_code(before)} failed; {as_code(after)} worked"
+    summary += " with the sandbox off" * unguarded
     started, whole = forms(
         invocations(failed.command), old, unguarded=failed.unguarded, cwd=failed.cwd
     )

@@ -7,6 +7,7 @@ target's. The exceptions are the rows that other promises depend on, which lose 
 A record is ruled out before its row is deleted, so after a crash nothing is read in again.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,6 +33,7 @@ _SPARED = (
 _LABELS = frozenset(
     {"project", "session", "uuid", "kind", "state", "speaker", "channel", "outcome", "pass"}
 )
+_NUMBER = re.compile(r"[-+.e\d]+")
 _SKILL_FOLDERS = frozenset({"skills", "provenance", "additions", "commands", "agents"})
 
 
@@ -47,8 +49,12 @@ class Sweep:
         self._sessions: set[str] = set()
         self._uncited: set[tuple[str, str]] = set()
 
-    def run(self) -> Iterator[str]:
-        """Yields the table's name after each batch, outside any transaction."""
+    def run(self, *, again: bool = False) -> Iterator[str]:
+        """Yields the table's name after each batch, outside any transaction.
+
+        `again` leaves out the steps, which are most of the work: no ruled-out one is ever added.
+        """
+        spared = (*_SPARED, "steps") if again else _SPARED
         rules = {
             "snapshots": self._snapshot,
             "steps": self._step,
@@ -57,10 +63,11 @@ class Sweep:
             "proposals": self._proposal,
             "schedule": self._attempt,
             "transcripts": self._transcript,
+            "meta": self._single,
         }
         sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         for table in dict.fromkeys([*rules, *self._db.column(sql)]):
-            for keys, rows in self._batches(table) if table not in _SPARED else ():
+            for keys, rows in self._batches(table) if table not in spared else ():
                 rule = rules.get(table, self._other)
                 changed = [(row, new) for row in rows if (new := rule(row)) != row]
                 self.counts[table] += len(changed)
@@ -175,6 +182,11 @@ class Sweep:
 
     def _attempt(self, row: Row) -> Row:
         return row | {"detail": GONE} if self._echoes.within(row["detail"]) else row
+
+    def _single(self, row: Row) -> Row | None:
+        """A key's first word is learnctl's own, and a number, such as a pause's end, is no text."""
+        value = "" if _NUMBER.fullmatch(row["value"]) else row["value"]
+        return row if self._other({"of": row["key"].partition(" ")[2], "value": value}) else None
 
     def _transcript(self, row: Row) -> Row:
         """The offset stays. Calls that still wait for their results may hold the words."""

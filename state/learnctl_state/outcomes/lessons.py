@@ -9,80 +9,88 @@ Rules that this module keeps:
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterator
 from math import inf
 
 from learnctl_learning import outcomes
-from learnctl_learning.lessons import Lesson
+from learnctl_learning.lessons import RETIRED, Lesson
 from learnctl_learning.outcomes import WINDOW, Tally
 from learnctl_learning.signals.recall import Fix
 from learnctl_learning.signals.signal import Signal
 from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
-from learnctl_state import evidence, fixes, signals, turns
-from learnctl_state.clock import MINUTE
+from learnctl_state import evidence, fixes, lessons, signals, turns
+from learnctl_state.clock import DAY, MINUTE
 from learnctl_state.lessons import Stored
 from learnctl_state.outcomes import follow_ups
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
+
+_OVERTURNED_DAYS = 30
 
 Occasions = dict[str, tuple[float, float | None]]
 """By session: when it began, and when the trouble came back if it did."""
 
 
 class History:
-    """A project's finished sessions, or for `global` everyone's. Each part is read when needed."""
+    """A project's finished sessions, or for `global` everyone's. `read` fills it."""
 
     def __init__(self, store: Store, settings: Settings, project: str) -> None:
         self.store, self.project = store, project
         self._idle = settings.idle_minutes * MINUTE
-        self._where = "?1 IS NOT NULL" if project == "global" else "project = ?1"
-
-    @cached_property
-    def began(self) -> dict[str, float]:
-        return self._finished(self._where)
-
-    @cached_property
-    def readable(self) -> dict[str, float]:
+        self.began: dict[str, float] = {}
+        self.readable: dict[str, float] = {}
         """Those in which the agent did something, and whose turns are still stored."""
-        stored = "EXISTS (SELECT 1 FROM steps WHERE id = last_step)"
-        return self._finished(f"{self._where} AND {stored} AND (tool_calls OR prompts > 1)")
-
-    @cached_property
-    def corrections(self) -> list[tuple[Signal, set[str]]]:
-        found = signals.select(self.store, f"{self._where} AND kind = 'correction'", self.project)
-        return [(signal, outcomes.subject(signal.summary)) for signal in found]
-
-    @cached_property
-    def ran(self) -> dict[str, set[str]]:
+        self.corrections: list[tuple[Signal, set[str]]] = []
+        """Each with its subject."""
+        self.ran: dict[str, set[str]] = defaultdict(set)
         """The sessions that ran each program."""
-        sql = (
-            f"SELECT program, session FROM successes WHERE {self._where} UNION"
-            f" SELECT summary, session FROM signals WHERE {self._where} AND kind = 'failure'"
-        )
-        found = defaultdict(set)
-        for head, session in self.store.db.run(sql, self.project):
-            found[head.partition(" ")[0]].add(session)
-        return found
 
-    def _finished(self, where: str) -> dict[str, float]:
-        now, found = self.store.clock(), turns.sessions(self.store, where, self.project)
-        return {each.session: each.first_at for each in found if each.over_at(self._idle) <= now}
+    def read(self) -> Iterator[None]:
+        """Pauses often. A session that was not over as this began is left for the next time."""
+        store, now = self.store, self.store.clock()
+        sql = "SELECT DISTINCT project FROM sessions WHERE ? IN ('global', project)"
+        for project in store.db.column(sql, self.project):
+            yield from self._read(project, now)
+
+    def _read(self, project: str, now: float) -> Iterator[None]:
+        store = self.store
+        stored = "EXISTS (SELECT 1 FROM steps WHERE id = last_step) AND (tool_calls OR prompts > 1)"
+        for found, where in ((self.began, "1"), (self.readable, stored)):
+            for each in turns.sessions(store, f"project = ? AND {where}", project):
+                if each.over_at(self._idle) <= now:
+                    found[each.session] = each.first_at
+            yield
+        sql = (
+            "SELECT DISTINCT program, session FROM successes WHERE project = ?1 UNION ALL"
+            " SELECT summary, session FROM signals WHERE project = ?1 AND kind = 'failure'"
+        )
+        for head, session in store.db.run(sql, project).fetchall():
+            self.ran[head.partition(" ")[0]].add(session)
+            yield
+        for signal in signals.corrections(store, project):
+            self.corrections.append((signal, outcomes.subject(signal.summary)))
+            yield
 
 
 def of_lesson(history: History, stored: Stored) -> Outcome:
+    """What was counted for the lessons that it was merged or moved from counts for it too."""
     store, project, lesson = history.store, stored.project, stored.lesson
     programs = outcomes.programs_named(lesson.line, history.ran)
+    owners = evidence.owners(project, lesson)
     sql = "SELECT session, at, came_back_at FROM occasions WHERE project = ? AND item = ?"
-    kept: Occasions = {row[0]: row[1:] for row in store.db.run(sql, project, lesson.id)}
+    each_kept = [{row[0]: row[1:] for row in store.db.run(sql, *owner)} for owner in owners]
     # What came back stays, since a long session may have lost its first turns already.
-    found = {s: seen for s, seen in kept.items() if seen[1] or s not in history.readable}
-    found = _occasions(history, lesson, programs) | found
+    found = _occasions(history, lesson, programs) | {
+        session: seen
+        for kept in reversed(each_kept)
+        for session, seen in kept.items()
+        if seen[1] or session not in history.readable
+    }
     for quote in evidence.of(store, project, lesson, against=True):
         found.pop(quote.session, None)
-    told = _told(store, project, lesson.id, "1")
+    told = _told(store, owners, "1")
     before, after = _split(found, told, follow_ups.reworded_at(store, stored))
-    if told and (counted := {s: found[s] for s in (*before, *after)}) != kept:
+    if told and (counted := {s: found[s] for s in (*before, *after)}) != each_kept[0]:
         with store.db.transaction():
             store.db.run("DELETE FROM occasions WHERE project = ? AND item = ?", project, lesson.id)
             rows = [(project, lesson.id, session, *seen) for session, seen in counted.items()]
@@ -93,14 +101,33 @@ def of_lesson(history: History, stored: Stored) -> Outcome:
     return outcome
 
 
+def followed(store: Store, project: str) -> Iterator[Stored]:
+    """The lessons in use that were ever delivered, and for a while those that were overturned."""
+    sql = "SELECT DISTINCT item FROM deliveries WHERE project = ?"
+    for item in store.db.column(sql, project):
+        stored = lessons.get(store, project, item)
+        if stored and (stored.lesson.status not in RETIRED or _was_just_overturned(store, stored)):
+            yield stored
+
+
 def of_fix(history: History, fix: Fix) -> Outcome:
     """A hint comes only once the command has failed, so only the briefing can prevent that."""
     came_back, could_have = fixes.recurrence(history.store, fix)
     found = {s: (history.began[s], came_back.get(s)) for s in could_have if s in history.began}
-    told = _told(history.store, fix.project, fix.id, "channel = 'briefing'")
+    told = _told(history.store, [(fix.project, fix.id)], "channel = 'briefing'")
     before, after = _split(found, told, 0)
     programs = {each.commands.program for each in fix.sightings if each.commands}
     return _outcome(_tally(found, before), _tally(found, after), programs, given=bool(told))
+
+
+def _was_just_overturned(store: Store, stored: Stored) -> bool:
+    """A lesson that was merged into its successor lives on there."""
+    project, owner = stored.project, (stored.project, stored.lesson.id)
+    heir = lessons.get(store, project, stored.lesson.superseded_by)
+    if heir is None or owner in evidence.owners(project, heir.lesson):
+        return False
+    last = max(_told(store, [owner], "1").values(), default=0)
+    return last > store.clock() - _OVERTURNED_DAYS * DAY
 
 
 def _occasions(history: History, lesson: Lesson, programs: set[str]) -> Occasions:
@@ -121,14 +148,14 @@ def _occasions(history: History, lesson: Lesson, programs: set[str]) -> Occasion
     }
 
 
-def _told(store: Store, project: str, item: str, where: str) -> dict[str, float]:
-    sql = f"SELECT session, min(at) FROM deliveries WHERE project = ? AND item = ? AND {where}"
-    return dict(store.db.run(f"{sql} GROUP BY session", project, item))
+def _told(store: Store, owners: list[tuple[str, str]], where: str) -> dict[str, float]:
+    """When each session was first told."""
+    sql = f"SELECT at, session FROM deliveries WHERE project = ? AND item = ? AND {where}"
+    rows = sorted((row for owner in owners for row in store.db.run(sql, *owner)), reverse=True)
+    return {session: at for at, session in rows}
 
 
-def _split(
-    found: Mapping[str, tuple[float, float | None]], told: Mapping[str, float], since: float
-) -> tuple[list[str], list[str]]:
+def _split(found: Occasions, told: dict[str, float], since: float) -> tuple[list[str], list[str]]:
     """The latest sessions before and after, in time order."""
     first = min(told.values(), default=inf)
     before, after = [], []
@@ -141,7 +168,7 @@ def _split(
     return before[-WINDOW:], after[-WINDOW:]
 
 
-def _tally(found: Mapping[str, tuple[float, float | None]], sessions: list[str]) -> Tally:
+def _tally(found: Occasions, sessions: list[str]) -> Tally:
     return outcomes.tally(found[session][1] is not None for session in sessions)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from learnctl_learning.outcomes import same_subject, subject
-from learnctl_learning.signals.fixes import FixKey, quoted
+from learnctl_learning.signals.fixes import FixKey, as_code, quoted
 from learnctl_learning.signals.signal import Signal
 from learnctl_state import signals
 from learnctl_state.store import Store
@@ -33,8 +33,9 @@ class Mistake(NamedTuple):
 
     @property
     def text(self) -> str:
-        commands = self.first.commands
-        return f"{quoted(commands.failed)}: {commands.error}" if commands else self.first.summary
+        if commands := self.first.commands:
+            return f"{as_code(quoted(commands.failed))}: {commands.error}"
+        return self.first.summary
 
 
 def find(store: Store, project: str, found: list[Mistake]) -> Iterator[None]:

@@ -3,11 +3,12 @@ from contextlib import closing
 
 import pytest
 
+from learnctl_daemon import pacing
 from learnctl_daemon.logs import log
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.remember import Remember
-from learnctl_state import fixes, operations, proposals
+from learnctl_state import fixes, operations, proposals, schedule
 from tests.support.model import fact
 from tests.support.sandbox import tree, write
 from tests.support.skills import fork, improve, states, write_skill
@@ -115,6 +116,26 @@ async def test_a_lesson_goes_with_its_quotes_turns_and_history(h):
     assert (holding(h), holding(h, "who-the-client"), await h.briefing()) == ([], [], "")
     with pytest.raises(Refusal, match="final"):
         operations.undo(h.store, operations.get(h.store, 1))
+
+
+async def test_a_session_that_starts_meanwhile_leaves_no_copy(h, monkeypatch):
+    await learn(h)
+    told = []
+
+    async def start_a_session():
+        told.append(await h.briefing())
+
+    monkeypatch.setattr(pacing, "_SLICE_SECONDS", 0)
+    monkeypatch.setattr(h.app, "give_way", start_a_session)
+    await forget(h, "id", "who-the-client-is")
+    assert (NAME in told[0], told[-1], holding(h, "who-the-client")) == (True, "", [])
+
+
+@pytest.mark.parametrize("text", ["paused", "178"])
+async def test_a_pause_is_not_forgotten(h, text):
+    schedule.pause(h.store, 1_789_000_000)
+    await forget(h, "matching", text)
+    assert schedule.paused_until(h.store) == 1_789_000_000
 
 
 async def test_a_short_remembered_fact_goes_with_its_prompt(h):

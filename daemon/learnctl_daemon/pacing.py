@@ -1,0 +1,29 @@
+"""Going through many small pieces of work without keeping a hook waiting."""
+
+import time
+from collections.abc import AsyncIterator, Iterable
+from typing import TypeVar
+
+from learnctl_daemon.app import App
+
+T = TypeVar("T")
+
+_SLICE_SECONDS = 0.002
+
+
+async def paced(app: App, items: Iterable[T], doing: str = "") -> AsyncIterator[T]:
+    """Gives way by the time spent, since that costs more than a small piece does."""
+    due = time.monotonic() + _SLICE_SECONDS
+    for item in items:
+        yield item
+        if time.monotonic() >= due:
+            if doing:
+                await app.progress(doing)
+            await app.give_way()
+            due = time.monotonic() + _SLICE_SECONDS
+
+
+async def finish(app: App, work: Iterable[object], doing: str = "") -> None:
+    """For work that yields only to say where it may pause."""
+    async for _ in paced(app, work, doing):
+        pass
