@@ -1,8 +1,12 @@
 """From heavy work in the real Claude Code to a rule in the next session, and back."""
 
+import re
+import shutil
+
 import pytest
 
 from tests.support.mock_api import say, tool
+from tests.support.model import prompt_of
 from tests.support.review import LESSON, draft_text, drafted, leave_draft
 from tests.support.sandbox import write
 
@@ -56,6 +60,15 @@ def test_heavy_work_becomes_a_rule_with_approval_and_undo_restores_the_bytes(
     assert rules.read_bytes() == OLD
 
 
+@pytest.mark.parametrize("home", ["memory", "auto-memory", "claude-md", "rule", "skill"])
+def test_each_target_reaches_the_next_session_and_agents_md_stays_on(box, claude, installed, home):
+    write(box.project / "AGENTS.md", "Indent with three spaces.\n")
+    leave_draft(box.project)
+    box.run("promote", "generate-first", "--to", home)
+    sent = main_requests(claude.ask("/generate-first" if home == "skill" else "hello"))[0].text
+    assert (LESSON in sent, "Indent with three spaces." in sent) == (True, True)
+
+
 def test_only_the_user_invokes_promote_and_it_approves_nothing_unasked(box, claude, installed):
     leave_draft(box.project)
     skill = (box.claude / "skills/learnctl/skills/promote/SKILL.md").read_text()
@@ -83,3 +96,26 @@ def test_the_status_skill_reads_what_was_learned_without_asking(box, claude, ins
     last = main_requests(claude.ask("/learnctl:status", "--permission-mode", "manual"))[-1]
     for field in ('"running": true', '"id": "generate-first"', '"summary": "Mistake'):
         assert field in last.text
+
+
+def test_reflecting_on_the_whole_corpus_sends_under_250_kb(box, corpus):
+    for source in (corpus / "transcripts").iterdir():
+        shutil.copytree(source, box.paths.transcripts / source.name, copy_function=shutil.copyfile)
+    box.configure(backfill_days=36_500)
+
+    def a_draft_for_each_session(prompt):
+        found = re.findall(r"(?m)^== session .*\n(?:.*\n)*?USER: (.{20,200})", prompt)
+        return [drafted(words[:20], lesson=words, title=words) for words in found]
+
+    box.model.answer("drafts", a_draft_for_each_session)  # their titles are sent in later calls
+    reasons = {None}
+    while reasons != {"nothing_new"}:
+        runs = box.json("run-now", "reflect", "--all", "--force")["runs"]
+        reasons = {run["reason"] for run in runs}
+        assert reasons <= {None, "nothing_new"}
+    calls = box.model.calls("drafts")
+    sessions = sum(prompt_of(call.body).count("\n== session ") for call in calls)
+    sent = sum(int(call.headers["content-length"]) for call in calls)
+    print(f"sent {sent} bytes in {len(calls)} calls about {sessions} sessions")
+    assert box.json("review", "list", "--all")["proposals"]
+    assert sent < 250_000
