@@ -71,6 +71,7 @@ async def forks_of(app: App, project: Project) -> list[Skill]:
 async def check(app: App, projects: Sequence[Project]) -> list[Problem]:
     """Put the links right, and note what `status` should show."""
     await run_sync(relink, app.store, linkable(app, {project.id for project in projects}))
+    merge.withdraw_abandoned(app.store)
     known = _following(app).problems
     for project in projects:
         found = await run_sync(_problems, app.store, project)

@@ -127,7 +127,7 @@ def _state(skill: messages.SkillView) -> str:
 
 def _show_list(reply: messages.SkillList) -> None:
     if not reply.skills:
-        say("There are no skills here.")
+        say("There are none here.")
         return
     rows = (
         (
@@ -155,7 +155,10 @@ def _show_one(skill: messages.SkillDetail) -> None:
             f"{count(skill.failures, 'failed call')}, {count(skill.corrections, 'correction')}"
         )
         used = f"{count(skill.uses, 'time')}, last on {moment(skill.last_used_at)}; {trouble}"
-    say(f"Used      {used}\n\n{skill.text.rstrip()}")
+    say(f"Used      {used}")
+    for note in skill.notes:
+        say(f"Note      {note}", "yellow")
+    say(f"\n{skill.text.rstrip()}")
     if skill.overlay:
         say(f"\n{skill.overlay}", "green")
 

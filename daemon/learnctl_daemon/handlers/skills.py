@@ -10,7 +10,7 @@ from learnctl_daemon.app import App
 from learnctl_daemon.delivery.skills import anchored
 from learnctl_daemon.feature import Feature
 from learnctl_learning.diffs import unified
-from learnctl_learning.skills.files import Files
+from learnctl_learning.skills.files import File, Files
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages import skills as messages
 from learnctl_protocol.messages.common import Done, Scope
@@ -18,7 +18,16 @@ from learnctl_protocol.messages.skills import SkillView
 from learnctl_state import operations
 from learnctl_state.changes import Changes
 from learnctl_state.resolver import GLOBAL, Project
-from learnctl_state.skills import folders, forks, inventory, library, overlays, quarantine, usage
+from learnctl_state.skills import (
+    folders,
+    forks,
+    inventory,
+    library,
+    notes,
+    overlays,
+    quarantine,
+    usage,
+)
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.listing import read_text
 from learnctl_state.skills.provenance import Place
@@ -43,10 +52,10 @@ async def show(app: App, request: messages.ShowSkill) -> messages.SkillDetail:
     project = _project(app, request.scope)
     skills = await run_sync(inventory.inventory, app.store, project)
     skill = inventory.find(skills, request.name)
-    overlaid = skill.original and not skill.shadows
     return messages.SkillDetail(
         **asdict(_view(app, skill, skills)),
-        text=read_text(skill.original.main if skill.original and overlaid else skill.main),
+        text=read_text(skill.loaded),
+        notes=list(notes.of(skill)),
         overlay=(await run_sync(overlays.of, app.store, skill, project.id)).text,
     )
 
@@ -137,8 +146,11 @@ async def restore(app: App, request: messages.RestoreSkill) -> Done:
         done = await _change(app, project, skill, "Restore", lambda c: library.restore(c, skill))
         return Done(f"Restored {skill.name}.", done)
     earlier = forks.last_written(app.store, skill)
-    done = await _change(app, project, skill, "Repair", lambda c: forks.repair(c, skill, earlier))
-    return Done(f"Restored what the fork of {skill.name} had lost.", done)
+    names: list[str] = []
+    done = await _change(
+        app, project, skill, "Repair", lambda c: names.extend(forks.repair(c, skill, earlier))
+    )
+    return Done(f"Put back {', '.join(names)} in the fork of {skill.name}, from its base.", done)
 
 
 def _waived(skill: Skill) -> bool:
@@ -193,10 +205,15 @@ def _view(app: App, skill: Skill, skills: list[Skill]) -> SkillView:
 
 
 def _diff(before: Files, after: Files) -> str:
-    return "".join(
-        unified(name, *(side[name].data if name in side else None for side in (before, after)))
-        for name in sorted({*before, *after})
-    )
+    names = sorted({*before, *after})
+    return "".join(_file_diff(name, before.get(name), after.get(name)) for name in names)
+
+
+def _file_diff(name: str, old: File | None, new: File | None) -> str:
+    text = unified(name, old.data if old else None, new.data if new else None)
+    if old and new and old.mode != new.mode:
+        return f"{name}: mode {old.mode:o} is now {new.mode:o}\n{text}"
+    return text or ("" if old == new else f"{name}: an empty file is {'new' if new else 'gone'}\n")
 
 
 FEATURE = Feature(

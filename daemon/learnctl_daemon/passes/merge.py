@@ -3,11 +3,13 @@
 - What merges by line or by section is applied at once, with no model.
 - What still conflicts goes to the model, and failing that to review. The fork serves meanwhile.
 - Unless a person asks, a merge that waits, was rejected or was undone is not tried again.
+- A fork has at most one merge in review, which is made again when either side changes.
 """
 
 from collections.abc import Mapping, Sequence
 
 from anyio.to_thread import run_sync
+from msgspec.structs import replace
 
 from learnctl_daemon.app import App
 from learnctl_daemon.logs import log
@@ -19,10 +21,12 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.skills import Synced
 from learnctl_state import operations, proposals
 from learnctl_state.changes import Changes
-from learnctl_state.proposals import Suggestion
+from learnctl_state.proposals import Proposal, Suggestion
 from learnctl_state.resolver import Project
 from learnctl_state.skills import forks
 from learnctl_state.skills.inventory import Skill
+from learnctl_state.skills.provenance import Place
+from learnctl_state.store import Store
 
 NAME = "merge"
 
@@ -61,6 +65,13 @@ async def sync(
     return results
 
 
+def withdraw_abandoned(store: Store) -> None:
+    """The merges in review whose forks were archived, adopted or undone."""
+    for proposal in _in_review(store):
+        if not Place(store.folder(proposal.project), proposal.latest.skill).is_fork():
+            proposals.move(store, proposal, "withdrawn")
+
+
 async def _merge(
     app: App,
     project: Project,
@@ -75,19 +86,28 @@ async def _merge(
         return result
     try:
         drift = await run_sync(forks.drift, changes, skill)
+        offered = _withdraw_outdated(app.store, skill, drift, replacing=bool(answers))
         if drift is None:
             return Synced(skill.name, project.id, "unchanged")
         if requested:
             app.store.ruled_out.remove("item", [drift.fingerprint])
         elif app.store.ruled_out.has("item", drift.fingerprint):
             raise Refusal("Its original has changed, and that merge was undone or rejected.")
-        elif _waits(app, project, drift.fingerprint):
+        elif offered and offered.state == "waiting":
             return Synced(skill.name, project.id, "review")
-        if answers is None and (asked := conflicts.askable(drift.merge)):
+        # Each time that a person saves the fork, its merge is offered again, and at no cost.
+        may_ask = answers is None and (requested or not offered)
+        if may_ask and (asked := conflicts.askable(drift.merge)):
             return asked
         _submit(app, project, skill, changes, drift, answers or {}, result)
+        if drift.partial and result.outcome == "merged":
+            rest = await _merge(app, project, skill, requested, {})
+            assert isinstance(rest, Synced)
+            return replace(rest, notes=result.notes + rest.notes)
     except Refusal as refusal:
-        result.notes.append(refusal.message)
+        result.notes += filter(None, (refusal.message, refusal.hint))
+    except OSError as error:
+        result.notes.append(f"Cannot use {error.filename}: {error.strerror}.")
     return result
 
 
@@ -135,6 +155,19 @@ def _submit(
     log.info("skills.merged", name=skill.name, outcome=result.outcome, notes=notes)
 
 
-def _waits(app: App, project: Project, fingerprint: str) -> bool:
-    waiting = proposals.waiting(app.store, [project.id])
-    return any(each.fingerprint == fingerprint for one in waiting for each in one.suggestions)
+def _withdraw_outdated(
+    store: Store, skill: Skill, drift: forks.Drift | None, *, replacing: bool
+) -> Proposal | None:
+    """Returns the proposal that was made for this very drift, even if it is withdrawn now."""
+    offered = None
+    for proposal in _in_review(store):
+        if (proposal.project, proposal.latest.skill) == (skill.scope, skill.name):
+            if drift and drift.fingerprint in proposal.fingerprints:
+                offered = proposal
+            if proposal is not offered or replacing or proposals.changed(store, proposal):
+                proposals.move(store, proposal, "withdrawn")
+    return offered
+
+
+def _in_review(store: Store) -> list[Proposal]:
+    return [proposal for proposal in proposals.queued(store) if proposal.latest.actor == NAME]

@@ -1,8 +1,10 @@
 """A skill's folder as a value."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 MAIN = "SKILL.md"
 _PROSE = (".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc")
@@ -25,6 +27,13 @@ class File:
         return self.link or b"\0" in self.data
 
     @property
+    def utf8(self) -> bool:
+        with suppress(UnicodeDecodeError):
+            self.data.decode()
+            return True
+        return False
+
+    @property
     def fingerprint(self) -> str:
         kind = "link" if self.link else f"{self.mode:o}"
         return f"{kind}:{hashlib.sha256(self.data).hexdigest()}"
@@ -39,6 +48,11 @@ Files = Mapping[str, File]
 
 def is_prose(name: str) -> bool:
     return name.lower().endswith(_PROSE)
+
+
+def folders_of(names: Iterable[str]) -> set[str]:
+    """The folders that these files lie in, at any depth."""
+    return {str(parent) for name in names for parent in PurePosixPath(name).parents[:-1]}
 
 
 def fingerprints(files: Files) -> dict[str, str]:

@@ -10,17 +10,19 @@
 | changed (text)            | changed          | by line, then by section; the rest conflicts |
 """
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from learnctl_learning.frontmatter import newline
+from learnctl_learning.frontmatter import lines, newline
 from learnctl_learning.skills.authoring import LEARNED, append
-from learnctl_learning.skills.files import File, Files, is_prose
+from learnctl_learning.skills.files import MAIN, File, Files, folders_of, is_prose
 from learnctl_learning.skills.sections import Conflict, Parts, merge_sections
 
 ByLine = Callable[[bytes, bytes, bytes], bytes | None]
 """Merges base, ours and theirs; None if they conflict."""
+
+LINE_LIMIT = 5000
+"""Of a file that is merged by section, as pairing sections takes time by their square."""
 
 _BOM = "\ufeff"
 
@@ -50,7 +52,7 @@ class Merge:
             for part in parts:
                 if isinstance(part, str) or part in answers or not part.ours.strip():
                     continue
-                if is_prose(name):
+                if _has_sections(name, part.ours):
                     where = f'"{part.section}"' if part.section else "the opening"
                     text = append(text, f"## {LEARNED}our wording of {where}\n\n{part.ours}")
                 else:
@@ -77,7 +79,17 @@ def merge(base: Files, ours: Files, theirs: Files, by_line: ByLine) -> Merge:
             kept = _merge_file(name, old or File(b"", mine.mode), mine, new, by_line, result)
         if kept:
             result.files[name] = kept
+    _make_room(result, theirs)
     return result
+
+
+def _make_room(result: Merge, theirs: Files) -> None:
+    """Where one side has a file and the other a folder, the fork's moves aside."""
+    for taken in sorted(result.files.keys() & folders_of(result.files)):
+        for name in sorted(result.files.keys() - theirs.keys()):
+            if f"{name}/".startswith(f"{taken}/"):
+                result.files[f"{taken}.fork{name.removeprefix(taken)}"] = result.files.pop(name)
+        result.notes.append(f"The original has its own {taken}; the fork's is now {taken}.fork")
 
 
 def _merge_file(name: str, old: File, mine: File, new: File, by_line: ByLine, into: Merge) -> File:
@@ -86,16 +98,18 @@ def _merge_file(name: str, old: File, mine: File, new: File, by_line: ByLine, in
         return kept
     if new.data == old.data:
         return replace(mine, mode=kept.mode)
-    if old.binary or mine.binary or new.binary:
+    if name != MAIN and (old.binary or mine.binary or new.binary):
         into.notes.append(f"{name} changed on both sides; the original's replaces the fork's")
         return new
-    old, mine = (file.holding(_saved_like(file.text, new.text)) for file in (old, mine))
+    old = old.holding(_saved_like(name, old.text, new.text))
+    mine = mine.holding(_saved_like(name, mine.text, new.text, old.text))
     if (clean := by_line(old.data, mine.data, new.data)) is not None:
         return replace(kept, data=clean)
     parts: Parts
-    if is_prose(name):
+    appenders = [mine] if is_prose(name) else [mine, new]
+    if _has_sections(name, old.text, mine.text, new.text):
         parts = merge_sections(old.text, mine.text, new.text)
-    elif old.data.endswith(b"\n") and all(f.data.startswith(old.data) for f in (mine, new)):
+    elif old.data.endswith(b"\n") and all(f.data.startswith(old.data) for f in appenders):
         parts = [append(new.text, mine.text.removeprefix(old.text))]
     else:
         parts = [Conflict("", old.text, mine.text, new.text)]
@@ -106,8 +120,22 @@ def _merge_file(name: str, old: File, mine: File, new: File, by_line: ByLine, in
     return kept
 
 
-def _saved_like(text: str, model: str) -> str:
-    """With the other's BOM and line endings, which would otherwise change every line."""
-    if newline(text) != newline(model):
-        text = re.sub(r"\r?\n", newline(model), text)
-    return (_BOM if model.startswith(_BOM) else "") + text.removeprefix(_BOM)
+def _has_sections(name: str, *texts: str) -> bool:
+    return is_prose(name) and all(len(lines(text)) <= LINE_LIMIT for text in texts)
+
+
+def _saved_like(name: str, text: str, model: str, base: str = "") -> str:
+    """With the model's BOM and line endings and, in prose, its spaces at the ends of lines.
+    An editor or a formatter would otherwise have changed every line."""
+    blank, end = " \t\r\n" if is_prose(name) else "\r\n", newline(model)
+    theirs = [line for line in lines(model.removeprefix(_BOM)) if line[-1] in "\r\n"]
+    older = [line for line in lines(base.removeprefix(_BOM)) if line[-1] in "\r\n"]
+    spellings = {line.rstrip(blank): line for line in (*older, *theirs)}
+    known = set(theirs)
+    saved = (
+        line
+        if line in known or line[-1] not in "\r\n"
+        else spellings.get(line.rstrip(blank), line.rstrip("\r\n") + end)
+        for line in lines(text.removeprefix(_BOM))
+    )
+    return (_BOM if model.startswith(_BOM) else "") + "".join(saved)

@@ -65,7 +65,9 @@ def _edits(before: str, after: str) -> list[str]:
             found.append(added)
         else:
             previous = next((line for line in reversed(old[:start]) if line), "")
-            found.append(f'{place}, after "{previous}":\n{added}' if previous else added)
+            if previous.lstrip("# ") not in ("", *above):
+                place += f', after "{previous}"'
+            found.append(f"{place}:\n{added}")
     return found
 
 

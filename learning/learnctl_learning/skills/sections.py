@@ -67,7 +67,7 @@ def _merge(base: str, ours: str, theirs: str) -> Parts:
 
 
 def _ended(text: str, end: str) -> str:
-    return text if not text or text.endswith("\n") else text + end
+    return text if not text or text.endswith(("\n", "\r")) else text + end
 
 
 def _peel(base: str, text: str) -> tuple[str, str]:
@@ -103,7 +103,8 @@ def _pair(old: list[Section], new: list[Section]) -> dict[int, int]:
 def _edits(old: list[str], new: list[str]) -> list[_Edit]:
     # Matching the common start first keeps an append an append when it repeats earlier lines.
     same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))))
-    matcher = SequenceMatcher(None, old[same:], new[same:], autojunk=False)
+    # Matching on blank lines too is more exact, and takes seconds in a long file.
+    matcher = SequenceMatcher(None, old[same:], new[same:], autojunk=len(new) > 1000)
     return [
         (same + start, same + end, new[same + new_start : same + new_end])
         for tag, start, end, new_start, new_end in matcher.get_opcodes()

@@ -41,6 +41,7 @@ class SkillDetail(SkillView):
     """Of the file that Claude Code loads."""
     overlay: str
     """What the hook adds to it in this project."""
+    notes: list[str]
 
 
 class ShowSkill(Request[SkillDetail]):

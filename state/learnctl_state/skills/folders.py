@@ -1,41 +1,49 @@
 """Reading a skill's folder into a value, and staging one."""
 
-import hashlib
 import os
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from learnctl_learning.skills.files import MAIN, File, Files
+from learnctl_learning.skills.files import MAIN, File, Files, folders_of
 from learnctl_protocol.errors import Refusal
 from learnctl_state.changes import Changes
 from learnctl_state.files import LINK, FileState, read_state
 from learnctl_state.skills.listing import is_utf8
 
 BYTE_LIMIT = 20 * 2**20
+MAIN_LIMIT = 2**20
 FILE_LIMIT = 1000
+"""Folders count too."""
 
 # These come and go by themselves, and would count as edits or losses.
-_UNSEEN = frozenset({".git", "__pycache__", ".DS_Store"})
+_UNSEEN = re.compile(
+    r"\.git|__pycache__|\.DS_Store|\._.*|Thumbs\.db|.*:Zone\.Identifier"
+    r"|\..*\.sw[a-p]|.*~|\.#.*|#.*#|\..*\.learnctl-tmp"
+)
 
 
 def sizes(path: Path) -> dict[str, int]:
     """Of a skill's files, or of a command as its SKILL.md. Too much is refused unread."""
-    if path.is_file():
-        listed: Iterator[tuple[str, int]] = iter([(MAIN, path.stat().st_size)])
-    else:
-        listed = _walk(path, "")
+    listed = [(MAIN, path.stat().st_size)] if path.is_file() else _walk(path)
     found, total = {}, 0
-    for name, size in listed:
+    for number, (name, size) in enumerate(listed, 1):
         if not is_utf8(name):
             raise Refusal(f"The name of {name!a} in {path} is not UTF-8.", "Rename the file.")
-        found[name], total = size, total + size
-        if len(found) > FILE_LIMIT or total > BYTE_LIMIT:
+        if size is not None:
+            found[name], total = size, total + size
+        if number > FILE_LIMIT or total > BYTE_LIMIT:
             raise Refusal(
-                f"{path} is over the limit for a skill, {FILE_LIMIT} files"
+                f"{path} is over the limit for a skill, {FILE_LIMIT} files and folders"
                 f" or {BYTE_LIMIT // 2**20} MiB.",
                 "Keep large or installed files elsewhere, and link to them from the folder.",
             )
+    if found.get(MAIN, 0) > MAIN_LIMIT:
+        raise Refusal(
+            f"The text of {path} is over the limit for a skill, {MAIN_LIMIT // 2**20} MiB.",
+            "Move its reference material into other files.",
+        )
     return found
 
 
@@ -53,15 +61,15 @@ def read(path: Path) -> dict[str, File]:
     return {name: _file(state) for name, state in states.items() if state}
 
 
-def digest(path: str) -> str:
-    """The SHA-256 of a file or of a link's target, which is read again only when it changes."""
+def fingerprint(path: str) -> str:
+    """Of a file or a link, which is read again only when it changes."""
     found = os.lstat(path)
-    return _digest(path, found.st_ino, found.st_ctime_ns)
+    return _fingerprint(path, found.st_ino, found.st_ctime_ns)
 
 
 @lru_cache(maxsize=2 * FILE_LIMIT)
-def _digest(path: str, inode: int, changed: int) -> str:
-    return hashlib.sha256((read_state(Path(path)) or FileState(b"")).data).hexdigest()
+def _fingerprint(path: str, inode: int, changed: int) -> str:
+    return _file(read_state(Path(path)) or FileState(b"")).fingerprint
 
 
 def staged(changes: Changes, folder: Path) -> dict[str, File]:
@@ -78,10 +86,27 @@ def staged(changes: Changes, folder: Path) -> dict[str, File]:
 
 def stage(changes: Changes, folder: Path, files: Files) -> None:
     """Make a folder of the library hold exactly these files."""
-    for name in staged(changes, folder).keys() - files.keys():
+    present = staged(changes, folder)
+    if turning := turned(present, files):
+        raise Refusal(
+            f"{folder / min(turning)} is a link on one side and a folder on the other.",
+            "Move it out of the fork.",
+        )
+    for name in present.keys() - files.keys():
         changes.remove(folder / name)
     for name, file in files.items():
         changes.put(folder / name, state_of(file))
+
+
+def turned(before: Files, after: Files) -> set[str]:
+    """What turns from a link into a folder, or back. One operation cannot do that, as it would
+    read and write through the link."""
+    return {
+        name
+        for one, other in ((before, after), (after, before))
+        for name in folders_of(other) & one.keys()
+        if one[name].link
+    }
 
 
 def state_of(file: File) -> FileState:
@@ -93,18 +118,19 @@ def _file(state: FileState) -> File:
 
 
 def _seen(name: Path) -> bool:
-    return _UNSEEN.isdisjoint(name.parts)
+    return not any(map(_UNSEEN.fullmatch, name.parts))
 
 
-def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, int]]:
-    if not folder.is_dir():
-        return
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            name = prefix + entry.name
-            if entry.name in _UNSEEN:
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                yield from _walk(Path(entry), f"{name}/")
-            elif entry.is_file() or (entry.is_symlink() and name != MAIN):
-                yield name, entry.stat(follow_symlinks=name == MAIN).st_size
+def _walk(top: Path) -> Iterator[tuple[str, int | None]]:
+    """Each entry, with its size if it is a file or a link."""
+    pending = [""] if top.is_dir() else []
+    while pending:
+        prefix = pending.pop()
+        with os.scandir(top / prefix) as entries:
+            for entry in (each for each in entries if not _UNSEEN.fullmatch(each.name)):
+                name, size = prefix + entry.name, None
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(f"{name}/")
+                elif (entry.is_symlink() and name != MAIN) or entry.is_file():
+                    size = entry.stat(follow_symlinks=name == MAIN).st_size
+                yield name, size

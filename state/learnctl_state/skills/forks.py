@@ -38,6 +38,8 @@ class Drift:
     merge: Merge
     fingerprint: str
     """Names this change of the original, so that an undone merge is not made again."""
+    partial: bool = False
+    """What turns from a link into a folder, or back, goes now and comes with the next merge."""
 
 
 def fork(changes: Changes, skill: Skill) -> None:
@@ -91,7 +93,9 @@ def drift(changes: Changes, skill: Skill) -> Drift | None:
         )
     base, ours = sides(changes, skill)
     name = fingerprint(str(original.path), str(recorded.original), str(now))
-    return Drift(theirs, merge(base, ours, theirs, git.merge_file), name)
+    later = tuple(f"{each}/" for each in folders.turned(base, theirs))
+    theirs = {path: file for path, file in theirs.items() if not f"{path}/".startswith(later)}
+    return Drift(theirs, merge(base, ours, theirs, git.merge_file), name, partial=bool(later))
 
 
 def stage(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
@@ -129,16 +133,18 @@ def last_written(store: Store, skill: Skill) -> str:
     return File(store.db.value(sql, str(skill.place.main)) or b"").text
 
 
-def repair(changes: Changes, skill: Skill, earlier: str) -> None:
+def repair(changes: Changes, skill: Skill, earlier: str) -> list[str]:
     """Put back from the base each file that fails the gate. SKILL.md keeps the additions that are
-    left in it, and regains those of an `earlier` version."""
+    left in it, and regains those of an `earlier` version. Returns their names."""
     recorded = _fork_of(changes, skill)
     base = relocation.apply(_base_of(changes, skill), recorded.rewrites)
     left = folders.staged(changes, skill.place.path).get(MAIN, File(b"")).text
     main = authoring.with_additions(authoring.with_additions(base[MAIN].text, earlier), left)
     base[MAIN] = base[MAIN].holding(main)
-    for name in losses(skill.place, recorded):
+    names = sorted(losses(skill.place, recorded))
+    for name in names:
         changes.put(skill.place.path / name, folders.state_of(base[name]))
+    return names
 
 
 def _writable(changes: Changes, skill: Skill) -> None:

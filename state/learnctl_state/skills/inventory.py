@@ -82,14 +82,19 @@ class Skill:
         return self.original.main if self.original and not serving else self.place.main
 
     @property
+    def loaded(self) -> Path:
+        """The file that Claude Code itself reads, and whose frontmatter therefore counts."""
+        return self.original.main if self.original and not self.shadows else self.main
+
+    @property
     def description(self) -> str:
-        return header(self.main).description
+        return header(self.loaded).description
 
     @property
     def aliases(self) -> set[str]:
         """Other names by which the model can call it."""
         plugin = self.original and self.original.plugin
-        short = {header(self.main).name, self.name.partition(":")[2] if plugin else ""} - {""}
+        short = {header(self.loaded).name, self.name.partition(":")[2] if plugin else ""} - {""}
         return (short | {f"{plugin.name}:{name}" for name in short if plugin}) - {self.name}
 
 
@@ -192,4 +197,4 @@ def _precedence(skill: Skill) -> tuple[bool, ...]:
 def _ranked(skill: Skill, winner: Skill) -> Skill:
     if winner is skill or skill.state != "active":
         return skill
-    return replace(skill, state="hidden", reason=f"{winner.main} takes precedence")
+    return replace(skill, state="hidden", reason=f"{winner.loaded} takes precedence")

@@ -70,7 +70,7 @@ def restore(changes: Changes, skill: Skill) -> None:
     if _holds(changes, place):
         raise Refusal(
             f"The library has another {skill.name} now, at {place.path}.",
-            f"Move that away first. The archived one is at {skill.path}.",
+            f"Copy what you need from the archived one, at {skill.path}.",
         )
     for live, kept in _pairs(changes, skill.scope, place, int(skill.place.root.name)):
         _move(changes, kept, live)
@@ -82,6 +82,11 @@ def adopt(changes: Changes, skill: Skill, project: str) -> None:
     The fork is then archived, unless other projects' additions still need it.
     """
     original = skill.original
+    if skill.forked and original is None:
+        raise Refusal(
+            f"The original of {skill.name} is gone, so there is nothing to adopt into.",
+            f"Copy what you need from {skill.path}.",
+        )
     if original is None or skill.owner != "user":
         raise Refusal(
             f"{skill.name} is not a personal or project skill, so there is nothing to adopt into.",
@@ -100,6 +105,11 @@ def adopt(changes: Changes, skill: Skill, project: str) -> None:
                 f"Run {skill.place.command('sync')} first.",
             )
         before, files = dict(drift.theirs), drift.merge.files
+    if not before[MAIN].utf8:
+        raise Refusal(
+            f"{original.main} is not saved as UTF-8, and would end up in two encodings.",
+            "Save it as UTF-8, which is what Claude Code reads.",
+        )
     changes.report.append(f"Wrote the fork of {skill.name} into {original.path}")
     here = Place(changes.store.folder(project), skill.name).additions
     if skill.scope != project and (added := changes.read(here)):

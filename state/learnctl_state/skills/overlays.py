@@ -46,11 +46,15 @@ def invoked(store: Store, project: Project, name: str) -> Skill | None:
             each
             for each in held
             if each.endswith(f":{short}")
-            or any(header(Place(root, each).main).name == short for root in roots)
+            or any(short in _names(Place(root, each)) for root in roots)
         }
         skills = inventory.inventory(store, project, maybe)
         found = [skill for skill in skills if skill.kind != "agent" and name in skill.aliases]
     return found[0] if found and found[0].in_library else None
+
+
+def _names(place: Place) -> set[str]:
+    return {header(place.main).name, header(place.base / MAIN).name}
 
 
 def _differences(place: Place, fork: Fork) -> list[str]:
@@ -61,7 +65,7 @@ def _differences(place: Place, fork: Fork) -> list[str]:
         if name != MAIN
         and (
             size != fork.sizes.get(name)
-            or not fork.copy.get(name, "").endswith(folders.digest(f"{place.path}/{name}"))
+            or fork.copy.get(name) != folders.fingerprint(f"{place.path}/{name}")
         )
     ]
     before, after = (data.decode(errors="replace") for data in (base.data, place.main.read_bytes()))

@@ -1,11 +1,10 @@
 """Putting a fork's files through the gate."""
 
 import hashlib
-from contextlib import suppress
 from typing import NamedTuple
 
 from learnctl_learning.skills import gate
-from learnctl_learning.skills.files import MAIN
+from learnctl_learning.skills.files import MAIN, File
 from learnctl_protocol.errors import Refusal
 from learnctl_state.skills import folders, provenance
 from learnctl_state.skills.provenance import Fork, Place, Record
@@ -44,13 +43,6 @@ def losses(place: Place, fork: Fork) -> dict[str, str]:
     intact = fork.copy.get(MAIN, "").endswith(hashlib.sha256(data[:size]).hexdigest())
     headings = [] if intact else fork.headings
     lost = gate.losses(fork.sizes, headings, sizes, data.decode(errors="replace"))
-    if not _is_utf8(data) and _is_utf8((place.base / MAIN).read_bytes()):
+    if not File(data).utf8 and File((place.base / MAIN).read_bytes()).utf8:
         lost[MAIN] = f"{MAIN} is no longer saved as UTF-8, which is what Claude Code reads"
     return lost
-
-
-def _is_utf8(data: bytes) -> bool:
-    with suppress(UnicodeDecodeError):
-        data.decode()
-        return True
-    return False

@@ -27,6 +27,7 @@ async def test_a_fork_is_the_whole_folder_with_its_modes_and_links(h):
     write(original / "bin/run.sh", "#!/bin/sh\n").chmod(0o750)
     write(original / "logo.png", bytes(range(256)))
     (original / "outside").symlink_to(write(h.root / "private/key", "private").parent)
+    (original / "loop").symlink_to("loop")
     copy = await fork(h, "my deploy")
     assert (copy.name, tree(copy)) == ("My Deploy", tree(original))
     assert (copy / "bin/run.sh").stat().st_mode & 0o777 == 0o750
@@ -34,7 +35,7 @@ async def test_a_fork_is_the_whole_folder_with_its_modes_and_links(h):
     provenance = h.store.folder("global") / "provenance/My Deploy"
     assert tree(provenance / "base") == tree(original)
     record = json.loads((provenance / "record.json").read_text())["fork"]
-    assert set(record["original"]) == {"SKILL.md", "bin/run.sh", "logo.png", "outside"}
+    assert set(record["original"]) == {"SKILL.md", "bin/run.sh", "logo.png", "loop", "outside"}
     assert (record["copy"], len(record["headings"])) == (record["original"], 1)
     assert await overlay(h, "My Deploy") == ""
 
@@ -81,6 +82,83 @@ async def test_a_folder_is_forked_up_to_the_size_limit_and_no_further(h, monkeyp
     assert tree(h.store.library) == {}
     monkeypatch.setattr(folders, "FILE_LIMIT", 2)
     assert tree(await fork(h, "deploy")) == tree(original)
+
+
+async def test_empty_folders_count_towards_the_limit_and_the_text_has_its_own(h, monkeypatch):
+    original = write_skill(h.claude / "skills/deploy")
+    write(original / "SKILL.md", "x" * (folders.MAIN_LIMIT + 1))
+    with pytest.raises(Refusal, match=r"The text of .* is over the limit for a skill, 1 MiB"):
+        await fork(h, "deploy")
+    os.truncate(original / "SKILL.md", folders.MAIN_LIMIT)
+    (original / "a/b").mkdir(parents=True)
+    monkeypatch.setattr(folders, "FILE_LIMIT", 2)
+    with pytest.raises(Refusal, match="2 files and folders"):
+        await fork(h, "deploy")
+    (original / "a/b").rmdir()
+    assert tree(await fork(h, "deploy")) == tree(original)
+
+
+async def test_what_editors_leave_behind_is_not_forked_delivered_or_adopted(h):
+    original = write_skill(h.claude / "skills/deploy")
+    write(original / ".SKILL.md.swo", "")
+    copy = await fork(h, "deploy")
+    assert os.listdir(copy) == ["SKILL.md"]
+    for name in (".SKILL.md.swp", "SKILL.md~", "#SKILL.md#", ".#SKILL.md", "._SKILL.md"):
+        write(copy / name, "left")
+    assert await overlay(h, "deploy") == ""
+    append(copy / "SKILL.md", "ADDED\n")
+    await h.ask(AdoptSkill(h.scope(), "deploy"))
+    assert sorted(os.listdir(original)) == [".SKILL.md.swo", "SKILL.md"]
+
+
+async def test_a_new_mode_and_an_empty_file_are_differences(h):
+    write(write_skill(h.claude / "skills/deploy") / "run.sh", "make\n").chmod(0o644)
+    copy = await fork(h, "deploy")
+    (copy / "run.sh").chmod(0o755)
+    write(copy / "empty", "")
+    assert (await h.ask(DiffSkill(h.scope(), "deploy"))).diff == (
+        "empty: an empty file is new\nrun.sh: mode 644 is now 755\n"
+    )
+    assert f"- {copy}/run.sh" in await overlay(h, "deploy")
+
+
+async def test_an_overlay_is_listed_and_called_as_its_original_is(h):
+    write(h.claude / "skills/ship/SKILL.md", "---\nname: release\ndescription: Old\n---\nShip\n")
+    main = await fork(h, "ship") / "SKILL.md"
+    assert (await h.ask(ShowSkill(h.scope(), "ship"))).notes == []
+    write(main, "---\nname: other\ndescription: New\n---\nShip\nADDED\n")
+    shown = await h.ask(ShowSkill(h.scope(), "ship"))
+    assert (shown.description, "ADDED" in await overlay(h, "release")) == ("Old", True)
+    assert shown.notes == [
+        "The fork's changes to the frontmatter have no effect until `learnctl skills adopt ship`."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("---\nname: a\ndescription:\xa0Ship\n---\n".encode(), "is not valid YAML"),
+        ("# 手順\n".encode("cp932"), "is not UTF-8"),
+        ("# Steps\n".encode("utf-16"), "is not UTF-8"),
+    ],
+)
+async def test_show_says_why_claude_code_misreads_a_skill(h, data, cause):
+    write(h.claude / "skills/ship/SKILL.md", data)
+    (note,) = (await h.ask(ShowSkill(h.scope(), "ship"))).notes
+    assert cause in note
+
+
+async def test_adopting_waits_until_the_original_is_there_and_in_utf8(h):
+    main = write(h.claude / "skills/ship/SKILL.md", "# 手順\n".encode("cp932"))
+    improve(h, "ship", "確認する")
+    with pytest.raises(Refusal, match="not saved as UTF-8"):
+        await h.ask(AdoptSkill(h.scope(), "ship"))
+    main.unlink()
+    with pytest.raises(Refusal, match="original of ship is gone"):
+        await h.ask(AdoptSkill(h.scope(), "ship"))
+    write(main, "# 手順\n")
+    await h.ask(AdoptSkill(h.scope(), "ship"))
+    assert main.read_text() == "# 手順\n\n## Learned: From use\n\n確認する\n"
 
 
 async def test_an_unknown_name_gets_a_suggestion(h):

@@ -1,12 +1,14 @@
+import shutil
+
 import pytest
 
 from learnctl_daemon import upstream
 from learnctl_protocol.messages.history import Undo
-from learnctl_protocol.messages.skills import SyncSkills
+from learnctl_protocol.messages.skills import ArchiveSkill, SyncSkills
 from learnctl_state import proposals
 from learnctl_state.resolver import GLOBAL
 from tests.support.sandbox import tree, write
-from tests.support.skills import fork, improve, install_plugin, overlay, states, write_skill
+from tests.support.skills import append, fork, improve, install_plugin, overlay, states, write_skill
 
 pytestmark = pytest.mark.anyio
 
@@ -130,3 +132,59 @@ async def test_the_watcher_asks_once_and_only_on_a_schedule(h, conflict, schedul
     h.configure(schedule=schedule)
     assert [(await watcher(h)).outcome for _ in range(2)] == ["review", "review"]
     assert len(h.model.calls()) == calls
+
+
+async def test_a_merge_in_review_follows_both_sides_and_costs_one_call_a_change(h, conflict):
+    h.configure(schedule="auto")
+    original = h.claude / "skills/ship/SKILL.md"
+    await watcher(h)
+    for path, calls in ((conflict, 1), (original, 2)):
+        append(path, f"\n# More {calls}\n")
+        assert (await watcher(h)).outcome == "review"
+        (proposal,) = proposals.queued(h.store)
+        assert (len(proposal.suggestions), len(h.model.calls())) == (1, calls)
+    proposals.approve(h.store, proposal)
+    assert all(text in conflict.read_text() for text in ("More 1", "More 2", "twice", "quietly"))
+
+
+@pytest.mark.parametrize("way", ["settled by hand", "taken back upstream", "archived"])
+async def test_a_merge_that_is_no_longer_needed_leaves_review(h, conflict, way):
+    assert (await watcher(h)).outcome == "review"
+    if way == "archived":
+        await h.ask(ArchiveSkill(h.scope(), "ship"))
+    elif way == "settled by hand":
+        write(conflict, conflict.read_text().replace("quietly", "twice"))
+        assert (await watcher(h)).outcome == "merged"
+    else:
+        write_skill(h.claude / "skills/ship", body="# Steps\n\nRun make.\n")
+        assert (await watcher(h)).outcome == "unchanged"
+    assert proposals.queued(h.store) == []
+
+
+async def test_a_link_turns_into_a_folder_and_back_and_nothing_goes_through_it(h):
+    original, shared = write_skill(h.claude / "skills/ship"), h.root / "shared"
+    write(shared / "a.md", "same")
+    (original / "ref").symlink_to(shared)
+    copy = await fork(h, "ship")
+    (original / "ref").unlink()
+    shutil.copytree(shared, original / "ref")
+    assert (await sync(h)).outcome == "merged"
+    assert (tree(copy), (copy / "ref").is_symlink()) == (tree(original), False)
+    before = tree(h.store.library)
+    shutil.rmtree(original / "ref")
+    (original / "ref").symlink_to(shared)
+    assert (await sync(h)).outcome == "merged"
+    assert (copy / "ref").readlink() == shared
+    for _ in range(2):
+        await h.ask(Undo(h.scope()))
+    assert (tree(h.store.library), (shared / "a.md").read_text()) == (before, "same")
+
+
+async def test_a_link_of_the_forks_own_is_not_written_through(h):
+    original = write_skill(h.claude / "skills/ship")
+    copy = await fork(h, "ship")
+    (copy / "ref").symlink_to(write(copy / "mine/a.md", "mine").parent)
+    write(original / "ref/a.md", "theirs")
+    result = await sync(h)
+    assert (result.outcome, result.notes[-1]) == ("skipped", "Move it out of the fork.")
+    assert (copy / "mine/a.md").read_text() == "mine"

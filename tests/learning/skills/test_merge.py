@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnctl_learning.skills.files import File
-from learnctl_learning.skills.merge import merge
+from learnctl_learning.skills.merge import LINE_LIMIT, merge
 from learnctl_learning.skills.sections import Conflict, merge_sections
 from learnctl_state.skills.git import merge_file
 
@@ -67,6 +67,48 @@ def test_an_edit_follows_its_section_when_that_is_moved_and_renamed():
 def test_new_line_endings_upstream_are_no_conflict():
     result = merged(BASE, BASE + OURS, "\ufeff" + BASE.replace("\n", "\r\n"))
     assert result.files["SKILL.md"].text == "\ufeff" + (BASE + OURS).replace("\n", "\r\n")
+
+
+SAVED = {
+    "with spaces at the ends": lambda text: text.replace("\n", "  \n"),
+    "with mixed line endings": lambda text: text.replace("\n", "\r\n").replace("\r\n", "\n", 2),
+    "with CRLF": lambda text: text.replace("\n", "\r\n"),
+    "with CR": lambda text: text.replace("\n", "\r"),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+@pytest.mark.parametrize("side", range(3))
+def test_a_side_that_is_only_saved_another_way_does_not_conflict(way, side):
+    texts = [BASE, BASE.replace("docs", "html"), BASE.replace("push", "push -u")]
+    texts[side] = SAVED[way](texts[side])
+    result = merged(*texts)
+    assert result.conflicts == []
+    assert [line.rstrip() for line in result.files["SKILL.md"].text.splitlines()] == (
+        BASE.replace("docs", "html").replace("push", "push -u").splitlines()
+    )
+
+
+def test_a_nul_upstream_does_not_cost_the_skill_its_additions():
+    assert merged(BASE, BASE + OURS, "\0" + BASE).files["SKILL.md"].text == "\0" + BASE + OURS
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "aside"), [("ref", "ref/a", "ref.fork"), ("ref/a", "ref", "ref.fork/a")]
+)
+def test_the_forks_file_makes_room_for_a_folder_and_its_folder_for_a_file(ours, theirs, aside):
+    result = merge({}, {ours: A}, {theirs: B}, merge_file)
+    assert (result.files, len(result.notes)) == ({aside: A, theirs: B}, 1)
+
+
+def test_past_the_line_limit_an_append_still_merges_and_a_conflict_is_kept_beside():
+    base = "".join(f"Line {number}\n" for number in range(LINE_LIMIT + 1))
+    theirs = base.removesuffix("\n") + " theirs\n"
+    result = merged(base, base + OURS, theirs, "a.md")
+    assert (result.files["a.md"].text.split(), result.conflicts) == ((theirs + OURS).split(), [])
+    ours = base.removesuffix("\n") + " ours\n"
+    files = merged(base, ours, theirs, "a.md").settled({})
+    assert (files["a.md"].text, files["a.md.fork"].text) == (theirs, ours)
 
 
 def test_only_the_same_lines_conflict_and_both_wordings_can_be_kept():

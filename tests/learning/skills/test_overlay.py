@@ -19,6 +19,7 @@ def test_an_edit_in_the_middle_says_where_it_belongs():
     assert differences(BASE.replace("2. Push", "Lint too\n2. Push")) == [
         'Under "Steps", after "1. Test":\nLint too'
     ]
+    assert differences(BASE.replace("1. Test", "Pull\n1. Test")) == ['Under "Steps":\nPull']
     assert differences(BASE.replace("1. Test", "1. Lint")) == [
         'Under "Steps", disregard:\n> 1. Test\n\nIn its place:\n1. Lint'
     ]

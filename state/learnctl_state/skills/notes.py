@@ -1,0 +1,23 @@
+"""What a person would want to know of a skill, and would not see by reading it."""
+
+from collections.abc import Iterator
+
+from learnctl_learning import frontmatter
+from learnctl_learning.skills import relocation
+from learnctl_learning.skills.files import MAIN, File
+from learnctl_state.skills.inventory import Skill
+from learnctl_state.skills.listing import read_text
+
+
+def of(skill: Skill) -> Iterator[str]:
+    text = read_text(skill.loaded)
+    if "\ufffd" in text:
+        yield f"{skill.loaded} has text that is not UTF-8, which the agent gets garbled."
+    elif frontmatter.split(text).broken:
+        yield f"The frontmatter of {skill.loaded} is not valid YAML, so none of it counts."
+    if (fork := skill.record.fork) and not fork.shadow and skill.state == "active":
+        base = {MAIN: File(read_text(skill.place.base / MAIN).encode())}
+        before = frontmatter.split(relocation.apply(base, fork.rewrites)[MAIN].text)
+        if before.fields != frontmatter.split(read_text(skill.main)).fields:
+            until = f" until {skill.place.command('adopt')}" if skill.owner == "user" else ""
+            yield f"The fork's changes to the frontmatter have no effect{until}."
