@@ -1,0 +1,76 @@
+"""The scout's first question (skip, update or create?), and the checks on its reply."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from learnctl_learning.evidence import Witness
+from learnctl_learning.excerpt import excerpt, fence
+from learnctl_learning.scout import ideas, prompts
+from learnctl_learning.scout.catalogue import Catalogue
+from learnctl_learning.scout.episodes import DETAIL
+from learnctl_learning.scout.ideas import Basis, Idea
+from learnctl_learning.scout.leads import Lead
+from learnctl_learning.steps import Step
+from learnctl_learning.text import one_line
+
+SYSTEM = prompts.system("survey", "additions", "creations")
+UPDATES_LIMIT = 6
+CREATIONS_LIMIT = 2
+
+
+class UpdateReply(Struct):
+    quotes: list[str]
+    reason: str
+    skill: str
+    title: str
+    text: str
+    supersedes: str
+    general: bool
+    description: str
+
+
+class CreationReply(Struct):
+    quotes: list[str]
+    reason: str
+    name: str
+    description: str
+    steps: list[str]
+
+
+class SurveyReply(Struct):
+    skill_updates: list[UpdateReply]
+    new_skills: list[CreationReply]
+
+
+def prompt(
+    skills: Catalogue, opened: Mapping[str, str], leads: Sequence[Lead], shown: Sequence[Step]
+) -> str:
+    reasons = fence("leads", "\n".join(dict.fromkeys(one_line(lead.why) for lead in leads)))
+    transcript = excerpt(shown, DETAIL)
+    question = "Skip, update or create?"
+    return "\n\n".join([skills.render(transcript, opened), reasons, transcript, question])
+
+
+def check(reply: SurveyReply, steps: Sequence[Step], skills: Catalogue) -> list[Idea]:
+    """The entries that have a verified quote and, if they update a skill, name a real one."""
+    witness = Witness(steps)
+
+    def basis(item: UpdateReply | CreationReply, *, general: bool) -> Basis | None:
+        evidence = witness.verify(item.quotes[:10])
+        if not evidence:
+            return None
+        # Without the person's own words, nothing that was seen in one project reaches another.
+        general = general and any(quote.speaker == "user" for quote in evidence)
+        reason = ideas.sentence(item.reason)
+        return Basis(evidence, reason, general, lambda text: witness.doubt(text, evidence))
+
+    found: list[Idea | None] = []
+    for old in reply.skill_updates[:UPDATES_LIMIT]:
+        if (entry := skills.find(old.skill)) and (rests := basis(old, general=old.general)):
+            words = (old.title, old.text, old.supersedes, old.description)
+            found.append(ideas.update(rests, entry.name, *words))
+    for new in reply.new_skills[:CREATIONS_LIMIT]:
+        if rests := basis(new, general=False):
+            found.append(ideas.creation(rests, "skill", new.name, new.description, new.steps))
+    return [idea for idea in found if idea]

@@ -1,0 +1,1 @@
+"""What the scout reads from the store, and how its ideas become changes."""

@@ -1,0 +1,59 @@
+"""What earlier sessions add to a lead: its habits, a skill's record, and the passages to show."""
+
+from collections.abc import Sequence
+
+from learnctl_learning.scout import leads
+from learnctl_learning.scout.catalogue import Catalogue, Entry
+from learnctl_learning.scout.leads import Lead
+from learnctl_learning.signals.signal import Kind, Signal
+from learnctl_learning.steps import Step
+from learnctl_learning.text import count, fingerprint
+from learnctl_state import remembered, signals, turns
+from learnctl_state.database import to_json
+from learnctl_state.scout import asked
+from learnctl_state.store import Store
+
+_HABITS: tuple[Kind, ...] = ("request", "workflow")
+_REACH = 120  # steps on either side of a lead
+
+
+def habits(
+    store: Store, project: str, found: Sequence[Signal], skills: Catalogue
+) -> tuple[list[Lead], dict[str, int]]:
+    """The leads among the habits that `found` adds to, and their sizes for `asked.note`."""
+    worth, sizes = [], {}
+    for kind in _HABITS:
+        new = {signal.step for signal in found if signal.kind == kind}
+        for group in signals.recurring(store, project, kind) if new else ():
+            name = fingerprint(kind, group.latest.key)
+            if new.isdisjoint(signal.step for signal in group.sightings):
+                continue
+            if lead := leads.of_habit(group, asked.size(store, project, name), skills):
+                worth.append(lead)
+                sizes[name] = len(group.sessions)
+    return worth, sizes
+
+
+def of_skill(store: Store, project: str, entry: Entry, shown: Sequence[int]) -> list[Lead]:
+    """What went wrong in a skill's earlier uses in this project, if anything did."""
+    where = (
+        "project = ? AND kind IN ('correction', 'fix')"
+        " AND skill IN (SELECT value FROM json_each(?))"
+    )
+    names = to_json([entry.name, *entry.aliases])
+    found = signals.select(store, f"{where} AND step < ?", project, names, max(shown, default=0))
+    other = [signal for signal in found if signal.step not in shown]
+    why = (
+        f"{entry.name} has run {count(entry.uses, 'time')}, and needed "
+        f"{count(len(other), 'other correction or fix', 'other corrections or fixes')} here."
+    )
+    return [Lead(why, leads.last_of_sessions(other), entry.name)] if other else []
+
+
+def around(store: Store, project: str, mark: int, since: float) -> list[Step]:
+    """The steps on either side of one. Empty if it was purged, or is older than `since`."""
+    for step in turns.select(store, "id = ? AND at >= ?", mark, since):
+        before = [each for each in turns.before(store, project, step, _REACH) if each.at >= since]
+        after = turns.of_session(store, project, step.session, after=mark, limit=_REACH)
+        return remembered.masked(store, [*before, step, *after])
+    return []

@@ -1,0 +1,53 @@
+"""The skills that the scout knows of in one project."""
+
+from dataclasses import dataclass, replace
+
+from learnctl_learning.scout.catalogue import Catalogue, Entry
+from learnctl_learning.scout.duplicates import offer
+from learnctl_state import proposals
+from learnctl_state.resolver import GLOBAL, Project
+from learnctl_state.skills import inventory, usage
+from learnctl_state.skills.inventory import Skill
+from learnctl_state.store import Store
+
+_OWN = "learnctl:"  # the plugin's skills are replaced by every install
+
+
+@dataclass(frozen=True)
+class Found:
+    in_use: list[tuple[Skill, Entry]]
+    archived: list[str]
+
+
+@dataclass(frozen=True)
+class Shelf:
+    skills: dict[str, Skill]
+    catalogue: Catalogue
+
+
+def look(store: Store, project: Project) -> Found:
+    """It reads only files, so it can run in a thread."""
+    in_use = [
+        (skill, Entry(skill.name, skill.kind, skill.description, frozenset(skill.aliases)))
+        for skill in inventory.inventory(store, project)
+        if skill.state in ("active", "quarantined") and not skill.name.startswith(_OWN)
+    ]
+    gone = (skill for skill in inventory.archived(store, project) if not skill.forked)
+    return Found(in_use, [offer(skill.kind, skill.name) + skill.description for skill in gone])
+
+
+def shelve(store: Store, project: str, found: Found) -> Shelf:
+    """With what the database adds: each skill's use, and what the person was offered before."""
+    skills: dict[str, Skill] = {}
+    entries = []
+    for skill, entry in found.in_use:
+        if skills.setdefault(skill.name, skill) is skill:
+            entries.append(replace(entry, uses=usage.of(store, skill).uses))
+    where = "project IN (?, ?) AND state IN ('waiting', 'rejected', 'approved')"
+    offered = [
+        suggestion.title
+        for proposal in proposals.select(store, where, project, GLOBAL.id)
+        for suggestion in proposal.suggestions
+        if suggestion.kind == "skill"
+    ]
+    return Shelf(skills, Catalogue(entries, [*found.archived, *offered]))
