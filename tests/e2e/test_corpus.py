@@ -1,11 +1,13 @@
 """All of the corpus and the captures, read and distilled by the real daemon."""
 
 import json
+import re
 import shutil
+from itertools import cycle
 
 from learnctl_learning.text import one_line
 from tests.support.model import prompt_of
-from tests.support.sandbox import ROOT
+from tests.support.sandbox import ROOT, write
 
 INJECTED = (
     *("<command-", "<local-command", "<bash-", "<task-notification", "<ide_", "<system-reminder"),
@@ -14,12 +16,23 @@ INJECTED = (
 )
 
 
+def install_skills(box, corpus):
+    """The corpus's skills, and their texts again under each name that its sessions invoke."""
+    mains = sorted((corpus / "skills").rglob("SKILL.md"))
+    names = {main.parent.name for main in mains}
+    for path in (corpus / "transcripts").rglob("*.jsonl"):
+        names.update(re.findall(r'(?:<command-name>/|"skill": ?")([\w:-]+)', path.read_text()))
+    for name, main in zip(sorted(names), cycle(mains)):
+        write(box.claude / "skills" / name / "SKILL.md", main.read_bytes())
+
+
 def test_the_corpus_is_distilled_to_the_end_in_a_fortieth_of_its_bytes(box, corpus):
     for source in (corpus / "transcripts").iterdir():
         shutil.copytree(source, box.paths.transcripts / source.name, copy_function=shutil.copyfile)
     (box.paths.transcripts / "captures").mkdir()
     for capture in (ROOT / "tests/fixtures/captures").glob("*.transcript.jsonl"):
         shutil.copyfile(capture, box.paths.transcripts / "captures" / capture.name)
+    install_skills(box, corpus)
     box.configure(backfill_days=36_500)
     reasons = {None}
     while reasons != {"nothing_new"}:
@@ -40,6 +53,10 @@ def test_the_corpus_is_distilled_to_the_end_in_a_fortieth_of_its_bytes(box, corp
     assert len(missing) <= 3, missing  # the whole of a project with under four turns is passed over
     assert "違う、npm ではなく pnpm を使って" in words
 
+    for field in ("facts", "drafts", "skill_updates"):  # distill, reflect and scout
+        sizes = [int(call.headers["content-length"]) for call in box.model.calls(field)]
+        print(f"{field}: {len(sizes)} calls, {sum(sizes)} bytes")
+        assert sizes
     sent = sum(int(request.headers["content-length"]) for request in box.model.requests)
     size = sum(path.stat().st_size for path in (corpus / "transcripts").rglob("*.jsonl"))
     print(f"sent {sent} of {size} bytes: 1/{size / sent:.1f}; {len(missing)} prompts missing")
