@@ -1,6 +1,7 @@
 """Matching and ranking for `search`. A query is only ever text.
 
-A text matches if it holds the whole query or half of its terms. Rare terms count for more.
+A text matches if it holds the whole query or half of its terms. Rare terms count for more, and
+a long text for less, since it holds more terms by chance.
 """
 
 import math
@@ -13,13 +14,16 @@ QUERY_LIMIT = 2000
 _TERM_LIMIT = 24
 _SNIPPET = 240
 _QUESTION = frozenset({"how", "what", "why", "where", "did", "was", "were", "last", "time"})
+_ASKED_FOR = frozenset({"fix", "fixed", "solve", "solved"})  # as in "how did we fix …"
+_SHORT = 400
 
 
 class Query:
     def __init__(self, text: str) -> None:
         self.phrase = fold(text)
         found = terms(text)
-        ordered = sorted(found - _QUESTION or found, key=lambda term: (-len(term), term))
+        framing = _QUESTION | _ASKED_FOR if "how" in found else _QUESTION
+        ordered = sorted(found - framing or found, key=lambda term: (-len(term), term))
         self.terms = ordered[:_TERM_LIMIT] or [self.phrase]
         self._patterns = {term: _pattern(term) for term in self.terms}
         self._seen: Counter[str] = Counter()
@@ -33,12 +37,12 @@ class Query:
             return frozenset({"", *found})
         return frozenset(found if 2 * len(found) >= len(self.terms) else ())
 
-    def score(self, found: frozenset[str]) -> float:
+    def score(self, found: frozenset[str], length: int) -> float:
         """From 0 to 1.5. Call it once every text has been through `match`."""
         total = self._seen.total() + 1
         rarity = {term: math.log(1 + total / (1 + self._seen[term])) for term in self.terms}
         share = sum(rarity.get(term, 0) for term in found) / sum(rarity.values())
-        return share + 0.5 * ("" in found)
+        return share / (1 + 0.2 * math.log(max(1, length / _SHORT))) + 0.5 * ("" in found)
 
     def snippet(self, text: str) -> str:
         """One line from around the best match."""

@@ -60,6 +60,11 @@ async def test_a_month_ends_with_each_lesson_treated_as_it_deserves(h):
     assert "コミットメッセージは英語で書く。" in (h.project / "CLAUDE.md").read_text()
 
     assert (rows[HARMFUL].verdict, HARMFUL in briefed) == ("contradicted", False)
+    explained = await why(h, HARMFUL)
+    assert [quote.quote for quote in explained.evidence if quote.against] == [month.SPACES]
+    assert [change.effect for change in explained.changes] == [
+        *("written as “Indent with tabs.”", "active → superseded")
+    ]
 
     (skill,) = report.skills
     assert (skill.outcome.verdict, skill.outcome.before) == ("worse", Count(0, 8))

@@ -40,8 +40,8 @@ def _show(reply: Explanation) -> None:
     title = "Standing" if reply.confidence is None else f"Confidence {reply.confidence:.2f}"
     _part(title, reply.reasoning)
     changes = [
-        f"{moment(each.at)} operation {each.operation}, by {each.actor}: {each.summary}"
-        + (f" (undone by {each.undone_by})" if each.undone_by else "")
+        f"{moment(each.at)} by {each.actor}: {each.effect or each.summary} (operation"
+        f" {each.operation}{f', undone by {each.undone_by}' if each.undone_by else ''})"
         for each in reply.changes
     ]
     if reply.edited_by_hand:
@@ -57,7 +57,7 @@ def _show(reply: Explanation) -> None:
     lines = [f"The mistake came back in {counts}.", wording.OBSERVATION]
     _part(
         f"Outcome: {wording.VERDICTS[reply.outcome.verdict]}",
-        lines if counts else ["No finished session counts yet."],
+        lines if counts else ["No finished session has had a mistake that this is about."],
     )
 
 

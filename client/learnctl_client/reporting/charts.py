@@ -1,6 +1,6 @@
 """Charts made of plain boxes, so that their labels stay readable at any width."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from math import ceil
 from xml.etree.ElementTree import Element
@@ -17,7 +17,7 @@ def columns(
     tone: str,
     unit: Unit,
     points: Sequence[tuple[Period, float | None]],
-    prefix: str = "",
+    written: Callable[[float], str] = "{:.2f}".format,
 ) -> Element:
     """One column a period. None is a period with nothing to measure, which is not a zero."""
     top = max((value or 0 for _, value in points), default=0)
@@ -26,7 +26,7 @@ def columns(
     for number, (period, value) in enumerate(points):
         day = date.fromisoformat(period.start)
         label = f"{day:%b %Y}" if unit == "month" else f"{day:%b} {day.day}"
-        figure = "no sessions" if value is None else f"{prefix}{value:.2f}"
+        figure = "no sessions" if value is None else written(value)
         spoken.append(f"{label}: {figure}")
         bar = None
         if value is not None:

@@ -116,7 +116,7 @@ def _outcome(outcome: Outcome, lead: str = "") -> Element:
     meters = [
         charts.meter(name, side.came_back / side.could_have, wording.share(side), name)
         for name, side in sides
-        if side.could_have and outcome.verdict != "nothing_to_count"
+        if side.could_have and wording.counts(outcome)
     ]
     verdict = tag(f"p.verdict.{outcome.verdict}", lead + VERDICTS[outcome.verdict])
     return tag("div", verdict, *meters, tag("p.quiet", outcome.among) if meters else None)
@@ -148,7 +148,8 @@ def _waiting(row: Waiting) -> Element:
 def _spend(view: ReportView) -> list[Element]:
     if not view.spend:
         return []
-    chart = charts.columns("Dollars", "spend", view.unit, [(p, p.usd) for p in view.periods], "$")
+    points = [(each, each.usd) for each in view.periods]
+    chart = charts.columns("Dollars", "spend", view.unit, points, dollars)
     rows = [[s.name, f"{s.calls:,}", f"{s.tokens:,}", dollars(s.usd)] for s in view.spend]
     return [chart, table(["Pass", "Calls", "Tokens", "Cost"], rows)]
 

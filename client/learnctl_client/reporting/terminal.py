@@ -6,11 +6,13 @@ from learnctl_client.output import say, table
 from learnctl_client.reporting import wording
 from learnctl_client.reporting.wording import VERDICTS, dollars, per_session
 from learnctl_learning.text import clip, count, one_line
+from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_protocol.messages.report import ReportView
 
 _SHOWN = 8
 _PERIODS = 12
 _BAR = 20
+_COLOURS = {"helps": "green", "recurs": "yellow", "contradicted": "red"}
 
 
 def show(view: ReportView, *, projects: bool) -> None:
@@ -25,7 +27,7 @@ def show(view: ReportView, *, projects: bool) -> None:
             ran = f"ran in {count(skill.sessions, 'session')}, corrected in {skill.corrected:,}"
             say(f"  {one_line(skill.name)}: {ran if skill.sessions else 'never ran'}")
             if update := skill.outcome:
-                say(f"    last update: {VERDICTS[update.verdict]}: {wording.counts(update)}")
+                say(f"    last update: {_verdict(update, 'corrected')}")
     if view.queue:
         _heading("Waiting for review", view.queue)
         for waiting in view.queue[:_SHOWN]:
@@ -64,12 +66,15 @@ def _mistakes(view: ReportView, projects: bool) -> None:
 def _lessons(view: ReportView, projects: bool) -> None:
     _heading("Lessons and fixes", view.lessons)
     for row in view.lessons[:_SHOWN]:
-        verdict, counts = row.outcome.verdict, wording.counts(row.outcome)
-        colour = {"helps": "green", "recurs": "yellow", "contradicted": "red"}.get(verdict, "")
         say(f"  {_line(row.text)}")
-        say(f"    {VERDICTS[verdict]}{counts and f'; came back in {counts}'}", colour)
+        say(f"    {_verdict(row.outcome, 'came back')}", _COLOURS.get(row.outcome.verdict, ""))
         say(f"    {one_line(' · '.join(wording.notes(row, project=projects)))}", "dim")
     say(wording.OBSERVATION, "dim")
+
+
+def _verdict(outcome: Outcome, verb: str) -> str:
+    counts = wording.counts(outcome)
+    return VERDICTS[outcome.verdict] + (counts and f"; {verb} in {counts}")
 
 
 def _heading(title: str, rows: Sequence[object]) -> None:

@@ -27,9 +27,9 @@ def share(sessions: Count) -> str:
 
 
 def counts(outcome: Outcome) -> str:
-    """Empty if there is nothing to count."""
+    """Empty if the mistake was never seen."""
     before, after = outcome.before, outcome.after
-    if not (before.could_have or after.could_have):
+    if not (before.came_back or after.came_back):
         return ""
     if not after.could_have:
         return f"{share(before)} {outcome.among}"

@@ -25,7 +25,8 @@ _CANDIDATES = 300
 # What was already drawn from the turns goes before them. Skills are long, and match by chance.
 _WEIGHTS = {"lesson": 1.3, "fix": 1.3, "skill": 0.9, "turn": 1.0}
 
-Found = list[tuple[frozenset[str], Hit]]
+Match = tuple[frozenset[str], int, Hit]
+"""The terms found, and the length of the text that they were found in."""
 
 
 async def search(app: App, request: Search) -> Hits:
@@ -38,15 +39,15 @@ async def search(app: App, request: Search) -> Hits:
     await app.reader.catch_up()
     ids = app.scope_ids(request.scope)
     projects = [GLOBAL, *app.projects.all()] if ids is None else [app.project(request.scope)]
-    found: Found = []
+    found: list[Match] = []
     async for searched, hit in paced(app, _learned(app, ids, projects)):
-        found.append((query.match(searched), hit))
+        found.append((query.match(searched), len(searched), hit))
     found += await anyio.to_thread.run_sync(_skills, app, query, projects)
     found += await _turns(app, query, ids, max(_CANDIDATES, request.limit))
     hits = []
-    for terms, hit in found:
+    for terms, length, hit in found:
         if terms:
-            hit.score = round(query.score(terms) * _WEIGHTS[hit.kind], 3)
+            hit.score = round(query.score(terms, length) * _WEIGHTS[hit.kind], 3)
             hit.project_name = app.projects.get(hit.project).name
             hits.append(hit)
     hits.sort(key=lambda hit: (-hit.score, -(hit.at or 0)))
@@ -65,7 +66,7 @@ def _learned(app: App, ids: list[str] | None, projects: list[Project]) -> Iterat
             yield f"{fix.shown.summary} {fix.commands.error}", hit
 
 
-def _skills(app: App, query: Query, projects: list[Project]) -> Found:
+def _skills(app: App, query: Query, projects: list[Project]) -> list[Match]:
     found = {}
     for project in projects:
         for skill in inventory.inventory(app.store, project):
@@ -79,11 +80,12 @@ def _skills(app: App, query: Query, projects: list[Project]) -> Found:
             if not terms and "" in (in_body := query.match(body)):
                 head, terms = body, in_body
             text = query.snippet(redact(head)) if terms else ""
-            found[key] = terms, Hit("skill", skill.name, key[0], "", f"{skill.origin} skill", text)
+            hit = Hit("skill", skill.name, key[0], "", f"{skill.origin} skill", text)
+            found[key] = terms, len(head), hit
     return list(found.values())
 
 
-async def _turns(app: App, query: Query, ids: list[str] | None, keep: int) -> Found:
+async def _turns(app: App, query: Query, ids: list[str] | None, keep: int) -> list[Match]:
     db = app.store.db
     # SQLite knows only ASCII's letter case, so it sifts the plain texts and passes on the rest.
     sifts = " OR ".join(["instr(lower(body), ?)"] * len(query.terms))
@@ -103,14 +105,14 @@ async def _turns(app: App, query: Query, ids: list[str] | None, keep: int) -> Fo
                 push(best, (len(terms), at, step_id, project, terms))
         await app.progress("Searching", after - first + 1, last - first + 1)
         await app.give_way()
-    found: dict[str, tuple[frozenset[str], Hit]] = {}
+    found: dict[str, Match] = {}
     for _, _, step_id, project, terms in sorted(best, reverse=True):
         for step in turns.select(app.store, "id = ?", step_id):
             text = query.snippet(f"{step.text} → {step.output}" if step.output else step.text)
             following = turns.of_session(app.store, project, step.session, after=step.id, limit=3)
             then = [f"{_label(s)}: {clip(one_line(s.text), 160)}" for s in following if s.text]
             hit = Hit("turn", step.session, project, "", _label(step), text, step.at, then)
-            found.setdefault(fold(text), (terms, hit))
+            found.setdefault(fold(text), (terms, len(step.text) + len(step.output), hit))
         await app.give_way()
     return list(found.values())
 

@@ -24,7 +24,7 @@ from learnctl_state import (
 )
 from learnctl_state.files import read_state
 from learnctl_state.lessons import Stored
-from learnctl_state.outcomes.lessons import History, of_fix, of_lesson
+from learnctl_state.outcomes.lessons import History, of_fix, of_lesson, overturned_by
 from learnctl_state.resolver import GLOBAL
 from learnctl_state.store import Store
 
@@ -51,10 +51,12 @@ async def why(app: App, request: Why) -> Explanation:
 
 def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanation:
     store, (project, lesson, standing, path) = history.store, stored
+    heir = overturned_by(store, stored)
+    against = evidence.of(store, project, lesson, against=True)
+    against += evidence.of(store, project, heir.lesson)[:1] if heir else []
     quotes = [
-        Quote(each.quote, each.speaker, each.session, each.at, each.branch, against)
-        for against in (False, True)
-        for each in evidence.of(store, project, lesson, against=against)
+        Quote(each.quote, each.speaker, each.session, each.at, each.branch, each in against)
+        for each in dict.fromkeys([*evidence.of(store, project, lesson), *against])
     ]
     owners = evidence.owners(project, lesson)
     changes = _changes(store, [p for owner in owners for p in lessons.paths_of(store, *owner)])
@@ -127,8 +129,30 @@ def _of_fix(history: History, fix: Fix, project_name: str) -> Explanation:
 
 
 def _changes(store: Store, paths: Sequence[Path]) -> list[Change]:
-    found = operations.touching(store, paths)
-    return [Change(each.id, each.at, each.actor, each.summary, each.undone_by) for each in found]
+    return [
+        Change(o.id, o.at, o.actor, o.summary, o.undone_by, _effect(store, o.id, paths))
+        for o in operations.touching(store, paths)
+    ]
+
+
+def _effect(store: Store, operation: int, paths: Sequence[Path]) -> str:
+    """Empty where the operation's summary says it better: a move, a merge, or a fix's approval."""
+    files = [each for each in snapshots.load(store, "operation", operation) if each.path in paths]
+    if any(each.path.parent.name not in lessons.FOLDERS.values() for each in files):
+        return ""
+    try:
+        before = [lessons.parse(each.before.data, each.path) for each in files if each.before]
+        after = [lessons.parse(each.after.data, each.path) for each in files if each.after]
+    except ValueError:  # a person had left the file unreadable
+        return ""
+    match before, after:
+        case [], [new]:
+            return f"written as “{new.line}”"
+        case [old], [new] if old.line != new.line:
+            return f"reworded to “{new.line}”"
+        case [old], [new] if old.status != new.status:
+            return f"{old.status} → {new.status}"
+    return ""
 
 
 FEATURE = Feature(handlers={Why: why})

@@ -48,6 +48,8 @@ class Change(Struct):
     actor: str
     summary: str
     undone_by: int | None
+    effect: str
+    """What it did to this lesson, as one operation may change many."""
 
 
 class Deliveries(Struct):

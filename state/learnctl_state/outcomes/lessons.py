@@ -101,6 +101,13 @@ def of_lesson(history: History, stored: Stored) -> Outcome:
     return outcome
 
 
+def overturned_by(store: Store, stored: Stored) -> Stored | None:
+    """Its successor, unless it was merged into that one and lives on there."""
+    project, lesson = stored.project, stored.lesson
+    heir = lessons.get(store, project, lesson.superseded_by)
+    return None if heir and (project, lesson.id) in evidence.owners(project, heir.lesson) else heir
+
+
 def followed(store: Store, project: str) -> Iterator[Stored]:
     """The lessons in use that were ever delivered, and for a while those that were overturned."""
     sql = "SELECT DISTINCT item FROM deliveries WHERE project = ?"
@@ -121,13 +128,8 @@ def of_fix(history: History, fix: Fix) -> Outcome:
 
 
 def _was_just_overturned(store: Store, stored: Stored) -> bool:
-    """A lesson that was merged into its successor lives on there."""
-    project, owner = stored.project, (stored.project, stored.lesson.id)
-    heir = lessons.get(store, project, stored.lesson.superseded_by)
-    if heir is None or owner in evidence.owners(project, heir.lesson):
-        return False
-    last = max(_told(store, [owner], "1").values(), default=0)
-    return last > store.clock() - _OVERTURNED_DAYS * DAY
+    last = max(_told(store, [(stored.project, stored.lesson.id)], "1").values(), default=0)
+    return last > store.clock() - _OVERTURNED_DAYS * DAY and bool(overturned_by(store, stored))
 
 
 def _occasions(history: History, lesson: Lesson, programs: set[str]) -> Occasions:

@@ -18,9 +18,13 @@ def test_why_tells_the_whole_story(box):
         *("", "Evidence", "  “Use uv.”", "    DATE · you · a command"),
         *("", "Confidence 0.30", "  Seen in 1 session, which gives 0.30."),
         "  You said it outright, so it needs no more sightings and does not decay.",
-        *("", "Changes", "  DATE operation 1, by user: Remember: Use uv."),
+        *("", "Changes", "  DATE by user: written as “Use uv.” (operation 1)"),
         *("", "Deliveries", "  In the briefing: 1 session, last on DATE"),
-        *("", "Outcome: no mistake to count", "  No finished session counts yet."),
+        *(
+            "",
+            "Outcome: no mistake to count",
+            "  No finished session has had a mistake that this is about.",
+        ),
     ]
 
 

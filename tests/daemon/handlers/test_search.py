@@ -29,6 +29,14 @@ async def test_a_rare_word_outranks_a_common_one(h):
     assert (await search(h, "kafka error"))[0].text == "the kafka thing"
 
 
+async def test_a_long_text_does_not_win_by_holding_more_words(h):
+    h.session().chat("the kafka consumer hangs")
+    h.clock.advance(60)
+    h.session().chat(f"fix the consumer, {'and tidy up ' * 80} then look at kafka")
+    hits = await search(h, "how did we fix the consumer of kafka?")
+    assert [len(hit.text) < 30 for hit in hits] == [True, False]
+
+
 @pytest.mark.parametrize("text", ["認証", "認", "ﾄｰｸﾝ", "ＡＰＩ", "なおし", "認証 トークン エラー"])
 async def test_short_japanese_is_found_in_any_width(h, text):
     h.session().chat("API の認証トークンをなおしてください", "請求書を作って")
