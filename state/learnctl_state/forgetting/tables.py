@@ -28,7 +28,7 @@ _BATCH = 100
 _SPARED = (
     *("calls", "seen"),  # no text; without them the budget and the reader would start afresh
     *("projects", "folders"),  # where things are
-    "lessons",  # it follows the files
+    *("lessons", "cues"),  # they follow the files
 )
 _LABELS = frozenset(
     {"project", "session", "uuid", "kind", "state", "speaker", "channel", "outcome", "pass"}
