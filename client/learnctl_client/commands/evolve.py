@@ -58,7 +58,7 @@ def _show_project(found: Evolution, request: Evolve) -> None:
     totals = count(found.instincts, "instinct"), count(len(found.candidates), "candidate")
     say(f"{found.project_name}: {', '.join(totals)}", "bold")
     if found.left_out:
-        say(f"The {count(found.left_out, 'instinct')} with the least confidence were left out.")
+        say(f"Left out {count(found.left_out, 'instinct')} of lower rank.")
     for candidate in found.candidates:
         _show_candidate(candidate)
     say()

@@ -27,9 +27,9 @@ def _has_its_own(app: App, project: Project) -> bool:
 
 
 async def _evolve(app: App, project: Project, request: Evolve) -> Evolution:
-    found = instincts.evolvable(app.store, project.id)
-    taken = found[: clusters.INSTINCTS_LIMIT]
-    reply = Evolution(project.id, project.name, len(taken), len(found) - len(taken))
+    taken = instincts.evolvable(app.store, project.id)
+    left_out = instincts.total(app.store, project.id) - len(taken)
+    reply = Evolution(project.id, project.name, len(taken), left_out)
     groups = await _by_meaning(app, project, taken, request, reply)
     if groups is None:
         reply.grouped_by, groups = "wording", await run_sync(clusters.by_wording, taken)

@@ -27,7 +27,7 @@ class Evolution(Struct):
     project_name: str
     instincts: int
     left_out: int
-    """Instincts past the limit of one grouping: the least sure."""
+    """Instincts past the limit of one grouping: the lowest in rank."""
     grouped_by: Literal["meaning", "wording"] = "meaning"
     candidates: list[CandidateView] = []
     runs: list[RunResult] = []

@@ -2,12 +2,17 @@
 
 from msgspec import Struct
 
-from learnctl_learning.confidence import THRESHOLD, strength
+from learnctl_learning.confidence import strength
 from learnctl_learning.scout import clusters
 from learnctl_learning.scout.clusters import Cluster, Instinct
 from learnctl_state import lessons
-from learnctl_state.resolver import GLOBAL
 from learnctl_state.store import Store
+
+# A project's lesson hides a global one with its id.
+_DELIVERED = """
+    project IN (?1, 'global') AND kind = 'instinct' AND delivered = 1 AND (project = ?1 OR id NOT IN
+        (SELECT id FROM lessons WHERE project = ?1 AND status = 'active'))
+"""
 
 
 class _Grouping(Struct):
@@ -16,16 +21,17 @@ class _Grouping(Struct):
 
 
 def evolvable(store: Store, project: str) -> list[Instinct]:
-    """Those that reach the agent, the surest first. A project's hides a global one with its id."""
-    where = "project IN (?, ?) AND kind = 'instinct' AND status = 'active' ORDER BY project = ?"
-    by_id = {s.lesson.id: s for s in lessons.select(store, where, project, GLOBAL.id, project)}
+    """The best ranked of those that reach the agent, the surest first."""
+    where = f"{_DELIVERED} ORDER BY rank DESC, id LIMIT ?2"
     found = [
-        Instinct(stored.lesson, stored.project, confidence)
-        for stored in by_id.values()
-        if not stored.standing.why_not
-        and (confidence := strength(stored.lesson, stored.standing)) >= THRESHOLD
+        Instinct(stored.lesson, stored.project, strength(stored.lesson, stored.standing))
+        for stored in lessons.select(store, where, project, clusters.INSTINCTS_LIMIT)
     ]
     return sorted(found, key=lambda each: (-each.confidence, each.lesson.id))
+
+
+def total(store: Store, project: str) -> int:
+    return int(store.db.value(f"SELECT count(*) FROM lessons WHERE {_DELIVERED}", project))
 
 
 def grouping(store: Store, project: str, instincts: list[Instinct]) -> list[Cluster] | None:
