@@ -30,13 +30,14 @@ def say(text: str = "", style: str = "", *, err: bool = False) -> None:
     click.echo(styled, err=err)
 
 
-def print_json(value: object) -> None:
+def print_json(value: object, *, indent: int = 2) -> None:
+    """With an `indent` of 0 it is one line."""
     # As ASCII where the text holds what a terminal would act on, and readable otherwise.
-    text = msgspec.json.format(msgspec.json.encode(value)).decode()
+    text = msgspec.json.format(msgspec.json.encode(value), indent=indent).decode()
     if visible(text) != text:
         import json
 
-        text = json.dumps(json.loads(text), indent=2)
+        text = json.dumps(json.loads(text), indent=indent or None)
     click.echo(text)
 
 
