@@ -76,12 +76,20 @@ class Witness:
             if risk.rstrip(".") not in said:
                 return f"It names {risk}, which you did not."
         outside = " ".join(text for text, _ in self._texts["tool"])
-        runs = (claim[i : i + _COPIED_RUN] for i in range(len(claim) - _COPIED_RUN + 1))
+        runs = [claim[i : i + _COPIED_RUN] for i in range(len(claim) - _COPIED_RUN + 1)]
         if any(run in outside and run not in said for run in runs):
             return "It repeats tool output or pasted text that you did not say yourself."
+        # Only what it quotes or copies: a correction rightly names what the agent had done.
+        quoted = {item.uuid for item in evidence if item.speaker == "agent"}
+        claimed = " ".join(
+            text
+            for text, step in self._texts["agent"]
+            if step.uuid in quoted or any(run in text for run in runs)
+        )
         words, own = terms(claim), terms(said)
-        if len((words - own) & terms(outside)) > max(2 * len(words & own), len(words) / 2):
-            return "It has more in common with tool output than with your words."
+        for source, text in (("tool output", outside), ("the agent's claims", claimed)):
+            if len((words - own) & terms(text)) > max(2 * len(words & own), len(words) / 2):
+                return f"It has more in common with {source} than with your words."
         return ""
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from learnctl_learning.evidence import Evidence
 from learnctl_learning.excerpt import fence
-from learnctl_learning.inert import inert_line
+from learnctl_learning.inert import inert_line, visible
 from learnctl_learning.lessons import Lesson
 from learnctl_learning.redaction import redact
 from learnctl_learning.similarity import Relation, are_opposed, shortlist
@@ -54,7 +54,8 @@ class Known:
 
 
 def cleaned(text: str) -> str:
-    return inert_line(redact(text))
+    """Invisible characters go first, since they can hide a secret."""
+    return inert_line(redact(visible(text)))
 
 
 def cleaned_key(text: str) -> str:

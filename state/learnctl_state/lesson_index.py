@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from learnctl_learning import confidence
-from learnctl_learning.lesson_file import FILE_LIMIT
+from learnctl_learning.lesson_file import FILE_LIMIT, SUFFIXES
 from learnctl_learning.lessons import Lesson
 from learnctl_state import cues, evidence, lessons
 from learnctl_state.database import to_json
@@ -126,4 +126,4 @@ def _active_weeks(store: Store, project: str) -> list[int]:
 
 
 def _is_lesson_name(name: str) -> bool:
-    return name.lower().endswith(lessons.SUFFIXES) and not name.startswith(".")
+    return name.lower().endswith(SUFFIXES) and not name.startswith(".")

@@ -20,7 +20,6 @@ from learnctl_state.database import to_json
 from learnctl_state.store import Store
 
 FOLDERS: dict[LessonKind, str] = {"fact": "facts", "instinct": "instincts"}
-SUFFIXES = (".md", ".yaml", ".yml")
 UNHIDDEN = """(lessons.project = ?1 OR NOT EXISTS (
     SELECT 1 FROM lessons AS own
     WHERE own.project = ?1 AND own.id = lessons.id AND own.status IN ('active', 'superseded')))"""

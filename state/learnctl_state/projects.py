@@ -14,7 +14,7 @@ _SELECT = "SELECT id, name, root, remote FROM projects"
 
 class Projects:
     def __init__(self, store: Store) -> None:
-        self._db = store.db
+        self._db, self._library = store.db, store.library
         self._resolver = Resolver(self._recall)
 
     def resolve(self, cwd: str, start: str = "") -> Project:
@@ -44,9 +44,15 @@ class Projects:
     def all(self) -> list[Project]:
         return self._db.rows(Project, f"{_SELECT} ORDER BY name, id")
 
+    def everything(self) -> list[Project]:
+        """Also those that are known only by their part of the library."""
+        seen = self.all()
+        ids = {path.name for path in self._library.glob("projects/*/")} - {p.id for p in seen}
+        return [*seen, *(Project(each, each) for each in sorted(ids))]
+
     def find(self, name: str, cwd: str) -> Project:
         """The project that a person means by an id, a remote, a name or a path."""
-        known = [GLOBAL, *self.all()]
+        known = [GLOBAL, *self.everything()]
         matches = [p for p in known if names(name, p)] or [p for p in known if p.name == name]
         if len(matches) == 1:
             return matches[0]
@@ -54,8 +60,10 @@ class Projects:
             choices = ", ".join(f"{p.id} ({p.root})" for p in matches)
             raise Refusal(f"Several projects are called {name}.", f"Give an id: {choices}.")
         path = os.path.join(cwd, os.path.expanduser(name))
-        if (project := self.resolve(path)) in known or os.path.isdir(path):
-            return project
+        if os.path.isdir(path):
+            return self.resolve(path)
+        if gone := self._recall(os.path.realpath(path)):
+            return gone
         near = difflib.get_close_matches(name, [p.name for p in known], 3)
         hint = f"Did you mean {' or '.join(near)}?" if near else "`learnctl projects` lists them."
         raise Refusal(f"There is no project {name}.", hint)

@@ -46,7 +46,7 @@ class Fix(Struct):
 
     @property
     def id(self) -> str:
-        return _id(self.fingerprint)
+        return id_of(self.fingerprint)
 
     @property
     def commands(self) -> Commands:
@@ -88,10 +88,10 @@ def judged(
         old = {(s.commands.program, s.commands.old_form) for s in group.sightings if s.commands}
         cured = max(last_worked(*form) for form in old)
         live = [signal for signal in group.sightings if signal.at >= cured]
-        mark = fingerprint("fix", project, group.latest.key)
+        mark = mark_of(project, group.latest.key)
         allowed = live
         if key.risk or strict:
-            words = approved(_id(mark))
+            words = approved(id_of(mark))
             allowed = [s for s in group.sightings if inert_line(s.summary) == words]
         state: State = "known" if allowed else "waiting"
         if not live:
@@ -103,7 +103,11 @@ def judged(
     return sorted(fixes, key=lambda fix: -fix.sessions)
 
 
-def _id(mark: str) -> str:
+def mark_of(project: str, key: str) -> str:
+    return fingerprint("fix", project, key)
+
+
+def id_of(mark: str) -> str:
     return f"fix-{mark[:8]}"
 
 

@@ -1,0 +1,165 @@
+"""`import` and `export`."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import Literal
+
+import click
+from msgspec.structs import replace
+
+from learnctl_client.approval import approval_options, with_approval
+from learnctl_client.connection import ask
+from learnctl_client.options import here, json_option, scoped
+from learnctl_client.output import print_json, say, show_done
+from learnctl_learning.text import count
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Done, Scope
+from learnctl_protocol.messages.instincts import Export, Import, Imported, Remark
+
+_NAMED = 5
+
+_min_confidence = click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    metavar="0..1",
+    help="Leave out instincts below this.",
+)
+
+
+@click.command("import")
+@click.argument("sources", metavar="SOURCE...", nargs=-1)
+@click.option("--from-ecc", is_flag=True, help="A whole ECC store: SOURCE, or the usual one.")
+@click.option(
+    "--scope", "level", type=click.Choice(["project", "global"]), help="Default: project."
+)
+@click.option("--project", metavar="NAME", help="A name, id, remote or path. Default: here.")
+@_min_confidence
+@approval_options
+@json_option
+def import_(
+    sources: tuple[str, ...],
+    from_ecc: bool,
+    level: str | None,
+    project: str | None,
+    min_confidence: float,
+    dry_run: bool,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Import instincts from files, folders or URLs, or from ECC.
+
+    Their text is shown for your approval. An instinct replaces one with its id only if its
+    confidence is higher. One import takes up to 2,000 instincts and 4 MiB, and 1 MiB a file.
+    """
+    from learnctl_client.sources import Sources, ecc_stores
+
+    if not sources and not from_ecc:
+        raise click.UsageError("Give a SOURCE, or --from-ecc.")
+    if from_ecc and (level or project):
+        raise click.UsageError("--from-ecc keeps each instinct in its own project and scope.")
+    if project and level == "global":
+        raise click.UsageError("Give --project or --scope global, not both.")
+    read = Sources()
+    for source in sources or map(str, ecc_stores()):
+        read.add_ecc(Path(source)) if from_ecc else read.add(source)
+    scope = Scope(here(), "global" if level == "global" else project)
+
+    def send(dry: bool) -> Imported:
+        reply = ask(Import(scope, read.entries, min_confidence, dry))
+        reply = replace(
+            reply, problems=read.problems + reply.problems, notes=read.notes + reply.notes
+        )
+        if not reply.imported and not reply.skipped:
+            reasons = "\n".join(f"{each.source}: {each.reason}." for each in reply.problems)
+            raise Refusal("There is no instinct to import.", reasons)
+        return reply
+
+    approved = not (force or dry_run)
+    with_approval(
+        send,
+        lambda reply: _show(reply, in_full=reply.dry_run or not approved),
+        lambda plan: "Give these to your agent?" if plan.imported else "",
+        dry_run=dry_run,
+        force=force,
+        as_json=as_json,
+    )
+
+
+@click.command()
+@click.option("-o", "--output", type=click.Path(dir_okay=False), help="Default: standard output.")
+@click.option("--domain", help="Only this domain, such as testing.")
+@click.option(
+    "--scope",
+    "level",
+    type=click.Choice(["project", "global", "all"]),
+    default="all",
+    help="Default: all, which is the project's and the global ones.",
+)
+@_min_confidence
+@scoped
+@json_option
+def export(
+    scope: Scope,
+    output: str | None,
+    domain: str | None,
+    level: Literal["project", "global", "all"],
+    min_confidence: float,
+    as_json: bool,
+) -> None:
+    """Write instincts in ECC's format, for a team to share.
+
+    Secrets, quotes and evidence stay behind, and so does what is pending or was contradicted.
+    """
+    reply = ask(Export(scope, level, domain, min_confidence))
+    if not reply.ids:
+        raise Refusal("There is no such instinct to export.", "`learnctl instincts` lists them.")
+    if output:
+        try:
+            Path(output).write_text(reply.text, "utf-8")
+        except OSError as error:
+            raise Refusal(f"Cannot write {output}: {error.strerror}.") from None
+    if as_json:
+        print_json(reply)
+    elif output:
+        say(f"Exported {count(len(reply.ids), 'instinct')} to {output}.")
+    else:
+        say(reply.text.rstrip("\n"))
+
+
+def _show(reply: Imported, *, in_full: bool) -> None:
+    if in_full:
+        _show_arrivals(reply)
+        _show_skipped(reply.skipped)
+        for each in reply.notes:
+            say(f"Note on {each.source}: {each.reason}.", "dim")
+        for each in reply.problems:
+            say(f"Not read: {each.source}: {each.reason}.", "yellow")
+    verb = "Would import" if reply.dry_run else "Imported"
+    done = f"{verb} {count(len(reply.imported), 'instinct')}."
+    show_done(Done(done if reply.imported else "Nothing new to import.", reply.operation))
+
+
+def _show_arrivals(reply: Imported) -> None:
+    """With all of their words, since this is what is approved."""
+    ordered = sorted(reply.imported, key=lambda each: (each.project_name, each.project))
+    for (name, _), group in groupby(ordered, key=lambda each: (each.project_name, each.project)):
+        say(f"Into {name}", "bold")
+        for each in group:
+            held = " · waits for review" if each.status == "pending" else ""
+            say(f"  {each.id} · confidence {each.confidence:.2f}{held}", "dim")
+            words = f"{each.trigger}: {each.action}" if each.trigger else each.action
+            for line in filter(str.strip, words.split("\n")):
+                say(f"    {line}")
+            if each.replaces is not None:
+                say(f"    Replaces: {each.replaces}", "yellow")
+
+
+def _show_skipped(remarks: list[Remark]) -> None:
+    for reason in dict.fromkeys(each.reason for each in remarks):
+        names = [each.source for each in remarks if each.reason == reason]
+        more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+        say(f"Skipped {', '.join(names[:_NAMED])}{more}: {reason}.", "dim")
+
+
+COMMANDS = [import_, export]

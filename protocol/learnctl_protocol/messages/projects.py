@@ -1,0 +1,80 @@
+from msgspec import Struct
+
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.wire import Request
+
+
+class ProjectView(Struct):
+    id: str
+    name: str
+    root: str
+    remote: str
+    instincts: int
+    facts: int
+    files: int
+    """In its part of the library, apart from the archive: lessons, drafts, fixes and skills."""
+    sessions: int
+    observations: int
+    """The tool calls that are still stored."""
+    last_seen: float | None
+
+
+class ProjectList(Struct):
+    projects: list[ProjectView]
+
+
+class ListProjects(Request[ProjectList]):
+    pass
+
+
+class Removed(Struct):
+    projects: list[ProjectView]
+    dry_run: bool
+    operation: int | None = None
+
+
+class RemoveProjects(Request[Removed]):
+    scope: Scope | None
+    """None for every project that holds nothing."""
+    dry_run: bool
+
+
+class Merged(Struct):
+    source: ProjectView
+    target: ProjectView
+    left: list[str]
+    """Files that stay with the source, because the target has its own by their names."""
+    dry_run: bool
+    operation: int | None = None
+
+
+class MergeProjects(Request[Merged]):
+    source: Scope
+    target: Scope
+    dry_run: bool
+
+
+class Observation(Struct, omit_defaults=True):
+    """In ECC's fields, and with the call's outcome."""
+
+    timestamp: str
+    event: str
+    tool: str
+    session: str
+    project_id: str
+    project_name: str
+    input: str | None = None
+    output: str | None = None
+    outcome: str | None = None
+
+
+class ObservationPage(Struct):
+    observations: list[Observation]
+    next: int | None
+
+
+class Observations(Request[ObservationPage]):
+    scope: Scope
+    last: int | None = None
+    after: int = 0
+    """The `next` of the page before."""
