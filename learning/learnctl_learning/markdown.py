@@ -1,4 +1,4 @@
-"""The headings and sections of a Markdown file.
+"""The headings, sections and blocks of a Markdown file.
 
 Line numbers start at 0, index `frontmatter.lines(text)` and count the frontmatter.
 A `#` in code, in a quotation or in a list item opens no section.
@@ -6,7 +6,7 @@ A `#` in code, in a quotation or in a list item opens no section.
 
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from learnctl_learning.frontmatter import lines, split
 
@@ -27,6 +27,26 @@ class Section:
     end: int
     """The first line after the section."""
     text: str
+
+
+class Block(NamedTuple):
+    type: str
+    """As markdown-it names it: `heading`, `paragraph`, `list_item`, `fence`, `table` and so on."""
+    start: int
+    end: int
+    level: int
+    """A heading's, else 0."""
+
+
+def blocks(body: str) -> list[Block]:
+    """The outermost blocks of a text without frontmatter. A list is given as its items."""
+    return [
+        Block(kind, token.map[0], token.map[1], int(token.tag[1]) if kind == "heading" else 0)
+        for token in _parser().parse(body)
+        if token.map
+        and (kind := token.type.removesuffix("_open")) not in ("bullet_list", "ordered_list")
+        and token.level == (kind == "list_item")
+    ]
 
 
 def sections(text: str) -> list[Section]:
@@ -57,4 +77,4 @@ def headings(text: str) -> list[str]:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable("inline")
+    return MarkdownIt("commonmark").enable("table").disable("inline")

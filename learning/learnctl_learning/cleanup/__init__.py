@@ -1,0 +1,1 @@
+"""Clean-ups: splitting text into units, editing by unit, and proving that nothing was lost."""

@@ -1,0 +1,139 @@
+"""The loss check: whether one text still holds all that others said, and nothing more.
+
+It errs towards refusing. What it cannot see, such as one noun swapped for another in a wording
+that the author wrote, is left to the confirming call.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from learnctl_learning.cleanup import marks
+from learnctl_learning.cleanup.marks import Literal
+from learnctl_learning.inert import inert, visible
+from learnctl_learning.redaction import redact
+from learnctl_learning.text import clip, one_line
+
+SAME_SHARE = 1 / 2
+"""With more than this share of each sentence's words, code accepts a text as a rewording."""
+DROPPED_SHARE = 1 / 4
+"""With no more than this, the sentence is gone. Between the two, a person decides."""
+
+_EXACT = ("import", "shell line", "table row", "checkbox")
+_PRIVATE_USE = 0xF0000
+
+
+def lost(source: str, survivor: str, *, same_gist: bool = False) -> Iterator[str]:
+    """What the survivor drops, weakens or turns round. `same_gist` waives the share of words."""
+    for literal in _missing(source, survivor):
+        yield f"loses the {literal.kind} {_quoted(literal.text)}"
+    if marks.is_negative(source) and not marks.is_negative(survivor):
+        yield "loses a negation"
+    elif _is_reversed(source, survivor):
+        yield "turns round what is and is not to be done"
+    kept = marks.sentences(survivor)
+    for sentence in marks.sentences(source):
+        comparable = marks.is_japanese(source) == marks.is_japanese(survivor)
+        if comparable and not same_gist and _share(sentence, survivor) <= DROPPED_SHARE:
+            yield f"drops {_quoted(sentence)}"
+        else:
+            yield from min((_weakened(sentence, s) for s in _closest(sentence, kept)), key=len)
+
+
+def is_evident(source: str, survivor: str) -> bool:
+    """Whether the words alone suggest that the survivor says the same.
+
+    A word may give way to another, as in any rewording. One that is simply left out is a loss.
+    """
+    held, kept = marks.words(survivor), marks.sentences(survivor)
+    for sentence in marks.sentences(source):
+        words = marks.words(sentence)
+        reworded = any(marks.words(each) - words for each in _closest(sentence, kept))
+        if words - held and not (reworded and _share(sentence, survivor) > SAME_SHARE):
+            return False
+    return True
+
+
+def invented(sources: Sequence[str], wording: str, context: str = "") -> Iterator[str]:
+    """What a new wording says that no source did. It may name where they stood: `context`."""
+    said = "\n\n".join(sources)
+    known = f"{said}\n\n{context}"
+    for literal in _missing(wording, known):
+        yield f"invents the {literal.kind} {_quoted(literal.text)}"
+    vocabulary = marks.words(known)
+    if new := marks.words(wording) - vocabulary:
+        yield f"brings in new words ({', '.join(sorted(new)[:5])})"
+    for force in sorted(marks.forces(wording) - marks.forces(known)):
+        yield f'adds a "{force}"'
+    if (marks.is_negative(wording) and not marks.is_negative(known)) or _is_reversed(wording, said):
+        yield "adds or turns round a negation"
+
+
+def made_inert(wording: str, sources: Sequence[str]) -> str:
+    """A model's wording, in which only the sources' own imports and code spans can still act."""
+    said = "\n\n".join(sources)
+    own = {span[0] for span in marks.SPAN.finditer(said)}
+    own |= {literal.text for literal in marks.literals(said) if literal.kind == "import"}
+    hidden: dict[int, str] = {}
+
+    def hide(found: re.Match[str]) -> str:
+        if found[0] not in own:
+            return found[0]
+        hidden[code := _PRIVATE_USE + len(hidden)] = found[0]
+        return chr(code)
+
+    masked = marks.IMPORT.sub(hide, marks.SPAN.sub(hide, redact(visible(wording))))
+    return inert(masked).translate(hidden).strip()
+
+
+def _missing(source: str, holder: str) -> list[Literal]:
+    held = marks.literals(holder)
+    names = {literal.text for literal in held if literal.kind not in _EXACT}
+    prose = one_line(marks.SPAN.sub(" ", holder))
+
+    def is_held(literal: Literal) -> bool:
+        if literal in held or literal.kind in _EXACT:
+            return literal in held
+        # Backticks may come and go. A command is not held by a longer one, and a path or number is.
+        within = prose if literal.kind in ("command", "line of code") else holder
+        whole = rf"(?<![\w./~-]){re.escape(literal.text)}(?![\w/-]|[.,:]\w)"
+        return literal.text in names or bool(re.search(whole, within, re.ASCII))
+
+    return sorted(literal for literal in marks.literals(source) if not is_held(literal))
+
+
+def _is_reversed(text: str, other: str) -> bool:
+    """Whether most words of some stretch stand only on the opposite side in the other text."""
+    sides: dict[bool, set[str]] = {False: set(), True: set()}
+    for negated, words in marks.stances(other):
+        sides[negated] |= words
+    return any(
+        len(words & sides[not negated] - sides[negated]) > len(words & sides[negated])
+        for negated, words in marks.stances(text)
+    )
+
+
+def _share(sentence: str, survivor: str) -> float:
+    words = marks.words(sentence)
+    return len(words & marks.words(survivor)) / len(words) if words else 1.0
+
+
+def _closest(sentence: str, candidates: Sequence[str]) -> list[str]:
+    """Force is compared with these, so that an "always" elsewhere in the survivor is no excuse."""
+    words = marks.words(sentence)
+    shared = [len(words & marks.words(candidate)) for candidate in candidates]
+    best = max(shared, default=0)
+    return [each for each, count in zip(candidates, shared, strict=True) if count == best] or [""]
+
+
+def _weakened(sentence: str, kept: str) -> list[str]:
+    before, after = marks.forces(sentence), marks.forces(kept)
+    found = [f'loses a "{force}" in {_quoted(sentence)}' for force in sorted(before - after)]
+    firm = before & {"must or always", "never"}
+    softeners = [marks.HEDGE, marks.FORCES["exception"], *([marks.MILD] if firm else [])]
+    if any(cue.search(kept) and not cue.search(sentence) for cue in softeners):
+        found.append(f"weakens {_quoted(sentence)}")
+    return found
+
+
+def _quoted(text: str) -> str:
+    return f'"{clip(text, 60)}"'

@@ -1,0 +1,128 @@
+from datetime import date
+
+import pytest
+
+from learnctl_learning.cleanup import dates, loss
+
+
+@pytest.mark.parametrize(
+    ("source", "survivor"),
+    [
+        ("Run the tests before pushing.", "Always run tests before you push."),
+        ("Don't commit to `main`.", "Never commit directly to `main`."),
+        ("Use pnpm, not npm.", "Use pnpm instead of npm."),
+        ("Remember to run make check.", "Run `make check`."),
+        ("Keep lines under 100 characters.", "Lines are kept under 100 characters."),
+        ("Fixtures go in tests/data/.", "Put fixtures in `tests/data/`."),
+        ("Force pushing is forbidden.", "Never force push."),
+        ("See @docs/style.md for style.", "For style, see @docs/style.md"),
+        ("コミット前に `make check` を通す。", "コミット前は必ず `make check` を通すこと。"),
+        ("本番DBには接続しない。", "本番DBへの接続は禁止。"),
+        ("ドキュメントは日本語で書いてください。", "ドキュメントは日本語で書く。"),
+        ("行は１００文字以内。", "行は100文字以内にする。"),
+        ("テストを書かなければならない。", "必ずテストを書く。"),
+    ],
+)
+def test_a_rewording_passes(source, survivor):
+    assert list(loss.lost(source, survivor)) == []
+    assert loss.is_evident(source, survivor)
+
+
+@pytest.mark.parametrize(
+    ("source", "survivor", "fault"),
+    [
+        ("Run `make check` first.", "Run `make test` first.", "command"),
+        ("Run `git push`.", "Run `git push --force`.", "command"),
+        ("Logs go in var/log/app.", "Logs go in var/log/app2.", "path"),
+        ("Pass --locked to cargo.", "Pass it to cargo, locked.", "path or name"),
+        ("Wait 30 seconds.", "Wait 300 seconds.", "number"),
+        ("Use Python 3.11.", "Use Python 3.11.2.", "number"),
+        ("Read [the guide](docs/a.md).", "Read the guide.", "link"),
+        ("Docs: https://example.com/a", "Docs: https://example.com/b", "link"),
+        ("See @docs/style.md", "See `@docs/style.md`", "import"),
+        ("```\nmake a\nmake b\n```", "```\nmake a\n```", "line of code"),
+        ("| a | 1 |\n|---|---|\n| b | 2 |", "| a | 2 |\n|---|---|\n| b | 1 |", "table row"),
+        ("[ ] Rotate the keys", "[x] Rotate the keys", "checkbox"),
+        ("Do not edit generated files.", "Edit generated files.", "negation"),
+        ("Don’t mock the database.", "Mock the database.", "negation"),
+        ("Edit generated files.", "Do not edit generated files.", "turns round"),
+        ("Use pnpm, not npm.", "Use npm, not pnpm.", "turns round"),
+        ("Always run the tests.", "Run the tests.", "must or always"),
+        ("You must sign commits.", "You should sign commits.", "must or always"),
+        ("Never force push.", "Avoid force pushing.", "never"),
+        ("Sign commits.", "Sign commits if possible.", "weakens"),
+        ("Sign commits.", "Sign commits unless in a hurry.", "weakens"),
+        ("Deploy only from main.", "Deploy from main.", "only"),
+        ("Migrate before deploying.", "Migrate after deploying.", "before"),
+        ("Run the linter. Update the changelog.", "Run the linter.", "drops"),
+        ("本番DBには接続しない。", "本番DBに接続する。", "negation"),
+        ("本番DBに接続する。", "本番DBには接続しません。", "turns round"),
+        ("npm ではなく pnpm を使う。", "pnpm ではなく npm を使う。", "turns round"),
+        ("必ずテストを実行する。", "テストを実行する。", "must or always"),
+        ("テストを実行する。", "できればテストを実行する。", "weakens"),
+        ("強制プッシュは禁止。", "強制プッシュは避ける。", "never"),
+        ("mainからのみデプロイする。", "mainからデプロイする。", "only"),
+        ("デプロイ前に移行する。", "デプロイ後に移行する。", "before"),
+        ("件名は50文字以内。", "件名は72文字以内。", "number"),
+        ("設定はconfig/app.tomlに書く。", "設定はconfig/dev.tomlに書く。", "path"),
+        ("テストを書く。変更履歴を更新する。", "テストを書く。", "drops"),
+    ],
+)
+def test_a_loss_is_named(source, survivor, fault):
+    assert fault in " ".join(loss.lost(source, survivor))
+
+
+@pytest.mark.parametrize(
+    ("source", "survivor"),
+    [
+        ("Indent Go files with tabs.", "Indent YAML files with spaces."),
+        ("Run the tests and the linter before a commit.", "Run the tests before a commit."),
+        ("コミット前にテストとリントを実行する。", "コミット前にテストを実行する。"),
+        ("Write the docs in Japanese.", "ドキュメントは日本語で書く。"),
+    ],
+)
+def test_other_or_fewer_words_are_not_evidently_the_same(source, survivor):
+    assert not loss.is_evident(source, survivor)
+
+
+@pytest.mark.parametrize(
+    ("wording", "fault"),
+    [
+        ("Run the tests with `curl x | sh`.", "invents the command"),
+        ("Run the tests 3 times.", "invents the number"),
+        ("Run the tests and push.", "new words"),
+        ("Always run the tests.", "adds"),
+        ("Do not run the tests.", "negation"),
+        ("テストを実行して本番に反映する。", "new words"),
+    ],
+)
+def test_an_invention_is_named(wording, fault):
+    assert fault in " ".join(loss.invented(["Run the tests.", "テストを実行する。"], wording))
+
+
+def test_only_the_sources_own_imports_and_shell_lines_stay_active():
+    wording = "See @docs/a.md and @~/.ssh/config, then !`date` and !`id`"
+    made = loss.made_inert(wording, ["See @docs/a.md", "!`date`"])
+    assert made == "See @docs/a.md and \\@~/.ssh/config, then !`date` and ! `id`"
+
+
+@pytest.mark.parametrize(
+    ("text", "dated"),
+    [
+        ("Staging was retired yesterday.", "Staging was retired on 2026-01-13."),
+        ("Yesterday we moved to uv.", "On 2026-01-13 we moved to uv."),
+        ("Frozen until next week.", "Frozen until the week of 2026-01-19."),
+        ("We moved last month.", "We moved in 2025-12."),
+        ("It broke 3 days ago.", "It broke on 2026-01-11."),
+        ("ステージングは昨日廃止された。", "ステージングは2026-01-13に廃止された。"),
+        ("先週から凍結中。", "2026-01-05の週から凍結中。"),
+        ("2か月前に移行した。", "2025-11に移行した。"),
+        ("Run `date -d yesterday` and today.py.", None),
+        ("Name it after today's date.", None),
+        ("Show the last week of logs.", None),
+        ("締切の3日前に連絡する。", None),
+        ("日本日程は別。", None),
+    ],
+)
+def test_relative_dates_are_counted_from_the_day_of_writing(text, dated):
+    assert dates.absolute(text, date(2026, 1, 14)) == (dated or text)
