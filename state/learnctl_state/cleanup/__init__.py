@@ -1,0 +1,1 @@
+"""What the clean-ups work on, read as documents, and their edits, staged as changes."""

@@ -1,0 +1,45 @@
+"""The drafts that still wait, as one document with a unit for each lesson."""
+
+from collections.abc import Sequence
+
+from learnctl_learning import drafts as draft_file
+from learnctl_learning import frontmatter
+from learnctl_learning.cleanup import dates
+from learnctl_learning.cleanup.edits import Edit
+from learnctl_learning.cleanup.units import Document
+from learnctl_state import drafts
+from learnctl_state.changes import Changes
+from learnctl_state.store import Store
+
+
+def document(store: Store, project: str, since: str) -> Document:
+    """It uses no database."""
+    folder, changes = str(store.folder(project) / "drafts"), Changes(store)
+    found = Document("drafts", "lessons that wait for review", path=folder, closed=True)
+    for name in drafts.ids(store, project):
+        waits = drafts.status(store, project, name) == "draft"
+        draft = drafts.read(changes, project, name) if waits else None
+        if draft and not draft.problem:
+            day = dates.days(frontmatter.split(_text(changes, project, name)).text("date"))
+            if not day or day[0] >= since:
+                found.add_record(name, draft.lesson)
+    return found
+
+
+def holds(changes: Changes, project: str, edit: Edit) -> bool:
+    now = ((unit, drafts.read(changes, project, unit.name)) for unit in (edit.target, *edit.units))
+    return all(draft and (draft.status, draft.lesson) == ("draft", u.text) for u, draft in now)
+
+
+def stage(changes: Changes, project: str, edits: Sequence[Edit]) -> None:
+    """Merges only. An absorbed draft is archived whole, with its account of what happened."""
+    for edit in edits:
+        for unit in edit.units:
+            drafts.set_status(changes, project, unit.name, "archived")
+        if edit.text:
+            text = draft_file.with_lesson(_text(changes, project, edit.target.name), edit.text)
+            changes.write(drafts.path_of(changes.store, project, edit.target.name), text)
+
+
+def _text(changes: Changes, project: str, name: str) -> str:
+    return (changes.read(drafts.path_of(changes.store, project, name)) or b"").decode()
