@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import ClassVar
 
+from rich.console import Group
 from rich.text import Text
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
@@ -202,9 +203,9 @@ class ReviewScreen(App[None]):
     def _refused(self, refusal: Refusal) -> None:
         self._said.update(_text([(f"{refusal.message} {refusal.hint}", "red")]))
         if refusal.detail:
-            now = _diff_lines(self._shown.diff if self._shown else "")
-            parts = [("Refused:", "bold"), *_diff_lines(refusal.detail), ("\nProposed:", "bold")]
-            self._diff.update(_text(parts + now))
+            proposed = _diff((self._shown and self._shown.diff) or "")
+            refused = Group(Text("Refused:", "bold"), _diff(refusal.detail))
+            self._diff.update(Group(refused, Text("\nProposed:", "bold"), proposed))
 
     def _fill(self, place: int) -> None:
         labels = (f"{p.id:>3} {flag(p)}{one_line(p.title)}" for p in self._proposals)
@@ -228,16 +229,23 @@ class ReviewScreen(App[None]):
             except Refusal as refusal:
                 self._refused(refusal)
         empty = "No file changes." if self._proposals else "Nothing more waits. q leaves."
-        self._diff.update(_text(_diff_lines((self._shown and self._shown.diff) or empty)))
+        self._diff.update(_diff((self._shown and self._shown.diff) or empty))
         self._evidence.update(_text(details(self._shown) if self._shown else []))
         for pane in self.screen_stack[0].query(VerticalScroll):
             pane.scroll_home(animate=False)
         self.refresh_bindings()
 
 
-def _diff_lines(diff: str | None) -> list[tuple[str, str]]:
-    lines = (diff or "").rstrip("\n").split("\n")
-    return [(line, _COLOURS.get(line[:1], "")) for line in lines]
+def _diff(diff: str) -> Group:
+    """An unchanged line takes one row, so that it cannot push the change out of sight."""
+    return Group(
+        *(
+            Text(visible(line), no_wrap=True, overflow="ellipsis")
+            if line.startswith(" ")
+            else Text(visible(line), _COLOURS.get(line[:1], ""), overflow="fold")
+            for line in diff.rstrip("\n").split("\n")
+        )
+    )
 
 
 def _text(lines: Iterable[tuple[str, str]]) -> Text:

@@ -19,16 +19,16 @@ _SPEAKERS = {"user": "You", "agent": "The agent", "tool": "Outside text"}
 
 
 def details(proposal: ProposalView) -> Iterator[tuple[str, str]]:
-    """All but the diff, as lines with their styles."""
+    """All but the diff, as lines with their styles. Warnings lead, as a pane shows only a few."""
+    if proposal.problem:
+        yield proposal.problem, "red"
+    if proposal.doubt:
+        yield f"Read with care. {proposal.doubt}", "yellow"
     yield proposal.title, "bold"
     about = (f"#{proposal.id}", proposal.item, proposal.project_name, f"by {proposal.actor}")
     yield " · ".join(filter(None, about)), "dim"
     if proposal.to:
         yield f"Goes to: {proposal.to}", ""
-    if proposal.problem:
-        yield proposal.problem, "red"
-    if proposal.doubt:
-        yield f"Read with care. {proposal.doubt}", "yellow"
     if proposal.adoptable:
         yield f"{proposal.adoptable} is your own skill: adopting changes the original too.", ""
     if proposal.reason:

@@ -39,13 +39,15 @@ def columns(line):
 
 @needs_tmux
 def test_japanese_fits_the_screen_and_markup_stays_text(box, rules):
-    leave_draft(box.project, lesson=UTC, title=f"{MARKUP}\x1b[2J {UTC * 2}")
+    write(rules, OLD + f"{'長い段落。' * 60}\n" * 3)
+    leave_draft(box.project, lesson=f"{UTC} [b]", title=f"{MARKUP}\x1b[2J {UTC * 2}")
     with screen(box) as terminal:
         terminal.wait("a Approve")
         terminal.wait("+- 日時は UTC")
         lines = terminal.screen().splitlines()
     assert {columns(line) for line in lines if line.startswith(("╭", "│", "╰"))} == {80}
     assert MARKUP in lines[1]
+    assert all(text in "".join(lines[3:]) for text in ("Read with care.", "[b]"))
     assert any("Diff" in line and "Evidence" in line for line in lines)
 
 
