@@ -154,7 +154,10 @@ def edit(store: Store, proposal: Proposal, text: str, file: str) -> None:
         files = proposals.files(store, proposal)
         files[files.index(change)] = change._replace(after=after)
         # Staging it again from the suggestions would lose the edit.
-        fixed = [replace(each, to=None, text="", replaces="") for each in proposal.suggestions]
+        fixed = [
+            replace(each, to=None, text="", replaces="", improvement=None)
+            for each in proposal.suggestions
+        ]
         proposals.revise(store, proposal, fixed, files)
 
 

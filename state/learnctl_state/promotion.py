@@ -63,7 +63,7 @@ def suggested_home(lesson: Lesson, project: str) -> Home:
 
 
 def is_restageable(suggestion: Suggestion) -> bool:
-    return bool(suggestion.to or suggestion.text or suggestion.replaces)
+    return bool(suggestion.to or suggestion.text or suggestion.replaces or suggestion.improvement)
 
 
 def stage(changes: Changes, suggestion: Suggestion) -> None:
@@ -72,6 +72,8 @@ def stage(changes: Changes, suggestion: Suggestion) -> None:
         _draft(changes, project, suggestion.draft, home)
     elif suggestion.lesson:
         _lesson(changes, project, suggestion.lesson, home)
+    elif suggestion.improvement:
+        suggestion.improvement.stage_again(changes, project, suggestion.skill)
     elif home:
         text = suggestion.text
         homes.place(changes, project, home, Note(text, clip(one_line(text), 100), text))

@@ -28,6 +28,7 @@ from learnctl_state.changes import Changes, FileChange
 from learnctl_state.clock import DAY
 from learnctl_state.database import to_json
 from learnctl_state.files import read_state
+from learnctl_state.scout.improvements import Improvement
 from learnctl_state.settings import Review, Settings
 from learnctl_state.store import Store
 
@@ -79,6 +80,8 @@ class Suggestion(Struct, frozen=True, omit_defaults=True):
     replaces: str = ""
     section: str = ""
     """These three are an edit of an instruction file, from which it can be staged again."""
+    improvement: Improvement | None = None
+    """The same for an update of `skill`."""
 
     @property
     def item(self) -> str:

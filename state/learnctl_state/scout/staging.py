@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from learnctl_learning.scout import ideas
 from learnctl_learning.scout.duplicates import offer
 from learnctl_learning.scout.ideas import Creation, Idea, Update
@@ -10,8 +12,9 @@ from learnctl_state import proposals
 from learnctl_state.changes import Changes
 from learnctl_state.proposals import Stage, Suggestion
 from learnctl_state.resolver import GLOBAL, Project
+from learnctl_state.scout.improvements import Improvement
 from learnctl_state.settings import Settings
-from learnctl_state.skills import forks, library
+from learnctl_state.skills import library
 from learnctl_state.skills.inventory import Skill
 
 
@@ -63,14 +66,9 @@ class Stager:
             mark=fingerprint("improve", reach.id, skill.name, idea.addition.text, description),
             where=where if shared else "",
         )
-
-        def stage(changes: Changes) -> None:
-            if idea.addition.text:
-                forks.improve(changes, skill, idea.addition, reach.id)
-            if description:
-                forks.describe(changes, skill, description)
-
-        self._submit(suggestion, reach, stage)
+        improvement = Improvement(reach.id, idea.addition, description)
+        suggestion = replace(suggestion, improvement=improvement)
+        self._submit(suggestion, reach, lambda changes: improvement.stage(changes, skill))
 
     def _suggestion(
         self, idea: Idea, project: Project, *, skill: str, title: str, mark: str, where: str

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from learnctl_daemon.passes import growth, scout
+from learnctl_protocol.messages.review import ReviewRenew
 from tests.support.mock_api import Reply
 from tests.support.review import approve, listed, show, undo
 from tests.support.sandbox import tree, write
@@ -114,9 +115,20 @@ async def test_two_updates_of_one_skill_become_one_proposal(h):
     assert all(text in told for text in (ADDITION, "Wait for the smoke"))
 
 
-async def test_two_projects_proposals_for_one_unforked_skill_can_both_be_approved(h):
+async def test_an_update_that_went_stale_can_be_renewed(h):
+    main = await fork(h, "ship") / "SKILL.md"
+    await scouted(h, update(general=True))
+    append(main, "\nEDIT-by-hand\n")
+    assert (await show(h)).state == "stale"
+    await h.ask(ReviewRenew(h.scope(), "1"))
+    await approve(h)
+    assert main.read_text().endswith(f"EDIT-by-hand\n\n## Learned: Smoke tests\n\n{ADDITION}\n")
+
+
+@pytest.mark.parametrize("general", [False, True])
+async def test_two_projects_proposals_for_one_unforked_skill_can_both_be_approved(h, general):
     other = h.repository("other")
-    await scouted(h, update())
+    await scouted(h, update(general=general))
     await scouted(h, update(text="Smoke tests need the VPN."), cwd=other)
     await approve(h, 1)
     await approve(h, 2)
