@@ -15,12 +15,16 @@ from learnctl_learning.steps import Step
 from learnctl_state import deliveries
 from learnctl_state.resolver import GLOBAL, Project
 from learnctl_state.skills import inventory, links, overlays, usage
+from learnctl_state.skills.headers import header
+from learnctl_state.skills.inventory import Skill
 from learnctl_state.store import Store
 
 _PARTS = frozenset({"skills", "commands", "agents", "provenance", "additions"})
 _LINKING = threading.Lock()
 _LINKED_AT: WeakKeyDictionary[Store, float] = WeakKeyDictionary()
 _STARTING_SECONDS = 60
+_DELEGATED: WeakKeyDictionary[App, dict[str, Skill]] = WeakKeyDictionary()
+"""By session, the skill whose subagent is about to start."""
 
 
 def anchored(app: App, project: Project) -> Project:
@@ -75,12 +79,47 @@ async def on_start(app: App, project: Project, event: HookEvent, answer: HookAns
     answer.reload_skills |= app.clock() - _LINKED_AT.get(app.store, 0) < _STARTING_SECONDS
 
 
-async def on_invoke(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+async def on_typed(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    await _overlay(app, project, event, answer, await _invoked(app, project, event))
+
+
+async def before_call(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    """A skill that runs in a subagent is over before its call returns, and the event of the
+    subagent's start does not name it."""
+    if (skill := await _invoked(app, project, event)) and header(skill.loaded).delegated:
+        _delegated(app)[event.session] = skill
+
+
+async def on_subagent(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    await _overlay(app, project, event, answer, _delegated(app).pop(event.session, None))
+
+
+async def after_call(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    skill = await _invoked(app, project, event)
+    if skill and (event.session in _delegated(app) or not header(skill.loaded).delegated):
+        await _overlay(app, project, event, answer, skill)
+
+
+async def on_prompt(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    """A call that the person refused started no subagent."""
+    _delegated(app).pop(event.session, None)
+
+
+def _delegated(app: App) -> dict[str, Skill]:
+    return _DELEGATED.setdefault(app, {})
+
+
+async def _invoked(app: App, project: Project, event: HookEvent) -> Skill | None:
     if not event.skill:
-        return
-    skill = await run_sync(overlays.invoked, app.store, anchored(app, project), event.skill)
+        return None
+    return await run_sync(overlays.invoked, app.store, anchored(app, project), event.skill)
+
+
+async def _overlay(
+    app: App, project: Project, event: HookEvent, answer: HookAnswer, skill: Skill | None
+) -> None:
     if skill and (text := (await run_sync(overlays.of, app.store, skill, project.id)).text):
-        answer.context.append(text)
+        answer.context.insert(0, text)  # before a briefing, in case both do not fit
         deliveries.record(app.store, event.session, "skill", [(skill.scope, f"skill {skill.name}")])
 
 
@@ -89,7 +128,14 @@ def on_steps(app: App, project: Project, steps: Sequence[Step]) -> None:
 
 
 FEATURE = Feature(
-    hooks={"SessionStart": on_start, "PostToolUse": on_invoke, "UserPromptExpansion": on_invoke},
+    hooks={
+        "SessionStart": on_start,
+        "UserPromptSubmit": on_prompt,
+        "UserPromptExpansion": on_typed,
+        "PreToolUse": before_call,
+        "SubagentStart": on_subagent,
+        "PostToolUse": after_call,
+    },
     on_change=on_change,
     on_steps=on_steps,
 )

@@ -17,6 +17,8 @@ class Header(NamedTuple):
     name: str = ""
     description: str = ""
     """As the model is shown it."""
+    delegated: bool = False
+    """It runs in a subagent."""
 
 
 def header(main: Path) -> Header:
@@ -31,4 +33,5 @@ def header(main: Path) -> Header:
 def _read(main: Path, changed: int, size: int) -> Header:
     document = frontmatter.split(read_text(main, _HEADER_LIMIT))
     description = document.text("description") or document.body.lstrip().partition("\n")[0]
-    return Header(document.text("name"), clip(one_line(description.lstrip("# ")), _LISTING_LIMIT))
+    listed = clip(one_line(description.lstrip("# ")), _LISTING_LIMIT)
+    return Header(document.text("name"), listed, document.text("context") == "fork")

@@ -56,16 +56,17 @@ def skills_in(folder: Path, wanted: Wanted = None) -> Found:
 
 
 def commands_in(folder: Path, wanted: Wanted = None, depth: int = 4) -> Found:
-    """A command is a file. Among commands, a folder with a SKILL.md is a skill."""
+    """A command is a file. Among commands, a folder with a SKILL.md in any case is one skill."""
     for name in names_in(folder):
         if name.endswith(".md"):
             if wants(wanted, name[:-3]) and os.path.isfile(path := folder / name):
                 yield name[:-3], path
         elif depth and ((inside := below(wanted, name)) or wants(wanted, name)):
             path = folder / name
-            is_skill = os.path.isfile(path / MAIN)
-            if is_skill and wants(wanted, name):
-                yield name, path
+            mains = (path / each for each in names_in(path) if each.lower() == MAIN.lower())
+            is_skill = (main := next(mains, None)) and os.path.isfile(main)
+            if main and is_skill and wants(wanted, name):
+                yield name, path if main.name == MAIN else main
             for short, item in commands_in(path, inside, depth - 1):
                 if not is_skill or item != path / f"{short}.md":
                     yield f"{name}:{short}", item

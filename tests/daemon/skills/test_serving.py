@@ -68,6 +68,28 @@ async def test_a_skill_called_by_its_alias_gets_its_overlay(h):
     assert "ADDED" in await overlay(h, "release")
 
 
+async def test_a_skill_that_runs_in_a_subagent_gets_its_overlay_there_and_only_there(h):
+    write(h.claude / "skills/ship/SKILL.md", "---\ncontext: fork\n---\nShip it\n")
+    improve(h, "ship", "ADDED")
+    session, call = h.session(), {"tool_name": "Skill", "tool_input": {"skill": "ship"}}
+
+    async def subagent(of=session):
+        return "ADDED" in await h.context(of, "SubagentStart", agent_id="a1")
+
+    assert await h.hook(session, "PreToolUse", **call) == {}
+    assert [await subagent(h.session()), await subagent(), await subagent()] == [False, True, False]
+    assert await h.context(session, "PostToolUse", **call) == ""
+    await h.hook(session, "PreToolUse", **call)
+    await h.hook(session, "UserPromptSubmit", prompt="Not now")
+    assert not await subagent()
+
+
+async def test_a_commands_folder_is_named_for_its_skill_file_in_any_case(h):
+    write(h.claude / "commands/ship/skill.md", "Ship it\n")
+    improve(h, "ship", "ADDED")
+    assert (await states(h), "ADDED" in await overlay(h, "ship")) == ({"ship": "active"}, True)
+
+
 async def test_an_overlay_past_the_cap_points_to_the_fork_and_is_a_problem(h):
     write_skill(h.claude / "skills/ship")
     main = await fork(h, "ship") / "SKILL.md"
