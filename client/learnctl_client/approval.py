@@ -34,14 +34,14 @@ def with_approval(
     if not (dry_run or force) and (asked := question(reply)):
         if not as_json:
             show(reply)
-        if as_json or not _agrees(asked):
+        if as_json or not agrees(asked):
             raise Refusal("Nothing was changed.", "--force approves it; --dry-run only shows it.")
         reply = send(False)
     report(reply, as_json, show)
     return reply
 
 
-def _agrees(question: str) -> bool:
+def agrees(question: str) -> bool:
     try:
         return click.confirm(question)
     except click.Abort:

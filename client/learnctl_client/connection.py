@@ -61,6 +61,20 @@ def wait_until_stopped(paths: Paths) -> bool:
     return not running
 
 
+def last_words(paths: Paths) -> str:
+    """What the daemon said when it last failed to start. A good start clears it."""
+    try:
+        return paths.start_log.read_text(errors="replace").strip()[-2000:]
+    except OSError:
+        return ""
+
+
+def _did_not_start(paths: Paths) -> Refusal:
+    said = last_words(paths)
+    hint = "Then run `learnctl start`." if said else "Run `learnctl daemon` to see why."
+    return Refusal("The daemon did not start.", hint, said)
+
+
 def _connect(paths: Paths, start: bool) -> socket.socket:
     if not is_running(paths) and (not start or paths.stopped.exists()):
         state = "stopped" if paths.stopped.exists() else "not running"
@@ -70,8 +84,7 @@ def _connect(paths: Paths, start: bool) -> socket.socket:
         make_private(paths.state)
         connection = launch(str(paths.state), START_SECONDS)
     if connection is None:
-        said = paths.start_log.read_text(errors="replace") if paths.start_log.exists() else ""
-        raise Refusal("The daemon did not start.", detail=said.strip()[-2000:])
+        raise _did_not_start(paths)
     return socket.socket(fileno=connection.detach())
 
 
@@ -98,6 +111,8 @@ def _exchange(
                     break
                 show(answer.progress)
         except (OSError, EOFError, ValueError) as error:
+            if last_words(paths := Paths.locate()) and not is_running(paths):
+                raise _did_not_start(paths) from error  # systemd took the connection for it
             hint = "`learnctl logs` may say why. `learnctl stop`, then `start`, restarts it."
             raise Refusal("The daemon did not answer.", hint) from error
     if answer.stale:

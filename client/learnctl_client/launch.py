@@ -1,4 +1,4 @@
-"""Starting the daemon on demand. The hook uses this too, so it needs the standard library alone."""
+"""Starting the daemon, by its service or on demand. For the hook too: standard library alone."""
 
 import _socket
 import fcntl
@@ -38,13 +38,28 @@ def launch(state: str, wait: float) -> _socket.socket | None:
     os.makedirs(state, 0o700, exist_ok=True)
     os.makedirs(run, 0o700, exist_ok=True)
     deadline = time.monotonic() + wait
-    daemon = None
+    daemon, managed = None, _start_service(run, path)
     while (connection := connect(path)) is None:
-        daemon = daemon or _spawn(run)
+        if not managed:
+            daemon = daemon or _spawn(run)
         if time.monotonic() > deadline or (daemon and daemon.poll() is not None):
             break
         time.sleep(0.01)
     return connection
+
+
+def _start_service(run: str, path: str) -> bool:
+    """False if there is none, or its manager cannot be reached from here."""
+    try:
+        with open(f"{run}/start-service") as script:
+            fcntl.flock(script, fcntl.LOCK_EX)  # or two hooks would each restart the socket
+            if connection := connect(path):
+                connection.close()
+                return True
+            quiet, env = subprocess.DEVNULL, scrubbed_environment()
+            return not subprocess.call("/bin/sh", stdin=script, stdout=quiet, stderr=quiet, env=env)
+    except FileNotFoundError:
+        return False
 
 
 def _spawn(run: str) -> subprocess.Popen[bytes] | None:

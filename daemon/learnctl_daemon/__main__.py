@@ -1,6 +1,7 @@
 """`python -m learnctl_daemon [--service]`: the daemon, in the foreground."""
 
 import os
+import socket
 import sys
 import time
 from contextlib import suppress
@@ -11,6 +12,7 @@ from learnctl_state.locks import try_lock
 
 PROBE_SECONDS = 0.5  # a client holds the lock for a moment to see whether we run
 TAKEOVER_SECONDS = 30
+EXIT_REFUSED = 78  # learnctl.service does not restart after this
 
 
 def main(as_service: bool) -> int:
@@ -21,13 +23,31 @@ def main(as_service: bool) -> int:
     try:
         make_private(paths.state)
         make_private(paths.run)
+        if _has_systemd_socket() and not paths.socket.exists():
+            raise Refusal(f"{paths.socket} was removed.", "`learnctl start` brings it back.")
         return _run_alone(paths, as_service)
     except Refusal as refusal:
         print(refusal.message, refusal.hint, sep="\n", file=sys.stderr)
-        if as_service:  # where the command that started the service looks
-            with suppress(OSError):
-                paths.start_log.write_text(f"{refusal.message}\n{refusal.hint}\n", "utf-8")
-        return 1
+        if not as_service:
+            return 1
+        with suppress(OSError):  # where the command that started the service looks
+            paths.start_log.write_bytes(os.fsencode(f"{refusal.message}\n{refusal.hint}\n"))
+        if not _has_systemd_socket():
+            return 0  # after any other code, launchd would try again every ten seconds
+        _turn_callers_away()
+        return EXIT_REFUSED
+
+
+def _has_systemd_socket() -> bool:
+    return os.environ.get("LISTEN_PID") == str(os.getpid())
+
+
+def _turn_callers_away() -> None:
+    """A connection that is left waiting would have systemd start us again and again."""
+    with suppress(OSError), socket.socket(fileno=3) as listener:
+        listener.setblocking(False)
+        while True:
+            listener.accept()[0].close()
 
 
 def _run_alone(paths: Paths, as_service: bool) -> int:
@@ -35,6 +55,10 @@ def _run_alone(paths: Paths, as_service: bool) -> int:
     while True:
         with try_lock(paths.daemon_lock) as alone:
             if alone:
+                with suppress(OSError):
+                    os.truncate(paths.start_log, 0)
+                with suppress(OSError):  # a full disk is reported when the store is opened
+                    paths.daemon_lock.write_text(f"{os.getpid()}\n")
                 # structlog and the HTTP libraries import rich if they can, for output we never use.
                 sys.modules["rich"] = None  # type: ignore[assignment]
                 from learnctl_daemon.lifecycle import run
@@ -43,7 +67,7 @@ def _run_alone(paths: Paths, as_service: bool) -> int:
         waited = time.monotonic() - began
         if waited > (TAKEOVER_SECONDS if as_service else PROBE_SECONDS):
             raise Refusal("learnctl is already running.", "`learnctl status` shows it.")
-        if waited > PROBE_SECONDS and "LISTEN_PID" not in os.environ:
+        if waited > PROBE_SECONDS and not _has_systemd_socket():
             # A daemon leaves once its socket is gone. systemd has already replaced it with its own.
             paths.socket.unlink(missing_ok=True)
         time.sleep(0.05)

@@ -46,6 +46,11 @@ class Paths:
         return cls(home / "config.toml", home, home / "logs", home, claude)
 
     @property
+    def api_key(self) -> Path:
+        """Where `install` saves the key."""
+        return self.config.with_name("api-key")
+
+    @property
     def database(self) -> Path:
         return self.data / "learnctl.db"
 
@@ -60,6 +65,10 @@ class Paths:
     @property
     def ruled_out(self) -> Path:
         return self.data / "ruled-out.txt"
+
+    @property
+    def links(self) -> Path:
+        return self.data / "links.json"
 
     @property
     def log(self) -> Path:
@@ -85,11 +94,21 @@ class Paths:
 
     @property
     def daemon_lock(self) -> Path:
+        """Held by the daemon, and has its pid."""
         return self.run / "daemon.lock"
 
     @property
+    def start_lock(self) -> Path:
+        return self.run / "start.lock"
+
+    @property
+    def start_script(self) -> Path:
+        """Starts the service. Without it, the daemon is started on demand."""
+        return self.run / "start-service"
+
+    @property
     def start_log(self) -> Path:
-        """Standard error of a daemon that was started on demand."""
+        """Why the daemon did not start."""
         return self.run / "start.log"
 
     @property

@@ -2,7 +2,9 @@
 
 import difflib
 import os
+import re
 import tomllib
+import unicodedata
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
 from learnctl_state.resolver import Project, remote_key
 from learnctl_state.settings import GLOBAL_ONLY, PROJECT_ONLY, Settings
@@ -60,21 +63,57 @@ def names(name: str, project: Project) -> bool:
 
 
 def load(path: Path) -> Config:
+    return parse(read(path), path)
+
+
+def read(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return parse(file.read(FILE_LIMIT + 1), path)
-    except FileNotFoundError:
-        return Config()
+            return file.read(FILE_LIMIT + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
     except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
+        hint = "Check its owner and permissions."
+        raise Refusal(f"Cannot read {path}: {error.strerror}.", hint) from error
+
+
+def parse_toml(data: bytes, path: Path) -> Table:
+    hint = "Correct the file in an editor."
+    if len(data) > FILE_LIMIT:
+        raise Refusal(f"{path}: it is over the limit of 1 MiB.", hint)
+    try:
+        return tomllib.loads(text := data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise Refusal(f"{path}: it is not saved as UTF-8.", "Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f"{path}: {error}{_quote_line(text, str(error))}", hint) from None
+
+
+def plain_key(written: str) -> str:
+    return written.lower().replace("-", "_")
+
+
+def _quote_line(text: str, error: str) -> str:
+    """The line, and any character at the fault that only looks like a space, quote or sign."""
+    from learnctl_learning.redaction import redact  # slow to import, and every command loads this
+
+    lines = text.rstrip("\r\n").split("\n")
+    place = re.search(r"at line (\d+), column (\d+)", error)
+    line = lines[min(int(place[1]), len(lines)) - 1 if place else -1].rstrip("\r")
+    at = line[int(place[2]) - 1 :][:1] if place else ""
+    # A closing curly quote is read as part of the text, so the fault is found only after it.
+    odd = at if not at.isascii() else next(iter(re.findall("[“”‘’＂]", line.partition("#")[0])), "")
+    quoted = f": {clip(redact(line), 120)}"
+    if not odd:
+        return quoted
+    name = f"U+{ord(odd):04X} {unicodedata.name(odd, '')}".strip()
+    return f"{quoted} (it has {name}, where TOML takes only ASCII)"
 
 
 def parse(data: bytes, path: Path) -> Config:
     hint = "Correct the file, or set the key with `learnctl config set KEY VALUE`."
+    table = parse_toml(data, path)
     try:
-        if len(data) > FILE_LIMIT:
-            raise ValueError("it is over the limit of 1 MiB")
-        table = tomllib.loads(data.decode("utf-8-sig"))
         projects = _table(table.pop("projects", {}), "projects")
         return Config(
             _settings(table, "", PROJECT_ONLY, 'only be set for one project, under [projects."…"]'),
@@ -83,8 +122,6 @@ def parse(data: bytes, path: Path) -> Config:
                 for name, value in projects.items()
             },
         )
-    except UnicodeDecodeError:
-        raise Refusal(f"{path}: it is not saved as UTF-8.", "Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise Refusal(f"{path}: {error}.", hint) from None
 
@@ -135,7 +172,7 @@ def _check_fields(table: Table, fields: tuple[inspect.Field, ...], prefix: str) 
     known = {field.name: field for field in fields}
     checked = {}
     for written, value in table.items():
-        name = written.lower().replace("-", "_")
+        name = plain_key(written)
         if name not in known:
             near = difflib.get_close_matches(name, known, 1)
             guess = f" (did you mean {near[0]}?)" if near else ""

@@ -1,21 +1,161 @@
 """`install`."""
 
+import json
+import sys
+from contextlib import suppress
+
 import click
 
+from learnctl_client.commands.status import describe_reading
+from learnctl_client.connection import ask, is_running
+from learnctl_client.launch import launch
 from learnctl_client.output import say
-from learnctl_client.setup import plugin
-from learnctl_client.setup.plan import applied, pending
+from learnctl_client.setup import backend as backends
+from learnctl_client.setup import manager, plugin, service
+from learnctl_client.setup.plan import Plan, applied, check_writable, pending, short, show
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.status import CatchUp, Checkup, Ping
 from learnctl_protocol.paths import Paths
+from learnctl_state import config
 
 
 @click.command()
-@click.option("--yes", "-y", is_flag=True, required=True, help="Ask nothing.")
-@click.option("--no-service", is_flag=True, help="Start the daemon on demand instead.")
-def install(yes: bool, no_service: bool) -> None:
-    """Set up the Claude Code plugin."""
+@click.option("--yes", "-y", is_flag=True, help="Ask nothing, and keep the config as it is.")
+@click.option(
+    "--backend",
+    type=click.Choice(backends.BACKENDS, case_sensitive=False),
+    help="Use this model backend. For anthropic, ANTHROPIC_API_KEY is saved in a private file.",
+)
+@click.option("--no-service", is_flag=True, help="Have hooks start the daemon on demand instead.")
+@click.option("--dry-run", is_flag=True, help="Only show what it would write.")
+@click.option("--print-hooks", is_flag=True, help="Only print the hooks, for your settings.json.")
+def install(
+    yes: bool, backend: str | None, no_service: bool, dry_run: bool, print_hooks: bool
+) -> None:
+    """Set up the Claude Code plugin and the user service, and read your history.
+
+    Running it again is harmless, and is the step to take after an upgrade.
+    """
     paths = Paths.locate()
-    with applied(pending(plugin.plan(paths))):
-        say(f"The plugin is in {plugin.folder(paths)}.")
+    if print_hooks:
+        click.echo(json.dumps(plugin.hooks(paths, shell=True), indent=2))
+        return
+    chosen = service.manager_for(paths)
+    no_service_because = "You asked for no service." if no_service else chosen.unreachable()
+    # A service that cannot be reached from this shell is left for the sessions that can.
+    in_use = chosen if no_service or not no_service_because else None
+    try:
+        changes = _plan(paths, in_use, no_service_because, backend, asking=not (yes or dry_run))
+        if dry_run:
+            say("Nothing was changed.")
+            return
+        if not yes and not click.confirm("Go ahead?", default=True):
+            raise Refusal("Nothing was changed.")
+    except click.Abort:
+        hint = "" if sys.stdin.isatty() else "With no terminal to ask in, give --yes."
+        raise Refusal("\nNothing was changed.", hint) from None
+    _apply(paths, changes, chosen)
+    _report(paths)
+
+
+def _plan(
+    paths: Paths,
+    chosen: manager.Manager | None,
+    no_service_because: str,
+    backend: str | None,
+    *,
+    asking: bool,
+) -> Plan:
+    """Find out what to write, and show it."""
+    settings = config.load(paths.config).settings
+    for folder in (paths.data, paths.logs, paths.run):
+        check_writable(folder)
+    files = plugin.plan(paths)
+    if chosen and no_service_because:
+        files |= service.removal(paths, chosen)
+    elif chosen:
+        files |= service.plan(paths, chosen, manager.environment(settings.model.api_key_command))
+    pending(files)  # refuses before any question is asked
+
+    name = backend or (backends.ask_which(settings) if asking else settings.model.backend)
+    files |= backends.config_plan(paths, settings, name, asking=asking)
+    if name == "anthropic":
+        files |= backends.key_plan(
+            paths, settings, chosen=bool(backend), asking=asking, for_service=not no_service_because
+        )
+    say("\nBackend" if asking else "Backend", "bold")
+    backends.show(name, settings)
+    say("Daemon", "bold")
+    if chosen is None or no_service_because:
+        say(f"  {no_service_because}\n  Claude Code's hooks start the daemon on demand.")
+    else:
+        say(f"  A {chosen.name} user service starts it at login, and again if it fails.")
+        for variable in manager.secret_proxies():
+            say(f"  {variable} holds a password, so the service does not get it.", "yellow")
+    say("Files", "bold")
+    show(changes := pending(files))
+    say()
+    return changes
+
+
+def _apply(paths: Paths, changes: Plan, chosen: manager.Manager) -> None:
+    """The daemon is always started afresh, since its code may have changed."""
+    had_service, was_stopped = chosen.serves_this_home(), paths.stopped.exists()
+    was_running = is_running(paths)
+    service.stop(paths)
+    try:
+        with applied(changes):
+            try:
+                if changes.get(chosen.file):
+                    chosen.reload()
+                elif had_service:
+                    with suppress(Refusal):  # a service can be removed with its manager away
+                        chosen.reload()
+                paths.stopped.unlink()
+                ask(Ping(), timeout=30)
+            except BaseException:
+                service.stop(paths)
+                raise
+    except BaseException as error:
+        if chosen.file in changes:
+            with suppress(Refusal):
+                chosen.reload()
+        if not was_stopped:
+            paths.stopped.unlink(missing_ok=True)
+        if was_running:
+            launch(str(paths.state), wait=0)
+        if isinstance(error, Refusal):
+            error.hint = f"Nothing was changed. {error.hint}".strip()
+        raise
+
+
+def _report(paths: Paths) -> None:
+    from learnctl_client.setup import host
+
+    say("learnctl is installed and running.", "green")
+    reading = ask(CatchUp())
+    if reading.sessions:
+        say(f"Transcripts: {describe_reading(reading)}.")
+    else:
+        say(f"There is no history in {short(paths.transcripts)} yet.")
+    checkup, settings = ask(Checkup(), timeout=120), config.load(paths.config).settings
+    if checkup.backend_problem:
+        say(f"! {checkup.backend_problem}", "yellow")
+    if problem := host.too_old(paths, host.version(settings.model)):
+        say(f"! {problem.message} {problem.hint}", "yellow")
+    say("It works from your next Claude Code session on.\n")
+    steps = {
+        "learnctl scan": "what repeats in your history" if reading.sessions else "",
+        "learnctl status": "what it is doing",
+        "learnctl doctor": "check the installation",
+    }
+    if checkup.backend == "none":
+        steps["learnctl install --backend NAME"] = "learn with a model: anthropic or claude-cli"
+        if settings.reflect == "background":
+            steps["learnctl config set reflect inline"] = "or have the agent write up its sessions"
+    for command, purpose in steps.items():
+        if purpose:
+            say(f"  {command:<36}{purpose}")
 
 
 COMMANDS = [install]

@@ -1,17 +1,15 @@
 """`daemon`, `start`, `stop` and the help for `emit`."""
 
 import os
-from contextlib import suppress
 
 import click
 
-from learnctl_client.connection import ask, is_running, wait_until_stopped
+from learnctl_client.connection import ask
 from learnctl_client.launch import DAEMON
 from learnctl_client.options import json_option
 from learnctl_client.output import print_json, say
-from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.status import Ping, Shutdown
-from learnctl_protocol.paths import Paths, make_private
+from learnctl_protocol.messages.status import Ping
+from learnctl_protocol.paths import Paths
 
 
 @click.command()
@@ -36,15 +34,9 @@ def start(as_json: bool) -> None:
 @json_option
 def stop(as_json: bool) -> None:
     """Stop the daemon, and keep it stopped until `learnctl start`."""
-    paths = Paths.locate()
-    make_private(paths.state)
-    make_private(paths.run)
-    paths.stopped.touch()
-    if is_running(paths):
-        with suppress(Refusal):
-            ask(Shutdown(), start=False, timeout=10)
-    if not wait_until_stopped(paths):
-        raise Refusal("The daemon did not stop.", "`learnctl logs` shows its pid.")
+    from learnctl_client.setup import service
+
+    service.stop(Paths.locate())
     if as_json:
         print_json({"running": False})
     else:

@@ -4,12 +4,13 @@ import sys
 
 import click
 
-from learnctl_client.connection import NotRunning, ask
+from learnctl_client.connection import NotRunning, ask, last_words
 from learnctl_client.options import json_option, scoped
 from learnctl_client.output import moment, print_json, report, say, size, span, table
 from learnctl_learning.text import count
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import PassStatus, Reading, Status, StatusReport
+from learnctl_protocol.paths import Paths
 
 EXIT_DOWN = 3
 _YEAR = 365 * 86_400
@@ -25,12 +26,19 @@ def status(scope: Scope, short: bool, as_json: bool) -> None:
     Does not start the daemon, and exits 3 if it is down.
     """
     try:
-        reply = ask(Status(scope), start=False, timeout=30)
+        reply = ask(Status(scope), start=False, timeout=5 if short else 30)
     except NotRunning as down:
+        failure = last_words(Paths.locate())
         if as_json:
-            print_json({"running": False, "pid": None, "transcripts": None})
+            print_json(
+                {"running": False, "pid": None, "transcripts": None, "error": failure or None}
+            )
+        elif short:
+            say("learnctl cannot start" if failure else "learnctl off")
         else:
-            say("learnctl off" if short else f"{down.message} {down.hint}")
+            say(f"{down.message} {down.hint}")
+            if failure:
+                say(f"\n! It last said: {failure}", "yellow")
         sys.exit(EXIT_DOWN)
     report(reply, as_json, _show_short if short else _show)
 
@@ -48,6 +56,9 @@ def describe_reading(reading: Reading) -> str:
 
 
 def _show_short(reply: StatusReport) -> None:
+    if reply.excluded or not reply.enabled:
+        say("learnctl off here")
+        return
     parts = [
         "learnctl paused" if reply.paused_until else "learnctl",
         count(reply.lessons, "lesson"),
@@ -64,6 +75,10 @@ def _show(reply: StatusReport) -> None:
     if until := reply.paused_until:
         end = "`learnctl resume`" if until > reply.now + 100 * _YEAR else moment(until)
         say(f"Paused until {end}", "yellow")
+    if reply.excluded:
+        say("This project is excluded: see `learnctl exclude --remove`", "yellow")
+    elif not reply.enabled:
+        say("Switched off here: see `enabled` in `learnctl config show`", "yellow")
     say(f"Transcripts  {describe_reading(reply.transcripts)}")
     say(f"Learned      {count(reply.lessons, 'lesson')}, {reply.waiting} waiting for review")
     if reply.backend == "none":
@@ -76,7 +91,7 @@ def _show(reply: StatusReport) -> None:
         )
     if reply.current_run:
         say(f"Running      {reply.current_run}")
-    if reply.passes:
+    if reply.passes and reply.backend != "none":
         say()
         rows = [
             (p.project_name, p.name, _next(reply, p), _runs(p), _last(reply, p))
@@ -91,8 +106,6 @@ def _show(reply: StatusReport) -> None:
 def _next(reply: StatusReport, each: PassStatus) -> str:
     if not each.enabled:
         return "off"
-    if reply.backend == "none":
-        return "no backend"
     if each.next_at is None:
         return "on request" if reply.schedule == "manual" else "nothing new"
     wait = max(each.next_at, reply.paused_until or 0) - reply.now
@@ -107,7 +120,7 @@ def _last(reply: StatusReport, each: PassStatus) -> str:
     if each.last_at is None:
         return "never"
     why = f" ({each.last_reason})" if each.last_reason else ""
-    detail = f": {each.last_detail}" if each.last_detail and reply.backend != "none" else ""
+    detail = f": {each.last_detail}" if each.last_detail else ""
     return f"{each.last_outcome} {span(reply.now - each.last_at)} ago{why}{detail}"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from learnctl_client.output import say
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import FileState, read_state, write_state
 
@@ -14,14 +15,35 @@ Plan = dict[Path, FileState | None]
 
 def pending(plan: Plan) -> Plan:
     """What is not so already. Refuses if any of it could not be written."""
-    changes = {path: state for path, state in plan.items() if read_state(path) != state}
+    try:
+        changes = {path: state for path, state in plan.items() if read_state(path) != state}
+    except OSError as error:
+        message = f"Cannot read {error.filename}: {error.strerror}."
+        raise Refusal(message, "Check the owner and permissions of its folders.") from error
     for path in changes:
-        folder = next(parent for parent in path.parents if os.path.lexists(parent))
-        if not folder.is_dir():
-            raise Refusal(f"{folder} is not a folder, or links to none.", "Move it away.")
-        if not os.access(folder, os.W_OK | os.X_OK):
-            raise Refusal(f"The folder {folder} is read-only.", "Make it writable.")
+        check_writable(path.parent)
     return changes
+
+
+def check_writable(wanted: Path) -> None:
+    """Refuse unless files could be made in this folder, which need not exist yet."""
+    folder = next(filter(os.path.lexists, (wanted, *wanted.parents)))
+    if not folder.is_dir():
+        raise Refusal(f"{folder} is not a folder, or links to none.", "Move it away.")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise Refusal(f"The folder {folder} is read-only.", "Make it writable.")
+
+
+def show(changes: Plan) -> None:
+    for path, state in changes.items():
+        verb = "remove" if state is None else "update" if os.path.lexists(path) else "create"
+        say(f"  {verb}  {short(path)}")
+    if not changes:
+        say("  No file needs changing.")
+
+
+def short(path: Path) -> str:
+    return f"~/{path.relative_to(Path.home())}" if Path.home() in path.parents else str(path)
 
 
 @contextmanager
@@ -34,8 +56,7 @@ def applied(plan: Plan) -> Iterator[None]:
             try:
                 write_state(path, state)
             except OSError as error:
-                message = f"Cannot write {path}: {error.strerror}."
-                raise Refusal(message, "Nothing was changed.") from error
+                raise Refusal(f"Cannot write {path}: {error.strerror}.") from error
         yield
     except BaseException:
         for path, state in before.items():

@@ -3,7 +3,7 @@
 import json
 import os
 import shlex
-import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,11 +43,11 @@ def hooks(paths: Paths, *, shell: bool = False) -> dict[str, Any]:
     return document
 
 
-def hook_commands(file: Path) -> dict[str, list[str]]:
+def _hook_commands(document: dict[str, Any]) -> dict[str, list[str]]:
     """By event, what a hooks.json or a settings.json runs to reach learnctl."""
     found = {}
     try:
-        for event, groups in _read(file).get("hooks", {}).items():
+        for event, groups in document.get("hooks", {}).items():
             for hook in (hook for group in groups for hook in group.get("hooks", ())):
                 command = hook.get("command", "")
                 words = [command, *hook["args"]] if "args" in hook else ["/bin/sh", "-c", command]
@@ -60,13 +60,21 @@ def hook_commands(file: Path) -> dict[str, list[str]]:
 
 def own_hooks(paths: Paths) -> dict[str, list[str]]:
     """Those that the user keeps in settings.json."""
-    return hook_commands(paths.claude / "settings.json")
+    return _hook_commands(user_settings(paths))
+
+
+def plugin_hooks(paths: Paths) -> dict[str, list[str]]:
+    return _hook_commands(_read(folder(paths) / HOOKS))
+
+
+def user_settings(paths: Paths) -> dict[str, Any]:
+    return _read(paths.claude / "settings.json")
 
 
 def plan(paths: Paths) -> Plan:
     target, source = folder(paths), bundled("plugin")
-    present = [path for path in target.rglob("*") if not path.is_dir()]
-    if target.is_symlink() or (present and not is_installed(paths)):
+    present = _files(target)
+    if os.path.islink(target) or (present and not is_installed(paths)):
         raise Refusal(f"{target} exists, and learnctl did not write it.", "Move it away.")
     home = chosen_home(paths)
     command = shlex.join([*(["env", f"LEARNCTL_HOME={home}"] if home else []), executable()])
@@ -84,8 +92,19 @@ def plan(paths: Paths) -> Plan:
     return dict.fromkeys(present) | {path: FileState(data) for path, data in files.items()}
 
 
-def remove(paths: Paths) -> None:
-    shutil.rmtree(folder(paths))
+def removal(paths: Paths) -> Plan:
+    ours = is_installed(paths) and not folder(paths).is_symlink()
+    return dict.fromkeys(_files(folder(paths)) if ours else ())
+
+
+def remove_empty_folders(paths: Paths) -> None:
+    for inner, _, _ in os.walk(folder(paths), topdown=False):
+        with suppress(OSError):
+            os.rmdir(inner)
+
+
+def _files(top: Path) -> list[Path]:
+    return sorted(Path(inner, name) for inner, _, names in os.walk(top) for name in names)
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -4,10 +4,10 @@ from learnctl_daemon import limits
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
 from learnctl_protocol.messages.status import (
-    BackendCheck,
-    CheckBackend,
+    Checkup,
     FindProject,
     FoundProject,
+    Health,
     Pause,
     Paused,
     Resume,
@@ -27,12 +27,19 @@ async def resume(app: App, request: Resume) -> Paused:
     return Paused(paused=False, until=None)
 
 
-async def check_backend(app: App, request: CheckBackend) -> BackendCheck:
+async def checkup(app: App, request: Checkup) -> Health:
     """The daemon's environment decides, and a service's is not the shell's."""
     settings = app.config.settings.model
     backend = app.backends.chosen(settings)
     problem = await app.backends.check(backend, settings) if backend else ""
-    return BackendCheck(settings.backend, problem)
+    return Health(
+        claude=str(app.paths.claude),
+        config=str(app.paths.config),
+        paused=bool(schedule.paused_until(app.store)),
+        backend=settings.backend,
+        backend_problem=problem,
+        problems=app.problems(),
+    )
 
 
 async def find_project(app: App, request: FindProject) -> FoundProject:
@@ -41,5 +48,5 @@ async def find_project(app: App, request: FindProject) -> FoundProject:
 
 
 FEATURE = Feature(
-    handlers={Pause: pause, Resume: resume, CheckBackend: check_backend, FindProject: find_project}
+    handlers={Pause: pause, Resume: resume, Checkup: checkup, FindProject: find_project}
 )

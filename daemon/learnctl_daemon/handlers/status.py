@@ -23,7 +23,9 @@ from learnctl_protocol.messages.status import (
 from learnctl_protocol.wire import RELEASE
 from learnctl_state import chunks, ledger, proposals, schedule
 from learnctl_state.database import to_json
-from learnctl_state.resolver import Project
+from learnctl_state.resolver import GLOBAL, Project
+
+_KNOWN = "SELECT 1 FROM projects WHERE id = ?"  # the schedule passes over a folder with no session
 
 
 async def ping(app: App, request: Ping) -> Pong:
@@ -44,6 +46,7 @@ async def status(app: App, request: Status) -> StatusReport:
     reading = await app.reader.summary()
     store, settings = app.store, app.config.settings
     projects = app.projects.all() if request.scope.all else [app.project(request.scope)]
+    local = settings if request.scope.all else app.settings(projects[0])
     ids = app.scope_ids(request.scope)
     spent = ledger.spent_today(store)
     return StatusReport(
@@ -54,7 +57,9 @@ async def status(app: App, request: Status) -> StatusReport:
         started_at=app.started_at,
         paused_until=schedule.paused_until(store),
         backend=settings.model.backend,
-        schedule=(settings if request.scope.all else app.settings(projects[0])).schedule,
+        schedule=local.schedule,
+        excluded=not request.scope.all and app.config.excludes(projects[0]),
+        enabled=local.enabled,
         transcripts=reading,
         spend=Spend(
             usd=round(spent.usd, 6),
@@ -99,13 +104,14 @@ def problems(app: App) -> Iterator[Problem]:
 def _pass(app: App, kind: Pass, project: Project) -> PassStatus:
     settings = app.settings(project)
     last = schedule.last_attempt(app.store, kind.name, project.id)
+    scheduled = project == GLOBAL or bool(app.store.db.value(_KNOWN, project.id))
     parts = [kind, *app.scheduler.followers(kind, project)]
     return PassStatus(
         name=kind.name,
         project=project.id,
         project_name=project.name,
         enabled=kind.is_on(settings) and not app.config.excludes(project),
-        next_at=app.scheduler.next_at(kind, project),
+        next_at=app.scheduler.next_at(kind, project) if scheduled else None,
         last_at=last.at if last else None,
         last_outcome=last.outcome if last else None,
         last_reason=last.reason if last else None,

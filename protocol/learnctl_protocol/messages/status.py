@@ -70,6 +70,8 @@ class StatusReport(Struct):
     paused_until: float | None
     backend: str
     schedule: str
+    excluded: bool
+    enabled: bool
     transcripts: Reading
     spend: Spend
     lessons: int
@@ -99,12 +101,17 @@ class Resume(Request[Paused]):
     pass
 
 
-class BackendCheck(Struct):
+class Health(Struct):
+    claude: str
+    config: str
+    """These two are where the daemon looks, which a shell's variables may no longer match."""
+    paused: bool
     backend: str
-    problem: str
+    backend_problem: str
+    problems: list[Problem]
 
 
-class CheckBackend(Request[BackendCheck]):
+class Checkup(Request[Health]):
     """Makes no model call."""
 
 

@@ -43,5 +43,7 @@ def test_claude_code_validates_the_plugin_and_its_hook_starts_the_daemon(box, cl
     box.run(*INSTALL)
     done = claude.run("plugin", "validate", "--strict", box.claude / "skills/learnctl")
     assert done.returncode == 0, done.stdout
+    box.run("stop")
+    box.paths.stopped.unlink()
     claude.ask("hello", env={"LEARNCTL_HOME": ""})
     assert box.daemon_is_running()

@@ -1,0 +1,209 @@
+"""`config` and `exclude`. They work with the daemon down, which notices the change by itself."""
+
+import difflib
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from learnctl_client.connection import ask
+from learnctl_client.options import here, json_option
+from learnctl_client.output import print_json, say
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.status import FindProject
+from learnctl_protocol.paths import Paths
+from learnctl_state import config as configs
+from learnctl_state.resolver import Project, Resolver
+from learnctl_state.settings import Settings
+
+if TYPE_CHECKING:
+    from learnctl_state.config_edit import ConfigFile, Key
+
+
+def _complete_key(_context: click.Context, _argument: click.Parameter, typed: str) -> list[str]:
+    return [key for key in _keys() if key.startswith(typed)]
+
+
+key_argument = click.argument("key", shell_complete=_complete_key)
+project_option = click.option(
+    "--project", metavar="NAME", help="For one project: a name, id, remote or path, such as `.`."
+)
+
+
+@click.group()
+def config() -> None:
+    """Show and change the settings. The daemon picks up a change at once."""
+
+
+@config.command()
+@project_option
+@json_option
+def show(project: str | None, as_json: bool) -> None:
+    """Show every setting in force. Defaults are dimmed."""
+    values = _in_force(project)
+    if as_json:
+        print_json(values)
+        return
+    defaults = dict(_flat(msgspec.to_builtins(Settings())))
+    for key, value in _flat(values):
+        unset = value is None
+        line = f"# {key} follows the preset" if unset else f"{key} = {_toml(value)}"
+        say(line, "dim" if value == defaults.get(key) else "")
+
+
+@config.command()
+@key_argument
+@project_option
+@json_option
+def get(key: str, project: str | None, as_json: bool) -> None:
+    """Print one setting, such as limits.daily_usd."""
+    from learnctl_state.config_edit import lookup, parse_key
+
+    parts = parse_key(key)
+    value = lookup(_in_force(project), parts)
+    if value is None and ".".join(parts) not in _keys():
+        near = difflib.get_close_matches(key, _keys(), 1)
+        hint = f"Did you mean {near[0]}?" if near else "`learnctl config show` lists them."
+        raise Refusal(f"There is no setting {key}.", hint)
+    if as_json:
+        print_json({"key": key, "value": value})
+    else:
+        say("" if value is None else value if isinstance(value, str) else _toml(value))
+
+
+@config.command("set", context_settings={"ignore_unknown_options": True})
+@key_argument
+@click.argument("value")
+@project_option
+def set_(key: str, value: str, project: str | None) -> None:
+    """Change one setting, and keep your comments.
+
+    \b
+    learnctl config set preset gentle
+    learnctl config set passes.tidy true --project .
+    learnctl config set tidy.paths '["docs/agents.md"]'
+    """
+    from learnctl_state.config_edit import readings
+
+    file, parts = _open(key, project)
+    file.set(parts, *readings(value))
+    _save(file, f"Set {_dotted(parts)}.")
+
+
+@config.command()
+@key_argument
+@project_option
+def unset(key: str, project: str | None) -> None:
+    """Take a setting out, so that its default holds again."""
+    file, parts = _open(key, project)
+    if file.unset(parts):
+        _save(file, f"Removed {_dotted(parts)}.")
+    else:
+        say(f"{_dotted(parts)} is not set.")
+
+
+@config.command()
+@json_option
+def path(as_json: bool) -> None:
+    """Print where config.toml is."""
+    found = str(Paths.locate().config)
+    if as_json:
+        print_json({"path": found})
+    else:
+        say(found)
+
+
+@click.command()
+@click.argument("folder", required=False, type=click.Path())
+@click.option("--remove", is_flag=True, help="End its exclusion.")
+def exclude(folder: str | None, remove: bool) -> None:
+    """Neither learn from sessions in a folder nor tell them anything.
+
+    The default is the current project, with its worktrees.
+    """
+    target = (
+        _real(os.path.join(here(), os.path.expanduser(folder))) if folder else _project(".").root
+    )
+    if not (remove or os.path.isdir(target)):
+        raise Refusal(f"There is no folder {target}.")
+    paths = Paths.locate()
+    listed = configs.load(paths.config).settings.exclude
+    others = [each for each in listed if _real(each) != target]
+    file, key = _open("exclude", None)
+    if remove != (len(others) == len(listed)):
+        file.set(key, others if remove else [*others, target])
+        file.save()
+    if not remove:
+        say(f"{target} is excluded. What was already learned there stays: see `learnctl forget`.")
+    elif configs.load(paths.config).excludes(Resolver().resolve(target), target):
+        raise Refusal(f"Another rule still excludes {target}.", "`learnctl config show` has it.")
+    else:
+        say(f"{target} is not excluded.")
+
+
+def _real(path: str) -> str:
+    """A bare name is left alone: in `exclude`, it means a folder of that name anywhere."""
+    return os.path.realpath(os.path.expanduser(path)) if path.startswith(("/", "~")) else path
+
+
+def _project(name: str) -> Project:
+    if os.path.isdir(folder := os.path.join(here(), os.path.expanduser(name))) and (
+        name.startswith((".", "/", "~"))
+    ):
+        return Resolver().resolve(folder)
+    found = ask(FindProject(Scope(here(), name)))
+    if not found.root:
+        raise Refusal(f"{name} has no settings of its own.", "Leave out --project.")
+    return Project(found.id, found.name, found.root, found.remote)
+
+
+def _in_force(project: str | None) -> dict[str, Any]:
+    loaded = configs.load(Paths.locate().config)
+    if project:
+        return dict(msgspec.to_builtins(loaded.of(_project(project))))
+    return {**msgspec.to_builtins(loaded.settings), "projects": loaded.projects}
+
+
+def _open(key: str, project: str | None) -> tuple["ConfigFile", "Key"]:
+    from learnctl_state.config_edit import ConfigFile, parse_key
+
+    file, parts = ConfigFile(Paths.locate().config), parse_key(key)
+    if project is None:
+        return file, parts
+    found = _project(project)
+    written = [name.strip() for name in file.project_names() if configs.names(name.strip(), found)]
+    return file, ("projects", written[-1] if written else found.remote or found.root, *parts)
+
+
+def _save(file: "ConfigFile", message: str) -> None:
+    file.save()
+    say(message)
+    if mistake := file.mistake():
+        say(f"The file still has a mistake. {mistake.message}", "yellow")
+
+
+def _keys() -> list[str]:
+    return [key for key, _ in _flat(msgspec.to_builtins(Settings()))]
+
+
+def _flat(table: dict[str, Any], prefix: tuple[str, ...] = ()) -> Iterator[tuple[str, object]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flat(value, (*prefix, name))
+        else:
+            yield _dotted((*prefix, name)), value
+
+
+def _dotted(key: tuple[str, ...]) -> str:
+    return ".".join(part if part.isascii() and part.isidentifier() else _toml(part) for part in key)
+
+
+def _toml(value: object) -> str:
+    """For text, numbers, truth values and lists of them, JSON is TOML."""
+    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+
+
+COMMANDS = [config, exclude]

@@ -1,0 +1,95 @@
+"""Choosing a backend at install time, and saying what each sends and costs."""
+
+import os
+
+import click
+
+from learnctl_client.output import say
+from learnctl_client.setup.plan import Plan
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.paths import Paths
+from learnctl_state.config_edit import ConfigFile
+from learnctl_state.files import FileState
+from learnctl_state.settings import Settings
+
+BACKENDS = ("anthropic", "claude-cli", "none")
+
+
+def describe(backend: str, settings: Settings) -> list[str]:
+    limits = settings.limits
+    sends = (
+        "Sends redacted excerpts of your sessions, skills and CLAUDE.md to "
+        f"{settings.model.base_url or 'Anthropic'}."
+    )
+    daily = f"${limits.daily_usd:.2f} and {limits.daily_tokens:,} tokens a day"
+    calls = limits.cli_calls_per_five_hours
+    return {
+        "anthropic": [
+            "Your API key. The recommended way to use a model.",
+            sends,
+            f"Costs at most {daily}.",
+        ],
+        "claude-cli": [
+            "Your signed-in Claude Code, under your plan's terms and out of its quota.",
+            sends,
+            f"At most {calls} calls in five hours, and {daily} at list prices.",
+        ],
+        "none": [
+            "No model. Nothing is sent, and it costs nothing.",
+            "Known fixes, `scan`, `remember` and skill forks work without one.",
+        ],
+    }[backend]
+
+
+def show(backend: str, settings: Settings) -> None:
+    for number, line in enumerate(describe(backend, settings)):
+        say(f"  {'' if number else backend:<12}{line}")
+
+
+def ask_which(settings: Settings) -> str:
+    say("Which backend should read your sessions?", "bold")
+    for backend in BACKENDS:
+        show(backend, settings)
+    choices = click.Choice(BACKENDS, case_sensitive=False)
+    return str(click.prompt("Backend", default=settings.model.backend, type=choices))
+
+
+def config_plan(paths: Paths, settings: Settings, backend: str, *, asking: bool) -> Plan:
+    """Empty unless the person chose something other than what the config says."""
+    changes: dict[tuple[str, ...], str] = {}
+    if backend != settings.model.backend:
+        changes["model", "backend"] = backend
+    if asking and backend == "none" and settings.reflect == "background":
+        say("\nWith no backend, the agent itself can write up a long or corrected session as it")
+        say("ends. That takes one more turn, and its notes go in the project's .learnings/.")
+        if click.confirm("Turn on inline reflection?"):
+            changes["reflect",] = "inline"
+    if not changes:
+        return {}
+    file = ConfigFile(paths.config)
+    for key, value in changes.items():
+        file.set(key, value)
+    return {file.target: file.state()}
+
+
+def key_plan(
+    paths: Paths, settings: Settings, *, chosen: bool, asking: bool, for_service: bool
+) -> Plan:
+    """A service does not see the shell's variables, so the key goes in a private file."""
+    if settings.model.api_key_file or settings.model.api_key_command:
+        return {}
+    saved = paths.api_key.exists()
+    key = os.environ.get("ANTHROPIC_API_KEY", "")
+    if asking:
+        blank = "uses ANTHROPIC_API_KEY" if key else "leaves it for later"
+        question = f"API key (not shown; Enter {'keeps the saved one' if saved else blank})"
+        typed = click.prompt(question, default="", show_default=False, hide_input=True)
+        key = typed.strip() or ("" if saved else key)
+    elif not chosen and (saved or not for_service):
+        return {}
+    if not (key := key.strip()):
+        return {}
+    if not (key.isascii() and key.isprintable() and " " not in key):
+        message = "The API key has a space or a character that is not ASCII in it."
+        raise Refusal(message, "Nothing was changed. Copy the key again.")
+    return {paths.api_key: FileState(f"{key}\n".encode(), 0o600)}

@@ -1,0 +1,123 @@
+"""Claude Code's side: its version, the plugin, the hooks, and a second observer."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from learnctl_client import __version__
+from learnctl_client.connection import is_running
+from learnctl_client.setup import host, plugin
+from learnctl_client.setup.checks.check import INSTALL, RESTART, Check
+from learnctl_client.setup.plan import short
+from learnctl_daemon.backends.claude_program import dotted
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.paths import Paths
+from learnctl_state import config
+from learnctl_state.clock import DAY
+from learnctl_state.settings import Model
+
+_SKIPS = {"LEARNCTL_SKIP": "1", "ECC_SKIP_OBSERVE": "1", "ECC_HOOK_PROFILE": "minimal"}
+
+
+def release(paths: Paths) -> Iterator[Check]:
+    settings = Model()
+    with suppress(Refusal):  # the config has a check of its own
+        settings = config.load(paths.config).settings.model
+    if (found := host.version(settings)) is None:
+        fix = "If you do use the command, run `learnctl config set model.claude_path PATH`."
+        yield Check("Claude Code", "warn", "No `claude` was found, so its version is unknown.", fix)
+    elif problem := host.too_old(paths, found):
+        yield Check("Claude Code", "fail", problem.message, problem.hint)
+    else:
+        yield Check("Claude Code", "ok", dotted(found))
+
+
+def installed_plugin(paths: Paths) -> Iterator[Check]:
+    in_plugin, own = plugin.plugin_hooks(paths), plugin.own_hooks(paths)
+    installed = plugin.is_installed(paths)
+    if not (installed or own):
+        fault = "It is not installed."
+    elif installed and (found := plugin.installed_version(paths)) != __version__:
+        fault = f"It is version {found}, and learnctl is {__version__}."
+    elif missing := plugin.hooks(paths)["hooks"].keys() - {*in_plugin, *own}:
+        fault = f"There is no hook for {', '.join(sorted(missing))}."
+    elif twice := in_plugin.keys() & own.keys():
+        fault = f"settings.json also has hooks for {', '.join(sorted(twice))}, so they run twice."
+    else:
+        fault = ""
+    if fault:
+        yield Check("plugin", "fail", fault, INSTALL)
+    else:
+        yield Check("plugin", "ok", short(plugin.folder(paths)) if installed else "Your own hooks")
+    yield from _switched_off(paths)
+
+
+def round_trip(paths: Paths) -> Iterator[Check]:
+    """Run the very command that Claude Code would, and see the daemon's answer come back."""
+    commands = plugin.plugin_hooks(paths) | plugin.own_hooks(paths)
+    if not commands or not is_running(paths):
+        return  # an earlier check has said why
+    token = os.urandom(8).hex()
+    began = time.monotonic()
+    try:
+        done = subprocess.run(
+            next(iter(commands.values())),
+            input=json.dumps({"hook_event_name": "Doctor", "session_id": token}).encode(),
+            env={name: value for name, value in os.environ.items() if name not in _SKIPS},
+            capture_output=True,
+            timeout=10,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Refusal(f"The hook does not run: {error}.", INSTALL) from error
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip()[-300:]
+        raise Refusal(f"The hook exits with {done.returncode}.", INSTALL, said)
+    if token.encode() not in done.stdout:
+        raise Refusal(
+            "The hook ran, and no answer came back.", f"{RESTART} If that fails: {INSTALL}"
+        )
+    yield Check("hooks", "ok", f"A round trip took {(time.monotonic() - began) * 1000:.0f} ms")
+
+
+def ecc_observer(paths: Paths) -> Iterator[Check]:
+    share = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
+    ecc = Path(os.environ.get("CLV2_HOMUNCULUS_DIR") or Path(share, "ecc-homunculus"))
+    logs = (
+        log
+        for home in (ecc, paths.claude / "homunculus")
+        for pattern in ("observations.jsonl", "projects/*/observations.jsonl")
+        for log in home.glob(pattern)
+    )
+    recent = next((log for log in logs if log.stat().st_mtime > time.time() - DAY), None)
+    if recent or "continuous-learning" in json.dumps(plugin.user_settings(paths).get("hooks")):
+        sign = f"it wrote {short(recent)} in the last day" if recent else "settings.json runs it"
+        fix = (
+            "Bring its instincts over with `learnctl import`, and remove its observe hooks. "
+            "Do not set ECC_SKIP_OBSERVE: learnctl obeys that too."
+        )
+        yield Check("ECC", "warn", f"Its observer also runs: {sign}.", fix)
+    else:
+        yield Check("ECC", "ok", "Its observer does not run")
+
+
+def _switched_off(paths: Paths) -> Iterator[Check]:
+    settings, file = plugin.user_settings(paths), short(paths.claude / "settings.json")
+    if settings.get("disableAllHooks") is True:
+        yield Check("plugin", "fail", "All hooks are off.", f"Take disableAllHooks out of {file}.")
+    plugins, env = (
+        found if isinstance(found := settings.get(key), dict) else {}
+        for key in ("enabledPlugins", "env")
+    )
+    for name, enabled in plugins.items():
+        if name.startswith("learnctl@") and enabled is False:
+            yield Check("plugin", "fail", "It is disabled.", f"Run `claude plugin enable {name}`.")
+    for name, value in _SKIPS.items():
+        message = f"Sessions with {name}={value} are not learned from."
+        if str(env.get(name)) == value:
+            yield Check("plugin", "warn", message, f"Take it out of `env` in {file}.")
+        elif os.environ.get(name) == value:
+            yield Check("plugin", "warn", message, f"This shell sets it. Run `unset {name}`.")

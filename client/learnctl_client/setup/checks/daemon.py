@@ -1,0 +1,57 @@
+"""The service, the daemon, its backend, and whatever its features find broken."""
+
+import shutil
+from collections.abc import Iterator
+
+from learnctl_client.connection import ask
+from learnctl_client.setup.checks.check import INSTALL, Check
+from learnctl_client.setup.plan import short
+from learnctl_client.setup.service import manager_for
+from learnctl_protocol.messages.status import Checkup, Ping
+from learnctl_protocol.paths import Paths
+from learnctl_protocol.wire import RELEASE
+
+
+def git(paths: Paths) -> Iterator[Check]:
+    if found := shutil.which("git"):
+        yield Check("git", "ok", found)
+    else:
+        yield Check("git", "fail", "It is not on PATH.", "Install git, and run `learnctl install`.")
+
+
+def service(paths: Paths) -> Iterator[Check]:
+    manager = manager_for(paths)
+    if not manager.serves_this_home():
+        yield Check("service", "ok", "None: hooks start the daemon on demand")
+    elif reason := manager.unreachable():
+        fix = "Hooks start the daemon meanwhile. `learnctl install --no-service` settles for that."
+        yield Check("service", "warn", reason, fix)
+    elif missing := [path for path in (*manager.plan({}), paths.start_script) if not path.exists()]:
+        yield Check("service", "fail", f"{short(missing[0])} is missing.", INSTALL)
+    else:
+        yield Check("service", "ok", f"{manager.name}, {short(manager.file)}")
+
+
+def daemon(paths: Paths) -> Iterator[Check]:
+    """Starts it, as a hook would, unless the user stopped it."""
+    pong = ask(Ping(), timeout=15)
+    yield Check("daemon", "ok", f"Running: pid {pong.pid}, version {pong.release}")
+    if pong.release != RELEASE:
+        fix = "`type -a learnctl` shows the copies. Remove the older one."
+        yield Check("daemon", "warn", f"This command is version {RELEASE}.", fix)
+    checkup = ask(Checkup(), timeout=120)
+    for theirs, ours in ((checkup.claude, paths.claude), (checkup.config, paths.config)):
+        if theirs != str(ours):
+            yield Check("daemon", "fail", f"It reads {theirs}; this shell means {ours}.", INSTALL)
+    if checkup.paused:
+        yield Check("daemon", "warn", "Model passes are paused.", "Run `learnctl resume`.")
+    if checkup.backend_problem:
+        fix = f"Then run `learnctl install --backend {checkup.backend}`."
+        yield Check("backend", "fail", checkup.backend_problem, fix)
+    elif checkup.backend == "none":
+        yield Check("backend", "ok", "None: `learnctl install --backend NAME` chooses one")
+    else:
+        yield Check("backend", "ok", f"{checkup.backend} has what it needs (no call was made)")
+    for problem in checkup.problems:
+        if problem.message != checkup.backend_problem:
+            yield Check("learning", "fail", problem.message, problem.hint)

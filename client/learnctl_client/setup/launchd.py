@@ -1,0 +1,60 @@
+"""The LaunchAgent on macOS."""
+
+import os
+import plistlib
+import shlex
+from contextlib import suppress
+from pathlib import Path
+from xml.parsers.expat import ExpatError
+
+from learnctl_client.setup.installation import bundled
+from learnctl_client.setup.manager import COMMAND, call
+from learnctl_client.setup.plan import Plan
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.paths import Paths
+from learnctl_state.files import FileState
+
+LABEL = "local.learnctl"
+
+
+class Launchd:
+    name = "launchd"
+
+    def __init__(self, paths: Paths) -> None:
+        self._errors = str(paths.start_log)
+        self._domain = f"gui/{os.getuid()}"
+        self._job = f"{self._domain}/{LABEL}"
+        self.file = Path.home() / f"Library/LaunchAgents/{LABEL}.plist"
+
+    def serves_this_home(self) -> bool:
+        try:
+            return bool(plistlib.loads(self.file.read_bytes())["StandardErrorPath"] == self._errors)
+        except (OSError, ValueError, LookupError, ExpatError):
+            return False
+
+    def unreachable(self) -> str:
+        try:
+            call("launchctl", "print", self._domain)
+        except Refusal:
+            return "launchd has no desktop session for this user."
+        return ""
+
+    def plan(self, env: dict[str, str]) -> Plan:
+        job = plistlib.loads((bundled("launchd") / self.file.name).read_bytes()) | {
+            "ProgramArguments": COMMAND,
+            "EnvironmentVariables": env,
+            "StandardErrorPath": self._errors,
+        }
+        return {self.file: FileState(plistlib.dumps(job))}
+
+    def start_script(self) -> str:
+        """A job that is loaded is kicked. One that is not starts as it is loaded."""
+        steps = [("kickstart", self._job), ("bootstrap", self._domain, str(self.file))]
+        return " || ".join(shlex.join(["launchctl", *step]) for step in steps)
+
+    def stop(self) -> None:
+        with suppress(Refusal):
+            call("launchctl", "bootout", self._job)
+
+    def reload(self) -> None:
+        """launchd reads the plist each time that the job is loaded."""

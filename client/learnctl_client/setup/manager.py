@@ -1,0 +1,80 @@
+"""What the two service managers have in common."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Protocol
+
+from learnctl_client.launch import DAEMON, scrubbed_environment
+from learnctl_client.setup.plan import Plan
+from learnctl_protocol.errors import Refusal
+
+COMMAND = [*DAEMON, "--service"]
+FOLDER_VARIABLES = (
+    *("LEARNCTL_HOME", "CLAUDE_CONFIG_DIR"),
+    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
+)
+_PLAIN_VARIABLES = (
+    *("LANG", "LC_ALL", "LC_CTYPE", "TZ", "NO_PROXY"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+)
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+_ANSWER_SECONDS = 60
+
+
+class Manager(Protocol):
+    name: str
+    file: Path
+    """The unit or plist. There is one for each user, whatever LEARNCTL_HOME is."""
+
+    def serves_this_home(self) -> bool:
+        """Whether that file exists, and is for the store that this command works on."""
+
+    def unreachable(self) -> str:
+        """Why it cannot run a service for this user now, or ""."""
+
+    def plan(self, env: dict[str, str]) -> Plan: ...
+
+    def start_script(self) -> str:
+        """Shell commands after which the socket answers. `launch` runs them when it does not."""
+
+    def stop(self) -> None:
+        """Also for a service that is not running, or not known."""
+
+    def reload(self) -> None:
+        """Take note of files that were written or removed."""
+
+
+def environment(key_command: str) -> dict[str, str]:
+    """What a service needs of this shell's environment. Anyone can read it, so never a secret."""
+    programs = ["git", "claude", "node", *key_command.split()[:1]]
+    needed = {os.path.dirname(found) for name in programs if (found := shutil.which(name))}
+    folders = [each for each in os.get_exec_path() if each.rstrip("/") in needed]
+    path = dict.fromkeys(filter(os.path.isabs, [*folders, *_SYSTEM_PATH]))
+    kept, withheld = (*FOLDER_VARIABLES, *_PLAIN_VARIABLES, *_PROXIES), secret_proxies()
+    shell = sorted(scrubbed_environment().items())
+    passed = {k: v for k, v in shell if v and k.upper() in kept and k not in withheld}
+    return {"PATH": os.pathsep.join(path)} | passed
+
+
+def secret_proxies() -> list[str]:
+    return [name for name, url in os.environ.items() if name.upper() in _PROXIES and "@" in url]
+
+
+def call(*command: str) -> str:
+    """Its output. Refuses, in the manager's own words, if it fails."""
+    try:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ANSWER_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        said = getattr(error, "strerror", None) or f"no answer in {_ANSWER_SECONDS} s"
+    else:
+        if done.returncode == 0:
+            return os.fsdecode(done.stdout)
+        said = os.fsdecode(done.stderr).strip().rstrip(".") or f"exit code {done.returncode}"
+    hint = "`learnctl install --no-service` does without a service."
+    raise Refusal(f"`{shlex.join(command)}` failed: {said}.", hint)

@@ -1,0 +1,134 @@
+"""Changing `config.toml`, with its comments, layout, line ends and permissions kept."""
+
+import codecs
+import os
+import tomllib
+from collections.abc import Mapping, MutableMapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from learnctl_protocol.errors import Refusal
+from learnctl_state import config
+from learnctl_state.files import FileState, read_state, write_state
+
+Key = tuple[str, ...]
+
+_NAMED = ("projects", "skills", "prices")  # tables whose keys are names, in which case matters
+
+
+class ConfigFile:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.target = Path(os.path.realpath(path))
+        """The file itself, where the path is a link into someone's dotfiles."""
+        self._data = config.read(path)
+        config.parse_toml(self._data, path)
+        text = self._data.decode("utf-8-sig").replace("\r\n", "\n")
+        self._document = tomlkit.parse(text if text[-1:] in ("", "\n") else f"{text}\n")
+
+    def set(self, key: Key, *readings: object) -> None:
+        """Set it to the first of these that it allows. A mistake elsewhere does not stop this."""
+        was_valid = self.mistake() is None
+        refusals = []
+        for value in readings:
+            alone = tomlkit.document()
+            for document in (self._document, alone):
+                table = _table(document, key[:-1])
+                table[_as_written(table, key)] = value
+            refusal = self.mistake() and self._mistake_in(self._document if was_valid else alone)
+            if refusal is None:
+                return
+            refusals.append(refusal)
+        raise Refusal(refusals[0].message, "Nothing was changed.")
+
+    def unset(self, key: Key) -> bool:
+        """Whether it was set."""
+        if lookup(self._document, key) is None:
+            return False
+        was_valid = self.mistake() is None
+        table = _table(self._document, key[:-1])
+        del table[_as_written(table, key)]
+        if was_valid and (refusal := self.mistake()):
+            raise Refusal(refusal.message, "Nothing was changed.")
+        return True
+
+    def project_names(self) -> list[str]:
+        found = lookup(self._document, ("projects",))
+        return list(found) if isinstance(found, Mapping) else []
+
+    def mistake(self) -> Refusal | None:
+        return self._mistake_in(self._document)
+
+    def state(self) -> FileState:
+        data = self._document.as_string().encode()
+        if b"\r\n" in self._data:
+            data = data.replace(b"\n", b"\r\n")
+        mark = codecs.BOM_UTF8 if self._data.startswith(codecs.BOM_UTF8) else b""
+        return (read_state(self.target) or FileState(b"", 0o600))._replace(data=mark + data)
+
+    def save(self) -> None:
+        try:
+            write_state(self.target, self.state())
+        except OSError as error:
+            message = f"Cannot write {self.target}: {error.strerror}."
+            raise Refusal(message, "Nothing was changed.") from error
+
+    def _mistake_in(self, document: tomlkit.TOMLDocument) -> Refusal | None:
+        try:
+            config.parse(os.fsencode(document.as_string()), self._path)
+        except Refusal as refusal:
+            return refusal
+        return None
+
+
+def parse_key(text: str) -> Key:
+    """A dotted key as TOML writes it, so that a part with dots in it is quoted."""
+    try:
+        found: object = tomllib.loads(f"{text} = 0")
+    except (ValueError, RecursionError):
+        found = None
+    key: Key = ()
+    while isinstance(found, dict) and len(found) == 1:
+        ((part, found),) = found.items()
+        key += (part if _is_name((*key, part)) else config.plain_key(part),)
+    if not key or "=" in text.rpartition('"')[2] or found != 0:
+        hint = "Keys look like limits.daily_usd. `learnctl config show` lists them."
+        raise Refusal(f"{text[:100]} is no key.", hint)
+    return key
+
+
+def readings(text: str) -> list[object]:
+    """What a value typed at the shell may mean: TOML, or else text whose quotes the shell took."""
+    with suppress(ValueError):
+        return [tomlkit.value(text.strip()), text]
+    truth = {"true": True, "false": False}.get(text.strip().lower())
+    return [text] if truth is None else [truth, text]
+
+
+def lookup(table: Any, key: Key) -> Any:
+    for depth in range(1, len(key) + 1):
+        table = table.get(_as_written(table, key[:depth])) if isinstance(table, Mapping) else None
+    return table
+
+
+def _table(table: Any, key: Key) -> Any:
+    for depth in range(1, len(key) + 1):
+        name = _as_written(table, key[:depth])
+        if not isinstance(table.get(name), MutableMapping):
+            inline = isinstance(table, tomlkit.items.InlineTable)
+            table[name] = tomlkit.inline_table() if inline else tomlkit.table(depth < len(key))
+        table = table[name]
+    return table
+
+
+def _is_name(key: Key) -> bool:
+    return len(key) > 1 and key[-2] in _NAMED and not _is_name(key[:-1])
+
+
+def _as_written(table: Mapping[str, object], key: Key) -> str:
+    """The key's last part as the file spells it."""
+    clean = str.strip if _is_name(key) else config.plain_key
+    return next((name for name in table if clean(name) == key[-1]), key[-1])
