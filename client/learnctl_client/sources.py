@@ -16,7 +16,6 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.instincts import EccProject, Entry, Remark
 
 TOTAL_LIMIT = 4 * 2**20
-COUNT_LIMIT = 2000
 _TIMEOUT_SECONDS = 20
 
 
@@ -96,8 +95,8 @@ class Sources:
         if self._size > TOTAL_LIMIT:
             raise _too_much(f"{TOTAL_LIMIT // 2**20} MiB")
         bundle = bundles.read(data)
-        if len(self.entries) + len(bundle.blocks) > COUNT_LIMIT:
-            raise _too_much(f"{COUNT_LIMIT:,} instincts")
+        if len(self.entries) + len(bundle.blocks) > bundles.COUNT_LIMIT:
+            raise _too_much(f"{bundles.COUNT_LIMIT:,} instincts")
         self.problems += (_remark(name, problem) for problem in bundle.problems)
         for place, header, body in bundle.blocks:
             self.entries.append(Entry(f"{_shown(name)}, {place}", header, body))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from learnctl_learning.lesson_file import read_header
 
 FILE_LIMIT = 2**20
+COUNT_LIMIT = 2000
 
 _FENCE = re.compile(r"^[^\S\n]*---[^\S\n]*$", re.MULTILINE)
 _OPENS_HEADER = re.compile(r"""^[^\S\n]*["']?(?:id|trigger)["']?[^\S\n]*:""", re.I | re.M)
@@ -67,6 +68,8 @@ def _blocks(parts: list[str]) -> Bundle:
 def _list(text: str) -> Bundle:
     from ruamel.yaml import YAML
 
+    if len(re.findall(r"\bid:", text)) > COUNT_LIMIT:  # before the parser, which is slow
+        return Bundle([], [f"it is over the limit of {COUNT_LIMIT:,} instincts"])
     try:
         with warnings.catch_warnings(action="ignore"):
             loaded = YAML(typ="base").load(text)  # every value stays text

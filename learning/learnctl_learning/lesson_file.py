@@ -21,6 +21,7 @@ _CODE_OR_HEADING = re.compile(
     r"^[ \t]*(```|~~~)[^`\n]*\n(?s:.*?)^[ \t]*\1|^(#{1,6})[^\S\n]+(.*)", re.MULTILINE
 )
 _PLAIN = re.compile(r"[\w./-]+(?:, [\w./-]+)*", re.ASCII)
+_COMMENTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'[^']*'|[^\s"']+)\s+#\s""")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "": False}
 
 
@@ -108,8 +109,8 @@ def render(lesson: Lesson) -> str:
 
 
 def read_confidence(value: str) -> float | None:
-    """From `0.7`, `0,7` or `70%`, with any comment after it."""
-    found = re.fullmatch(r"(\d{0,9}[.,]?\d{1,20}) ?(%?)(?: #.*)?", fold(value))
+    """From `0.7`, `0,7` or `70%`."""
+    found = re.fullmatch(r"(\d{0,9}[.,]?\d{1,20}) ?(%?)", fold(value))
     number = float(found[1].replace(",", ".")) / (100 if found[2] else 1) if found else -1
     return number if 0 <= number <= 1 else None
 
@@ -169,6 +170,9 @@ def _quote(value: str) -> str:
 
 
 def _unquote(value: str) -> str:
+    """A comment can follow a quoted value or a single word. In other text, `#` is text."""
+    if commented := _COMMENTED.match(value):
+        value = commented[1]
     if len(value) < 2 or value[0] != value[-1] or value[0] not in "\"'":
         return value
     if value[0] == "'":

@@ -1,7 +1,8 @@
 """Whether a lesson bears on a prompt.
 
 A wrong hint costs more than a missing one, so words in common are not enough. One sentence of the
-prompt must hold nearly all of an instinct's trigger, or be largely about what the lesson says.
+prompt must hold nearly all of an instinct's trigger, close together, or be largely about what the
+lesson says.
 """
 
 import re
@@ -12,8 +13,11 @@ from learnctl_learning.lessons import LINE_LIMIT, Lesson
 from learnctl_learning.text import fold, terms
 
 Cues = frozenset[str]
+Sentence = list[str]
+"""Its cues in order."""
 
 _OF_TRIGGER = 0.75
+_GAPS = 2
 _ALIKE = 0.5
 _FEWEST_SHARED = 2
 _FIRST_SENTENCES, _LAST_SENTENCES = 4, 2
@@ -51,38 +55,46 @@ class Profile(NamedTuple):
 
 
 def profile(lesson: Lesson) -> Profile:
-    trigger = cues(lesson.trigger[:LINE_LIMIT])
-    return Profile(trigger, [trigger | cues(lesson.text[:LINE_LIMIT]), cues(lesson.key)])
+    parts = (lesson.trigger, lesson.text, lesson.key)
+    trigger, text, key = (frozenset(_cues(part[:LINE_LIMIT])) for part in parts)
+    return Profile(trigger, [trigger | text, key])
 
 
-def sentences(prompt: str) -> list[Cues]:
+def sentences(prompt: str) -> list[Sentence]:
     """A long prompt says what it wants at its start or its end."""
     parts = [part for part in _SENTENCE_END.split(prompt) if part.strip()]
     del parts[_FIRST_SENTENCES:-_LAST_SENTENCES]
-    return [found for part in parts if (found := cues(part[:_LONGEST_SENTENCE]))]
+    return [found for part in parts if (found := _cues(part[:_LONGEST_SENTENCE]))]
 
 
-def relevance(lesson: Profile, prompt: list[Cues]) -> float:
+def relevance(lesson: Profile, prompt: list[Sentence]) -> float:
     """From 0.5 to 1 for a match, and otherwise 0."""
     best = 0.0
     for sentence in prompt:
-        shared = lesson.trigger & sentence
-        if _size(shared) >= 1 and (held := _size(shared) / _size(lesson.trigger)) >= _OF_TRIGGER:
-            best = max(best, held)
+        words = frozenset(sentence)
+        if _held(lesson.trigger, words):
+            width = len(lesson.trigger) + _GAPS
+            near = (frozenset(sentence[i : i + width]) for i in range(len(sentence)))
+            best = max(best, *(_held(lesson.trigger, each) for each in near))
         for said in lesson.says:
-            if (common := _size(said & sentence)) >= _FEWEST_SHARED:
-                alike = common / (_size(said) * _size(sentence)) ** 0.5
+            if (common := _size(said & words)) >= _FEWEST_SHARED:
+                alike = common / (_size(said) * _size(words)) ** 0.5
                 best = max(best, alike if alike >= _ALIKE else 0)
     return best
 
 
-def cues(text: str) -> Cues:
+def _held(trigger: Cues, words: Cues) -> float:
+    shared = _size(trigger & words)
+    return shared / _size(trigger) if shared >= max(1, _OF_TRIGGER * _size(trigger)) else 0
+
+
+def _cues(text: str) -> list[str]:
     """The stems of telling words. Hiragana is grammar, and Han characters go in pairs."""
     words: list[str] = []
     for match in _WORD.finditer(fold(text)):
         run = match[0]
         words += [run[i : i + 2] for i in range(len(run) - 1 or 1)] if match[1] else [run]
-    return frozenset(filter(None, map(_cue, words)))
+    return [cue for word in words if (cue := _cue(word))]
 
 
 @lru_cache(maxsize=2048)

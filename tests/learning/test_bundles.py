@@ -61,6 +61,7 @@ def test_nothing_crashes_a_parser_and_what_is_admitted_can_be_written_and_read_a
         TWO.replace("0.7", "0,7  # a guess"),
         TWO.replace("0.7", "０．７"),
         TWO.replace("id:", "ID:"),
+        TWO.replace("id: uv", "id: uv  # checked").replace('tests"', 'tests" # or "specs"'),
         TWO.replace("## Action", "### **Action:**"),
         TWO.replace("## Action", "## アクション").replace("## Evidence", "## 根拠"),
         TWO.replace("## Action\n", ""),
@@ -100,8 +101,9 @@ def test_code_that_is_never_closed_does_not_swallow_the_evidence():
         (b"instincts:\n  - id: a\n    action: b: c\n", "line 3: it is not valid YAML"),
         (b"instincts:\n  - id: a\n", "item 1: it has no `action:`"),
         (b"x" * (bundles.FILE_LIMIT + 1), "over the limit of 1 MiB"),
+        (b"instincts:\n" + b"  - id: a\n" * 2001, "over the limit of 2,000 instincts"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_cannot_be_read_has_a_reason(data, reason):
     blocks, (problem,) = bundles.read(data)

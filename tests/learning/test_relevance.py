@@ -30,6 +30,7 @@ LESSONS = [
         ("帮我迁移数据库", {"zh"}),
         ("One. Two. Three. Four. Five. Six. Seven. Now run the tests.", {"run-tests"}),
         ("the test is wrong", set()),
+        ("add a banner to the login page of the test site", set()),
         ("Run the server. The tests can wait.", set()),
         ("what does this error message mean?", set()),
         ("keep working on this project", set()),
