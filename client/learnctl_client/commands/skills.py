@@ -57,7 +57,11 @@ def diff(scope: Scope, name: str, upstream: bool, as_json: bool) -> None:
 @scoped
 @json_option
 def fork(scope: Scope, name: str, as_json: bool) -> None:
-    """Copy a skill into the library, where it can be improved."""
+    """Copy a skill into the library, where it can be improved.
+
+    Your edits to the copy take effect whenever the skill runs, and the original's later changes
+    are merged into it. The original is not written.
+    """
     reply = ask(messages.ForkSkill(scope, name))
     report(reply, as_json, lambda reply: show_done(Done(reply.message, reply.operation)))
 
@@ -66,7 +70,10 @@ def fork(scope: Scope, name: str, as_json: bool) -> None:
 @scoped
 @json_option
 def check(scope: Scope, as_json: bool) -> None:
-    """Put every fork through the gate, and list those in quarantine."""
+    """Put every fork through the gate, and list those in quarantine.
+
+    A fork fails if it has lost a file, half of a prose file or over a third of its headings.
+    """
     report(ask(messages.CheckSkills(scope)), as_json, _show_checked)
 
 
@@ -75,7 +82,10 @@ def check(scope: Scope, as_json: bool) -> None:
 @scoped
 @json_option
 def sync(scope: Scope, name: str | None, as_json: bool) -> None:
-    """Merge the originals' changes into their forks."""
+    """Merge the originals' changes into their forks.
+
+    The daemon does this by itself. Asking also retries a merge that was undone or rejected.
+    """
     report(ask(messages.SyncSkills(scope, name)), as_json, _show_synced)
 
 
@@ -94,7 +104,11 @@ def pin(scope: Scope, name: str, off: bool, as_json: bool) -> None:
 @scoped
 @json_option
 def adopt(scope: Scope, name: str, as_json: bool) -> None:
-    """Write a fork's changes into your own original."""
+    """Write a fork's changes into your own original.
+
+    This project's additions go in too, and then apply wherever the skill does. The fork is
+    archived. This is the only command that writes an original, and `undo` takes it back.
+    """
     report(ask(messages.AdoptSkill(scope, name)), as_json, show_done)
 
 

@@ -55,7 +55,7 @@ async def show(app: App, request: messages.ShowSkill) -> messages.SkillDetail:
     return messages.SkillDetail(
         **asdict(_view(app, skill, skills)),
         text=read_text(skill.loaded),
-        notes=list(notes.of(skill)),
+        notes=await run_sync(list, notes.of(skill)),
         overlay=(await run_sync(overlays.of, app.store, skill, project.id)).text,
     )
 
@@ -78,7 +78,8 @@ async def fork(app: App, request: messages.ForkSkill) -> messages.Forked:
     skill = inventory.find(await run_sync(inventory.inventory, app.store, project), request.name)
     path = str(skill.place.path)
     if skill.in_library:
-        return messages.Forked(skill.name, path, f"{skill.name} is already at {path}", None)
+        state = f", and is {skill.state}: {skill.reason}" if skill.reason else ""
+        return messages.Forked(skill.name, path, f"{skill.name} is already at {path}{state}", None)
     if skill.scope == project.id:
         app.projects.note(project, request.scope.cwd)
     done = await _change(app, project, skill, "Fork", lambda changes: forks.fork(changes, skill))

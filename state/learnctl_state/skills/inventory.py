@@ -14,6 +14,7 @@ them. Nothing here touches the database, so it can run in a thread.
 """
 
 import difflib
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -67,8 +68,14 @@ class Skill:
 
     @property
     def shadows(self) -> bool:
-        """Whether it has a fork that replaces the original, rather than adding an overlay."""
-        return bool(self.record.fork and self.record.fork.shadow)
+        """Whether it has a fork that replaces the original, rather than adding an overlay.
+
+        One whose paths lead into a version of its plugin that is gone is an overlay until merged.
+        """
+        fork = self.record.fork
+        if fork is None or not fork.shadow:
+            return False
+        return not (self.original and fork.rewrites) or os.path.isdir(fork.source)
 
     @property
     def path(self) -> Path:
@@ -93,9 +100,9 @@ class Skill:
     @property
     def aliases(self) -> set[str]:
         """Other names by which the model can call it."""
-        plugin = self.original and self.original.plugin
-        short = {header(self.loaded).name, self.name.partition(":")[2] if plugin else ""} - {""}
-        return (short | {f"{plugin.name}:{name}" for name in short if plugin}) - {self.name}
+        plugin, _, own = self.name.partition(":") if self.origin == "plugin" else ("", "", "")
+        short = {header(self.loaded).name, own} - {""}
+        return (short | {f"{plugin}:{name}" for name in short if plugin}) - {self.name}
 
 
 def inventory(store: Store, project: Project, wanted: Wanted = None) -> list[Skill]:

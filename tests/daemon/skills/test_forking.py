@@ -217,6 +217,14 @@ async def test_archiving_twice_keeps_both_and_restores_the_later(h):
     assert (kept.name, kept.state) == ("deploy", "archived")
 
 
+async def test_a_plugins_fork_is_restored_by_the_short_name_that_archived_it(h):
+    write_skill(install_plugin(h.claude) / "skills/ship")
+    (copy := await fork(h, "ship")).joinpath("SKILL.md").write_text("Ship\n")
+    await h.ask(ArchiveSkill(h.scope(), "ship"))
+    await h.ask(RestoreSkill(h.scope(), "ship"))
+    assert (copy / "SKILL.md").read_text() == "Ship\n"
+
+
 async def test_uses_and_what_went_wrong_come_from_the_transcripts(h):
     write_skill(h.claude / "skills/deploy")
     session = h.session().command("deploy").bash("make", error="no rule").agent()

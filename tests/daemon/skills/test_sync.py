@@ -4,7 +4,7 @@ import pytest
 
 from learnctl_daemon import upstream
 from learnctl_protocol.messages.history import Undo
-from learnctl_protocol.messages.skills import ArchiveSkill, SyncSkills
+from learnctl_protocol.messages.skills import ArchiveSkill, ShowSkill, SyncSkills
 from learnctl_state import proposals
 from learnctl_state.resolver import GLOBAL
 from tests.support.sandbox import tree, write
@@ -188,3 +188,21 @@ async def test_a_link_of_the_forks_own_is_not_written_through(h):
     result = await sync(h)
     assert (result.outcome, result.notes[-1]) == ("skipped", "Move it out of the fork.")
     assert (copy / "mine/a.md").read_text() == "mine"
+
+
+async def test_a_shadow_that_is_behind_turns_into_an_overlay_when_its_paths_go(h):
+    body = "Run ${CLAUDE_PLUGIN_ROOT}/bin/go\n\n# Steps\n\nRun make.\n"
+    write_skill((old := install_plugin(h.claude)) / "skills/ship", body=body)
+    main, link = await fork(h, "acme:ship") / "SKILL.md", h.claude / "skills/acme:ship"
+    write(main, main.read_text().replace("make.", "make quietly."))
+    new = install_plugin(h.claude, "2.0.0")
+    write_skill(new / "skills/ship", body=body.replace("make.", "make twice."))
+    assert ((await sync(h)).outcome, link.is_symlink()) == ("review", True)
+    (note,) = (await h.ask(ShowSkill(h.scope(), "ship"))).notes
+    assert note.startswith("Its original has changes.")
+    shutil.rmtree(old)
+    await sync(h)
+    assert ("quietly" in await overlay(h, "acme:ship"), link.is_symlink()) == (True, False)
+    proposals.approve(h.store, *proposals.waiting(h.store))
+    assert f"{new}/bin/go" in (link / "SKILL.md").read_text()
+    assert await overlay(h, "acme:ship") == ""
