@@ -42,6 +42,17 @@ SECRETS = [
     "パスワードは「«ひらけごま»」です",
     "パスワードを　«ｈｕｎｔｅｒ２»　に変更",
     "DBのpasswordは«hunter2»、暗証番号は«4821»。",
+    "密码：«swordfish»，密碼改成«hunter2» 令牌：«c{32}» api key是 «c{24}»",
+    "API Key:\n«c{32}»\nPassword:\n«hunter22»",
+    "use the token «c{32}» or api key = «c{32}» ＡＰＩキーはこれです: «c{32}»",
+    "the key is «123e4567-e89b-12d3-a456-426614174000»",
+    "set -x API_KEY «c{32}»; gh secret set DB_PASSWORD --body «hunter22»; GH_PAT=«c{32}»",
+    "curl -H 'X-Auth-Key: «c{32}»' -b 'sid=«c{24}»' localhost",
+    '{"name": "DB_PASSWORD", "value": "«hunter22»"} <add key="ApiKey" value="«c{32}»"/>',
+    "define('DB_PASSWORD', '«hunter22»'); const apiKey = `«c{32}»`",
+    "**Password**: `«hunter22»`",
+    "client-key-data: «c{80}==»",
+    "echo «hunter2» | sudo -S make install",
 ]
 CLEAN = [
     'TOKEN=$TOKEN API_KEY="${API_KEY}" --token "$(gh auth token)" password: ${{ secrets.PW }}',
@@ -58,6 +69,9 @@ CLEAN = [
     "パスワードは8文字以上です。パスワードは bcrypt でハッシュ化。パスワードは .env にあります",
     "MAX_TOKEN=100 SORT_KEY=name. The password is case-sensitive.",
     "トークンは 100000 まで。パスワードが違います",
+    "パスは src/app2/main.py です。密码是错的，密码是 bcrypt 加密的，密码至少8位",
+    'fields = ["password", "password2"]; primary key: user_id_2024; pass base64url to it',
+    "cat keys/3f786850e387550fdab836ed7e6dc881de23001b; git checkout -b a=b; login: see app2.py",
     f'grep "password=" file; grep -- "{BEGIN}" *.pem',
 ]
 
@@ -100,7 +114,8 @@ def test_a_second_pass_changes_nothing(pieces):
     [
         *["a", " ", "\\n", "a" * 20 + "\n", "a" * 20 + "\\n", BEGIN, END, "eyJ-", "sk-", "SG.-"],
         *["password=", 'token="', "://a:", "mysql ", "curl -u ", "password is ", "パスワードは「"],
-        *["cookie:a=", "--token ", "/a", "key", "1", "-a"],
+        *["cookie:a=", "--token ", "/a", "key", "1", "-a", "密码是", "key is ", "a1", "login: a:"],
+        *["password | ", "curl -b ", ":a@tcp", "user a ", "a is the password "],
     ],
 )
 def test_hostile_repeats_finish(unit):

@@ -39,6 +39,7 @@ _TOKEN_HINTS = _by_hint(TOKENS)
 _TOKEN_HINT = re.compile("|".join(map(re.escape, sorted(_TOKEN_HINTS, key=len, reverse=True))))
 _CONTEXT_HINTS = _by_hint(CONTEXTS)
 _ASCII_HINTS = [hint for hint in _CONTEXT_HINTS if hint.isascii()]
+_CJK = re.compile("[\u3040-\uffff]")  # every other hint is Japanese or Chinese
 
 
 def redact(text: str) -> str:
@@ -62,7 +63,7 @@ def redact(text: str) -> str:
 def _hinted(text: str) -> list[Rule]:
     rules: list[Rule] = []
     lowered = text.lower()
-    for hint in _ASCII_HINTS if text.isascii() else _CONTEXT_HINTS:
+    for hint in _ASCII_HINTS if text.isascii() or not _CJK.search(text) else _CONTEXT_HINTS:
         if hint in lowered:
             rules += _CONTEXT_HINTS[hint]
     if rules:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from learnctl_learning.redaction.values import assigned, flagged, literal, mixed, spoken
+from learnctl_learning.redaction.values import assigned, flagged, literal, mixed, spoken, strong
 
 
 class Rule(NamedTuple):
@@ -86,6 +86,11 @@ _NAME = (
     r"|(?-i:(?<=[A-Z0-9]_)(?<!PUBLIC_)KEY|PGPASS))"
     r"(?:[_-]?(?:\d{1,2}|base|value|confirmation|prod|production|dev|test|staging))?"
 )
+# What stands between a name and its value in a table, a call's arguments or a name/value pair.
+_APART = (
+    r"""(?:\\?["']?,?\s{1,40}+\\?["']?value\\?["']?[:=] ?|["'], ?(?=["'])"""
+    r"| (?:\||-|[-=]>|--body|-b|--value) |(?:\*\*)? ?[:=：](?:\*\*)? ?(?:\r?\n\s{0,8}+|(?=`)))"
+)
 _ARGUMENTS = r"\b(?:[^\n|;&]|(?<=\\)\n){0,300}?[ \t]"
 
 # Hints are lower case.
@@ -122,11 +127,12 @@ CONTEXTS = (
     ),
     Rule("bearer", r"(?i)\bbearer ([\w~+/=-][\w.~+/=-]{14,}[\w=])", "use Bearer «c{32}»", mixed),
     Rule(
-        "cookie",
-        rf"""(?i)(?:cookie\\?["']?:|--cookie){_GAP}\\?["']?"""
+        "cookie curl",
+        rf"""(?i)(?:cookie\\?["']?:|--cookie|\bcurl{_ARGUMENTS}-b){_GAP}\\?["']?"""
         r"""[\w.-]{1,80}=((?:"[\w=.-]{1,200}"|[\w%+/=.:|~-])+"""
         r"(?:; ?(?!path|domain|expires|max-age|samesite)[\w.-]{1,80}=[\w%+/=.:|~-]*+)*)",
         "Set-Cookie: sid=«c{24}»; Path=/",
+        needs="cookie|-b",
     ),
     Rule(
         "://",
@@ -134,21 +140,50 @@ CONTEXTS = (
         "postgres://app:«p@ss»@db:5432/app",
         literal,
     ),
+    Rule(
+        "://",
+        r"""://[\w.-]{1,64}+:(?!\d{1,5}[/?,])([\w+=]{0,64}+/[\w+/=]{0,64}+)@(?=\w)""",
+        "postgres://app:«c{6}/c{9}»@db/app",
+    ),
+    Rule(
+        "@tcp(",
+        r""":([^\s:"']{1,128})@tcp\(""",
+        "root:«hunter2»@tcp(db:3306)/app",
+        literal,
+    ),
     Rule("://", r"https?://([\w-]{20,256})@", "https://«c{40}»@example.com/a.git", mixed),
     Rule(
         "://",
-        r"(?i)[?&](?:key|sig|(?:x-amz-|x-goog-)?signature|code|jwt|session_?id)=([\w%+/=.~-]{16,})",
+        r"(?i)[?&](?:key|appid|sig|(?:x-amz-|x-goog-)?signature|code|jwt|session_?id)=([\w%+/=.~-]{16,})",
         "https://example.com/a?sig=«c{40}»&v=1",
         mixed,
     ),
     Rule(
-        "pass secret token credential key pw auth",
+        "pass secret token cred key pw auth",
         rf"""(?i)(?=[pstcaemlk])(?P<name>{_NAME})(?:\\?["']\]?|\*\*)?"""
         rf"(?P<sign>=(?![ \t>])|(?:: ?str(?:ing)?)?{_GAP}(?::=|=>|:\*\*|[:=]){_GAP})"
         rf"{_VALUE}",
         '{"client_secret": "«c{12}»", "max_tokens": 100} DB_PASSWORD=«hunter2» make',
         assigned,
         needs=r"(?:pass|secret|token|credential|key|pw|auth)[^:=\s]{0,32}+\s{0,40}+[:=]",
+    ),
+    Rule(
+        "pass secret token key",
+        rf"(?i)(?=[pstcaemlk]){_NAME}{_APART}{_SAID}",
+        "- name: DB_PASSWORD\n  value: «hunter22»\n| password | «hunter22» |",
+        strong,
+        needs=r"(?:pass|secret|token|key)\w{0,24}+"
+        r"""(?:[\\"',\s]++value|["'], ?["']| [-|]| =>|[* ]*+[:=：][* ]*+[\r\n`])""",
+    ),
+    Rule(
+        # Any kind of key will do for a name, since only what is plainly generated is taken.
+        "key token secret salt psk _pat キー トークン シークレット 密钥 密鑰 秘钥 令牌",
+        r"(?i)(?:key|token|secret|salt|psk|_pat|キー|トークン|シークレット|[密秘][钥鑰]|令牌)"
+        r"(?:-data|-string|s)?(?:\W{1,8}(?:is|below|here|this|value|body|b)){0,2}"
+        r"\W{1,12}(?<![/.\[_-])(?=[a-z]{0,19}\d)(?=\d{0,19}[a-z])"
+        r"((?:[a-z0-9]{20}|[a-f0-9]{8}(?:-[a-f0-9]{4}){3}-)[\w+/=-]*+)(?![.(]\w)",
+        "here is the key: «c{32}», stripe_key=«c{24}» トークンは以下です\n«c{40}»",
+        needs=r"\d(?:[a-z0-9]{9}|(?<=[a-z0-9]{10})|[a-f0-9]{0,3}-[a-f0-9]{4}-)",
     ),
     Rule(
         "pass secret key",
@@ -159,17 +194,18 @@ CONTEXTS = (
     Rule(
         "pass token secret key",
         r"(?=[-_ar])(?:(?<![\w-])--(?!no-|ask-|with-|show-)(?:[a-z]{1,20}-){0,3}"
-        r"(?:pass(?:word|wd|phrase)?|token|(?:client|app|api)-secret|(?:api|access|secret)-?key)"
+        r"(?:pass(?:word|wd|phrase)?|token|(?:client|app|api)-secret|secret-string|(?:api|access|secret)-?key)"
         rf"|-(?:store|key)pass|_authToken|aws_secret_access_key|requirepass)(?:=| ++){_WORD}",
         "deploy --db-password «hunter2» --token=«c{12}»",
         flagged,
         needs=r"-[a-z-]{0,64}(?:pass|token|secret|key)|_authtoken|_access_key|requirepass",
     ),
     Rule(
-        "mysql mariadb",
+        "-p",
         rf"\b(?:mysql|mariadb)[a-z]{{0,8}}{_ARGUMENTS}-p(?!\d++:\d){_WORD}",
         "mysql -u root -p«hunter2» app",
         literal,
+        needs="mysql|mariadb",
     ),
     Rule(
         "curl",
@@ -179,12 +215,12 @@ CONTEXTS = (
         literal,
     ),
     Rule(
-        "pass login mongo",
+        "-p",
         r"\b(?:sshpass |(?:(?:docker|podman|registry|az|oc|cf) login|mongo(?:sh|dump|restore))"
         rf"{_ARGUMENTS})-p[ =]?{_WORD}",
         "sshpass -p «hunter2» ssh -p 22 host; docker login -u me -p «hunter2»",
         literal,
-        needs=" -p|\t-p",
+        needs="sshpass|login|mongo",
     ),
     Rule(
         "pass secret token key",
@@ -193,14 +229,28 @@ CONTEXTS = (
         flagged,
         needs="env ",
     ),
+    Rule(
+        "-p",
+        rf"\bsqlcmd{_ARGUMENTS}-P ?{_WORD}",
+        "sqlcmd -S db -U sa -P «hunter2»",
+        literal,
+        needs="sqlcmd",
+    ),
+    Rule(
+        "auth",
+        r"""(?i)auth ?=? ?\(["'][^\s"']{1,80}+["'], ?["']([^\s"']++)""",
+        'get(url, auth=("me", "«hunter2»"))',
+        literal,
+        needs=r"auth ?=? ?\(",
+    ),
     Rule("redis-cli", rf"redis-cli{_ARGUMENTS}-a {_WORD}", "redis-cli -a «hunter2» ping", literal),
     Rule(
-        "pass token",
+        "pass token sudo",
         rf"\becho (?:-n )?(?=[^\n|]{{1,200}}\|"
-        rf"[^\n|]{{0,200}}--(?:password-stdin|with-token)){_WORD}",
+        rf"[^\n|]{{0,200}}(?:--password-stdin|--with-token|sudo -k?S|chpasswd)){_WORD}",
         "echo «hunter2» | docker login --password-stdin",
         literal,
-        needs="--(?:password-stdin|with-token)",
+        needs="--(?:password-stdin|with-token)|sudo -k?s|chpasswd",
     ),
     Rule(
         "pass identified",
@@ -227,6 +277,35 @@ CONTEXTS = (
         needs="pass(?:word|phrase) ",
     ),
     Rule(
+        "pass pw パス",
+        r"(?i)(?:\b(?:pass|pwd?) is |\bpw |\buser(?:name)? \S{1,40}+ pass |\bpasscode "
+        rf"|パス[は:：]{_GAP}(?=[A-Za-z0-9!#%&*@^]++(?![!-~]))){_SAID}",
+        "user admin pass «hunter22», the pw is «hunter22» パス：«hunter22»",
+        strong,
+        needs=r"pass(?:code| is)? \S{0,40}\d|pwd? |パス[は:：]",
+    ),
+    Rule(
+        "login cred",
+        rf"(?i)\b(?:login|cred(?:ential)?s)(?::| is| are) [\w.@-]{{1,60}}+(?: / |:(?!/)){_SAID}",
+        "login: admin / «hunter22», and the creds are me:«hunter22»",
+        strong,
+        needs=r"(?:login|cred(?:ential)?s)(?::| is| are) ",
+    ),
+    Rule(
+        "pass",
+        r"(?i)(?<![!-~])([!-~]{6,64}+) (?:is|as) (?:the|my|your) password",
+        "try «hunter22» as the password",
+        strong,
+        needs="s (?:the|my|your) password",
+    ),
+    Rule(
+        "密码 密碼 口令 密钥 密鑰 秘钥 令牌",
+        rf"(?:密[码碼]|口令|[密秘][钥鑰]|令牌){_GAP}"
+        rf"(?:(?:就?是|[改设設]?[为為]|改成)[，:：]?|[:：=]|(?=[!-~]{{0,40}}\d)){_GAP}{_SAID}",
+        "数据库密码是 «hunter2»，账号 admin 密碼 «hunter2»",
+        spoken,
+    ),
+    Rule(
         "パス ﾊﾟｽ 暗証 合言葉 トークン キー シークレット 秘密鍵",
         r"(?:パス(?:ワード|フレーズ|コード|ワ)|ﾊﾟｽﾜｰﾄﾞ|暗証番号|合言葉|トークン|シークレット|秘密鍵"
         r"|(?:API|Api|api|アクセス|シークレット)[ 　]?キー)"
@@ -237,9 +316,9 @@ CONTEXTS = (
     Rule(
         "pass pw token secret key",
         r"(?i)(?:pass(?:word)?|(?<![a-z])pw|token|secret|api[_ ]?key)"
-        rf"[ 　]?[は：＝]、?{_GAP}{_SAID}",
+        rf"[ 　]?[は：＝是]、?{_GAP}{_SAID}",
         "DBのpasswordは«hunter2»、PW：«hunter2»",
         spoken,
-        needs="[は：＝]",
+        needs="[は：＝是]",
     ),
 )

@@ -25,9 +25,10 @@ _WORDS = frozenset(
     token basic bearer failed passed required missing what
     case-sensitive read-only""".split()  # noqa: SIM905
 )
+_FIELD = re.compile(r"(?i:\w{0,24}(?:pass|secret|token|key)[a-z_]{0,24}\d)|.*[\s/].*", re.DOTALL)
 _WORDLIKE = re.compile(r"[A-Za-z][a-z]*+(?:[-_'/ ][A-Za-z][a-z]*+)*")
 _CLAUSE_END = re.compile(
-    r"""[ \t　]{0,8}(?:$|[\r#"'`,;})」』。、]|\\n|[.!](?!\S)|and\b"""
+    r"""[ \t　]{0,8}(?:$|[\r#"'`,;})」』。、，]|\\n|[.!](?!\S)|and\b"""
     r"""|です|だ|でした|に(?:変更|設定|し))""",
     re.MULTILINE,
 )
@@ -80,7 +81,7 @@ def spoken(value: str, found: re.Match[str]) -> bool:
         return False
     if len(value) < 4 and found.lastgroup == "bare":
         return False
-    password = re.match(r"(?i)p|パス|ﾊﾟｽ|暗証|合言葉", found[0]) is not None
+    password = re.match(r"(?i)p|パス|ﾊﾟｽ|暗証|合言葉|密[码碼]|口令", found[0]) is not None
     if any(map(str.isdigit, value)):
         return password or len(value) >= 8
     if not password:
@@ -88,6 +89,14 @@ def spoken(value: str, found: re.Match[str]) -> bool:
     if found.lastgroup != "bare" or mixed(value, found):
         return True
     return _ends_clause(found) and not value.endswith(("ed", "ing", "ly", "ble", "less"))
+
+
+def strong(value: str, found: re.Match[str]) -> bool:
+    """Where a name only hints at a secret, the value must look like one: letters and digits."""
+    least = 16 if re.match(r"(?i)token|\w{0,12}[_-]?key", found[0]) else 8
+    if len(value) < least or _TERM.match(value) or _CODE.match(value) or _FIELD.fullmatch(value):
+        return False
+    return literal(value, found) and any(map(str.isdigit, value)) and any(map(str.isalpha, value))
 
 
 def _is_variable(value: str, name: str) -> bool:
