@@ -13,6 +13,7 @@ import re
 import string
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import groupby
 
 from learnctl_learning.redaction.rules import CONTEXTS, TOKENS, Rule
 from learnctl_learning.redaction.values import REDACTED
@@ -35,11 +36,17 @@ def _by_hint(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
     return table
 
 
+def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+    """Finds the longest. Grouping them by their first character halves the time that takes."""
+    groups = groupby(sorted(words, reverse=True), key=lambda word: re.escape(word[0]))
+    rests = {first: "|".join(re.escape(word[1:]) for word in group) for first, group in groups}
+    return re.compile("|".join(f"{first}(?:{rest})" for first, rest in rests.items()))
+
+
 _TOKEN_HINTS = _by_hint(TOKENS)
-_TOKEN_HINT = re.compile("|".join(map(re.escape, sorted(_TOKEN_HINTS, key=len, reverse=True))))
+_TOKEN_HINT = _any_of(_TOKEN_HINTS)
 _CONTEXT_HINTS = _by_hint(CONTEXTS)
 _ASCII_HINTS = [hint for hint in _CONTEXT_HINTS if hint.isascii()]
-_CJK = re.compile("[\u3040-\uffff]")  # every other hint is Japanese or Chinese
 
 
 def redact(text: str) -> str:
@@ -63,11 +70,11 @@ def redact(text: str) -> str:
 def _hinted(text: str) -> list[Rule]:
     rules: list[Rule] = []
     lowered = text.lower()
-    for hint in _ASCII_HINTS if text.isascii() or not _CJK.search(text) else _CONTEXT_HINTS:
+    for hint in _ASCII_HINTS if text.isascii() else _CONTEXT_HINTS:
         if hint in lowered:
             rules += _CONTEXT_HINTS[hint]
     if rules:
-        rules = [rule for rule in set(rules) if _compiled(rule.needs).search(lowered)]
+        rules = [r for r in set(rules) if not r.needs or _compiled(r.needs).search(lowered)]
     shape = text.encode("ascii", "replace").translate(_SHAPE)
     if (first := shape.find(_TOKEN_RUN)) >= 0:
         last = shape.rfind(_TOKEN_RUN) + len(_TOKEN_RUN)

@@ -3,7 +3,8 @@
 Rules that this module keeps:
 
 - Cues add up, each counted once. They come from the person's own words (not from code, quotes or
-  what was pasted), from how the message arrived, and from how the agent answered it.
+  what was pasted, nor from a case that they only suppose), from how the message arrived, and
+  from how the agent answered it.
 - The aim is to wake a model or catch a person's eye, so a miss costs as much as a false alarm.
 """
 
@@ -25,6 +26,13 @@ _TOKEN = re.compile(r"[a-z0-9]+|[,?]|[.!:;](?!\S)|[\n—]")
 _STOPS = dict.fromkeys("!:;\n—", ".")
 _WORD = re.compile(r"\w+")
 _PADDING = {"no", "nope", "please", "again", "i", "said", "told", "you", "a", "the", "here", "just"}
+# "Retry if it fails" reports no failure, and the 不 of a Chinese yes-or-no question denies nothing.
+_SUPPOSED = {
+    True: re.compile(
+        r" (?:(?<!sure )if(?! i )|whether|case where|(?<![.?,] )when (?:the|an?))(?: \w+){1,8}"
+    ),
+    False: re.compile(r"如果[^,。]{0,12}|[^\n、,。]{0,6}場合|([能要对對好行用可会會])不\1"),
+}
 _CJK = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 
 
@@ -72,7 +80,9 @@ def _cues(text: str, *, reply: bool) -> dict[str, float]:
     tokens = _TOKEN.findall(text.replace("'", "").replace("’", ""))
     forms = {True: f" ^ . {' '.join(map(_STOPS.get, tokens, tokens))} . "}
     if not text.isascii() and _CJK.search(text):
-        forms[False] = "\n" + text.replace("\n", "。")
+        forms[False] = "\n" + text.replace("\n", "。") + "。"
+    if not reply:
+        forms = {english: _SUPPOSED[english].sub("", form) for english, form in forms.items()}
     return {
         cue.name: cue.weight
         for english, form in forms.items()
