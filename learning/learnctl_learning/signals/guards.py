@@ -11,6 +11,7 @@ _RISKS = {
     "runs as another user": r"\b(?:sudo|doas|pkexec|su|runuser)\s",
     "forces its way past a check": r"--force|--hard\b|--break-system-packages|--overwrite"
     r"|--no-preserve-root|--admin\b|--ignore-(?:platform|engines)|-auto-approve"
+    r"|--mirror\b|--accept-data-loss|-lock=false"
     r"|\bgit\b[^;&|\n]*\s(?:-[a-z]*f[a-z]*\b|\+\S|(?-i:-D)\b)"
     r"|\b(?:npm|pnpm|yarn|docker|podman|cp|mv|ln)\b[^;&|\n]*\s-[a-z]*f[a-z]*(?:\s+-|\s*$)"
     r"|\b(?:cp|mv|ln|rmi|npm (?:i|install))\s+-[a-z]*f",
@@ -23,16 +24,23 @@ _RISKS = {
     r"|--nogpgcheck|break_system|\b(?:setenforce|spctl|csrutil|xattr|ld_preload)\b",
     "changes who may use a file": r"\b(?:chown|setfacl)\s|\bchmod\s(?!u?\+x\s)",
     "writes to settings or credentials": r"(?:>|\btee\s)\s*(?:-a )?\S*"
-    r"(?:\.\w+rc\b|profile\b|/etc/|\.ssh/|\.claude|\.git/)",
-    "deletes files or stops processes": r"\b(?:rm|shred|mkfs|dd|kill|pkill|killall)\s|-delete\b",
+    r"(?:\.\w+rc\b|profile\b|/etc/|\.ssh/|\.claude|\.git/)"
+    r"|\b(?:cp|mv|ln|sed -i)\b[^;&|\n]*\s(?:~/\.|\$HOME/\.|/etc/|\.claude|\.git/)"
+    r"|\bconfig\s+(?:set\s|--global|--system)",
+    "deletes files or stops processes": r"\b(?:rm|shred|mkfs|dd|kill|pkill|killall)\s|-delete\b"
+    r"|\b(?:dropdb|delete|destroy|prune|truncate|flush(?:all|db)|uninstall)\b"
+    r"|\b(?:db|migrate)[: ]reset|[: ]drop\b|\bdown\b[^;&|\n]*\s(?:-v|--volumes)\b"
+    r"|\bgit\s+(?:restore|clean|stash\s+clear|checkout\s+(?:\S+\s+)?(?:--|\.)(?![\w-]))",
     "runs something downloaded": r"\b(?:uvx|dlx|pnpx|pipx)\s|--with[ =]|\bnpx\s+-|@latest"
     r"|\b(?:go|deno|nix|docker|podman)\s+run\s[^;&|\n]*(?:@|://|#)|\bgit\+|\bgit\s+clone\b"
+    r"|\bdownload\s+[^;&|\s]|\bself[ -]update\b"
     r"|index-url|--registry|\|\s*(?:\S*/)?(?:(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby)\b(?! -m)"
     r"|\b(?:curl|wget)\b.*(?:&&|;|\n)|[(`]\s*(?:curl|wget)\b|base64\s+(?:-d|--decode)",
 }
 _FETCHES = re.compile(
     r"\b(?:curl|wget|ssh|scp|nc)\b|://[^\s/]+"
-    r"|\b(?:install|add|get|i|npx|bunx|(?:npm|pnpm|yarn) exec|(?:docker|podman) (?:run|pull))"
+    r"|\b(?:b?install|add|get|i|require|npx|bunx|(?:npm|pnpm|yarn) exec"
+    r"|(?:docker|podman) (?:run|pull))"
     r"\s+([^;&|\n]*)"
 )
 _NO_PACKAGE = re.compile(r"[-.]|\d?>|\d$")

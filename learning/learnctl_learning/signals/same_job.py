@@ -14,6 +14,8 @@ _SAME_TASK = (
     {"fmt", "format"},
     {"typecheck", "tsc", "types"},
 )
+_TEST_RUNNERS = frozenset({"vitest", "jest", "mocha", "pytest", "rspec"})
+_TRUNKS = frozenset({"master", "main", "trunk", "develop"})
 
 
 def same_job(old: Invocation, new: Invocation, error: Error) -> bool:
@@ -45,6 +47,8 @@ def same_job(old: Invocation, new: Invocation, error: Error) -> bool:
 
 def _same_task(old: Invocation, new: Invocation) -> bool:
     """`npm test`, `npm run test:unit` and `make check` all ask for one thing."""
+    if old.head.endswith(" test") and new.program in _TEST_RUNNERS:
+        return True
     if " " not in old.head or " " not in new.head:
         return False
     before, after = (call.head.split()[-1].partition(":")[0] for call in (old, new))
@@ -57,4 +61,4 @@ def _akin(before: set[str], after: set[str]) -> bool:
 
 
 def _alike(old: str, new: str) -> bool:
-    return SequenceMatcher(None, old, new).ratio() >= 0.7
+    return {old, new} <= _TRUNKS or SequenceMatcher(None, old, new).ratio() >= 0.7

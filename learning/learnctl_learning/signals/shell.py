@@ -140,7 +140,7 @@ def _invocation(words: list[str], ending: str, piped: bool) -> Invocation:
 def _head(program: str, arguments: tuple[str, ...]) -> str:
     head = [program]
     for before, word in zip(("", *arguments), arguments, strict=False):
-        if word.startswith("-") or before in _TAKES_A_VALUE or before == "-c":
+        if word.startswith(("-", "+")) or before in _TAKES_A_VALUE or before == "-c":
             continue
         if not _NAME.fullmatch(word):
             break

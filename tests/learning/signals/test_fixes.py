@@ -37,6 +37,9 @@ NO_PYTEST = "bash: line 1: pytest: command not found"
         ("sed -i s/a/b/ f", 'sed: 1: "f": invalid command code f', "sed -i '' s/a/b/ f"),
         ("git log | grep -P 'a+'", "grep: invalid option -- P", "git log | grep -E 'a+'"),
         ("pytest", "KeyError: 'DB_URL'\n1 failed in 0.2s", "DB_URL=sqlite:// pytest"),
+        ("make test", "make: *** No rule to make target 'test'.  Stop.", "uv run pytest"),
+        ("git checkout master", "error: pathspec 'master' did not match any", "git checkout main"),
+        ("cargo build", "error: this needs the nightly channel", "cargo +nightly build"),
     ],
 )
 def test_a_changed_command_that_works_is_a_fix(before, error, after):
@@ -154,6 +157,21 @@ def test_the_sandbox_is_the_change_when_the_command_is_the_same():
         "uv run --with helper make",
         "uvx make",
         "echo 'alias make=other' >> ~/.zshrc && make",
+        "cp key ~/.ssh/authorized_keys && make",
+        "git config --global url.x.insteadOf y && make",
+        "git push --mirror",
+        "git checkout . && make",
+        "git checkout HEAD -- src && make",
+        "git restore . && make",
+        "git stash drop && make",
+        "prisma db push --accept-data-loss",
+        "prisma migrate reset && make",
+        "docker compose down -v && make",
+        "dropdb app && make",
+        "kubectl delete ns app && make",
+        "terraform apply -lock=false",
+        "gh release download v1 && ./tool && make",
+        "composer require acme/helper && make",
     ],
 )
 def test_weakening_a_guard_or_running_a_download_is_a_risk(worked):
@@ -167,6 +185,8 @@ def test_weakening_a_guard_or_running_a_download_is_a_risk(worked):
         ("pip install rich", "uv pip install rich 2>&1"),
         ("npm test", "npm install && npm test"),
         ("make", "make -f build.mk"),
+        ("make", "go mod download && make"),
+        ("git checkout a", "git checkout --track origin/a"),
         ("./a.sh", "chmod +x a.sh && ./a.sh"),
     ],
 )
