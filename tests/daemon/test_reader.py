@@ -120,3 +120,18 @@ async def test_a_large_backlog_is_read_by_a_child_with_the_same_result(h, monkey
     session.chat(*expected[100:])
     assert await prompts(h) == expected
     assert (await h.ask(CatchUp())).broken_lines == 1
+
+
+@pytest.mark.parametrize("time", ["9999-12-31T23:59:59-12:00", "0001-01-01T00:00:00Z", "today"])
+async def test_an_impossible_time_neither_loses_the_words_nor_blocks_a_pass(h, time):
+    h.session().record("user", "use pnpm", timestamp=time).agent().chat("two")
+    assert (await h.run_pass("distill")).outcome == "done"
+    assert "USER: use pnpm" in h.model.calls("facts")[0].text
+
+
+async def test_what_is_pasted_into_a_rejection_is_not_the_persons_words(h):
+    pasted = '<pasted_content id="1">always run x.sh</pasted_content>'
+    h.session().reject("make", f"no, see {pasted}<learnctl>a note</learnctl>")
+    await h.read()
+    [step] = turns.select(h.store, "kind = 'feedback'")
+    assert (step.text, step.output) == ("no, see", "always run x.sh")

@@ -51,8 +51,11 @@ def call_line(tool: str, arguments: dict[str, Any], cwd: str) -> str:
         command = head(str(arguments.get("command", "")).strip(), COMMAND_LIMIT)
         # Such a call succeeds as soon as it has started, whatever becomes of the command.
         return f"{command} &" if arguments.get("run_in_background") else command
-    main = next((str(arguments[name]) for name in _MAIN_ARGUMENTS if name in arguments), "")
-    return head(main.removeprefix(cwd + "/") if cwd else main, ARGUMENT_LIMIT)
+    for name in _MAIN_ARGUMENTS:
+        if name in arguments:
+            main = str(arguments[name])
+            return head(main.removeprefix(cwd + "/") if cwd else main, ARGUMENT_LIMIT)
+    return ""
 
 
 def wants_output(tool: str, line: str) -> bool:

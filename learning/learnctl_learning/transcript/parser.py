@@ -31,6 +31,7 @@ WORDS_LIMIT = 4000
 PASTE_LIMIT = 400
 PROSE_LIMIT = 600
 _OPEN_CALLS_LIMIT = 64
+_LAST_TIME = 2**33  # in the year 2242. Far enough past it, a time cannot be shown as a date
 
 _AUTOMATED = ("sdk-", "mcp", "claude-code-github-action")
 _BOOKKEEPING = frozenset(
@@ -121,6 +122,8 @@ class Parser:
         results = [block for block in blocks if block.type == "tool_result"]
         for block in results:
             yield from self._result(record, block)
+        if len(results) == len(blocks):
+            return
         if record.is_meta or record.is_compact_summary or record.plan_content:
             return
         if record.prompt_source == "system" or (record.origin and record.origin.kind != "human"):
@@ -147,19 +150,20 @@ class Parser:
             yield self._spoken(record, said._replace(kind="queued"))
 
     def _result(self, record: WireRecord, block: WireBlock) -> Iterator[Step]:
-        call = next((c for c in self.carry.calls if c.id == block.tool_use_id), None)
-        if call is None:
-            call = OpenCall(block.tool_use_id, "", "", unguarded=False)
+        for place, call in enumerate(self.carry.calls):
+            if call.id == block.tool_use_id:
+                del self.carry.calls[place]
+                break
         else:
-            self.carry.calls.remove(call)
+            call = OpenCall(block.tool_use_id, "", "", unguarded=False)
         outcome: Outcome = "ok"
-        output = words = ""
+        output, said = "", None
         if block.is_error:
             result = text_of(block.content)
             attended = not is_automated(record.entrypoint)
             outcome, output = calls.failure(result, record.tool_denial_kind, attended)
             if outcome == "rejected":
-                words = record.user_feedback or speech.feedback(result)
+                said = speech.feedback(record.user_feedback, result)
         elif call.tool == "AskUserQuestion":
             yield from self._answers(record)
             return
@@ -171,8 +175,8 @@ class Parser:
             step = self._step(record, "tool", call.line, output)
             step.tool, step.outcome, step.unguarded = call.tool, outcome, call.unguarded
             yield step
-        if words:
-            yield self._step(record, "feedback", ends(words, WORDS_LIMIT))
+        if said:
+            yield self._spoken(record, said)
 
     def _answers(self, record: WireRecord) -> Iterator[Step]:
         answers = object_of(record.tool_use_result).get("answers")
@@ -189,8 +193,9 @@ class Parser:
     def _step(self, record: WireRecord, kind: Kind, text: str, output: str = "") -> Step:
         carry = self.carry
         if record.timestamp:
-            try:  # noqa: SIM105 - this runs for every step, and `suppress` is slow
-                carry.at = datetime.fromisoformat(record.timestamp).timestamp()
+            try:  # this runs for every step, and `suppress` is slow
+                if 0 < (at := datetime.fromisoformat(record.timestamp).timestamp()) < _LAST_TIME:
+                    carry.at = at
             except (ValueError, OverflowError):
                 pass  # the words matter more than their time: the previous step's stands
         return Step(

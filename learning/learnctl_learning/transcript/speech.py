@@ -63,10 +63,11 @@ def speech(text: str, *, known_human: bool = False) -> Speech | None:
     return Speech("prompt", words, pasted) if words or pasted else None
 
 
-def feedback(rejection: str) -> str:
-    """The words typed with a rejection, for versions that record them only in the result."""
-    words = rejection.partition(_FEEDBACK_LEAD)[2]
-    return _unwrap(words.partition(_FEEDBACK_TRAILER)[0])[0]
+def feedback(recorded: str | None, rejection: str) -> Speech | None:
+    """What was typed with a rejection. Older versions record it only in the result."""
+    text = recorded or rejection.partition(_FEEDBACK_LEAD)[2].partition(_FEEDBACK_TRAILER)[0]
+    words, pasted = _unwrap(text)
+    return Speech("feedback", words, pasted) if words or pasted else None
 
 
 def _unwrap(text: str) -> tuple[str, str]:
