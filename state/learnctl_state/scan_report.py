@@ -14,6 +14,7 @@ from learnctl_protocol.messages.signals import Scan, ScannedProject, SignalView
 from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import Progress
 from learnctl_state import fixes, transcript_file
+from learnctl_state.resolver import checkout_of
 from learnctl_state.ruled_out import RuledOut
 from learnctl_state.scan import Scanner, Tally
 
@@ -31,7 +32,8 @@ def scan_report(
     scanner = Scanner(paths)
     tallies: dict[str, Tally] = {}
 
-    def read(place: Path, within: Sequence[Path] = ()) -> bool:
+    def read(place: Path, within: Sequence[Path] = ()) -> list[str]:
+        """Returns the files that held sessions."""
         files = list(transcript_file.find(place)) if place.is_dir() else [str(place)]
         for done, file in enumerate(files):
             progress(Progress("Reading transcripts", done, len(files)))
@@ -39,10 +41,9 @@ def scan_report(
                 folders = (Path(project.root), Path(steps[0].cwd))
                 if not within or any(f.is_relative_to(top) for f in folders for top in within):
                     tallies.setdefault(project.id, Tally(project)).add(steps)
-        return any(file in scanner.with_steps for file in files)
+        return [file for file in files if file in scanner.with_steps]
 
-    # A folder that holds no sessions is taken for one that holds projects.
-    workplaces = [place.resolve() for place in places if not read(place) and place.is_dir()]
+    workplaces = [place.resolve() for place in places if _holds_projects(place, read(place))]
     if (workplaces or not places) and paths.transcripts.is_dir():
         read(paths.transcripts, workplaces)
     views = {key: list(_views(tally, scanner.ruled_out, now)) for key, tally in tallies.items()}
@@ -51,11 +52,21 @@ def scan_report(
     warnings = [f"Cannot read {path}: {why}." for path, why in scanner.unreadable.items()] + [
         f"Passed over {count(lines, 'broken line')} in {path}."
         for path, lines in scanner.broken_lines.items()
+        if path in scanner.with_steps
+        or not any(map(Path(path).resolve().is_relative_to, workplaces))
     ]
     if len(warnings) > _WARNINGS:
         warnings[_WARNINGS:] = [f"And the like in {count(len(warnings) - _WARNINGS, 'more file')}."]
     signals = [view for key in order for view in views[key]]
     return Scan(sum(project.human_turns for project in projects), signals, projects, warnings)
+
+
+def _holds_projects(place: Path, transcripts: Sequence[str]) -> bool:
+    """A folder does if it has no sessions, or has them in a repository, as test data would be."""
+    if not transcripts:
+        return place.is_dir()
+    checkouts = map(checkout_of, {Path(file).resolve().parent for file in transcripts})
+    return any(each and each.top.is_relative_to(place.resolve()) for each in checkouts)
 
 
 def _project(tally: Tally) -> ScannedProject:

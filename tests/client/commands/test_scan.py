@@ -57,6 +57,16 @@ def test_a_path_is_a_transcript_or_a_folder_of_projects_and_nothing_counts_twice
     assert projects(box.paths.transcripts, here.path) == {"app": 1, "other": 1}
 
 
+def test_a_project_with_json_lines_of_its_own_is_still_a_project(box):
+    a_day(box)
+    write(box.project / "data.jsonl", "{broken\n")
+    elsewhere = a_day(box, box.root / "sample")
+    elsewhere.path.rename(box.project / "fixture.jsonl")
+    found = box.json("scan", ".")
+    assert {each["name"] for each in found["projects"]} == {"app", "sample"}
+    assert found["warnings"] == []
+
+
 def test_what_the_daemon_would_not_read_is_left_out(box):
     a_day(box, box.repository("private"))
     box.configure(exclude=["private"])
