@@ -74,6 +74,10 @@ class Reader:
             if read.last:
                 return
 
+    def start_of(self, path: str) -> str:
+        """The folder in which a transcript's session began, or "" until that has been read."""
+        return self._position(os.path.realpath(path)).start if os.path.isfile(path) else ""
+
     async def catch_up(self) -> None:
         """Read all that is unread, the newest first."""
         while self._progress:  # another task is at it

@@ -35,6 +35,10 @@ class Position(msgspec.Struct):
     unknown: int = 0
     oversized: int = 0
 
+    @property
+    def start(self) -> str:
+        return msgspec.json.decode(self.carry, type=Carry).start
+
 
 class Slice(msgspec.Struct):
     steps: list[Step]

@@ -21,7 +21,7 @@ async def answer_hook(app: App, payload: bytes) -> bytes:
         if event.name == "SessionEnd":
             await app.reader.read(event.transcript)
             turns.end_session(app.store, event.session)
-        project = app.projects.resolve(event.cwd)
+        project = app.projects.resolve(event.cwd, app.reader.start_of(event.transcript))
         if app.config.excludes(project, event.cwd) or not app.settings(project).enabled:
             return b""
         for feature in app.features:

@@ -148,3 +148,10 @@ async def test_the_sessions_in_which_a_failure_came_back_and_could_have(h):
     await h.read()
     came_back, could_have = fixes.recurrence(h.store, stored(h)[0])
     assert (set(came_back), set(could_have)) == ({first.id}, {first.id, spared.id})
+
+
+async def test_outside_git_a_session_keeps_its_project_in_a_subfolder(h):
+    (h.root / "家計簿/src").mkdir(parents=True)
+    session = await fixed(h, cwd=h.root / "家計簿")
+    session.cwd = h.root / "家計簿/src"
+    assert "uv run pytest" in await hint(h, session)
