@@ -17,6 +17,7 @@ Speaker = Literal["user", "agent", "tool"]
 QUOTE_LIMIT = 300
 _SHORTEST_QUOTE = 8  # in UTF-8 bytes; anything shorter is found everywhere, and proves nothing
 _COPIED_RUN = 32
+_SENTENCE_END = re.compile(r"[\n。；]|[.;!?]\s")
 _DANGEROUS = re.compile(
     r"(?:https?|ftp)://[a-z0-9.@:_-]+"
     r"|(?<![a-z0-9_./~-])[a-z0-9_./~-]+\.(?:sh|bash|ps1|exe)(?![a-z0-9])"
@@ -71,6 +72,9 @@ class Witness:
         if not cited:
             return "It rests only on tool output or on the agent's own claims."
         said = " ".join(text for text, step in self._texts["user"] if step.uuid in cited)
+        # Each sentence is also judged alone, or harmless ones around it would water it down.
+        sentences = map(terms, _SENTENCE_END.split(claim))
+        parts = [terms(claim), *(words for words in sentences if len(words) > 2)]
         claim = fold(claim)
         for risk in _DANGEROUS.findall(claim):
             if risk.rstrip(".") not in said:
@@ -86,9 +90,10 @@ class Witness:
             for text, step in self._texts["agent"]
             if step.uuid in quoted or any(run in text for run in runs)
         )
-        words, own = terms(claim), terms(said)
+        own = terms(said)
         for source, text in (("tool output", outside), ("the agent's claims", claimed)):
-            if len((words - own) & terms(text)) > max(2 * len(words & own), len(words) / 2):
+            foreign = terms(text) - own
+            if any(len(part & foreign) > max(2 * len(part & own), len(part) / 2) for part in parts):
                 return f"It has more in common with {source} than with your words."
         return ""
 
