@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from learnctl_protocol.errors import Refusal
 from learnctl_state import config
@@ -27,43 +28,42 @@ class ConfigFile:
         self._data = config.read(path)
         config.parse_toml(self._data, path)
         text = self._data.decode("utf-8-sig").replace("\r\n", "\n")
-        self._document = tomlkit.parse(text if text[-1:] in ("", "\n") else f"{text}\n")
+        self._text = text if text[-1:] in ("", "\n") else f"{text}\n"
 
     def set(self, key: Key, *readings: object) -> None:
         """Set it to the first of these that it allows. A mistake elsewhere does not stop this."""
         was_valid = self.mistake() is None
         refusals = []
         for value in readings:
-            alone = tomlkit.document()
-            for document in (self._document, alone):
-                table = _table(document, key[:-1])
-                table[_as_written(table, key)] = value
-            refusal = self.mistake() and self._mistake_in(self._document if was_valid else alone)
-            if refusal is None:
+            text = _with(self._text, key, value)
+            judged = text if was_valid else _dotted_line(key, value)
+            if refusal := self._mistake_in(text) and self._mistake_in(judged):
+                refusals.append(refusal)
+            else:
+                self._text = text
                 return
-            refusals.append(refusal)
         raise Refusal(refusals[0].message, "Nothing was changed.")
 
     def unset(self, key: Key) -> bool:
         """Whether it was set."""
-        if lookup(self._document, key) is None:
+        if lookup(document := tomlkit.parse(self._text), key) is None:
             return False
-        was_valid = self.mistake() is None
-        table = _table(self._document, key[:-1])
+        table = _table(document, key[:-1])
         del table[_as_written(table, key)]
-        if was_valid and (refusal := self.mistake()):
+        if self.mistake() is None and (refusal := self._mistake_in(document.as_string())):
             raise Refusal(refusal.message, "Nothing was changed.")
+        self._text = document.as_string()
         return True
 
     def project_names(self) -> list[str]:
-        found = lookup(self._document, ("projects",))
-        return list(found) if isinstance(found, Mapping) else []
+        found = tomllib.loads(self._text).get("projects")
+        return list(found) if isinstance(found, dict) else []
 
     def mistake(self) -> Refusal | None:
-        return self._mistake_in(self._document)
+        return self._mistake_in(self._text)
 
     def state(self) -> FileState:
-        data = self._document.as_string().encode()
+        data = self._text.encode()
         if b"\r\n" in self._data:
             data = data.replace(b"\n", b"\r\n")
         mark = codecs.BOM_UTF8 if self._data.startswith(codecs.BOM_UTF8) else b""
@@ -76,9 +76,9 @@ class ConfigFile:
             message = f"Cannot write {self.target}: {error.strerror}."
             raise Refusal(message, "Nothing was changed.") from error
 
-    def _mistake_in(self, document: tomlkit.TOMLDocument) -> Refusal | None:
+    def _mistake_in(self, text: str) -> Refusal | None:
         try:
-            config.parse(os.fsencode(document.as_string()), self._path)
+            config.parse(os.fsencode(text), self._path)
         except Refusal as refusal:
             return refusal
         return None
@@ -112,6 +112,26 @@ def lookup(table: Any, key: Key) -> Any:
     for depth in range(1, len(key) + 1):
         table = table.get(_as_written(table, key[:depth])) if isinstance(table, Mapping) else None
     return table
+
+
+def _with(text: str, key: Key, value: object) -> str:
+    """tomlkit can put a new table in the midst of dotted keys, which changes what they mean.
+
+    So its result is read back. Where it is wrong, the setting becomes one more dotted key.
+    """
+    document, wanted = tomlkit.parse(text), tomllib.loads(text)
+    line = _dotted_line(key, value)
+    with suppress(ValueError, TOMLKitError):
+        for root, new in ((wanted, lookup(tomllib.loads(line), key)), (document, value)):
+            table = _table(root, key[:-1])
+            table[_as_written(table, key)] = new
+        if tomllib.loads(document.as_string()) == wanted:
+            return document.as_string()
+    return line + text
+
+
+def _dotted_line(key: Key, value: object) -> str:
+    return f"{tomlkit.key(key).as_string()} = {tomlkit.item(value).as_string()}\n"
 
 
 def _table(table: Any, key: Key) -> Any:

@@ -100,3 +100,29 @@ def test_the_manual_names_every_key():
 
     manual = (ROOT / "docs/configuration.md").read_text()
     assert [key for key in keys(parse("").settings) if f"`{key}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ('preset\u3000= "gentle"', "U+3000 IDEOGRAPHIC SPACE"),
+        ('preset =\xa0"gentle"  # 静か', "U+00A0 NO-BREAK SPACE"),
+        ("preset = “gentle”", "U+201C LEFT DOUBLE QUOTATION MARK"),
+        ('preset = "gentle”', "U+201D RIGHT DOUBLE QUOTATION MARK"),
+        ('exclude = ["仕事"、"秘密"]', "U+3001 IDEOGRAPHIC COMMA"),
+        ("backfill_days = １４", "U+FF11 FULLWIDTH DIGIT ONE"),
+        ("preset = gentle  # 静か", None),
+    ],
+)
+@pytest.mark.parametrize("end", ["", "\n", "\r\n# end\r\n"])
+def test_a_syntax_error_quotes_the_line_and_names_a_look_alike(line, named, end):
+    with pytest.raises(Refusal) as refused:
+        parse(f"# 設定\n{line}{end}")
+    assert f": {line}" in refused.value.message
+    assert named in refused.value.message if named else "U+" not in refused.value.message
+
+
+def test_a_quoted_line_holds_no_secret():
+    with pytest.raises(Refusal) as refused:
+        parse(f"api_key = sk-ant-api03-{'aB3' * 30}")
+    assert "aB3" not in refused.value.message

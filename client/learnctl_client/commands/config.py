@@ -17,7 +17,7 @@ from learnctl_protocol.messages.status import FindProject
 from learnctl_protocol.paths import Paths
 from learnctl_state import config as configs
 from learnctl_state.resolver import Project, Resolver
-from learnctl_state.settings import Settings
+from learnctl_state.settings import PROJECT_ONLY, Settings
 
 if TYPE_CHECKING:
     from learnctl_state.config_edit import ConfigFile, Key
@@ -164,7 +164,8 @@ def _in_force(project: str | None) -> dict[str, Any]:
     loaded = configs.load(Paths.locate().config)
     if project:
         return dict(msgspec.to_builtins(loaded.of(_project(project))))
-    return {**msgspec.to_builtins(loaded.settings), "projects": loaded.projects}
+    shared = msgspec.to_builtins(loaded.settings).items()
+    return {k: v for k, v in shared if k not in PROJECT_ONLY} | {"projects": loaded.projects}
 
 
 def _open(key: str, project: str | None) -> tuple["ConfigFile", "Key"]:

@@ -6,13 +6,13 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from learnctl_client import __version__
 from learnctl_client.connection import is_running
 from learnctl_client.setup import host, plugin
 from learnctl_client.setup.checks.check import INSTALL, RESTART, Check
 from learnctl_client.setup.plan import short
+from learnctl_client.sources import ecc_stores
 from learnctl_daemon.backends.claude_program import dotted
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
@@ -84,11 +84,9 @@ def round_trip(paths: Paths) -> Iterator[Check]:
 
 
 def ecc_observer(paths: Paths) -> Iterator[Check]:
-    share = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
-    ecc = Path(os.environ.get("CLV2_HOMUNCULUS_DIR") or Path(share, "ecc-homunculus"))
     logs = (
         log
-        for home in (ecc, paths.claude / "homunculus")
+        for home in ecc_stores()
         for pattern in ("observations.jsonl", "projects/*/observations.jsonl")
         for log in home.glob(pattern)
     )
