@@ -43,7 +43,7 @@ class Words:
 
     def removed_from(self, text: str) -> str:
         """Only the words go where that is enough, and otherwise their line or paragraph."""
-        for spelling in self._spellings:
+        for spelling in sorted(self._spellings, key=len, reverse=True):
             pattern = r"\s+".join(map(re.escape, spelling.split()))
             text = re.sub(pattern, GONE, text, flags=re.IGNORECASE) if pattern else text
         for gap in ("\n", "\n\n"):

@@ -63,11 +63,7 @@ def edits(store: Store, target: Target, found: Edits) -> Iterator[None]:
     """Work out what becomes of each library file that changes."""
     for stored in lessons.select(store, "1"):
         old = stored.lesson
-        cited = {name: name.rpartition("/") for name in (*old.merged, old.superseded_by)}
-        gone = {
-            n for n, (p, _, item) in cited.items() if (p or stored.project, item) in target.items
-        }
-        if gone:
+        if gone := target.cited_by(stored.project, old):
             merged = tuple(name for name in old.merged if name not in gone)
             successor = "" if old.superseded_by in gone else old.superseded_by
             new = replace(old, merged=merged, superseded_by=successor)

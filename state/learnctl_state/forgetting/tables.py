@@ -10,6 +10,7 @@ A record is ruled out before its row is deleted, so after a crash nothing is rea
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ import msgspec
 
 from learnctl_learning.forgetting import GONE
 from learnctl_learning.transcript.parser import Carry
-from learnctl_state import fixes, lesson_index, snapshots
+from learnctl_state import fixes, lesson_index, lessons, snapshots
 from learnctl_state.database import to_json
 from learnctl_state.forgetting.target import Target
 from learnctl_state.store import Store
@@ -141,7 +142,7 @@ class Sweep:
 
     def _snapshot(self, row: Row) -> Row | None:
         path = Path(row["path"])
-        if path not in self._target.paths and self._other(row):
+        if path not in self._target.paths and self._other(row) and not self._cites(path, row):
             return row
         if row["proposal"]:
             self._proposals.add(row["proposal"])
@@ -152,6 +153,16 @@ class Sweep:
             # Undoing the rest would leave half a skill, or move a line out and put it nowhere.
             snapshots.drop(self._store, "operation", row["operation"])
         return None
+
+    def _cites(self, path: Path, row: Row) -> bool:
+        """An id is made of the lesson's words, and other lessons' headers may have held it."""
+        project = self._store.project_of(path)
+        if project and self._target.items and path.parent.name in lessons.FOLDERS.values():
+            for data in filter(None, (row["before"], row["after"])):
+                with suppress(ValueError):
+                    if self._target.cited_by(project, lessons.parse(data, path)):
+                        return True
+        return False
 
     def _operation(self, row: Row) -> Row:
         """The row stays, for the sake of the other files that it changed."""
@@ -175,6 +186,8 @@ class Sweep:
                 goes |= bool(target.session and not each["evidence"])
             goes |= (row["project"], each.get("lesson")) in target.items
         new = row | {"suggestions": to_json(suggestions)}
+        if any(project in (row["project"], "global") for project, _ in target.items):
+            goes |= target.echoes.within(new["suggestions"])
         if not goes and self._other(new):
             return row if suggestions == msgspec.json.decode(row["suggestions"]) else new
         self._proposals.add(row["id"])
@@ -186,6 +199,8 @@ class Sweep:
     def _single(self, row: Row) -> Row | None:
         """A key's first word is learnctl's own, and a number, such as a pause's end, is no text."""
         value = "" if _NUMBER.fullmatch(row["value"]) else row["value"]
+        if any(to_json(item) in value for _, item in self._target.items):
+            return None  # such as a grouping of instincts, which is made again
         return row if self._other({"of": row["key"].partition(" ")[2], "value": value}) else None
 
     def _transcript(self, row: Row) -> Row:

@@ -24,7 +24,7 @@ class Target:
     quotes: Words = field(default_factory=Words)
     """They go from everything but other lessons and skills."""
     echoes: Words = field(default_factory=Words)
-    """They go from logs and from the history of changes."""
+    """They go from logs, proposals and the history of changes."""
     session: str = ""
     fix: Fix | None = None
     items: set[tuple[str, str]] = field(default_factory=set)
@@ -47,6 +47,11 @@ class Target:
         if not self.session:  # another session may teach it again
             self.fingerprints.add(lesson.fingerprint)
 
+    def cited_by(self, project: str, lesson: Lesson) -> set[str]:
+        """Which of the ids in another lesson's header are those of lessons that go."""
+        cited = {name: name.rpartition("/") for name in (*lesson.merged, lesson.superseded_by)}
+        return {n for n, (p, _, item) in cited.items() if (p or project, item) in self.items}
+
 
 def of_lesson(store: Store, stored: Stored) -> Target:
     """With the lessons that were merged into it, and the records that it was learned from."""
@@ -54,7 +59,7 @@ def of_lesson(store: Store, stored: Stored) -> Target:
     for project, item in evidence.owners(stored.project, stored.lesson):
         for each in lessons.select(store, "project = ? AND id = ?", project, item):
             target.take(store, each)
-            target.words |= _telling(each.lesson.text)
+            target.words |= _telling(*{each.lesson.text, each.lesson.line})
         target.items.add((project, item))
     cited = evidence.of(store, stored.project, stored.lesson)
     target.records = {each.uuid for each in cited} | remembered.records(store, cited)
