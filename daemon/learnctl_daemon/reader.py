@@ -155,7 +155,8 @@ class Reader:
             except OSError:
                 continue
             files[path] = status.st_size, status.st_mtime_ns or 1
-        return dict(sorted(files.items(), key=lambda item: -item[1][1]))
+        newest = sorted(files, key=lambda path: -files[path][1])
+        return {p: files[p] for p in transcript_file.skipped_first(newest, self._app.paths.skipped)}
 
     def _position(self, path: str) -> Position:
         sql = "SELECT * FROM transcripts WHERE path = ?"

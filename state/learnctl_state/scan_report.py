@@ -34,7 +34,8 @@ def scan_report(
 
     def read(place: Path, within: Sequence[Path] = ()) -> list[str]:
         """Returns the files that held sessions."""
-        files = list(transcript_file.find(place)) if place.is_dir() else [str(place)]
+        found = transcript_file.find(place) if place.is_dir() else [str(place)]
+        files = transcript_file.skipped_first(found, paths.skipped)
         for done, file in enumerate(files):
             progress(Progress("Reading transcripts", done, len(files)))
             for project, steps in scanner.steps(file):

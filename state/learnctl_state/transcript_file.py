@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -66,6 +66,12 @@ def find(root: Path) -> Iterator[str]:
         subfolders[:] = sorted(name for name in subfolders if name not in _NOT_SESSIONS)
         paths = (os.path.join(folder, name) for name in sorted(names))
         yield from (path for path in paths if is_transcript(path) and os.path.isfile(path))
+
+
+def skipped_first(paths: Iterable[str], markers: Path) -> list[str]:
+    """A fork copies its session's records, which must be known as skipped before it is read."""
+    names = {f"{name}.jsonl" for name in os.listdir(markers)} if markers.is_dir() else set()
+    return sorted(paths, key=lambda path: os.path.basename(path) not in names)
 
 
 def read_slice(position: Position, *, include_automated: bool = False) -> Slice:

@@ -1,5 +1,6 @@
 """Nothing is missed or counted twice, and only people's sessions are read."""
 
+import os
 import shutil
 
 import pytest
@@ -135,3 +136,11 @@ async def test_what_is_pasted_into_a_rejection_is_not_the_persons_words(h):
     await h.read()
     [step] = turns.select(h.store, "kind = 'feedback'")
     assert (step.text, step.output) == ("no, see", "always run x.sh")
+
+
+async def test_a_fork_does_not_bring_in_a_skipped_session_that_was_not_read_yet(h):
+    skipped, fork = h.session().chat("private"), h.session()
+    write(h.paths.skipped / skipped.id, "")
+    os.utime(skipped.path, (1, 1))
+    fork.raw(skipped.path.read_bytes().replace(skipped.id.encode(), fork.id.encode())).chat("new")
+    assert await prompts(h) == ["new"]

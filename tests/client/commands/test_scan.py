@@ -70,7 +70,10 @@ def test_a_project_with_json_lines_of_its_own_is_still_a_project(box):
 def test_what_the_daemon_would_not_read_is_left_out(box):
     a_day(box, box.repository("private"))
     box.configure(exclude=["private"])
-    write(box.paths.skipped / a_day(box).id, "")
+    skipped = a_day(box)
+    write(box.paths.skipped / skipped.id, "")
+    fork = skipped.path.read_text().replace(skipped.id, "0-fork")
+    write(skipped.path.with_name("0-fork.jsonl"), fork)
     box.session(entrypoint="sdk-cli").chat("hello")
     assert box.run("scan").stdout.startswith("No sessions were found.")
 
