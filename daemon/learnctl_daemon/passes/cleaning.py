@@ -19,6 +19,7 @@ from learnctl_learning.cleanup.confirm import ConfirmReply, Question
 from learnctl_learning.cleanup.edits import Edit, EditsReply, Invalid
 from learnctl_learning.cleanup.units import Document
 from learnctl_learning.policy import ChangeKind
+from learnctl_learning.redaction import redact
 from learnctl_learning.text import count
 from learnctl_state import ledger, proposals, schedule
 from learnctl_state.changes import Changes
@@ -37,6 +38,7 @@ Result = TypeVar("Result")
 BACKLOG_RUNS = 3
 """A day. More would spend on old text the budget that is meant for new work."""
 STRIKES = 3
+REPEATS_A_RUN = 200
 
 
 class Pile(Protocol):
@@ -119,8 +121,9 @@ class Cleaning:
 
     async def plan(self, documents: Sequence[Document]) -> Plan:
         plan = Plan(documents, seen.keys(self.run.store, (each.path for each in documents)))
-        edits = self._allowed(await run_sync(_repeats, documents))
-        gone = {unit for edit in edits for unit in edit.units}
+        repeats = self._allowed(await run_sync(_repeats, documents))
+        edits, gone = repeats[:REPEATS_A_RUN], {unit for edit in repeats for unit in edit.units}
+        self.run.result.more |= len(edits) < len(repeats)
         units = [unit for document in documents for unit in document.units if unit not in gone]
         shown = await run_sync(batch.choose, units, plan.seen)
         if shown.fresh and sum(not unit.level for unit in shown.units.values()) > 1:
@@ -166,7 +169,7 @@ class Cleaning:
         skill: str = "",
     ) -> None:
         """With a `doubt` it waits for a person, who is given that as the reason."""
-        run = self.run
+        run, title = self.run, redact(title)
         suggestion = Suggestion(
             *("judgement" if doubt else kind, run.part.name, run.project.id, target, title),
             fingerprint=fingerprint,

@@ -62,9 +62,11 @@ def repeats(document: Document) -> list[Edit]:
         around = units[max(0, number - 1) : number + 2]
         captions = unit.kind == "paragraph" and any(other.kind == "block" for other in around)
         prose = unit.kind in ("item", "paragraph", "record") and not unit.numbered and not captions
-        twin = number and unit.kind == "block" and units[number - 1].body == unit.body
-        if twin and not unit.generated:
-            found[next(u for u in units if u.body == unit.body)].append(unit)
+        twin = number and unit.kind == around[0].kind == "block" and around[0].body == unit.body
+        if unit.kind == "block" and not twin:
+            first[None, unit.kind, unit.body] = unit
+        elif twin and not unit.generated:
+            found[first[None, unit.kind, unit.body]].append(unit)
         elif prose and not unit.generated and unit not in parents and not unit.leads_in:
             original = first.setdefault((unit.parent, unit.kind, unit.body), unit)
             if original is not unit:

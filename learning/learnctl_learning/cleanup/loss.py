@@ -24,16 +24,18 @@ _PRIVATE_USE = 0xF0000
 
 def lost(source: str, survivor: str, *, same_gist: bool = False) -> Iterator[str]:
     """What the survivor drops, weakens or turns round. `same_gist` waives the share of words."""
+    by_words = not same_gist and marks.is_japanese(source) == marks.is_japanese(survivor)
     for literal in _missing(source, survivor):
         yield f"loses the {literal.kind} {_quoted(literal.text)}"
     if marks.is_negative(source) and not marks.is_negative(survivor):
         yield "loses a negation"
     elif _is_reversed(source, survivor):
         yield "turns round what is and is not to be done"
+    elif marks.is_negative(survivor) != marks.is_negative(source) and not by_words:
+        yield "adds a negation"
     kept = marks.sentences(survivor)
     for sentence in marks.sentences(source):
-        comparable = marks.is_japanese(source) == marks.is_japanese(survivor)
-        if comparable and not same_gist and _share(sentence, survivor) <= DROPPED_SHARE:
+        if by_words and _share(sentence, survivor) <= DROPPED_SHARE:
             yield f"drops {_quoted(sentence)}"
         else:
             yield from min((_weakened(sentence, s) for s in _closest(sentence, kept)), key=len)
@@ -120,9 +122,9 @@ def _share(sentence: str, survivor: str) -> float:
 def _closest(sentence: str, candidates: Sequence[str]) -> list[str]:
     """Force is compared with these, so that an "always" elsewhere in the survivor is no excuse."""
     words = marks.words(sentence)
-    shared = [len(words & marks.words(candidate)) for candidate in candidates]
-    best = max(shared, default=0)
-    return [each for each, count in zip(candidates, shared, strict=True) if count == best] or [""]
+    fits = [(len(words & own), -len(own)) for own in map(marks.words, candidates)]
+    best = max(fits, default=None)
+    return [each for each, fit in zip(candidates, fits, strict=True) if fit == best] or [""]
 
 
 def _weakened(sentence: str, kept: str) -> list[str]:
@@ -130,8 +132,14 @@ def _weakened(sentence: str, kept: str) -> list[str]:
     found = [f'loses a "{force}" in {_quoted(sentence)}' for force in sorted(before - after)]
     firm = before & {"must or always", "never"}
     softeners = [marks.HEDGE, marks.FORCES["exception"], *([marks.MILD] if firm else [])]
-    if any(cue.search(kept) and not cue.search(sentence) for cue in softeners):
+    if any(len(cue.findall(kept)) > len(cue.findall(sentence)) for cue in softeners):
         found.append(f"weakens {_quoted(sentence)}")
+    # A longer sentence may well negate something else as well. One with the same words may not.
+    alike = marks.words(kept) == marks.words(sentence)
+    if _is_reversed(sentence, kept) or (
+        alike and marks.is_negative(kept) != marks.is_negative(sentence)
+    ):
+        found.append(f"turns round {_quoted(sentence)}")
     return found
 
 

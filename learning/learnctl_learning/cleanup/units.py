@@ -64,7 +64,7 @@ class Document:
     """False if the last line has no ending. The last unit is given one all the same."""
     units: list["Unit"] = field(default_factory=list)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self.holding("".join(unit.text + unit.gap for unit in self.units))
 

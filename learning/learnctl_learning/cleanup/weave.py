@@ -4,6 +4,7 @@ Rules that this module keeps:
 
 - What two skills have under the same headings appears once. Whatever only one has follows the unit
   that it followed there.
+- Where two call different steps by one number, the later says which variant it belongs to.
 - The result is split again, and counts only if it has every unit of every skill. Only the titles of
   those that are absorbed go.
 """
@@ -19,18 +20,20 @@ from learnctl_learning.cleanup.units import Document, Unit
 from learnctl_learning.text import fold
 
 _CITES_A_STEP = re.compile(r"(?i)(?:steps?|items?|手順|ステップ) ?#?[\d０-９]|[\d０-９]番")
+_STEP = re.compile(r"(?:step|phase|手順|ステップ)? ?[a-z]?\d+")
+_VARIANT = re.compile(r" \(variant \d+\)$")
 _DEEPEST = 7
 
 
 def weave(documents: Sequence[Document]) -> Document:
     """The first, with all that the others add. Raises `Invalid`."""
     survivor, tree = documents[0], Tree(documents)
-    for other in documents[1:]:
+    for variant, other in enumerate(documents[1:], 2):
         if _settings(other) != _settings(survivor):
             raise Invalid(f"{survivor.name} and {other.name} differ in their frontmatter.")
         title, top = _title(other), _title(survivor) or survivor
         units = [unit for unit in tree.children[other] if unit is not title]
-        _add(tree, top, units + (tree.children[title] if title else []))
+        _add(tree, top, units + (tree.children[title] if title else []), variant)
     titles = {_title(other) for other in documents[1:]}
     wanted = {_identity(unit) for each in documents for unit in each.units if unit not in titles}
     for result in tree.renderings(survivor):
@@ -55,12 +58,13 @@ def renumbered(document: Document) -> str:
     return next(tree.renderings(document)).text
 
 
-def _add(tree: Tree, parent: Unit | Document, units: Sequence[Unit]) -> None:
+def _add(tree: Tree, parent: Unit | Document, units: Sequence[Unit], variant: int) -> None:
     held, at = list(tree.children[parent]), 0
+    taken = set(map(_step, held)) - {""}
     twins = [_twin(tree, unit, held) for unit in units]
     for number, (unit, twin) in enumerate(zip(units, twins, strict=True)):
         if twin:
-            _add(tree, twin, tree.children[unit])
+            _add(tree, twin, tree.children[unit], variant)
             at = max(at, held.index(twin) + 1)
             continue
         # It goes just before the next that both have, so that each skill's own run stays whole.
@@ -68,6 +72,8 @@ def _add(tree: Tree, parent: Unit | Document, units: Sequence[Unit]) -> None:
         at = max(at, next(following, len(held)))
         while unit.kind == "item" and at and _opens_a_list(tree, held[at - 1]):
             at -= 1
+        if _step(unit) in taken:
+            tree.reword(unit, f"{unit.body} (variant {variant})")
         held.insert(at, unit)
         at += 1
     # Text comes before subsections, and a deeper heading before a higher one that would claim it.
@@ -85,17 +91,20 @@ def _twin(tree: Tree, unit: Unit, held: Sequence[Unit]) -> Unit | None:
     return next((each for each in held if each.kind == unit.kind and shape(each) == wanted), None)
 
 
+def _step(unit: Unit) -> str:
+    """How a heading such as "Step 3: Extract" numbers itself."""
+    return found[0] if unit.level and (found := _STEP.match(fold(unit.body))) else ""
+
+
 def _opens_a_list(tree: Tree, unit: Unit) -> bool:
     lists = all(child.kind == "item" for child in tree.children[unit])
     return unit.kind == "paragraph" and unit.leads_in and lists
 
 
 def _identity(unit: Unit) -> tuple[str, str, bool]:
-    return (
-        unit.kind,
-        fold(unit.body) if unit.level else unit.body,
-        not unit.level and unit.forbidden,
-    )
+    if unit.level:
+        return unit.kind, fold(_VARIANT.split(unit.body)[0]), False
+    return unit.kind, unit.body, unit.forbidden
 
 
 def _title(document: Document) -> Unit | None:

@@ -51,7 +51,8 @@ async def test_four_real_near_duplicates_become_one_and_undo_brings_them_back(h,
     kept = {unit.body for unit in split(text, Document("")).units}
     for source in sources:
         units = split((source / "SKILL.md").read_text(), Document("")).units
-        assert {unit.body for unit in units if unit.level != 1} <= kept
+        assert {unit.body for unit in units if not unit.level} <= kept
+        assert all(unit.body in text for unit in units if unit.level > 1)
     assert len(text) < sum((source / "SKILL.md").stat().st_size for source in sources)
     assert (await h.run_pass("curate")).reason == "nothing_new"
 

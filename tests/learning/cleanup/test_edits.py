@@ -124,9 +124,9 @@ def test_journal_entries_fold_with_their_dates():
 
 
 def test_code_alone_removes_repeats_but_not_steps_or_those_of_another_section():
-    text = "## A\n\n- x\n- y\n* x\n\n1. stir\n2. stir\n\n## B\n\n- x\n"
+    text = "## A\n\n- x\n- y\n* x\n\n1. stir\n2. stir\n\n## B\n\n- x\n\n> q\n\n> q\n"
     (result,) = layout.apply(layout.repeats(document(text))).values()
-    assert result.text == text.replace("* x\n", "")
+    assert result.text == text.replace("* x\n", "").removesuffix("\n> q\n")
 
 
 RULES = f"""\
@@ -220,6 +220,11 @@ def test_weaving_keeps_each_skills_order_and_counts_the_steps_again():
     assert renumbered(weave([first, second])) == (
         "# a\n\n1. Lint.\n2. Build.\n3. Test.\n4. Push.\n\n## Notes\n\nSlow.\n"
     )
+
+
+def test_weaving_tells_apart_two_steps_with_one_number():
+    woven = weave([document("## Step 1: Fetch\n\nA.\n"), document("## Step 1: Read\n\nB.\n")])
+    assert woven.text == "## Step 1: Fetch\n\nA.\n\n## Step 1: Read (variant 2)\n\nB.\n"
 
 
 def test_weaving_puts_no_step_under_a_prohibition():

@@ -10,6 +10,7 @@ from learnctl_learning.cleanup import dates, loss
     [
         ("Run the tests before pushing.", "Always run tests before you push."),
         ("Don't commit to `main`.", "Never commit directly to `main`."),
+        ("Use pnpm.", "Use pnpm, not npm."),
         ("Use pnpm, not npm.", "Use pnpm instead of npm."),
         ("Remember to run make check.", "Run `make check`."),
         ("Keep lines under 100 characters.", "Lines are kept under 100 characters."),
@@ -47,6 +48,8 @@ def test_a_rewording_passes(source, survivor):
         ("Don’t mock the database.", "Mock the database.", "negation"),
         ("Edit generated files.", "Do not edit generated files.", "turns round"),
         ("Use pnpm, not npm.", "Use npm, not pnpm.", "turns round"),
+        ("Mock time. Time matters.", "Do not mock time. Time matters, mock.", "turns round"),
+        ("Write the docs in Japanese.", "ドキュメントは日本語で書かない。", "adds a negation"),
         ("Always run the tests.", "Run the tests.", "must or always"),
         ("You must sign commits.", "You should sign commits.", "must or always"),
         ("Never force push.", "Avoid force pushing.", "never"),
