@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,14 +10,79 @@ from learnctl_client import __version__
 from learnctl_client.output import print_json, say, show_diff
 from learnctl_protocol.errors import Refusal
 
+# Under each heading of the help: a command, and its module in `commands/`. A module is imported
+# only when its command runs, since `status --short` runs at every redraw of a status line.
+_SECTIONS = {
+    "Every day": {
+        "status": "status",
+        "review": "review",
+        "run-now": "run_now",
+        "history": "history",
+        "undo": "history",
+        "logs": "logs",
+    },
+    "What it knows": {
+        "scan": "scan",
+        "lessons": "lessons",
+        "fixes": "fixes",
+        "skills": "skills",
+        "why": "why",
+        "search": "search",
+        "report": "report",
+        "remember": "remember",
+        "promote": "promote",
+        "forget": "forget",
+    },
+    "Instincts": {
+        "instincts": "instincts",
+        "evolve": "evolve",
+        "import": "sharing",
+        "export": "sharing",
+        "prune": "instincts",
+        "projects": "projects",
+        "observations": "projects",
+    },
+    "Running it": {
+        "install": "install",
+        "doctor": "doctor",
+        "config": "config",
+        "exclude": "config",
+        "pause": "pause",
+        "resume": "pause",
+        "start": "lifecycle",
+        "stop": "lifecycle",
+        "daemon": "lifecycle",
+        "emit": "lifecycle",
+        "completions": "completions",
+        "uninstall": "uninstall",
+    },
+}
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 
-def _commands() -> dict[str, click.Command]:
-    names = sorted(path.stem for path in Path(__file__).with_name("commands").glob("[!_]*.py"))
-    modules = (import_module(f"learnctl_client.commands.{name}") for name in names)
-    return {c.name: c for module in modules for c in getattr(module, "COMMANDS", ())}
+
+def _load(name: str) -> click.Command:
+    module = vars(import_module(f"learnctl_client.commands.{_MODULES[name]}"))
+    return next(c for c in module.values() if isinstance(c, click.Command) and c.name == name)
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _MODULES:
+            return _load(cmd_name)
+        self.commands = {name: _load(name) for name in _MODULES}  # for click to suggest from
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for heading, names in _SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(width), _load(name).get_short_help_str(200)) for name in names]
+                )
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -34,9 +98,7 @@ class _Commands(click.Group):
             sys.exit(1)
 
 
-@click.group(
-    cls=_Commands, commands=_commands(), context_settings={"help_option_names": ["-h", "--help"]}
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="learnctl %(version)s")
 def cli() -> None:
     """Let Claude Code learn from its own work."""

@@ -1,13 +1,51 @@
-"""Every feature of the daemon."""
+"""Every feature of the daemon. Hooks are answered, and passes run, in this order."""
 
-from importlib import import_module
-from pathlib import Path
+from learnctl_daemon import housekeeping, outcomes, signals, upkeep, upstream, watcher
+from learnctl_daemon.delivery import briefing, recall, reflection
+from learnctl_daemon.delivery import fixes as fix_hints
+from learnctl_daemon.delivery import skills as overlays
+from learnctl_daemon.handlers import (
+    control,
+    evolve,
+    fixes,
+    forget,
+    history,
+    instincts,
+    lessons,
+    projects,
+    promote,
+    promote_to,
+    remember,
+    report,
+    review,
+    runs,
+    search,
+    sharing,
+    skills,
+    status,
+    why,
+)
+from learnctl_daemon.passes import (
+    consolidate,
+    curate,
+    distill,
+    observe,
+    propose,
+    reflect,
+    scout,
+    tidy,
+)
 
-from learnctl_daemon.feature import Feature
+_DELIVERY = (briefing, fix_hints, recall, reflection, overlays)
+_RUNNING = (control, status, runs)
+_KNOWLEDGE = (lessons, fixes, why, search, remember, forget, report)
+_CONTROL = (review, promote_to, history, skills)
+_INSTINCTS = (instincts, evolve, promote, sharing, projects)
+_PASSES = (observe, distill, reflect, scout, propose, consolidate, curate, tidy)
+_BACKGROUND = (housekeeping, outcomes, signals, upkeep, upstream, watcher)
 
-_ROOT = Path(__file__).parent
-FEATURES: list[Feature] = [
-    import_module(".".join(path.relative_to(_ROOT.parent).with_suffix("").parts)).FEATURE
-    for path in sorted(_ROOT.rglob("*.py"))
-    if b"\nFEATURE = " in path.read_bytes()
+FEATURES = [
+    module.FEATURE
+    for group in (_DELIVERY, _RUNNING, _KNOWLEDGE, _CONTROL, _INSTINCTS, _PASSES, _BACKGROUND)
+    for module in group
 ]

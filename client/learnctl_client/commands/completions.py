@@ -19,6 +19,3 @@ def completions(context: click.Context, shell: str) -> None:
     """
     root = context.find_root().command
     click.echo(_SHELLS[shell](root, {}, "learnctl", "_LEARNCTL_COMPLETE").source())
-
-
-COMMANDS = [completions]

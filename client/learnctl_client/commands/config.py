@@ -205,6 +205,3 @@ def _dotted(key: tuple[str, ...]) -> str:
 def _toml(value: object) -> str:
     """For text, numbers, truth values and lists of them, JSON is TOML."""
     return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
-
-
-COMMANDS = [config, exclude]

@@ -34,6 +34,3 @@ def doctor(as_json: bool) -> None:
     else:
         say(f"\n{count(failed, 'check')} failed." if failed else "\nlearnctl works.")
     sys.exit(1 if failed else 0)
-
-
-COMMANDS = [doctor]

@@ -83,6 +83,3 @@ def _show_candidate(candidate: CandidateView) -> None:
     say(f"\n{candidate.kind.capitalize()}: {candidate.topic} ({', '.join(notes)})")
     for member in candidate.instincts:
         say(f"  {member.id}: {member.text}", "dim")
-
-
-COMMANDS = [evolve]

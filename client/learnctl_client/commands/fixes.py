@@ -47,6 +47,3 @@ def _show(reply: FixList) -> None:
             say(f"{'    ' if index else '  '}{text}", style)
         seen = f"seen in {count(fix.sessions, 'session')}, last on {moment(fix.last_seen)}"
         say(f"    {fix.id} · {seen} · {_STATES[fix.state]}", "dim")
-
-
-COMMANDS = [fixes]

@@ -95,6 +95,3 @@ def _list(lines: list[str], limit: int, *, err: bool) -> None:
         say(f"  {line}", err=err)
     if len(lines) > limit:
         say(f"  and {len(lines) - limit:,} more, which --json lists", "dim", err=err)
-
-
-COMMANDS = [forget]

@@ -51,6 +51,3 @@ def _show_one(reply: OperationList) -> None:
     for line in operation.report:
         say(f"  {line}")
     show_diff(operation.diff or "")
-
-
-COMMANDS = [history, undo]

@@ -156,6 +156,3 @@ def _report(paths: Paths) -> None:
     for command, purpose in steps.items():
         if purpose:
             say(f"  {command:<36}{purpose}")
-
-
-COMMANDS = [install]

@@ -83,6 +83,3 @@ def _show_pruned(reply: Pruned, days: int) -> None:
 
 def _words(each: InstinctView) -> str:
     return clip(one_line(f"{each.trigger}: {each.action}" if each.trigger else each.action), 400)
-
-
-COMMANDS = [instincts, prune]

@@ -52,6 +52,3 @@ def _show_briefing(reply: BriefingView) -> None:
         say(f"\nLeft out for want of room ({len(reply.left_out):,}):", "bold")
     for line in reply.left_out:
         say(f"  {line.id}: {line.text}")
-
-
-COMMANDS = [lessons]

@@ -52,6 +52,3 @@ def emit() -> None:
     from learnctl_client import hook
 
     hook.emit([])
-
-
-COMMANDS = [daemon, start, stop, emit]

@@ -80,6 +80,3 @@ def _print(entries: Iterable[Entry], as_json: bool) -> None:
         say(" ".join([at, f"{level:<7}", event, *fields]), _COLOURS.get(level, ""))
         if trace:
             say(trace, "dim")
-
-
-COMMANDS = [logs]

@@ -57,6 +57,3 @@ def resume(as_json: bool) -> None:
 def _show(reply: Paused) -> None:
     until = moment(reply.until) if reply.until else "`learnctl resume`"
     say(f"Model passes are paused until {until}." if reply.paused else "learnctl is not paused.")
-
-
-COMMANDS = [pause, resume]

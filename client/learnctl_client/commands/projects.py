@@ -148,6 +148,3 @@ def _described(project: ProjectView) -> str:
     nouns = ("instinct", "fact", "other file", "session")
     held = ", ".join(count(n, noun) for n, noun in zip(numbers, nouns, strict=True) if n)
     return f"{project.name} ({project.id}), with {held or 'nothing'}"
-
-
-COMMANDS = [projects, observations]

@@ -57,6 +57,3 @@ def _show(reply: Promotions) -> None:
         say(f"    {' · '.join(notes)}", "dim")
     verb = "Would make" if reply.dry_run else "Made"
     show_done(Done(f"{verb} {count(len(reply.promoted), 'lesson')} global.", reply.operation))
-
-
-COMMANDS = [promote]

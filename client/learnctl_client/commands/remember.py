@@ -20,6 +20,3 @@ def remember(words: tuple[str, ...], project: str | None, everywhere: bool, as_j
         raise click.UsageError("Give --project or --global, not both.")
     reply = ask(Remember(Scope(here(), "global" if everywhere else project), " ".join(words)))
     report(reply, as_json, lambda stored: show_done(Done(stored.message, stored.operation)))
-
-
-COMMANDS = [remember]

@@ -45,6 +45,3 @@ def _write(path: Path, text: str) -> None:
             file.write(text.encode())
     except OSError as error:
         raise Refusal(f"Cannot write {path}: {error.strerror}.", "Give another path.") from None
-
-
-COMMANDS = [report]

@@ -183,6 +183,3 @@ def _show_one(proposal: ProposalView) -> None:
     if proposal.diff:
         say()
         show_diff(proposal.diff)
-
-
-COMMANDS = [review]

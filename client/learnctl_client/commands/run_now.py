@@ -52,6 +52,3 @@ def show_runs(reply: Runs) -> None:
             say(f"  `learnctl undo {operation}` takes this back.", "dim")
         if run.more and run.outcome == "done":
             say("  A backlog remains. The next run goes on with it.", "dim")
-
-
-COMMANDS = [run_now]

@@ -118,6 +118,3 @@ def _fit(text: str) -> str:
     width = shutil.get_terminal_size((120, 24)).columns
     line.truncate(max(50, width - len(_INDENT)), overflow="ellipsis")
     return line.plain
-
-
-COMMANDS = [scan]

@@ -33,6 +33,3 @@ def _show(scope: Scope, reply: Hits) -> None:
         say(f"  {hit.text}")
         for line in hit.then:
             say(f"    then {line}", "dim")
-
-
-COMMANDS = [search]

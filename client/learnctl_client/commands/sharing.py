@@ -160,6 +160,3 @@ def _show_skipped(remarks: list[Remark]) -> None:
         names = [each.source for each in remarks if each.reason == reason]
         more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
         say(f"Skipped {', '.join(names[:_NAMED])}{more}: {reason}.", "dim")
-
-
-COMMANDS = [import_, export]

@@ -192,6 +192,3 @@ def _show_synced(reply: messages.SkillsSynced) -> None:
         say(f"{each.name}: {_OUTCOMES[each.outcome]}{undo}")
         for note in each.notes:
             say(f"  {note}", "dim")
-
-
-COMMANDS = [skills]

@@ -122,6 +122,3 @@ def _last(reply: StatusReport, each: PassStatus) -> str:
     why = f" ({each.last_reason})" if each.last_reason else ""
     detail = f": {each.last_detail}" if each.last_detail else ""
     return f"{each.last_outcome} {span(reply.now - each.last_at)} ago{why}{detail}"
-
-
-COMMANDS = [status]

@@ -59,6 +59,3 @@ def uninstall(yes: bool, purging: bool) -> None:
         say(f"Take learnctl's hooks out of {short(paths.claude / 'settings.json')}.", "yellow")
     if (Path(sys.prefix) / "installed-by-script").exists():
         say(f"To remove the program too: rm -r {shlex.quote(sys.prefix)} ~/.local/bin/learnctl")
-
-
-COMMANDS = [uninstall]

@@ -65,6 +65,3 @@ def _part(title: str, lines: list[str]) -> None:
     say(f"\n{title}", "bold")
     for line in lines or ["None yet."]:
         say(f"  {one_line(line)}")
-
-
-COMMANDS = [why]
