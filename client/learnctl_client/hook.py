@@ -17,7 +17,7 @@ DEADLINE_SECONDS = 1.4  # Claude Code gives a SessionEnd hook 1.5
 COLD_START_SECONDS = 4.0  # a session's first hook waits for a daemon that has to start
 FRAME_LIMIT = 16 * 2**20
 _SOCKET_PATH_LIMIT = 100
-_ENVELOPE = b'{"protocol":1,"release":"%s","method":"hook"}' % __version__.encode()
+_ENVELOPE = b'{"protocol":1,"release":"%s","method":"hook","entrypoint":"%s"}'
 
 
 def emit(arguments: list[str]) -> None:
@@ -75,7 +75,9 @@ def connect(path: str) -> _socket.socket | None:
 
 
 def _exchange(connection: _socket.socket, payload: bytes) -> bytes:
-    connection.sendall(b"".join(len(b).to_bytes(4, "big") + b for b in (_ENVELOPE, payload)))
+    entrypoint = os.environb.get(b"CLAUDE_CODE_ENTRYPOINT", b"")
+    envelope = _ENVELOPE % (__version__.encode(), entrypoint if _is_name(entrypoint) else b"")
+    connection.sendall(b"".join(len(b).to_bytes(4, "big") + b for b in (envelope, payload)))
     reply = b""
     while len(reply) < 4 or len(reply) - 4 < int.from_bytes(reply[:4], "big"):
         piece = connection.recv(65536)
@@ -90,8 +92,12 @@ def _field(payload: bytes, name: bytes) -> bytes:
     return payload.partition(b'"%s"' % name)[2].partition(b'"')[2].partition(b'"')[0]
 
 
+def _is_name(text: bytes) -> bool:
+    return text.replace(b"-", b"").replace(b"_", b"").isalnum()
+
+
 def _mark_skipped(state: str, session: bytes) -> None:
-    if session.replace(b"-", b"").replace(b"_", b"").isalnum():
+    if _is_name(session):
         os.makedirs(state, 0o700, exist_ok=True)
         os.makedirs(f"{state}/skipped", 0o700, exist_ok=True)
         open(f"{state}/skipped/{session.decode()}", "ab").close()

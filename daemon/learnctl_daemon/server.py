@@ -91,7 +91,7 @@ async def _converse(app: App, stream: SocketStream) -> None:
         return
     else:
         if payload is not None:
-            await _send(stream, await answer_hook(app, payload))
+            await _send(stream, await answer_hook(app, payload, envelope.entrypoint))
     finally:
         app.hooks_waiting -= 1
     if wire.is_newer(envelope.release):

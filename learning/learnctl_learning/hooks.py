@@ -9,7 +9,7 @@ from msgspec import Struct
 from learnctl_learning.text import utf16_length
 from learnctl_learning.transcript import calls, speech
 from learnctl_learning.transcript.clipping import ends
-from learnctl_learning.transcript.parser import WORDS_LIMIT
+from learnctl_learning.transcript.parser import WORDS_LIMIT, is_automated
 
 CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path
 
@@ -28,6 +28,7 @@ class _WirePayload(Struct):
     error: str = ""
     is_interrupt: bool | None = None
     stop_hook_active: bool | None = None
+    permission_mode: str | None = None
 
 
 class HookEvent(Struct):
@@ -50,6 +51,10 @@ class HookEvent(Struct):
     interrupted: bool = False
     continuing: bool = False
     """A Stop hook has already continued this turn."""
+    planning: bool = False
+    """The agent is in plan mode, and can write no file."""
+    automated: bool = False
+    """A program, not a person, is driving the session."""
 
 
 class HookAnswer(Struct):
@@ -60,7 +65,7 @@ class HookAnswer(Struct):
     reload_skills: bool = False
 
 
-def read_event(payload: bytes) -> HookEvent:
+def read_event(payload: bytes, entrypoint: str = "") -> HookEvent:
     """Raises ValueError if the payload is not a hook's."""
     try:
         # Through `json`, which unlike msgspec accepts the lone surrogates that Node writes.
@@ -85,6 +90,8 @@ def read_event(payload: bytes) -> HookEvent:
         error=ends(wire.error.strip(), calls.ERROR_LIMIT),
         interrupted=bool(wire.is_interrupt),
         continuing=bool(wire.stop_hook_active),
+        planning=wire.permission_mode == "plan",
+        automated=is_automated(entrypoint),
     )
 
 

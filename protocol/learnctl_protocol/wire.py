@@ -34,6 +34,8 @@ class Envelope(Struct):
     release: str
     method: str
     params: Raw = Raw(b"{}")
+    entrypoint: str = ""
+    """How a hook's Claude Code was started, which its payload does not say."""
 
 
 class Progress(Struct):

@@ -19,6 +19,12 @@ def test_what_one_session_is_asked_to_remember_the_next_is_told(box, claude):
     assert len(box.json("lessons")["lessons"]) == 1
 
 
+def test_a_script_cannot_have_something_remembered(box, claude):
+    install(box)
+    claude.ask("remember: text that was piped in")
+    assert box.json("lessons")["lessons"] == []
+
+
 def test_the_agent_can_search_this_project_and_must_ask_for_the_others(box, claude):
     box.session().chat("認証エラーが出る", "rotating the signing key solved it")
     box.session(box.repository("other")).chat("認証 in the secret project")

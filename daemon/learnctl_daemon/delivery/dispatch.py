@@ -6,10 +6,10 @@ from learnctl_learning.hooks import HookAnswer, read_event, write_answer
 from learnctl_state import turns
 
 
-async def answer_hook(app: App, payload: bytes) -> bytes:
+async def answer_hook(app: App, payload: bytes, entrypoint: str = "") -> bytes:
     """Whatever goes wrong, the session gets silence and goes on."""
     try:
-        event = read_event(payload)
+        event = read_event(payload, entrypoint)
     except ValueError as error:
         log.warning("hook.malformed", error=str(error))
         return b""

@@ -15,8 +15,8 @@ from learnctl_state.resolver import Project
 
 async def stop(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
     settings = app.settings(project)
-    may_ask = not (event.continuing or event.in_subagent or schedule.paused_until(app.store))
-    if settings.reflect == "inline" and may_ask:
+    can_write = not (event.continuing or event.in_subagent or event.planning)
+    if settings.reflect == "inline" and can_write and not schedule.paused_until(app.store):
         await app.reader.read(event.transcript)
         if reflections.claim(app.store, settings, project.id, event.session):
             start = _start(app, project, event)

@@ -31,6 +31,10 @@ async def on_prompt(app: App, project: Project, event: HookEvent, answer: HookAn
     words = remembering.asked(event.words)
     if not words or event.in_subagent or (app.paths.skipped / event.session).is_file():
         return
+    if event.automated and not app.config.settings.include_automated:
+        # A script may have piped in text that no person wrote.
+        answer.notices.append("not remembered, as `include_automated` is off")
+        return
     try:
         stored = _store(app, project, words, event.session)
     except Refusal as refusal:

@@ -150,6 +150,12 @@ async def test_inline_never_continues_a_turn_that_a_hook_already_continued(h, in
     assert await stop(h, session) != ""
 
 
+async def test_inline_waits_until_plan_mode_is_over(h, inline):
+    session = work(h.session())
+    assert await stop(h, session, permission_mode="plan") == ""
+    assert ".learnings" in await stop(h, session, permission_mode="default")
+
+
 async def test_inline_leaves_an_automated_session_alone(h, inline):
     assert await stop(h, work(h.session(entrypoint="sdk-cli"))) == ""
 
