@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from learnctl_protocol.paths import Paths, make_private
+from learnctl_state import moved
 from learnctl_state.clock import Clock
 from learnctl_state.database import Database, is_corruption
 from learnctl_state.ruled_out import RuledOut
@@ -23,6 +24,7 @@ class Store:
         self.library = paths.library.resolve()
         self.ruled_out = RuledOut(paths.ruled_out)
         self.db = _open(paths.database) or self._rebuild()
+        moved.follow(self.db, self.library)
         self.listeners: list[Callable[[Sequence[Path]], None]] = []
         """Told which files an operation changed, once it is committed."""
 
