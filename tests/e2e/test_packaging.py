@@ -7,9 +7,8 @@ import sys
 
 import pytest
 
-from learnctl_protocol.paths import Paths
 from tests.support.model import fact
-from tests.support.packaging import copy_checkout, install, pip_variables, run
+from tests.support.packaging import copy_checkout, fresh_home, install, pip_variables, run
 from tests.support.sandbox import write
 from tests.support.service import program
 
@@ -44,16 +43,8 @@ def test_pip_installs_it(box, claude, source):
 
 def test_the_script_sets_up_a_fresh_home_and_upgrades_it(box, claude):
     checkout = copy_checkout(box, "my checkout")
-    box.home = box.root / "山田 100%"
-    box.claude = box.home / ".claude"
-    box.home.mkdir()
-    (box.root / "bin").mkdir()
-    (box.root / "bin/python3").symlink_to(os.path.realpath(sys.executable))
-    program(box, "systemctl", "exit 1")
-    box.env["HOME"] = str(box.home)
-    del box.env["LEARNCTL_HOME"]
-    config, state = box.home / ".config/learnctl/config.toml", box.home / ".local/state/learnctl"
-    box.paths = Paths(config, box.home / ".local/share/learnctl", state / "log", state, box.claude)
+    fresh_home(box, "山田 100%")
+    config, state = box.paths.config, box.paths.state
     script, learnctl = checkout / "scripts/install", box.home / ".local/bin/learnctl"
 
     offline = pip_variables() | {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(box.root / "tmp")}

@@ -3,9 +3,12 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
+from learnctl_protocol.paths import Paths
 from tests.support.sandbox import ROOT
+from tests.support.service import program
 
 
 def copy_checkout(box, name):
@@ -52,3 +55,16 @@ def install(box, python, name, requirement):
     run(box, folder / "bin/python", "-m", "pip", "install", "-q", requirement, env=pip_variables())
     run(box, folder / "bin/python", "-m", "learnctl_client.setup.shebang")
     return folder / "bin/learnctl"
+
+
+def fresh_home(box, name):
+    """An empty home with learnctl's usual folders, on a machine with no service manager."""
+    box.home = box.root / name
+    box.claude = box.home / ".claude"
+    box.home.mkdir()
+    program(box, "systemctl", "exit 1")
+    (box.root / "bin/python3").symlink_to(os.path.realpath(sys.executable))
+    box.env["HOME"] = str(box.home)
+    del box.env["LEARNCTL_HOME"]
+    config, state = box.home / ".config/learnctl/config.toml", box.home / ".local/state/learnctl"
+    box.paths = Paths(config, box.home / ".local/share/learnctl", state / "log", state, box.claude)
