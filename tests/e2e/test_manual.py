@@ -1,6 +1,5 @@
 """The README and the docs say what is so."""
 
-import os
 import re
 
 import click
@@ -8,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.releases.interface import commands, options
-from tests.support.packaging import copy_checkout, fresh_home, pip_variables, run
+from tests.support.packaging import copy_checkout, fresh_home, installs, pip_variables, run
 from tests.support.sandbox import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "sample/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -28,9 +27,7 @@ def examples(page):
                 yield command, ".*".join(map(re.escape, shown.split("…\n")))
 
 
-@pytest.mark.skipif(
-    os.environ.get("LEARNCTL_PACKAGING") != "1", reason="LEARNCTL_PACKAGING is not 1"
-)
+@installs
 def test_the_readmes_commands_do_what_it_shows_in_a_fresh_home(box):
     checkout = copy_checkout(box, "checkout")
     fresh_home(box, "newcomer")

@@ -1,20 +1,17 @@
 """Each way of installing gives a learnctl that does the main job outside the checkout."""
 
 import json
-import os
 import shutil
 import sys
 
 import pytest
 
 from tests.support.model import fact
-from tests.support.packaging import copy_checkout, fresh_home, install, pip_variables, run
+from tests.support.packaging import copy_checkout, fresh_home, install, installs, pip_variables, run
 from tests.support.sandbox import write
 from tests.support.service import program
 
-pytestmark = pytest.mark.skipif(
-    os.environ.get("LEARNCTL_PACKAGING") != "1", reason="LEARNCTL_PACKAGING is not 1"
-)
+pytestmark = installs
 
 
 def does_the_main_job(box, claude, learnctl):

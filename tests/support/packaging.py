@@ -6,9 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from learnctl_protocol.paths import Paths
 from tests.support.sandbox import ROOT
 from tests.support.service import program
+
+installs = pytest.mark.skipif(
+    os.environ.get("LEARNCTL_PACKAGING") != "1", reason="LEARNCTL_PACKAGING is not 1"
+)
 
 
 def copy_checkout(box, name):
