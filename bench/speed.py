@@ -164,7 +164,7 @@ def answering(corpus: Path) -> None:
         assert len(box.json("lessons")["lessons"]) == LESSONS
         box.run("stop")
         history.build(corpus, box.paths.transcripts, 800 * MB)
-        bare = statistics.median(bare_start(box) for _ in range(50))
+        starts = [bare_start(box) for _ in range(100)]
         box.run("start")
         waits: dict[str, list[float]] = {"SessionStart": [], "UserPromptSubmit": []}
         while unread(box):
@@ -174,6 +174,8 @@ def answering(corpus: Path) -> None:
                 exchange(box, wire.HOOK, payload=payload)
                 waits[event].append(time.perf_counter() - start)
                 time.sleep(0.01)
+        box.run("stop")  # so that the load does not slow down what we compare ourselves with
+        bare = statistics.median(starts + [bare_start(box) for _ in range(100)])
     for name, times in zip(("briefing", "recall"), waits.values(), strict=True):
         median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[98]
         print(

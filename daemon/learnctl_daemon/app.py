@@ -29,7 +29,11 @@ from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 EXIT_RESTART = 75
+# How long other work stands back at a time. It is short for a client that may never speak.
+_HOOK_MILLISECONDS = 50
+_CONNECTING_MILLISECONDS = 5
 
+_in_hook = ContextVar("in_hook", default=False)
 progress_sink: ContextVar[Callable[[Progress], Awaitable[None]] | None] = ContextVar(
     "progress_sink", default=None
 )
@@ -49,7 +53,8 @@ class App:
         self.started_at = clock()
         self.stopping = anyio.Event()
         self.exit_code = 0
-        self.hooks_waiting = 0
+        self.connecting = 0
+        self._hooks = 0
         self.config_error: Refusal | None = None
         self._config_stamp = _stamp(paths.config)
         self._config = config.load(paths.config)
@@ -108,10 +113,22 @@ class App:
         """Long work calls this every few milliseconds, so that a hook never waits behind it."""
         for _ in range(3):  # the turns of the loop that it takes to accept a connection
             await anyio.lowlevel.checkpoint()
-        for _ in range(5):
-            if not self.hooks_waiting:
+        if _in_hook.get():
+            return
+        for waited in range(_HOOK_MILLISECONDS):
+            if not (self._hooks or (self.connecting and waited < _CONNECTING_MILLISECONDS)):
                 return
             await anyio.sleep(0.001)
+
+    @contextmanager
+    def answering_hook(self) -> Iterator[None]:
+        token = _in_hook.set(True)
+        self._hooks += 1
+        try:
+            yield
+        finally:
+            self._hooks -= 1
+            _in_hook.reset(token)
 
     @contextmanager
     def guard(self, event: str, **fields: object) -> Iterator[None]:

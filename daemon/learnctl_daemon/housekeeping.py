@@ -1,7 +1,5 @@
 """The daemon's heartbeat: scheduled runs, and the chores that need no model."""
 
-from pathlib import Path
-
 import anyio
 
 from learnctl_daemon.app import App
@@ -53,7 +51,7 @@ async def age_lessons(app: App) -> None:
     db, today = app.store.db, local_day(app.clock())
     if db.get("rated_on", str) != today:
         live = db.column("SELECT path FROM lessons WHERE status = 'active'")
-        await refresh_lessons(app, [Path(path) for path in live])
+        await refresh_lessons(app, live)
         db.put("rated_on", today)
 
 

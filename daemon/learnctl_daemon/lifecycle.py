@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sqlite3
+import sys
 from collections.abc import Awaitable, Callable
 
 import anyio
@@ -35,6 +36,7 @@ async def _serve(paths: Paths) -> int:
             message = f"Cannot open the store in {paths.data}: {error}."
             raise Refusal(message, "`learnctl doctor` checks the disk and permissions.") from error
         gc.freeze()  # a full collection would otherwise walk every module while a hook waits
+        sys.setswitchinterval(0.001)  # and a busy thread would take 5 ms at each of its queries
 
         async def stop_on_signal() -> None:
             await anext(signals)

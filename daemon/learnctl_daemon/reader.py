@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 READ_AHEAD_BYTES = 8 * 2**20  # less than this is read before a child process would have started
 _SLICES_PER_CHECKPOINT = 200
-_BATCH = 12  # slices in one transaction, while nobody is in a session
+_BATCH = 20  # slices in one transaction, while nobody is in a session
 _QUIET_SECONDS = 60
 
 

@@ -80,7 +80,7 @@ async def _converse(app: App, stream: SocketStream) -> None:
         log.warning("connection.refused", uid=uid)
         return
     incoming = BufferedByteReceiveStream(stream)
-    app.hooks_waiting += 1  # until its envelope is read, any connection may be a hook
+    app.connecting += 1  # until its envelope is read, any connection may be a hook
     try:
         with anyio.fail_after(TRANSFER_SECONDS):
             envelope = msgspec.json.decode(await _receive(incoming), type=Envelope)
@@ -89,11 +89,11 @@ async def _converse(app: App, stream: SocketStream) -> None:
         log.warning("frame.malformed", error=repr(error))
         await _answer(stream, refused=Refused(f"The request was malformed: {error}."))
         return
-    else:
-        if payload is not None:
-            await _send(stream, await answer_hook(app, payload, envelope.entrypoint))
     finally:
-        app.hooks_waiting -= 1
+        app.connecting -= 1
+    if payload is not None:
+        with app.answering_hook():
+            await _send(stream, await answer_hook(app, payload, envelope.entrypoint))
     if wire.is_newer(envelope.release):
         log.info("daemon.outdated", client=envelope.release)
         app.stop(restart=True)

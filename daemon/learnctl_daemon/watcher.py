@@ -11,6 +11,7 @@ from watchfiles import awatch
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
+from learnctl_daemon.pacing import paced
 from learnctl_protocol.messages.status import Problem
 from learnctl_state import lesson_index, transcript_file
 
@@ -86,12 +87,15 @@ async def watch_library(app: App) -> None:
 async def sync_lessons(app: App) -> None:
     """Index the lesson files that a person added, edited or removed."""
     files = await anyio.to_thread.run_sync(lesson_index.on_disk, app.store.library)
-    await refresh_lessons(app, lesson_index.outdated(app.store, files))
+    outdated: list[str] = []
+    async for page in paced(app, lesson_index.indexed(app.store)):
+        outdated += (path for path, mtime in page if files.pop(path, 0) != mtime)
+    await refresh_lessons(app, [*outdated, *files])
 
 
-async def refresh_lessons(app: App, paths: Sequence[Path]) -> None:
+async def refresh_lessons(app: App, paths: Sequence[str]) -> None:
     for start in range(0, len(paths), _BATCH):
-        lesson_index.refresh(app.store, paths[start : start + _BATCH])
+        lesson_index.refresh(app.store, map(Path, paths[start : start + _BATCH]))
         await app.give_way()
 
 

@@ -1,7 +1,7 @@
 """Keeping the index true to the lesson files, whoever changed them, and rating each lesson."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from learnctl_learning import confidence
@@ -39,11 +39,13 @@ def on_disk(library: Path) -> dict[str, int]:
     return found
 
 
-def outdated(store: Store, files: dict[str, int]) -> list[Path]:
-    """The files that the index is wrong about."""
-    indexed = dict(store.db.run("SELECT path, mtime FROM lessons"))
-    known = {*indexed, *store.db.column("SELECT path FROM unreadable")}
-    return [Path(path) for path in known | set(files) if files.get(path, 0) != indexed.get(path)]
+def indexed(store: Store) -> Iterator[list[tuple[str, int | None]]]:
+    """The same as the index has it, a page at a time. An unreadable file has no time."""
+    yield store.db.run("SELECT path, NULL FROM unreadable").fetchall()
+    sql, after = "SELECT path, mtime FROM lessons WHERE path > ? ORDER BY path LIMIT 500", ""
+    while page := store.db.run(sql, after).fetchall():
+        yield page
+        after = page[-1][0]
 
 
 def refresh(store: Store, paths: Iterable[Path]) -> None:

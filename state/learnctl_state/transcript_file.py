@@ -14,7 +14,7 @@ from learnctl_learning.transcript.parser import Carry, Parser
 
 LINE_LIMIT = 16 * 2**20
 SLICE = 512 * 2**10
-SLICE_STEPS = 40  # storing a slice keeps hooks waiting, and takes time by the step
+SLICE_STEPS = 24  # storing a slice keeps hooks waiting, and takes time by the step
 _SPOKEN_STEPS = 4  # a person's message takes as long as this many others
 _TAIL = 4096
 _NOT_SESSIONS = ("subagents", "tool-results", "memory")
