@@ -174,13 +174,15 @@ def answering(corpus: Path) -> None:
                 exchange(box, wire.HOOK, payload=payload)
                 waits[event].append(time.perf_counter() - start)
                 time.sleep(0.01)
+        inside = box.json("status")["hook_p99_ms"]
         box.run("stop")  # so that the load does not slow down what we compare ourselves with
         bare = statistics.median(starts + [bare_start(box) for _ in range(100)])
-    for name, times in zip(("briefing", "recall"), waits.values(), strict=True):
+    for name, (event, times) in zip(("briefing", "recall"), waits.items(), strict=True):
         median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[98]
         print(
-            f"{name} with {LESSONS} lessons during a backfill: p99 {p99 / bare:.2f} x a bare start "
-            f"({p99 * 1000:.1f} ms; median {median * 1000:.1f} ms; {len(times)} calls)"
+            f"{name} with {LESSONS} lessons during a backfill, {len(times)} calls, in bare starts "
+            f"({bare * 1000:.1f} ms): p99 in the daemon {inside[event] / 1000 / bare:.2f}; "
+            f"round trip p99 {p99 / bare:.2f}, median {median / bare:.2f}"
         )
 
 

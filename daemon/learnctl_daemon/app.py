@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -55,6 +56,8 @@ class App:
         self.exit_code = 0
         self.connecting = 0
         self._hooks = 0
+        self.hook_seconds: dict[str, deque[float]] = {}
+        """How long the latest answers took, by event."""
         self.config_error: Refusal | None = None
         self._config_stamp = _stamp(paths.config)
         self._config = config.load(paths.config)

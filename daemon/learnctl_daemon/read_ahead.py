@@ -4,6 +4,7 @@ The daemon then only stores, so a backfill uses two cores, hooks wait less, and 
 large lines take goes back to the system. The child writes nothing, and ends with its pipe.
 """
 
+import fcntl
 import os
 import subprocess
 import sys
@@ -46,6 +47,9 @@ async def read_ahead(
 
 def main() -> None:
     os.nice(5)
+    if sys.platform == "linux":
+        with suppress(OSError):  # the usual 64 KiB fills up while the daemon stores a batch
+            fcntl.fcntl(sys.stdout, fcntl.F_SETPIPE_SZ, 2**20)
     positions, include_automated = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Job)
     for position in positions:
         while True:

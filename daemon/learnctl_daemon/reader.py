@@ -23,9 +23,14 @@ if TYPE_CHECKING:
 
 
 READ_AHEAD_BYTES = 8 * 2**20  # less than this is read before a child process would have started
-_SLICES_PER_CHECKPOINT = 200
+# A step changes up to four pages. The log must stay well short of the size at which SQLite
+# checkpoints by itself, as hooks then wait for the disk.
+_STEPS_PER_CHECKPOINT = 2500
 _BATCH = 20  # slices in one transaction, while nobody is in a session
 _QUIET_SECONDS = 60
+
+Files = dict[str, tuple[int, int]]
+"""Each transcript's size and time of change, the newest first."""
 
 
 class Reader:
@@ -35,7 +40,8 @@ class Reader:
         self._wake = anyio.Event()
         self._behind = False
         self._progress: tuple[int, int] | None = None
-        self._slices = 0
+        self._backlog: Files = {}
+        self._steps = 0
         self._woken_at = 0.0
         self.unreadable: dict[str, str] = {}
 
@@ -85,14 +91,15 @@ class Reader:
             await anyio.sleep(0.05)
         self._progress = (0, 0)
         try:
-            unread = await self.unread()
+            self._backlog = await self._files()
+            unread = self._unread(self._backlog)
             if (total := sum(unread.values())) > READ_AHEAD_BYTES:
                 await self._read_ahead(unread, total)
-                unread = await self.unread()
+                unread = self._unread(await self._files())
             for path in unread:
                 await self.read(path)
         finally:
-            self._progress = None
+            self._progress, self._backlog = None, {}
 
     async def _read_ahead(self, paths: Iterable[str], total: int) -> None:
         known = {p.path: p for p in self._app.store.db.rows(Position, "SELECT * FROM transcripts")}
@@ -111,15 +118,19 @@ class Reader:
                     await self._app.progress("Reading transcripts", *self._progress)
         await self._commit(batch, intake)
 
-    async def unread(self) -> dict[str, int]:
-        """The bytes that wait in each transcript, the newest file first."""
+    async def _files(self) -> Files:
         db = self._app.store.db
         known = db.column("SELECT path FROM transcripts")
         files = await anyio.to_thread.run_sync(self._look, known)
         db.run_many("DELETE FROM transcripts WHERE path = ?", ([p] for p in {*known} - {*files}))
         self.unreadable = {path: why for path, why in self.unreadable.items() if path in files}
+        return files
+
+    def _unread(self, files: Files) -> dict[str, int]:
+        """The bytes that wait in each transcript."""
         waiting = {path: size for path, (size, _) in files.items()}
-        for path, offset, *stamp in db.run("SELECT path, offset, size, mtime FROM transcripts"):
+        sql = "SELECT path, offset, size, mtime FROM transcripts"
+        for path, offset, *stamp in self._app.store.db.run(sql):
             if files.get(path) == tuple(stamp):
                 del waiting[path]
             elif waiting.get(path, 0) > offset:
@@ -127,7 +138,10 @@ class Reader:
         return waiting
 
     async def summary(self) -> Reading:
-        unread = await self.unread()
+        # Watching a backlog must not slow it down, so the disk is asked only once it looks done.
+        unread = self._unread(self._backlog)
+        if not any(size for path, size in unread.items() if path not in self.unreadable):
+            unread = self._unread(await self._files())
         db = self._app.store.db
         if unread and not self._progress:
             self._behind = True
@@ -146,7 +160,7 @@ class Reader:
             oversized_lines=int(oversized),
         )
 
-    def _look(self, known: Iterable[str]) -> dict[str, tuple[int, int]]:
+    def _look(self, known: Iterable[str]) -> Files:
         files = {}
         found = transcript_file.find(self._app.paths.transcripts.resolve())
         for path in {*known, *(os.path.realpath(p) if os.path.islink(p) else p for p in found)}:
@@ -165,18 +179,31 @@ class Reader:
     async def _commit(self, batch: Sequence[Result], intake: Intake) -> None:
         db = self._app.store.db
         with db.transaction():
-            for old, read in batch:
+            for old, read in _joined(batch):
                 self.unreadable.pop(old.path, None)
                 # The file may have been read for a hook since the child process read it.
                 if read.position != old == self._position(old.path):
                     intake.store(read)
                     db.insert("transcripts", read.position, replace=True)
                     _log_faults(old, read)
-                    self._slices += 1
-        if self._slices >= _SLICES_PER_CHECKPOINT:
-            self._slices = 0
+                    self._steps += 1 + len(read.steps)
+        if self._steps >= _STEPS_PER_CHECKPOINT:
+            self._steps = 0
             await anyio.to_thread.run_sync(database.checkpoint, self._app.paths.database)
         await self._app.give_way()
+
+
+def _joined(batch: Sequence[Result]) -> list[Result]:
+    """Slices that follow on from each other, as one: much of the cost of storing is per slice."""
+    joined: list[Result] = []
+    for old, read in batch:
+        if joined and joined[-1][1].position == old and not read.replaced:
+            first, before = joined[-1]
+            steps = before.steps + read.steps
+            joined[-1] = first, Slice(steps, read.position, read.start, before.replaced)
+        else:
+            joined.append((old, read))
+    return joined
 
 
 def _log_faults(old: Position, read: Slice) -> None:

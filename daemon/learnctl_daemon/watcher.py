@@ -18,7 +18,7 @@ from learnctl_state import lesson_index, transcript_file
 POLL_SECONDS = 20
 RESCAN_SECONDS = 300
 _MISSING_SECONDS = 2
-_BATCH = 10
+_BATCH = 5
 
 
 async def watch(roots: Sequence[Path]) -> AsyncIterator[set[str]]:

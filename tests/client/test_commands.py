@@ -32,6 +32,7 @@ def test_from_a_run_to_its_undo(box):
     assert "$0.00 of $2.00, 120 of 2,000,000 tokens, 1 call" in status
     assert re.search(r"distill +on request +1/12 +skipped \d+ s ago \(nothing_new\)", status)
     briefing = box.emit(box.session().payload("SessionStart"))["hookSpecificOutput"]
+    assert list(box.json("status")["hook_p99_ms"]) == ["SessionStart"]
     assert box.json("lessons", "--briefing")["text"] == briefing["additionalContext"]
     assert "+pnpm を使う。" in box.run("history", "1").stdout
     assert box.run("undo").stdout == (

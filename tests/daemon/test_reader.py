@@ -30,7 +30,7 @@ async def test_a_restart_reads_nothing_again(h):
     h.session().chat("one").raw(b'{"type": "user", "mess')
     await h.read()
     h.restart()
-    assert await h.app.reader.unread() == {}
+    assert (await h.app.reader.summary()).unread_bytes == 0
 
 
 async def test_a_forked_session_adds_only_what_is_new(h):

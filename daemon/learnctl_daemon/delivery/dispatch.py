@@ -1,13 +1,19 @@
 """A hook's payload in, the bytes that it prints out."""
 
+import time
+from collections import deque
+
 from learnctl_daemon.app import App
 from learnctl_daemon.logs import log
 from learnctl_learning.hooks import HookAnswer, read_event, write_answer
 from learnctl_state import turns
 
+_TIMED = 1000
+
 
 async def answer_hook(app: App, payload: bytes, entrypoint: str = "") -> bytes:
     """Whatever goes wrong, the session gets silence and goes on."""
+    began = time.monotonic()
     try:
         event = read_event(payload, entrypoint)
     except ValueError as error:
@@ -28,4 +34,7 @@ async def answer_hook(app: App, payload: bytes, entrypoint: str = "") -> bytes:
             if hook := feature.hooks.get(event.name):
                 with app.guard("hook.failed", hook=event.name):
                     await hook(app, project, event, answer)
+    if any(event.name in feature.hooks for feature in app.features):
+        times = app.hook_seconds.setdefault(event.name, deque(maxlen=_TIMED))
+        times.append(time.monotonic() - began)
     return write_answer(event, answer)

@@ -1,7 +1,7 @@
 """`status`, and the requests about the daemon itself."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from learnctl_daemon import limits, logs
 from learnctl_daemon.app import App
@@ -78,7 +78,12 @@ async def status(app: App, request: Status) -> StatusReport:
         passes=[_pass(app, kind, p) for p in projects for kind in app.scheduler.leaders(p)],
         problems=app.problems(),
         errors=dict(logs.errors),
+        hook_p99_ms={event: _p99_ms(times) for event, times in app.hook_seconds.items()},
     )
+
+
+def _p99_ms(seconds: Collection[float]) -> float:
+    return round(1000 * sorted(seconds)[int(0.99 * len(seconds))], 1)
 
 
 def problems(app: App) -> Iterator[Problem]:

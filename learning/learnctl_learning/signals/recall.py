@@ -92,7 +92,9 @@ def judged(
         allowed = live
         if key.risk or strict:
             words = approved(id_of(mark))
-            allowed = [s for s in group.sightings if inert_line(s.summary) == words]
+            wordings = {s.summary for s in group.sightings if words}
+            same = {each for each in wordings if inert_line(each) == words}
+            allowed = [s for s in group.sightings if s.summary in same]
         state: State = "known" if allowed else "waiting"
         if not live:
             state = "retired"

@@ -81,6 +81,8 @@ class StatusReport(Struct):
     problems: list[Problem]
     errors: dict[str, int]
     """How often each kind of warning or error was logged since the daemon started."""
+    hook_p99_ms: dict[str, float]
+    """By event, over the latest thousand: from the payload's arrival until the answer is ready."""
 
 
 class Status(Request[StatusReport]):

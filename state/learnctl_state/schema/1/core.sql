@@ -158,7 +158,7 @@ CREATE TABLE lessons (
   delivered INTEGER NOT NULL,
   rank REAL NOT NULL
 );
-CREATE INDEX lessons_by_id ON lessons (project, id);
+CREATE INDEX lessons_by_id ON lessons (project, id, status);
 CREATE INDEX lessons_by_rank ON lessons (project, delivered, rank);
 
 -- Library files that could not be read. They are kept, and shown in `status`.
