@@ -6,34 +6,11 @@ import pytest
 
 from tests.support.mock_api import say, tool
 from tests.support.sandbox import tree, wait_for, write
-from tests.support.skills import append, install_plugin, write_skill
+from tests.support.skills import append, install_plugin, original_of, told, write_skill
 
 
 def fork(box, name):
     return Path(box.json("skills", "fork", name)["path"])
-
-
-def told(claude, name, **options):
-    """All that the model is sent when it calls a skill, and when the person types it."""
-    claude.box.model.script("CALL", say(tool("Skill", skill=name)), say("done"))
-    called = claude.ask("CALL", "--allowedTools", "Skill", **options)[-1].text
-    return called, claude.ask(f"/{name}", **options)[-1].text
-
-
-def original_of(claude, origin):
-    box = claude.box
-    if origin != "plugin":
-        home = box.claude if origin == "personal" else box.project / ".claude"
-        return "ship", write_skill(home / "skills/ship")
-    market = box.root / "market"
-    plugins = [{"name": "acme", "source": "./acme"}]
-    listing = {"name": "market", "owner": {"name": "dev"}, "plugins": plugins}
-    write(market / ".claude-plugin/marketplace.json", listing)
-    write(market / "acme/.claude-plugin/plugin.json", {"name": "acme"})
-    original = write_skill(market / "acme/skills/ship")
-    claude.run("plugin", "marketplace", "add", market)
-    claude.run("plugin", "install", "acme@market")
-    return "acme:ship", original
 
 
 @pytest.mark.parametrize("origin", ["personal", "project", "plugin"])
@@ -119,3 +96,13 @@ def test_the_commands_say_what_happened(box):
         "ship is an original with no fork, and learnctl leaves those alone.\n"
         "`learnctl skills fork ship` makes a fork.\n"
     )
+
+
+@pytest.mark.parametrize("prompt", ["CALL", "/ship"])
+def test_a_skill_that_runs_in_a_subagent_gets_its_additions_there(box, claude, prompt):
+    box.run("install", "--yes", "--no-service")
+    write(box.claude / "skills/ship/SKILL.md", "---\ndescription: d\ncontext: fork\n---\nBODY-it\n")
+    append(fork(box, "ship") / "SKILL.md", "\nEDIT-by-hand\n")
+    box.model.script("CALL", say(tool("Skill", skill="ship")), say("done"))
+    inside = [r.text for r in claude.ask(prompt, "--allowedTools", "Skill") if "BODY-it" in r.text]
+    assert "EDIT-by-hand" in inside[0]

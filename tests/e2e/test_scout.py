@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.e2e.test_forks import original_of, told
 from tests.support.mock_api import say, tool
 from tests.support.sandbox import tree
 from tests.support.scout import (
@@ -18,7 +17,7 @@ from tests.support.scout import (
     prompts,
     update,
 )
-from tests.support.skills import write_skill
+from tests.support.skills import original_of, told, write_skill
 
 
 @pytest.fixture

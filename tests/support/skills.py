@@ -7,6 +7,7 @@ from learnctl_protocol.messages.skills import ForkSkill, ListSkills
 from learnctl_state import operations
 from learnctl_state.changes import Changes
 from learnctl_state.skills import forks, inventory
+from tests.support.mock_api import say, tool
 from tests.support.sandbox import write
 
 STEPS = "".join(
@@ -70,3 +71,26 @@ def listed(h):
 
 def improve(h, name, text, project="global"):
     change(h, forks.improve, inventory.find(listed(h), name), Addition("From use", text), project)
+
+
+def told(claude, name, **options):
+    """All that the model is sent when it calls a skill, and when the person types it."""
+    claude.box.model.script("CALL", say(tool("Skill", skill=name)), say("done"))
+    called = claude.ask("CALL", "--allowedTools", "Skill", **options)[-1].text
+    return called, claude.ask(f"/{name}", **options)[-1].text
+
+
+def original_of(claude, origin):
+    box = claude.box
+    if origin != "plugin":
+        home = box.claude if origin == "personal" else box.project / ".claude"
+        return "ship", write_skill(home / "skills/ship")
+    market = box.root / "market"
+    plugins = [{"name": "acme", "source": "./acme"}]
+    listing = {"name": "market", "owner": {"name": "dev"}, "plugins": plugins}
+    write(market / ".claude-plugin/marketplace.json", listing)
+    write(market / "acme/.claude-plugin/plugin.json", {"name": "acme"})
+    original = write_skill(market / "acme/skills/ship")
+    claude.run("plugin", "marketplace", "add", market)
+    claude.run("plugin", "install", "acme@market")
+    return "acme:ship", original

@@ -1,5 +1,6 @@
 import json
 
+from learnctl_daemon.registry import FEATURES
 from tests.support.sandbox import LEARNCTL, tree, write
 
 INSTALL = ("install", "--yes", "--no-service")
@@ -15,8 +16,9 @@ def test_hooks_run_the_script_itself_and_no_ordinary_tool_call_runs_one(box):
     assert {event: group.get("matcher") for event, (group,) in hooks.items()} == {
         **dict.fromkeys(["SessionStart", "SubagentStart", "Stop", "SessionEnd"]),
         **dict.fromkeys(["UserPromptSubmit", "UserPromptExpansion", "PostToolUseFailure"]),
-        "PostToolUse": "Skill",
+        **dict.fromkeys(["PreToolUse", "PostToolUse"], "Skill"),
     }
+    assert set(hooks) == {event for feature in FEATURES for event in feature.hooks}
     for (group,) in hooks.values():
         (hook,) = group["hooks"]
         assert hook["command"] == str(LEARNCTL.resolve())
