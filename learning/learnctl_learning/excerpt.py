@@ -30,7 +30,6 @@ class Detail(Struct, frozen=True):
 
 
 FULL = Detail()
-LEAN = Detail(words=500, conclusion=120, command=0, failure=140, outside=0)
 
 LEGEND = files(__package__).joinpath("excerpt.md").read_text("utf-8")
 """Explains the format to a model. Every prompt that shows an excerpt includes it."""

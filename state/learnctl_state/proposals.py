@@ -256,11 +256,6 @@ def trim(store: Store, limits: Review) -> None:
         move(store, proposal, "displaced")
 
 
-def erase(store: Store, proposal: Proposal) -> None:
-    snapshots.drop(store, "proposal", proposal.id)
-    store.db.run("DELETE FROM proposals WHERE id = ?", proposal.id)
-
-
 def get(store: Store, proposal_id: int) -> Proposal:
     if found := select(store, "id = ?", proposal_id):
         return found[0]

@@ -69,11 +69,6 @@ def among(store: Store, project: str, steps: Iterable[Step]) -> list[Signal]:
     return sorted(kept, key=lambda signal: signal.step)
 
 
-def has_correction(store: Store, project: str, session: str) -> bool:
-    sql = "SELECT 1 FROM signals WHERE project = ? AND kind = 'correction' AND session = ? LIMIT 1"
-    return bool(store.db.value(sql, project, session))
-
-
 def corrections(store: Store, project: str, *, skill: str | None = None) -> list[Signal]:
     """All of a project's, or those made while a skill ran or just after."""
     where = "project = ?1 AND kind = 'correction' AND (?2 IS NULL OR skill = ?2)"

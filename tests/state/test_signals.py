@@ -13,14 +13,12 @@ def rows(h):
 
 
 async def test_a_correction_is_stored_with_its_step_and_skill_and_enriches_the_session(h):
-    plain = h.session().chat("add a flag")
+    h.session().chat("add a flag")
     session = h.session().command("deploy").bash("make up").user("No, use staging")
     await h.read()
     [found] = signals.corrections(h.store, h.project_id, skill="deploy")
     assert (found.step, found.uuid) == (steps_of(h, session)[-1].id, session.uuids[-1])
     assert signals.corrections(h.store, h.project_id, skill="other") == []
-    assert signals.has_correction(h.store, h.project_id, session.id)
-    assert not signals.has_correction(h.store, h.project_id, plain.id)
     assert turns.sessions(h.store, "session = ?", session.id)[0].richness == 1
 
 

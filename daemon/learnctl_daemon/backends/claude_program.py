@@ -33,7 +33,6 @@ _FIXED = {
 
 class Login(msgspec.Struct, rename="camel"):
     logged_in: bool
-    auth_method: str = ""
 
 
 def find(settings: Model) -> str | None:
