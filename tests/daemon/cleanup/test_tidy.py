@@ -218,6 +218,19 @@ async def test_files_that_it_must_not_edit_are_left_alone_with_the_reason(h, mai
         assert reason in report
 
 
+async def test_an_original_is_left_alone_wherever_its_files_really_are(h, main):
+    h.configure(tidy={"paths": ["~/dotfiles"]})
+    dotfiles, twice = h.home / "dotfiles", "- Tag it.\n- Tag it.\n"
+    for name in ("ship/SKILL.md", "ship/docs/steps.md", "commands/go.md", "notes.md"):
+        write(dotfiles / name, twice)
+    (h.claude / "skills").mkdir(exist_ok=True)
+    (h.claude / "skills/ship").symlink_to(dotfiles / "ship")
+    (h.claude / "commands").symlink_to(dotfiles / "commands")
+    await h.run_pass("tidy")
+    changed = [str(name) for name, data in tree(dotfiles).items() if data != twice.encode()]
+    assert changed == ["notes.md"]
+
+
 async def test_personal_files_belong_to_the_global_run(h, main):
     personal = write(h.claude / "CLAUDE.md", "- Be brief.\n- Be brief.\n")
     await h.run_pass("tidy")
