@@ -12,6 +12,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 
 from learnctl_learning.frontmatter import lines, newline
 from learnctl_learning.skills.authoring import LEARNED, append
@@ -56,7 +57,7 @@ class Merge:
                     where = f'"{part.section}"' if part.section else "the opening"
                     text = append(text, f"## {LEARNED}our wording of {where}\n\n{part.ours}")
                 else:
-                    files[f"{name}.fork"] = files[name].holding(part.ours)
+                    files[_aside(name, files)] = files[name].holding(part.ours)
             files[name] = files[name].holding(text)
         return files
 
@@ -86,10 +87,18 @@ def merge(base: Files, ours: Files, theirs: Files, by_line: ByLine) -> Merge:
 def _make_room(result: Merge, theirs: Files) -> None:
     """Where one side has a file and the other a folder, the fork's moves aside."""
     for taken in sorted(result.files.keys() & folders_of(result.files)):
+        aside = _aside(taken, result.files)
         for name in sorted(result.files.keys() - theirs.keys()):
             if f"{name}/".startswith(f"{taken}/"):
-                result.files[f"{taken}.fork{name.removeprefix(taken)}"] = result.files.pop(name)
-        result.notes.append(f"The original has its own {taken}; the fork's is now {taken}.fork")
+                result.files[aside + name.removeprefix(taken)] = result.files.pop(name)
+        result.notes.append(f"The original has its own {taken}; the fork's is now {aside}")
+
+
+def _aside(name: str, files: Files) -> str:
+    """Where the fork's version goes. An earlier merge may have put one there already."""
+    taken = files.keys() | folders_of(files)
+    names = chain([f"{name}.fork"], (f"{name}.fork{number}" for number in count(2)))
+    return next(each for each in names if each not in taken)
 
 
 def _merge_file(name: str, old: File, mine: File, new: File, by_line: ByLine, into: Merge) -> File:

@@ -125,6 +125,14 @@ def test_a_script_that_conflicts_is_kept_beside_upstreams():
     assert merged("a\n", "b\n", "c\n", "run.sh").settled({}) == {"run.sh": C, "run.sh.fork": B}
 
 
+def test_what_an_earlier_merge_set_aside_is_not_overwritten():
+    earlier = File(b"earlier\n")
+    result = merge({"run": A}, {"run": B, "run.fork": earlier}, {"run": C}, merge_file)
+    assert result.settled({}) == {"run": C, "run.fork": earlier, "run.fork2": B}
+    result = merge({}, {"run": B, "run.fork": earlier}, {"run/a": C}, merge_file)
+    assert result.files == {"run/a": C, "run.fork": earlier, "run.fork2": B}
+
+
 def edited(chance, lines, side):
     """Lines inserted, reworded and deleted, and sections added and swapped."""
     lines = list(lines)
