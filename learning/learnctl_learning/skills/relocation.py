@@ -45,7 +45,7 @@ def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
             target = posixpath.normpath(posixpath.join(folder, text))
             if not _within(target, move.source):
                 wanted[text] = text if posixpath.isabs(text) else target
-            elif posixpath.isabs(text):
+            elif posixpath.isabs(text) or _strays(folder, text, move):
                 wanted[text] = posixpath.relpath(target, folder)
         elif not file.binary:
             here = SKILL_DIR if move.shadow and name == MAIN else move.target
@@ -58,6 +58,8 @@ def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
                 target = posixpath.normpath(posixpath.join(start, found[2]))
                 if not _within(target, move.source) and exists(target):
                     wanted[found[0]] = target
+                elif exists(target) and _strays(start, found[2], move):
+                    wanted[found[0]] = move.target + target.removeprefix(move.source)
         if used := {old: new for old, new in wanted.items() if old != new and old in text}:
             rewrites[name] = used
     return rewrites
@@ -94,6 +96,12 @@ def _replace(text: str, table: Mapping[str, str]) -> str:
         ("" if old.startswith("$") else _STARTS) + re.escape(old) + _ENDS for old in longest_first
     )
     return re.sub(pattern, lambda found: table[found[0]], text)
+
+
+def _strays(start: str, path: str, move: Move) -> bool:
+    """Whether a path leaves the fork, as `../ship/a` does once its folder is named `acme:ship`."""
+    moved = posixpath.join(move.target + start.removeprefix(move.source), path)
+    return not _within(posixpath.normpath(moved), move.target)
 
 
 def _within(path: str, folder: str) -> bool:

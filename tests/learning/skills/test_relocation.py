@@ -40,6 +40,14 @@ def test_other_paths_stay(text):
     assert moved(File(text.encode())) == text
 
 
+@pytest.mark.parametrize(
+    ("link", "after"), [(False, "/lib/acme:test/SKILL.md"), (True, "SKILL.md")]
+)
+def test_a_path_that_leaves_the_folder_and_comes_back_stays_in_the_fork(link, after):
+    move = Move("/p/skills/test", "/lib/acme:test")
+    assert moved(File(b"../test/SKILL.md", link=link), move) == after
+
+
 def test_binary_files_stay():
     assert moved(File(b"\0/p/skills/ship")) == "\0/p/skills/ship"
 
