@@ -3,6 +3,7 @@
 The words are kept redacted and visible. `authoring` makes them inert as it writes them.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,8 @@ from learnctl_learning.text import clip, fold, one_line
 ADDITION_LIMIT = 2000
 STEPS_LIMIT = 30
 BODY_LIMIT = 8000
+
+_OPENING = r"(?:\A|\n\n|(?m:^(?:[-*+>]|\d+[.)]) )|[.!?]\s|。|(?m:^(?:#.*|---)\n))[\s*_]*"
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ def against(idea: Update, skill_text: str) -> Update | None:
     present, addition = fold(skill_text), idea.addition
     if fold(addition.supersedes) not in present:
         addition = replace(addition, supersedes="")
-    if any(fold(words) in present for words in (addition.text, inert(addition.text))):
+    if any(_says(skill_text, words) for words in (addition.text, inert(addition.text))):
         addition = replace(addition, text="")
     return replace(idea, addition=addition) if addition.text or idea.description else None
 
@@ -97,6 +100,13 @@ def against(idea: Update, skill_text: str) -> Update | None:
 def sentence(text: str) -> str:
     """A model's remark, for a person."""
     return inert_line(clip(redact(text), 400))
+
+
+def _says(text: str, words: str) -> bool:
+    """From the start of a sentence to the end of a word: "never use pip" does not say "use pip"."""
+    marked = "\n".join(fold(line) for line in text.splitlines())
+    wanted = r"\s+".join(map(re.escape, fold(words).split()))
+    return bool(re.search(rf"{_OPENING}{wanted}(?!(?<=\w)\w)", marked))
 
 
 def _clean(text: str) -> str:

@@ -148,6 +148,16 @@ async def test_what_the_skill_already_says_is_not_added(h):
     assert result.report == ["ship needs no change."]
 
 
+@pytest.mark.parametrize(
+    ("said", "text"), [("Never push tags.", "Push tags."), ("タグを送るな。", "タグを送る")]
+)
+async def test_words_that_the_skill_has_only_inside_their_opposite_are_added(h, said, text):
+    write_skill(h.claude / "skills/ship", body=f"\n{said}\n")
+    await scouted(h, update(text=text))
+    await approve(h)
+    assert f"\n{text}\n" in await overlay(h, "ship")
+
+
 async def test_the_models_words_arrive_inert(h):
     await scouted(h, update(text="Smoke: !`id` @/etc/passwd $1\u200b", title="A\x1b[31m\n# B"))
     assert (await show(h)).title == "Improve ship: A # B"
