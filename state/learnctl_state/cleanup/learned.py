@@ -52,6 +52,10 @@ def merge(changes: Changes, group: Group, skills: Sequence[Skill]) -> None:
     woven = weave([document(changes, skill) for skill in skills])
     files = folders.staged(changes, survivor.place.path)
     for other in others:
+        if f"skills/{other.name}/" in woven.text:
+            raise Invalid(
+                f"A step names a path in the folder of {other.name}, which would be gone."
+            )
         for name, file in folders.staged(changes, other.place.path).items():
             if name != MAIN and files.setdefault(name, file) != file:
                 raise Invalid(f"{survivor.name} and {other.name} each have their own {name}.")

@@ -62,6 +62,14 @@ async def test_four_real_near_duplicates_become_one_and_undo_brings_them_back(h,
     assert (await h.run_pass("curate")).operations == []
 
 
+async def test_a_skill_whose_folder_is_named_in_a_step_is_not_absorbed(h):
+    learn(h, "deploy")
+    write(learn(h, "scan", [*STEPS, "Run .claude/skills/scan/run.sh."]).path / "run.sh", "true\n")
+    group(h, "deploy", "scan")
+    assert "in the folder of scan" in "\n".join((await h.run_pass("curate")).report)
+    assert active(h) == ["deploy", "scan"]
+
+
 async def test_the_merged_skill_has_each_step_once_in_order_and_every_file(h):
     kept = learn(h, "deploy")
     other = learn(h, "deploy-2", [STEPS[0], "Scan the image.", STEPS[1], "Check logs."], "Scan it")
