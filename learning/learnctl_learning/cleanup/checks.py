@@ -160,8 +160,8 @@ def _doubts(edit: Edit) -> Iterator[str]:
             yield "It changes the day that an entry stands under."
     if edit.kind == "merge":
         for unit in (target, *edit.units):
-            evident = loss.is_evident(unit.body, edit.text or target.body)
-            if not evident and not _is_waived(unit, target):
+            wording = edit.text or target.body
+            if not loss.is_evident(unit.body, wording, same_gist=_is_waived(unit, target)):
                 yield "The wordings differ too much for code to show that nothing is lost."
     else:
         said = "\n\n".join(each.body for unit in edit.units for each in (*unit.above, unit))

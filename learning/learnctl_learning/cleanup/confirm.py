@@ -58,4 +58,5 @@ def confirmed(reply: ConfirmReply, questions: Sequence[Question]) -> list[bool]:
 
 
 def _place(unit: Unit) -> str:
-    return "In " + " > ".join([unit.document.name, *(each.shown for each in unit.above)])
+    places = [unit.document.name, *(each.shown for each in unit.above), unit.captioned]
+    return "In " + " > ".join(filter(None, places))

@@ -15,10 +15,10 @@ _RELATIVE = re.compile(
     r"(?<![a-z0-9_/.-])(?P<before>(?:since|until|till|by|from|of|before|after|for) )?(?<!the )"
     r"(?:(?P<day>the day before yesterday|yesterday|today|tomorrow)"
     r"|(?P<which>last|this|next) (?P<unit>week|month|year)"
-    r"|(?P<number>\d{1,3}) (?P<span>day|week|month|year)s? ago)(?![a-z0-9_/'’-]|\.\w)"
+    r"|(?<![,–~])(?P<number>\d{1,3}) (?P<span>day|week|month|year)s? ago)(?![a-z0-9_/'’-]|\.\w)"
     r"|(?<![\u4e00-\u9fff])(?:(?P<ja_day>一昨日|昨日|今日|本日|明後日|明日)"
     r"|(?P<ja_which>[先去昨今来])(?P<ja_unit>[週月年]))(?![度末香])"
-    r"|(?<!の)(?<![\d.])(?P<ja_number>\d{1,3})(?P<ja_span>日|週間|[かヶカ]月|年)前",
+    r"|(?<!の)(?<!の )(?<![\d.,〜～~-])(?P<ja_number>\d{1,3})(?P<ja_span>日|週間|[かヶカ]月|年)前",
     re.IGNORECASE,
 )
 _JA_VERB = re.compile(r"(?![中付分時以現])[\u4e00-\u9fff]")

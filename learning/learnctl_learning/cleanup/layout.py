@@ -54,7 +54,7 @@ def feasible(edits: Sequence[Edit]) -> list[Edit]:
 
 
 def repeats(document: Document) -> list[Edit]:
-    """Exact repeats under one heading or lead-in. A step or an example may be meant twice."""
+    """Exact repeats with no heading or caption between. A step or an example may be meant twice."""
     first: dict[tuple[Unit | None, str, str], Unit] = {}
     found: dict[Unit, list[Unit]] = defaultdict(list)
     parents, units = {unit.parent for unit in document.units}, document.units
@@ -63,6 +63,8 @@ def repeats(document: Document) -> list[Edit]:
         captions = unit.kind == "paragraph" and any(other.kind == "block" for other in around)
         prose = unit.kind in ("item", "paragraph", "record") and not unit.numbered and not captions
         twin = number and unit.kind == around[0].kind == "block" and around[0].body == unit.body
+        if unit.divides and (unit.parent, unit.kind, unit.body) not in first:
+            first.clear()
         if unit.kind == "block" and not twin:
             first[None, unit.kind, unit.body] = unit
         elif twin and not unit.generated:

@@ -7,7 +7,7 @@ that the author wrote, is left to the confirming call.
 import re
 from collections.abc import Iterator, Sequence
 
-from learnctl_learning.cleanup import marks
+from learnctl_learning.cleanup import contrasts, marks
 from learnctl_learning.cleanup.marks import Literal
 from learnctl_learning.inert import inert, visible
 from learnctl_learning.redaction import redact
@@ -19,6 +19,7 @@ DROPPED_SHARE = 1 / 4
 """With no more than this, the sentence is gone. Between the two, a person decides."""
 
 _EXACT = ("import", "shell line", "table row", "checkbox")
+_CONDITION = marks.cues("if|(?:you|we) can", "場合|なら(?![なず])")
 _PRIVATE_USE = 0xF0000
 
 
@@ -41,15 +42,24 @@ def lost(source: str, survivor: str, *, same_gist: bool = False) -> Iterator[str
             yield from min((_weakened(sentence, s) for s in _closest(sentence, kept)), key=len)
 
 
-def is_evident(source: str, survivor: str) -> bool:
+def is_evident(source: str, survivor: str, *, same_gist: bool = False) -> bool:
     """Whether the words alone suggest that the survivor says the same.
 
     A word may give way to another, as in any rewording. One that is simply left out is a loss.
+    `same_gist` waives the share of words.
     """
     held, kept = marks.words(survivor), marks.sentences(survivor)
     for sentence in marks.sentences(source):
-        words = marks.words(sentence)
-        reworded = any(marks.words(each) - words for each in _closest(sentence, kept))
+        words, closest = marks.words(sentence), _closest(sentence, kept)
+        if all(contrasts.differ(sentence, each) for each in closest):
+            return False
+        if same_gist:
+            continue
+        if not _CONDITION.search(sentence) and all(map(_CONDITION.search, closest)):
+            return False
+        if not words and re.search(r"\w", sentence) and not any(sentence in s for s in kept):
+            return False
+        reworded = any(marks.words(each) - words for each in closest)
         if words - held and not (reworded and _share(sentence, survivor) > SAME_SHARE):
             return False
     return True

@@ -24,36 +24,40 @@ _JAPANESE_WORD = re.compile("[\u4e00-\u9fff]|[\u30a1-\u30fa\u30fc]{2,}")
 _ENDING = re.compile(r"(?<=\w{3})(?:ation|ing|ed|es|ly|(?<!s)s|e)$|(?<=\w\w)(?:ies|ied|y)$")
 
 
-def _cues(english: str, japanese: str) -> re.Pattern[str]:
+def cues(english: str, japanese: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])(?:{english})(?![a-z])|{japanese}")
 
 
 FORCES = {
-    "must or always": _cues(
+    "must or always": cues(
         "must(?! not)|always|required|mandatory|ha(?:ve|s) to",
         "必ず|常に|必須|なければ(?:なら|なり|いけ)",
     ),
-    "never": _cues(
+    "never": cues(
         "never|must not|mustn't|forbidden|prohibited|banned|under no circumstances",
         "禁止|厳禁|絶対|決して|[てで]は(?:いけ|なら|なり)",
     ),
-    "only": _cues("only|solely|exclusively", "のみ|だけ|に限"),
-    "exception": _cues("unless|except", "ただし|以外|を除[きくい]|ない限り"),
-    "before": _cues("before|prior to|ahead of", "前"),
-    "after": _cues("after|afterwards", "後|[てで]から"),
+    "only": cues("only|solely|exclusively", "のみ|だけ|に限"),
+    "exception": cues("unless|except", "ただし|以外|を除[きくい]|ない限り"),
+    "before": cues("before|prior to|ahead of", "前"),
+    "after": cues("after|afterwards", "後|[てで]から"),
 }
-HEDGE = _cues(
+HEDGE = cues(
     "try to|may(?! not)|might|usually|generally|normally|ideally|preferably|optional(?:ly)?"
     "|consider|sometimes|(?:if|when|where)(?:ever)? (?:possible|convenient|practical|you can)",
     "できれば|なるべく|できるだけ|可能なら|可能であれば|基本的に|原則|任意|[てで]も(?:よい|良い|いい)",
 )
-MILD = _cues("should|prefer|recommended", "推奨|望ましい|[方う]が(?:よい|良い|いい)")
+MILD = cues("should|prefer|recommended", "推奨|望ましい|[方う]が(?:よい|良い|いい)")
 
 # A negation covers what follows it in English, and what comes before it in Japanese.
-_FORWARD = r"not|no|never|none|nor|neither|without|avoid|cannot|[a-z]+n't|instead of|rather than"
+_FORWARD = (
+    r"not|no|never|none|nor|neither|without|avoid|cannot|[a-z]+n't|do(?:es)?nt"
+    r"|instead of|rather than"
+)
 _BACKWARD = (
     r"(?<![a-z])(?:forbidden|prohibited|banned|not (?:allowed|permitted))(?![a-z])"
     r"|(?<![少危])(?:ない|なく(?!て[はも])|なかっ)|ません|(?<![必ま])ず(?![つれら])"
+    r"|(?<=[るすくぐつぶむう])な(?!\w)|(?<![みこ])[な無]し(?![^\Wでにの])|控え[るて]"
     r"|禁止|厳禁|不可(?!欠)|不要|避け|やめ|ダメ|(?<![a-z])ng(?![a-z])|の代わりに"
 )
 _NEGATION = re.compile(rf"({_BACKWARD})|(?<![a-z-])(?:{_FORWARD})(?![a-z-])|[❌🚫]")

@@ -40,6 +40,9 @@ _MARKERS = {
     "heading": re.compile(r" *#+(?:[ \t]+|$)"),
 }
 _LEADS_IN = re.compile(r"[:：][*_]*\Z|\A\*\*[^*\n]+(?<![.!。])\*\*\Z")
+_SENTENCE = re.compile(r"[.!?。！？][*_)）」\"']*\Z")
+_ANNOUNCES = re.compile(r"(?i)\A[#＃【■□●◆◇▼▶]|as follows|the following|below\.|以下の|次の|下記")
+_TAG = re.compile(r"</?[\w-]+>")
 _OPENS = re.compile(r"(?i)<!--.*(?<![a-z])(?:begin|start)(?![a-z])")
 _CLOSES = re.compile(r"(?i)<!--.*(?<![a-z])(?:end|stop)(?![a-z])")
 
@@ -87,6 +90,8 @@ class Unit:
     """The blank lines after it."""
     level: int = 0
     parent: "Unit | None" = None
+    divider: "Unit | None" = None
+    """The last unit before it in its section that `divides` that."""
     redacted: str = ""
     generated: bool = False
     """It lies between two marker comments, where some other tool writes."""
@@ -131,14 +136,37 @@ class Unit:
         return self.kind in ("paragraph", "item") and bool(_LEADS_IN.search(self.body))
 
     @property
+    def caption(self) -> str:
+        """Its line that may do a heading's job without being one, such as "Backend" or 【本番】."""
+        first, last = self.shown.partition("\n")[0], self.shown.rpartition("\n")[2]
+        if self.kind == "fixed":
+            return first if _TAG.fullmatch(first) else ""
+        if self.kind == "paragraph" and _ANNOUNCES.search(first):
+            return first
+        # Markdown takes a line that follows an item with no blank between for part of that item.
+        lazy = first != last and not frontmatter.lines(self.text)[-1][0].isspace()
+        plain = self.kind == "paragraph" or (self.kind == "item" and lazy)
+        return last if self.leads_in or (plain and not _SENTENCE.search(last)) else ""
+
+    @property
+    def divides(self) -> bool:
+        return self.kind == "fixed" or bool(self.caption)
+
+    @property
+    def captioned(self) -> str:
+        """The caption that it stands under, unless that is its parent."""
+        return self.divider.caption if self.divider and self.divider is not self.parent else ""
+
+    @property
     def above(self) -> list["Unit"]:
         """What it stands under, the outermost first."""
         return [*self.parent.above, self.parent] if self.parent else []
 
     @property
     def day(self) -> str:
-        """In a journal, the day that it is about: from its headings, or else its file's name."""
+        """In a journal, the day that it is about: from its caption, headings or file's name."""
         places = [self.document.name, *(unit.body for unit in (*self.above, self) if unit.level)]
+        places.append(self.divider.caption if self.divider else "")
         return next((day for place in reversed(places) for day in dates.days(place)), "")
 
     @property
@@ -199,6 +227,8 @@ def _nest(units: list[Unit]) -> None:
         elif previous and unit.kind == "item":
             listed = next((u for u in (previous, previous.parent) if u and u.kind == "item"), unit)
             unit.parent = listed.parent
+        if previous and not unit.level:
+            unit.divider = previous if previous.divides else previous.divider
         previous = unit
 
 

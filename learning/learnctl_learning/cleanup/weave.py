@@ -4,6 +4,7 @@ Rules that this module keeps:
 
 - What two skills have under the same headings appears once. Whatever only one has follows the unit
   that it followed there.
+- A step or code block that one has twice, or in another order, stays in each place.
 - Where two call different steps by one number, the later says which variant it belongs to.
 - The result is split again, and counts only if it has every unit of every skill. Only the titles of
   those that are absorbed go.
@@ -61,7 +62,7 @@ def renumbered(document: Document) -> str:
 def _add(tree: Tree, parent: Unit | Document, units: Sequence[Unit], variant: int) -> None:
     held, at = list(tree.children[parent]), 0
     taken = set(map(_step, held)) - {""}
-    twins = [_twin(tree, unit, held) for unit in units]
+    twins = _twins(tree, units, held)
     for number, (unit, twin) in enumerate(zip(units, twins, strict=True)):
         if twin:
             _add(tree, twin, tree.children[unit], variant)
@@ -78,6 +79,16 @@ def _add(tree: Tree, parent: Unit | Document, units: Sequence[Unit], variant: in
         at += 1
     # Text comes before subsections, and a deeper heading before a higher one that would claim it.
     tree.adopt(parent, sorted(held, key=lambda unit: -(unit.level or _DEEPEST)))
+
+
+def _twins(tree: Tree, units: Sequence[Unit], held: Sequence[Unit]) -> list[Unit | None]:
+    found, passed = [], 0
+    for unit in units:
+        ordered = unit.numbered or unit.kind == "block"
+        found.append(twin := _twin(tree, unit, held[passed:] if ordered else held))
+        if twin and ordered:
+            passed = held.index(twin) + 1
+    return found
 
 
 def _twin(tree: Tree, unit: Unit, held: Sequence[Unit]) -> Unit | None:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnctl_learning.cleanup import batch, checks, layout
+from learnctl_learning.cleanup import batch, checks, confirm, layout
 from learnctl_learning.cleanup.edits import Edit, EditsReply, Invalid
 from learnctl_learning.cleanup.units import Document, split
 from learnctl_learning.cleanup.weave import renumbered, weave
@@ -129,6 +129,39 @@ def test_code_alone_removes_repeats_but_not_steps_or_those_of_another_section():
     assert result.text == text.replace("* x\n", "").removesuffix("\n> q\n")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Frontend\n- Run it.\n\nBackend\n- Run it.\n",
+        "【検証】\n- 確認する\n- 待つ\n【本番】\n- 確認する\n",
+        "■ 検証\n\n確認する。\n\n■ 本番\n注意が要る。\n\n確認する。\n",
+        "Good:\n\nBe brief.\n\nBad:\n\nBe brief.\n",
+        "- Run it.\n\nIn CI, do the following.\n\n- Run it.\n",
+        "<good>\n\n- Be brief.\n\n</good>\n\n<bad>\n\n- Be brief.\n\n</bad>\n",
+        "- Ran it.\n\n---\n\n- Ran it.\n",
+    ],
+)
+def test_a_repeat_under_another_caption_stays(text):
+    assert layout.repeats(document(text)) == []
+
+
+@pytest.mark.parametrize("repeat", ["Be brief.\n", "- Be brief\n"])
+def test_prose_between_two_repeats_is_no_caption(repeat):
+    text = f"{repeat}\nThis is an app.\n"
+    (result,) = layout.apply(layout.repeats(document(f"{text}\n{repeat}"))).values()
+    assert result.text == text
+
+
+def test_the_second_call_sees_the_captions():
+    (edit,) = checked(
+        "Web\n- Run tests.\n\n【本番】\n- Run the tests.\n", merge("Run tests.", "the")
+    )
+    assert confirm.about(edit).before == [
+        "In CLAUDE.md > Web\nRun tests.",
+        "In CLAUDE.md > 【本番】\nRun the tests.",
+    ]
+
+
 RULES = f"""\
 ## Rules
 
@@ -177,6 +210,7 @@ make release
         (RULES, [contradiction("Run tests.", "Release")], "whole section"),
         (RULES, [contradiction("Run tests.", "Tag", text="Delete the commit.")], "new words"),
         (JOURNAL, [merge("CI was slow.", "again")], "loses the date 2026-05-31"),
+        (JOURNAL.replace("## ", ""), [merge("CI was slow.", "again")], "loses the date 2026-05-31"),
     ],
 )
 def test_one_fault_refuses_the_reply(text, edits, fault):
@@ -220,6 +254,12 @@ def test_weaving_keeps_each_skills_order_and_counts_the_steps_again():
     assert renumbered(weave([first, second])) == (
         "# a\n\n1. Lint.\n2. Build.\n3. Test.\n4. Push.\n\n## Notes\n\nSlow.\n"
     )
+
+
+def test_weaving_keeps_a_step_that_is_done_twice():
+    first, second = document("1. Test.\n2. Push.\n"), document("1. Test.\n2. Migrate.\n3. Test.\n")
+    steps = [unit.body for unit in weave([first, second]).units]
+    assert [step for step in steps if step != "Push."] == ["Test.", "Migrate.", "Test."]
 
 
 def test_weaving_tells_apart_two_steps_with_one_number():

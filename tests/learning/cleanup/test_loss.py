@@ -21,6 +21,8 @@ from learnctl_learning.cleanup import dates, loss
         ("本番DBには接続しない。", "本番DBへの接続は禁止。"),
         ("ドキュメントは日本語で書いてください。", "ドキュメントは日本語で書く。"),
         ("行は１００文字以内。", "行は100文字以内にする。"),
+        ("Run `make` before every commit.", "Before you commit, run `make`."),
+        ("Retry 3 times, wait 5 seconds.", "Wait 5 seconds, retry 3 times."),
         ("テストを書かなければならない。", "必ずテストを書く。"),
     ],
 )
@@ -61,6 +63,9 @@ def test_a_rewording_passes(source, survivor):
         ("本番DBには接続しない。", "本番DBに接続する。", "negation"),
         ("本番DBに接続する。", "本番DBには接続しません。", "turns round"),
         ("npm ではなく pnpm を使う。", "pnpm ではなく npm を使う。", "turns round"),
+        ("mainに直接pushするな。", "mainに直接pushする。", "negation"),
+        ("確認なしで削除する。", "確認して削除する。", "negation"),
+        ("Dont push to main.", "Push to main.", "negation"),
         ("必ずテストを実行する。", "テストを実行する。", "must or always"),
         ("テストを実行する。", "できればテストを実行する。", "weakens"),
         ("強制プッシュは禁止。", "強制プッシュは避ける。", "never"),
@@ -82,10 +87,40 @@ def test_a_loss_is_named(source, survivor, fault):
         ("Run the tests and the linter before a commit.", "Run the tests before a commit."),
         ("コミット前にテストとリントを実行する。", "コミット前にテストを実行する。"),
         ("Write the docs in Japanese.", "ドキュメントは日本語で書く。"),
+        ("Run the tests.", "Run the tests if you like."),
+        ("ていねいにこたえる。", "テストを書く。"),
     ],
 )
 def test_other_or_fewer_words_are_not_evidently_the_same(source, survivor):
     assert not loss.is_evident(source, survivor)
+
+
+@pytest.mark.parametrize("same_gist", [False, True])
+@pytest.mark.parametrize(
+    ("source", "survivor"),
+    [
+        ("Prefer tabs over spaces.", "Prefer spaces over tabs."),
+        ("Run lint before tests.", "Before lint, run tests."),
+        ("Copy `dev.env` to `prod.env`.", "Copy `prod.env` to `dev.env`."),
+        ("Keep files under 500 lines.", "Keep files over 500 lines."),
+        ("Keep coverage > 80%.", "Keep coverage < 80%."),
+        ("Enable strict mode in the compiler.", "Disable strict mode in the compiler."),
+        ("Run tests and lint.", "Run tests or lint."),
+        ("Run `make check` before commits.", "Skip `make check` before commits."),
+        ("Don't push to main.", "Don't forget to push to main."),
+        ("Install with npm.", "~~Install with npm.~~"),
+        ("Limit uploads to 10MB.", "Limit uploads to 10GB."),
+        ("Retry 3 times, wait 5 seconds.", "Retry 5 times, wait 3 seconds."),
+        ("Retry three times on failure.", "Retry five times on failure."),
+        ("Support Python 3.11+.", "Support Python 3.11."),
+        ("関数は50行以下にする。", "関数は50行以上にする。"),
+        ("キャッシュを有効にする。", "キャッシュを無効にする。"),
+        ("テストの前にリントを実行する。", "リントの前にテストを実行する。"),
+        ("タブよりスペースを優先する。", "スペースよりタブを優先する。"),
+    ],
+)
+def test_the_same_words_to_another_effect_are_not_evidently_the_same(source, survivor, same_gist):
+    assert not loss.is_evident(source, survivor, same_gist=same_gist)
 
 
 @pytest.mark.parametrize(
@@ -125,6 +160,8 @@ def test_only_the_sources_own_imports_and_shell_lines_stay_active():
         ("Show the last week of logs.", None),
         ("締切の3日前に連絡する。", None),
         ("日本日程は別。", None),
+        ("2〜3日前に移行した。", None),
+        ("It began 1,000 days ago.", None),
     ],
 )
 def test_relative_dates_are_counted_from_the_day_of_writing(text, dated):
