@@ -18,13 +18,20 @@ _CLIP = "..."  # an ellipsis, once folded
 
 
 class Words:
-    def __init__(self, texts: Iterable[str] = ()) -> None:
+    def __init__(self, texts: Iterable[str] = (), besides: Iterable[str] = ()) -> None:
+        """As part of one of `besides`, the words say something else, and are no copy."""
         self.texts = [text for text in texts if _plain(text)]
         self._spellings = {form for text in self.texts for form in (text, inert_line(text))}
         self._forms = {_plain(form) for form in self._spellings} - {""}
+        self._besides = sorted({*map(_plain, besides)} - {""}, key=len, reverse=True)
+        self._longer = [
+            text
+            for text in self._besides
+            if text not in self._forms and any(form in text for form in self._forms)
+        ]
 
     def __or__(self, other: "Words") -> "Words":
-        return Words([*self.texts, *other.texts])
+        return Words([*self.texts, *other.texts], [*self._besides, *other._besides])
 
     def within(self, value: str | bytes) -> bool:
         """Of JSON, only the values are searched, so that a field's name matches nothing."""
@@ -35,6 +42,8 @@ class Words:
             with suppress(ValueError, RecursionError):
                 text = "\0".join(_strings(json.loads(text)))
         text = _plain(text)
+        for longer in self._longer:
+            text = text.replace(longer, "\0")
         if any(form in text for form in self._forms):
             return True
         return _CLIP in text and any(

@@ -64,7 +64,7 @@ def forget(
     else:
         _show(reply, "Forgotten:" if reply.forgotten else "This would be forgotten:", err=False)
     if reply.remains:
-        say("A copy remains in files that learnctl never changes:", "yellow")
+        say("A copy remains in these files, which are left as they are:", "yellow")
         _list(reply.remains, _LISTED, err=False)
 
 

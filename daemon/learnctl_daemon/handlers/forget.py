@@ -17,6 +17,7 @@ from learnctl_daemon.handlers.why import find_item
 from learnctl_daemon.logs import log
 from learnctl_daemon.pacing import finish
 from learnctl_daemon.watcher import sync_lessons
+from learnctl_learning.forgetting import Words
 from learnctl_learning.signals.recall import Fix
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget, Forgotten
@@ -125,6 +126,8 @@ async def _outside(app: App, target: Target) -> tuple[list[str], set[str]]:
         return copies.in_files(found, target.words | target.quotes)
 
     remains += await run_sync(look)
+    kept = files.kept(app.store, target)
+    remains += await run_sync(copies.in_files, kept, Words(target.words.texts))
     remains += [p.root for p in projects if target.words.within(f"{p.root}\0{p.remote}")]
     remains += map(str, app.store.library.glob(".git"))
     return remains, records

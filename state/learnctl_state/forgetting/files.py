@@ -2,6 +2,7 @@
 
 Lessons, drafts and approvals go whole. Other files lose just the words. A fork whose original has
 them goes whole too: it is a copy of that original, and the next merge would bring them back.
+A lesson that is forgotten by its id takes less along, since its words may be common ones.
 Links are never followed.
 """
 
@@ -16,9 +17,12 @@ from msgspec.structs import replace
 from learnctl_learning import drafts as draft_file
 from learnctl_learning import lesson_file
 from learnctl_learning.forgetting import GONE, Words
+from learnctl_learning.skills.authoring import valid_name
+from learnctl_learning.text import slug
 from learnctl_state import drafts, lessons
 from learnctl_state.files import LINK, FileState, read_state, sync_folders, write_state
 from learnctl_state.forgetting.target import Target, text_of
+from learnctl_state.resolver import GLOBAL
 from learnctl_state.store import Store
 
 Edits = dict[Path, FileState | None]
@@ -28,21 +32,27 @@ _SKILL_FOLDERS = ("skills", "provenance")
 
 def widen(store: Store, target: Target) -> Iterator[None]:
     """Add to the target each lesson, draft and skill that has to go whole."""
+    words = target.words
     for stored in lessons.select(store, "1"):
-        if target.words.within(text_of(stored.lesson)):
-            target.take(store, stored)
+        if words.within(text_of(stored.lesson)):
+            (target.spare if target.is_apart(stored) else target.take)(store, stored)
         yield
+    if target.lesson:
+        yield from _keep_unrelated(store, target)
     either = target.words | target.quotes
+    skill_names = {(project, valid_name(slug(item))) for project, item in target.items}
     for path in list(library_files(store)):
         state, (part, name) = read_state(path), _place(store, path)
         yield
-        if state is None or path in target.paths:
+        if state is None or path in target.paths or target.keeps(path):
             continue
         kind, in_name = name.parts[0], target.words.within(name.stem)
         if kind in _SKILL_FOLDERS and len(name.parts) > 2:
             skill = name.parts[1]
-            from_original = kind == "provenance" and target.words.within(state.data)
-            if from_original or target.words.within("/".join(name.parts[1:-1])):
+            holds = target.words.within(state.data)
+            from_original = kind == "provenance" and holds
+            promoted = holds and (store.project_of(path), skill) in skill_names
+            if from_original or promoted or target.words.within("/".join(name.parts[1:-1])):
                 target.paths.update(*(_walk(part / folder / skill) for folder in _SKILL_FOLDERS))
                 target.named.append(f"the {'fork' if from_original else 'skill'} {skill}, whole")
                 continue
@@ -59,6 +69,26 @@ def widen(store: Store, target: Target) -> Iterator[None]:
             target.named.append(str(path))
 
 
+def _keep_unrelated(store: Store, target: Target) -> Iterator[None]:
+    """Other projects never had a project's lesson, and a fork has its original's words anyway."""
+    homes = {project for project, _ in target.items}
+    for path in list(library_files(store)):
+        project, (part, name) = store.project_of(path), _place(store, path)
+        if project and GLOBAL.id not in homes and project not in (*homes, GLOBAL.id):
+            target.kept.add(store.folder(project))
+        elif name.parts[0] == "provenance" and name.parts[2:3] == ("base",):
+            state = read_state(path)
+            if state and target.words.within(state.data):
+                target.kept.update(part / folder / name.parts[1] for folder in _SKILL_FOLDERS)
+        yield
+
+
+def kept(store: Store, target: Target) -> list[Path]:
+    """The library files that stay as they are, without the forks' bases, which nobody opens."""
+    found = filter(target.keeps, library_files(store)) if target.kept else ()
+    return [path for path in found if _place(store, path)[1].parts[0] != "provenance"]
+
+
 def edits(store: Store, target: Target, found: Edits) -> Iterator[None]:
     """Work out what becomes of each library file that changes."""
     for stored in lessons.select(store, "1"):
@@ -72,7 +102,7 @@ def edits(store: Store, target: Target, found: Edits) -> Iterator[None]:
     for path in list(library_files(store)):
         if path in target.paths:
             found[path] = None
-        elif str(path) not in indexed:
+        elif str(path) not in indexed and not target.keeps(path):
             state = read_state(path)
             if state and target.words.within(state.data):
                 found[path] = _without(target.words, state)

@@ -142,7 +142,8 @@ class Sweep:
 
     def _snapshot(self, row: Row) -> Row | None:
         path = Path(row["path"])
-        if path not in self._target.paths and self._other(row) and not self._cites(path, row):
+        clean = self._target.keeps(path) or (path not in self._target.paths and self._other(row))
+        if clean and not self._cites(path, row):
             return row
         if row["proposal"]:
             self._proposals.add(row["proposal"])

@@ -10,6 +10,7 @@ from learnctl_learning.signals.recall import Fix
 from learnctl_protocol.errors import Refusal
 from learnctl_state import evidence, fixes, lessons, remembered
 from learnctl_state.lessons import Stored
+from learnctl_state.projects import Projects
 from learnctl_state.store import Store
 
 TEXT_LIMIT = 2000
@@ -35,17 +36,40 @@ class Target:
     fingerprints: set[str] = field(default_factory=set)
     named: list[str] = field(default_factory=list)
     """What goes whole, for the person who is asked."""
+    lesson: Lesson | None = None
+    """The one that was asked for by its id."""
+    kept: set[Path] = field(default_factory=set)
+    """Library files and folders that owe nothing to that lesson, whatever words they have."""
 
     def take(self, store: Store, stored: Stored) -> None:
         """Add a lesson."""
         project, lesson = stored.project, stored.lesson
         if (project, lesson.id) not in self.items:
-            self.named.append(f"{lesson.kind} {lesson.id}: {lesson.line}")
+            home = Projects(store).get(project).name
+            self.named.append(f"{lesson.kind} {lesson.id} ({home}): {lesson.line}")
         self.items.add((project, lesson.id))
         self.paths.update(lessons.paths_of(store, project, lesson.id))
         self.echoes |= _telling(lesson.id, lesson.text)
         if not self.session:  # another session may teach it again
             self.fingerprints.add(lesson.fingerprint)
+
+    def spare(self, store: Store, stored: Stored) -> None:
+        """Leave a lesson that has the words as it is, with its quotes and its history."""
+        project, lesson = stored.project, stored.lesson
+        cited = evidence.of(store, project, lesson)
+        quotes = (each.quote for each in cited if each.uuid not in self.records)
+        self.kept.update(lessons.paths_of(store, project, lesson.id))
+        self.words |= Words(besides=[*text_of(lesson).split("\0"), *quotes])
+
+    def is_apart(self, stored: Stored) -> bool:
+        """Whether this is another lesson than the one asked for, and was not made of it."""
+        project, lesson = stored.project, stored.lesson
+        if self.lesson is None or lesson.fingerprint == self.lesson.fingerprint:
+            return False
+        return self.items.isdisjoint(evidence.owners(project, lesson))
+
+    def keeps(self, path: Path) -> bool:
+        return path not in self.paths and not self.kept.isdisjoint((path, *path.parents))
 
     def cited_by(self, project: str, lesson: Lesson) -> set[str]:
         """Which of the ids in another lesson's header are those of lessons that go."""
@@ -55,7 +79,7 @@ class Target:
 
 def of_lesson(store: Store, stored: Stored) -> Target:
     """With the lessons that were merged into it, and the records that it was learned from."""
-    target = Target()
+    target = Target(lesson=stored.lesson)
     for project, item in evidence.owners(stored.project, stored.lesson):
         for each in lessons.select(store, "project = ? AND id = ?", project, item):
             target.take(store, each)

@@ -8,6 +8,7 @@ from learnctl_daemon.logs import log
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.remember import Remember
+from learnctl_protocol.messages.review import PromoteTo
 from learnctl_state import fixes, operations, proposals, schedule
 from tests.support.model import fact
 from tests.support.sandbox import tree, write
@@ -220,3 +221,49 @@ async def test_bad_input_forgets_nothing(h, by, what, hint):
     with pytest.raises(Refusal) as refused:
         await forget(h, by, what)
     assert (hint in refused.value.hint, len(h.lessons())) == (True, 1)
+
+
+@pytest.mark.parametrize("where", ["here", "elsewhere"])
+async def test_another_lesson_that_has_its_words_is_left_whole(h, where):
+    cwd = h.project if where == "here" else h.repository("other")
+    old = await h.ask(Remember(h.scope(), "Deploy from main"))
+    new = await h.ask(Remember(h.scope(cwd), "Never deploy from main on Fridays"))
+    reply = await forget(h, "id", old.id)
+    (stored,) = h.lessons().values()
+    assert reply.items == ["fact deploy-from-main (app): Deploy from main"]
+    assert (stored.lesson.id, stored.standing.sightings) == (new.id, 1)
+    assert reply.remains == [str(stored.path)]
+    operation = operations.get(h.store, new.operation)
+    assert operation.summary == "Remember: Never deploy from main on Fridays"
+    operations.undo(h.store, operation)
+    assert h.lessons() == {}
+
+
+async def test_the_same_lesson_goes_from_each_project_which_is_named(h):
+    for cwd in (h.repository("other"), h.project):
+        same = await h.ask(Remember(h.scope(cwd), f"Bill {NAME} monthly"))
+    reply = await forget(h, "id", same.id)
+    assert [item.partition(":")[0].split()[-1] for item in reply.items] == ["(app)", "(other)"]
+    assert holding(h) == []
+
+
+async def test_a_lesson_takes_no_fork_and_nothing_of_another_project_along(h):
+    other = await h.ask(Remember(h.scope(h.repository("other")), "Use uv."))
+    lesson = await h.ask(Remember(h.scope(), "Check the result"))
+    write_skill(h.claude / "skills/deploy")
+    await fork(h, "deploy")
+    improve(h, "deploy", "Tell the team first.")
+    draft = write(h.store.folder(other.project) / "drafts/note.md", "Check the result twice.\n")
+    own = write(h.store.folder(h.project_id) / "drafts/note.md", "Check the result.\n")
+    before = tree(h.store.folder("global"))
+    reply = await forget(h, "id", lesson.id)
+    assert (tree(h.store.folder("global")), draft.exists(), own.exists()) == (before, True, False)
+    assert str(draft) in reply.remains
+
+
+@pytest.mark.parametrize("home", ["skill", "ideas"])
+async def test_a_lesson_goes_from_where_it_was_promoted_to(h, home):
+    lesson = await h.ask(Remember(h.scope(), f"Send the invoice to {NAME}"))
+    await h.ask(PromoteTo(h.scope(), lesson.id, home, False))
+    await forget(h, "id", lesson.id)
+    assert holding(h) == []
