@@ -25,7 +25,7 @@ class Item(NamedTuple):
     line: str
     """One line, already inert."""
     rank: float
-    """About 0.3 for a weak item and 1.5 for a very strong one."""
+    """About 0.3 for a weak item and 2 for a very strong one."""
 
 
 class Briefing(NamedTuple):

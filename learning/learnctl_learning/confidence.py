@@ -13,6 +13,7 @@ STATED = 0.85
 CONTRADICTION = 0.1
 QUIET_WEEK = 0.02
 EXPIRY_DAYS = 60
+_STATED_LIFT = 0.8  # said once, it comes before any imported confidence
 
 
 class Standing(Struct, frozen=True):
@@ -60,7 +61,7 @@ def standing(
         why_not = "low confidence"
     # Freshness breaks ties, so that a full briefing still has room for what was just learned.
     freshness = 0.2 / (1 + max(0.0, now - last_seen) / (30 * DAY))
-    rank = confidence + (0.4 if lesson.stated else 0) + freshness
+    rank = confidence + (_STATED_LIFT if lesson.stated else 0) + freshness
     return Standing(
         confidence, base, len(sightings), len(contradictions), quiet, last_seen, why_not, rank
     )

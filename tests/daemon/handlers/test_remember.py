@@ -4,7 +4,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.remember import Remember
 from learnctl_state import operations
 from tests.support.model import fact
-from tests.support.sandbox import tree
+from tests.support.sandbox import tree, write
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -52,3 +52,14 @@ async def test_distill_stores_it_only_if_the_hook_did_not(h, hooked, source):
     h.model.answer("facts", [fact("No deploys on Fridays.", "デプロイは金曜日にしない")])
     await h.run_pass("distill")
     assert [stored.lesson.source for stored in h.lessons().values()] == [source]
+
+
+async def test_a_briefing_full_of_sure_instincts_makes_room_for_it(h):
+    for number in range(60):
+        text = f"---\nconfidence: 1\n---\n## Action\nHabit {number}. {'Take care. ' * 8}"
+        write(h.store.folder("global") / f"instincts/habit-{number}.md", text)
+    await h.chores()
+    assert 30 < (await h.briefing()).count("Habit ") < 60
+    words = "Staging is in Tokyo. " + "Ask first. " * 9
+    await h.ask(Remember(h.scope(), words))
+    assert words.strip() in await h.briefing()
