@@ -260,3 +260,9 @@ async def test_the_report_covers_only_the_days_and_the_project_asked_for(h):
         await h.ask(Report(h.scope(all=every), days)) for every, days in ((False, 2), (True, None))
     ]
     assert [(v.sessions, v.corrections, v.repeats) for v in views] == [(2, 2, 2), (4, 4, 2)]
+
+
+async def test_why_gives_the_files_confidence_for_a_lesson_that_was_never_seen(h):
+    write(h.store.folder("global") / "instincts/low.md", "---\nconfidence: 0.2\n---\nTake care.\n")
+    explained = await h.ask(Why(h.scope(), "low"))
+    assert explained.reasoning[0] == "Not seen in any session, and its file starts it at 0.20."

@@ -83,9 +83,13 @@ def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanati
 def _reasoning(stored: Stored) -> Iterator[str]:
     lesson, standing = stored.lesson, stored.standing
     seen = confidence.tier(standing.sightings)
-    yield f"Seen in {count(standing.sightings, 'session')}, which gives {seen:.2f}."
-    if standing.base > seen:
-        yield f"Its file starts it at {standing.base:.2f}, which is higher."
+    if standing.sightings:
+        yield f"Seen in {count(standing.sightings, 'session')}, which gives {seen:.2f}."
+        if standing.base > seen:
+            yield f"Its file starts it at {standing.base:.2f}, which is higher."
+    else:
+        starts = "it starts" if lesson.confidence is None else "its file starts it"
+        yield f"Not seen in any session, and {starts} at {standing.base:.2f}."
     if number := standing.contradictions:
         lost = number * confidence.CONTRADICTION
         yield f"Contradicted in {count(number, 'session')}, which takes off {lost:.2f}."
