@@ -10,7 +10,7 @@ from learnctl_learning import frontmatter, instruction_edits
 from learnctl_learning.drafts import HOMES, Home
 from learnctl_learning.inert import inert, inert_line
 from learnctl_learning.lessons import LINE_LIMIT, Lesson
-from learnctl_learning.skills.authoring import append
+from learnctl_learning.skills.authoring import append, compose, valid_name
 from learnctl_learning.text import clip, fingerprint, slug, utf16_length
 from learnctl_protocol.errors import Refusal
 from learnctl_state import instructions, lessons
@@ -20,6 +20,7 @@ from learnctl_state.instructions import INDEX, INDEX_CHARACTERS, INDEX_LINES
 from learnctl_state.projects import Projects
 from learnctl_state.resolver import GLOBAL, Project
 from learnctl_state.skills import library
+from learnctl_state.skills.provenance import Place
 
 _ANOTHER = "Pick another target with --to."
 
@@ -67,6 +68,9 @@ def _memory(changes: Changes, project: Project, note: Note) -> None:
     if len(text) > LINE_LIMIT:
         message = f"It has {len(text):,} characters, and a fact holds {LINE_LIMIT}."
         raise Refusal(message, "Shorten it with `learnctl review edit`, or pick another target.")
+    told = "project = ? AND line = ? AND delivered"
+    if lessons.select(changes.store, told, project.id, text):
+        return
     fact = Lesson(
         id=lessons.free_id(changes, project.id, note.name),
         kind="fact",
@@ -84,6 +88,9 @@ def _auto_memory(changes: Changes, project: Project, note: Note) -> None:
         raise Refusal("Auto memory belongs to one project, and this is global.", _ANOTHER)
     folder = instructions.memory_folder(changes.store.paths.claude, _root(project))
     index = read_text(changes, folder / INDEX)
+    body = f"\n{inert(note.text)}\n"
+    if any(f"({path.name})" in index for path in _copies(folder, note.name, body)):
+        return
     topic = _free(changes, folder, note.name)
     title, hook = clip(re.sub(r"[\[\]]", "", note.title), 60), clip(note.text, 200)
     end = frontmatter.newline(index)
@@ -96,7 +103,7 @@ def _auto_memory(changes: Changes, project: Project, note: Note) -> None:
             "Shorten it, or pick another target.",
         )
     header = {"name": topic.stem, "description": inert_line(hook), "metadata": {"type": "feedback"}}
-    changes.write(topic, frontmatter.compose(header, f"\n{inert(note.text)}\n"))
+    changes.write(topic, frontmatter.compose(header, body))
     changes.write(folder / INDEX, index)
 
 
@@ -108,12 +115,16 @@ def _main_file(changes: Changes, project: Project, note: Note) -> None:
 
 def _rule(changes: Changes, project: Project, note: Note) -> None:
     folder = changes.store.paths.claude if project == GLOBAL else _root(project) / ".claude"
-    changes.write(_free(changes, folder / "rules", note.name), instruction_edits.item(note.text))
+    rule = instruction_edits.item(note.text)
+    if not _copies(folder / "rules", note.name, rule):
+        changes.write(_free(changes, folder / "rules", note.name), rule)
 
 
 def _skill(changes: Changes, project: Project, note: Note) -> None:
     steps = re.split(r"(?m)^(?:\d+[.)]|[-*]) +", note.text)
-    library.create(changes, project.id, "skill", note.name, note.title, steps)
+    place = Place(changes.store.folder(project.id), valid_name(note.name), "skill")
+    if changes.read(place.main) != compose("skill", place.name, note.title, steps).encode():
+        library.create(changes, project.id, "skill", note.name, note.title, steps)
 
 
 def _ideas(changes: Changes, project: Project, note: Note) -> None:
@@ -121,13 +132,21 @@ def _ideas(changes: Changes, project: Project, note: Note) -> None:
     source = f"{local_day(changes.store.clock())}, {project.name}"
     parts = (f"## {inert_line(note.title)}", source, note.background, note.text)
     entry = inert("\n\n".join(filter(None, parts))) + "\n"
-    changes.write(path, append(read_text(changes, path) or "# Ideas\n", entry))
+    if entry not in (notebook := read_text(changes, path) or "# Ideas\n"):
+        changes.write(path, append(notebook, entry))
 
 
 def _root(project: Project) -> Path:
     if not project.root or not Path(project.root).is_dir():
         raise Refusal(f"The folder of {project.name} is gone.", _ANOTHER)
     return Path(project.root)
+
+
+def _copies(folder: Path, name: str, body: str) -> list[Path]:
+    """The files that an earlier promotion of the same words left."""
+    found = (path for path in folder.glob(f"{name}*.md") if path.is_file())
+    texts = ((path, path.read_text("utf-8", "replace")) for path in found)
+    return [path for path, text in texts if frontmatter.split(text).body == body]
 
 
 def _free(changes: Changes, folder: Path, name: str) -> Path:

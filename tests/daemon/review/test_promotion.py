@@ -217,3 +217,13 @@ async def test_a_proposed_file_is_approved_as_it_was_edited(h):
     await h.ask(ReviewEdit(h.scope(), "1", text))
     await approve(h)
     assert "Sign it." in await skills.overlay(h, "deploy")
+
+
+@pytest.mark.parametrize("home", HOMES)
+async def test_promoting_to_the_same_home_again_writes_no_second_copy(h, home):
+    leave_draft(h.project)
+    await promote(h, "generate-first", home)
+    (draft,) = h.store.library.glob("projects/*/drafts/*.md")
+    before = everything(h)
+    again = await promote(h, draft.stem, home)
+    assert (again.message, everything(h)) == ("It is there already.", before)
