@@ -93,6 +93,7 @@ def parse(text: str) -> Draft:
         _unknown("type", kind, Type): kind not in ("", *get_args(Type)),
         _unknown("status", status, Status): status not in ("", *get_args(Status)),
         "it has no text under a Lesson heading": not lesson,
+        "it has a second Lesson heading, and only the first is promoted": found.get("surplus"),
     }
     return Draft(
         lesson=lesson,
@@ -158,6 +159,8 @@ def _parts(text: str) -> tuple[dict[str, slice], str]:
             parts[current] = slice(parts[current].start, section.end)
         else:
             current = ""
+            if name == "lesson" and not heads_all:
+                parts.setdefault("surplus", slice(section.content, section.end))
             title = title or (section.title if section.level == 1 else "")
     return parts, title
 

@@ -25,6 +25,7 @@ JAPANESE = (
 BROKEN = {
     "no closing --- line": TEXT.replace("draft\n---", "draft"),
     "not valid YAML": TEXT.replace("project: app", "project: app\n  - [\n\t: x"),
+    "a second Lesson heading": TEXT + "\n## Lesson 2\n\nRun the linter too.\n",
     "its type is 'oops'": TEXT.replace("mistake", "oops"),
     "its status is 'maybe'": TEXT.replace("status: draft", "status: maybe"),
 }
