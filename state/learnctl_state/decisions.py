@@ -62,6 +62,9 @@ def reopen(store: Store, proposal: Proposal) -> Proposal:
     if proposal.state == "approved" and not undone:
         raise proposals.closed(proposal)
     if queue.is_moot(store, proposal):
+        if proposal.state == "rejected" and (number := _rejection(store, proposal)):
+            hint = f"`learnctl undo {number}` brings it back."
+            raise Refusal(f"Rejecting {item} archived it.", hint)
         raise Refusal(
             f"{item} has been archived or put to use since.",
             f"`learnctl promote {item} --to TARGET` can still send it somewhere.",
@@ -73,6 +76,14 @@ def reopen(store: Store, proposal: Proposal) -> Proposal:
     again = proposals.reopen(store, proposal)
     queue.check(store, again, looking=True)
     return again
+
+
+def _rejection(store: Store, proposal: Proposal) -> int | None:
+    """The operation that archived its draft or lesson, if nothing has touched that since."""
+    project, latest = proposal.project, proposal.latest
+    draft = [drafts.path_of(store, project, latest.draft)] if latest.draft else []
+    last = operations.touching(store, draft or lessons.paths_of(store, project, latest.item))[-1:]
+    return next((each.id for each in last if each.summary.startswith("Reject ")), None)
 
 
 def renew(store: Store, proposal: Proposal) -> None:

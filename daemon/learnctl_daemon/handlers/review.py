@@ -178,7 +178,9 @@ def _effects(app: App, proposal: Proposal, operation: int | None) -> list[str]:
     held_back = stored.standing.why_not if stored and stored.lesson.status == "active" else ""
     hint = f"`learnctl promote {proposal.latest.item} --to memory` delivers it at once."
     unsure = [f"It is not delivered yet, for low confidence. {hint}"]
-    return preview.written(app.store, operation) + (unsure if held_back == "low confidence" else [])
+    home = [f"Promoted to {proposal.latest.to}."] if proposal.latest.to else []
+    written = preview.written(app.store, operation) or home
+    return written + (unsure if held_back == "low confidence" else [])
 
 
 FEATURE = Feature(

@@ -12,7 +12,9 @@ from tests.support.review import (
     listed,
     lose_database,
     reject,
+    renew,
     show,
+    undo,
 )
 from tests.support.sandbox import write
 
@@ -147,3 +149,18 @@ async def test_the_hourly_chores_pick_up_a_draft_with_nobody_asking(h):
     leave_draft(h.project)
     await h.chores()
     assert "1 proposal waits" in (await h.hook(h.session(), "SessionStart"))["systemMessage"]
+
+
+async def test_renewing_a_rejected_draft_names_the_way_back(h):
+    leave(h, TEXT)
+    rejected = await reject(h)
+    with pytest.raises(Refusal) as refused:
+        await renew(h, 1)
+    assert refused.value.hint == f"`learnctl undo {rejected.operation}` brings it back."
+    await undo(h, rejected.operation)
+    assert len(await listed(h)) == 1
+
+
+async def test_an_approval_that_writes_none_of_the_users_files_names_its_target(h):
+    leave(h, TEXT)
+    assert (await approve(h, to="skill")).message.splitlines()[1:] == ["Promoted to skill."]
