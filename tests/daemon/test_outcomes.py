@@ -14,6 +14,7 @@ from learnctl_state.operations import apply
 from tests.support import month
 from tests.support.model import fact
 from tests.support.month import HARMFUL, HELPFUL, PNPM, USELESS, begin, end
+from tests.support.sandbox import write
 from tests.support.skills import append, fork, improve, overlay, write_skill
 
 

@@ -63,6 +63,8 @@ def get(key: str, project: str | None, as_json: bool) -> None:
     from learnctl_state.config_edit import lookup, parse_key
 
     parts = parse_key(key)
+    if project is None and parts[0] in PROJECT_ONLY:
+        raise Refusal(f"{key} is a setting of one project.", "Add `--project .` for this one.")
     value = lookup(_in_force(project), parts)
     if value is None and ".".join(parts) not in _keys():
         near = difflib.get_close_matches(key, _keys(), 1)

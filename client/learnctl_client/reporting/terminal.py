@@ -56,6 +56,8 @@ def _mistakes(view: ReportView, projects: bool) -> None:
         rates = (f"{per_session(each.corrections, each):.2f}", f"{repeats:.2f} {bar}")
         rows.append((each.start, each.sessions, *(rates if each.sessions else ("-", "-"))))
     table([view.unit.capitalize(), "Sessions", "Corrections each", "Repeat mistakes each"], rows)
+    if earlier := view.sessions - sum(each.sessions for each in periods):
+        say(f"And {count(earlier, 'earlier session')}, which --html shows.", "dim")
     if view.repeated:
         _heading("Most repeated", view.repeated)
     for repeat in view.repeated[:_SHOWN]:

@@ -22,7 +22,7 @@ async def remember(app: App, request: Remember) -> Remembered:
     if app.config.excludes(project) or not app.settings(project).enabled:
         raise Refusal(
             f"learnctl is off for {project.name}, so no session there would be told.",
-            "`learnctl config` shows the setting.",
+            "`learnctl status` says why.",
         )
     return _store(app, project, request.text, session="")
 

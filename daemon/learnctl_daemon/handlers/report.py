@@ -120,7 +120,8 @@ async def _skills(
 def _next_steps(app: App, view: ReportView) -> Iterator[str]:
     if not view.sessions:
         if app.store.db.value("SELECT 1 FROM sessions LIMIT 1"):
-            yield "No session falls in this report. `learnctl report --all` covers every one."
+            widest = "`learnctl report --all`" + (", without --days," if view.days else "")
+            yield f"No session falls in this report. {widest} covers every one."
         else:
             yield "No session has been read yet. Run `learnctl install`, then work in Claude Code."
     if all(row.kind == "fix" for row in view.lessons):

@@ -37,6 +37,7 @@ def test_a_project_is_named_by_its_folder_a_worktree_or_its_name(box):
         str(box.project): {"enabled": False, "preset": "gentle"}
     }
     assert box.run("config", "get", "preset", "--project", ".").stdout == "gentle\n"
+    assert "--project" in box.run("config", "get", "allow_instruction_edits", code=1).stderr
     assert box.run("status", "--short").stdout == "learnctl off here\n"
 
 

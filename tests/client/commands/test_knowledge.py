@@ -2,6 +2,7 @@
 
 import re
 import stat
+import time
 
 from tests.support.claude import Terminal
 from tests.support.sandbox import LEARNCTL, tree
@@ -61,3 +62,10 @@ def test_forget_asks_first(box):
             terminal.wait(f"exit {left}")
         assert len(box.json("lessons")["lessons"]) == left
     assert not [path for path, data in tree(box.paths.data).items() if b"anzibar" in data]
+
+
+def test_the_report_accounts_for_sessions_before_its_table(box):
+    for days in (500, 0):
+        box.clock = lambda days=days: time.time() - days * 86_400
+        box.session().chat("hello")
+    assert "And 1 earlier session" in box.run("report").stdout
