@@ -62,13 +62,11 @@ def reopen(store: Store, proposal: Proposal) -> Proposal:
     if proposal.state == "approved" and not undone:
         raise proposals.closed(proposal)
     if queue.is_moot(store, proposal):
+        hint = f"`learnctl promote {item} --to TARGET` can still send it somewhere."
         if proposal.state == "rejected" and (number := _rejection(store, proposal)):
-            hint = f"`learnctl undo {number}` brings it back."
+            hint = f"`learnctl undo {number}` brings it back, and {hint}"
             raise Refusal(f"Rejecting {item} archived it.", hint)
-        raise Refusal(
-            f"{item} has been archived or put to use since.",
-            f"`learnctl promote {item} --to TARGET` can still send it somewhere.",
-        )
+        raise Refusal(f"{item} has been archived or put to use since.", hint)
     if is_held(store, proposal) and (found := queue.find(store, [proposal.project], item)):
         return found
     if not proposal.kept_until:

@@ -102,7 +102,8 @@ def renew(scope: Scope, name: str, as_json: bool) -> None:
     """Bring a proposal up to date, or back into the queue.
 
     A stale one is worked out again against its file as it is now. One that was rejected, undone,
-    expired or displaced in the last 30 days waits again, under a new number.
+    expired or displaced in the last 30 days waits again, under a new number. A rejected draft or
+    new lesson was archived, and comes back with `undo`.
     """
     report(ask(ReviewRenew(scope, name)), as_json, _show_one)
 

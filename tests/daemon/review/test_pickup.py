@@ -156,7 +156,7 @@ async def test_renewing_a_rejected_draft_names_the_way_back(h):
     rejected = await reject(h)
     with pytest.raises(Refusal) as refused:
         await renew(h, 1)
-    assert refused.value.hint == f"`learnctl undo {rejected.operation}` brings it back."
+    assert refused.value.hint.startswith(f"`learnctl undo {rejected.operation}` brings it back")
     await undo(h, rejected.operation)
     assert len(await listed(h)) == 1
 
