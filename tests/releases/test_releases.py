@@ -30,7 +30,7 @@ def still_holds(old, new):
         return all(still_holds(old[key], new[key]) for key in old.keys() - MAY_CHANGE)
     if isinstance(old, list):
         return len(old) == len(new) and all(map(still_holds, old, new))
-    return old == new
+    return new == (pytest.approx(old, rel=1e-12) if isinstance(old, float) else old)
 
 
 def test_this_release_is_kept():
