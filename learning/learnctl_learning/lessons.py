@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from learnctl_learning.inert import inert_line
+from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip, fingerprint
 
 LessonKind = Literal["fact", "instinct"]
@@ -51,8 +52,13 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
     @property
     def line(self) -> str:
         """As the agent gets it. Files can be edited and imported, so it is made inert here."""
+        return inert_line(clip(self.wording, LINE_LIMIT))
+
+    @property
+    def wording(self) -> str:
+        """Its trigger and text as one, without any secret that was typed into its file."""
         trigger = self.trigger.rstrip(" .,:、。：")
-        return inert_line(clip(f"{trigger}: {self.text}" if trigger else self.text, LINE_LIMIT))
+        return redact(f"{trigger}: {self.text}" if trigger else self.text)
 
     @property
     def fingerprint(self) -> str:

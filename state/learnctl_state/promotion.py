@@ -100,8 +100,7 @@ def _lesson(changes: Changes, project: str, lesson_id: str, home: Home | None) -
         stated = lesson.stated or bool(home)
         lesson = replace(lesson, status="active", stated=stated, superseded_by="")
     else:
-        trigger = lesson.trigger.rstrip(" .,:、。：")
-        text = f"{trigger}: {lesson.text}" if trigger else lesson.text
+        text = lesson.wording
         homes.place(changes, project, home, Note(lesson.id, clip(one_line(text), 100), text))
         if home == "ideas" and lesson.status != "pending":
             return

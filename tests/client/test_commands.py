@@ -65,6 +65,13 @@ def test_a_lessons_text_stays_text_in_the_terminal(box):
     assert "bad.md is not used: status is 'maybe'; allowed: active" in box.run("status").stdout
 
 
+def test_a_secret_typed_into_a_lesson_is_neither_briefed_nor_promoted(box):
+    write(box.paths.library / "global/facts/db.md", "Connect to postgres://app:s3cr3tpw@db/app")
+    assert "app:[REDACTED]" in box.json("lessons", "--briefing")["text"]
+    box.run("promote", "db", "--to", "claude-md", "--force")
+    assert "app:[REDACTED]" in (box.claude / "CLAUDE.md").read_text()
+
+
 def test_logs_filter_span_rotated_files_and_follow(box):
     box.model.answer("facts", Reply(status=500))
     box.session().chat("one", "two")

@@ -1,5 +1,6 @@
 """`import` and `export`."""
 
+import math
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
@@ -18,9 +19,17 @@ from learnctl_protocol.messages.instincts import Export, Import, Imported, Remar
 
 _NAMED = 5
 
+
+def _not_nan(_context: click.Context, _option: click.Parameter, value: float) -> float:
+    if math.isnan(value):  # it passes any range
+        raise click.BadParameter("give a number from 0 to 1.")
+    return value
+
+
 _min_confidence = click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),
+    callback=_not_nan,
     default=0.0,
     metavar="0..1",
     help="Leave out instincts below this.",

@@ -209,3 +209,7 @@ def test_a_whole_ecc_store_moves_over_and_is_left_as_it_was(box, place):
     assert "Do shop." in briefing(box, cwd=box.repository("clone", remote))
     assert "Do unsure." in box.run("review", "list").stdout
     assert box.json("import", "--from-ecc", "--force", env=env)["imported"] == []
+
+
+def test_a_confidence_that_is_no_number_is_wrong_usage(box):
+    assert "from 0 to 1" in box.run("export", "--min-confidence", "nan", code=2).stderr
