@@ -32,7 +32,7 @@ class DistillReply(Struct):
 
 def prompt(steps: Sequence[Step], known: Known) -> str:
     transcript = excerpt(steps)
-    ask = "List the facts worth keeping, if there are any."
+    ask = f"List the facts worth keeping, if any: the best first, {FINDINGS_LIMIT} at most."
     return f"{known.shown(transcript)}\n\n{transcript}\n\n{ask}"
 
 

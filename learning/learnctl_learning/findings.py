@@ -12,7 +12,7 @@ from learnctl_learning.inert import inert_line, visible
 from learnctl_learning.lessons import Lesson
 from learnctl_learning.redaction import redact
 from learnctl_learning.similarity import Relation, are_opposed, shortlist
-from learnctl_learning.text import clip, fold
+from learnctl_learning.text import clip, count, fold
 
 KNOWN_LIMIT = 60
 FINDINGS_LIMIT = 20
@@ -64,3 +64,10 @@ def cleaned_key(text: str) -> str:
 
 def _words(lesson: Lesson) -> tuple[str, str]:
     return fold(lesson.trigger), fold(lesson.text)
+
+
+def dropped(noun: str, *, given: int, limit: int, kept: int) -> list[str]:
+    """What a run's report says of the entries of a reply that were not used."""
+    failed, surplus = min(given, limit) - kept, given - limit
+    reasons = ((failed, "that failed the checks"), (surplus, "past the limit for one run"))
+    return [f"Dropped {count(number, noun)} {why}." for number, why in reasons if number > 0]

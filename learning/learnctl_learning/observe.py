@@ -40,7 +40,7 @@ def prompt(steps: Sequence[Step], signals: Sequence[Signal], known: Known) -> st
     transcript = excerpt(steps, _DETAIL)
     groups = sorted(grouped(signals), key=lambda group: group.latest.kind != "correction")
     lines = "\n".join(_line(group.latest) for group in groups[:_SIGNALS_LIMIT])
-    ask = "List the instincts worth keeping, if there are any."
+    ask = f"List the instincts worth keeping, if any: the best first, {FINDINGS_LIMIT} at most."
     return "\n\n".join(
         [known.shown(transcript), fence("signals", lines or "(none)"), transcript, ask]
     )

@@ -78,7 +78,8 @@ def prompt(
             room -= len(parts[-1])
     if proposed:
         parts.append(fence("already_proposed", redact("\n".join(clip(p, 200) for p in proposed))))
-    return "\n\n".join([*parts, excerpt(shown, DETAIL), "List the edits, if any are needed."])
+    ask = f"List the edits, if any are needed: the best first, {EDITS_LIMIT} at most."
+    return "\n\n".join([*parts, excerpt(shown, DETAIL), ask])
 
 
 def check(reply: ProposeReply, steps: Sequence[Step], editable: Mapping[str, str]) -> list[Edit]:

@@ -182,3 +182,14 @@ async def test_the_person_is_told_once_of_what_was_learned(h):
     first = await h.hook(h.session(), "SessionStart")
     assert first["systemMessage"] == "learnctl: learned 1 lesson (learnctl lessons)"
     assert "systemMessage" not in await h.hook(h.session(), "SessionStart")
+
+
+async def test_the_model_is_told_the_limit_and_the_report_counts_what_passed_it(h):
+    rules = [f"Follow rule {number} here" for number in range(22)]
+    h.session().chat(*rules)
+    h.model.answer("facts", [fact("Invented.", "nobody said so"), *(fact(r, r) for r in rules)])
+    assert (await h.run_pass("distill")).report[-2:] == [
+        "Dropped 1 fact that failed the checks.",
+        "Dropped 3 facts past the limit for one run.",
+    ]
+    assert "20 at most" in h.model.calls("facts")[0].text

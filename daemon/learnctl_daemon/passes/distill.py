@@ -7,6 +7,7 @@ from learnctl_daemon.feature import Feature
 from learnctl_daemon.limits import Skip
 from learnctl_daemon.runs import Pass, Run
 from learnctl_learning import distill
+from learnctl_learning.findings import FINDINGS_LIMIT, dropped
 from learnctl_learning.steps import turns
 from learnctl_learning.text import count
 from learnctl_state import chunks, findings, ledger, schedule
@@ -35,8 +36,7 @@ async def work(run: Run) -> None:
     changes = Changes(run.store)
     for finding in found:
         findings.stage(changes, run.settings, "distill", run.project.id, finding)
-    if dropped := len(reply.facts) - len(found):
-        changes.report.append(f"Dropped {count(dropped, 'fact')} that failed the checks.")
+    changes.report += dropped("fact", given=len(reply.facts), limit=FINDINGS_LIMIT, kept=len(found))
     run.commit(changes, f"Distilled {count(len(found), 'fact')}")
 
 

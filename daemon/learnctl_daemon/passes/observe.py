@@ -10,6 +10,7 @@ from learnctl_daemon.feature import Feature
 from learnctl_daemon.limits import Skip
 from learnctl_daemon.runs import Pass, Run
 from learnctl_learning import observe
+from learnctl_learning.findings import FINDINGS_LIMIT, dropped
 from learnctl_learning.text import count
 from learnctl_state import chunks, findings, ledger, schedule, signals, surroundings, turns
 from learnctl_state.changes import Changes
@@ -43,8 +44,9 @@ async def work(run: Run) -> None:
     found = observe.check(reply, steps, known)
     for finding in found:
         findings.stage(changes, run.settings, OBSERVE.name, project, finding)
-    if dropped := len(reply.instincts) - len(found):
-        changes.report.append(f"Dropped {count(dropped, 'instinct')} that failed the checks.")
+    changes.report += dropped(
+        "instinct", given=len(reply.instincts), limit=FINDINGS_LIMIT, kept=len(found)
+    )
     run.commit(changes, f"Observed {count(len(found), 'instinct')}")
 
 

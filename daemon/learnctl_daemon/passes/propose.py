@@ -8,10 +8,11 @@ from learnctl_daemon.feature import Feature
 from learnctl_daemon.limits import Skip
 from learnctl_daemon.runs import Pass, Run
 from learnctl_learning import propose
+from learnctl_learning.findings import dropped
 from learnctl_learning.highlights import highlights
 from learnctl_learning.propose import Edit
 from learnctl_learning.steps import Step
-from learnctl_learning.text import clip, count, fingerprint, one_line
+from learnctl_learning.text import clip, fingerprint, one_line
 from learnctl_protocol.errors import Refusal
 from learnctl_state import instructions, promotion, proposals, signals
 from learnctl_state.changes import Changes
@@ -47,8 +48,8 @@ async def work(run: Run) -> None:
     changes = Changes(run.store)
     for edit in edits:
         _submit(run, changes, root, edit)
-    if dropped := len(reply.instruction_edits) - len(edits):
-        changes.report.append(f"Dropped {count(dropped, 'edit')} that failed the checks.")
+    given = len(reply.instruction_edits)
+    changes.report += dropped("edit", given=given, limit=propose.EDITS_LIMIT, kept=len(edits))
     run.commit(changes, "Edited the instructions")
 
 

@@ -8,10 +8,10 @@ from learnctl_daemon.feature import Feature
 from learnctl_daemon.limits import Skip
 from learnctl_daemon.passes import growth
 from learnctl_daemon.runs import Pass, Run
+from learnctl_learning.findings import dropped
 from learnctl_learning.scout import episodes, leads, survey
 from learnctl_learning.scout.leads import Lead
 from learnctl_learning.steps import Step
-from learnctl_learning.text import count
 from learnctl_state import chunks, signals
 from learnctl_state.changes import Changes
 from learnctl_state.scout import asked, history
@@ -40,8 +40,9 @@ async def work(run: Run) -> None:
     reply = await run.ask(survey.SYSTEM, prompt, survey.SurveyReply, max_tokens=6000)
     checked = await run_sync(survey.check, reply, witnessed, skills)
     changes = await growth.grow(run, shelf, checked, opened)
-    if dropped := len(reply.skill_updates) + len(reply.new_skills) - len(checked):
-        changes.report.append(f"Dropped {count(dropped, 'skill change')} that failed the checks.")
+    updates, new = len(reply.skill_updates), len(reply.new_skills)
+    limit = min(updates, survey.UPDATES_LIMIT) + min(new, survey.CREATIONS_LIMIT)
+    changes.report += dropped("skill change", given=updates + new, limit=limit, kept=len(checked))
     changes.then(lambda: asked.note(run.store, run.project.id, habits))
     run.commit(changes, "Learned from the use of skills")
 

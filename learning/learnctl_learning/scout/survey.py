@@ -49,7 +49,8 @@ def prompt(
     reasons = fence("leads", "\n".join(dict.fromkeys(one_line(lead.why) for lead in leads)))
     transcript = excerpt(shown, DETAIL)
     question = "Skip, update or create?"
-    return "\n\n".join([skills.render(transcript, opened), reasons, transcript, question])
+    most = f"Give {UPDATES_LIMIT} updates and {CREATIONS_LIMIT} new skills at most, the best first."
+    return "\n\n".join([skills.render(transcript, opened), reasons, transcript, most, question])
 
 
 def check(reply: SurveyReply, steps: Sequence[Step], skills: Catalogue) -> list[Idea]:
