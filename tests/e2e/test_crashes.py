@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from learnctl_learning.findings import FINDINGS_LIMIT
 from learnctl_protocol import wire
 from tests.conftest import LONG
 from tests.support.model import fact
@@ -63,6 +64,7 @@ def redo(box):
 def test_no_kill_loses_a_turn_repeats_a_result_orphans_a_process_or_passes_a_cap(box):
     chance, asked, rules = random.Random(None if LONG else 9), threading.Event(), []
     box.configure(passes={"scout": False}, reflect="off", limits={"daily_usd": 999})
+    run_window = [0.8]
     capped = box.repository("capped")
     box.configure(projects={str(capped): {"limits": {"deep_runs_per_day": CAP}}})
 
@@ -78,9 +80,13 @@ def test_no_kill_loses_a_turn_repeats_a_result_orphans_a_process_or_passes_a_cap
         return lambda: send(box, "Status"), 0.4
 
     def running():
-        rules.extend([f"Follow rule {len(rules) + n} here" for n in range(3)])
-        box.session().chat(*rules[-3:])
-        return lambda: send(box, "RunNow", name="distill", force=True), 0.08
+        """The window follows the machine's speed, so that kills land on both sides of a commit."""
+        behind = len(rules) - len(list(box.paths.library.rglob("follow-*.md")))
+        run_window[0] *= 2 if behind else 0.5
+        if behind + 3 <= FINDINGS_LIMIT:
+            rules.extend([f"Follow rule {len(rules) + n} here" for n in range(3)])
+            box.session().chat(*rules[-3:])
+        return lambda: send(box, "RunNow", name="distill", force=True), run_window[0]
 
     def running_to_the_cap():
         def run():

@@ -2,7 +2,7 @@ from collections import Counter
 
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from learnctl_learning.cleanup import batch, checks, confirm, layout
@@ -78,6 +78,7 @@ def test_untouched_text_keeps_its_bytes(text, data):
         edits.append(Edit(kind, (unit,), target, words))
     edits = layout.feasible(edits)
     after = layout.apply(edits).get(before, before)
+    assume("\n" in after.text or before.newline == "\n")  # one open line shows no line ending
 
     changed = {unit for edit in edits if edit.kind == "merge" for unit in edit.changed}
     kept = Counter(unit.text for unit in before.units if unit not in changed)
