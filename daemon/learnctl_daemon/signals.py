@@ -15,11 +15,10 @@ def on_steps(app: App, project: Project, steps: Sequence[Step]) -> None:
     found = signals.record(app.store, project.id, steps)
     if telling := sum(signal.kind in ("correction", "fix") for signal in found):
         turns.enrich(app.store, project.id, steps[0].session, telling)
-    keys = [FixKey.parse(signal.key) for signal in found if signal.kind == "fix"]
-    for failure in {
-        k.failure for k in keys if k.risk or app.settings(project).autonomy == "strict"
-    }:
-        _ask_about(app, project, failure)
+    if keys := [FixKey.parse(signal.key) for signal in found if signal.kind == "fix"]:
+        strict = app.settings(project).autonomy == "strict"
+        for failure in {key.failure for key in keys if key.risk or strict}:
+            _ask_about(app, project, failure)
 
 
 def _ask_about(app: App, project: Project, failure: str) -> None:

@@ -42,8 +42,7 @@ async def refresh(
 
 def known(app: App) -> list[str]:
     """By the library too, which can outlive the database."""
-    folders = (path.name for path in app.store.library.glob("projects/*/"))
-    return [*sorted({*folders, *(project.id for project in app.projects.all())}), GLOBAL.id]
+    return [*sorted(project.id for project in app.projects.everything()), GLOBAL.id]
 
 
 async def pick_up_here(app: App, scope: Scope) -> None:

@@ -77,3 +77,10 @@ def turns(steps: Iterable[Step]) -> Iterator[list[Step]]:
         turn.append(step)
     if turn:
         yield turn
+
+
+def by_session(steps: Iterable[Step]) -> list[Step]:
+    """Each session's steps together, the oldest session first. Of two with one id, the later."""
+    unique = sorted({step.id: step for step in steps}.values(), key=lambda step: step.id)
+    began = {step.session: step.at for step in reversed(unique)}
+    return sorted(unique, key=lambda step: (began[step.session], step.session))

@@ -53,7 +53,7 @@ NEXT: dict[State, tuple[State, ...]] = {
 """A state that is no key here is final: what is brought back gets a new number."""
 KEPT_DAYS = 30
 _KEPT: tuple[State, ...] = ("approved", "rejected", "expired", "displaced")
-_OPEN = "state IN ('waiting', 'stale')"
+OPEN = "state IN ('waiting', 'stale')"
 
 
 class Suggestion(Struct, frozen=True, omit_defaults=True):
@@ -247,11 +247,11 @@ def trim(store: Store, limits: Review) -> None:
     The newest always stays, as it may be one that a person has just asked for.
     """
     cutoff = store.clock() - limits.expire_days * DAY
-    for proposal in select(store, f"{_OPEN} AND at <= ?", cutoff):
+    for proposal in select(store, f"{OPEN} AND at <= ?", cutoff):
         move(store, proposal, "expired")
     newest = "id = (SELECT max(id) FROM proposals)"
     worth = f"{newest} DESC, state = 'waiting' DESC, item = '' DESC, id DESC"
-    surplus = f"id IN (SELECT id FROM proposals WHERE {_OPEN} ORDER BY {worth} LIMIT -1 OFFSET ?)"
+    surplus = f"id IN (SELECT id FROM proposals WHERE {OPEN} ORDER BY {worth} LIMIT -1 OFFSET ?)"
     for proposal in select(store, surplus, limits.max_waiting):
         move(store, proposal, "displaced")
 
@@ -269,7 +269,7 @@ def waiting(store: Store, projects: Sequence[str] | None = None) -> list[Proposa
 def queued(store: Store, projects: Sequence[str] | None = None) -> list[Proposal]:
     """The waiting and the stale, the oldest first."""
     among = "?1 = 'null' OR project IN (SELECT value FROM json_each(?1))"
-    return select(store, f"{_OPEN} AND ({among})", to_json(projects))
+    return select(store, f"{OPEN} AND ({among})", to_json(projects))
 
 
 def lapsed(store: Store, project: str) -> list[Proposal]:
@@ -279,7 +279,7 @@ def lapsed(store: Store, project: str) -> list[Proposal]:
 
 
 def room(store: Store, limits: Review) -> int:
-    return limits.max_waiting - int(store.db.value(f"SELECT count(*) FROM proposals WHERE {_OPEN}"))
+    return limits.max_waiting - int(store.db.value(f"SELECT count(*) FROM proposals WHERE {OPEN}"))
 
 
 def last_about(store: Store, project: str, item: str) -> Proposal | None:
@@ -304,7 +304,7 @@ def _merge(base: Changes, new: Suggestion, stage: Stage, trial: list[FileChange]
     the run, so what will not merge is filed alone, and at worst as it was first staged.
     """
     store = base.store
-    earlier = select(store, f"{_OPEN} AND project = ? AND target = ?", new.project, new.target)
+    earlier = select(store, f"{OPEN} AND project = ? AND target = ?", new.project, new.target)
     for old in earlier:
         move(store, old, "stale" if changed(store, old) else "waiting")
         if new.fingerprint in old.fingerprints:

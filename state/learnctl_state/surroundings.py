@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from learnctl_learning.signals.signal import HABITS, Signal, grouped
-from learnctl_learning.steps import Step
+from learnctl_learning.steps import Step, by_session
 from learnctl_state import chunks, remembered, signals, turns
 from learnctl_state.chunks import Chunk
 from learnctl_state.settings import Settings
@@ -30,9 +30,7 @@ def around(store: Store, settings: Settings, chunk: Chunk, marked: Sequence[Sign
     for signal in _elsewhere(store, chunk.project, marked, since):
         more += turns.select(store, "id = ?", signal.step)
     more = remembered.masked(store, [step for step in more if step.at >= since])
-    steps = sorted({step.id: step for step in (*more, *chunk.steps)}.values(), key=lambda s: s.id)
-    began = {step.session: step.at for step in reversed(steps)}
-    return sorted(steps, key=lambda step: (began[step.session], step.session))
+    return by_session([*more, *chunk.steps])
 
 
 def _elsewhere(

@@ -13,6 +13,7 @@ from learnctl_client.setup.plan import Plan
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import FileState
+from learnctl_state.skills.listing import read_json
 
 MANIFEST = ".claude-plugin/plugin.json"
 HOOKS = "hooks/hooks.json"
@@ -23,18 +24,18 @@ def folder(paths: Paths) -> Path:
 
 
 def is_installed(paths: Paths) -> bool:
-    return _read(folder(paths) / MANIFEST).get("name") == "learnctl"
+    return read_json(folder(paths) / MANIFEST).get("name") == "learnctl"
 
 
 def installed_version(paths: Paths) -> str:
-    return str(_read(folder(paths) / MANIFEST).get("version"))
+    return str(read_json(folder(paths) / MANIFEST).get("version"))
 
 
 def hooks(paths: Paths, *, shell: bool = False) -> dict[str, Any]:
     """The shell form suits any Claude Code. One older than 2.1.139 would drop `args`."""
     home = chosen_home(paths)
     arguments = ["emit", "--home", home] if home else ["emit"]
-    document = _read(bundled("plugin") / HOOKS)
+    document = read_json(bundled("plugin") / HOOKS)
     for groups in document["hooks"].values():
         for hook in (hook for group in groups for hook in group["hooks"]):
             hook.update(command=executable(), args=arguments)
@@ -64,11 +65,11 @@ def own_hooks(paths: Paths) -> dict[str, list[str]]:
 
 
 def plugin_hooks(paths: Paths) -> dict[str, list[str]]:
-    return _hook_commands(_read(folder(paths) / HOOKS))
+    return _hook_commands(read_json(folder(paths) / HOOKS))
 
 
 def user_settings(paths: Paths) -> dict[str, Any]:
-    return _read(paths.claude / "settings.json")
+    return read_json(paths.claude / "settings.json")
 
 
 def plan(paths: Paths) -> Plan:
@@ -85,7 +86,7 @@ def plan(paths: Paths) -> Plan:
         for path in sorted(source.glob("skills/**/*"))
         if path.is_file()
     }
-    files[target / MANIFEST] = _encode(_read(source / MANIFEST) | {"version": __version__})
+    files[target / MANIFEST] = _encode(read_json(source / MANIFEST) | {"version": __version__})
     kept_by_user = own_hooks(paths)  # these would otherwise run twice
     if rest := {k: v for k, v in hooks(paths)["hooks"].items() if k not in kept_by_user}:
         files[target / HOOKS] = _encode({"hooks": rest})
@@ -105,14 +106,6 @@ def remove_empty_folders(paths: Paths) -> None:
 
 def _files(top: Path) -> list[Path]:
     return sorted(Path(inner, name) for inner, _, names in os.walk(top) for name in names)
-
-
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        document = json.loads(file.read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return document if isinstance(document, dict) else {}
 
 
 def _encode(document: object) -> bytes:

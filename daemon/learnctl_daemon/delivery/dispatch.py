@@ -22,6 +22,7 @@ async def answer_hook(app: App, payload: bytes, entrypoint: str = "") -> bytes:
     if event.name == "Doctor":  # `learnctl doctor` checks that a hook's answer comes back
         return write_answer(event, HookAnswer(notices=[event.session]))
     answer = HookAnswer()
+    hooks = [feature.hooks[event.name] for feature in app.features if event.name in feature.hooks]
     with app.guard("hook.failed", hook=event.name):
         app.reader.read_soon(event.transcript)
         if event.name == "SessionEnd":
@@ -30,11 +31,10 @@ async def answer_hook(app: App, payload: bytes, entrypoint: str = "") -> bytes:
         project = app.projects.resolve(event.cwd, app.reader.start_of(event.transcript))
         if app.config.excludes(project, event.cwd) or not app.settings(project).enabled:
             return b""
-        for feature in app.features:
-            if hook := feature.hooks.get(event.name):
-                with app.guard("hook.failed", hook=event.name):
-                    await hook(app, project, event, answer)
-    if any(event.name in feature.hooks for feature in app.features):
+        for hook in hooks:
+            with app.guard("hook.failed", hook=event.name):
+                await hook(app, project, event, answer)
+    if hooks:
         times = app.hook_seconds.setdefault(event.name, deque(maxlen=_TIMED))
         times.append(time.monotonic() - began)
     return write_answer(event, answer)

@@ -14,12 +14,11 @@ from learnctl_learning.hooks import HookAnswer, HookEvent
 from learnctl_learning.steps import Step
 from learnctl_state import deliveries
 from learnctl_state.resolver import GLOBAL, Project
-from learnctl_state.skills import inventory, links, overlays, usage
+from learnctl_state.skills import inventory, links, overlays, provenance, usage
 from learnctl_state.skills.headers import header
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.store import Store
 
-_PARTS = frozenset({"skills", "commands", "agents", "provenance", "additions"})
 _LINKING = threading.Lock()
 _LINKED_AT: WeakKeyDictionary[Store, float] = WeakKeyDictionary()
 _STARTING_SECONDS = 60
@@ -40,7 +39,7 @@ def scopes_of(store: Store, paths: Sequence[Path]) -> set[str]:
         for path in paths
         if (scope := store.project_of(path))
         and path.is_relative_to(folder := store.folder(scope))
-        and _PARTS.intersection(path.relative_to(folder).parts[:1])
+        and provenance.FOLDERS.intersection(path.relative_to(folder).parts[:1])
     }
 
 

@@ -209,8 +209,9 @@ class Cleaning:
             lambda reply: checks.check(reply, shown.units),
             lambda: self._note(Plan(plan.documents, plan.seen | {u.key for u in shown.fresh})),
         )
-        resolutions = [edit for edit in self._allowed(found) if edit.kind == "resolve"]
-        others = [edit for edit in self._allowed(found) if edit.kind != "resolve"]
+        allowed = self._allowed(found)
+        resolutions = [edit for edit in allowed if edit.kind == "resolve"]
+        others = [edit for edit in allowed if edit.kind != "resolve"]
         verdicts = await self.confirmed([confirm.about(edit) for edit in others])
         return resolutions + [edit for edit, same in zip(others, verdicts, strict=True) if same]
 

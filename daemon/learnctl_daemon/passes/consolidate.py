@@ -6,6 +6,7 @@ from anyio.to_thread import run_sync
 from msgspec.structs import replace
 
 from learnctl_daemon.feature import Feature
+from learnctl_daemon.pacing import paced
 from learnctl_daemon.passes import cleaning
 from learnctl_daemon.runs import Pass, Run
 from learnctl_learning.cleanup.confirm import Question
@@ -79,7 +80,7 @@ async def _dated(
     run = job.run
     before, asked = seen.keys(run.store, [_dates_of(run)]), set()
     found: list[tuple[Lesson, Lesson]] = []
-    for number, each in enumerate(active, 1):
+    async for each in paced(run.app, active):
         if (new := lesson_pile.with_dates(run.store, each)) != each.lesson:
             mark = _mark("date", each)
             if mark not in before and len(found) == DATED_A_RUN:
@@ -87,8 +88,6 @@ async def _dated(
                 continue
             asked.add(mark)
             found += [] if mark in before else [(each.lesson, new)]
-        if number % PAGE == 0:
-            await run.app.give_way()
     wording = lesson_pile.wording
     verdicts = await job.confirmed([Question("dates", [wording(a)], wording(b)) for a, b in found])
     return {new.id: new for (_, new), same in zip(found, verdicts, strict=True) if same}, asked

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from learnctl_learning.excerpt import Detail
 from learnctl_learning.signals.shell import invocations
-from learnctl_learning.steps import Step
+from learnctl_learning.steps import Step, by_session
 from learnctl_learning.text import clip_middle
 
 DETAIL = Detail(words=2000, conclusion=160, commentary=160, command=200, failure=140, outside=0)
@@ -46,9 +46,7 @@ def episode(steps: Sequence[Step], mark: int, budget: int) -> list[Step]:
 def joined(episodes: Sequence[Sequence[Step]]) -> list[Step]:
     """Each step once and at its fullest, session by session, the oldest first."""
     steps = sorted((step for each in episodes for step in each), key=lambda step: len(step.text))
-    unique = sorted({step.id: step for step in steps}.values(), key=lambda step: step.id)
-    began = {step.session: step.at for step in reversed(unique)}
-    return sorted(unique, key=lambda step: (began[step.session], step.session))
+    return by_session(steps)
 
 
 def _tells(step: Step, concludes: bool) -> bool:

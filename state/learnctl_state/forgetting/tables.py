@@ -21,6 +21,7 @@ from learnctl_learning.transcript.parser import Carry
 from learnctl_state import fixes, lesson_index, lessons, snapshots
 from learnctl_state.database import to_json
 from learnctl_state.forgetting.target import Target
+from learnctl_state.skills import provenance
 from learnctl_state.store import Store
 
 Row = dict[str, Any]
@@ -35,7 +36,6 @@ _LABELS = frozenset(
     {"project", "session", "uuid", "kind", "state", "speaker", "channel", "outcome", "pass"}
 )
 _NUMBER = re.compile(r"[-+.e\d]+")
-_SKILL_FOLDERS = frozenset({"skills", "provenance", "additions", "commands", "agents"})
 
 
 class Sweep:
@@ -149,7 +149,7 @@ class Sweep:
             self._proposals.add(row["proposal"])
             return None
         self._operations.add(row["operation"])
-        in_skill = _SKILL_FOLDERS & {*self._relative(row["path"]).split("/")}
+        in_skill = provenance.FOLDERS & {*self._relative(row["path"]).split("/")}
         if not self._dry_run and (in_skill or not path.is_relative_to(self._store.library)):
             # Undoing the rest would leave half a skill, or move a line out and put it nowhere.
             snapshots.drop(self._store, "operation", row["operation"])

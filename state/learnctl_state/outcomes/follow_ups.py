@@ -93,6 +93,6 @@ def _once(
 
 
 def _withdraw(store: Store, project: str, target: str) -> None:
-    where = "state IN ('waiting', 'stale') AND project = ? AND target = ?"
+    where = f"{proposals.OPEN} AND project = ? AND target = ?"
     for proposal in proposals.select(store, where, project, target):
         proposals.move(store, proposal, "withdrawn")

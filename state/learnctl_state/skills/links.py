@@ -123,7 +123,7 @@ def _is_everywhere(skill: Skill) -> bool:
 
 def _sites(paths: Paths) -> dict[str, Site]:
     try:
-        return msgspec.json.decode(_registry(paths).read_bytes(), type=dict[str, Site])
+        return msgspec.json.decode(paths.links.read_bytes(), type=dict[str, Site])
     except (FileNotFoundError, msgspec.DecodeError):
         return {}
 
@@ -157,16 +157,12 @@ def _refresh(paths: Paths, site: Path, after: Site, targets: dict[str, Path]) ->
     for file in {*before.excluded, *after.excluded}:
         _exclude(Path(file), {p for each in known.values() for p in each.excluded.get(file, ())})
     if known != _sites(paths):
-        write_state(_registry(paths), FileState(msgspec.json.encode(known)))
+        write_state(paths.links, FileState(msgspec.json.encode(known)))
 
     for path in new:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.symlink_to(links[path])
     return sorted({*stale, *new})
-
-
-def _registry(paths: Paths) -> Path:
-    return paths.data / "links.json"
 
 
 def _exclude(file: Path, patterns: set[str]) -> None:

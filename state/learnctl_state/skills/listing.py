@@ -84,7 +84,7 @@ def read_json(path: Path) -> Table:
     """Claude Code's own files: one that is missing or half written says nothing."""
     try:
         found = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return {}
     return found if isinstance(found, dict) else {}
 

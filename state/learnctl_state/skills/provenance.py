@@ -27,6 +27,8 @@ from learnctl_state.changes import Changes
 from learnctl_state.skills import listing
 from learnctl_state.skills.originals import Origin
 
+FOLDERS = frozenset({"skills", "commands", "agents", "provenance", "additions"})
+
 
 class Fork(Struct):
     """The fork as it was made or last merged, without anybody's changes."""
