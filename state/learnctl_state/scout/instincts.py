@@ -8,11 +8,7 @@ from learnctl_learning.scout.clusters import Cluster, Instinct
 from learnctl_state import lessons
 from learnctl_state.store import Store
 
-# A project's lesson hides a global one with its id.
-_DELIVERED = """
-    project IN (?1, 'global') AND kind = 'instinct' AND delivered = 1 AND (project = ?1 OR id NOT IN
-        (SELECT id FROM lessons WHERE project = ?1 AND status = 'active'))
-"""
+_DELIVERED = f"project IN (?1, 'global') AND kind = 'instinct' AND delivered AND {lessons.UNHIDDEN}"
 
 
 class _Grouping(Struct):

@@ -62,6 +62,12 @@ async def test_a_projects_instinct_hides_the_global_one(h):
     assert (candidate.confidence, candidate.scope) == (0.7, "project")
 
 
+async def test_a_global_instinct_that_a_project_superseded_does_not_evolve_there(h):
+    instinct(h.store.folder("global"), "squash", 0.9)
+    instinct(h.store.folder(h.project_id) / "archive", "squash", 0.9, status="superseded")
+    assert (await evolve(h)).instincts == 0
+
+
 async def test_grouping_is_paid_for_once_until_the_instincts_change(h):
     h.configure(limits={"cooldown_seconds": 60})
     learn(h, 0.6, 0.6)
