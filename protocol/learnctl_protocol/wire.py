@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar, get_args
 from msgspec import Raw, Struct
 
 PROTOCOL = 1
-RELEASE = "0.1.0"
+RELEASE = "0.2.0"
 FRAME_LIMIT = 16 * 2**20
 HOOK = "hook"
 

@@ -17,7 +17,7 @@ import msgspec
 from learnctl_protocol.errors import Refusal
 
 SCHEMA = Path(__file__).with_name("schema")
-VERSION = 1
+VERSION = 2
 
 T = TypeVar("T")
 
