@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from learnctl_state import transcript_file
+from learnctl_state.transcripts import transcript_file
 
 _UUID_START = re.compile(rb"(?<=\")[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-)")
 

@@ -18,13 +18,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from learnctl_learning.signals import recall
-from learnctl_learning.signals.fixes import failure
-from learnctl_learning.signals.shell import invocations
+from learnctl_learning.mistakes import recall
+from learnctl_learning.mistakes.fixes import failure
+from learnctl_learning.mistakes.shell import invocations
 from learnctl_protocol.paths import Paths
-from learnctl_state import transcript_file
-from learnctl_state.resolver import Project
-from learnctl_state.scan import Scanner, Tally
+from learnctl_state.projects.resolver import Project
+from learnctl_state.signals.scan import Scanner, Tally
+from learnctl_state.transcripts import transcript_file
 
 ROWS = (
     "failed commands",

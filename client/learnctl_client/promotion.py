@@ -6,7 +6,7 @@ import click
 
 from learnctl_client.connection import ask
 from learnctl_client.output import report, say, show_diff, show_done
-from learnctl_learning.drafts import HOMES
+from learnctl_learning.drafts.draft_file import HOMES
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done, Scope
 from learnctl_protocol.messages.review import Promoted, PromoteTo

@@ -17,7 +17,7 @@ from textual.widgets import Footer, OptionList, Static
 
 from learnctl_client.connection import ask
 from learnctl_client.reviewing import details, edit_in_editor, flag
-from learnctl_learning.drafts import Home
+from learnctl_learning.drafts.draft_file import Home
 from learnctl_learning.inert import visible
 from learnctl_learning.text import one_line
 from learnctl_protocol.errors import Refusal

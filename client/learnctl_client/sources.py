@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from learnctl_learning import bundles
 from learnctl_learning.inert import visible
-from learnctl_learning.lesson_file import SUFFIXES
+from learnctl_learning.lessons import bundles
+from learnctl_learning.lessons.lesson_file import SUFFIXES
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal

@@ -13,19 +13,21 @@ import anyio
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
-from learnctl_daemon.reader import Reader
-from learnctl_daemon.scheduler import Scheduler
+from learnctl_daemon.runs.scheduler import Scheduler
+from learnctl_daemon.transcripts.reader import Reader
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import Problem
 from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import Progress
-from learnctl_state import config, lesson_index, operations
+from learnctl_state import config
 from learnctl_state.clock import Clock
 from learnctl_state.config import Config
 from learnctl_state.database import is_corruption
-from learnctl_state.projects import Projects
-from learnctl_state.resolver import GLOBAL, Project
+from learnctl_state.history import operations
+from learnctl_state.lessons import lesson_index
+from learnctl_state.projects.projects import Projects
+from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 

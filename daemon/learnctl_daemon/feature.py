@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from learnctl_learning.briefing import Item
-from learnctl_learning.hooks import HookAnswer, HookEvent
-from learnctl_learning.steps import Step
+from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.lessons.briefing import Item
+from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.messages.status import Problem
-from learnctl_state.resolver import Project
+from learnctl_state.projects.resolver import Project
 
 if TYPE_CHECKING:
     from learnctl_daemon.app import App
-    from learnctl_daemon.runs import Pass
+    from learnctl_daemon.runs.run import Pass
 
 Handler = Callable[["App", Any], Awaitable[object]]
 Hook = Callable[["App", Project, HookEvent, HookAnswer], Awaitable[None]]

@@ -4,9 +4,9 @@ import anyio
 
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import Feature
-from learnctl_daemon.watcher import refresh_lessons
-from learnctl_state import retention
+from learnctl_daemon.transcripts.watcher import refresh_lessons
 from learnctl_state.clock import HOUR, local_day
+from learnctl_state.transcripts import retention
 
 TICK_SECONDS = 60
 

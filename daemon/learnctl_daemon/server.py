@@ -16,7 +16,7 @@ from anyio.abc import SocketAttribute, SocketListener, SocketStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from learnctl_daemon.app import App, progress_sink
-from learnctl_daemon.delivery.dispatch import answer_hook
+from learnctl_daemon.hooks import answer_hook
 from learnctl_daemon.logs import log
 from learnctl_learning.redaction import redact
 from learnctl_protocol import wire

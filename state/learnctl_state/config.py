@@ -14,7 +14,7 @@ from msgspec import inspect
 
 from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
-from learnctl_state.resolver import Project, remote_key
+from learnctl_state.projects.resolver import Project, remote_key
 from learnctl_state.settings import GLOBAL_ONLY, PROJECT_ONLY, Settings
 
 FILE_LIMIT = 2**20

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from learnctl_learning.findings import FINDINGS_LIMIT
+from learnctl_learning.lessons.findings import FINDINGS_LIMIT
 from learnctl_protocol import wire
 from tests.conftest import LONG
 from tests.support.model import fact

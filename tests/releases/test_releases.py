@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from learnctl_client import __version__
-from learnctl_daemon.watcher import sync_lessons
+from learnctl_daemon.transcripts.watcher import sync_lessons
 from learnctl_protocol.messages.history import History
 from learnctl_protocol.messages.instincts import Instincts
 from learnctl_protocol.messages.lessons import Lessons

@@ -11,12 +11,12 @@ import msgspec
 
 from learnctl_daemon import logs
 from learnctl_daemon.app import App
-from learnctl_daemon.delivery.dispatch import answer_hook
+from learnctl_daemon.hooks import answer_hook
 from learnctl_daemon.housekeeping import do_chores
 from learnctl_daemon.registry import FEATURES
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.runs import RunNow
-from learnctl_state import lessons
+from learnctl_state.lessons import lessons
 from tests.support.sandbox import Sandbox
 
 

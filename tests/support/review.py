@@ -8,9 +8,10 @@ from learnctl_protocol.messages.review import (
     ReviewRenew,
     ReviewShow,
 )
-from learnctl_state import operations, proposals
-from learnctl_state.changes import Changes
-from learnctl_state.proposals import Suggestion
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
+from learnctl_state.review import proposals
+from learnctl_state.review.proposals import Suggestion
 from tests.support.sandbox import write
 
 LESSON = "Run make gen before the tests."

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from learnctl_learning.skills.authoring import Addition
 from learnctl_protocol.messages.skills import ForkSkill, ListSkills
-from learnctl_state import operations
-from learnctl_state.changes import Changes
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
 from learnctl_state.skills import forks, inventory
 from tests.support.mock_api import say, tool
 from tests.support.sandbox import write

@@ -16,7 +16,7 @@ from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import FindProject
 from learnctl_protocol.paths import Paths
 from learnctl_state import config as configs
-from learnctl_state.resolver import Project, Resolver
+from learnctl_state.projects.resolver import Project, Resolver
 from learnctl_state.settings import PROJECT_ONLY, Settings
 
 if TYPE_CHECKING:

@@ -31,7 +31,7 @@ def scan(places: tuple[Path, ...], full: bool, as_json: bool) -> None:
     PATH is a transcript, a folder of transcripts, or a folder that holds your projects. By default
     all of Claude Code's transcripts are read.
     """
-    from learnctl_state.scan_report import scan_report
+    from learnctl_state.signals.scan_report import scan_report
 
     with progress_bar() as progress:
         found = scan_report(Paths.locate(), places, time.time(), progress)

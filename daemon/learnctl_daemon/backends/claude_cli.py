@@ -9,8 +9,8 @@ import msgspec
 from learnctl_daemon.backends import claude_program
 from learnctl_daemon.backends.base import Call, Completion, Failure, Usage, http_failure
 from learnctl_daemon.backends.claude_program import SAFE_MODE_SINCE, dotted
-from learnctl_state import ledger
 from learnctl_state.database import to_json
+from learnctl_state.runs import ledger
 from learnctl_state.settings import Model
 
 _OVERHEAD_TOKENS = 3000  # what Claude Code adds to a prompt

@@ -11,11 +11,11 @@ from learnctl_learning.cleanup.batch import instructions
 from learnctl_learning.cleanup.confirm import Question
 from learnctl_learning.cleanup.edits import Invalid
 from learnctl_learning.cleanup.units import Document
-from learnctl_learning.excerpt import fence
 from learnctl_learning.inert import inert_line
 from learnctl_learning.redaction import REDACTED, redact
 from learnctl_learning.skills.authoring import DESCRIPTION_LIMIT
 from learnctl_learning.text import clip, fingerprint, one_line, overlap, terms
+from learnctl_learning.transcripts.excerpt import fence
 
 SYSTEM = instructions("survey")
 LISTING_BUDGET = 8000

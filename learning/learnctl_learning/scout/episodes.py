@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from learnctl_learning.excerpt import Detail
-from learnctl_learning.signals.shell import invocations
-from learnctl_learning.steps import Step, by_session
+from learnctl_learning.mistakes.shell import invocations
 from learnctl_learning.text import clip_middle
+from learnctl_learning.transcripts.excerpt import Detail
+from learnctl_learning.transcripts.steps import Step, by_session
 
 DETAIL = Detail(words=2000, conclusion=160, commentary=160, command=200, failure=140, outside=0)
 _OTHER_WORDS = 240

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from learnctl_learning.evidence import Evidence, Witness, cite
-from learnctl_learning.excerpt import fence
 from learnctl_learning.redaction import redact
 from learnctl_learning.scout import ideas, prompts
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.scout.clusters import Candidate
 from learnctl_learning.scout.ideas import Basis, Idea
-from learnctl_learning.steps import Step
+from learnctl_learning.transcripts.evidence import Evidence, Witness, cite
+from learnctl_learning.transcripts.excerpt import fence
+from learnctl_learning.transcripts.steps import Step
 
 SYSTEM = prompts.system("evolution", "additions", "creations")
 

@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from learnctl_learning.propose import lays_down_a_rule
+from learnctl_learning.review.propose import lays_down_a_rule
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.signals.requests import usual_skill
 from learnctl_learning.signals.signal import Group, Signal
-from learnctl_learning.steps import Step
 from learnctl_learning.text import count, fold
+from learnctl_learning.transcripts.steps import Step
 
 FIXES_FOR_A_STRUGGLE = 2
 SESSIONS_SHOWN = 3

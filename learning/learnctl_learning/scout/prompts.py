@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from learnctl_learning.excerpt import LEGEND
+from learnctl_learning.transcripts.excerpt import LEGEND
 
 
 def system(name: str, *writing: str) -> str:

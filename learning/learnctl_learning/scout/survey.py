@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from learnctl_learning.evidence import Witness
-from learnctl_learning.excerpt import excerpt, fence
 from learnctl_learning.scout import ideas, prompts
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.scout.episodes import DETAIL
 from learnctl_learning.scout.ideas import Basis, Idea
 from learnctl_learning.scout.leads import Lead
-from learnctl_learning.steps import Step
 from learnctl_learning.text import one_line
+from learnctl_learning.transcripts.evidence import Witness
+from learnctl_learning.transcripts.excerpt import excerpt, fence
+from learnctl_learning.transcripts.steps import Step
 
 SYSTEM = prompts.system("survey", "additions", "creations")
 UPDATES_LIMIT = 6

@@ -11,9 +11,9 @@ Rules that this module keeps:
 import re
 import unicodedata
 
-from learnctl_learning.signals.cues import patterns
-from learnctl_learning.steps import Step
+from learnctl_learning.signals.phrases import patterns
 from learnctl_learning.text import fingerprint
+from learnctl_learning.transcripts.steps import Step
 
 THRESHOLD = 0.5
 CLEAR = 1.0

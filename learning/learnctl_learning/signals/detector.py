@@ -11,8 +11,9 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from learnctl_learning.signals import corrections, fixes, preferences, requests, workflows
-from learnctl_learning.signals.shell import invocations
+from learnctl_learning.mistakes import fixes
+from learnctl_learning.mistakes.shell import invocations
+from learnctl_learning.signals import corrections, preferences, requests, workflows
 from learnctl_learning.signals.signal import (
     HABITS,
     SESSIONS_FOR_A_HABIT,
@@ -21,8 +22,8 @@ from learnctl_learning.signals.signal import (
     grouped,
     sighting,
 )
-from learnctl_learning.steps import Step
 from learnctl_learning.text import clip, one_line
+from learnctl_learning.transcripts.steps import Step
 
 _QUOTE_LIMIT = 300
 _CONTEXT_LIMIT = 160

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from learnctl_learning.signals.shell import Invocation
+from learnctl_learning.mistakes.shell import Invocation
 from learnctl_learning.signals.signal import Group, Signal, sighting
-from learnctl_learning.steps import Step
+from learnctl_learning.transcripts.steps import Step
 
 _SHORTEST, _LONGEST = 3, 5
 _THEN = " → "

@@ -5,7 +5,6 @@ from importlib.resources import files
 
 from msgspec import Struct
 
-from learnctl_learning.excerpt import fence
 from learnctl_learning.frontmatter import newline, split
 from learnctl_learning.inert import inert
 from learnctl_learning.redaction import redact
@@ -13,6 +12,7 @@ from learnctl_learning.skills.files import is_prose
 from learnctl_learning.skills.merge import Merge
 from learnctl_learning.skills.sections import Conflict
 from learnctl_learning.text import terms
+from learnctl_learning.transcripts.excerpt import fence
 
 SYSTEM = files(__package__).joinpath("conflicts.md").read_text("utf-8")
 TEXT_LIMIT = 24_000

@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from learnctl_learning.briefing import wrap
 from learnctl_learning.frontmatter import lines, split
-from learnctl_learning.hooks import CONTEXT_LIMIT
+from learnctl_learning.hosts.claude_code.hooks import CONTEXT_LIMIT
+from learnctl_learning.lessons.briefing import wrap
 from learnctl_learning.markdown import sections
 from learnctl_learning.skills.relocation import SKILL_DIR
 from learnctl_learning.text import utf16_length

@@ -13,10 +13,10 @@ from learnctl_learning.cleanup.units import Document
 from learnctl_learning.cleanup.weave import renumbered, weave
 from learnctl_learning.skills import authoring
 from learnctl_learning.skills.files import MAIN
-from learnctl_state import operations
-from learnctl_state.changes import Changes
 from learnctl_state.cleanup import texts
 from learnctl_state.clock import DAY
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
 from learnctl_state.skills import folders, library, usage
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.listing import entries

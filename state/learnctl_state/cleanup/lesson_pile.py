@@ -10,12 +10,12 @@ from learnctl_learning.cleanup import dates
 from learnctl_learning.cleanup.checks import ARROW
 from learnctl_learning.cleanup.edits import Edit, Invalid
 from learnctl_learning.cleanup.units import Document, Unit
-from learnctl_learning.lessons import LINE_LIMIT, RETIRED, Lesson
+from learnctl_learning.lessons.lesson import LINE_LIMIT, RETIRED, Lesson
 from learnctl_learning.text import count, fold
-from learnctl_state import evidence, lessons
-from learnctl_state.changes import Changes
 from learnctl_state.clock import local_day
-from learnctl_state.lessons import Stored
+from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import evidence, lessons
+from learnctl_state.lessons.lessons import Stored
 from learnctl_state.store import Store
 
 DECAYED = 0.1

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from learnctl_learning import drafts as draft_file
 from learnctl_learning import frontmatter
 from learnctl_learning.cleanup import dates
 from learnctl_learning.cleanup.edits import Edit
 from learnctl_learning.cleanup.units import Document
-from learnctl_state import drafts
-from learnctl_state.changes import Changes
+from learnctl_learning.drafts import draft_file
+from learnctl_state.drafts import drafts
+from learnctl_state.history.changes import Changes
 from learnctl_state.store import Store
 
 

@@ -13,11 +13,11 @@ from learnctl_learning.cleanup import dates
 from learnctl_learning.cleanup.units import Document
 from learnctl_learning.skills.files import is_prose
 from learnctl_protocol.errors import Refusal
-from learnctl_state import instructions
-from learnctl_state.changes import Changes
 from learnctl_state.cleanup import texts
-from learnctl_state.instructions import InstructionFile
-from learnctl_state.resolver import GLOBAL, Project
+from learnctl_state.history.changes import Changes
+from learnctl_state.hosts.claude_code import instructions
+from learnctl_state.hosts.claude_code.instructions import InstructionFile
+from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.skills.originals import host, originals
 from learnctl_state.store import Store
 

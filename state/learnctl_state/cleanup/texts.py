@@ -7,7 +7,7 @@ from learnctl_learning.cleanup import layout
 from learnctl_learning.cleanup.edits import Edit
 from learnctl_learning.cleanup.units import Document, split
 from learnctl_protocol.errors import Refusal
-from learnctl_state.changes import Changes
+from learnctl_state.history.changes import Changes
 
 FILE_LIMIT = 256 * 1024
 

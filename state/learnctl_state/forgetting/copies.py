@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from learnctl_learning.forgetting import Words
-from learnctl_state import transcript_file
+from learnctl_learning.forgetting.words import Words
 from learnctl_state.files import FILE_LIMIT
 from learnctl_state.forgetting.target import Target
-from learnctl_state.transcript_file import LINE_LIMIT, Position
+from learnctl_state.transcripts import transcript_file
+from learnctl_state.transcripts.transcript_file import LINE_LIMIT, Position
 
 
 def in_transcript(path: str, target: Target) -> tuple[bool, set[str]]:

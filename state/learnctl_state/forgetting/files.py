@@ -14,15 +14,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from learnctl_learning import drafts as draft_file
-from learnctl_learning import lesson_file
-from learnctl_learning.forgetting import GONE, Words
+from learnctl_learning.drafts import draft_file
+from learnctl_learning.forgetting.words import GONE, Words
+from learnctl_learning.lessons import lesson_file
 from learnctl_learning.skills.authoring import valid_name
 from learnctl_learning.text import slug
-from learnctl_state import drafts, lessons
+from learnctl_state.drafts import drafts
 from learnctl_state.files import LINK, FileState, read_state, sync_folders, write_state
 from learnctl_state.forgetting.target import Target, text_of
-from learnctl_state.resolver import GLOBAL
+from learnctl_state.lessons import lessons
+from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.store import Store
 
 Edits = dict[Path, FileState | None]

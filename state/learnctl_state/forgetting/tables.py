@@ -16,11 +16,13 @@ from typing import Any
 
 import msgspec
 
-from learnctl_learning.forgetting import GONE
-from learnctl_learning.transcript.parser import Carry
-from learnctl_state import fixes, lesson_index, lessons, snapshots
+from learnctl_learning.forgetting.words import GONE
+from learnctl_learning.hosts.claude_code.parser import Carry
 from learnctl_state.database import to_json
 from learnctl_state.forgetting.target import Target
+from learnctl_state.history import snapshots
+from learnctl_state.lessons import lesson_index, lessons
+from learnctl_state.mistakes import fixes
 from learnctl_state.skills import provenance
 from learnctl_state.store import Store
 

@@ -4,13 +4,14 @@ import difflib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from learnctl_learning.forgetting import Words
-from learnctl_learning.lessons import Lesson
-from learnctl_learning.signals.recall import Fix
+from learnctl_learning.forgetting.words import Words
+from learnctl_learning.lessons.lesson import Lesson
+from learnctl_learning.mistakes.recall import Fix
 from learnctl_protocol.errors import Refusal
-from learnctl_state import evidence, fixes, lessons, remembered
-from learnctl_state.lessons import Stored
-from learnctl_state.projects import Projects
+from learnctl_state.lessons import evidence, lessons, remembered
+from learnctl_state.lessons.lessons import Stored
+from learnctl_state.mistakes import fixes
+from learnctl_state.projects.projects import Projects
 from learnctl_state.store import Store
 
 TEXT_LIMIT = 2000

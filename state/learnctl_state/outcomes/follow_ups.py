@@ -2,11 +2,12 @@
 
 from learnctl_learning.text import clip, fingerprint
 from learnctl_protocol.messages.outcomes import Outcome
-from learnctl_state import operations, promotion, proposals
-from learnctl_state.changes import Changes
-from learnctl_state.lessons import Stored
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
+from learnctl_state.lessons.lessons import Stored
 from learnctl_state.outcomes.skills import Update
-from learnctl_state.proposals import Stage, Suggestion
+from learnctl_state.review import promotion, proposals
+from learnctl_state.review.proposals import Stage, Suggestion
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 

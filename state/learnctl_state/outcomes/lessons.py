@@ -12,18 +12,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from math import inf
 
-from learnctl_learning import outcomes
-from learnctl_learning.lessons import RETIRED, Lesson
-from learnctl_learning.outcomes import WINDOW, Tally
-from learnctl_learning.signals.recall import Fix
+from learnctl_learning.lessons.lesson import RETIRED, Lesson
+from learnctl_learning.mistakes.recall import Fix
+from learnctl_learning.outcomes import verdicts
+from learnctl_learning.outcomes.verdicts import WINDOW, Tally
 from learnctl_learning.signals.signal import Signal
 from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
-from learnctl_state import evidence, fixes, lessons, signals, turns
 from learnctl_state.clock import DAY, MINUTE
-from learnctl_state.lessons import Stored
+from learnctl_state.lessons import evidence, lessons
+from learnctl_state.lessons.lessons import Stored
+from learnctl_state.mistakes import fixes
 from learnctl_state.outcomes import follow_ups
 from learnctl_state.settings import Settings
+from learnctl_state.signals import sightings
 from learnctl_state.store import Store
+from learnctl_state.transcripts import turns
 
 _OVERTURNED_DAYS = 30
 
@@ -67,15 +70,15 @@ class History:
         for head, session in store.db.run(sql, project).fetchall():
             self.ran[head.partition(" ")[0]].add(session)
             yield
-        for signal in signals.corrections(store, project):
-            self.corrections.append((signal, outcomes.subject(signal.summary)))
+        for signal in sightings.corrections(store, project):
+            self.corrections.append((signal, verdicts.subject(signal.summary)))
             yield
 
 
 def of_lesson(history: History, stored: Stored) -> Outcome:
     """What was counted for the lessons that it was merged or moved from counts for it too."""
     store, project, lesson = history.store, stored.project, stored.lesson
-    programs = outcomes.programs_named(lesson.line, history.ran)
+    programs = verdicts.programs_named(lesson.line, history.ran)
     owners = evidence.owners(project, lesson)
     sql = "SELECT session, at, came_back_at FROM occasions WHERE project = ? AND item = ?"
     each_kept = [{row[0]: row[1:] for row in store.db.run(sql, *owner)} for owner in owners]
@@ -136,11 +139,11 @@ def _occasions(history: History, lesson: Lesson, programs: set[str]) -> Occasion
     quotes = evidence.of(history.store, history.project, lesson)
     cited = {quote.uuid for quote in quotes}
     said = {lesson.text, *(quote.quote for quote in quotes[-WINDOW:] if quote.speaker == "user")}
-    subjects = [outcomes.subject(words) for words in said]
+    subjects = [verdicts.subject(words) for words in said]
     came_back = {
         signal.session: signal.at
         for signal, about in history.corrections
-        if signal.uuid in cited or any(outcomes.same_subject(about, each) for each in subjects)
+        if signal.uuid in cited or any(verdicts.same_subject(about, each) for each in subjects)
     }
     could_have = set(came_back).union(*(history.ran[program] for program in programs))
     return {
@@ -171,11 +174,11 @@ def _split(found: Occasions, told: dict[str, float], since: float) -> tuple[list
 
 
 def _tally(found: Occasions, sessions: list[str]) -> Tally:
-    return outcomes.tally(found[session][1] is not None for session in sessions)
+    return verdicts.tally(found[session][1] is not None for session in sessions)
 
 
 def _outcome(before: Tally, after: Tally, programs: set[str], *, given: bool) -> Outcome:
-    verdict: Verdict = outcomes.of_lesson(before, after) if given else "not_given"
+    verdict: Verdict = verdicts.of_lesson(before, after) if given else "not_given"
     if given and not (before.came_back or after.came_back):
         verdict = "nothing_to_count"
     among = f"that ran {' or '.join(sorted(programs))}" if programs else "in which the agent worked"

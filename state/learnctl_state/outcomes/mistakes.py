@@ -8,10 +8,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from learnctl_learning.outcomes import same_subject, subject
-from learnctl_learning.signals.fixes import FixKey, as_code, quoted
+from learnctl_learning.mistakes.fixes import FixKey, as_code, quoted
+from learnctl_learning.outcomes.verdicts import same_subject, subject
 from learnctl_learning.signals.signal import Signal
-from learnctl_state import signals
+from learnctl_state.signals import sightings
 from learnctl_state.store import Store
 
 _UNCOUNTED = """
@@ -43,7 +43,7 @@ def find(store: Store, project: str, found: list[Mistake]) -> Iterator[None]:
     where = "project = ? AND kind IN ('correction', 'fix', 'failure')"
     fixed: dict[tuple[str, str], Mistake] = {}
     given: dict[str, list[tuple[set[str], Mistake]]] = defaultdict(list)
-    for signal in sorted(signals.select(store, where, project), key=lambda signal: signal.at):
+    for signal in sorted(sightings.select(store, where, project), key=lambda signal: signal.at):
         known = None
         if signal.kind == "fix":
             fixed.setdefault(FixKey.parse(signal.key)[:2], Mistake(signal, {}))

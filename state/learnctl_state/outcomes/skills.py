@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from learnctl_learning import outcomes
+from learnctl_learning.outcomes import verdicts
 from learnctl_protocol.messages.outcomes import Count, Outcome
-from learnctl_state import operations, snapshots
-from learnctl_state.changes import FileChange
 from learnctl_state.database import to_json
 from learnctl_state.files import read_state
-from learnctl_state.operations import Operation
+from learnctl_state.history import operations, snapshots
+from learnctl_state.history.changes import FileChange
+from learnctl_state.history.operations import Operation
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
@@ -77,11 +77,11 @@ def last_update(store: Store, skill: Skill, project: str) -> Update | None:
         " AND ?2 IN ('global', project) ORDER BY at",
         *(to_json([skill.name, *skill.aliases]), where),
     ).fetchall()
-    before = outcomes.tally(bool(corrected) for at, corrected in rows if at < operation.at)
-    after = outcomes.tally(bool(corrected) for at, corrected in rows if at >= operation.at)
+    before = verdicts.tally(bool(corrected) for at, corrected in rows if at < operation.at)
+    after = verdicts.tally(bool(corrected) for at, corrected in rows if at >= operation.at)
     if not before.could_have:
         return None
-    verdict, among = outcomes.of_skill(before, after), f"sessions that ran {skill.name}"
+    verdict, among = verdicts.of_skill(before, after), f"sessions that ran {skill.name}"
     outcome = Outcome(verdict, Count(*before), Count(*after), among)
     return Update(operation, where, list(files.values()), outcome)
 

@@ -6,12 +6,14 @@ from learnctl_learning.scout import leads
 from learnctl_learning.scout.catalogue import Catalogue, Entry
 from learnctl_learning.scout.leads import Lead
 from learnctl_learning.signals.signal import Kind, Signal
-from learnctl_learning.steps import Step
 from learnctl_learning.text import count, fingerprint
-from learnctl_state import remembered, signals, turns
+from learnctl_learning.transcripts.steps import Step
 from learnctl_state.database import to_json
+from learnctl_state.lessons import remembered
 from learnctl_state.scout import asked
+from learnctl_state.signals import sightings
 from learnctl_state.store import Store
+from learnctl_state.transcripts import turns
 
 _HABITS: tuple[Kind, ...] = ("request", "workflow")
 _REACH = 120  # steps on either side of a lead
@@ -24,7 +26,7 @@ def habits(
     worth, sizes = [], {}
     for kind in _HABITS:
         new = {signal.step for signal in found if signal.kind == kind}
-        for group in signals.recurring(store, project, kind) if new else ():
+        for group in sightings.recurring(store, project, kind) if new else ():
             name = fingerprint(kind, group.latest.key)
             if new.isdisjoint(signal.step for signal in group.sightings):
                 continue
@@ -41,7 +43,7 @@ def of_skill(store: Store, project: str, entry: Entry, shown: Sequence[int]) -> 
         " AND skill IN (SELECT value FROM json_each(?))"
     )
     names = to_json([entry.name, *entry.aliases])
-    found = signals.select(store, f"{where} AND step < ?", project, names, max(shown, default=0))
+    found = sightings.select(store, f"{where} AND step < ?", project, names, max(shown, default=0))
     other = [signal for signal in found if signal.step not in shown]
     why = (
         f"{entry.name} has run {count(entry.uses, 'time')}, and needed "

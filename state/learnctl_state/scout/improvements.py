@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from learnctl_learning.skills.authoring import Addition
-from learnctl_state.changes import Changes
-from learnctl_state.projects import Projects
+from learnctl_state.history.changes import Changes
+from learnctl_state.projects.projects import Projects
 from learnctl_state.skills import forks, inventory
 from learnctl_state.skills.inventory import Skill
 

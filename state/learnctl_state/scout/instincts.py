@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from learnctl_learning.confidence import strength
+from learnctl_learning.lessons.confidence import strength
 from learnctl_learning.scout import clusters
 from learnctl_learning.scout.clusters import Cluster, Instinct
-from learnctl_state import lessons
+from learnctl_state.lessons import lessons
 from learnctl_state.store import Store
 
 _DELIVERED = f"project IN (?1, 'global') AND kind = 'instinct' AND delivered AND {lessons.UNHIDDEN}"

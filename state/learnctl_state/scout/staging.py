@@ -8,10 +8,10 @@ from learnctl_learning.scout import ideas
 from learnctl_learning.scout.duplicates import offer
 from learnctl_learning.scout.ideas import Creation, Idea, Update
 from learnctl_learning.text import clip, fingerprint
-from learnctl_state import proposals
-from learnctl_state.changes import Changes
-from learnctl_state.proposals import Stage, Suggestion
-from learnctl_state.resolver import GLOBAL, Project
+from learnctl_state.history.changes import Changes
+from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.review import proposals
+from learnctl_state.review.proposals import Stage, Suggestion
 from learnctl_state.scout.improvements import Improvement
 from learnctl_state.settings import Settings
 from learnctl_state.skills import library

@@ -22,7 +22,7 @@ from learnctl_learning.skills.merge import Merge, merge
 from learnctl_learning.skills.shadowing import can_shadow
 from learnctl_learning.text import fingerprint
 from learnctl_protocol.errors import Refusal
-from learnctl_state.changes import Changes
+from learnctl_state.history.changes import Changes
 from learnctl_state.skills import folders, git, provenance
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.originals import Original

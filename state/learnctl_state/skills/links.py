@@ -18,7 +18,7 @@ from msgspec import Struct
 
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import FileState, read_state, write_state
-from learnctl_state.resolver import GLOBAL, Project, checkout_of
+from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of
 from learnctl_state.skills import provenance
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.listing import entries, is_ours

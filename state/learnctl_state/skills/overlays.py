@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from learnctl_learning.skills import overlay, relocation
 from learnctl_learning.skills.files import MAIN, File
-from learnctl_state.resolver import GLOBAL, Project
+from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.skills import folders, inventory, provenance
 from learnctl_state.skills.headers import header
 from learnctl_state.skills.inventory import Skill

@@ -23,7 +23,7 @@ from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.skills.files import MAIN
 from learnctl_learning.skills.relocation import Rewrites
 from learnctl_protocol.errors import Refusal
-from learnctl_state.changes import Changes
+from learnctl_state.history.changes import Changes
 from learnctl_state.skills import listing
 from learnctl_state.skills.originals import Origin
 

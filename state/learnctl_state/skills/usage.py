@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from learnctl_learning.signals.corrections import sounds_like_correction
-from learnctl_learning.steps import Step
+from learnctl_learning.transcripts.steps import Step
 from learnctl_state.database import to_json
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.store import Store

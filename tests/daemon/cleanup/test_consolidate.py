@@ -1,8 +1,8 @@
 import pytest
 
-from learnctl_learning.evidence import Evidence
-from learnctl_learning.lessons import Lesson
-from learnctl_state import evidence, lessons
+from learnctl_learning.lessons.lesson import Lesson
+from learnctl_learning.transcripts.evidence import Evidence
+from learnctl_state.lessons import evidence, lessons
 from tests.support import review
 from tests.support.cleanup import confirm, contradiction, merge, script, sent
 from tests.support.sandbox import tree, write

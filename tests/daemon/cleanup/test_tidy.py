@@ -4,7 +4,8 @@ import pytest
 
 from learnctl_learning.cleanup.units import Document, split
 from learnctl_protocol.messages.runs import RunNow
-from learnctl_state import drafts, instructions
+from learnctl_state.drafts import drafts
+from learnctl_state.hosts.claude_code import instructions
 from tests.support import review
 from tests.support.cleanup import contradiction, merge, move, script, sent
 from tests.support.sandbox import tree, write

@@ -2,13 +2,15 @@
 
 import pytest
 
-from learnctl_learning.drafts import HOMES
+from learnctl_learning.drafts.draft_file import HOMES
 from learnctl_learning.skills.authoring import Addition
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.review import PromoteTo, ReviewEdit, ReviewList, ReviewRetarget
-from learnctl_state import instructions, operations, proposals
-from learnctl_state.changes import Changes
-from learnctl_state.proposals import Suggestion
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
+from learnctl_state.hosts.claude_code import instructions
+from learnctl_state.review import proposals
+from learnctl_state.review.proposals import Suggestion
 from learnctl_state.skills import forks, inventory
 from tests.support import skills
 from tests.support.model import fact

@@ -4,7 +4,7 @@ import pytest
 
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.review import ReviewEdit, ReviewList
-from learnctl_state import fixes
+from learnctl_state.mistakes import fixes
 from tests.support.model import fact
 from tests.support.review import (
     approve,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from learnctl_daemon.passes import scout
+from learnctl_daemon.scout import scout
 from tests.support.mock_api import Reply
 from tests.support.model import fact
 from tests.support.review import listed, reject

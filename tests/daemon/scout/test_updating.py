@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from learnctl_daemon.passes import growth, scout
+from learnctl_daemon.scout import growth, scout
 from learnctl_protocol.messages.review import ReviewRenew
 from tests.support.mock_api import Reply
 from tests.support.review import approve, listed, show, undo

@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
-from learnctl_daemon import upstream
+from learnctl_daemon.skills import upstream
 from learnctl_protocol.messages.history import Undo
 from learnctl_protocol.messages.skills import ArchiveSkill, ShowSkill, SyncSkills
-from learnctl_state import proposals
-from learnctl_state.resolver import GLOBAL
+from learnctl_state.projects.resolver import GLOBAL
+from learnctl_state.review import proposals
 from tests.support.sandbox import tree, write
 from tests.support.skills import append, fork, improve, install_plugin, overlay, states, write_skill
 

@@ -1,6 +1,6 @@
 import pytest
 
-from learnctl_learning.lessons import Lesson
+from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.scout import clusters, duplicates
 from learnctl_learning.scout.catalogue import LISTING_LIMIT, Catalogue, Entry
 from learnctl_learning.scout.ideas import Creation

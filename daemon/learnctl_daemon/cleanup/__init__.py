@@ -1,0 +1,1 @@
+"""The passes that clean up lessons, skills and instruction files."""

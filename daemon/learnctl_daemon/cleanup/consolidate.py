@@ -1,0 +1,110 @@
+"""`consolidate`: archive what has lapsed, fix relative dates, and merge lessons that are one."""
+
+from functools import partial
+
+from anyio.to_thread import run_sync
+from msgspec.structs import replace
+
+from learnctl_daemon.cleanup import cleaning
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.pacing import paced
+from learnctl_daemon.runs.run import Pass, Run
+from learnctl_learning.cleanup.confirm import Question
+from learnctl_learning.lessons.lesson import RETIRED, Lesson
+from learnctl_learning.text import fingerprint
+from learnctl_state.cleanup import lesson_pile, seen
+from learnctl_state.cleanup.lesson_pile import LessonPile
+from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import lessons
+from learnctl_state.lessons.lessons import Stored
+
+PAGE = 200
+ARCHIVED_A_RUN = 200
+DATED_A_RUN = 60
+
+
+async def work(run: Run) -> None:
+    job, pile = cleaning.Cleaning(run), LessonPile(run.project.id)
+    active, lapsed = await _sorted(run)
+    run.result.more = len(lapsed) > ARCHIVED_A_RUN
+    dated: dict[str, Lesson] = {}
+    asked: set[str] | None = None
+    with job.if_possible():
+        dated, asked = await _dated(job, active)
+    current = [each._replace(lesson=dated.get(each.lesson.id, each.lesson)) for each in active]
+    plan = await job.plan(await run_sync(lesson_pile.documents, run.store, run.project.id, current))
+
+    changes = Changes(run.store)
+
+    def change(old: Lesson, new: Lesson, title: str, mark: str) -> None:
+        if pile.read(changes, old.id) == old:
+            job.submit(
+                changes, title, mark, partial(lessons.stage, project=run.project.id, lesson=new)
+            )
+        else:
+            job.left_alone(old.id)
+
+    for each in lapsed[:ARCHIVED_A_RUN]:
+        old, title = each.lesson, f"Archive {each.lesson.id}: {lesson_pile.why_retire(each)}"
+        new = old if old.status in RETIRED else replace(old, status="archived")
+        change(old, new, title, _mark("archive", each))
+    for each in (each for each in active if each.lesson.id in dated):
+        new = dated[each.lesson.id]
+        change(each.lesson, new, f"Date {new.id}: {new.line}", _mark("date", each))
+    if asked is not None:
+        changes.then(lambda: seen.note(run.store, _dates_of(run), asked))
+    job.carry_out(changes, plan, pile)
+    job.commit(changes, "Consolidated the lessons")
+
+
+async def _sorted(run: Run) -> tuple[list[Stored], list[Stored]]:
+    """Those that stay active, the best first, and those that belong in the archive."""
+    active: list[Stored] = []
+    lapsed: list[Stored] = []
+    where, last = f"project = ? AND id > ? ORDER BY id LIMIT {PAGE}", ""
+    while page := lessons.select(run.store, where, run.project.id, last):
+        last = page[-1].lesson.id
+        for each in page:
+            if lesson_pile.why_retire(each) and not _is_ruled_out(run, "archive", each):
+                lapsed.append(each)
+            elif each.lesson.status == "active" and each.lesson.text:
+                active.append(each)
+        await run.app.give_way()
+    return sorted(active, key=lambda each: -each.standing.rank), lapsed
+
+
+async def _dated(
+    job: cleaning.Cleaning, active: list[Stored]
+) -> tuple[dict[str, Lesson], set[str]]:
+    """The lessons whose new dates the model confirms, and all that it has been asked about."""
+    run = job.run
+    before, asked = seen.keys(run.store, [_dates_of(run)]), set()
+    found: list[tuple[Lesson, Lesson]] = []
+    async for each in paced(run.app, active):
+        if (new := lesson_pile.with_dates(run.store, each)) != each.lesson:
+            mark = _mark("date", each)
+            if mark not in before and len(found) == DATED_A_RUN:
+                run.result.more = True
+                continue
+            asked.add(mark)
+            found += [] if mark in before else [(each.lesson, new)]
+    wording = lesson_pile.wording
+    verdicts = await job.confirmed([Question("dates", [wording(a)], wording(b)) for a, b in found])
+    return {new.id: new for (_, new), same in zip(found, verdicts, strict=True) if same}, asked
+
+
+def _mark(what: str, stored: Stored) -> str:
+    return fingerprint(what, stored.project, stored.lesson.id, stored.lesson.fingerprint)
+
+
+def _is_ruled_out(run: Run, what: str, stored: Stored) -> bool:
+    return run.store.ruled_out.has("item", _mark(what, stored))
+
+
+def _dates_of(run: Run) -> str:
+    return str(run.store.folder(run.project.id))
+
+
+FEATURE = Feature(
+    passes=[Pass(name="consolidate", work=work, due=cleaning.due, locks=True, covers_global=True)]
+)

@@ -1,0 +1,53 @@
+"""`tidy`: the person's instruction files, memory and notes, and the drafts that wait."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from learnctl_daemon.cleanup import cleaning
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.runs.limits import Skip
+from learnctl_daemon.runs.run import Pass, Run
+from learnctl_learning.cleanup.edits import Edit
+from learnctl_learning.text import count
+from learnctl_state.cleanup import recent_drafts, sources, texts
+from learnctl_state.clock import DAY, local_day
+from learnctl_state.history.changes import Changes
+from learnctl_state.projects.resolver import GLOBAL
+
+
+async def work(run: Run) -> None:
+    store, project, job = run.store, run.project, cleaning.Cleaning(run)
+    if project != GLOBAL and not (project.root and Path(project.root).is_dir()):
+        raise Skip("nothing_new", "The project's folder is gone.")
+    since = local_day(store.clock() - sources.RECENT_DAYS * DAY)
+    files, notes = await run_sync(sources.documents, store, project, run.settings.tidy.paths, since)
+    run.result.report += notes
+    plan = await job.plan(
+        [*files, await run_sync(recent_drafts.document, store, project.id, since)]
+    )
+    # A draft waits for a person as it is, and so needs no second proposal about it.
+    plan.waiting = [edit for edit in plan.waiting if not any(d.closed for d in edit.documents)]
+    changes = Changes(store)
+    job.carry_out(changes, plan, _Pile(project.id))
+    job.commit(changes, f"Tidied {count(len(changes.files), 'file')}")
+
+
+class _Pile:
+    def __init__(self, project: str) -> None:
+        self._project = project
+
+    def holds(self, changes: Changes, edit: Edit) -> bool:
+        if edit.target.kind == "record":
+            return recent_drafts.holds(changes, self._project, edit)
+        return texts.holds(changes, edit)
+
+    def stage(self, changes: Changes, edits: Sequence[Edit]) -> None:
+        texts.stage(changes, [edit for edit in edits if edit.target.kind != "record"])
+        recent_drafts.stage(changes, self._project, [e for e in edits if e.target.kind == "record"])
+
+
+FEATURE = Feature(
+    passes=[Pass(name="tidy", work=work, due=cleaning.due, locks=True, covers_global=True)]
+)

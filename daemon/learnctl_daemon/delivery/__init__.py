@@ -1,1 +1,0 @@
-"""What answers each hook."""

@@ -1,0 +1,1 @@
+"""Reflection: writing drafts, and picking up the agent's own."""

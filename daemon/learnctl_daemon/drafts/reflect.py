@@ -1,0 +1,104 @@
+"""`reflect`: within a `distill` run, drafts from the sessions that are over."""
+
+from itertools import groupby
+
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.review import upkeep
+from learnctl_daemon.runs.limits import Skip
+from learnctl_daemon.runs.run import Pass, Run
+from learnctl_learning.drafts import draft_file, reflect
+from learnctl_learning.drafts.reflect import Reflected
+from learnctl_learning.text import count
+from learnctl_learning.transcripts.highlights import highlights
+from learnctl_state.clock import MINUTE, local_day
+from learnctl_state.drafts import drafts, reflections
+from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import evidence
+from learnctl_state.projects.resolver import Project
+from learnctl_state.review import proposals
+from learnctl_state.runs import chunks
+from learnctl_state.runs.chunks import Chunk, Span
+from learnctl_state.signals import sightings
+from learnctl_state.transcripts.turns import Session
+
+SESSIONS_PER_CALL = 8
+SESSION_BYTES = 1200
+SIGNAL_BYTES = 300  # more for each correction or fix, up to
+MOST_BYTES = 4200
+
+
+async def work(run: Run) -> None:
+    await run.backend()
+    chunk = run.read() if run.options.parked else await _read(run)
+    shown = []
+    for _, group in groupby(chunk.steps, key=lambda step: step.session):
+        steps = list(group)
+        found = sightings.among(run.store, run.project.id, steps)
+        marked = {signal.step for signal in found if signal.kind in ("correction", "fix")}
+        budget = min(SESSION_BYTES + SIGNAL_BYTES * len(marked), MOST_BYTES)
+        shown += highlights(steps, marked, budget)
+        await run.app.give_way()
+    changes = Changes(run.store)
+    if not shown:  # it has drafts already, or its turns were purged or forgotten
+        run.commit(changes)
+        raise Skip("nothing_new")
+    waiting = [p.title for p in proposals.waiting(run.store, [run.project.id]) if p.latest.draft]
+    reply = await run.ask(
+        reflect.SYSTEM, reflect.prompt(shown, waiting), reflect.ReflectReply, max_tokens=6000
+    )
+    written = sum(_stage(changes, run.project, each) for each in reflect.check(reply, chunk.steps))
+    run.commit(changes, f"Wrote {count(written, 'draft')}")
+    if written and not run.options.dry_run:
+        await upkeep.fill(run.app, run.project.id)
+
+
+def _ready(app: App, project: Project, requested: bool) -> list[Session]:
+    settings = app.settings(project)
+    due = reflections.due(app.store, settings, project.id)
+    idle = settings.idle_minutes * MINUTE
+    return [session for session in due if requested or session.over_at(idle) <= app.clock()]
+
+
+async def _read(run: Run) -> Chunk:
+    """Whole sessions, where other passes read on from an offset."""
+    ready = _ready(run.app, run.project, run.options.requested)
+    if not ready:
+        raise Skip("nothing_new")
+    batch, steps, drafted = ready[:SESSIONS_PER_CALL], [], set()
+    for name in drafts.ids(run.store, run.project.id):  # the files outlive the offsets
+        drafted.add(drafts.session_of(run.store, run.project.id, name))
+        await run.app.give_way()
+    for session in batch:
+        if session.session not in drafted:
+            steps += reflections.steps_of(run.store, run.project.id, session.session)
+            await run.app.give_way()
+    spans = [Span(session.session, 0, session.last_step) for session in batch]
+    history = batch[0].last_at < run.app.clock() - chunks.FRESH
+    run.chunk = Chunk(reflections.NAME, run.project.id, spans, steps, ready != batch, history)
+    run.result.more |= run.chunk.more
+    return run.chunk
+
+
+def _stage(changes: Changes, project: Project, found: Reflected) -> bool:
+    store, draft = changes.store, found.draft
+    name = drafts.id_for(found.key, draft)
+    path = drafts.path_of(store, project.id, name)
+    if drafts.is_known(changes, project.id, draft):
+        return False
+    text = draft_file.render(draft, local_day(found.evidence[0].at), project.name)
+    changes.write(path, text)
+    changes.fingerprints.append(draft.fingerprint)
+    changes.report.append(f"For review: {draft.title}")
+    changes.then(lambda: evidence.add(store, project.id, drafts.item(name), found.evidence))
+    return True
+
+
+REFLECT = Pass(
+    name=reflections.NAME,
+    work=work,
+    within="distill",
+    insists=lambda app, project, requested: bool(_ready(app, project, requested)),
+    switch=lambda settings: settings.reflect == "background",
+)
+FEATURE = Feature(passes=[REFLECT])

@@ -1,1 +1,0 @@
-"""What answers each command, one module per area."""

@@ -1,0 +1,58 @@
+"""What a session, or a subagent, is told as it starts, and the line that the person sees."""
+
+from collections.abc import Iterator
+
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.inert import visible
+from learnctl_learning.lessons.briefing import Briefing, compose
+from learnctl_learning.text import clip, count, one_line
+from learnctl_state.history.operations import USER
+from learnctl_state.lessons import deliveries, lessons
+from learnctl_state.projects.resolver import Project
+
+CANDIDATES = 200  # more than the largest budget has room for
+
+
+def briefing_for(app: App, project: Project) -> Briefing:
+    items = lessons.best(app.store, project.id, CANDIDATES)
+    for feature in app.features:
+        if feature.briefing:
+            items += feature.briefing(app, project)
+    return compose(items, app.settings(project).delivery.briefing_characters)
+
+
+async def brief(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    briefing = briefing_for(app, project)
+    if briefing.text:
+        answer.context.append(briefing.text)
+        given = [(item.project, item.id) for item in briefing.included]
+        deliveries.record(app.store, event.session, "briefing", given)
+
+
+async def start(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    await brief(app, project, event, answer)
+    if event.source != "compact":
+        answer.notices += (clip(one_line(visible(text)), 200) for text in _notices(app, project))
+
+
+def _notices(app: App, project: Project) -> Iterator[str]:
+    db, key = app.store.db, f"announced {project.id}"
+    learned, latest = db.run(
+        "SELECT count(DISTINCT l.path), max(o.id) FROM operations AS o"
+        " JOIN snapshots AS s ON s.operation = o.id JOIN lessons AS l ON l.path = s.path"
+        " WHERE o.id > ? AND o.project = ? AND o.actor != ? AND s.before IS NULL AND l.delivered",
+        *(db.get(key, int) or 0, project.id, USER),
+    ).fetchall()[0]
+    if learned:
+        db.put(key, latest)
+        yield f"learned {count(learned, 'lesson')} (learnctl lessons)"
+    for feature in app.features:
+        if feature.notices:
+            yield from feature.notices(app, project)
+    if problems := app.problems():
+        yield f"{problems[0].message} (learnctl status)"
+
+
+FEATURE = Feature(hooks={"SessionStart": start, "SubagentStart": brief})

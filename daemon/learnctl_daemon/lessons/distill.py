@@ -1,0 +1,95 @@
+"""`distill`: turns in, facts with verified evidence out."""
+
+from anyio.to_thread import run_sync
+
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.runs.limits import Skip
+from learnctl_daemon.runs.run import Pass, Run
+from learnctl_learning.lessons import distill
+from learnctl_learning.lessons.findings import FINDINGS_LIMIT, dropped
+from learnctl_learning.text import count
+from learnctl_learning.transcripts.steps import turns
+from learnctl_state.clock import HOUR
+from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import findings
+from learnctl_state.projects.resolver import Project
+from learnctl_state.runs import chunks, ledger, schedule
+from learnctl_state.runs.chunks import Chunk
+from learnctl_state.runs.schedule import Attempt
+
+FEWEST_TURNS = 4
+
+
+async def work(run: Run) -> None:
+    await run.backend()  # without one, even a few turns are left for when there is
+    chunk = run.read()
+    run.admit()
+    if _is_too_little(run, chunk):
+        changes = Changes(run.store)
+        changes.then(lambda: _pass_over(run, chunk))
+        run.commit(changes)
+        raise Skip("too_few_turns", f"Fewer than {FEWEST_TURNS} new turns.")
+    known = findings.known(run.store, run.project.id)
+    prompt = await run_sync(distill.prompt, chunk.steps, known)
+    reply = await run.ask(distill.SYSTEM, prompt, distill.DistillReply)
+    found = distill.check(reply, chunk.steps, known)
+    changes = Changes(run.store)
+    for finding in found:
+        findings.stage(changes, run.settings, "distill", run.project.id, finding)
+    changes.report += dropped("fact", given=len(reply.facts), limit=FINDINGS_LIMIT, kept=len(found))
+    run.commit(changes, f"Distilled {count(len(found), 'fact')}")
+
+
+def due(app: App, project: Project, last: Attempt | None) -> float | None:
+    settings = app.settings(project)
+    parts = [DISTILL, *app.scheduler.followers(DISTILL, project)]
+    waiting = [
+        item.session.first_at
+        for part in parts
+        if part.reads_turns
+        for item in chunks.unread(app.store, settings, part.name, project.id)
+    ]
+    if not waiting and not _insisted_on(app, project, requested=False):
+        return None
+    finished = (last and last.finished_at) or 0
+    # A backlog is worked off without the interval, but leaves half of the day's runs to new work.
+    used = ledger.runs_today(app.store, DISTILL.name, project.id)
+    if last and last.more and used < settings.pace.deep_runs / 2:
+        return finished
+    # Counting from the first unread session too keeps a run from landing on its opening turns.
+    since = max(finished, min([*waiting, app.clock()]) if waiting else 0)
+    return since + settings.pace.distill_hours * HOUR
+
+
+def _is_too_little(run: Run, chunk: Chunk) -> bool:
+    last = schedule.last_attempt(run.store, DISTILL.name, run.project.id)
+    if chunk.steps and (chunk.more or chunk.parked or (last and last.more)):
+        return False  # it is part of something larger
+    few = len(list(turns(chunk.steps))) < FEWEST_TURNS
+    return few and not _insisted_on(run.app, run.project, run.options.requested)
+
+
+def _insisted_on(app: App, project: Project, requested: bool) -> bool:
+    parts = app.scheduler.followers(DISTILL, project)
+    return any(part.insists and part.insists(app, project, requested) for part in parts)
+
+
+def _pass_over(run: Run, chunk: Chunk) -> None:
+    """The run's later parts skip these turns too, unless they have earlier ones still to read."""
+    for part in run.app.scheduler.followers(DISTILL, run.project):
+        unread = chunks.unread(run.store, run.settings, part.name, run.project.id)
+        level = {(item.session.session, item.after) for item in unread if part.reads_turns}
+        spans = [span for span in chunk.spans if (span.session, span.after) in level]
+        chunks.advance(run.store, chunk._replace(name=part.name, spans=spans))
+
+
+DISTILL = Pass(
+    name="distill",
+    work=work,
+    due=due,
+    cap=lambda settings: settings.pace.deep_runs,
+    locks=True,
+    reads_turns=True,
+)
+FEATURE = Feature(passes=[DISTILL])

@@ -1,0 +1,28 @@
+"""Telling the agent of the lessons that match a prompt. Usually none does."""
+
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.logs import log
+from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.lessons import remembering
+from learnctl_learning.lessons.briefing import wrap
+from learnctl_state.lessons import deliveries, recall_index
+from learnctl_state.projects.resolver import Project
+
+_LEAD = (
+    "Notes from the user's earlier sessions that may bear on this request. "
+    "What the user says now comes first."
+)
+
+
+async def recall(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    limit = app.settings(project).delivery.recall_lessons
+    if not (limit and event.words) or remembering.asked(event.words):
+        return
+    if items := recall_index.matching(app.store, project.id, event.session, event.words, limit):
+        answer.context.append(wrap("\n- ".join([_LEAD, *(item.line for item in items)])))
+        deliveries.record(app.store, event.session, "prompt", [(i.project, i.id) for i in items])
+        log.info("lessons.recalled", project=project.id, count=len(items))
+
+
+FEATURE = Feature(hooks={"UserPromptSubmit": recall})

@@ -1,0 +1,155 @@
+"""`why`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.outcomes.counting import history_of
+from learnctl_daemon.transcripts.watcher import sync_lessons
+from learnctl_learning.lessons import confidence
+from learnctl_learning.mistakes.recall import SESSIONS_FOR_THE_BRIEFING, Fix
+from learnctl_learning.text import count
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.outcomes import Change, Explanation, Quote, Why
+from learnctl_state.files import read_state
+from learnctl_state.history import operations, snapshots
+from learnctl_state.lessons import deliveries, evidence, lesson_index, lessons, lookup
+from learnctl_state.lessons.lessons import Stored
+from learnctl_state.mistakes import fixes
+from learnctl_state.outcomes.lessons import History, of_fix, of_lesson, overturned_by
+from learnctl_state.projects.resolver import GLOBAL
+from learnctl_state.store import Store
+
+
+def find_item(app: App, scope: Scope, wanted: str) -> Stored | Fix:
+    projects = dict.fromkeys([*(app.projects.all() if scope.all else [app.project(scope)]), GLOBAL])
+    return lookup.find(app.store, app.settings, list(projects), wanted, ordered=not scope.all)
+
+
+async def why(app: App, request: Why) -> Explanation:
+    await sync_lessons(app)
+    await app.reader.catch_up()
+    item = find_item(app, request.scope, request.id)
+    project = app.projects.get(item.project)
+    history = await history_of(app, project)
+    if isinstance(item, Fix):
+        reply = _of_fix(history, item, project.name)
+    else:
+        reply = _of_lesson(history, item, project.name)
+    if lesson_index.lift_of(app.store, project.id, reply.id):
+        reply.reasoning.append("It ranks higher in the briefing, because it seems to help.")
+    return reply
+
+
+def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanation:
+    store, (project, lesson, standing, path) = history.store, stored
+    heir = overturned_by(store, stored)
+    against = evidence.of(store, project, lesson, against=True)
+    against += evidence.of(store, project, heir.lesson)[:1] if heir else []
+    quotes = [
+        Quote(each.quote, each.speaker, each.session, each.at, each.branch, each in against)
+        for each in dict.fromkeys([*evidence.of(store, project, lesson), *against])
+    ]
+    owners = evidence.owners(project, lesson)
+    changes = _changes(store, [p for owner in owners for p in lessons.paths_of(store, *owner)])
+    written = operations.touching(store, [path])
+    left = snapshots.load(store, "operation", written[-1].id) if written else []
+    return Explanation(
+        id=lesson.id,
+        kind=lesson.kind,
+        project=project,
+        project_name=project_name,
+        text=lesson.line,
+        why_not=standing.why_not,
+        confidence=standing.confidence,
+        reasoning=list(_reasoning(stored)),
+        evidence=sorted(quotes, key=lambda quote: quote.at),
+        changes=changes,
+        deliveries=deliveries.of(store, owners),
+        outcome=of_lesson(history, stored),
+        path=str(path),
+        edited_by_hand=read_state(path) not in [each.after for each in left if each.path == path],
+    )
+
+
+def _reasoning(stored: Stored) -> Iterator[str]:
+    lesson, standing = stored.lesson, stored.standing
+    seen = confidence.tier(standing.sightings)
+    if standing.sightings:
+        yield f"Seen in {count(standing.sightings, 'session')}, which gives {seen:.2f}."
+        if standing.base > seen:
+            yield f"Its file starts it at {standing.base:.2f}, which is higher."
+    else:
+        starts = "it starts" if lesson.confidence is None else "its file starts it"
+        yield f"Not seen in any session, and {starts} at {standing.base:.2f}."
+    if number := standing.contradictions:
+        lost = number * confidence.CONTRADICTION
+        yield f"Contradicted in {count(number, 'session')}, which takes off {lost:.2f}."
+    if number := standing.quiet_weeks:
+        lost = number * confidence.QUIET_WEEK
+        yield f"Not seen in {count(number, 'active week')}, which takes off {lost:.2f}."
+    if lesson.stated:
+        yield "You said it outright, so it needs no more sightings and does not decay."
+    elif lesson.kind == "instinct":
+        yield f"An instinct is delivered from {confidence.THRESHOLD:.2f}."
+    else:
+        yield "For a fact, confidence only sets the rank."
+    if lesson.expires:
+        yield f"A note on the environment lapses after {confidence.EXPIRY_DAYS} days unseen."
+    if lesson.superseded_by:
+        yield f"It was replaced by {lesson.superseded_by}."
+
+
+def _of_fix(history: History, fix: Fix, project_name: str) -> Explanation:
+    reasoning = [
+        f"Seen to work in {count(fix.sessions, 'session')}, after: {fix.commands.error}",
+        "A known fix is recalled when its error comes back, and is in the briefing from"
+        f" {SESSIONS_FOR_THE_BRIEFING} sessions on.",
+    ]
+    if fix.key.risk:
+        reasoning.append(f"It {fix.key.risk}, so it needs your approval.")
+    return Explanation(
+        id=fix.id,
+        kind="fix",
+        project=fix.project,
+        project_name=project_name,
+        text=fix.observation,
+        why_not={"known": "", "waiting": "waiting for review"}.get(fix.state, fix.state),
+        confidence=None,
+        reasoning=reasoning,
+        evidence=[Quote(each.summary, "agent", each.session, each.at) for each in fix.sightings],
+        changes=_changes(history.store, [fixes.approval_path(history.store, fix.project, fix.id)]),
+        deliveries=deliveries.of(history.store, [(fix.project, fix.id)]),
+        outcome=of_fix(history, fix),
+    )
+
+
+def _changes(store: Store, paths: Sequence[Path]) -> list[Change]:
+    return [
+        Change(o.id, o.at, o.actor, o.summary, o.undone_by, _effect(store, o.id, paths))
+        for o in operations.touching(store, paths)
+    ]
+
+
+def _effect(store: Store, operation: int, paths: Sequence[Path]) -> str:
+    """Empty where the operation's summary says it better: a move, a merge, or a fix's approval."""
+    files = [each for each in snapshots.load(store, "operation", operation) if each.path in paths]
+    if any(each.path.parent.name not in lessons.FOLDERS.values() for each in files):
+        return ""
+    try:
+        before = [lessons.parse(each.before.data, each.path) for each in files if each.before]
+        after = [lessons.parse(each.after.data, each.path) for each in files if each.after]
+    except ValueError:  # a person had left the file unreadable
+        return ""
+    match before, after:
+        case [], [new]:
+            return f"written as “{new.line}”"
+        case [old], [new] if old.line != new.line:
+            return f"reworded to “{new.line}”"
+        case [old], [new] if old.status != new.status:
+            return f"{old.status} → {new.status}"
+    return ""
+
+
+FEATURE = Feature(handlers={Why: why})

@@ -1,0 +1,1 @@
+"""Telling the agent of failures that recur."""

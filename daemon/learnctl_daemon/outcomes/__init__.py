@@ -1,0 +1,1 @@
+"""Counting whether what was learned helps, and `report`."""

@@ -1,0 +1,138 @@
+"""`report`."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.outcomes import counting
+from learnctl_daemon.pacing import paced
+from learnctl_daemon.transcripts.watcher import sync_lessons
+from learnctl_learning.mistakes.recall import Fix
+from learnctl_learning.text import count
+from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
+from learnctl_protocol.messages.report import (
+    ItemRow,
+    Repeat,
+    Report,
+    ReportView,
+    SkillRow,
+    Spend,
+    Waiting,
+)
+from learnctl_state.clock import DAY, local_midnight
+from learnctl_state.database import to_json
+from learnctl_state.lessons import lessons
+from learnctl_state.outcomes import timeline
+from learnctl_state.outcomes.timeline import WITHIN
+from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.review import proposals
+
+_ORDER: tuple[Verdict, ...] = get_args(Verdict)
+_SKILLS = f"""
+    SELECT skill AS name, count(*) AS sessions, sum(corrected) AS corrected FROM skill_sessions
+    WHERE {WITHIN} GROUP BY skill
+"""
+_SPEND = f"""
+    SELECT pass AS name, count(*) AS calls, sum(tokens) AS tokens, sum(usd) AS usd FROM calls
+    WHERE {WITHIN} GROUP BY pass ORDER BY usd DESC
+"""
+
+
+async def report(app: App, request: Report) -> ReportView:
+    await sync_lessons(app)
+    await app.reader.catch_up()
+    store, now, scope = app.store, app.clock(), request.scope
+    chosen = app.projects.all() if scope.all else [app.project(scope)]
+    projects = list({project.id: project for project in (*chosen, GLOBAL)}.values())
+    ids = app.scope_ids(scope)
+    since = local_midnight(now - (request.days - 1) * DAY) if request.days else 0
+    repeated = []
+    for done, project in enumerate(projects):
+        await app.progress("Counting", done, len(projects))
+        for mistake in await counting.count_mistakes(app, project):
+            if any(at >= since for at in mistake.again.values()):
+                failed, sessions = mistake.first.kind == "fix", 1 + len(mistake.again)
+                repeated.append(
+                    Repeat(
+                        "failure" if failed else "correction", mistake.text, sessions, project.name
+                    )
+                )
+    unit, periods = timeline.periods(store, ids, since)
+    spend = store.db.rows(Spend, _SPEND, to_json(ids), since)
+    view = ReportView(
+        title="All projects" if scope.all else chosen[0].name,
+        at=now,
+        days=request.days,
+        unit=unit,
+        periods=periods,
+        sessions=sum(period.sessions for period in periods),
+        corrections=sum(period.corrections for period in periods),
+        repeats=sum(period.repeats for period in periods),
+        repeated=sorted(repeated, key=lambda each: -each.sessions),
+        lessons=await _lessons(app, projects),
+        skills=await _skills(app, projects, ids, since),
+        queue=[Waiting(each.id, each.at, each.title) for each in proposals.waiting(store, ids)],
+        spend=spend,
+        usd=sum(each.usd for each in spend),
+        next_steps=[],
+    )
+    view.next_steps = list(_next_steps(app, view))
+    return view
+
+
+async def _lessons(app: App, projects: list[Project]) -> list[ItemRow]:
+    sql = "SELECT item, count(DISTINCT session) FROM deliveries WHERE project = ? GROUP BY item"
+    rows = []
+    for project in projects:
+        found = {}
+        async for item, outcome in counting.measured(app, project):
+            found[item.id if isinstance(item, Fix) else item.lesson.id] = item, outcome
+        async for stored in paced(app, lessons.listed(app.store, [project.id])):
+            found.setdefault(stored.lesson.id, (stored, Outcome("not_given", Count(), Count(), "")))
+        told = dict(app.store.db.run(sql, project.id))
+        async for name, (item, outcome) in paced(app, found.items()):
+            if isinstance(item, Fix):
+                kind, text, why_not = "fix", item.shown.summary, ""
+            else:
+                kind, text, why_not = item.lesson.kind, item.lesson.line, item.standing.why_not
+            rows.append(
+                ItemRow(name, kind, project.name, text, why_not, told.get(name, 0), outcome)
+            )
+    rows.sort(key=lambda row: (_ORDER.index(row.outcome.verdict), -row.outcome.before.came_back))
+    return rows
+
+
+async def _skills(
+    app: App, projects: list[Project], ids: list[str] | None, since: float
+) -> list[SkillRow]:
+    """Those that ran, and those of the library even if they never did."""
+    await counting.record_skills(app)
+    rows = {row.name: row for row in app.store.db.rows(SkillRow, _SKILLS, to_json(ids), since)}
+    for project in projects:
+        for skill, update in await counting.library_skills(app, project):
+            name = next((n for n in (skill.name, *sorted(skill.aliases)) if n in rows), skill.name)
+            row = rows.setdefault(name, SkillRow(name, 0, 0))
+            if update and update.operation.at > (row.updated_at or 0):
+                row.updated_at, row.outcome = update.operation.at, update.outcome
+    return sorted(rows.values(), key=lambda row: (-row.sessions, row.name))
+
+
+def _next_steps(app: App, view: ReportView) -> Iterator[str]:
+    if not view.sessions:
+        if app.store.db.value("SELECT 1 FROM sessions LIMIT 1"):
+            widest = "`learnctl report --all`" + (", without --days," if view.days else "")
+            yield f"No session falls in this report. {widest} covers every one."
+        else:
+            yield "No session has been read yet. Run `learnctl install`, then work in Claude Code."
+    if all(row.kind == "fix" for row in view.lessons):
+        if app.config.settings.model.backend == "none":
+            yield "Lessons need a model: `learnctl install` lets you choose one."
+        elif view.sessions:
+            yield "`learnctl run-now` learns from these sessions now."
+        yield "`learnctl remember TEXT` stores a fact at once."
+    if view.queue:
+        yield f"{count(len(view.queue), 'proposal waits', 'proposals wait')}: `learnctl review`."
+
+
+FEATURE = Feature(handlers={Report: report})

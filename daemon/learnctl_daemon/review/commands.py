@@ -1,0 +1,189 @@
+"""`review`."""
+
+from contextlib import suppress
+
+import anyio.to_thread
+
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.review import upkeep
+from learnctl_learning.text import clip
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Done
+from learnctl_protocol.messages.review import (
+    Editable,
+    ProposalQuote,
+    ProposalView,
+    Queue,
+    ReviewApprove,
+    ReviewEdit,
+    ReviewList,
+    ReviewReject,
+    ReviewRenew,
+    ReviewRetarget,
+    ReviewShow,
+    ReviewText,
+)
+from learnctl_state.history import operations, snapshots
+from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import lessons
+from learnctl_state.review import decisions, destinations, overflow, preview, proposals, queue
+from learnctl_state.review.proposals import Proposal
+from learnctl_state.skills import inventory, library
+from learnctl_state.skills.inventory import Skill
+
+
+async def list_queue(app: App, request: ReviewList) -> Queue:
+    projects = app.scope_ids(request.scope)
+    await upkeep.pick_up_here(app, request.scope)
+    await upkeep.refresh(app, projects, looking=True)
+    views = []
+    for proposal in sorted(proposals.queued(app.store, projects), key=lambda p: p.state == "stale"):
+        views.append(_view(app, proposal))
+        await app.give_way()
+    held = []
+    for project in (projects or upkeep.known(app)) if request.with_held else ():
+        for each in overflow.listed(app.store, app.settings(app.projects.get(project)), project):
+            held += [each] if each else []
+            await app.give_way()
+    return Queue(views, held)
+
+
+async def show(app: App, request: ReviewShow) -> ProposalView:
+    proposal = await upkeep.find(app, request.scope, request.id)
+    queue.check(app.store, proposal, looking=True)
+    if proposal.state not in proposals.NEXT:
+        raise proposals.closed(proposal)
+    return await _in_full(app, proposal)
+
+
+async def approve(app: App, request: ReviewApprove) -> Done:
+    store = app.store
+    proposal = await upkeep.find(app, request.scope, request.id)
+    if request.adopt:
+        if not await _own_skill(app, proposal):
+            raise Refusal(f"{request.id} is not about a skill of your own.", "Leave out --adopt.")
+        proposal = proposals.get(store, proposal.id)  # as it is after the wait
+    if request.to and (home := destinations.named(request.to)) != proposal.latest.to:
+        decisions.retarget(store, proposal, home)
+    operation = decisions.approve(store, proposal)
+    verb = "Approved" if operation else "Noted, with no file to change"
+    lines = [f"{verb}: {clip(proposal.title, 300)}", *_effects(app, proposal, operation)]
+    if skill := await _own_skill(app, proposal):
+        if request.adopt:
+            changes = Changes(store)
+            try:
+                library.adopt(changes, skill, proposal.project)
+                summary, first = f"Adopt {skill.name}", operation
+                operation = operations.apply(changes, operations.USER, proposal.project, summary)
+                lines += [f"Applied it to the original, {skill.name}.", *changes.report]
+                lines.append(f"Operation {first} is the addition, and {operation} the adoption.")
+            except Refusal as refusal:
+                lines.append(f"The original is unchanged. {refusal.message} {refusal.hint}")
+        else:
+            lines.append(f"`learnctl skills adopt {skill.name}` applies it to your original too.")
+    return Done("\n".join(lines), operation)
+
+
+async def reject(app: App, request: ReviewReject) -> Done:
+    proposal = await upkeep.find(app, request.scope, request.id)
+    operation = decisions.reject(app.store, proposal)
+    way_back = "" if operation else f"\n`learnctl review renew {proposal.id}` brings it back."
+    return Done(f"Rejected: {clip(proposal.title, 300)}{way_back}", operation)
+
+
+async def retarget(app: App, request: ReviewRetarget) -> ProposalView:
+    proposal = await upkeep.find(app, request.scope, request.id)
+    decisions.retarget(app.store, proposal, destinations.named(request.to))
+    return await _in_full(app, proposal)
+
+
+async def renew(app: App, request: ReviewRenew) -> ProposalView:
+    proposals.trim(app.store, app.config.settings.review)
+    proposal = queue.numbered(app.store, request.id)
+    if proposal and proposal.state not in proposals.NEXT:
+        proposal = decisions.reopen(app.store, proposal)
+    else:
+        proposal = await upkeep.find(app, request.scope, request.id)
+        decisions.renew(app.store, proposal)
+    if proposal.state not in proposals.NEXT:
+        raise proposals.closed(proposal)
+    return await _in_full(app, proposal)
+
+
+async def text(app: App, request: ReviewText) -> Editable:
+    proposal = await upkeep.find(app, request.scope, request.id)
+    return Editable(*decisions.wording(app.store, proposal, request.file))
+
+
+async def edit(app: App, request: ReviewEdit) -> ProposalView:
+    proposal = await upkeep.find(app, request.scope, request.id)
+    decisions.edit(app.store, proposal, request.text, request.file)
+    return await _in_full(app, proposal)
+
+
+def _view(app: App, proposal: Proposal) -> ProposalView:
+    store, latest, each = app.store, proposal.latest, proposal.suggestions
+    quotes = dict.fromkeys(quote for suggestion in each for quote in suggestion.evidence)
+    return ProposalView(
+        id=proposal.id,
+        at=proposal.at,
+        project=proposal.project,
+        project_name=app.projects.get(proposal.project).name,
+        kind="draft" if latest.draft else latest.kind,
+        actor=latest.actor,
+        state=proposal.state,
+        title=proposal.title,
+        reason="\n".join(dict.fromkeys(s.reason for s in each if s.reason)),
+        doubt=" ".join(dict.fromkeys(s.doubt for s in each if s.doubt)),
+        problem=preview.problem(store, proposal),
+        to=latest.to,
+        item=latest.draft or latest.lesson or None,
+        paths=snapshots.paths(store, "proposal", proposal.id),
+        evidence=[ProposalQuote(q.quote, q.speaker, q.session, q.uuid, q.at) for q in quotes],
+        retargetable=decisions.can_retarget(store, proposal),
+        editable=decisions.can_edit(store, proposal),
+    )
+
+
+async def _in_full(app: App, proposal: Proposal) -> ProposalView:
+    view = _view(app, proposal)
+    view.diff = preview.diff(app.store, proposals.files(app.store, proposal))
+    if skill := await _own_skill(app, proposal):
+        view.adoptable = skill.name
+    return view
+
+
+async def _own_skill(app: App, proposal: Proposal) -> Skill | None:
+    """The skill that a proposal improves, if its original is the user's own."""
+    if proposal.latest.kind == "skill" and proposal.latest.skill:
+        project = app.projects.get(proposal.project)
+        skills = await anyio.to_thread.run_sync(inventory.inventory, app.store, project)
+        with suppress(Refusal):
+            skill = inventory.find(skills, proposal.latest.skill)
+            return skill if skill.original and skill.owner == "user" else None
+    return None
+
+
+def _effects(app: App, proposal: Proposal, operation: int | None) -> list[str]:
+    stored = lessons.get(app.store, proposal.project, proposal.latest.item)
+    held_back = stored.standing.why_not if stored and stored.lesson.status == "active" else ""
+    hint = f"`learnctl promote {proposal.latest.item} --to memory` delivers it at once."
+    unsure = [f"It is not delivered yet, for low confidence. {hint}"]
+    home = [f"Promoted to {proposal.latest.to}."] if proposal.latest.to else []
+    written = preview.written(app.store, operation) or home
+    return written + (unsure if held_back == "low confidence" else [])
+
+
+FEATURE = Feature(
+    handlers={
+        ReviewList: list_queue,
+        ReviewShow: show,
+        ReviewApprove: approve,
+        ReviewReject: reject,
+        ReviewRetarget: retarget,
+        ReviewText: text,
+        ReviewEdit: edit,
+        ReviewRenew: renew,
+    }
+)

@@ -1,0 +1,122 @@
+"""`propose`: recent work against the project's instructions, and edits for review."""
+
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.runs.limits import Skip
+from learnctl_daemon.runs.run import Pass, Run
+from learnctl_learning.lessons.findings import dropped
+from learnctl_learning.review import propose
+from learnctl_learning.review.propose import Edit
+from learnctl_learning.text import clip, fingerprint, one_line
+from learnctl_learning.transcripts.highlights import highlights
+from learnctl_learning.transcripts.steps import Step
+from learnctl_protocol.errors import Refusal
+from learnctl_state.history.changes import Changes
+from learnctl_state.hosts.claude_code import instructions
+from learnctl_state.review import promotion, proposals
+from learnctl_state.review.proposals import Suggestion
+from learnctl_state.signals import sightings
+
+READ_BYTES = 600_000  # of stored text; only highlights are sent
+READ_STEPS = 4000
+SIGNAL_BYTES = 600
+MOST_BYTES = 30_000
+FILE_LIMIT = 2**20
+_REMEMBERED = 20
+
+
+async def work(run: Run) -> None:
+    await run.backend()
+    root, claude = Path(run.project.root), run.app.paths.claude
+    steps, shown = await _read(run)
+    editable = {str(instructions.main_file(root).relative_to(root)): ""}
+    read_only = {}
+    for file in [*instructions.of_project(claude, root), *instructions.personal(claude)]:
+        text = _text(file.path) if file.in_force and file.kind != "memory_topic" else None
+        own = file.path.is_relative_to(root) and not file.path.is_relative_to(claude)
+        if text is not None and own and file.kind != "memory_index":
+            editable[str(file.path.relative_to(root))] = text
+        elif text:
+            read_only[file.path.name] = text
+    where = "project = ? AND state IN ('waiting', 'rejected', 'approved')"
+    earlier = proposals.select(run.store, where, run.project.id)
+    proposed = [s.title for p in earlier for s in p.suggestions if s.text or s.replaces or s.draft]
+    prompt = propose.prompt(shown, editable, read_only, proposed[-_REMEMBERED:])
+    reply = await run.ask(propose.SYSTEM, prompt, propose.ProposeReply, max_tokens=4000)
+    edits = propose.check(reply, steps, editable)
+    changes = Changes(run.store)
+    for edit in edits:
+        _submit(run, changes, root, edit)
+    given = len(reply.instruction_edits)
+    changes.report += dropped("edit", given=given, limit=propose.EDITS_LIMIT, kept=len(edits))
+    run.commit(changes, "Edited the instructions")
+
+
+async def _read(run: Run) -> tuple[list[Step], list[Step]]:
+    """The next chunk that could bear on the instructions, and its highlights.
+
+    The chunks before it are passed without a call.
+    """
+    while True:
+        chunk = run.read(max_bytes=READ_BYTES, max_steps=READ_STEPS)
+        run.result.more = chunk.more
+        await run.app.give_way()
+        marked = await _bearing(run, chunk.steps) if Path(run.project.root).is_dir() else set()
+        if marked:
+            break
+        run.commit(Changes(run.store))
+        if not chunk.more or run.options.dry_run:
+            raise Skip("nothing_new")
+    shown = []
+    for _, group in groupby(chunk.steps, key=lambda step: step.session):
+        steps = list(group)
+        if own := marked & {step.id for step in steps}:
+            shown += highlights(steps, own, len(own) * min(SIGNAL_BYTES, MOST_BYTES // len(marked)))
+        await run.app.give_way()
+    return chunk.steps, shown
+
+
+async def _bearing(run: Run, steps: list[Step]) -> set[int]:
+    """Corrections, rules laid down, fixes, and what the person keeps having to ask for."""
+    found = sightings.among(run.store, run.project.id, steps)
+    await run.app.give_way()
+    marked = {each.step for each in found if each.kind in ("correction", "fix", "request")}
+    return marked | {step.id for step in steps if propose.lays_down_a_rule(step)}
+
+
+def _submit(run: Run, changes: Changes, root: Path, edit: Edit) -> None:
+    path = root / edit.file
+    verb = "Add to" if not edit.replaces else "Change in" if edit.text else "Remove from"
+    elsewhere = not path.resolve().is_relative_to(root.resolve())
+    suggestion = Suggestion(
+        kind="instruction",
+        actor="propose",
+        project=run.project.id,
+        target=str(path),
+        title=f"{verb} {edit.file}: {clip(one_line(edit.text or edit.replaces), 200)}",
+        fingerprint=fingerprint("instruction", run.project.id, edit.replaces, edit.text),
+        reason=edit.reason,
+        evidence=edit.evidence,
+        doubt=edit.doubt or (f"{edit.file} is a link out of the project." if elsewhere else ""),
+        text=edit.text,
+        replaces=edit.replaces,
+        section=edit.section,
+    )
+    try:
+        proposals.submit(
+            changes, run.settings, suggestion, lambda c: promotion.stage(c, suggestion)
+        )
+    except Refusal as refusal:
+        changes.report.append(f"Dropped an edit. {refusal.message}")
+
+
+def _text(path: Path) -> str | None:
+    with suppress(OSError, UnicodeDecodeError):
+        return path.read_text("utf-8-sig") if path.stat().st_size <= FILE_LIMIT else None
+    return None
+
+
+FEATURE = Feature(passes=[Pass(name="propose", work=work, reads_turns=True)])

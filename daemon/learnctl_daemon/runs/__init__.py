@@ -1,0 +1,1 @@
+"""Running passes: when, and under which limits."""

@@ -1,0 +1,1 @@
+"""Growing skills from turns and from instincts."""

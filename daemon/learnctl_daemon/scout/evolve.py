@@ -1,0 +1,72 @@
+"""The two runs behind `evolve`: grouping instincts, and putting the groups to the scout."""
+
+from collections.abc import Sequence
+
+from learnctl_daemon.runs.run import Pass, Run
+from learnctl_daemon.scout import growth
+from learnctl_learning.scout import clusters, evolution
+from learnctl_learning.scout.clusters import Candidate, Instinct
+from learnctl_learning.text import count
+from learnctl_state.lessons import evidence
+from learnctl_state.projects.resolver import GLOBAL
+from learnctl_state.scout import asked, instincts
+from learnctl_state.store import Store
+
+CANDIDATES_PER_CALL = 5
+CANDIDATES_PER_RUN = 20  # so that one command cannot fill the review queue
+
+
+def grouping(found: list[Instinct]) -> Pass:
+    async def work(run: Run) -> None:
+        reply = await run.ask(clusters.SYSTEM, clusters.prompt(found), clusters.ClustersReply)
+        instincts.keep(run.store, run.project.id, found, clusters.check(reply, found))
+
+    return Pass(name="cluster", work=work, switch=lambda settings: True)
+
+
+def generating(candidates: Sequence[Candidate]) -> Pass:
+    async def work(run: Run) -> None:
+        await run.backend()
+        taken = candidates[:CANDIDATES_PER_RUN]
+        for start in range(0, len(taken), CANDIDATES_PER_CALL):
+            await _generate(run, taken[start : start + CANDIDATES_PER_CALL])
+        run.result.more = len(taken) < len(candidates)
+
+    return Pass(name="evolve", work=work, switch=lambda settings: True)
+
+
+def was_asked(store: Store, project: str, candidate: Candidate) -> bool:
+    return bool(asked.size(store, _home(project, candidate), candidate.fingerprint))
+
+
+async def _generate(run: Run, batch: Sequence[Candidate]) -> None:
+    store, shelf = run.store, await growth.shelf_of(run)
+    prompt = evolution.prompt(shelf.catalogue, batch)
+    reply = await run.ask(evolution.SYSTEM, prompt, evolution.EvolutionReply)
+    quotes = {
+        each.lesson.id: evidence.of(store, each.project, each.lesson)
+        for candidate in batch
+        for each in candidate.instincts
+    }
+    answers = evolution.check(reply, batch, shelf.catalogue, quotes)
+    changes = await growth.grow(run, shelf, [idea for idea in answers.values() if idea], ())
+    settled = []
+    for place, candidate in enumerate(batch):
+        what = f"the {candidate.kind} for {candidate.topic}"
+        if place not in answers:
+            changes.report.append(f"The scout saw no need of {what}.")
+        elif answers[place] is None:
+            changes.report.append(f"Dropped {what}: it failed the checks, and can be tried again.")
+            continue
+        settled.append(candidate)
+
+    def note() -> None:
+        for each in settled:
+            asked.note(store, _home(run.project.id, each), {each.fingerprint: len(each.instincts)})
+
+    changes.then(note)
+    run.commit(changes, f"Evolved {count(len(quotes), 'instinct')}")
+
+
+def _home(project: str, candidate: Candidate) -> str:
+    return GLOBAL.id if candidate.general else project

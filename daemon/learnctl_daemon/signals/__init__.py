@@ -1,0 +1,1 @@
+"""Finding signals as turns are stored."""

@@ -1,0 +1,1 @@
+"""Serving the library's skills, and following the originals of forks."""

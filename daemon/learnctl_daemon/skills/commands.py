@@ -1,0 +1,233 @@
+"""`skills`."""
+
+from collections.abc import Callable
+
+from anyio.to_thread import run_sync
+from msgspec.structs import asdict
+
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.skills import upstream
+from learnctl_daemon.skills.serving import anchored
+from learnctl_learning.diffs import unified
+from learnctl_learning.skills.files import File, Files
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages import skills as messages
+from learnctl_protocol.messages.common import Done, Scope
+from learnctl_protocol.messages.skills import SkillView
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
+from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.skills import (
+    folders,
+    forks,
+    inventory,
+    library,
+    notes,
+    overlays,
+    quarantine,
+    usage,
+)
+from learnctl_state.skills.inventory import Skill
+from learnctl_state.skills.listing import read_text
+from learnctl_state.skills.provenance import Place
+
+
+async def list_skills(app: App, request: messages.ListSkills) -> messages.SkillList:
+    await app.reader.catch_up()
+    source = inventory.archived if request.archived else inventory.inventory
+    views = []
+    everywhere = request.scope.all
+    for project in [GLOBAL, *app.projects.all()] if everywhere else [_project(app, request.scope)]:
+        skills = await run_sync(source, app.store, project)
+        shown = [skill for skill in skills if not everywhere or skill.scope == project.id]
+        for skill in shown:
+            views.append(_view(app, skill, skills))
+            await app.give_way()
+    return messages.SkillList(views)
+
+
+async def show(app: App, request: messages.ShowSkill) -> messages.SkillDetail:
+    await app.reader.catch_up()
+    project = _project(app, request.scope)
+    skills = await run_sync(inventory.inventory, app.store, project)
+    skill = inventory.find(skills, request.name)
+    return messages.SkillDetail(
+        **asdict(_view(app, skill, skills)),
+        text=read_text(skill.loaded),
+        notes=await run_sync(list, notes.of(skill)),
+        overlay=(await run_sync(overlays.of, app.store, skill, project.id)).text,
+    )
+
+
+async def diff(app: App, request: messages.DiffSkill) -> messages.SkillDiff:
+    project, skill = await _held(app, request.scope, request.name)
+    added = Place(app.store.folder(project.id), skill.name).additions
+    text = read_text(added) if skill.scope != project.id and not request.upstream else ""
+    found = unified(str(added), None, text.encode()) if text else ""
+    if skill.forked or not found:
+        base, other = await run_sync(forks.sides, Changes(app.store), skill)
+        if request.upstream:
+            other = await run_sync(folders.read, skill.original.path) if skill.original else {}
+        found = _diff(base, other) + found
+    return messages.SkillDiff(skill.name, found)
+
+
+async def fork(app: App, request: messages.ForkSkill) -> messages.Forked:
+    project = _project(app, request.scope)
+    skill = inventory.find(await run_sync(inventory.inventory, app.store, project), request.name)
+    path = str(skill.place.path)
+    if skill.in_library:
+        state = f", and is {skill.state}: {skill.reason}" if skill.reason else ""
+        return messages.Forked(skill.name, path, f"{skill.name} is already at {path}{state}", None)
+    if skill.scope == project.id:
+        app.projects.note(project, request.scope.cwd)
+    done = await _change(app, project, skill, "Fork", lambda changes: forks.fork(changes, skill))
+    return messages.Forked(skill.name, path, f"Forked {skill.name} to {path}", done)
+
+
+async def check(app: App, request: messages.CheckSkills) -> messages.SkillsChecked:
+    projects = _parts(app, request.scope)
+    problems = await upstream.check(app, projects)
+    found = [skill for project in projects for skill in await upstream.forks_of(app, project)]
+    quarantined = sorted({skill.name for skill in found if skill.state == "quarantined"})
+    return messages.SkillsChecked(len(found), quarantined, problems)
+
+
+async def sync(app: App, request: messages.SyncSkills) -> messages.SkillsSynced:
+    projects, name = _parts(app, request.scope), ""
+    if request.name:
+        project, skill = await _held(app, request.scope, request.name)
+        if not skill.forked:
+            raise Refusal(f"{skill.name} has no fork, so there is nothing to merge into.")
+        projects, name = [project if skill.scope == project.id else GLOBAL], skill.name
+    results = []
+    for project in projects:
+        results += await upstream.sync(app, project, requested=True, name=name)
+    await upstream.check(app, projects)
+    return messages.SkillsSynced(results)
+
+
+async def pin(app: App, request: messages.PinSkill) -> Done:
+    project, skill = await _held(app, request.scope, request.name)
+    verb = "Pin" if request.pinned else "Unpin"
+    done = await _change(app, project, skill, verb, lambda c: library.pin(c, skill, request.pinned))
+    return Done(f"{skill.name} is {'pinned' if request.pinned else 'not pinned'}.", done)
+
+
+async def adopt(app: App, request: messages.AdoptSkill) -> Done:
+    project, skill = await _held(app, request.scope, request.name)
+    report: list[str] = []
+
+    def stage(changes: Changes) -> None:
+        library.adopt(changes, skill, project.id)
+        report.extend(changes.report)
+
+    done = await _change(app, project, skill, "Adopt the fork of", stage)
+    return Done("\n".join(report), done)
+
+
+async def archive(app: App, request: messages.ArchiveSkill) -> Done:
+    project, skill = await _held(app, request.scope, request.name)
+    done = await _change(app, project, skill, "Archive", lambda c: library.archive(c, skill))
+    what = f"the fork of {skill.name}" if skill.forked else skill.name
+    return Done(f"Archived {what}. {skill.place.command('restore')} brings it back.", done)
+
+
+async def restore(app: App, request: messages.RestoreSkill) -> Done:
+    project = _project(app, request.scope)
+    live = await run_sync(inventory.inventory, app.store, project)
+    damaged = [skill for skill in live if skill.state == "quarantined" or _waived(skill)]
+    try:
+        skill = inventory.find(damaged + inventory.archived(app.store, project), request.name)
+    except Refusal:
+        message = f"No skill {request.name} is archived or quarantined."
+        raise Refusal(message, "`learnctl skills list --archived` shows the archive.") from None
+    if skill.state == "archived":
+        done = await _change(app, project, skill, "Restore", lambda c: library.restore(c, skill))
+        return Done(f"Restored {skill.name}.", done)
+    earlier = forks.last_written(app.store, skill)
+    names: list[str] = []
+    done = await _change(
+        app, project, skill, "Repair", lambda c: names.extend(forks.repair(c, skill, earlier))
+    )
+    return Done(f"Put back {', '.join(names)} in the fork of {skill.name}, from its base.", done)
+
+
+def _waived(skill: Skill) -> bool:
+    """Whether only its pin keeps a fork out of quarantine."""
+    recorded = skill.record.fork
+    return bool(skill.pinned and recorded and quarantine.losses(skill.place, recorded))
+
+
+def _project(app: App, scope: Scope) -> Project:
+    return anchored(app, app.project(scope))
+
+
+def _parts(app: App, scope: Scope) -> list[Project]:
+    return (
+        upstream.with_skills(app) if scope.all else [*dict.fromkeys((GLOBAL, _project(app, scope)))]
+    )
+
+
+async def _held(app: App, scope: Scope, name: str) -> tuple[Project, Skill]:
+    """Of several with one name, the library's, even if it is out of service."""
+    project = _project(app, scope)
+    skills = await run_sync(inventory.inventory, app.store, project)
+    return project, inventory.find(sorted(skills, key=lambda skill: not skill.in_library), name)
+
+
+async def _change(
+    app: App, project: Project, skill: Skill, verb: str, stage: Callable[[Changes], object]
+) -> int | None:
+    changes = Changes(app.store)
+    await run_sync(stage, changes)
+    operation = operations.apply(changes, operations.USER, skill.scope, f"{verb} {skill.name}")
+    await upstream.check(app, [*dict.fromkeys((GLOBAL, project))])
+    return operation
+
+
+def _view(app: App, skill: Skill, skills: list[Skill]) -> SkillView:
+    return SkillView(
+        name=skill.name,
+        kind=skill.kind,
+        origin=skill.origin,
+        owner=skill.owner,
+        state=skill.state,
+        reason=skill.reason,
+        project=skill.scope,
+        path=str(skill.path),
+        original=str(skill.original.path) if skill.original else None,
+        fork=None if not skill.forked else "shadow" if skill.shadows else "overlay",
+        pinned=skill.pinned,
+        description=skill.description,
+        **asdict(usage.of(app.store, skill, skills)),
+    )
+
+
+def _diff(before: Files, after: Files) -> str:
+    names = sorted({*before, *after})
+    return "".join(_file_diff(name, before.get(name), after.get(name)) for name in names)
+
+
+def _file_diff(name: str, old: File | None, new: File | None) -> str:
+    text = unified(name, old.data if old else None, new.data if new else None)
+    if old and new and old.mode != new.mode:
+        return f"{name}: mode {old.mode:o} is now {new.mode:o}\n{text}"
+    return text or ("" if old == new else f"{name}: an empty file is {'new' if new else 'gone'}\n")
+
+
+FEATURE = Feature(
+    handlers={
+        messages.ListSkills: list_skills,
+        messages.ShowSkill: show,
+        messages.DiffSkill: diff,
+        messages.ForkSkill: fork,
+        messages.CheckSkills: check,
+        messages.SyncSkills: sync,
+        messages.PinSkill: pin,
+        messages.AdoptSkill: adopt,
+        messages.ArchiveSkill: archive,
+        messages.RestoreSkill: restore,
+    }
+)

@@ -1,0 +1,174 @@
+"""Bringing originals' changes into their forks.
+
+- What merges by line or by section is applied at once, with no model.
+- What still conflicts goes to the model, and failing that to review. The fork serves meanwhile.
+- Unless a person asks, a merge that waits, was rejected or was undone is not tried again.
+- A fork has at most one merge in review, which is made again when either side changes.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from anyio.to_thread import run_sync
+from msgspec.structs import replace
+
+from learnctl_daemon.app import App
+from learnctl_daemon.logs import log
+from learnctl_daemon.runs.run import Options, Pass, Run
+from learnctl_learning.review.policy import ChangeKind
+from learnctl_learning.skills import conflicts
+from learnctl_learning.skills.sections import Conflict
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.skills import Synced
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
+from learnctl_state.projects.resolver import Project
+from learnctl_state.review import proposals
+from learnctl_state.review.proposals import Proposal, Suggestion
+from learnctl_state.skills import forks
+from learnctl_state.skills.inventory import Skill
+from learnctl_state.skills.provenance import Place
+from learnctl_state.store import Store
+
+NAME = "merge"
+
+
+async def sync(
+    app: App, project: Project, skills: Sequence[Skill], requested: bool
+) -> list[Synced]:
+    """`skills` are forks in one part of the library."""
+    results: list[Synced] = []
+    questions: list[tuple[Skill, list[Conflict]]] = []
+    may_ask = requested or app.settings(project).schedule == "auto"
+    for skill in skills:
+        found = await _merge(app, project, skill, requested, None if may_ask else {})
+        if isinstance(found, Synced):
+            results.append(found)
+        else:
+            questions.append((skill, found))
+    answers: dict[Conflict, str] = {}
+
+    async def work(run: Run) -> None:
+        for _, asked in questions:
+            prompt = conflicts.prompt(asked)
+            reply = await run.ask(conflicts.SYSTEM, prompt, conflicts.ConflictsReply)
+            answers.update(conflicts.check(reply, asked))
+
+    if questions:
+        kind = Pass(name=NAME, work=work, switch=lambda settings: True)
+        ran = await app.scheduler.run(kind, project, Options(requested))
+        for skill, _ in questions:
+            # From the files again: a person may have edited them while the model was asked.
+            found = await _merge(app, project, skill, requested, answers)
+            assert isinstance(found, Synced)
+            if found.outcome == "review" and ran.detail:
+                found.notes.append(f"The model gave no answer. {ran.detail}")
+            results.append(found)
+    return results
+
+
+def withdraw_abandoned(store: Store) -> None:
+    """The merges in review whose forks were archived, adopted or undone."""
+    for proposal in _in_review(store):
+        if not Place(store.folder(proposal.project), proposal.latest.skill).is_fork():
+            proposals.move(store, proposal, "withdrawn")
+
+
+async def _merge(
+    app: App,
+    project: Project,
+    skill: Skill,
+    requested: bool,
+    answers: Mapping[Conflict, str] | None,
+) -> Synced | list[Conflict]:
+    """Without `answers`, it returns any conflicts that the model should first be asked about."""
+    result, changes = Synced(skill.name, project.id, "skipped"), Changes(app.store)
+    if skill.state in ("quarantined", "orphaned"):
+        result.notes.append(f"It is {skill.state}: {skill.reason}.")
+        return result
+    try:
+        drift = await run_sync(forks.drift, changes, skill)
+        offered = _withdraw_outdated(app.store, skill, drift, replacing=bool(answers))
+        if drift is None:
+            return Synced(skill.name, project.id, "unchanged")
+        if requested:
+            app.store.ruled_out.remove("item", [drift.fingerprint])
+        elif app.store.ruled_out.has("item", drift.fingerprint):
+            raise Refusal("Its original has changed, and that merge was undone or rejected.")
+        elif offered and offered.state == "waiting":
+            return Synced(skill.name, project.id, "review")
+        # Each time that a person saves the fork, its merge is offered again, and at no cost.
+        may_ask = answers is None and (requested or not offered)
+        if may_ask and (asked := conflicts.askable(drift.merge)):
+            return asked
+        _submit(app, project, skill, changes, drift, answers or {}, result)
+        if drift.partial and result.outcome == "merged":
+            rest = await _merge(app, project, skill, requested, {})
+            assert isinstance(rest, Synced)
+            return replace(rest, notes=result.notes + rest.notes)
+    except Refusal as refusal:
+        result.notes += filter(None, (refusal.message, refusal.hint))
+    except OSError as error:
+        result.notes.append(f"Cannot use {error.filename}: {error.strerror}.")
+    return result
+
+
+def _submit(
+    app: App,
+    project: Project,
+    skill: Skill,
+    changes: Changes,
+    drift: forks.Drift,
+    answers: Mapping[Conflict, str],
+    result: Synced,
+) -> None:
+    settings, files = app.settings(project), drift.merge.settled(answers)
+    own = settings.skills.get(skill.name)
+    kind: ChangeKind = "cleanup"
+    notes = list(drift.merge.notes)
+    for name, conflict in drift.merge.conflicts:
+        where = f'{name}, under "{conflict.section}"' if conflict.section else name
+        if conflict not in answers:
+            kind = "judgement"
+            notes.append(f"Both sides changed {where}; the proposal keeps both wordings")
+        else:
+            if kind == "cleanup" and ((own and own.autonomy) or settings.autonomy) == "strict":
+                kind = "skill"
+            notes.append(f"The model settled a conflict in {where}")
+    suggestion = Suggestion(
+        kind=kind,
+        actor=NAME,
+        project=project.id,
+        target=f"merge into {skill.place.path}",
+        title=f"Merge the original's changes into the fork of {skill.name}",
+        fingerprint=drift.fingerprint,
+        reason="\n".join(notes),
+        skill=skill.name,
+    )
+    verdict = proposals.submit(
+        changes,
+        settings,
+        suggestion,
+        lambda staged: forks.stage(staged, skill, drift.theirs, files),
+    )
+    changes.report = notes
+    result.operation = operations.apply(changes, NAME, project.id, suggestion.title)
+    result.outcome, result.notes = "merged" if verdict == "applied" else "review", notes
+    log.info("skills.merged", name=skill.name, outcome=result.outcome, notes=notes)
+
+
+def _withdraw_outdated(
+    store: Store, skill: Skill, drift: forks.Drift | None, *, replacing: bool
+) -> Proposal | None:
+    """Returns the proposal that was made for this very drift, even if it is withdrawn now."""
+    offered = None
+    for proposal in _in_review(store):
+        if (proposal.project, proposal.latest.skill) == (skill.scope, skill.name):
+            if drift and drift.fingerprint in proposal.fingerprints:
+                offered = proposal
+            if proposal is not offered or replacing or proposals.changed(store, proposal):
+                proposals.move(store, proposal, "withdrawn")
+    return offered
+
+
+def _in_review(store: Store) -> list[Proposal]:
+    return [proposal for proposal in proposals.queued(store) if proposal.latest.actor == NAME]

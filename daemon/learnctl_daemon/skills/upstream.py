@@ -1,0 +1,193 @@
+"""Following the originals of forks, and keeping note of what is wrong with any fork.
+
+Originals are polled. Plugin updates, editors and git replace whole folders, which ends a watch on
+them, and a watch on their parents would cover most of Claude Code's folder. With no fork, nothing
+is polled.
+"""
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import anyio
+from anyio.to_thread import run_sync
+
+from learnctl_daemon.app import App
+from learnctl_daemon.feature import Feature
+from learnctl_daemon.logs import log
+from learnctl_daemon.skills import merge
+from learnctl_daemon.skills.serving import linkable, relink, scopes_of
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.skills import Synced
+from learnctl_protocol.messages.status import Problem
+from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.runs import schedule
+from learnctl_state.skills import folders, inventory, overlays, provenance
+from learnctl_state.skills.inventory import Skill
+from learnctl_state.skills.listing import entries, names_in
+from learnctl_state.store import Store
+
+POLL_SECONDS = 2
+SETTLE_SECONDS = 0.5
+_POLL_SHARE = 0.002  # of one core, at most, however many files there are
+
+
+@dataclass
+class _Following:
+    merging: anyio.Lock = field(default_factory=anyio.Lock)
+    woken: anyio.Event = field(default_factory=anyio.Event)
+    problems: dict[str, list[Problem]] = field(default_factory=dict)
+    """By project."""
+    unmerged: dict[tuple[str, str], Problem] = field(default_factory=dict)
+    """By project and skill."""
+
+
+_FOLLOWING: WeakKeyDictionary[App, _Following] = WeakKeyDictionary()
+
+
+def _following(app: App) -> _Following:
+    return _FOLLOWING.setdefault(app, _Following())
+
+
+def with_skills(app: App) -> list[Project]:
+    """`global`, and each project that has skills or additions in the library."""
+    parts = entries(app.store.library / "projects")
+    held = (p for p in parts if any(provenance.places(p)) or entries(p / "additions"))
+    return [GLOBAL, *(app.projects.get(part.name) for part in held)]
+
+
+async def forks_of(app: App, project: Project) -> list[Skill]:
+    """Those in this one part of the library."""
+    if not (recorded := set(names_in(app.store.folder(project.id) / "provenance"))):
+        return []
+    skills = await run_sync(inventory.inventory, app.store, project, recorded)
+    return [skill for skill in skills if skill.forked and skill.scope == project.id]
+
+
+async def check(app: App, projects: Sequence[Project]) -> list[Problem]:
+    """Put the links right, and note what `status` should show."""
+    await run_sync(relink, app.store, linkable(app, {project.id for project in projects}))
+    merge.withdraw_abandoned(app.store)
+    known = _following(app).problems
+    for project in projects:
+        found = await run_sync(_problems, app.store, project)
+        for problem in found:
+            if problem not in known.get(project.id, ()):
+                log.warning("skills.problem", project=project.id, problem=problem.message)
+        known[project.id] = found
+    return [problem for project in projects for problem in known[project.id]]
+
+
+async def sync(app: App, project: Project, *, requested: bool, name: str = "") -> list[Synced]:
+    following = _following(app)
+    async with following.merging:
+        forks = await forks_of(app, project)
+        chosen = [skill for skill in forks if name in ("", skill.name)]
+        results = await merge.sync(app, project, chosen, requested)
+    for key in [key for key in following.unmerged if key[0] == project.id and name in ("", key[1])]:
+        del following.unmerged[key]
+    serving = {skill.name: skill for skill in forks if skill.state == "active"}
+    for result in results:
+        if result.outcome == "skipped" and result.name in serving:
+            following.unmerged[project.id, result.name] = Problem(
+                f"The fork of {result.name} is behind. {' '.join(result.notes)}",
+                f"{_command('sync', serving[result.name], project)} tries again.",
+            )
+    return results
+
+
+async def follow(app: App) -> None:
+    following = _following(app)
+    while True:
+        following.woken = anyio.Event()
+        projects = with_skills(app)
+        paths = _watched(app, [skill for each in projects for skill in await forks_of(app, each)])
+        seen = await run_sync(_stamps, paths)
+        await check(app, list({*projects, *map(app.projects.get, following.problems)}))
+        for project in projects:
+            off = not app.settings(project).enabled or app.config.excludes(project)
+            if not off and not schedule.paused_until(app.store):
+                await sync(app, project, requested=False)
+        now, pause = seen, float(POLL_SECONDS)
+        while now == seen and not following.woken.is_set():
+            with anyio.move_on_after(pause if paths else None):
+                await following.woken.wait()
+            began = time.monotonic()
+            now = await run_sync(_stamps, paths)
+            pause = min(30, max(POLL_SECONDS, (time.monotonic() - began) / _POLL_SHARE))
+        while True:  # a half-written original is not merged
+            await anyio.sleep(SETTLE_SECONDS)
+            seen, now = now, await run_sync(_stamps, paths)
+            if now == seen:
+                break
+
+
+def on_change(app: App, paths: Sequence[Path]) -> None:
+    if scopes_of(app.store, paths):
+        _following(app).woken.set()
+
+
+async def look_again(app: App) -> None:
+    """For what changed while learnctl was paused or switched off."""
+    _following(app).woken.set()
+
+
+def problems(app: App) -> list[Problem]:
+    following = _following(app)
+    found = (problem for each in following.problems.values() for problem in each)
+    return [*found, *following.unmerged.values()]
+
+
+def _problems(store: Store, project: Project) -> list[Problem]:
+    root = store.folder(project.id)
+    added = {path.stem for path in entries(root / "additions")}
+    if not (wanted := {*added, *names_in(root / "provenance")}):
+        return []
+    found = []
+    where = "" if project == GLOBAL else f" in {project.name}"
+    for skill in inventory.inventory(store, project, wanted):
+        own = skill.scope == project.id
+        if skill.state == "quarantined" and own:
+            message = f"The fork of {skill.name}{where} is quarantined: {skill.reason}."
+            hint = skill.hint or f"{_command('restore', skill, project)} puts back what it lost."
+            found.append(Problem(message, hint))
+        elif (own or skill.name in added) and overlays.of(store, skill, project.id).too_long:
+            message = (
+                f"The additions to {skill.name}{where} are too long for an overlay,"
+                " so the agent is told to read them from the fork."
+            )
+            adoptable = skill.forked and skill.owner == "user"
+            other = f", or {_command('adopt', skill, project)}" if adoptable else ""
+            found.append(Problem(message, f"Shorten them{other}."))
+    return found
+
+
+def _command(verb: str, skill: Skill, project: Project) -> str:
+    """`status` shows every project's problems, wherever it is run."""
+    return skill.place.command(verb, *(() if project == GLOBAL else ("--project", project.id)))
+
+
+def _watched(app: App, forks: Sequence[Skill]) -> list[Path]:
+    paths = {Path(skill.record.fork.source) for skill in forks if skill.record.fork}
+    paths |= {skill.original.path for skill in forks if skill.original}
+    if any(skill.origin == "plugin" for skill in forks):
+        names = ("settings.json", "plugins/installed_plugins.json")
+        paths |= {app.paths.claude / name for name in names}
+    return sorted(paths)
+
+
+def _stamps(paths: Sequence[Path]) -> list[object]:
+    found: list[object] = []
+    for path in paths:
+        with suppress(OSError, Refusal):
+            for file in [path / name for name in folders.sizes(path)] if path.is_dir() else [path]:
+                stat = os.stat(file, follow_symlinks=file.is_file())
+                found.append((file, stat.st_ino, stat.st_size, stat.st_ctime_ns))
+    return found
+
+
+FEATURE = Feature(tasks=[follow], chores=[look_again], on_change=on_change, problems=problems)

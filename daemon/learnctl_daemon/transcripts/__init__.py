@@ -1,0 +1,1 @@
+"""Watching transcripts, and storing their turns."""

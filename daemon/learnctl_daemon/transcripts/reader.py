@@ -1,0 +1,220 @@
+"""Bringing the store up to date with the transcripts.
+
+A slice's steps and offset are committed together, and only if it starts at the stored offset.
+So any number of tasks may read the same file, and a crash loses or repeats nothing.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import anyio
+import anyio.to_thread
+
+from learnctl_daemon.logs import log
+from learnctl_daemon.transcripts.intake import Intake
+from learnctl_daemon.transcripts.read_ahead import Result, read_ahead
+from learnctl_protocol.messages.status import Reading
+from learnctl_state import database
+from learnctl_state.transcripts import transcript_file
+from learnctl_state.transcripts.transcript_file import Position, Slice
+
+if TYPE_CHECKING:
+    from learnctl_daemon.app import App
+
+
+READ_AHEAD_BYTES = 8 * 2**20  # less than this is read before a child process would have started
+# A step changes up to four pages. The log must stay well short of the size at which SQLite
+# checkpoints by itself, as hooks then wait for the disk.
+_STEPS_PER_CHECKPOINT = 2500
+_BATCH = 20  # slices in one transaction, while nobody is in a session
+_QUIET_SECONDS = 60
+
+Files = dict[str, tuple[int, int]]
+"""Each transcript's size and time of change, the newest first."""
+
+
+class Reader:
+    def __init__(self, app: "App") -> None:
+        self._app = app
+        self._queue: dict[str, None] = {}
+        self._wake = anyio.Event()
+        self._behind = False
+        self._progress: tuple[int, int] | None = None
+        self._backlog: Files = {}
+        self._steps = 0
+        self._woken_at = 0.0
+        self.unreadable: dict[str, str] = {}
+
+    def read_soon(self, path: str) -> None:
+        self._woken_at = self._app.clock()
+        if os.path.isabs(path) and "\0" not in path and transcript_file.is_transcript(path):
+            self._queue[path] = None
+            self._wake.set()
+
+    async def work(self) -> None:
+        while True:
+            await self._wake.wait()
+            self._wake = anyio.Event()
+            queue, self._queue, behind, self._behind = self._queue, {}, self._behind, False
+            for path in queue:
+                with self._app.guard("transcript.failed", path=path):
+                    await self.read(path)
+            if behind:
+                await self.catch_up()
+
+    async def read(self, path: str) -> None:
+        """Read one transcript to its end."""
+        if not (transcript_file.is_transcript(path) and os.path.isfile(path)):
+            return
+        path, automated = os.path.realpath(path), self._app.config.settings.include_automated
+        while True:
+            old = self._position(path)
+            try:
+                read = transcript_file.read_slice(old, include_automated=automated)
+            except OSError as error:
+                if path not in self.unreadable:
+                    log.warning("transcript.unreadable", path=path, error=error.strerror)
+                self.unreadable[path] = error.strerror or ""
+                return
+            await self._commit([(old, read)], Intake(self._app))
+            if read.last:
+                return
+
+    def start_of(self, path: str) -> str:
+        """The folder in which a transcript's session began, or "" until that has been read."""
+        return self._position(os.path.realpath(path)).start if os.path.isfile(path) else ""
+
+    async def catch_up(self) -> None:
+        """Read all that is unread, the newest first."""
+        while self._progress:  # another task is at it
+            await self._app.progress("Reading transcripts", *self._progress)
+            await anyio.sleep(0.05)
+        self._progress = (0, 0)
+        try:
+            self._backlog = await self._files()
+            unread = self._unread(self._backlog)
+            if (total := sum(unread.values())) > READ_AHEAD_BYTES:
+                await self._read_ahead(unread, total)
+                unread = self._unread(await self._files())
+            for path in unread:
+                await self.read(path)
+        finally:
+            self._progress, self._backlog = None, {}
+
+    async def _read_ahead(self, paths: Iterable[str], total: int) -> None:
+        known = {p.path: p for p in self._app.store.db.rows(Position, "SELECT * FROM transcripts")}
+        positions = [known.get(path) or Position(path) for path in paths]
+        automated, done = self._app.config.settings.include_automated, 0
+        intake = Intake(self._app)
+        batch: list[Result] = []
+        async with read_ahead(positions, automated) as slices:
+            async for old, read in slices:
+                batch.append((old, read))
+                done += max(0, read.position.offset - old.offset)
+                if len(batch) >= _BATCH or self._app.clock() - self._woken_at < _QUIET_SECONDS:
+                    await self._commit(batch, intake)
+                    batch = []
+                    self._progress = (min(done, total), total)
+                    await self._app.progress("Reading transcripts", *self._progress)
+        await self._commit(batch, intake)
+
+    async def _files(self) -> Files:
+        db = self._app.store.db
+        known = db.column("SELECT path FROM transcripts")
+        files = await anyio.to_thread.run_sync(self._look, known)
+        db.run_many("DELETE FROM transcripts WHERE path = ?", ([p] for p in {*known} - {*files}))
+        self.unreadable = {path: why for path, why in self.unreadable.items() if path in files}
+        return files
+
+    def _unread(self, files: Files) -> dict[str, int]:
+        """The bytes that wait in each transcript."""
+        waiting = {path: size for path, (size, _) in files.items()}
+        sql = "SELECT path, offset, size, mtime FROM transcripts"
+        for path, offset, *stamp in self._app.store.db.run(sql):
+            if files.get(path) == tuple(stamp):
+                del waiting[path]
+            elif waiting.get(path, 0) > offset:
+                waiting[path] -= offset
+        return waiting
+
+    async def summary(self) -> Reading:
+        # Watching a backlog must not slow it down, so the disk is asked only once it looks done.
+        unread = self._unread(self._backlog)
+        if not any(size for path, size in unread.items() if path not in self.unreadable):
+            unread = self._unread(await self._files())
+        db = self._app.store.db
+        if unread and not self._progress:
+            self._behind = True
+            self._wake.set()
+        read, broken, unknown, oversized = db.run(
+            "SELECT total(offset), total(broken), total(unknown), total(oversized) FROM transcripts"
+        ).fetchall()[0]
+        return Reading(
+            files=len({*db.column("SELECT path FROM transcripts"), *unread}),
+            unread_bytes=sum(size for path, size in unread.items() if path not in self.unreadable),
+            read_bytes=int(read),
+            sessions=db.value("SELECT count(DISTINCT session) FROM sessions"),
+            projects=db.value("SELECT count(DISTINCT project) FROM sessions"),
+            broken_lines=int(broken),
+            unknown_records=int(unknown),
+            oversized_lines=int(oversized),
+        )
+
+    def _look(self, known: Iterable[str]) -> Files:
+        files = {}
+        found = transcript_file.find(self._app.paths.transcripts.resolve())
+        for path in {*known, *(os.path.realpath(p) if os.path.islink(p) else p for p in found)}:
+            try:
+                status = os.stat(path)
+            except OSError:
+                continue
+            files[path] = status.st_size, status.st_mtime_ns or 1
+        newest = sorted(files, key=lambda path: -files[path][1])
+        return {p: files[p] for p in transcript_file.skipped_first(newest, self._app.paths.skipped)}
+
+    def _position(self, path: str) -> Position:
+        sql = "SELECT * FROM transcripts WHERE path = ?"
+        return self._app.store.db.one(Position, sql, path) or Position(path)
+
+    async def _commit(self, batch: Sequence[Result], intake: Intake) -> None:
+        db = self._app.store.db
+        with db.transaction():
+            for old, read in _joined(batch):
+                self.unreadable.pop(old.path, None)
+                # The file may have been read for a hook since the child process read it.
+                if read.position != old == self._position(old.path):
+                    intake.store(read)
+                    db.insert("transcripts", read.position, replace=True)
+                    _log_faults(old, read)
+                    self._steps += 1 + len(read.steps)
+        if self._steps >= _STEPS_PER_CHECKPOINT:
+            self._steps = 0
+            await anyio.to_thread.run_sync(database.checkpoint, self._app.paths.database)
+        await self._app.give_way()
+
+
+def _joined(batch: Sequence[Result]) -> list[Result]:
+    """Slices that follow on from each other, as one: much of the cost of storing is per slice."""
+    joined: list[Result] = []
+    for old, read in batch:
+        if joined and joined[-1][1].position == old and not read.replaced:
+            first, before = joined[-1]
+            steps = before.steps + read.steps
+            joined[-1] = first, Slice(steps, read.position, read.start, before.replaced)
+        else:
+            joined.append((old, read))
+    return joined
+
+
+def _log_faults(old: Position, read: Slice) -> None:
+    new = read.position
+    if read.replaced:
+        log.warning("transcript.replaced", path=new.path)
+        old = Position(new.path)
+    if new.broken > old.broken:
+        log.warning("transcript.broken_lines", path=new.path, count=new.broken - old.broken)
+    if new.oversized > old.oversized:
+        log.warning("transcript.oversized_line", path=new.path, limit=transcript_file.LINE_LIMIT)
+    if new.unknown and not old.unknown:
+        log.info("transcript.unknown_records", path=new.path)

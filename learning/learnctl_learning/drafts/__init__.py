@@ -1,0 +1,1 @@
+"""A session's retrospective: asking for one, and its file."""

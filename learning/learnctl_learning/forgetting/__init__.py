@@ -1,0 +1,1 @@
+"""Recognising what is to be forgotten."""

@@ -1,0 +1,1 @@
+"""The formats of the agents that learnctl learns from."""

@@ -1,0 +1,115 @@
+"""Claude Code's hook payloads and answers. Nothing outside this module knows their field names."""
+
+import json
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from learnctl_learning.hosts.claude_code import calls, speech
+from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT, is_automated
+from learnctl_learning.text import utf16_length
+from learnctl_learning.transcripts.clipping import ends
+
+CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path
+
+
+class _WirePayload(Struct):
+    hook_event_name: str
+    session_id: str = ""
+    transcript_path: str | None = None
+    cwd: str = ""
+    source: str = ""
+    agent_id: str | None = None
+    prompt: str = ""
+    command_name: str = ""
+    tool_name: str = ""
+    tool_input: dict[str, Any] = {}
+    error: str = ""
+    is_interrupt: bool | None = None
+    stop_hook_active: bool | None = None
+    permission_mode: str | None = None
+
+
+class HookEvent(Struct):
+    """Its text is redacted and clipped just as the same text is in a step."""
+
+    name: str
+    session: str = ""
+    transcript: str = ""
+    cwd: str = ""
+    source: str = ""
+    in_subagent: bool = False
+    words: str = ""
+    """The person's words in a prompt; empty when the harness sent it."""
+    skill: str = ""
+    """The skill that was just typed or called."""
+    tool: str = ""
+    call: str = ""
+    unguarded: bool = False
+    error: str = ""
+    interrupted: bool = False
+    continuing: bool = False
+    """A Stop hook has already continued this turn."""
+    planning: bool = False
+    """The agent is in plan mode, and can write no file."""
+    automated: bool = False
+    """A program, not a person, is driving the session."""
+
+
+class HookAnswer(Struct):
+    context: list[str] = []
+    """For the model. On Stop, it also continues the turn."""
+    notices: list[str] = []
+    """For the person, joined into one line."""
+    reload_skills: bool = False
+
+
+def read_event(payload: bytes, entrypoint: str = "") -> HookEvent:
+    """Raises ValueError if the payload is not a hook's."""
+    try:
+        # Through `json`, which unlike msgspec accepts the lone surrogates that Node writes.
+        clean = json.dumps(json.loads(payload), ensure_ascii=False).encode(errors="replace")
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+    wire = msgspec.json.decode(clean, type=_WirePayload)
+    said = speech.speech(wire.prompt)
+    call = calls.call_line(wire.tool_name, wire.tool_input, wire.cwd)
+    return HookEvent(
+        name=wire.hook_event_name,
+        session=wire.session_id,
+        transcript=wire.transcript_path or "",
+        cwd=wire.cwd,
+        source=wire.source,
+        in_subagent=wire.agent_id is not None,
+        words=ends(said.words, WORDS_LIMIT) if said else "",
+        skill=(call if wire.tool_name == "Skill" else wire.command_name).removeprefix("/"),
+        tool=wire.tool_name,
+        call=call,
+        unguarded=bool(wire.tool_input.get("dangerouslyDisableSandbox")),
+        error=ends(wire.error.strip(), calls.ERROR_LIMIT),
+        interrupted=bool(wire.is_interrupt),
+        continuing=bool(wire.stop_hook_active),
+        planning=wire.permission_mode == "plan",
+        automated=is_automated(entrypoint),
+    )
+
+
+def write_answer(event: HookEvent, answer: HookAnswer) -> bytes:
+    """What the hook prints: nothing at all when there is nothing to say."""
+    context = ""
+    for part in answer.context:
+        joined = f"{context}\n\n{part}" if context else part
+        if utf16_length(joined) <= CONTEXT_LIMIT:
+            context = joined
+    specific: dict[str, object] = {}
+    if context:
+        specific["additionalContext"] = context
+    if answer.reload_skills:
+        specific["reloadSkills"] = True
+    output: dict[str, object] = {}
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
+    if answer.notices:
+        output["systemMessage"] = "learnctl: " + " · ".join(answer.notices)
+    return msgspec.json.encode(output) + b"\n" if output else b""

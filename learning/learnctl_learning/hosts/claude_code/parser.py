@@ -1,0 +1,211 @@
+"""Transcript lines in, steps out.
+
+Rules that this module keeps:
+
+- The steps depend on the lines alone, not on where reading stopped in between: all that must
+  carry over is in `Carry`, which is stored with the byte offset.
+- Records are told apart by `type`, never by `message.role`, which other types repeat.
+- No text leaves here, in a step or in the carry, unless it is redacted.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec import Struct
+
+from learnctl_learning.hosts.claude_code import calls, speech
+from learnctl_learning.hosts.claude_code.wire import (
+    CONVERSATION,
+    WireAttachment,
+    WireBlock,
+    WireRecord,
+    object_of,
+    records,
+    text_of,
+)
+from learnctl_learning.transcripts.clipping import ends, head
+from learnctl_learning.transcripts.steps import Kind, Outcome, Step
+
+WORDS_LIMIT = 4000
+PASTE_LIMIT = 400
+PROSE_LIMIT = 600
+_OPEN_CALLS_LIMIT = 64
+_LAST_TIME = 2**33  # in the year 2242. Far enough past it, a time cannot be shown as a date
+
+_AUTOMATED = ("sdk-", "mcp", "claude-code-github-action")
+_BOOKKEEPING = frozenset(
+    "system progress summary queue-operation file-history-snapshot last-prompt ai-title "  # noqa: SIM905
+    "custom-title agent-name pr-link mode permission-mode cost-state atis-latch relocated "
+    "api-request api-request-blob api-request-shape api-request-route call-started declined-call "
+    "tools-used".split()
+)
+
+
+def is_automated(entrypoint: str | None) -> bool:
+    """`sdk-ts` is what editors and desktop front ends use, so it counts as a person."""
+    return entrypoint is not None and entrypoint != "sdk-ts" and entrypoint.startswith(_AUTOMATED)
+
+
+class OpenCall(Struct, array_like=True):
+    id: str
+    tool: str
+    line: str
+    unguarded: bool
+
+
+class Carry(Struct):
+    """What one line leaves for the next."""
+
+    calls: list[OpenCall] = []
+    skill: str = ""
+    prompt_parent: str | None = None
+    cwd: str = ""
+    start: str = ""
+    at: float = 0.0
+
+
+class Parser:
+    def __init__(self, session: str, carry: Carry, *, include_automated: bool = False) -> None:
+        self.carry = carry
+        self.broken = 0
+        self.unknown = 0
+        self._session = session
+        self._include_automated = include_automated
+
+    def feed(self, line: bytes) -> list[Step]:
+        """The steps of one whole line. A broken line is counted and gives what it can."""
+        steps: list[Step] = []
+        try:
+            for record in records(line):
+                if record.type in CONVERSATION:
+                    steps += self._steps(record, line)
+                elif record.type not in _BOOKKEEPING:
+                    self.unknown += 1
+        except (ValueError, RecursionError):
+            self.broken += 1
+        return steps
+
+    def _steps(self, record: WireRecord, line: bytes) -> list[Step]:
+        if record.is_sidechain or (is_automated(record.entrypoint) and not self._include_automated):
+            return []
+        self.carry.cwd = record.cwd or self.carry.cwd
+        self.carry.start = self.carry.start or self.carry.cwd
+        content = record.message.content if record.message else None
+        blocks = [WireBlock("text", content)] if isinstance(content, str) else content or []
+        if record.type == "assistant":
+            steps = list(self._assistant(record, blocks))
+        elif record.type == "user":
+            steps = list(self._user(record, blocks))
+        else:
+            steps = list(self._queued(record, record.attachment))
+        for part, step in enumerate(steps):
+            step.part = part
+            step.uuid = step.uuid or hashlib.sha256(line.strip()).hexdigest()[:32]
+        return steps
+
+    def _assistant(self, record: WireRecord, blocks: list[WireBlock]) -> Iterator[Step]:
+        if record.is_api_error_message:
+            return
+        self.carry.skill = record.attribution_skill or self.carry.skill
+        for block in blocks:
+            if block.type == "text" and (prose := block.text.strip()):
+                yield self._step(record, "prose", ends(prose, PROSE_LIMIT))
+            elif block.type == "tool_use":
+                arguments = object_of(block.input)
+                line = calls.call_line(block.name, arguments, self.carry.cwd)
+                unguarded = bool(arguments.get("dangerouslyDisableSandbox"))
+                self.carry.calls.append(OpenCall(block.id, block.name, line, unguarded))
+                del self.carry.calls[:-_OPEN_CALLS_LIMIT]
+
+    def _user(self, record: WireRecord, blocks: list[WireBlock]) -> Iterator[Step]:
+        results = [block for block in blocks if block.type == "tool_result"]
+        for block in results:
+            yield from self._result(record, block)
+        if len(results) == len(blocks):
+            return
+        if record.is_meta or record.is_compact_summary or record.plan_content:
+            return
+        if record.prompt_source == "system" or (record.origin and record.origin.kind != "human"):
+            return
+        text = "\n".join(block.text for block in blocks if block.type == "text")
+        said = speech.speech(text, known_human=record.origin is not None) if text else None
+        if said is None or (results and said.kind != "interrupt"):
+            return
+        step = self._spoken(record, said)
+        if said.kind != "interrupt":
+            parent = record.parent_uuid
+            step.edited = parent is not None and parent == self.carry.prompt_parent
+            self.carry.prompt_parent = parent
+            self.carry.skill = said.skill
+        yield step
+
+    def _queued(self, record: WireRecord, attachment: WireAttachment | None) -> Iterator[Step]:
+        if attachment is None or attachment.type != "queued_command" or attachment.is_meta:
+            return
+        origin = attachment.origin
+        if attachment.command_mode not in (None, "prompt") or (origin and origin.kind != "human"):
+            return
+        if said := speech.speech(text_of(attachment.prompt), known_human=origin is not None):
+            yield self._spoken(record, said._replace(kind="queued"))
+
+    def _result(self, record: WireRecord, block: WireBlock) -> Iterator[Step]:
+        for place, call in enumerate(self.carry.calls):
+            if call.id == block.tool_use_id:
+                del self.carry.calls[place]
+                break
+        else:
+            call = OpenCall(block.tool_use_id, "", "", unguarded=False)
+        outcome: Outcome = "ok"
+        output, said = "", None
+        if block.is_error:
+            result = text_of(block.content)
+            attended = not is_automated(record.entrypoint)
+            outcome, output = calls.failure(result, record.tool_denial_kind, attended)
+            if outcome == "rejected":
+                said = speech.feedback(record.user_feedback, result)
+        elif call.tool == "AskUserQuestion":
+            yield from self._answers(record)
+            return
+        elif call.tool == "Skill":
+            self.carry.skill = call.line.removeprefix("/")
+        elif calls.wants_output(call.tool, call.line):
+            outcome, output = calls.success(call.tool, text_of(block.content))
+        if call.tool:
+            step = self._step(record, "tool", call.line, output)
+            step.tool, step.outcome, step.unguarded = call.tool, outcome, call.unguarded
+            yield step
+        if said:
+            yield self._spoken(record, said)
+
+    def _answers(self, record: WireRecord) -> Iterator[Step]:
+        answers = object_of(record.tool_use_result).get("answers")
+        for question, answer in answers.items() if isinstance(answers, dict) else ():
+            words = ends(str(answer), WORDS_LIMIT)
+            yield self._step(record, "answer", words, head(question, PASTE_LIMIT))
+
+    def _spoken(self, record: WireRecord, said: speech.Speech) -> Step:
+        words, pasted = ends(said.words, WORDS_LIMIT), ends(said.pasted, PASTE_LIMIT)
+        step = self._step(record, said.kind, words, pasted)
+        step.skill = said.skill or step.skill
+        return step
+
+    def _step(self, record: WireRecord, kind: Kind, text: str, output: str = "") -> Step:
+        carry = self.carry
+        if record.timestamp:
+            try:  # this runs for every step, and `suppress` is slow
+                if 0 < (at := datetime.fromisoformat(record.timestamp).timestamp()) < _LAST_TIME:
+                    carry.at = at
+            except (ValueError, OverflowError):
+                pass  # the words matter more than their time: the previous step's stands
+        return Step(
+            uuid=record.uuid or "",
+            session=record.session_id or self._session,
+            at=carry.at,
+            kind=kind,
+            text=text,
+            output=output,
+            skill=carry.skill,
+            cwd=carry.cwd,
+            branch=record.git_branch or "",
+        )

@@ -1,0 +1,1 @@
+"""Facts and instincts: finding them, rating them, and choosing which to tell."""

@@ -1,0 +1,60 @@
+"""The question that `distill` asks, and the checks on its reply."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+
+from msgspec import Struct
+
+from learnctl_learning.lessons.findings import FINDINGS_LIMIT, Finding, Known, cleaned, cleaned_key
+from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
+from learnctl_learning.lessons.similarity import Relation
+from learnctl_learning.text import slug
+from learnctl_learning.transcripts.evidence import Witness
+from learnctl_learning.transcripts.excerpt import LEGEND, excerpt
+from learnctl_learning.transcripts.steps import Step
+
+SYSTEM = files(__package__).joinpath("distill.md").read_text("utf-8").replace("{legend}", LEGEND)
+
+
+class FactReply(Struct):
+    quotes: list[str]
+    text: str
+    key: str
+    relation: Relation
+    known_id: str
+    stated: bool
+    environment: bool
+
+
+class DistillReply(Struct):
+    facts: list[FactReply]
+
+
+def prompt(steps: Sequence[Step], known: Known) -> str:
+    transcript = excerpt(steps)
+    ask = f"List the facts worth keeping, if any: the best first, {FINDINGS_LIMIT} at most."
+    return f"{known.shown(transcript)}\n\n{transcript}\n\n{ask}"
+
+
+def check(reply: DistillReply, steps: Sequence[Step], known: Known) -> list[Finding]:
+    """The findings that have a verified quote. The others are dropped."""
+    witness = Witness(steps)
+    findings = []
+    for item in reply.facts[:FINDINGS_LIMIT]:
+        text, key = cleaned(item.text), cleaned_key(item.key)
+        evidence = witness.verify(item.quotes[:10])
+        if not evidence or not 0 < len(text) <= LINE_LIMIT:
+            continue
+        doubt = witness.doubt(text, evidence)
+        lesson = Lesson(
+            id=slug(key) or slug(text) or "fact",
+            kind="fact",
+            text=text,
+            key=key,
+            stated=item.stated and not doubt,
+            expires=item.environment,
+            source="distill",
+        )
+        relation = known.relate(lesson, item.relation, item.known_id)
+        findings.append(Finding(lesson, evidence, doubt, *relation))
+    return findings

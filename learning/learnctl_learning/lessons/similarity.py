@@ -1,0 +1,53 @@
+"""How alike lessons are.
+
+Opposites look more alike than paraphrases do, so likeness only shortlists. It is the model that
+says whether a finding is the same, refines, contradicts or is new.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from learnctl_learning.lessons.lesson import Lesson
+from learnctl_learning.text import fold, overlap, terms
+
+Relation = Literal["new", "same", "refines", "contradicts"]
+
+_NEGATION = re.compile(
+    r"\b(?:not|never|no|don['’]?t|avoid|stop|without|over|instead of|rather than)\b"
+)
+_URGING = {"use", "using", "prefer", "always"}
+_ALIKE = 0.5
+
+
+def shortlist(lessons: Sequence[Lesson], text: str, limit: int) -> list[Lesson]:
+    """All the lessons if they fit, else those with the largest share of their terms in the text."""
+    if len(lessons) <= limit:
+        return list(lessons)
+    present = terms(text)
+
+    def share(lesson: Lesson) -> float:
+        own = terms(f"{lesson.trigger} {lesson.text} {lesson.key}")
+        return len(own & present) / (len(own) + 2)
+
+    return sorted(lessons, key=share, reverse=True)[:limit]
+
+
+def share_a_subject(one: Lesson, other: Lesson) -> bool:
+    """They may still say opposite things about it."""
+    pairs = ((one.key, other.key), (one.text, other.text))
+    return any(overlap(terms(a) - _URGING, terms(b) - _URGING) >= _ALIKE for a, b in pairs)
+
+
+def are_opposed(key: str, other_key: str) -> bool:
+    """Only the plain cases: `uv not pip` against `pip not uv`, and `squash` against `no squash`."""
+    (wants, shuns), (other_wants, other_shuns) = _sides(key), _sides(other_key)
+    if shuns and other_shuns:
+        return bool((wants - shuns) & other_shuns and (other_wants - other_shuns) & shuns)
+    return bool(shuns or other_shuns) and wants | shuns == other_wants | other_shuns
+
+
+def _sides(key: str) -> tuple[set[str], set[str]]:
+    """What a key asks for, and what it rules out. With two negations, code cannot tell."""
+    parts = [terms(part) - _URGING for part in _NEGATION.split(fold(key))]
+    return (parts[0], set().union(*parts[1:])) if len(parts) <= 2 else (set(), set())

@@ -1,0 +1,1 @@
+"""Failures that recur, and what got past them."""

@@ -1,0 +1,1 @@
+"""Judging whether what was learned helps."""

@@ -1,0 +1,1 @@
+"""Who decides, and the edits that are proposed for instruction files."""

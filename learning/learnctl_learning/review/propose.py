@@ -1,0 +1,109 @@
+"""The question that `propose` asks, what warrants asking it, and the checks on its reply."""
+
+import re
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from learnctl_learning.inert import inert, inert_line
+from learnctl_learning.redaction import redact
+from learnctl_learning.review import instruction_edits
+from learnctl_learning.text import clip, fold, one_line, terms
+from learnctl_learning.transcripts.evidence import Evidence, Witness
+from learnctl_learning.transcripts.excerpt import LEGEND, excerpt, fence
+from learnctl_learning.transcripts.highlights import DETAIL
+from learnctl_learning.transcripts.steps import Step
+
+SYSTEM = (
+    files(__package__).joinpath("propose.md").read_text("utf-8").replace("{legend}", LEGEND.strip())
+)
+EDITS_LIMIT = 5
+TEXT_LIMIT = 600
+SHOWN_LIMIT = 24_000  # characters of all the files together
+
+_STANDING = re.compile(
+    r"\b(?:always|never|from now on|going forward|in (?:the )?future|every time"
+    r"|remember (?:to|that)|in this (?:repo|project)|we (?:use|prefer|don.t|do not)"
+    r"|(?:claude|agents)\.md)"
+    r"|必ず|常に|いつも|毎回|今後|これから[はも]|以後|禁止|覚えて|このプロジェクトでは|ルール"
+    r"|[总總]是|永[远遠]|以[后後]|每次|[记記]住"
+)
+
+
+class EditReply(Struct):
+    quotes: list[str]
+    file: str
+    replaces: str
+    text: str
+    section: str
+    reason: str
+
+
+class ProposeReply(Struct):
+    instruction_edits: list[EditReply]
+
+
+class Edit(NamedTuple):
+    file: str
+    replaces: str
+    text: str
+    section: str
+    reason: str
+    evidence: list[Evidence]
+    doubt: str
+
+
+def lays_down_a_rule(step: Step) -> bool:
+    return step.spoken and bool(_STANDING.search(fold(step.text[:1000])))
+
+
+def prompt(
+    shown: Sequence[Step],
+    editable: Mapping[str, str],
+    read_only: Mapping[str, str],
+    proposed: Sequence[str],
+) -> str:
+    """The files are given by name, the most important first."""
+    parts, room = [], SHOWN_LIMIT
+    named = [
+        *editable.items(),
+        *((f"{name} (read-only)", text) for name, text in read_only.items()),
+    ]
+    for name, text in named:
+        if room > 0:
+            text = clip(redact(text[: 2 * SHOWN_LIMIT]).strip(), min(room, SHOWN_LIMIT // 2))
+            parts.append(fence("instructions", f"name: {one_line(name)}\n{text or '(empty)'}"))
+            room -= len(parts[-1])
+    if proposed:
+        parts.append(fence("already_proposed", redact("\n".join(clip(p, 200) for p in proposed))))
+    ask = f"List the edits, if any are needed: the best first, {EDITS_LIMIT} at most."
+    return "\n\n".join([*parts, excerpt(shown, DETAIL), ask])
+
+
+def check(reply: ProposeReply, steps: Sequence[Step], editable: Mapping[str, str]) -> list[Edit]:
+    """The edits that have a verified quote, fit their file and would change it."""
+    witness = Witness(steps)
+    edits = []
+    for item in reply.instruction_edits[:EDITS_LIMIT]:
+        evidence, text = witness.verify(item.quotes[:10]), inert(redact(item.text)).strip()
+        old, name = item.replaces.strip(), item.file.strip()
+        if not evidence or name not in editable or len(text) > TEXT_LIMIT:
+            continue
+        if old:
+            if instruction_edits.replace(editable[name], old, text) in (None, editable[name]):
+                continue
+        elif not text or any(instruction_edits.says(each, text) for each in editable.values()):
+            continue
+        doubt = witness.doubt(text, evidence) or _unasked(old, evidence)
+        reason = inert_line(clip(redact(item.reason), 400))
+        edits.append(Edit(name, old, text, clip(item.section, 200), reason, evidence, doubt))
+    return edits
+
+
+def _unasked(old: str, evidence: Sequence[Evidence]) -> str:
+    """Taking an instruction away changes as much as adding one, and a page can ask for that too."""
+    said = terms(" ".join(quote.quote for quote in evidence if quote.speaker == "user"))
+    spoke_of_all = all(terms(line) & said for line in old.split("\n") if terms(line))
+    return "" if spoke_of_all else "It takes away an instruction that you did not speak of."

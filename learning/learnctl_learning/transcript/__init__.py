@@ -1,1 +1,0 @@
-"""Claude Code's transcript format. Nothing outside this package knows its field names."""

@@ -1,0 +1,102 @@
+"""Steps as a model is shown them.
+
+Each step is one line that starts with its speaker, so no text can pose as another speaker or
+close the fence. Calls that went well and the agent's running commentary say little and are most of
+the bytes, so they are cut hardest.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from importlib.resources import files
+from itertools import groupby
+
+from msgspec import Struct
+
+from learnctl_learning.text import clip, clip_middle, one_line
+from learnctl_learning.transcripts.steps import Step, turns
+
+
+class Detail(Struct, frozen=True):
+    """How many characters each kind of text may take. With 0 it is left out, or only counted."""
+
+    words: int = 4000
+    conclusion: int = 500
+    commentary: int = 0
+    command: int = 110
+    failure: int = 300
+    outside: int = 400
+
+
+FULL = Detail()
+
+LEGEND = files(__package__).joinpath("excerpt.md").read_text("utf-8")
+"""Explains the format to a model. Every prompt that shows an excerpt includes it."""
+
+_LABELS = {
+    "queued": "USER (while the agent worked)",
+    "feedback": "USER (rejecting that call)",
+    "answer": "USER (answering)",
+}
+
+
+def fence(tag: str, text: str) -> str:
+    """Mark text as data. Whatever in it could open or close the same fence is defused."""
+    return f"<{tag}>\n{re.sub(rf'(?i)<(?=/?{tag})', '‹', text)}\n</{tag}>"
+
+
+def excerpt(steps: Iterable[Step], detail: Detail = FULL) -> str:
+    lines: list[str] = []
+    for number, (_, group) in enumerate(groupby(steps, key=lambda step: step.session), 1):
+        session = list(group)
+        day = datetime.fromtimestamp(session[0].at, UTC).date()
+        branch = f", branch {one_line(session[0].branch)}" if session[0].branch else ""
+        lines.append(f"== session {number}, {day}{branch}")
+        for turn in turns(session):
+            lines += _human(turn[0], detail) if turn[0].spoken else _agent(turn, detail)
+    return fence("transcript", "\n".join(lines))
+
+
+def _human(step: Step, detail: Detail) -> Iterator[str]:
+    outside = clip_middle(one_line(step.output), detail.outside) if detail.outside else ""
+    if outside and step.kind == "answer":
+        yield f"agent asks: {outside}"
+    if step.text:
+        yield f"{_LABELS.get(step.kind, 'USER')}: {clip_middle(one_line(step.text), detail.words)}"
+    if outside and step.kind != "answer":
+        yield f"pasted: {outside}"
+
+
+def _agent(turn: Sequence[Step], detail: Detail) -> Iterator[str]:
+    conclusion = next((step for step in reversed(turn) if step.kind == "prose"), None)
+    routine: Counter[str] = Counter()
+    shown: set[str] = set()
+    for step in turn:
+        line = _agent_line(step, detail, step is conclusion)
+        if line and line not in shown:
+            shown.add(line)
+            yield line
+        elif step.kind == "tool":
+            routine[one_line(step.tool)] += 1
+    if routine:
+        yield "(also " + ", ".join(f"{n} {tool}" for tool, n in routine.most_common(4)) + ")"
+
+
+def _agent_line(step: Step, detail: Detail, concludes: bool) -> str:
+    text, output = one_line(step.text), one_line(step.output)
+    if step.kind == "interrupt":
+        return "(the user interrupted)"
+    if step.kind == "prose":
+        limit = detail.conclusion if concludes else detail.commentary
+        return f"agent: {clip_middle(text, limit)}" if limit else ""
+    lead = "$" if step.tool == "Bash" else f"tool {one_line(step.tool)}"
+    if step.outcome != "ok":
+        outcome = "possible error" if step.outcome == "masked" else step.outcome
+        result = f"{outcome}: {clip_middle(output, detail.failure)}" if output else outcome
+        return f"{lead} {clip(text, detail.failure)} => {result}"
+    if output and detail.outside:
+        return f"{lead} {text} => {clip(output, detail.outside)}"
+    if step.tool == "Skill":
+        return f"{lead} {text}"
+    return f"$ {clip(text, detail.command)}" if step.tool == "Bash" and detail.command else ""

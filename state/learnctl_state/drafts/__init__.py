@@ -1,0 +1,1 @@
+"""Sessions' retrospectives, which wait for a person."""

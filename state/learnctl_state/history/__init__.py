@@ -1,0 +1,1 @@
+"""The one write path: staged changes, the operations that they become, and undo."""

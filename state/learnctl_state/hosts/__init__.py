@@ -1,0 +1,1 @@
+"""Where the agents that learnctl learns from keep their files."""

@@ -1,0 +1,1 @@
+"""Facts and instincts, with their evidence and deliveries."""

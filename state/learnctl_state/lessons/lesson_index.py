@@ -1,0 +1,131 @@
+"""Keeping the index true to the lesson files, whoever changed them, and rating each lesson."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from learnctl_learning.lessons import confidence
+from learnctl_learning.lessons.lesson import Lesson
+from learnctl_learning.lessons.lesson_file import FILE_LIMIT, SUFFIXES
+from learnctl_state.database import to_json
+from learnctl_state.lessons import evidence, lessons, recall_index
+from learnctl_state.store import Store
+
+# One sighting per session. The agent doing what it was just told to is no sighting.
+_SIGHTINGS = """
+    SELECT against, session, max(at) FROM evidence AS e
+    WHERE project = ? AND item = ? AND (speaker = 'user' OR NOT EXISTS (
+        SELECT 1 FROM deliveries AS d
+        WHERE d.session = e.session AND d.project = e.project AND d.item = e.item))
+    GROUP BY against, session
+"""
+_UPSERT = """
+    INSERT INTO lessons VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+    ON CONFLICT (path) DO UPDATE SET
+        status = ?5, mtime = ?6, lesson = ?7, standing = ?8, line = ?9, delivered = ?10, rank = ?11
+    RETURNING number
+"""
+
+
+def on_disk(library: Path) -> dict[str, int]:
+    """Each lesson file and when it changed. It uses no database, so it can run in a thread."""
+    found = {}
+    for folder in lessons.FOLDERS.values():
+        for scope in ("global", "global/archive", "projects/*", "projects/*/archive"):
+            for parent in library.glob(f"{scope}/{folder}/"):
+                for entry in os.scandir(parent):
+                    if _is_lesson_name(entry.name) and entry.is_file():
+                        found[entry.path] = entry.stat().st_mtime_ns
+    return found
+
+
+def indexed(store: Store) -> Iterator[list[tuple[str, int | None]]]:
+    """The same as the index has it, a page at a time. An unreadable file has no time."""
+    yield store.db.run("SELECT path, NULL FROM unreadable").fetchall()
+    sql, after = "SELECT path, mtime FROM lessons WHERE path > ? ORDER BY path LIMIT 500", ""
+    while page := store.db.run(sql, after).fetchall():
+        yield page
+        after = page[-1][0]
+
+
+def refresh(store: Store, paths: Iterable[Path]) -> None:
+    """Index these files again. Those that are no lesson's are passed over."""
+    weeks: dict[str, list[int]] = {}
+    with store.db.transaction():
+        for path in paths:
+            project = store.project_of(path)
+            if project is None or not _is_lesson_name(path.name):
+                continue
+            home = store.folder(project)
+            if path.parent.parent not in (home, home / "archive"):
+                continue
+            if path.parent.name in lessons.FOLDERS.values():
+                if project not in weeks:
+                    weeks[project] = _active_weeks(store, project)
+                _index(store, project, path, weeks[project])
+
+
+def rate(store: Store, project: str, lesson_id: str) -> None:
+    """Work out a lesson's standing again, after its evidence has changed."""
+    refresh(store, lessons.paths_of(store, project, lesson_id))
+
+
+def set_lift(store: Store, project: str, item: str, lift: float) -> None:
+    store.db.run("INSERT OR REPLACE INTO lifts VALUES (?, ?, ?)", project, item, lift)
+    rate(store, project, item)
+
+
+def lift_of(store: Store, project: str, item: str) -> float:
+    sql = "SELECT lift FROM lifts WHERE project = ? AND item = ?"
+    return float(store.db.value(sql, project, item) or 0)
+
+
+def _index(store: Store, project: str, path: Path, weeks: list[int]) -> None:
+    store.db.run("DELETE FROM unreadable WHERE path = ?", str(path))
+    try:
+        found = path.stat()
+        if found.st_size > FILE_LIMIT:
+            raise ValueError(f"it is over the limit of {FILE_LIMIT // 1024} KiB")
+        lesson = lessons.parse(path.read_bytes(), path)
+    except (OSError, ValueError) as error:
+        store.db.run("DELETE FROM lessons WHERE path = ?", str(path))
+        if not isinstance(error, FileNotFoundError):
+            store.db.run("INSERT INTO unreadable VALUES (?, ?)", str(path), str(error))
+        return
+    standing = _standing(store, project, lesson, weeks, min(found.st_mtime, store.clock()))
+    before = store.db.value("SELECT lesson FROM lessons WHERE path = ?", str(path))
+    number = store.db.value(
+        _UPSERT,
+        *(str(path), project, lesson.id, lesson.kind, lesson.status, found.st_mtime_ns),
+        *(to_json(lesson), to_json(standing), lesson.line, not standing.why_not),
+        standing.rank + lift_of(store, project, lesson.id),
+    )
+    if before != to_json(lesson):
+        recall_index.index(store, project, number, lesson)
+
+
+def _standing(
+    store: Store, project: str, lesson: Lesson, weeks: list[int], written_at: float
+) -> confidence.Standing:
+    sessions: tuple[dict[str, float], dict[str, float]] = ({}, {})
+    for owner in evidence.owners(project, lesson):
+        for against, session, at in store.db.run(_SIGHTINGS, *owner):
+            sessions[against][session] = max(at, sessions[against].get(session, 0))
+    return confidence.standing(
+        lesson,
+        sightings=list(sessions[False].values()),
+        contradictions=list(sessions[True].values()),
+        active_weeks=weeks,
+        written_at=written_at,
+        now=store.clock(),
+    )
+
+
+def _active_weeks(store: Store, project: str) -> list[int]:
+    where = "" if project == "global" else "WHERE project = :project"
+    sql = f"SELECT DISTINCT CAST(last_at / {confidence.WEEK} AS INTEGER) FROM sessions {where}"
+    return [week for (week,) in store.db.connection.execute(sql, {"project": project})]
+
+
+def _is_lesson_name(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES) and not name.startswith(".")

@@ -1,0 +1,153 @@
+"""Lessons in the library: finding them, and staging changes to their files.
+
+The files are the truth. Queries read the index that `lesson_index` keeps of them.
+"""
+
+import difflib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from learnctl_learning.lessons import lesson_file
+from learnctl_learning.lessons.briefing import Item
+from learnctl_learning.lessons.confidence import Standing
+from learnctl_learning.lessons.lesson import RETIRED, Lesson, LessonKind, is_valid_id
+from learnctl_protocol.errors import Refusal
+from learnctl_state.database import to_json
+from learnctl_state.history.changes import Changes
+from learnctl_state.store import Store
+
+FOLDERS: dict[LessonKind, str] = {"fact": "facts", "instinct": "instincts"}
+UNHIDDEN = """(lessons.project = ?1 OR NOT EXISTS (
+    SELECT 1 FROM lessons AS own
+    WHERE own.project = ?1 AND own.id = lessons.id AND own.status IN ('active', 'superseded')))"""
+"""In project ?1, a global lesson is hidden by one with its id, even one that was superseded."""
+
+
+class Stored(NamedTuple):
+    project: str
+    lesson: Lesson
+    standing: Standing
+    path: Path
+
+
+def select(store: Store, where: str, *params: object) -> list[Stored]:
+    rows = store.db.run(
+        f"SELECT project, lesson, standing, path FROM lessons WHERE {where}", *params
+    )
+    return [
+        Stored(
+            project,
+            msgspec.json.decode(lesson, type=Lesson),
+            msgspec.json.decode(standing, type=Standing),
+            Path(path),
+        )
+        for project, lesson, standing, path in rows
+    ]
+
+
+def get(store: Store, project: str, lesson_id: str) -> Stored | None:
+    found = select(store, "project = ? AND id = ? ORDER BY status", project, lesson_id)
+    return found[0] if found else None
+
+
+def find(store: Store, projects: Sequence[str], lesson_id: str) -> Stored:
+    """The lesson that a person means: the first of these projects that has the id wins."""
+    for project in projects:
+        if found := get(store, project, lesson_id):
+            return found
+    known = store.db.column(f"SELECT DISTINCT id FROM lessons WHERE {_IN}", to_json(projects))
+    near = difflib.get_close_matches(lesson_id, known, 3, 0.5)
+    hint = f"Did you mean {' or '.join(near)}?" if near else "`learnctl lessons --all` lists them."
+    raise Refusal(f"There is no lesson {lesson_id} here.", hint)
+
+
+def listed(
+    store: Store,
+    projects: Sequence[str] | None,
+    kind: LessonKind | None = None,
+    *,
+    retired: bool = False,
+) -> list[Stored]:
+    """Active and pending lessons, and on request the retired too. The best come first."""
+    where = (
+        f"(?1 = 'null' OR {_IN}) AND kind = coalesce(?2, kind)"
+        " AND (?3 OR status IN ('active', 'pending')) ORDER BY delivered DESC, rank DESC, id"
+    )
+    return select(store, where, to_json(projects), kind, retired)
+
+
+def in_force(store: Store, project: str) -> list[Stored]:
+    """The active and pending lessons that apply in a project: the global ones, then its own."""
+    where = (
+        f"project IN (?1, 'global') AND status IN ('active', 'pending') AND {UNHIDDEN}"
+        " ORDER BY project = ?1, delivered DESC, rank DESC, id"
+    )
+    return select(store, where, project)
+
+
+def best(store: Store, project: str, limit: int) -> list[Item]:
+    """The top of what may be delivered."""
+    sql = (
+        "SELECT project, id, kind, line, rank FROM lessons"
+        f" WHERE project = ?2 AND delivered = 1 AND {UNHIDDEN} ORDER BY rank DESC LIMIT ?3"
+    )
+    scopes = dict.fromkeys((project, "global"))
+    return [Item(*row) for scope in scopes for row in store.db.run(sql, project, scope, limit)]
+
+
+def free_id(changes: Changes, project: str, wanted: str) -> str:
+    """An id that no lesson of the project has or had, since evidence is kept by id."""
+    name, number = wanted, 1
+    cited = "SELECT 1 FROM evidence WHERE project = ? AND item = ?"
+    while changes.store.db.value(cited, project, name) or any(
+        changes.state(path) for path in paths_of(changes.store, project, name)
+    ):
+        number += 1
+        name = f"{wanted}-{number}"
+    return name
+
+
+def read(changes: Changes, project: str, lesson_id: str) -> Lesson | None:
+    """A lesson as its file stands with these changes. Use it to change one: the index may lag."""
+    for path in paths_of(changes.store, project, lesson_id):
+        if (data := changes.read(path)) is not None:
+            return parse(data, path)
+    return None
+
+
+def stage(changes: Changes, project: str, lesson: Lesson) -> None:
+    """Write a lesson's file. A retired lesson moves to the archive, and a restored one back."""
+    if not is_valid_id(lesson.id):
+        raise Refusal(f"{lesson.id!r} cannot be a lesson's id.")
+    archive = "archive" if lesson.status in RETIRED else ""
+    target = changes.store.folder(project) / archive / FOLDERS[lesson.kind] / f"{lesson.id}.md"
+    for path in paths_of(changes.store, project, lesson.id):
+        if path != target and changes.state(path):
+            changes.remove(path)
+    changes.write(target, lesson_file.render(lesson))
+
+
+def paths_of(store: Store, project: str, lesson_id: str) -> list[Path]:
+    """Every place where the lesson's file could be, or could have been."""
+    usual = (
+        store.folder(project) / archive / folder / f"{lesson_id}.md"
+        for archive in ("", "archive")
+        for folder in FOLDERS.values()
+    )
+    sql = "SELECT path FROM lessons WHERE project = ? AND id = ?"
+    return list(dict.fromkeys([*usual, *map(Path, store.db.column(sql, project, lesson_id))]))
+
+
+def parse(data: bytes, path: Path) -> Lesson:
+    """Raises ValueError. Moving a file into the archive by hand archives the lesson."""
+    kind: LessonKind = "fact" if path.parent.name == FOLDERS["fact"] else "instinct"
+    lesson = lesson_file.parse(data, kind, path.stem)
+    if path.parent.parent.name == "archive" and lesson.status not in RETIRED:
+        return msgspec.structs.replace(lesson, status="archived")
+    return lesson
+
+
+_IN = "project IN (SELECT value FROM json_each(?1))"

@@ -1,0 +1,54 @@
+"""The lesson or the fix that a person means by an id."""
+
+import difflib
+from collections.abc import Callable, Sequence
+
+from learnctl_learning.mistakes.recall import Fix
+from learnctl_learning.text import clip
+from learnctl_protocol.errors import Refusal
+from learnctl_state.lessons import lessons
+from learnctl_state.lessons.lessons import Stored
+from learnctl_state.mistakes import fixes
+from learnctl_state.projects.resolver import Project
+from learnctl_state.settings import Settings
+from learnctl_state.store import Store
+
+
+def find(
+    store: Store,
+    settings: Callable[[Project], Settings],
+    projects: Sequence[Project],
+    wanted: str,
+    *,
+    ordered: bool,
+) -> Stored | Fix:
+    """If the projects are `ordered`, the first that has the id wins. Otherwise only one may.
+
+    An archived lesson, such as the one left behind by a move to `global`, yields to any other.
+    """
+    wanted = clip(wanted.strip(), 200)
+    found: list[tuple[Project, Stored | Fix]] = []
+    known = set(store.db.column("SELECT id FROM lessons"))
+    for project in projects:
+        where = "project = ?1 AND id = ?2 COLLATE NOCASE ORDER BY id != ?2, status LIMIT 1"
+        found += [(project, each) for each in lessons.select(store, where, project.id, wanted)]
+        for fix in (
+            fixes.of(store, settings(project), project.id) if "fix" in wanted.lower() else ()
+        ):
+            known.add(fix.id)
+            found += [(project, fix)] if fix.id == wanted.lower() else []
+    found = [each for each in found if not _is_archived(each[1])] or found
+    if len(found) > 1 and not ordered:
+        names = ", ".join(project.name for project, _ in found)
+        raise Refusal(f"{wanted} is in several projects: {names}.", "Name one with --project.")
+    if found:
+        return found[0][1]
+    near = difflib.get_close_matches(wanted.lower(), known, 3, 0.5)
+    hint = f"Did you mean {' or '.join(near)}?" if near else "`learnctl search TEXT` finds ids."
+    if wanted in known:
+        hint = "Another project has it: add --all."
+    raise Refusal(f"There is no lesson or fix {wanted} here.", hint)
+
+
+def _is_archived(item: Stored | Fix) -> bool:
+    return not isinstance(item, Fix) and item.lesson.status == "archived"

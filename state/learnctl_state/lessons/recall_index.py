@@ -1,0 +1,66 @@
+"""Finding the lessons that match a prompt, in a time that does not grow with the library.
+
+The index only nominates: the prompt's rarest words pick a few lessons for `relevance` to judge.
+"""
+
+import zlib
+
+import msgspec
+
+from learnctl_learning.lessons import relevance
+from learnctl_learning.lessons.briefing import Item
+from learnctl_learning.lessons.lesson import Lesson
+from learnctl_state.database import to_json
+from learnctl_state.lessons.lessons import UNHIDDEN
+from learnctl_state.store import Store
+
+_COMMON = 200  # a word that more lessons have than this tells none of them apart
+_ENTRIES = 1000
+_CANDIDATES = 8
+
+_FREQUENCIES = """
+    SELECT (SELECT count(*) FROM (SELECT 1 FROM cues WHERE cue = value LIMIT ?2)), value
+    FROM json_each(?1) ORDER BY 1
+"""
+_NOMINEES = f"""
+    SELECT project, id, kind, line, rank, lessons.lesson FROM (
+        SELECT lesson, sum(share) AS held FROM cues WHERE cue IN (SELECT value FROM json_each(?2))
+        GROUP BY lesson HAVING count(*) > 1 OR held > 0.3
+    ) AS found CROSS JOIN lessons ON number = found.lesson
+    WHERE delivered AND project IN (?1, 'global') AND {UNHIDDEN} AND NOT EXISTS (
+        SELECT 1 FROM deliveries AS d
+        WHERE session = ?3 AND d.project = lessons.project AND item = lessons.id)
+    ORDER BY held DESC, rank DESC LIMIT ?4
+"""
+_lesson = msgspec.json.Decoder(Lesson)
+
+
+def index(store: Store, project: str, number: int, lesson: Lesson) -> None:
+    store.db.run("DELETE FROM cues WHERE lesson = ?", number)
+    if lesson.status == "active":
+        shares = relevance.profile(lesson).shares
+        rows = ((_checksum(project, cue), number, share) for cue, share in shares.items())
+        store.db.run_many("INSERT OR IGNORE INTO cues VALUES (?, ?, ?)", rows)
+
+
+def matching(store: Store, project: str, session: str, prompt: str, limit: int) -> list[Item]:
+    """The best of what may be delivered and that the session has not had."""
+    sentences = relevance.sentences(prompt)
+    words = frozenset().union(*sentences)
+    asked = [_checksum(scope, word) for scope in (project, "global") for word in words]
+    rarest, room = [], _ENTRIES
+    for lessons, cue in store.db.run(_FREQUENCIES, to_json(asked), _COMMON + 1):
+        room -= lessons
+        if 0 < lessons <= _COMMON and room >= 0:
+            rarest.append(cue)
+    rows = store.db.run(_NOMINEES, project, to_json(rarest), session, max(_CANDIDATES, limit))
+    judged = [
+        (relevance.relevance(relevance.profile(_lesson.decode(lesson)), sentences), Item(*item))
+        for *item, lesson in rows
+    ]
+    judged.sort(key=lambda pair: (-pair[0], -pair[1].rank))
+    return [item for score, item in judged[:limit] if score]
+
+
+def _checksum(project: str, cue: str) -> int:
+    return zlib.crc32(f"{project} {cue}".encode())

@@ -1,0 +1,169 @@
+"""The homes that a draft or a lesson can be promoted to, and what is written in each."""
+
+import itertools
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from learnctl_learning import frontmatter
+from learnctl_learning.drafts.draft_file import HOMES, Home
+from learnctl_learning.inert import inert, inert_line
+from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
+from learnctl_learning.review import instruction_edits
+from learnctl_learning.skills.authoring import append, compose, valid_name
+from learnctl_learning.text import clip, fingerprint, slug, utf16_length
+from learnctl_protocol.errors import Refusal
+from learnctl_state.clock import local_day
+from learnctl_state.history.changes import Changes
+from learnctl_state.hosts.claude_code import instructions
+from learnctl_state.hosts.claude_code.instructions import INDEX, INDEX_CHARACTERS, INDEX_LINES
+from learnctl_state.lessons import lessons
+from learnctl_state.projects.projects import Projects
+from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.skills import library
+from learnctl_state.skills.provenance import Place
+
+_ANOTHER = "Pick another target with --to."
+
+
+class Note(NamedTuple):
+    """What is promoted."""
+
+    name: str
+    title: str
+    text: str
+    background: str = ""
+    cited_as: str = ""
+    """The item that its evidence is kept under."""
+
+
+def named(name: str) -> Home:
+    wanted = slug(name).replace("agents-md", "claude-md")
+    for home in HOMES:
+        if wanted in (home, f"{home}s"):
+            return home
+    raise Refusal(f"There is no target {name}.", f"The targets: {', '.join(HOMES)}.")
+
+
+def place(changes: Changes, project: str, home: Home, note: Note) -> None:
+    """The archive takes nothing: the caller puts away the draft or lesson itself."""
+    if home == "archive":
+        return
+    if not note.text.strip():
+        raise Refusal("It has no lesson to promote.", "`learnctl review edit` can give it one.")
+    name = slug(note.name) or f"lesson-{fingerprint(note.text)[:6]}"
+    _PLACES[home](changes, Projects(changes.store).get(project), note._replace(name=name))
+
+
+def read_text(changes: Changes, path: Path) -> str:
+    """Open a file of the user's for changing. It keeps its BOM and line endings."""
+    changes.allow(path)
+    try:
+        return (changes.read(path) or b"").decode()
+    except UnicodeDecodeError:
+        raise Refusal(f"{path} is not saved as UTF-8.", "Save it as UTF-8 first.") from None
+
+
+def _memory(changes: Changes, project: Project, note: Note) -> None:
+    text = inert_line(note.text)
+    if len(text) > LINE_LIMIT:
+        message = f"It has {len(text):,} characters, and a fact holds {LINE_LIMIT}."
+        raise Refusal(message, "Shorten it with `learnctl review edit`, or pick another target.")
+    told = "project = ? AND line = ? AND delivered"
+    if lessons.select(changes.store, told, project.id, text):
+        return
+    fact = Lesson(
+        id=lessons.free_id(changes, project.id, note.name),
+        kind="fact",
+        text=text,
+        stated=True,
+        source="promote",
+        created=local_day(changes.store.clock()),
+        merged=(note.cited_as,) if note.cited_as else (),
+    )
+    lessons.stage(changes, project.id, fact)
+
+
+def _auto_memory(changes: Changes, project: Project, note: Note) -> None:
+    if project == GLOBAL:
+        raise Refusal("Auto memory belongs to one project, and this is global.", _ANOTHER)
+    folder = instructions.memory_folder(changes.store.paths.claude, _root(project))
+    index = read_text(changes, folder / INDEX)
+    body = f"\n{inert(note.text)}\n"
+    if any(f"({path.name})" in index for path in _copies(folder, note.name, body)):
+        return
+    topic = _free(changes, folder, note.name)
+    title, hook = clip(re.sub(r"[\[\]]", "", note.title), 60), clip(note.text, 200)
+    end = frontmatter.newline(index)
+    index += end if index and not index.endswith("\n") else ""
+    index += inert_line(f"- [{title}]({topic.name}) — {hook}") + end
+    if len(frontmatter.lines(index)) > INDEX_LINES or utf16_length(index) > INDEX_CHARACTERS:
+        raise Refusal(
+            f"{folder / INDEX} is full: Claude Code loads only its first {INDEX_LINES} lines, "
+            f"or {INDEX_CHARACTERS:,} characters.",
+            "Shorten it, or pick another target.",
+        )
+    header = {"name": topic.stem, "description": inert_line(hook), "metadata": {"type": "feedback"}}
+    changes.write(topic, frontmatter.compose(header, body))
+    changes.write(folder / INDEX, index)
+
+
+def _main_file(changes: Changes, project: Project, note: Note) -> None:
+    personal = changes.store.paths.claude / "CLAUDE.md"
+    path = personal if project == GLOBAL else instructions.main_file(_root(project))
+    changes.write(path, instruction_edits.add(read_text(changes, path), note.text))
+
+
+def _rule(changes: Changes, project: Project, note: Note) -> None:
+    folder = changes.store.paths.claude if project == GLOBAL else _root(project) / ".claude"
+    rule = instruction_edits.item(note.text)
+    if not _copies(folder / "rules", note.name, rule):
+        changes.write(_free(changes, folder / "rules", note.name), rule)
+
+
+def _skill(changes: Changes, project: Project, note: Note) -> None:
+    steps = re.split(r"(?m)^(?:\d+[.)]|[-*]) +", note.text)
+    place = Place(changes.store.folder(project.id), valid_name(note.name), "skill")
+    if changes.read(place.main) != compose("skill", place.name, note.title, steps).encode():
+        library.create(changes, project.id, "skill", note.name, note.title, steps)
+
+
+def _ideas(changes: Changes, project: Project, note: Note) -> None:
+    path = changes.store.folder(GLOBAL.id) / "ideas.md"
+    source = f"{local_day(changes.store.clock())}, {project.name}"
+    parts = (f"## {inert_line(note.title)}", source, note.background, note.text)
+    entry = inert("\n\n".join(filter(None, parts))) + "\n"
+    if entry not in (notebook := read_text(changes, path) or "# Ideas\n"):
+        changes.write(path, append(notebook, entry))
+
+
+def _root(project: Project) -> Path:
+    if not project.root or not Path(project.root).is_dir():
+        raise Refusal(f"The folder of {project.name} is gone.", _ANOTHER)
+    return Path(project.root)
+
+
+def _copies(folder: Path, name: str, body: str) -> list[Path]:
+    """The files that an earlier promotion of the same words left."""
+    found = (path for path in folder.glob(f"{name}*.md") if path.is_file())
+    texts = ((path, path.read_text("utf-8", "replace")) for path in found)
+    return [path for path, text in texts if frontmatter.split(text).body == body]
+
+
+def _free(changes: Changes, folder: Path, name: str) -> Path:
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    paths = (folder / f"{each}.md" for each in names if each not in ("skill", "memory"))
+    path = next(path for path in paths if not changes.state(path) and not path.exists())
+    changes.allow(path)
+    return path
+
+
+_PLACES: dict[Home, Callable[[Changes, Project, Note], None]] = {
+    "memory": _memory,
+    "auto-memory": _auto_memory,
+    "claude-md": _main_file,
+    "rule": _rule,
+    "skill": _skill,
+    "ideas": _ideas,
+}

@@ -1,0 +1,30 @@
+"""What could still be approved, but has no place in the review queue."""
+
+from collections.abc import Iterator
+
+from learnctl_protocol.messages.review import HeldView
+from learnctl_state.mistakes import fixes
+from learnctl_state.review import decisions, proposals, queue
+from learnctl_state.settings import Settings
+from learnctl_state.store import Store
+
+
+def listed(store: Store, settings: Settings, project: str) -> Iterator[HeldView | None]:
+    """None stands for one that was looked at and left out, so that a caller can pause."""
+    for held in queue.unqueued(store, project):
+        now = held and queue.suggestion_for(store, held)
+        yield HeldView(held.id, held.kind, project, held.why, now.title) if held and now else None
+    seen = {mark for each in proposals.queued(store, [project]) for mark in each.fingerprints}
+    for proposal in reversed(proposals.lapsed(store, project)):
+        mark = proposal.latest.fingerprint
+        settled = mark in seen or store.ruled_out.has("item", mark)
+        if settled or proposal.latest.actor == fixes.ACTOR:
+            continue
+        seen.add(mark)
+        if not (decisions.is_held(store, proposal) or queue.is_spent(store, proposal)):
+            why = "expired" if proposal.state == "expired" else "no_room"
+            yield HeldView(str(proposal.id), proposal.latest.kind, project, why, proposal.title)
+        yield None
+    for fix in fixes.of(store, settings, project):
+        if fix.state == "waiting" and fix.fingerprint not in seen:
+            yield HeldView(fix.id, "fix", project, "not_recent", fix.shown.summary)

@@ -1,0 +1,84 @@
+"""A proposal as a person is shown it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from learnctl_learning.diffs import unified
+from learnctl_state.drafts import drafts
+from learnctl_state.files import FileState
+from learnctl_state.history import snapshots
+from learnctl_state.history.changes import Changes, FileChange
+from learnctl_state.lessons import lessons
+from learnctl_state.review import promotion, proposals, queue
+from learnctl_state.review.proposals import Proposal
+from learnctl_state.store import Store
+
+_Versions = tuple[str, bytes | None, bytes | None]
+
+
+def diff(store: Store, files: Sequence[FileChange]) -> str:
+    """What changes for the agent or in the user's files, which come first.
+
+    The library's own records, such as a draft's status, are shown only if nothing else changes.
+    """
+    by_path = {change.path: change for change in files}
+    outer: list[_Versions] = []
+    inner: list[_Versions] = []
+    records: list[_Versions] = []
+    for path, before, after in files:
+        if not (project := store.project_of(path)):
+            outer.append((str(path), _data(before), _data(after)))
+            continue
+        name = path.relative_to(store.folder(project))
+        top = name.parts[0]
+        if top == "skills" and len(name.parts) > 2 and before is None:
+            # A new fork is compared with its base, so that what was learned stands out.
+            base = Path("provenance", name.parts[1], "base", *name.parts[2:])
+            twin = by_path.get(store.folder(project) / base)
+            before = twin.after if twin else None
+        old, new = _data(before), _data(after)
+        is_record = top in ("provenance", "drafts", "archive")
+        if top in lessons.FOLDERS.values():
+            with suppress(ValueError):
+                told = _told(old, path), _told(new, path)
+                is_record = told[0] == told[1]
+                old, new = (old, new) if is_record else told
+        (records if is_record else inner).append((str(name), old, new))
+    return "".join(unified(*each) for each in outer + inner or records)
+
+
+def _data(state: FileState | None) -> bytes | None:
+    return state.data if state else None
+
+
+def _told(data: bytes | None, path: Path) -> bytes | None:
+    """The line that a lesson's file gives the agent, if it is in use."""
+    lesson = None if data is None else lessons.parse(data, path)
+    return lesson.line.encode() if lesson and lesson.status == "active" else None
+
+
+def problem(store: Store, proposal: Proposal) -> str:
+    """What a person should know is wrong with it, if anything is."""
+    if proposal.latest.draft:
+        draft = drafts.read(Changes(store), proposal.project, proposal.latest.draft)
+        if draft and draft.problem:
+            return f"The draft is flagged: {draft.problem}."
+        try:
+            if not proposals.files(store, proposal):
+                queue.staged(store, proposal.suggestions)
+        except queue.UNUSABLE as error:
+            return str(error)
+    if proposal.state == "stale":
+        names = ", ".join(str(change.path) for change in proposals.changed(store, proposal)[:3])
+        renew = f" `learnctl review renew {proposal.id}` works it out against the file as it is."
+        renewable = all(map(promotion.is_restageable, proposal.suggestions))
+        return f"{names} has changed since, so this cannot be approved.{renew * renewable}"
+    return ""
+
+
+def written(store: Store, operation: int | None) -> list[str]:
+    """A line for each file of an operation that a person would open."""
+    paths = snapshots.paths(store, "operation", operation) if operation else []
+    shown = (p for p in map(Path, paths) if p.name == "ideas.md" or not store.project_of(p))
+    return [f"Wrote {path}" for path in shown]

@@ -1,0 +1,1 @@
+"""What runs have read, spent and scheduled."""

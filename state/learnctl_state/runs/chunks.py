@@ -1,0 +1,160 @@
+"""How far each pass has read, and what it reads next.
+
+A chunk is a bounded run of unread steps: in order within a session, fresh sessions before history,
+and the richest in signals first. Its offsets move only in the transaction that commits its result.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from learnctl_learning.transcripts.steps import Step
+from learnctl_state.clock import DAY
+from learnctl_state.settings import Settings
+from learnctl_state.store import Store
+from learnctl_state.transcripts import turns
+from learnctl_state.transcripts.turns import Session
+
+FRESH = DAY
+STRIKES = 3
+CHUNK_BYTES = 90_000  # of stored text, which comes to about half as much in a prompt
+CHUNK_STEPS = 1500
+
+
+class Span(NamedTuple):
+    session: str
+    after: int
+    upto: int
+
+
+class Chunk(NamedTuple):
+    name: str
+    project: str
+    spans: list[Span]
+    steps: list[Step]
+    more: bool
+    """Unread steps remain after it."""
+    history: bool
+    """None of its sessions is fresh."""
+    parked: int | None = None
+
+
+class Unread(NamedTuple):
+    session: Session
+    after: int
+
+
+def horizon(store: Store, settings: Settings) -> float:
+    """Model passes ignore what is older. It is fixed by the first call, so no backlog lapses."""
+    first_call = store.db.value("SELECT min(at) FROM calls")
+    return min(first_call or store.clock(), store.clock()) - settings.backfill_days * DAY
+
+
+def unread(store: Store, settings: Settings, name: str, project: str) -> list[Unread]:
+    """The sessions with steps that the pass has not read, in the order that it should."""
+    offset = (
+        "coalesce((SELECT step FROM offsets AS o WHERE o.pass = ?2 AND o.project = ?1"
+        " AND o.session = sessions.session), 0)"
+    )
+    where = (
+        f"project = ?1 AND last_at >= ?3 AND last_step > {offset}"
+        " ORDER BY last_at < ?4, richness DESC, last_at DESC"
+    )
+    params = (project, name, horizon(store, settings), store.clock() - FRESH)
+    sql = "SELECT step FROM offsets WHERE pass = ? AND project = ? AND session = ?"
+    return [
+        Unread(session, store.db.value(sql, name, project, session.session) or 0)
+        for session in turns.sessions(store, where, *params)
+    ]
+
+
+def next_chunk(
+    store: Store,
+    settings: Settings,
+    name: str,
+    project: str,
+    *,
+    max_bytes: int = CHUNK_BYTES,
+    max_steps: int = CHUNK_STEPS,
+    ready: Callable[[Unread], bool] = lambda unread: True,
+) -> Chunk | None:
+    """None if there is nothing to read. Sessions that are not `ready` are left for later."""
+    waiting = [item for item in unread(store, settings, name, project) if ready(item)]
+    since = horizon(store, settings)
+    spans: list[Span] = []
+    steps: list[Step] = []
+    more = False
+    for session, after in waiting:
+        where = "project = ? AND session = ? AND id > ? AND at >= ? ORDER BY id LIMIT ?"
+        found = turns.select(store, where, project, session.session, after, since, max_steps + 1)
+        taken = 0
+        for step in found[: max_steps - len(steps)]:
+            max_bytes -= len(step.text.encode()) + len(step.output.encode())
+            if max_bytes < 0 and (taken or steps):
+                break
+            taken += 1
+        more = taken < len(found)
+        if not more or not steps:  # a session is split only when it is too large on its own
+            upto = found[taken - 1].id if more else session.last_step
+            spans.append(Span(session.session, after, upto))
+            steps += found[:taken]
+        if more:
+            break
+    if not spans:
+        return None
+    return Chunk(name, project, spans, steps, more, _is_history(store, steps))
+
+
+def parked_chunk(store: Store, name: str, project: str) -> Chunk | None:
+    """The oldest chunk that was set aside, to be tried again."""
+    sql = "SELECT min(chunk) FROM parked WHERE pass = ? AND project = ?"
+    if (number := store.db.value(sql, name, project)) is None:
+        return None
+    rows = store.db.run("SELECT session, after, upto FROM parked WHERE chunk = ?", number)
+    spans = [Span(*row) for row in rows]
+    where = "project = ? AND session = ? AND id > ? AND id <= ? ORDER BY id"
+    steps = [step for span in spans for step in turns.select(store, where, project, *span)]
+    more = count_parked(store, name, project) > 1
+    return Chunk(name, project, spans, steps, more, _is_history(store, steps), number)
+
+
+def count_parked(store: Store, name: str, project: str) -> int:
+    sql = "SELECT count(DISTINCT chunk) FROM parked WHERE pass = ? AND project = ?"
+    return int(store.db.value(sql, name, project))
+
+
+def advance(store: Store, chunk: Chunk) -> None:
+    if chunk.parked is not None:
+        store.db.run("DELETE FROM parked WHERE chunk = ?", chunk.parked)
+        return
+    store.db.run_many(
+        "INSERT INTO offsets VALUES (?1, ?2, ?3, ?4, ?5, 0)"
+        " ON CONFLICT DO UPDATE SET step = max(step, ?4), moved_at = ?5, strikes = 0",
+        ((chunk.name, chunk.project, s.session, s.upto, store.clock()) for s in chunk.spans),
+    )
+
+
+def strike(store: Store, chunk: Chunk) -> bool:
+    """Count an invalid reply. At the third the chunk is parked, and this returns True."""
+    if chunk.parked is not None:
+        return False
+    sql = (
+        "INSERT INTO offsets VALUES (?, ?, ?, ?, ?, 1)"
+        " ON CONFLICT DO UPDATE SET strikes = strikes + 1 RETURNING strikes"
+    )
+    key = (chunk.name, chunk.project)
+    with store.db.transaction():
+        # A session that joined the chunk late has not had its three tries, and stays in line.
+        spans = [
+            span
+            for span in chunk.spans
+            if store.db.value(sql, *key, span.session, span.after, store.clock()) >= STRIKES
+        ]
+        number = store.db.value("SELECT coalesce(max(chunk), 0) + 1 FROM parked")
+        rows = ((number, *key, *span) for span in spans)
+        store.db.run_many("INSERT INTO parked VALUES (?, ?, ?, ?, ?, ?)", rows)
+        advance(store, chunk._replace(spans=spans))
+    return bool(spans)
+
+
+def _is_history(store: Store, steps: list[Step]) -> bool:
+    return all(step.at < store.clock() - FRESH for step in steps)

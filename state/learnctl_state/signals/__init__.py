@@ -1,0 +1,1 @@
+"""What was found without a model."""

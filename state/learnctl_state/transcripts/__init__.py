@@ -1,0 +1,1 @@
+"""Transcript files, and the turns stored from them."""

@@ -1,0 +1,139 @@
+"""Finding transcripts, and reading one a slice at a time from a verified byte offset."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from learnctl_learning.hosts.claude_code.parser import Carry, Parser
+from learnctl_learning.transcripts.steps import Step
+
+LINE_LIMIT = 16 * 2**20
+SLICE = 512 * 2**10
+SLICE_STEPS = 24  # storing a slice keeps hooks waiting, and takes time by the step
+_SPOKEN_STEPS = 4  # a person's message takes as long as this many others
+_TAIL = 4096
+_NOT_SESSIONS = ("subagents", "tool-results", "memory")
+
+
+class Position(msgspec.Struct):
+    """How far a transcript has been read."""
+
+    path: str
+    offset: int = 0
+    tail: bytes = b""
+    size: int = 0
+    mtime: int = 0
+    """With `size`, the file as it was when read to its end; 0 until then."""
+    skipping: bool = False
+    carry: bytes = b"{}"
+    broken: int = 0
+    unknown: int = 0
+    oversized: int = 0
+
+    @property
+    def start(self) -> str:
+        return msgspec.json.decode(self.carry, type=Carry).start
+
+
+class Slice(msgspec.Struct):
+    steps: list[Step]
+    position: Position
+    start: str
+    """The folder in which the session began."""
+    replaced: bool
+    """The file was not as the old position said, so this slice starts from its beginning."""
+
+    @property
+    def last(self) -> bool:
+        return self.position.mtime != 0
+
+
+def is_transcript(path: str) -> bool:
+    folder, name = os.path.split(path)
+    if not name.endswith(".jsonl") or name.startswith("agent-"):
+        return False
+    return os.path.basename(folder) not in _NOT_SESSIONS
+
+
+def find(root: Path) -> Iterator[str]:
+    """The transcripts of main sessions below a folder."""
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(name for name in subfolders if name not in _NOT_SESSIONS)
+        paths = (os.path.join(folder, name) for name in sorted(names))
+        yield from (path for path in paths if is_transcript(path) and os.path.isfile(path))
+
+
+def skipped_first(paths: Iterable[str], markers: Path) -> list[str]:
+    """A fork copies its session's records, which must be known as skipped before it is read."""
+    names = {f"{name}.jsonl" for name in os.listdir(markers)} if markers.is_dir() else set()
+    return sorted(paths, key=lambda path: os.path.basename(path) not in names)
+
+
+def read_slice(position: Position, *, include_automated: bool = False) -> Slice:
+    """The steps in the next few hundred kilobytes. Raises OSError."""
+    with open(position.path, "rb", buffering=2**16) as file:
+        found = os.fstat(file.fileno())
+        replaced = position.offset > 0 and _tail(file, position.offset) != position.tail
+        at = Position(position.path) if replaced else msgspec.structs.replace(position)
+        carry = msgspec.json.decode(at.carry, type=Carry)
+        parser = Parser(Path(at.path).stem, carry, include_automated=include_automated)
+        file.seek(at.offset)
+        steps: list[Step] = []
+        stop, ended, room = at.offset + SLICE, False, SLICE_STEPS
+        while at.offset < stop and room > 0:
+            line = file.readline(SLICE)
+            whole = line.endswith(b"\n")
+            if not whole and not at.skipping and len(line) == SLICE:
+                line = _long_line(file, at, line)
+                whole = line.endswith(b"\n")
+            if not line or not (whole or at.skipping or _is_complete(line)):
+                ended = True
+                break
+            at.offset += len(line)
+            if at.skipping:
+                at.skipping = not whole
+            elif not line.isspace():
+                for step in parser.feed(line):
+                    steps.append(step)
+                    room -= _SPOKEN_STEPS if step.spoken else 1
+        at.tail = _tail(file, at.offset)
+    ended = ended or at.offset == found.st_size
+    at.size, at.mtime = found.st_size, (found.st_mtime_ns or 1) if ended else 0
+    at.carry = msgspec.json.encode(carry)
+    at.broken += parser.broken
+    at.unknown += parser.unknown
+    return Slice(steps, at, carry.start, replaced)
+
+
+def _long_line(file: BinaryIO, at: Position, beginning: bytes) -> bytes:
+    """Measure a line before holding it. If it is over the limit, start to skip it."""
+    length = len(beginning)
+    while length <= LINE_LIMIT and (piece := file.readline(SLICE)):
+        length += len(piece)
+        if piece.endswith(b"\n"):
+            break
+    if length > LINE_LIMIT:
+        at.skipping = True
+        at.oversized += 1
+        file.seek(at.offset + len(beginning))
+        return beginning
+    file.seek(at.offset)
+    return file.read(length)
+
+
+def _is_complete(line: bytes) -> bool:
+    """Some files lack their last newline. An object that has closed cannot still be growing."""
+    try:
+        return line.rstrip().endswith(b"}") and isinstance(json.loads(line), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _tail(file: BinaryIO, offset: int) -> bytes:
+    start = max(0, offset - _TAIL)
+    return hashlib.sha256(os.pread(file.fileno(), offset - start, start)).digest()[:16]

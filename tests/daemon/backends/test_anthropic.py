@@ -1,0 +1,120 @@
+"""Every way in which the API fails, through the real SDK."""
+
+import socket
+
+import pytest
+
+from learnctl_protocol.messages.status import Status
+from learnctl_state.runs import ledger
+from tests.support.mock_api import Reply, say, text
+from tests.support.model import fact, prompt_of
+from tests.support.sandbox import write
+
+EMPTY = [text('{"facts": []}')]
+
+
+@pytest.fixture(autouse=True)
+def some_turns(h):
+    others = ("observe", "scout", "propose", "consolidate", "curate")
+    h.configure(passes=dict.fromkeys(others, False), reflect="off")
+    h.session().chat("one", "use pnpm here")
+
+
+def error(status, message="no", **headers):
+    return Reply(status=status, error=("error", message), headers=headers)
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        (error(401), "auth"),
+        (error(403), "auth"),
+        (error(400, "Your credit balance is too low"), "quota"),
+        (error(400, "prompt is too long"), "too_long"),
+        (error(404), "bad_request"),
+        (error(429), "rate_limit"),
+        (error(500), "unavailable"),
+        (error(529), "unavailable"),
+        (Reply(EMPTY, stop_reason="max_tokens"), "invalid_reply"),
+        (Reply(EMPTY, stop_reason="refusal"), "invalid_reply"),
+        (Reply(EMPTY, stop_reason="schema_enforcement_failed"), "invalid_reply"),
+        (Reply(EMPTY, stop_reason="model_context_window_exceeded"), "too_long"),
+        (Reply(EMPTY, cut="close"), "unavailable"),
+        (Reply(EMPTY, cut="overload"), "unavailable"),
+        (say("I found nothing."), "invalid_reply"),
+        (say("{}"), "invalid_reply"),
+        (say('{"facts": [{"text": 1}]}'), "invalid_reply"),
+    ],
+)
+async def test_a_failure_is_named_is_not_retried_and_loses_no_turn(h, reply, reason):
+    h.model.answer("facts", reply, [fact("Use pnpm.", "use pnpm here")])
+    failed = await h.run_pass("distill")
+    assert (failed.outcome, failed.reason, len(h.model.requests)) == ("failed", reason, 1)
+    assert (await h.run_pass("distill")).outcome == "skipped"
+    assert (await h.run_pass("distill", force=True)).outcome == "done"
+    assert "Use pnpm." in await h.briefing()
+
+
+async def test_back_off_doubles_and_obeys_retry_after(h):
+    h.model.answer("facts", error(500), error(500), error(429, **{"retry-after": "3000"}), [])
+    for wait in (120, 240, 3000):
+        assert (await h.run_pass("distill")).outcome == "failed"
+        h.restart()
+        h.clock.advance(wait - 1)
+        assert (await h.run_pass("distill")).reason == "cooldown"
+        h.clock.advance(1)
+    assert (await h.run_pass("distill")).outcome == "done"
+
+
+async def test_a_bad_key_pauses_the_backend_everywhere_until_the_config_changes(h):
+    h.model.answer("facts", error(401, "invalid x-api-key"), [])
+    await h.run_pass("distill")
+    h.session(other := h.repository("other")).chat("one", "two")
+    assert (await h.run_pass("distill", other)).reason == "no_backend"
+    assert "invalid x-api-key" in (await h.ask(Status(h.scope()))).problems[0].message
+    assert "paused" in (await h.hook(h.session(), "SessionStart"))["systemMessage"]
+    h.configure(model={"api_key_file": str(write(h.root / "key", "\ufeffnew-key\r\n"))})
+    assert (await h.run_pass("distill")).outcome == "done"
+    assert h.model.requests[-1].headers["authorization"] == "Bearer new-key"
+
+
+async def test_the_key_can_come_from_a_command(h):
+    h.configure(model={"api_key_command": "exit 3"})
+    assert (await h.run_pass("distill")).detail == "model.api_key_command exited with 3."
+    h.configure(model={"api_key_command": "echo from-command"})
+    await h.run_pass("distill")
+    assert h.model.requests[-1].headers["authorization"] == "Bearer from-command"
+
+
+async def test_a_missing_key_shows_in_status(h, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert (await h.run_pass("distill")).reason == "no_backend"
+    assert "There is no API key" in (await h.ask(Status(h.scope()))).problems[0].message
+
+
+async def test_a_call_past_its_deadline_is_killed_and_its_reservation_stands(h):
+    h.configure(limits={"deep_timeout_seconds": 0.2})
+    h.model.answer("facts", Reply(EMPTY, delay=5))
+    assert (await h.run_pass("distill")).reason == "timeout"
+    assert ledger.spent_today(h.store).usd > 0.08
+
+
+async def test_an_api_that_cannot_be_reached_costs_nothing(h):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        h.configure(model={"base_url": f"http://127.0.0.1:{unused.getsockname()[1]}"})
+        assert (await h.run_pass("distill")).reason == "unavailable"
+    assert ledger.spent_today(h.store).usd == 0
+
+
+async def test_a_chunk_is_parked_after_three_invalid_replies_and_blocks_nothing(h):
+    h.model.answer("facts", *[say("prose")] * 3, [])
+    for _ in range(3):
+        assert (await h.run_pass("distill", force=True)).outcome == "failed"
+    assert "parked 1 chunk" in (await h.ask(Status(h.scope()))).problems[0].message
+    h.session().chat("later", "work")
+    await h.run_pass("distill", force=True)
+    await h.run_pass("distill", parked=True)
+    later, retried = (prompt_of(call.body) for call in h.model.calls()[3:])
+    assert ("use pnpm" in later, "use pnpm" in retried) == (False, True)
+    assert (await h.ask(Status(h.scope()))).problems == []

@@ -1,0 +1,272 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from learnctl_daemon import pacing
+from learnctl_daemon.logs import log
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.forget import Forget
+from learnctl_protocol.messages.remember import Remember
+from learnctl_protocol.messages.review import PromoteTo
+from learnctl_state.history import operations
+from learnctl_state.mistakes import fixes
+from learnctl_state.review import proposals
+from learnctl_state.runs import schedule
+from tests.support.model import fact
+from tests.support.sandbox import tree, write
+from tests.support.skills import fork, improve, states, write_skill
+
+NAME = "zanzibar"
+SAID = f"no, the client is {NAME}, never say so in commits"
+
+
+def holding(h, word=NAME):
+    """The files with a byte-for-byte copy, in any letter case."""
+    return [str(path) for path, data in tree(h.paths.data).items() if word.encode() in data.lower()]
+
+
+async def forget(h, by, what, **options):
+    return await h.ask(Forget(h.scope(), by, what, **options))
+
+
+async def learn(h, said=SAID):
+    h.model.answer("facts", [fact(f"The client is {NAME}.", said, key="who the client is")])
+    session = h.session().chat("write the notes", said, "thanks")
+    await h.run_pass("distill")
+    return session
+
+
+def lose_the_database(h):
+    h.store.db.close()
+    for path in h.paths.data.glob("learnctl.db*"):
+        path.unlink()
+    h.restart()
+
+
+async def everywhere(h, word):
+    """Put a word in every kind of place."""
+    h.model.answer("facts", [fact(f"The client is {word}.", f"the client is {word}")])
+    session = h.session().chat("write the notes", f"no, the client is {word}")
+    session.bash(f"mk {word}", error="mk: command not found").bash(f"sudo ./mk {word}")
+    session.command("deploy", word).bash(f"cat {word}", error=f"cat: {word}: No such file")
+    call = {"type": "tool_use", "id": "open", "name": "Bash", "input": {"command": f"ls {word}"}}
+    session.record("assistant", [call])
+    await h.run_pass("distill")
+    undone = await h.ask(Remember(h.scope(), f"Bill {word.upper()} monthly"))
+    operations.undo(h.store, operations.get(h.store, undone.operation))
+    write_skill(h.claude / "skills/deploy")
+    await fork(h, "deploy")
+    improve(h, "deploy", f"Tell {word} first.")
+    write(h.store.folder(h.project_id) / "drafts/note.md", f"# A note\n\nAsk {word}.\n")
+    log.info("test.said", words=word)
+    write(h.paths.log.with_name("daemon.jsonl.2"), f'{{"event": "old", "detail": "{word}"}}\n')
+    write(h.paths.data / "learnctl.db.corrupt-1", word)
+    await h.briefing()
+    await h.chores()
+
+
+@pytest.mark.parametrize("word", [NAME, "極秘案件"])
+async def test_no_byte_of_the_text_is_left(h, word):
+    await h.ask(Remember(h.scope(), "Use uv."))
+    await everywhere(h, word)
+    assert proposals.waiting(h.store)
+    assert len(holding(h, word)) >= 7
+    reply = await forget(h, "matching", word.title())
+    assert (reply.forgotten, holding(h, word)) == (True, [])
+    assert [path.endswith(".jsonl") for path in reply.remains] == [True]
+    assert (list(h.lessons()), await states(h)) == (["use-uv"], {"deploy": "active"})
+    await h.read()
+    await h.chores()
+    assert holding(h, word) == []
+
+
+async def test_every_table_is_swept_or_known_to_hold_no_words(h):
+    """A row is planted in each table of the schema, so a new table is tested as it is added."""
+    db = h.store.db
+    db.run("CREATE TABLE later (note TEXT)")
+    exempt = {"calls", "projects", "folders", "lessons", "cues"}  # names, and the files' index
+    labels = {"project", "session", "uuid", "kind", "state", "speaker", "channel", "outcome"}
+    labels |= {"pass", "actor"}
+    shaped = {
+        **dict.fromkeys(("report", "folders"), f'["{NAME}"]'),
+        "fingerprints": "[]",
+        "suggestions": f'[{{"title": "{NAME}"}}]',
+        "carry": f'{{"skill": "{NAME}"}}'.encode(),
+        "tail": b"",
+        "reason": "",
+        "name": "x",
+    }
+    tables = db.column("SELECT name FROM sqlite_master WHERE type = 'table'")
+    for table in {name for name in tables if not name.startswith("sqlite")} - exempt:
+        columns = dict(db.run("SELECT name, type FROM pragma_table_info(?)", table))
+        row = {
+            name: shaped.get(name, NAME if kind in ("TEXT", "BLOB") and name not in labels else 1)
+            for name, kind in columns.items()
+        }
+        if table == "transcripts":
+            row |= {"path": str(h.session().raw(b"").path), "offset": 0}
+        db.insert(table, **row)
+    assert holding(h)
+    await forget(h, "matching", NAME)
+    assert [line for line in db.connection.iterdump() if NAME in line] == []
+    assert holding(h) == []
+
+
+async def test_a_lesson_goes_with_its_quotes_turns_and_history(h):
+    await learn(h)
+    await h.briefing()
+    await forget(h, "id", "WHO-the-client-is")
+    assert (holding(h), holding(h, "who-the-client"), await h.briefing()) == ([], [], "")
+    with pytest.raises(Refusal, match="final"):
+        operations.undo(h.store, operations.get(h.store, 1))
+
+
+async def test_a_session_that_starts_meanwhile_leaves_no_copy(h, monkeypatch):
+    await learn(h)
+    told = []
+
+    async def start_a_session():
+        told.append(await h.briefing())
+
+    monkeypatch.setattr(pacing, "_SLICE_SECONDS", 0)
+    monkeypatch.setattr(h.app, "give_way", start_a_session)
+    await forget(h, "id", "who-the-client-is")
+    assert (NAME in told[0], told[-1], holding(h, "who-the-client")) == (True, "", [])
+
+
+@pytest.mark.parametrize("text", ["paused", "178"])
+async def test_a_pause_is_not_forgotten(h, text):
+    schedule.pause(h.store, 1_789_000_000)
+    await forget(h, "matching", text)
+    assert schedule.paused_until(h.store) == 1_789_000_000
+
+
+async def test_a_short_remembered_fact_goes_with_its_prompt(h):
+    session = h.session()
+    await h.hook(session, "UserPromptSubmit", prompt=f"remember: {NAME}")
+    session.chat(f"remember: {NAME}")
+    await forget(h, "id", NAME)
+    assert holding(h) == []
+
+
+@pytest.mark.parametrize("purged", [False, True])
+@pytest.mark.parametrize("by", ["id", "session", "matching"])
+async def test_it_is_not_learned_again_even_with_a_new_database(h, by, purged):
+    h.configure(backfill_days=365)
+    session = await learn(h)
+    if purged:
+        h.clock.advance(days=91)
+        await h.chores()
+    await forget(h, by, {"id": "who-the-client-is", "session": session.id[:8]}.get(by, NAME))
+    lose_the_database(h)
+    await h.run_pass("distill")
+    assert (h.lessons(), holding(h)) == ({}, [])
+
+
+async def test_a_lesson_that_another_session_backs_outlives_a_session(h):
+    first = await learn(h)
+    await learn(h, f"again, the client is {NAME}")
+    await forget(h, "session", first.id)
+    assert h.lessons()["who-the-client-is"].standing.sightings == 1
+    assert holding(h, "never say so") == []
+
+
+async def test_a_fix_is_no_longer_recalled(h):
+    h.session().bash("pytest", error="pytest: command not found").bash(f"./{NAME}/pytest")
+    await h.read()
+    settings = h.app.config.settings
+    (fix,) = fixes.of(h.store, settings, h.project_id)
+    await forget(h, "id", fix.id)
+    assert (fixes.of(h.store, settings, h.project_id), holding(h)) == ([], [])
+
+
+async def test_the_users_own_files_are_named_and_left_alone(h):
+    await learn(h)
+    own = write(h.project / "CLAUDE.md", f"We work for {NAME}.\n")
+    assert str(own) in (await forget(h, "matching", NAME)).remains
+    assert NAME in own.read_text()
+
+
+async def test_a_dry_run_changes_nothing(h):
+    await everywhere(h, NAME)
+    before = tree(h.paths.library), list(h.store.db.connection.iterdump())
+    plan = await forget(h, "matching", NAME, dry_run=True)
+    assert (plan.forgotten, bool(plan.items)) == (False, True)
+    assert (tree(h.paths.library), list(h.store.db.connection.iterdump())) == before
+
+
+async def test_spend_is_not_forgotten(h):
+    await learn(h)
+    await forget(h, "matching", "distill")
+    assert h.store.db.value("SELECT count(*) FROM calls") == len(h.model.calls())
+
+
+async def test_a_reader_that_keeps_old_pages_alive_is_reported(h):
+    await learn(h)
+    h.store.db.run("PRAGMA busy_timeout = 0")
+    with closing(sqlite3.connect(h.paths.database)) as other:
+        other.execute("BEGIN")
+        other.execute("SELECT * FROM steps").fetchall()
+        with pytest.raises(Refusal, match="old pages may remain"):
+            await forget(h, "matching", NAME)
+    await forget(h, "matching", NAME)
+    assert holding(h) == []
+
+
+@pytest.mark.parametrize(
+    ("by", "what", "hint"),
+    [("id", "who-the-cleint", "who-the-client-is"), ("session", "zzzz", "search"),
+     ("matching", " a ", "more"), ("matching", "x" * 2001, "part")],
+)  # fmt: skip
+async def test_bad_input_forgets_nothing(h, by, what, hint):
+    await learn(h)
+    with pytest.raises(Refusal) as refused:
+        await forget(h, by, what)
+    assert (hint in refused.value.hint, len(h.lessons())) == (True, 1)
+
+
+@pytest.mark.parametrize("where", ["here", "elsewhere"])
+async def test_another_lesson_that_has_its_words_is_left_whole(h, where):
+    cwd = h.project if where == "here" else h.repository("other")
+    old = await h.ask(Remember(h.scope(), "Deploy from main"))
+    new = await h.ask(Remember(h.scope(cwd), "Never deploy from main on Fridays"))
+    reply = await forget(h, "id", old.id)
+    (stored,) = h.lessons().values()
+    assert reply.items == ["fact deploy-from-main (app): Deploy from main"]
+    assert (stored.lesson.id, stored.standing.sightings) == (new.id, 1)
+    assert reply.remains == [str(stored.path)]
+    operation = operations.get(h.store, new.operation)
+    assert operation.summary == "Remember: Never deploy from main on Fridays"
+    operations.undo(h.store, operation)
+    assert h.lessons() == {}
+
+
+async def test_the_same_lesson_goes_from_each_project_which_is_named(h):
+    for cwd in (h.repository("other"), h.project):
+        same = await h.ask(Remember(h.scope(cwd), f"Bill {NAME} monthly"))
+    reply = await forget(h, "id", same.id)
+    assert [item.partition(":")[0].split()[-1] for item in reply.items] == ["(app)", "(other)"]
+    assert holding(h) == []
+
+
+async def test_a_lesson_takes_no_fork_and_nothing_of_another_project_along(h):
+    other = await h.ask(Remember(h.scope(h.repository("other")), "Use uv."))
+    lesson = await h.ask(Remember(h.scope(), "Check the result"))
+    write_skill(h.claude / "skills/deploy")
+    await fork(h, "deploy")
+    improve(h, "deploy", "Tell the team first.")
+    draft = write(h.store.folder(other.project) / "drafts/note.md", "Check the result twice.\n")
+    own = write(h.store.folder(h.project_id) / "drafts/note.md", "Check the result.\n")
+    before = tree(h.store.folder("global"))
+    reply = await forget(h, "id", lesson.id)
+    assert (tree(h.store.folder("global")), draft.exists(), own.exists()) == (before, True, False)
+    assert str(draft) in reply.remains
+
+
+@pytest.mark.parametrize("home", ["skill", "ideas"])
+async def test_a_lesson_goes_from_where_it_was_promoted_to(h, home):
+    lesson = await h.ask(Remember(h.scope(), f"Send the invoice to {NAME}"))
+    await h.ask(PromoteTo(h.scope(), lesson.id, home, False))
+    await forget(h, "id", lesson.id)
+    assert holding(h) == []

@@ -1,0 +1,165 @@
+"""`prune`, `promote`, and `projects` with its subcommands."""
+
+import pytest
+
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.history import Undo
+from learnctl_protocol.messages.instincts import Prune
+from learnctl_protocol.messages.projects import ListProjects, MergeProjects, RemoveProjects
+from learnctl_protocol.messages.promote import PromoteGlobal
+from learnctl_state.mistakes import fixes
+from learnctl_state.projects.resolver import project_id
+from learnctl_state.review import proposals
+from tests.support.instincts import block, instinct
+from tests.support.model import prompt_of
+from tests.support.sandbox import tree, write
+
+SAID = "no, always rebase instead"
+
+
+def keep(h, project, name, **fields):
+    return write(h.store.folder(project) / f"instincts/{name}.md", block(name, **fields))
+
+
+async def learn(h):
+    session = h.session().chat("update the branch", SAID)
+    found = instinct("when updating", "Rebase.", SAID, key="rebase", stated=True)
+    h.model.answer("instincts", [found])
+    await h.run_pass("observe")
+    return session
+
+
+def stumble(h, failed, worked):
+    h.session().user("go").bash(failed, error=f"bash: {failed}: command not found").bash(worked)
+
+
+def fixes_here(h):
+    project = h.app.projects.get(h.project_id)
+    return fixes.of(h.store, h.app.settings(project), project.id)
+
+
+async def listed(h):
+    return {each.id: each for each in (await h.ask(ListProjects())).projects}
+
+
+async def add_origin_and_merge(h, old):
+    h.git("remote", "add", "origin", "git@github.com:acme/app.git")
+    return await h.ask(MergeProjects(h.scope(project=old), h.scope(project="."), dry_run=False))
+
+
+async def test_prune_archives_only_old_pending_instincts_and_clears_the_queue(h):
+    keep(h, h.project_id, "old", status="pending", created="2026-05-01")
+    keep(h, h.project_id, "new", status="pending", created="2026-05-20", action="New.")
+    keep(h, h.project_id, "active", created="2020-01-01")
+    await h.chores()
+    assert [each.id for each in (await h.ask(Prune(h.scope(), 30, dry_run=True))).pruned] == ["old"]
+    assert len(h.lessons()) == 3
+    await h.ask(Prune(h.scope(), 30, dry_run=False))
+    assert set(h.lessons()) == {"new", "active"}
+    assert [each.latest.lesson for each in proposals.waiting(h.store)] == ["new"]
+    await h.ask(Undo(h.scope()))
+    assert h.lessons()["old"].lesson.status == "pending"
+
+
+async def test_promote_takes_what_two_projects_are_sure_of(h):
+    for project in ("a" * 12, "b" * 12):
+        keep(h, project, "sure", confidence=0.8, action="Be sure.")
+        keep(h, project, "unsure")
+    keep(h, "a" * 12, "alone", confidence=0.9)
+    reply = await h.ask(PromoteGlobal(h.scope(), None, dry_run=False))
+    assert [each.id for each in reply.promoted] == ["sure"]
+    assert (await h.briefing()).endswith("Habits:\n- when running tests: Be sure.\n</learnctl>")
+
+
+async def test_projects_are_listed_with_what_they_hold(h):
+    (await learn(h)).bash("ls")
+    keep(h, "a" * 12, "orphan")
+    found = await listed(h)
+    here = found[h.project_id]
+    assert (here.name, here.instincts, here.sessions, here.observations) == ("app", 1, 1, 1)
+    assert list(found) == [h.project_id, "a" * 12, "global"]
+
+
+async def test_delete_takes_one_project_and_undo_brings_its_lessons_back(h):
+    await learn(h)
+    h.session(h.repository("other")).chat("hello")
+    before = tree(h.store.library)
+    await h.ask(RemoveProjects(h.scope(project="app"), dry_run=True))
+    assert tree(h.store.library) == before
+    await h.ask(RemoveProjects(h.scope(project="app"), dry_run=False))
+    assert [each.name for each in (await listed(h)).values()] == ["other", "global"]
+    assert (await h.briefing(), h.store.db.value("SELECT count(*) FROM steps")) == ("", 2)
+    await h.ask(Undo(h.scope()))
+    assert (tree(h.store.library), h.lessons()["rebase"].standing.sightings) == (before, 1)
+
+
+@pytest.mark.parametrize("name", ["global", "..", "nothing"])
+async def test_only_a_known_project_can_be_deleted(h, name):
+    await learn(h)
+    path = keep(h, "global", "kept")
+    with pytest.raises(Refusal, match=r"no (known )?project"):
+        await h.ask(RemoveProjects(h.scope(project=name), dry_run=False))
+    assert path.exists() and "Rebase." in await h.briefing()
+
+
+async def test_gc_takes_only_projects_that_hold_nothing(h):
+    await learn(h)
+    h.session(h.repository("stale")).chat("hello")
+    await h.read()
+    h.clock.advance(days=91)
+    h.session(h.repository("fresh")).chat("hello")
+    await h.chores()
+    reply = await h.ask(RemoveProjects(None, dry_run=False))
+    assert [each.name for each in reply.projects] == ["stale"]
+    assert [each.name for each in (await listed(h)).values()] == ["fresh", "app", "global"]
+
+
+async def test_merge_carries_lessons_and_fixes_over_to_a_new_origin(h):
+    await learn(h)
+    stumble(h, "pytest", "uv run pytest")
+    stumble(h, "mypy", "uv run mypy")
+    stumble(h, "ruff", "sudo ruff")
+    await h.read()
+    (refused,) = (fix for fix in fixes_here(h) if "mypy" in fix.observation)
+    h.store.ruled_out.add("item", [refused.fingerprint])
+    proposals.approve(h.store, *proposals.waiting(h.store))
+    await add_origin_and_merge(h, h.project_id)
+    assert list(await listed(h)) == ["98d9fc12e020", "global"]
+    assert "Rebase." in await h.briefing()
+    assert h.lessons()["rebase"].standing.sightings == 1
+    states = {fix.commands.worked: fix.state for fix in fixes_here(h)}
+    assert states == {"uv run pytest": "known", "sudo ruff": "known"}
+
+
+async def test_merge_loses_no_turn_of_a_session_that_is_in_both(h):
+    session, old = h.session().chat("before the origin"), h.project_id
+    await h.read()
+    h.git("remote", "add", "origin", "git@github.com:acme/app.git")
+    session.chat("after the origin")
+    await h.run_pass("observe")
+    await h.ask(MergeProjects(h.scope(project=old), h.scope(project="."), dry_run=False))
+    await h.run_pass("observe")
+    assert "before the origin" in prompt_of(h.model.calls("instincts")[-1].body)
+    assert h.store.db.column("SELECT prompts FROM sessions") == [2]
+
+
+async def test_merge_overwrites_nothing_and_undo_restores_the_files(h):
+    old, new = h.project_id, project_id("github.com/acme/app")
+    for project in (old, new):
+        keep(h, project, "same")
+        keep(h, project, "clash", action=f"In {project}.")
+        write(h.store.folder(project) / "skills/ship/SKILL.md", project)
+    write(h.store.folder(old) / "skills/ship/notes.md", "notes")
+    write(h.store.folder(old) / "skills/own/SKILL.md", "own")
+    before = tree(h.store.library)
+    reply = await add_origin_and_merge(h, old)
+    assert [path.partition("/skills/")[2] for path in reply.left] == [
+        "ship/SKILL.md",
+        "ship/notes.md",
+    ]
+    assert sorted(map(str, tree(h.store.folder(new)))) == [
+        *("instincts/clash-2.md", "instincts/clash.md", "instincts/same.md"),
+        *("skills/own/SKILL.md", "skills/ship/SKILL.md"),
+    ]
+    await h.ask(Undo(h.scope()))
+    assert tree(h.store.library) == before

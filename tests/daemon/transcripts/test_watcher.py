@@ -1,0 +1,25 @@
+import errno
+
+import anyio
+
+from learnctl_daemon.transcripts import watcher
+from learnctl_state.transcripts import turns
+
+
+async def test_with_no_watches_left_transcripts_are_found_by_looking(h, monkeypatch):
+    def exhausted(*roots, **options):
+        raise OSError(errno.ENOSPC, "OS file watch limit reached")
+
+    monkeypatch.setattr(watcher, "awatch", exhausted)
+    monkeypatch.setattr(watcher, "POLL_SECONDS", 1)
+    with anyio.fail_after(30):
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(watcher.watch_transcripts, h.app)
+            while "watch.unavailable" not in [entry["event"] for entry in h.log()]:
+                await anyio.sleep(0.01)
+            await anyio.sleep(0.1)
+            h.session().user("written later")
+            while not (steps := turns.select(h.store, "1")):
+                await anyio.sleep(0.05)
+            tasks.cancel_scope.cancel()
+    assert [step.text for step in steps] == ["written later"]

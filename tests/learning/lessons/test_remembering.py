@@ -1,0 +1,41 @@
+import pytest
+
+from learnctl_learning.lessons.remembering import asked
+
+
+@pytest.mark.parametrize(
+    ("prompt", "words"),
+    [
+        ("remember: use pnpm", "use pnpm"),
+        ("  Remember ： use pnpm\r\n\r\nNow fix the build", "use pnpm"),
+        ("覚えて：日付は ISO 形式", "日付は ISO 形式"),
+        ("覚えて　ここでは uv を使う", "ここでは uv を使う"),
+        ("覚えておいてください。本番は東京リージョン", "本番は東京リージョン"),
+        ("覚えてね、テストは make check", "テストは make check"),
+        ("覚えて下書きは docs/ に置く", "下書きは docs/ に置く"),
+        ("覚えてほしいです：無料枠は使わない", "無料枠は使わない"),
+        ("覚えて ください。テストは make check", "テストは make check"),
+    ],
+)
+def test_a_request_gives_its_first_paragraph(prompt, words):
+    assert asked(prompt) == words
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        *(
+            "覚えていますか",
+            "覚えてる?",
+            "覚えてる？昨日の件",
+            "覚えてないの",
+            "覚えておいてくれた",
+        ),
+        *("覚えて無いの", "覚えて欲しい事がある", "覚えて、って言ったよね", "覚えて いるかな"),
+        *("覚えてー", "覚えて頂けますか", "覚えて来たね", "覚えてるよね。続きをやって"),
+        *("覚えて？", "覚えて", "覚えて いますか", "覚えて。", "これを覚えて"),
+        *("remember when we fixed this", "remember: did we use pnpm?", "please remember: x"),
+    ],
+)
+def test_an_ordinary_sentence_is_no_request(prompt):
+    assert asked(prompt) == ""

@@ -1,0 +1,172 @@
+"""The one write path."""
+
+import errno
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.paths import Paths
+from learnctl_state.files import LINK, FileState, read_state
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
+from learnctl_state.store import Store
+from tests.support.sandbox import write
+
+
+def open_store(root):
+    return Store(Paths.within(root / "l", root / "claude"), lambda: 1.0)
+
+
+@pytest.fixture
+def store(root):
+    return open_store(root)
+
+
+def put(store, **files):
+    changes = Changes(store)
+    for name, data in files.items():
+        changes.put(store.folder("global") / name, None if data is None else FileState(data))
+    return operations.apply(changes, "test", "global", "put")
+
+
+def undo(store, operation):
+    return operations.undo(store, operations.get(store, operation))
+
+
+def picture(folder):
+    return {path.relative_to(folder): read_state(path) for path in folder.rglob("*")}
+
+
+STATES = st.none() | st.builds(FileState, st.binary(max_size=9), st.sampled_from([0o644, 0o755]))
+STATES |= st.just(FileState(b"/nowhere", LINK))
+EDITS = st.dictionaries(st.sampled_from(["a", "b", "d/a", "d/e/f", "日本語"]), STATES)
+
+
+@given(st.lists(EDITS, max_size=5))
+def test_any_sequence_of_operations_undone_gives_the_same_bytes(edits):
+    with tempfile.TemporaryDirectory() as root:
+        store = open_store(Path(root))
+        store.db.run("PRAGMA journal_mode = MEMORY")
+        write(store.folder("global") / "a", b"\xef\xbb\xbfmine\r\n").chmod(0o600)
+        pictures = []
+        for edit in edits:
+            changes, before = Changes(store), picture(store.library)
+            for name, state in edit.items():
+                changes.put(store.folder("global") / name, state)
+            if operations.apply(changes, "test", "global", "edit"):
+                pictures.append(before)
+        while last := operations.last_undoable(store, None):
+            operations.undo(store, last)
+            assert picture(store.library) == pictures.pop()
+        assert not pictures
+        store.db.close()
+
+
+def test_undo_refuses_with_a_diff_when_the_file_has_changed(store):
+    operation = put(store, a=b"ours\n")
+    path = write(store.folder("global") / "a", "theirs\n")
+    with pytest.raises(Refusal) as refused:
+        undo(store, operation)
+    assert "-ours\n+theirs\n" in refused.value.detail
+    assert path.read_text() == "theirs\n"
+
+
+def test_undoing_an_undo_applies_it_again(store):
+    changes = Changes(store)
+    changes.write(store.folder("global") / "a", "x")
+    changes.fingerprints.append("print")
+    first = operations.apply(changes, "test", "global", "add")
+    second = undo(store, first)
+    assert open_store(store.paths.data.parent).ruled_out.has("item", "print")
+    with pytest.raises(Refusal, match="already undone"):
+        undo(store, first)
+    undo(store, second)
+    assert (store.folder("global") / "a").read_text() == "x"
+    assert not store.ruled_out.has("item", "print")
+    assert operations.last_undoable(store, None).id == first
+
+
+def test_a_file_that_changed_after_it_was_read_is_not_overwritten(store):
+    path = write(store.folder("global") / "a", "old")
+    changes = Changes(store)
+    changes.write(path, changes.read(path) + b" and ours")
+    write(path, "theirs")
+    with pytest.raises(operations.Conflict):
+        operations.apply(changes, "test", "global", "edit")
+    assert path.read_text() == "theirs"
+
+
+@pytest.mark.parametrize("renames", [0, 1, 2])
+def test_a_death_between_the_files_and_the_database_is_rolled_back(store, root, renames):
+    put(store, a=b"old")
+    before = picture(store.library)
+    store.db.close()
+    if (child := os.fork()) == 0:
+        left, replace = iter(range(renames)), os.replace
+        os.replace = lambda *args: os._exit(9) if next(left, None) is None else replace(*args)
+        changes = Changes(open_store(root))
+        changes.write(store.folder("global") / "a", "new")
+        changes.write(store.folder("global") / "d/b", "new")
+        changes.then(lambda: changes.store.db.put("offset", 1))
+        changes.then(lambda: os._exit(9))
+        operations.apply(changes, "test", "global", "edit")
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
+    store = open_store(root)
+    assert operations.recover(store) == 1
+    assert picture(store.library) == before
+    assert (store.db.get("offset", int), len(operations.history(store, None, 9))) == (None, 1)
+
+
+def test_a_failed_write_leaves_nothing_changed(store, monkeypatch):
+    put(store, a=b"old")
+    before, replace = picture(store.library), os.replace
+
+    def full(source, target):
+        if Path(target).name == "b":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", full)
+    with pytest.raises(OSError, match="No space"):
+        put(store, a=b"new", b=b"new")
+    assert picture(store.library) == before
+
+
+def test_nothing_outside_the_library_is_written_unless_allowed(store, root):
+    (store.library / "link").symlink_to(root)
+    for path in (
+        root / "x",
+        store.library / "../x",
+        store.library / "link/x",
+        store.library / "..",
+    ):
+        with pytest.raises(Refusal, match="outside the library"):
+            Changes(store).write(path, "x")
+    with pytest.raises(Refusal, match="read-only"):
+        Changes(store, protect=[store.library / "p"]).write(store.library / "p/x", "x")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [".claude/skills/s/SKILL.md", ".claude/skills/s/notes.md", ".claude/commands/c.md", "ln"],
+)
+def test_an_original_skill_cannot_be_allowed(store, root, name):
+    (root / "ln").symlink_to(write(root / ".claude/skills/s/SKILL.md", "original"))
+    with pytest.raises(Refusal, match="original skill"):
+        Changes(store).allow(root / name)
+
+
+def test_a_users_link_and_mode_are_kept(store, root):
+    target = write(root / "dotfiles/CLAUDE.md", "old")
+    target.chmod(0o640)
+    (link := root / "CLAUDE.md").symlink_to(target)
+    changes = Changes(store)
+    changes.allow(link)
+    changes.write(link, "new")
+    operations.apply(changes, "test", "global", "edit")
+    assert (link.is_symlink(), read_state(target)) == (True, FileState(b"new", 0o640))
