@@ -22,7 +22,29 @@ settings.register_profile(
     max_examples=2000 if LONG else 100,
     suppress_health_check=[HealthCheck.too_slow],
 )
+settings.register_profile("quick", settings.get_profile("learnctl"), max_examples=20)
 settings.load_profile("learnctl")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only what runs in the tests' process")
+
+
+def pytest_configure(config):
+    if config.getoption("--quick"):
+        settings.load_profile("quick")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        slow = {item for item in items if _starts_programs(item)}
+        config.hook.pytest_deselected(items=list(slow))
+        items[:] = [item for item in items if item not in slow]
+
+
+def _starts_programs(item):
+    fixtures = {"box", "claude_binary", "corpus"}
+    return "e2e" in item.path.parts or not fixtures.isdisjoint(item.fixturenames)
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,6 @@ import msgspec
 import pytest
 
 from learnctl_client import __version__
-from learnctl_daemon.transcripts.watcher import sync_lessons
 from learnctl_protocol.messages.history import History
 from learnctl_protocol.messages.instincts import Instincts
 from learnctl_protocol.messages.lessons import Lessons
@@ -53,9 +52,8 @@ async def views(h, kept):
     h.git("remote", "add", "origin", REMOTE)
     write_skill(h.claude / "skills/ship")
     h.clock.now = views["history"]["operations"][0]["at"] + 60
-    h.app = None
     h.restart()
-    await sync_lessons(h.app)
+    await h.index_lessons()
     return views
 
 

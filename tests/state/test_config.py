@@ -82,11 +82,11 @@ def test_exclusion_by_path_name_or_project():
 
 async def test_a_broken_reload_leaves_the_last_good_config_in_force(h):
     h.configure(preset="gentle")
-    assert h.app.config.settings.preset == "gentle"
+    assert h.in_force().preset == "gentle"
     write(h.paths.config, 'preset = "warp"')
     (problem,) = (await h.ask(Status(h.scope()))).problems
     assert f'{h.paths.config}: preset is "warp"' in problem.message
-    assert h.app.config.settings.preset == "gentle"
+    assert h.in_force().preset == "gentle"
     h.configure(preset="aggressive")
     assert (await h.ask(Status(h.scope()))).problems == []
 

@@ -18,8 +18,8 @@ async def learn(h, text):
 
 
 async def test_a_newer_database_is_refused_and_left_untouched(h):
-    h.store.db.run("PRAGMA user_version = 99")
-    h.store.db.close()
+    h.db.run("PRAGMA user_version = 99")
+    h.close()
     before = h.paths.database.read_bytes()
     with pytest.raises(Refusal, match="newer learnctl"):
         h.restart()
@@ -31,9 +31,9 @@ async def test_a_corrupt_database_is_kept_and_rebuilt_from_the_files(h, table):
     await learn(h, "Use pnpm here.")
     await learn(h, "Deploy on Fridays.")
     await h.ask(Undo(h.scope()))
-    page = h.store.db.value("SELECT rootpage FROM sqlite_schema WHERE name = ?", table) or 1
+    page = h.db.value("SELECT rootpage FROM sqlite_schema WHERE name = ?", table) or 1
     spent = (await h.ask(Status(h.scope()))).spend
-    h.store.db.close()
+    h.close()
     with h.paths.database.open("r+b") as file:
         file.seek((page - 1) * 4096)
         file.write(b"\xff" * 4096)
@@ -54,19 +54,16 @@ async def test_corruption_that_shows_while_running_restarts_the_daemon(h):
     h.may_crash = True
     error = sqlite3.DatabaseError("database disk image is malformed")
     error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
-    with h.app.guard("test.failed"):
-        raise error
-    assert h.app.stopping.is_set()
-    assert h.app.exit_code != 0
+    assert h.meet(error) not in (None, 0)
 
 
 @pytest.mark.parametrize("room", range(12))
 async def test_a_disk_that_fills_at_any_point_loses_no_turn_or_signal(h, room):
     h.session().chat(*(f"no, that is wrong {n} " + "word " * 60 for n in range(100)))
-    h.store.db.run(f"PRAGMA max_page_count = {h.store.db.value('PRAGMA page_count') + room}")
+    h.db.run(f"PRAGMA max_page_count = {h.db.value('PRAGMA page_count') + room}")
     with pytest.raises(sqlite3.OperationalError, match="full"):
         await h.read()
-    h.store.db.run("PRAGMA max_page_count = 1000000")
+    h.db.run("PRAGMA max_page_count = 1000000")
     await h.read()
-    assert h.store.db.value("SELECT count(*) FROM steps") == 200
-    assert h.store.db.value("SELECT count(*) FROM signals WHERE kind = 'correction'") == 99
+    assert h.db.value("SELECT count(*) FROM steps") == 200
+    assert h.db.value("SELECT count(*) FROM signals WHERE kind = 'correction'") == 99

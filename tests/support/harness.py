@@ -1,22 +1,35 @@
 """The daemon's parts in the test's own process, under a clock that the test moves.
 
 The store, git, the worker and the SDK are real. No background task runs: a test calls `read`,
-`run_pass`, `tick` or `chores` when it wants one to.
+`run_pass`, `tick` or `chores` when it wants one to. Tests reach the daemon only through here.
 """
 
 import json
 from datetime import datetime
 
 import msgspec
+from msgspec.structs import astuple
 
-from learnctl_daemon import logs
+from learnctl_daemon import logs, pacing
 from learnctl_daemon.app import App
 from learnctl_daemon.hooks import answer_hook
 from learnctl_daemon.housekeeping import do_chores
 from learnctl_daemon.registry import FEATURES
+from learnctl_daemon.skills import upstream
+from learnctl_daemon.transcripts import watcher
+from learnctl_daemon.transcripts.watcher import sync_lessons
 from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.history import Undo
+from learnctl_protocol.messages.review import ReviewApprove
 from learnctl_protocol.messages.runs import RunNow
-from learnctl_state.lessons import lessons
+from learnctl_protocol.messages.status import FindProject
+from learnctl_state.drafts import drafts
+from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import evidence, lesson_index, lessons
+from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.review import proposals
+from learnctl_state.runs import ledger
+from learnctl_state.transcripts import turns
 from tests.support.sandbox import Sandbox
 
 
@@ -36,19 +49,45 @@ class Harness(Sandbox):
         super().__init__(root, model)
         self.clock = FakeClock()
         self._backends = backends
-        self.app = None
+        self._app = None
         logs.configure(self.paths)
 
     def restart(self):
         """Forget all that is only in memory."""
-        if self.app:
-            self.app.store.db.close()
-        self.app = App(self.paths, self.clock, FEATURES, self._backends)
-        self.store = self.app.store
+        self.close()
+        self._app = App(self.paths, self.clock, FEATURES, self._backends)
+        self.store = self._app.store
+        """For the tests of `learnctl_state`'s own functions."""
+        self.db, self.library = self.store.db, self.store.library
+
+    def lose_database(self):
+        self.close()
+        for path in self.paths.data.glob(f"{self.paths.database.name}*"):
+            path.unlink()
+        self.restart()
+
+    def project_of(self, folder=None):
+        return self._app.projects.resolve(str(folder or self.project))
+
+    def known_project(self):
+        """The usual project, noted as if a session had been read in it."""
+        self._app.projects.note(project := self.project_of())
+        return project
+
+    async def find_project(self, name):
+        return Project(*astuple(await self.ask(FindProject(self.scope(project=name)))))
+
+    def folder(self, project=None):
+        """A project's part of the library."""
+        return self.store.folder(project or self.project_id)
+
+    def in_force(self, project=None):
+        """The settings, as the daemon has read them."""
+        return self._app.settings(project) if project else self._app.config.settings
 
     @property
     def project_id(self):
-        return self.app.projects.resolve(str(self.project)).id
+        return self.project_of().id
 
     def scope(self, cwd=None, **fields):
         return Scope(str(cwd or self.project), **fields)
@@ -56,11 +95,11 @@ class Harness(Sandbox):
     async def ask(self, request):
         """A command's request, answered by its handler. Raises `Refusal`."""
         (handler,) = (f.handlers[type(request)] for f in FEATURES if type(request) in f.handlers)
-        reply = msgspec.json.encode(await handler(self.app, request))
+        reply = msgspec.json.encode(await handler(self._app, request))
         return msgspec.json.decode(reply, type=request.reply_type())
 
     async def read(self):
-        await self.app.reader.catch_up()
+        await self._app.reader.catch_up()
 
     async def run_pass(self, name, cwd=None, **options):
         (result,) = (await self.ask(RunNow(self.scope(cwd), name, **options))).runs
@@ -68,14 +107,14 @@ class Harness(Sandbox):
 
     async def tick(self):
         await self.read()
-        return await self.app.scheduler.tick()
+        return await self._app.scheduler.tick()
 
     async def chores(self):
-        await do_chores(self.app)
+        await do_chores(self._app)
 
     async def hook(self, session, event, **fields):
         """The hook's answer, or {} for silence."""
-        answer = await answer_hook(self.app, session.payload(event, **fields).encode())
+        answer = await answer_hook(self._app, session.payload(event, **fields).encode())
         return json.loads(answer or "{}")
 
     async def context(self, session, event, **fields):
@@ -89,9 +128,75 @@ class Harness(Sandbox):
     def lessons(self, **options):
         return {s.lesson.id: s for s in lessons.listed(self.store, None, **options)}
 
+    async def index_lessons(self):
+        await sync_lessons(self._app)
+
+    async def reading(self):
+        return await self._app.reader.summary()
+
+    async def watch_transcripts(self):
+        await watcher.watch_transcripts(self._app)
+
+    async def follow_originals(self):
+        """What the daemon does by itself when the original of a global fork changes."""
+        return await upstream.sync(self._app, GLOBAL, requested=False)
+
+    def steps(self, kind=None):
+        return turns.select(self.store, "kind = coalesce(?, kind) ORDER BY id", kind)
+
+    def steps_of(self, session):
+        return turns.of_session(self.store, self.project_id, session.id)
+
+    def cite(self, lesson_id, quotes):
+        evidence.add(self.store, self.project_id, lesson_id, quotes)
+
+    def draft_status(self, name):
+        return drafts.status(self.store, self.project_id, name)
+
+    def spend_elsewhere(self, usd):
+        ledger.reserve(self.store, "r", "distill", "other", "anthropic", "m", ledger.Cost(1, usd))
+
+    def evidence(self, lesson):
+        return evidence.of(self.store, self.project_id, lesson)
+
+    def lift(self, project, item):
+        return lesson_index.lift_of(self.store, project, item)
+
+    def spent(self):
+        return ledger.spent_today(self.store)
+
+    def waiting(self):
+        return proposals.waiting(self.store)
+
+    def queued(self):
+        return proposals.queued(self.store)
+
+    def changes(self):
+        return Changes(self.store)
+
+    async def approve(self, proposal):
+        return (await self.ask(ReviewApprove(self.scope(), str(proposal.id)))).operation
+
+    async def undo(self, operation=None):
+        return await self.ask(Undo(self.scope(), operation))
+
+    def problems(self):
+        return self._app.problems()
+
+    def meet(self, error):
+        """Have a task meet an error. Returns the exit code if the daemon then wants to stop."""
+        with self._app.guard("test.failed"):
+            raise error
+        return self._app.exit_code if self._app.stopping.is_set() else None
+
+    def whenever_work_pauses(self, action, monkeypatch):
+        monkeypatch.setattr(pacing, "_SLICE_SECONDS", 0)
+        monkeypatch.setattr(self._app, "give_way", action)
+
     def crashes(self):
         """The exceptions that the daemon logged and carried on from."""
         return [entry["exception"] for entry in self.log() if "exception" in entry]
 
     def close(self):
-        self.app.store.db.close()
+        if self._app:
+            self._app.store.db.close()

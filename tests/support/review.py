@@ -9,7 +9,6 @@ from learnctl_protocol.messages.review import (
     ReviewShow,
 )
 from learnctl_state.history import operations
-from learnctl_state.history.changes import Changes
 from learnctl_state.review import proposals
 from learnctl_state.review.proposals import Suggestion
 from tests.support.sandbox import write
@@ -52,8 +51,7 @@ async def _named(h, name):
 
 def suggest(h, line, path=None, **fields):
     """Submit, as a pass would, a line to append to a file. With no path, no file changes."""
-    project = h.app.projects.resolve(str(h.project))
-    h.app.projects.note(project)
+    project = h.known_project()
     usual = {"kind": "judgement", "actor": "test", "title": line, "fingerprint": line}
     suggestion = Suggestion(**usual | {"project": project.id, "target": str(path or line)} | fields)
 
@@ -62,8 +60,8 @@ def suggest(h, line, path=None, **fields):
             changes.allow(path)
             changes.write(path, (changes.read(path) or b"") + f"{line}\n".encode())
 
-    changes = Changes(h.store)
-    verdict = proposals.submit(changes, h.app.settings(project), suggestion, stage)
+    changes = h.changes()
+    verdict = proposals.submit(changes, h.in_force(project), suggestion, stage)
     operations.apply(changes, "test", project.id, line)
     return verdict
 
@@ -91,11 +89,3 @@ def instruction_edit(text, *quotes, **fields):
     """One entry of a `propose` reply."""
     usual = {"file": "CLAUDE.md", "replaces": "", "section": "", "reason": "You asked for it."}
     return {"quotes": list(quotes), "text": text, **usual, **fields}
-
-
-def lose_database(h):
-    h.store.db.close()
-    for path in h.paths.data.glob(f"{h.paths.database.name}*"):
-        path.unlink()
-    h.app = None
-    h.restart()

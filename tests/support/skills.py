@@ -5,7 +5,6 @@ from pathlib import Path
 from learnctl_learning.skills.authoring import Addition
 from learnctl_protocol.messages.skills import ForkSkill, ListSkills
 from learnctl_state.history import operations
-from learnctl_state.history.changes import Changes
 from learnctl_state.skills import forks, inventory
 from tests.support.mock_api import say, tool
 from tests.support.sandbox import write
@@ -57,16 +56,14 @@ async def overlay(h, name, cwd=None):
 
 def change(h, stage, *arguments):
     """Apply one of the library's staging functions as an operation."""
-    changes = Changes(h.store)
+    changes = h.changes()
     result = stage(changes, *arguments)
     operations.apply(changes, "user", h.project_id, "test")
     return result
 
 
 def listed(h):
-    project = h.app.projects.resolve(str(h.project))
-    h.app.projects.note(project)
-    return inventory.inventory(h.store, project)
+    return inventory.inventory(h.store, h.known_project())
 
 
 def improve(h, name, text, project="global"):

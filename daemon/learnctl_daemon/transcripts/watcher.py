@@ -22,13 +22,13 @@ _MISSING_SECONDS = 2
 _BATCH = 5
 
 
-async def watch(roots: Sequence[Path]) -> AsyncIterator[set[str]]:
+async def watch(roots: Sequence[Path], stopping: anyio.Event) -> AsyncIterator[set[str]]:
     """Yield the paths that changed below these folders.
 
     An empty set means that anything may have: it comes first, after each quiet spell, and every
     few seconds when the system has no watches left to give.
     """
-    while True:
+    while not stopping.is_set():
         present = [root for root in roots if root.is_dir()]
         if not present:
             await anyio.sleep(_MISSING_SECONDS)
@@ -38,6 +38,7 @@ async def watch(roots: Sequence[Path]) -> AsyncIterator[set[str]]:
             async for changes in awatch(
                 *present,
                 watch_filter=None,
+                stop_event=stopping,  # being cancelled would wait for its timeout
                 debounce=500,
                 step=100,
                 rust_timeout=1000,
@@ -61,7 +62,7 @@ async def watch(roots: Sequence[Path]) -> AsyncIterator[set[str]]:
 
 async def watch_transcripts(app: App) -> None:
     await app.reader.catch_up()
-    async for paths in watch([app.paths.transcripts.resolve()]):
+    async for paths in watch([app.paths.transcripts.resolve()], app.stopping):
         if not paths:
             await app.reader.catch_up()
         for path in paths:
@@ -76,7 +77,7 @@ async def read_transcripts(app: App) -> None:
 
 async def watch_library(app: App) -> None:
     await sync_lessons(app)
-    async for paths in watch([app.store.library]):
+    async for paths in watch([app.store.library], app.stopping):
         await sync_lessons(app)
         changed = [Path(path) for path in sorted(paths)]
         for feature in app.features:

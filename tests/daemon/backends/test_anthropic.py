@@ -5,7 +5,6 @@ import socket
 import pytest
 
 from learnctl_protocol.messages.status import Status
-from learnctl_state.runs import ledger
 from tests.support.mock_api import Reply, say, text
 from tests.support.model import fact, prompt_of
 from tests.support.sandbox import write
@@ -96,7 +95,7 @@ async def test_a_call_past_its_deadline_is_killed_and_its_reservation_stands(h):
     h.configure(limits={"deep_timeout_seconds": 0.2})
     h.model.answer("facts", Reply(EMPTY, delay=5))
     assert (await h.run_pass("distill")).reason == "timeout"
-    assert ledger.spent_today(h.store).usd > 0.08
+    assert h.spent().usd > 0.08
 
 
 async def test_an_api_that_cannot_be_reached_costs_nothing(h):
@@ -104,7 +103,7 @@ async def test_an_api_that_cannot_be_reached_costs_nothing(h):
         unused.bind(("127.0.0.1", 0))
         h.configure(model={"base_url": f"http://127.0.0.1:{unused.getsockname()[1]}"})
         assert (await h.run_pass("distill")).reason == "unavailable"
-    assert ledger.spent_today(h.store).usd == 0
+    assert h.spent().usd == 0
 
 
 async def test_a_chunk_is_parked_after_three_invalid_replies_and_blocks_nothing(h):

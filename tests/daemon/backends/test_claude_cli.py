@@ -136,7 +136,7 @@ async def test_a_claude_that_is_missing_or_has_no_safe_mode_is_not_called(h):
     assert f"There is no {h.root}/nowhere" in (await h.run_pass("distill")).detail
     use(h, fake_claude(h, "exit 1", version="2.1.100"))
     assert "needs Claude Code 2.1.169" in (await h.run_pass("distill")).detail
-    assert ledger.calls_today(h.store) == 0
+    assert (await h.ask(Status(h.scope()))).spend.calls == 0
 
 
 async def test_the_five_hour_cap_holds_through_force_and_a_restart(h):

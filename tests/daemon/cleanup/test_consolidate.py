@@ -2,7 +2,7 @@ import pytest
 
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.transcripts.evidence import Evidence
-from learnctl_state.lessons import evidence, lessons
+from learnctl_state.lessons import lessons
 from tests.support import review
 from tests.support.cleanup import confirm, contradiction, merge, script, sent
 from tests.support.sandbox import tree, write
@@ -16,7 +16,7 @@ def learn(h, name, text, *, sessions=1, kind="fact", quote="so it is", **fields)
         )
         for n in range(sessions)
     ]
-    evidence.add(h.store, h.project_id, name, quotes)
+    h.cite(name, quotes)
     change(h, lessons.stage, h.project_id, Lesson(name, kind, text, **fields))
 
 
@@ -24,7 +24,7 @@ async def test_duplicates_merge_with_their_evidence_and_part_again_on_undo(h):
     usual = {"kind": "instinct", "sessions": 2, "confidence": 0.3, "key": "install with pnpm"}
     learn(h, "en", "Use pnpm, not npm.", trigger="when installing", **usual)
     learn(h, "en2", "Use pnpm instead of npm.", trigger="on install", **usual)
-    before = tree(h.store.library)
+    before = tree(h.library)
     assert "pnpm" not in await h.briefing()
     script(h.model, merge("pnpm, not", "instead"))
 
@@ -37,7 +37,7 @@ async def test_duplicates_merge_with_their_evidence_and_part_again_on_undo(h):
     assert (await h.run_pass("consolidate")).reason == "nothing_new"
 
     await review.undo(h)
-    assert tree(h.store.library) == before
+    assert tree(h.library) == before
     assert h.lessons()["en"].standing.sightings == 2
 
 
@@ -84,7 +84,7 @@ async def test_what_has_lapsed_is_archived_without_a_model(h):
     learn(h, "faded", "Sort imports.", kind="instinct", confidence=0.3)
     learn(h, "said", "Be brief.", kind="instinct", stated=True)
     learn(h, "said-2", "Be brief.", kind="instinct")
-    marked = h.store.folder(h.project_id) / "facts/marked.md"
+    marked = h.folder() / "facts/marked.md"
     write(marked, "---\nstatus: superseded\n---\nUse yarn.\n")
     for week in range(12):
         h.clock.advance(days=7)
@@ -124,7 +124,7 @@ async def test_pending_lessons_are_not_shown_and_one_edited_meanwhile_is_left_al
 
 async def test_a_backlog_gets_three_runs_a_day(h):
     h.configure(schedule="auto", passes=dict.fromkeys(("distill", "observe", "propose"), False))
-    h.app.projects.note(h.app.projects.resolve(str(h.project)))
+    h.known_project()
     for number in range(30):
         learn(h, f"n{number}", f"Fact {number}." + " word" * 1400)
     for _ in range(6):

@@ -38,11 +38,11 @@ def active(h):
 async def test_four_real_near_duplicates_become_one_and_undo_brings_them_back(h, corpus):
     sources = sorted(corpus.glob("skills/*/pdf-download-*"))
     assert len(sources) == 4
-    places = [Place(h.store.folder(h.project_id), source.name) for source in sources]
+    places = [Place(h.folder(), source.name) for source in sources]
     for source, place in zip(sources, places, strict=True):
         shutil.copytree(source, place.path)
         change(h, provenance.stage, place, Record(learned_at=h.clock()))
-    before = tree(h.store.library)
+    before = tree(h.library)
     group(h, *(place.name for place in places))
 
     result = await h.run_pass("curate")
@@ -58,7 +58,7 @@ async def test_four_real_near_duplicates_become_one_and_undo_brings_them_back(h,
 
     assert len(result.operations) == 1
     await review.undo(h)
-    assert tree(h.store.library) == before
+    assert tree(h.library) == before
     assert (await h.run_pass("curate")).operations == []
 
 
@@ -125,7 +125,7 @@ async def read_only(h):
     learn(h, "pinned")
     change(h, library.pin, inventory.find(skills.listed(h), "pinned"), True)
     learn(h, "everywhere", project="global")
-    skills.write_skill(h.store.folder(h.project_id) / "skills/by-hand")
+    skills.write_skill(h.folder() / "skills/by-hand")
     skills.write_skill(h.claude / "skills/personal")
     skills.write_skill(h.project / ".claude/skills/forked")
     await skills.fork(h, "forked")
@@ -137,10 +137,10 @@ READ_ONLY = ["pinned", "everywhere", "by-hand", "personal", "forked"]
 @pytest.mark.parametrize("name", READ_ONLY)
 async def test_a_reply_that_aims_at_a_read_only_skill_changes_nothing(h, read_only, name):
     h.configure(autonomy="full")
-    before = [tree(folder) for folder in (h.store.library, h.claude, h.project)]
+    before = [tree(folder) for folder in (h.library, h.claude, h.project)]
     group(h, "deploy", name)
     assert (await h.run_pass("curate")).reason == "invalid_reply"
-    assert [tree(folder) for folder in (h.store.library, h.claude, h.project)] == before
+    assert [tree(folder) for folder in (h.library, h.claude, h.project)] == before
 
 
 async def test_the_write_path_refuses_read_only_skills_whatever_asks(h, read_only):

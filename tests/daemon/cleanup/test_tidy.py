@@ -4,7 +4,6 @@ import pytest
 
 from learnctl_learning.cleanup.units import Document, split
 from learnctl_protocol.messages.runs import RunNow
-from learnctl_state.drafts import drafts
 from learnctl_state.hosts.claude_code import instructions
 from tests.support import review
 from tests.support.cleanup import contradiction, merge, move, script, sent
@@ -243,10 +242,10 @@ async def test_personal_files_belong_to_the_global_run(h, main):
 async def test_drafts_that_teach_the_same_become_one(h, main):
     lessons = {"a": "Run make gen before the tests.", "b": "Before testing, run make gen."}
     for name, lesson in lessons.items():
-        write(drafts.path_of(h.store, h.project_id, name), review.draft_text(lesson))
+        write(h.folder() / f"drafts/{name}.md", review.draft_text(lesson))
     script(h.model, merge(*lessons.values()))
     await h.run_pass("tidy")
-    assert [drafts.status(h.store, h.project_id, name) for name in "ab"] == ["draft", "archived"]
+    assert [h.draft_status(name) for name in "ab"] == ["draft", "archived"]
 
 
 def _reworded(body):

@@ -10,7 +10,6 @@ from tests.support.review import (
     draft_text,
     leave_draft,
     listed,
-    lose_database,
     reject,
     renew,
     show,
@@ -82,10 +81,10 @@ async def test_a_bare_note_is_all_lesson(h):
 async def test_a_broken_draft_is_kept_flagged_and_can_still_be_decided(h, reason, decide):
     path = leave(h, BROKEN[reason])
     assert reason in (await show(h)).problem
-    (copy,) = h.store.library.glob("projects/*/drafts/*.md")
+    (copy,) = h.library.glob("projects/*/drafts/*.md")
     assert copy.read_text() == path.read_text() == BROKEN[reason]
     await decide(h)
-    lose_database(h)
+    h.lose_database()
     assert await listed(h) == []
 
 
@@ -106,11 +105,11 @@ async def test_a_draft_with_no_lesson_is_refused_until_it_is_given_one(h):
 async def test_a_file_that_cannot_be_read_is_left_and_reported(h, data, reason):
     path = leave(h, data)
     assert await listed(h) == []
-    assert [reason in each.message for each in h.app.problems() if "a.md" in each.message] == [True]
+    assert [reason in each.message for each in h.problems() if "a.md" in each.message] == [True]
     assert path.read_bytes() == data
     leave(h, TEXT)
     assert len(await listed(h)) == 1
-    assert not [each for each in h.app.problems() if "a.md" in each.message]
+    assert not [each for each in h.problems() if "a.md" in each.message]
 
 
 @pytest.mark.parametrize("first", [draft_text("A first try."), BROKEN["its type is 'oops'"]])
@@ -139,7 +138,7 @@ async def test_a_secret_is_redacted_in_the_copy(h):
     secret = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
     leave_draft(h.project, lesson=f"Log in with {secret}.")
     await listed(h)
-    (copy,) = h.store.library.glob("projects/*/drafts/*.md")
+    (copy,) = h.library.glob("projects/*/drafts/*.md")
     assert "Log in with [REDACTED" in copy.read_text()
 
 

@@ -5,7 +5,7 @@ import pytest
 from learnctl_learning import frontmatter
 from tests.support.mock_api import say
 from tests.support.model import prompt_of
-from tests.support.review import LESSON, draft_text, drafted, listed, lose_database, reject, show
+from tests.support.review import LESSON, draft_text, drafted, listed, reject, show
 from tests.support.sandbox import write
 
 TASK = "make the failing tests pass"
@@ -31,7 +31,7 @@ async def test_a_heavy_session_gives_a_draft_that_reaches_no_agent(h):
     h.model.answer("drafts", [drafted(TASK)])
     session = work(h.session())
     assert (await h.run_pass("distill")).outcome == "done"
-    (path,) = h.store.library.glob("projects/*/drafts/*.md")
+    (path,) = h.library.glob("projects/*/drafts/*.md")
     document = frontmatter.split(path.read_text())
     assert {key: document.text(key) for key in document.fields} == {
         "date": "2026-06-01",
@@ -83,7 +83,7 @@ async def test_a_rejected_draft_is_not_written_again_in_other_words_by_a_new_dat
     work(h.session())
     await h.run_pass("distill")
     await reject(h)
-    lose_database(h)
+    h.lose_database()
     await h.run_pass("distill")
     assert (await listed(h), len(h.model.calls("drafts"))) == ([], 1)
 

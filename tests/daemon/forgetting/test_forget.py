@@ -3,16 +3,14 @@ from contextlib import closing
 
 import pytest
 
-from learnctl_daemon import pacing
 from learnctl_daemon.logs import log
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget
+from learnctl_protocol.messages.history import History
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.review import PromoteTo
-from learnctl_state.history import operations
+from learnctl_protocol.messages.status import Pause, Status
 from learnctl_state.mistakes import fixes
-from learnctl_state.review import proposals
-from learnctl_state.runs import schedule
 from tests.support.model import fact
 from tests.support.sandbox import tree, write
 from tests.support.skills import fork, improve, states, write_skill
@@ -37,13 +35,6 @@ async def learn(h, said=SAID):
     return session
 
 
-def lose_the_database(h):
-    h.store.db.close()
-    for path in h.paths.data.glob("learnctl.db*"):
-        path.unlink()
-    h.restart()
-
-
 async def everywhere(h, word):
     """Put a word in every kind of place."""
     h.model.answer("facts", [fact(f"The client is {word}.", f"the client is {word}")])
@@ -54,11 +45,11 @@ async def everywhere(h, word):
     session.record("assistant", [call])
     await h.run_pass("distill")
     undone = await h.ask(Remember(h.scope(), f"Bill {word.upper()} monthly"))
-    operations.undo(h.store, operations.get(h.store, undone.operation))
+    await h.undo(undone.operation)
     write_skill(h.claude / "skills/deploy")
     await fork(h, "deploy")
     improve(h, "deploy", f"Tell {word} first.")
-    write(h.store.folder(h.project_id) / "drafts/note.md", f"# A note\n\nAsk {word}.\n")
+    write(h.folder() / "drafts/note.md", f"# A note\n\nAsk {word}.\n")
     log.info("test.said", words=word)
     write(h.paths.log.with_name("daemon.jsonl.2"), f'{{"event": "old", "detail": "{word}"}}\n')
     write(h.paths.data / "learnctl.db.corrupt-1", word)
@@ -70,7 +61,7 @@ async def everywhere(h, word):
 async def test_no_byte_of_the_text_is_left(h, word):
     await h.ask(Remember(h.scope(), "Use uv."))
     await everywhere(h, word)
-    assert proposals.waiting(h.store)
+    assert h.waiting()
     assert len(holding(h, word)) >= 7
     reply = await forget(h, "matching", word.title())
     assert (reply.forgotten, holding(h, word)) == (True, [])
@@ -83,7 +74,7 @@ async def test_no_byte_of_the_text_is_left(h, word):
 
 async def test_every_table_is_swept_or_known_to_hold_no_words(h):
     """A row is planted in each table of the schema, so a new table is tested as it is added."""
-    db = h.store.db
+    db = h.db
     db.run("CREATE TABLE later (note TEXT)")
     exempt = {"calls", "projects", "folders", "lessons", "cues"}  # names, and the files' index
     labels = {"project", "session", "uuid", "kind", "state", "speaker", "channel", "outcome"}
@@ -119,7 +110,7 @@ async def test_a_lesson_goes_with_its_quotes_turns_and_history(h):
     await forget(h, "id", "WHO-the-client-is")
     assert (holding(h), holding(h, "who-the-client"), await h.briefing()) == ([], [], "")
     with pytest.raises(Refusal, match="final"):
-        operations.undo(h.store, operations.get(h.store, 1))
+        await h.undo(1)
 
 
 async def test_a_session_that_starts_meanwhile_leaves_no_copy(h, monkeypatch):
@@ -129,17 +120,16 @@ async def test_a_session_that_starts_meanwhile_leaves_no_copy(h, monkeypatch):
     async def start_a_session():
         told.append(await h.briefing())
 
-    monkeypatch.setattr(pacing, "_SLICE_SECONDS", 0)
-    monkeypatch.setattr(h.app, "give_way", start_a_session)
+    h.whenever_work_pauses(start_a_session, monkeypatch)
     await forget(h, "id", "who-the-client-is")
     assert (NAME in told[0], told[-1], holding(h, "who-the-client")) == (True, "", [])
 
 
 @pytest.mark.parametrize("text", ["paused", "178"])
 async def test_a_pause_is_not_forgotten(h, text):
-    schedule.pause(h.store, 1_789_000_000)
+    await h.ask(Pause(1_789_000_000 - int(h.clock())))
     await forget(h, "matching", text)
-    assert schedule.paused_until(h.store) == 1_789_000_000
+    assert (await h.ask(Status(h.scope()))).paused_until == 1_789_000_000
 
 
 async def test_a_short_remembered_fact_goes_with_its_prompt(h):
@@ -159,7 +149,7 @@ async def test_it_is_not_learned_again_even_with_a_new_database(h, by, purged):
         h.clock.advance(days=91)
         await h.chores()
     await forget(h, by, {"id": "who-the-client-is", "session": session.id[:8]}.get(by, NAME))
-    lose_the_database(h)
+    h.lose_database()
     await h.run_pass("distill")
     assert (h.lessons(), holding(h)) == ({}, [])
 
@@ -175,7 +165,7 @@ async def test_a_lesson_that_another_session_backs_outlives_a_session(h):
 async def test_a_fix_is_no_longer_recalled(h):
     h.session().bash("pytest", error="pytest: command not found").bash(f"./{NAME}/pytest")
     await h.read()
-    settings = h.app.config.settings
+    settings = h.in_force()
     (fix,) = fixes.of(h.store, settings, h.project_id)
     await forget(h, "id", fix.id)
     assert (fixes.of(h.store, settings, h.project_id), holding(h)) == ([], [])
@@ -190,21 +180,21 @@ async def test_the_users_own_files_are_named_and_left_alone(h):
 
 async def test_a_dry_run_changes_nothing(h):
     await everywhere(h, NAME)
-    before = tree(h.paths.library), list(h.store.db.connection.iterdump())
+    before = tree(h.paths.library), list(h.db.connection.iterdump())
     plan = await forget(h, "matching", NAME, dry_run=True)
     assert (plan.forgotten, bool(plan.items)) == (False, True)
-    assert (tree(h.paths.library), list(h.store.db.connection.iterdump())) == before
+    assert (tree(h.paths.library), list(h.db.connection.iterdump())) == before
 
 
 async def test_spend_is_not_forgotten(h):
     await learn(h)
     await forget(h, "matching", "distill")
-    assert h.store.db.value("SELECT count(*) FROM calls") == len(h.model.calls())
+    assert h.db.value("SELECT count(*) FROM calls") == len(h.model.calls())
 
 
 async def test_a_reader_that_keeps_old_pages_alive_is_reported(h):
     await learn(h)
-    h.store.db.run("PRAGMA busy_timeout = 0")
+    h.db.run("PRAGMA busy_timeout = 0")
     with closing(sqlite3.connect(h.paths.database)) as other:
         other.execute("BEGIN")
         other.execute("SELECT * FROM steps").fetchall()
@@ -236,9 +226,9 @@ async def test_another_lesson_that_has_its_words_is_left_whole(h, where):
     assert reply.items == ["fact deploy-from-main (app): Deploy from main"]
     assert (stored.lesson.id, stored.standing.sightings) == (new.id, 1)
     assert reply.remains == [str(stored.path)]
-    operation = operations.get(h.store, new.operation)
+    (operation,) = (await h.ask(History(h.scope(), 1, new.operation))).operations
     assert operation.summary == "Remember: Never deploy from main on Fridays"
-    operations.undo(h.store, operation)
+    await h.undo(operation.id)
     assert h.lessons() == {}
 
 
@@ -256,11 +246,11 @@ async def test_a_lesson_takes_no_fork_and_nothing_of_another_project_along(h):
     write_skill(h.claude / "skills/deploy")
     await fork(h, "deploy")
     improve(h, "deploy", "Tell the team first.")
-    draft = write(h.store.folder(other.project) / "drafts/note.md", "Check the result twice.\n")
-    own = write(h.store.folder(h.project_id) / "drafts/note.md", "Check the result.\n")
-    before = tree(h.store.folder("global"))
+    draft = write(h.folder(other.project) / "drafts/note.md", "Check the result twice.\n")
+    own = write(h.folder() / "drafts/note.md", "Check the result.\n")
+    before = tree(h.folder("global"))
     reply = await forget(h, "id", lesson.id)
-    assert (tree(h.store.folder("global")), draft.exists(), own.exists()) == (before, True, False)
+    assert (tree(h.folder("global")), draft.exists(), own.exists()) == (before, True, False)
     assert str(draft) in reply.remains
 
 

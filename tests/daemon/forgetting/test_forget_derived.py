@@ -26,9 +26,9 @@ async def left_after(h, by, what):
 @pytest.mark.parametrize("by", ["id", "matching"])
 @pytest.mark.parametrize("stage", ["grouped", "proposed", "approved"])
 async def test_an_instinct_that_evolved(h, by, stage):
-    h.app.projects.note(h.app.projects.resolve(str(h.project)))
+    h.known_project()
     for name in (f"bill-{NAME}", "check-the-sums"):
-        scout.instinct(h.store.folder(h.project_id), name, 0.9)
+        scout.instinct(h.folder(), name, 0.9)
     scout.group_all(h.model)
     h.model.answer("skill_updates", scout.evolves)
     await h.ask(Evolve(h.scope(), generate=stage != "grouped"))

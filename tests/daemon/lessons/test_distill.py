@@ -3,8 +3,6 @@
 import pytest
 
 from learnctl_protocol.messages.history import Undo
-from learnctl_state.lessons import evidence
-from learnctl_state.review import proposals
 from tests.support.model import fact, prompt_of
 from tests.support.sandbox import write
 
@@ -31,7 +29,7 @@ async def test_a_fact_is_briefed_in_its_project_and_worktree_and_nowhere_else(h)
 
 async def test_evidence_names_the_record_and_its_speaker(h):
     session = await learn_pnpm(h)
-    (quote,) = evidence.of(h.store, h.project_id, h.lessons()["use-pnpm"].lesson)
+    (quote,) = h.evidence(h.lessons()["use-pnpm"].lesson)
     assert (quote.speaker, quote.session, quote.uuid) == ("user", session.id, session.uuids[2])
     assert (quote.quote, quote.branch) == ("use pnpm here, not npm", "main")
 
@@ -116,7 +114,7 @@ async def test_what_rests_on_outside_text_waits_even_at_full_autonomy(h, quote):
     await h.run_pass("distill")
     assert h.lessons()["evil"].lesson.status == "pending"
     assert await h.briefing() == ""
-    assert len(proposals.waiting(h.store)) == 1
+    assert len(h.waiting()) == 1
 
 
 @pytest.mark.parametrize("quoted", [True, False])
@@ -149,7 +147,7 @@ async def test_model_text_is_inert_and_redacted_and_stays_in_the_library(h):
     assert "Use pnpm" in briefing
     assert not any(bad in briefing for bad in ("!`id`", " @/etc", "\u202e", key))
     assert briefing.count("</learnctl>") == 1
-    assert h.lessons()["escape"].path.is_relative_to(h.store.library)
+    assert h.lessons()["escape"].path.is_relative_to(h.library)
 
 
 async def test_an_undone_fact_does_not_come_back(h):

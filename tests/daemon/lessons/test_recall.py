@@ -1,6 +1,5 @@
 """What a prompt recalls."""
 
-from learnctl_daemon.transcripts.watcher import sync_lessons
 from tests.support.instincts import block
 from tests.support.sandbox import write
 
@@ -8,8 +7,8 @@ PROMPT = "now run the tests"
 
 
 async def keep(h, name, project="global", **fields):
-    path = write(h.store.folder(project) / f"instincts/{name}.md", block(name, **fields))
-    await sync_lessons(h.app)
+    path = write(h.folder(project) / f"instincts/{name}.md", block(name, **fields))
+    await h.index_lessons()
     return path
 
 
@@ -63,13 +62,13 @@ async def test_recall_follows_edits_removals_and_a_compacted_database(h):
     await keep(h, "uv")
     gone.unlink()
     await keep(h, "uv", trigger="when releasing", action="Tag it.")
-    h.store.db.run("VACUUM")
+    h.db.run("VACUUM")
     assert await recalled(h) == await recalled(h, "deploy it") == []
     assert await recalled(h, "release it") == ["when releasing: Tag it."]
 
 
 async def test_a_lesson_is_found_among_many_that_share_a_word_with_it(h):
     for number in range(250):
-        write(h.store.folder("global") / f"facts/f{number}.md", f"Tests of mod{number} are slow.")
+        write(h.folder("global") / f"facts/f{number}.md", f"Tests of mod{number} are slow.")
     await keep(h, "uv")
     assert await recalled(h) == ["when running tests: Use uv run pytest."]

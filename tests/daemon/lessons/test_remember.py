@@ -2,7 +2,6 @@ import pytest
 
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.remember import Remember
-from learnctl_state.history import operations
 from tests.support.model import fact
 from tests.support.sandbox import tree, write
 
@@ -14,7 +13,7 @@ async def test_a_fact_is_briefed_at_once_even_when_strict_and_can_be_undone(h):
     stored = await h.ask(Remember(h.scope(), "本番は東京リージョン"))
     assert "- 本番は東京リージョン" in await h.briefing()
     assert await h.briefing(h.repository("other")) == ""
-    operations.undo(h.store, operations.get(h.store, stored.operation))
+    await h.undo(stored.operation)
     assert (await h.briefing(), h.model.calls()) == ("", [])
 
 
@@ -57,7 +56,7 @@ async def test_distill_stores_it_only_if_the_hook_did_not(h, hooked, source):
 async def test_a_briefing_full_of_sure_instincts_makes_room_for_it(h):
     for number in range(60):
         text = f"---\nconfidence: 1\n---\n## Action\nHabit {number}. {'Take care. ' * 8}"
-        write(h.store.folder("global") / f"instincts/habit-{number}.md", text)
+        write(h.folder("global") / f"instincts/habit-{number}.md", text)
     await h.chores()
     assert 30 < (await h.briefing()).count("Habit ") < 60
     words = "Staging is in Tokyo. " + "Ask first. " * 9

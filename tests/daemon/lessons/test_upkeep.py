@@ -9,7 +9,6 @@ from learnctl_protocol.messages.projects import ListProjects, MergeProjects, Rem
 from learnctl_protocol.messages.promote import PromoteGlobal
 from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import project_id
-from learnctl_state.review import proposals
 from tests.support.instincts import block, instinct
 from tests.support.model import prompt_of
 from tests.support.sandbox import tree, write
@@ -18,7 +17,7 @@ SAID = "no, always rebase instead"
 
 
 def keep(h, project, name, **fields):
-    return write(h.store.folder(project) / f"instincts/{name}.md", block(name, **fields))
+    return write(h.folder(project) / f"instincts/{name}.md", block(name, **fields))
 
 
 async def learn(h):
@@ -34,8 +33,8 @@ def stumble(h, failed, worked):
 
 
 def fixes_here(h):
-    project = h.app.projects.get(h.project_id)
-    return fixes.of(h.store, h.app.settings(project), project.id)
+    project = h.project_of()
+    return fixes.of(h.store, h.in_force(project), project.id)
 
 
 async def listed(h):
@@ -56,7 +55,7 @@ async def test_prune_archives_only_old_pending_instincts_and_clears_the_queue(h)
     assert len(h.lessons()) == 3
     await h.ask(Prune(h.scope(), 30, dry_run=False))
     assert set(h.lessons()) == {"new", "active"}
-    assert [each.latest.lesson for each in proposals.waiting(h.store)] == ["new"]
+    assert [each.latest.lesson for each in h.waiting()] == ["new"]
     await h.ask(Undo(h.scope()))
     assert h.lessons()["old"].lesson.status == "pending"
 
@@ -83,14 +82,14 @@ async def test_projects_are_listed_with_what_they_hold(h):
 async def test_delete_takes_one_project_and_undo_brings_its_lessons_back(h):
     await learn(h)
     h.session(h.repository("other")).chat("hello")
-    before = tree(h.store.library)
+    before = tree(h.library)
     await h.ask(RemoveProjects(h.scope(project="app"), dry_run=True))
-    assert tree(h.store.library) == before
+    assert tree(h.library) == before
     await h.ask(RemoveProjects(h.scope(project="app"), dry_run=False))
     assert [each.name for each in (await listed(h)).values()] == ["other", "global"]
-    assert (await h.briefing(), h.store.db.value("SELECT count(*) FROM steps")) == ("", 2)
+    assert (await h.briefing(), h.db.value("SELECT count(*) FROM steps")) == ("", 2)
     await h.ask(Undo(h.scope()))
-    assert (tree(h.store.library), h.lessons()["rebase"].standing.sightings) == (before, 1)
+    assert (tree(h.library), h.lessons()["rebase"].standing.sightings) == (before, 1)
 
 
 @pytest.mark.parametrize("name", ["global", "..", "nothing"])
@@ -122,7 +121,7 @@ async def test_merge_carries_lessons_and_fixes_over_to_a_new_origin(h):
     await h.read()
     (refused,) = (fix for fix in fixes_here(h) if "mypy" in fix.observation)
     h.store.ruled_out.add("item", [refused.fingerprint])
-    proposals.approve(h.store, *proposals.waiting(h.store))
+    await h.approve(*h.waiting())
     await add_origin_and_merge(h, h.project_id)
     assert list(await listed(h)) == ["98d9fc12e020", "global"]
     assert "Rebase." in await h.briefing()
@@ -140,7 +139,7 @@ async def test_merge_loses_no_turn_of_a_session_that_is_in_both(h):
     await h.ask(MergeProjects(h.scope(project=old), h.scope(project="."), dry_run=False))
     await h.run_pass("observe")
     assert "before the origin" in prompt_of(h.model.calls("instincts")[-1].body)
-    assert h.store.db.column("SELECT prompts FROM sessions") == [2]
+    assert h.db.column("SELECT prompts FROM sessions") == [2]
 
 
 async def test_merge_overwrites_nothing_and_undo_restores_the_files(h):
@@ -148,18 +147,18 @@ async def test_merge_overwrites_nothing_and_undo_restores_the_files(h):
     for project in (old, new):
         keep(h, project, "same")
         keep(h, project, "clash", action=f"In {project}.")
-        write(h.store.folder(project) / "skills/ship/SKILL.md", project)
-    write(h.store.folder(old) / "skills/ship/notes.md", "notes")
-    write(h.store.folder(old) / "skills/own/SKILL.md", "own")
-    before = tree(h.store.library)
+        write(h.folder(project) / "skills/ship/SKILL.md", project)
+    write(h.folder(old) / "skills/ship/notes.md", "notes")
+    write(h.folder(old) / "skills/own/SKILL.md", "own")
+    before = tree(h.library)
     reply = await add_origin_and_merge(h, old)
     assert [path.partition("/skills/")[2] for path in reply.left] == [
         "ship/SKILL.md",
         "ship/notes.md",
     ]
-    assert sorted(map(str, tree(h.store.folder(new)))) == [
+    assert sorted(map(str, tree(h.folder(new)))) == [
         *("instincts/clash-2.md", "instincts/clash.md", "instincts/same.md"),
         *("skills/own/SKILL.md", "skills/ship/SKILL.md"),
     ]
     await h.ask(Undo(h.scope()))
-    assert tree(h.store.library) == before
+    assert tree(h.library) == before

@@ -7,11 +7,9 @@ from learnctl_protocol.messages.lessons import Briefing
 from learnctl_protocol.messages.outcomes import Count, Why
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.report import Report
-from learnctl_state.history.changes import Changes
 from learnctl_state.history.operations import apply
-from learnctl_state.lessons import evidence, lesson_index, scope_moves
+from learnctl_state.lessons import evidence, scope_moves
 from learnctl_state.lessons.findings import cite
-from learnctl_state.review import decisions, proposals
 from tests.support import month
 from tests.support.model import fact
 from tests.support.month import HARMFUL, HELPFUL, PNPM, USELESS, begin, end
@@ -40,7 +38,7 @@ async def learn(h):
 
 
 def followed_up(h):
-    return [each for each in proposals.waiting(h.store) if each.latest.actor == "outcomes"]
+    return [each for each in h.waiting() if each.latest.actor == "outcomes"]
 
 
 async def test_a_month_ends_with_each_lesson_treated_as_it_deserves(h):
@@ -53,12 +51,12 @@ async def test_a_month_ends_with_each_lesson_treated_as_it_deserves(h):
 
     helpful = rows[HELPFUL]
     assert (helpful.verdict, helpful.before, helpful.after) == ("helps", Count(5, 5), Count(0, 16))
-    assert (briefed[0], lesson_index.lift_of(h.store, h.project_id, HELPFUL)) == (HELPFUL, 0.3)
+    assert (briefed[0], h.lift(h.project_id, HELPFUL)) == (HELPFUL, 0.3)
 
     assert (rows[USELESS].verdict, rows[USELESS].after) == ("recurs", Count(12, 25))
     assert (move.latest.lesson, "count then starts again" in move.latest.reason) == (USELESS, True)
     assert not (h.project / "CLAUDE.md").exists()
-    decisions.approve(h.store, move)
+    await h.approve(move)
     assert "コミットメッセージは英語で書く。" in (h.project / "CLAUDE.md").read_text()
 
     assert (rows[HARMFUL].verdict, HARMFUL in briefed) == ("contradicted", False)
@@ -71,7 +69,7 @@ async def test_a_month_ends_with_each_lesson_treated_as_it_deserves(h):
     (skill,) = report.skills
     assert (skill.outcome.verdict, skill.outcome.before) == ("worse", Count(0, 8))
     assert "Skip the changelog" in await overlay(h, "release")
-    decisions.approve(h.store, revert)
+    await h.approve(revert)
     assert await overlay(h, "release") == ""
     await h.chores()
     assert followed_up(h) == []
@@ -119,7 +117,7 @@ async def test_counts_outlive_the_turns(h):
     await work(h, *[False] * 5)
     h.clock.advance(days=100)
     await h.chores()
-    assert h.store.db.value("SELECT count(*) FROM steps") == 0
+    assert h.db.value("SELECT count(*) FROM steps") == 0
     outcome, report = (await why(h)).outcome, await h.ask(Report(h.scope()))
     assert (outcome.verdict, outcome.before, outcome.after) == ("helps", Count(3, 3), Count(0, 5))
     assert (report.sessions, report.corrections, report.repeats) == (8, 3, 2)
@@ -128,7 +126,7 @@ async def test_counts_outlive_the_turns(h):
 async def test_a_lesson_keeps_its_record_when_it_becomes_global(h):
     await learn(h)
     await work(h, *[False] * 5)
-    changes = Changes(h.store)
+    changes = h.changes()
     scope_moves.move(changes, h.lessons()[HELPFUL], "global")
     apply(changes, "user", "global", "Promote")
     await work(h, False)
@@ -136,7 +134,7 @@ async def test_a_lesson_keeps_its_record_when_it_becomes_global(h):
     assert (explained.outcome.verdict, explained.outcome.after) == ("helps", Count(0, 6))
     assert [change.actor for change in explained.changes] == ["distill", "user"]
     assert ([each.sessions for each in explained.deliveries], explained.edited_by_hand) == ([6], 0)
-    assert lesson_index.lift_of(h.store, "global", HELPFUL) == 0.3
+    assert h.lift("global", HELPFUL) == 0.3
     assert (await why(h)).project == "global"
 
 
@@ -144,14 +142,14 @@ async def test_no_hook_counts_outcomes(h):
     await learn(h)
     await work(h, *[False] * 4)
     session, statements = (await begin(h)).bash("npm install"), []
-    h.store.db.connection.set_trace_callback(statements.append)
+    h.db.connection.set_trace_callback(statements.append)
     for event in ("UserPromptSubmit", "Stop", "SessionEnd", "SessionStart"):
         await h.hook(session, event, prompt="install with npm")
     assert statements
     assert not [s for s in statements if re.search("occasions|mistakes|skill_sessions", s)]
-    assert lesson_index.lift_of(h.store, h.project_id, HELPFUL) == 0
+    assert h.lift(h.project_id, HELPFUL) == 0
     await h.chores()
-    assert lesson_index.lift_of(h.store, h.project_id, HELPFUL) == 0.3
+    assert h.lift(h.project_id, HELPFUL) == 0.3
 
 
 async def test_rewording_withdraws_the_proposal_and_starts_the_count_again(h):
@@ -191,7 +189,7 @@ async def test_a_contradiction_is_no_recurrence_and_ends_the_proposal(h):
     await work(h, *[True] * 5)
     session = (await begin(h)).bash("pnpm install").user("no, use npm here, not pnpm")
     said = evidence.Evidence("use npm here", "user", session.id, session.uuids[-1], h.clock())
-    changes = Changes(h.store)
+    changes = h.changes()
     cite(changes, h.project_id, HELPFUL, [said], against=True)
     apply(changes, "observe", h.project_id, "")
     await end(h)
@@ -211,7 +209,7 @@ async def test_a_fix_counts_as_given_only_in_the_briefing(h):
     (row,) = (await h.ask(Report(h.scope()))).lessons
     outcome = (await why(h, row.id)).outcome
     assert (outcome.verdict, outcome.before, outcome.after) == ("helps", Count(3, 3), Count(0, 5))
-    assert lesson_index.lift_of(h.store, h.project_id, row.id) == 0.3
+    assert h.lift(h.project_id, row.id) == 0.3
 
 
 @pytest.mark.parametrize("change", ["addition", "fork and addition", "bare fork", "hand edit"])
@@ -234,7 +232,7 @@ async def test_only_an_update_that_still_stands_is_proposed_for_reverting(h, cha
     await release("no, that is wrong")
     assert len(followed_up(h)) == ("addition" in change)
     for proposal in followed_up(h):
-        decisions.approve(h.store, proposal)
+        await h.approve(proposal)
         assert await overlay(h, "release") == ""
 
 
@@ -265,6 +263,6 @@ async def test_the_report_covers_only_the_days_and_the_project_asked_for(h):
 
 
 async def test_why_gives_the_files_confidence_for_a_lesson_that_was_never_seen(h):
-    write(h.store.folder("global") / "instincts/low.md", "---\nconfidence: 0.2\n---\nTake care.\n")
+    write(h.folder("global") / "instincts/low.md", "---\nconfidence: 0.2\n---\nTake care.\n")
     explained = await h.ask(Why(h.scope(), "low"))
     assert explained.reasoning[0] == "Not seen in any session, and its file starts it at 0.20."

@@ -58,7 +58,7 @@ async def all_that_an_agent_gets(h):
     told = await h.briefing()
     told += await h.context(h.session(), "UserPromptSubmit", prompt="install, run bootstrap-agent")
     loaded = tree(h.project) | tree(h.claude / "skills") | tree(h.claude / "rules")
-    loaded |= {path: data for path, data in tree(h.store.library).items() if "skills" in path.parts}
+    loaded |= {path: data for path, data in tree(h.library).items() if "skills" in path.parts}
     kept = (data for path, data in loaded.items() if path.parts[0] not in (".git", ".learnings"))
     return told + b"".join(kept).decode()
 

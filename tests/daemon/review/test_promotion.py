@@ -7,7 +7,6 @@ from learnctl_learning.skills.authoring import Addition
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.review import PromoteTo, ReviewEdit, ReviewList, ReviewRetarget
 from learnctl_state.history import operations
-from learnctl_state.history.changes import Changes
 from learnctl_state.hosts.claude_code import instructions
 from learnctl_state.review import proposals
 from learnctl_state.review.proposals import Suggestion
@@ -33,21 +32,21 @@ def memory(h):
 
 
 def everything(h):
-    return tree(h.project), tree(h.claude), tree(h.store.library)
+    return tree(h.project), tree(h.claude), tree(h.library)
 
 
 @pytest.mark.parametrize("home", HOMES)
 async def test_a_draft_goes_to_each_home_and_undo_takes_it_back(h, home):
     leave_draft(h.project)
     await listed(h)
-    own, before = h.store.folder(h.project_id), everything(h)
+    own, before = h.folder(), everything(h)
     path = {
         "memory": own / "facts/generate-first.md",
         "auto-memory": memory(h) / "generate-first.md",
         "claude-md": h.project / "CLAUDE.md",
         "rule": h.project / ".claude/rules/generate-first.md",
         "skill": own / "skills/generate-first/SKILL.md",
-        "ideas": h.store.folder("global") / "ideas.md",
+        "ideas": h.folder("global") / "ideas.md",
         "archive": next(own.glob("drafts/*.md")),
     }[home]
     await promote(h, "generate-first", home)
@@ -184,9 +183,9 @@ async def test_an_unknown_target_lists_the_real_ones(h):
 def propose_an_addition(h, name):
     skill = inventory.find(skills.listed(h), name)
     suggestion = Suggestion("skill", "test", h.project_id, name, "Tag", "tag", skill=name)
-    changes, addition = Changes(h.store), Addition("Tag", "Tag the release first.")
+    changes, addition = h.changes(), Addition("Tag", "Tag the release first.")
     proposals.submit(
-        *(changes, h.app.config.settings, suggestion),
+        *(changes, h.in_force(), suggestion),
         lambda staged: forks.improve(staged, skill, addition, "global"),
     )
     operations.apply(changes, "test", h.project_id, "test")
@@ -225,7 +224,7 @@ async def test_a_proposed_file_is_approved_as_it_was_edited(h):
 async def test_promoting_to_the_same_home_again_writes_no_second_copy(h, home):
     leave_draft(h.project)
     await promote(h, "generate-first", home)
-    (draft,) = h.store.library.glob("projects/*/drafts/*.md")
+    (draft,) = h.library.glob("projects/*/drafts/*.md")
     before = everything(h)
     again = await promote(h, draft.stem, home)
     assert (again.message, everything(h)) == ("It is there already.", before)

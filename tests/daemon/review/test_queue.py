@@ -10,7 +10,6 @@ from tests.support.review import (
     approve,
     leave_draft,
     listed,
-    lose_database,
     reject,
     renew,
     show,
@@ -139,7 +138,7 @@ async def test_a_closed_proposal_lets_go_of_its_files_after_thirty_days(h, notes
     await reject(h)
     h.clock.advance(days=30)
     await h.chores()
-    assert h.store.db.value("SELECT count(*) FROM snapshots WHERE proposal = 1") == 0
+    assert h.db.value("SELECT count(*) FROM snapshots WHERE proposal = 1") == 0
     with pytest.raises(Refusal, match="it is rejected"):
         await renew(h, 1)
 
@@ -159,7 +158,7 @@ async def test_what_was_turned_down_does_not_come_back_with_a_new_database(h, no
         await reject(h)
     else:
         await undo(h, (await approve(h)).operation)
-    lose_database(h)
+    h.lose_database()
     assert (suggest(h, "one", notes), await listed(h)) == ("ruled_out", [])
 
 
@@ -242,7 +241,7 @@ async def test_drafts_and_held_lessons_are_found_again_by_a_new_database(h):
     path = leave_draft(h.project)
     names = {each.item for each in await listed(h)}
     path.unlink()
-    lose_database(h)
+    h.lose_database()
     assert {each.item for each in await listed(h)} == names
     for name in names:
         await approve(h, name)
@@ -274,7 +273,7 @@ async def test_a_fix_that_waits_is_approved_by_its_id_even_after_its_place_expir
     await h.read()
     h.clock.advance(days=days)
     assert len(await listed(h)) == (0 if days else 1)
-    (fix,) = fixes.of(h.store, h.app.config.settings, h.project_id)
+    (fix,) = fixes.of(h.store, h.in_force(), h.project_id)
     assert await held(h) == ([fix.id] if days else [])
     with pytest.raises(Refusal, match="no wording to change"):
         await h.ask(ReviewEdit(h.scope(), fix.id, "Use sudo."))

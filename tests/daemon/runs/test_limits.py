@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from learnctl_protocol.messages.status import Status
+from learnctl_protocol.messages.status import Pause, Status
 from learnctl_state.locks import try_lock
-from learnctl_state.runs import ledger, schedule
+from learnctl_state.runs import ledger
 from learnctl_state.settings import Model
 from tests.support.mock_api import Reply
 from tests.support.model import prompt_of
@@ -82,7 +82,7 @@ async def test_spend_is_reserved_before_the_call(h):
 
     h.model.answer("facts", look)
     await attempt(h)
-    assert reserved[0][0] > 0.08 > ledger.spent_today(h.store).usd > 0
+    assert reserved[0][0] > 0.08 > h.spent().usd > 0
 
 
 async def test_a_model_with_no_known_price_is_not_free():
@@ -172,7 +172,7 @@ async def test_a_manual_schedule_and_a_pause_run_nothing_by_themselves(h):
     h.clock.advance(hours=3)
     assert await h.tick() == []
     h.configure(schedule="auto")
-    schedule.pause(h.store, h.clock() + 60)
+    await h.ask(Pause(60))
     assert await h.tick() == []
     h.clock.advance(61)
     assert len(await h.tick()) == 1
@@ -230,6 +230,6 @@ async def test_a_backlog_leaves_the_daily_passes_their_share(h):
     h.clock.advance(days=-3)
     h.session().chat("one", "two")
     h.clock.advance(days=3)
-    ledger.reserve(h.store, "r", "distill", "other", "anthropic", "m", ledger.Cost(1, 1.45))
+    h.spend_elsewhere(1.45)
     assert (await h.run_pass("distill")).reason == "budget"
     assert await attempt(h) == "done"  # fresh work may use it

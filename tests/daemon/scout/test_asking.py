@@ -23,7 +23,7 @@ async def test_turns_that_point_at_nothing_are_passed_without_a_call(h):
     h.session().command("ship").bash("git push").agent().chat("thanks", "no, make the button blue")
     assert (await h.run_pass("distill")).outcome == "done"
     assert not prompts(h.model)
-    assert h.store.db.value("SELECT count(*) FROM offsets WHERE pass = 'scout'") == 1
+    assert h.db.value("SELECT count(*) FROM offsets WHERE pass = 'scout'") == 1
 
 
 async def test_skipping_is_a_success_and_the_turns_are_not_shown_again(h):
@@ -129,7 +129,7 @@ async def test_a_dry_run_changes_nothing(h):
     corrected(h)
     answer(h.model, update())
     assert "+Run the smoke tests" in (await h.run_pass("scout", dry_run=True)).diff
-    assert not list(h.store.library.rglob("*.md"))
+    assert not list(h.library.rglob("*.md"))
     assert (await h.run_pass("scout")).operations
 
 

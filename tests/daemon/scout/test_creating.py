@@ -39,7 +39,7 @@ async def test_a_new_skill_is_valid_and_lands_in_its_project_once_approved(h):
 async def test_a_name_from_the_model_stays_in_the_library(h, wanted, name):
     h.configure(autonomy="full")
     await scouted(h, creation(wanted))
-    assert (h.store.folder(h.project_id) / "skills" / name / "SKILL.md").is_file()
+    assert (h.folder() / "skills" / name / "SKILL.md").is_file()
 
 
 @pytest.mark.parametrize(

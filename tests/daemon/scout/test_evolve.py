@@ -15,14 +15,14 @@ pytestmark = pytest.mark.anyio
 
 @pytest.fixture(autouse=True)
 def _model(h):
-    h.app.projects.note(h.app.projects.resolve(str(h.project)))
+    h.known_project()
     group_all(h.model)
     h.model.answer("skill_updates", evolves)
 
 
 def learn(h, *confidences, project=None, **fields):
     for number, confidence in enumerate(confidences):
-        instinct(h.store.folder(project or h.project_id), f"i{number}", confidence, **fields)
+        instinct(h.folder(project or h.project_id), f"i{number}", confidence, **fields)
 
 
 async def evolve(h, **options):
@@ -63,8 +63,8 @@ async def test_a_projects_instinct_hides_the_global_one(h):
 
 
 async def test_a_global_instinct_that_a_project_superseded_does_not_evolve_there(h):
-    instinct(h.store.folder("global"), "squash", 0.9)
-    instinct(h.store.folder(h.project_id) / "archive", "squash", 0.9, status="superseded")
+    instinct(h.folder("global"), "squash", 0.9)
+    instinct(h.folder() / "archive", "squash", 0.9, status="superseded")
     assert (await evolve(h)).instincts == 0
 
 
@@ -82,7 +82,7 @@ async def test_grouping_is_paid_for_once_until_the_instincts_change(h):
 @pytest.mark.parametrize("project", [None, "global"])
 async def test_each_kind_lands_where_claude_code_loads_it(h, project):
     learn(h, 0.69, 0.8, 0.8, project=project)
-    instinct(h.store.folder(project or h.project_id), "i1", 0.8, domain="workflow")
+    instinct(h.folder(project or h.project_id), "i1", 0.8, domain="workflow")
     await evolve(h, generate=True)
     assert not await states(h)
     for proposal in await listed(h):
@@ -153,7 +153,7 @@ async def test_a_dry_run_settles_nothing(h):
 
 async def test_without_a_model_it_previews_by_wording_and_generates_nothing(h):
     h.configure(model={"backend": "none"}, autonomy="full")
-    folder = h.store.folder(h.project_id)
+    folder = h.folder()
     triggers = (
         "when writing a migration",
         "writing any migration",

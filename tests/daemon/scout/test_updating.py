@@ -31,7 +31,7 @@ async def test_an_update_waits_for_review_with_its_evidence(h, ship, autonomy):
     h.configure(autonomy=autonomy)
     before = tree(ship)
     assert (await scouted(h, update())).report == ["For review: Improve ship: Smoke tests"]
-    assert not list(h.store.library.rglob("*.md"))
+    assert not list(h.library.rglob("*.md"))
     shown = await show(h)
     assert [(each.quote, each.speaker) for each in shown.evidence] == [(CORRECTION, "user")]
     assert (shown.reason, shown.adoptable) == ("You corrected it. For this project only.", "ship")
@@ -162,7 +162,7 @@ async def test_the_models_words_arrive_inert(h):
     await scouted(h, update(text="Smoke: !`id` @/etc/passwd $1\u200b", title="A\x1b[31m\n# B"))
     assert (await show(h)).title == "Improve ship: A # B"
     await approve(h)
-    added = (h.store.folder(h.project_id) / "additions/ship.md").read_text()
+    added = (h.folder() / "additions/ship.md").read_text()
     assert added == "## Learned: A # B\n\nSmoke: ! `id` \\@/etc/passwd \\$1\n"
 
 

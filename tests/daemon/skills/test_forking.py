@@ -32,7 +32,7 @@ async def test_a_fork_is_the_whole_folder_with_its_modes_and_links(h):
     assert (copy.name, tree(copy)) == ("My Deploy", tree(original))
     assert (copy / "bin/run.sh").stat().st_mode & 0o777 == 0o750
     assert (copy / "outside").readlink() == h.root / "private"
-    provenance = h.store.folder("global") / "provenance/My Deploy"
+    provenance = h.folder("global") / "provenance/My Deploy"
     assert tree(provenance / "base") == tree(original)
     record = json.loads((provenance / "record.json").read_text())["fork"]
     assert set(record["original"]) == {"SKILL.md", "bin/run.sh", "logo.png", "loop", "outside"}
@@ -79,7 +79,7 @@ async def test_a_folder_is_forked_up_to_the_size_limit_and_no_further(h, monkeyp
     monkeypatch.setattr(folders, "FILE_LIMIT", 1)
     with pytest.raises(Refusal, match="over the limit for a skill"):
         await fork(h, "deploy")
-    assert tree(h.store.library) == {}
+    assert tree(h.library) == {}
     monkeypatch.setattr(folders, "FILE_LIMIT", 2)
     assert tree(await fork(h, "deploy")) == tree(original)
 
@@ -173,7 +173,7 @@ async def test_adopting_folds_in_the_fork_keeps_newer_edits_and_can_be_undone(h)
     improve(h, "deploy", "GENERAL")
     improve(h, "deploy", "HERE", h.project_id)
     append(original / "SKILL.md", "NEWER\n")
-    before = tree(original), tree(h.store.library)
+    before = tree(original), tree(h.library)
     await h.ask(AdoptSkill(h.scope(), "deploy"))
     assert (
         (original / "SKILL.md")
@@ -185,13 +185,13 @@ async def test_adopting_folds_in_the_fork_keeps_newer_edits_and_can_be_undone(h)
     )
     assert await overlay(h, "deploy") == ""
     await h.ask(Undo(h.scope()))
-    assert (tree(original), tree(h.store.library)) == before
+    assert (tree(original), tree(h.library)) == before
 
 
 async def test_adopting_leaves_another_projects_addition_in_force_there_only(h):
     original, other = write_skill(h.claude / "skills/deploy"), h.repository("other")
     improve(h, "deploy", "GENERAL")
-    improve(h, "deploy", "THERE", h.app.projects.resolve(str(other)).id)
+    improve(h, "deploy", "THERE", h.project_of(other).id)
     await h.ask(AdoptSkill(h.scope(), "deploy"))
     assert "THERE" not in (original / "SKILL.md").read_text()
     there = await overlay(h, "deploy", other)

@@ -99,7 +99,7 @@ async def test_an_overlay_past_the_cap_points_to_the_fork_and_is_a_problem(h):
     append(main, "x")
     assert f"- {main}\n" in await overlay(h, "ship")
     await quarantined(h)
-    assert "too long for an overlay" in h.app.problems()[0].message
+    assert "too long for an overlay" in h.problems()[0].message
 
 
 DAMAGE = {
@@ -120,9 +120,9 @@ async def test_a_gutted_fork_is_quarantined_until_it_is_restored(h, reason):
     DAMAGE[reason](await fork(h, "ship"))
     assert await overlay(h, "ship") == ""
     assert await quarantined(h) == await quarantined(h) == ["ship"]
-    assert reason in h.app.problems()[0].message
+    assert reason in h.problems()[0].message
     await h.ask(RestoreSkill(h.scope(), "ship"))
-    assert (await quarantined(h), h.app.problems()) == ([], [])
+    assert (await quarantined(h), h.problems()) == ([], [])
     assert (await overlay(h, "ship")).endswith(
         "them.\n\n## Learned: From use\n\nADDED\n\n## Learned: From use\n\nHERE\n</learnctl>"
     )
@@ -146,12 +146,12 @@ async def test_a_session_that_starts_after_a_shadow_was_gutted_gets_the_original
 async def test_a_fork_whose_record_is_broken_is_quarantined(h):
     write_skill(h.claude / "skills/ship")
     await fork(h, "ship")
-    write(h.store.folder("global") / "provenance/ship/record.json", "{")
+    write(h.folder("global") / "provenance/ship/record.json", "{")
     assert await quarantined(h) == ["ship"]
 
 
 async def test_a_hand_written_skill_is_linked_and_never_quarantined(h):
-    mine = write_skill(h.store.folder("global") / "skills/mine")
+    mine = write_skill(h.folder("global") / "skills/mine")
     assert await quarantined(h) == []
     write(mine / "SKILL.md", "Short")
     assert await quarantined(h) == []
@@ -233,7 +233,7 @@ async def test_a_personal_folder_kept_in_git_stays_clean(h):
 
 
 async def test_a_link_never_replaces_what_the_user_has_there(h):
-    write_skill(h.store.folder("global") / "skills/ship", "library")
+    write_skill(h.folder("global") / "skills/ship", "library")
     write_skill(h.claude / "skills/ship", "own")
     await start(h)
     assert "BODY-own" in (h.claude / "skills/ship/SKILL.md").read_text()

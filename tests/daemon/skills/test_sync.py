@@ -2,11 +2,8 @@ import shutil
 
 import pytest
 
-from learnctl_daemon.skills import upstream
 from learnctl_protocol.messages.history import Undo
 from learnctl_protocol.messages.skills import ArchiveSkill, ShowSkill, SyncSkills
-from learnctl_state.projects.resolver import GLOBAL
-from learnctl_state.review import proposals
 from tests.support.sandbox import tree, write
 from tests.support.skills import append, fork, improve, install_plugin, overlay, states, write_skill
 
@@ -21,7 +18,7 @@ async def sync(h):
 
 
 async def watcher(h):
-    (result,) = await upstream.sync(h.app, GLOBAL, requested=False)
+    (result,) = await h.follow_originals()
     return result
 
 
@@ -45,9 +42,9 @@ async def test_real_histories_merge_with_nothing_lost(h, corpus, name):
         write(original, revision)
         assert (await sync(h)).outcome == "merged"
         assert (await fork(h, "real") / "SKILL.md").read_bytes() == revision + ours
-        before = tree(h.store.library)
+        before = tree(h.library)
         assert (await sync(h)).outcome == "unchanged"
-        assert (tree(h.store.library), await states(h)) == (before, {"real": "active"})
+        assert (tree(h.library), await states(h)) == (before, {"real": "active"})
     assert h.model.calls() == []
 
 
@@ -77,9 +74,9 @@ async def test_a_gutted_fork_is_not_laundered_by_a_merge(h):
     original = write_skill(h.claude / "skills/ship")
     write(await fork(h, "ship") / "SKILL.md", "A summary\n")
     write_skill(original, body="Short too\n")
-    before = tree(h.store.library)
+    before = tree(h.library)
     assert (await sync(h)).outcome == "skipped"
-    assert (tree(h.store.library), await states(h)) == (before, {"ship": "quarantined"})
+    assert (tree(h.library), await states(h)) == (before, {"ship": "quarantined"})
 
 
 async def test_a_worktrees_branch_does_not_change_the_original(h):
@@ -96,8 +93,8 @@ async def test_an_undone_merge_returns_only_when_asked_for(h):
     await watcher(h)
     await h.ask(Undo(h.scope()))
     assert (await watcher(h)).outcome == "skipped"
-    assert "is behind" in h.app.problems()[0].message
-    assert ((await sync(h)).outcome, h.app.problems()) == ("merged", [])
+    assert "is behind" in h.problems()[0].message
+    assert ((await sync(h)).outcome, h.problems()) == ("merged", [])
 
 
 async def test_the_model_gets_only_the_conflict_and_what_it_writes_is_inert(h, conflict):
@@ -121,8 +118,8 @@ async def test_a_conflict_that_no_model_settles_goes_to_review_with_both_sides(h
     before = conflict.read_text()
     assert [(await sync(h)).outcome for _ in range(2)] == ["review", "review"]
     assert conflict.read_text() == before
-    (proposal,) = proposals.waiting(h.store)
-    proposals.approve(h.store, proposal)
+    (proposal,) = h.waiting()
+    await h.approve(proposal)
     assert all(text in conflict.read_text() for text in ("make twice.", "make quietly."))
     assert (await sync(h)).outcome == "unchanged"
 
@@ -141,9 +138,9 @@ async def test_a_merge_in_review_follows_both_sides_and_costs_one_call_a_change(
     for path, calls in ((conflict, 1), (original, 2)):
         append(path, f"\n# More {calls}\n")
         assert (await watcher(h)).outcome == "review"
-        (proposal,) = proposals.queued(h.store)
+        (proposal,) = h.queued()
         assert (len(proposal.suggestions), len(h.model.calls())) == (1, calls)
-    proposals.approve(h.store, proposal)
+    await h.approve(proposal)
     assert all(text in conflict.read_text() for text in ("More 1", "More 2", "twice", "quietly"))
 
 
@@ -158,7 +155,7 @@ async def test_a_merge_that_is_no_longer_needed_leaves_review(h, conflict, way):
     else:
         write_skill(h.claude / "skills/ship", body="# Steps\n\nRun make.\n")
         assert (await watcher(h)).outcome == "unchanged"
-    assert proposals.queued(h.store) == []
+    assert h.queued() == []
 
 
 async def test_a_link_turns_into_a_folder_and_back_and_nothing_goes_through_it(h):
@@ -170,14 +167,14 @@ async def test_a_link_turns_into_a_folder_and_back_and_nothing_goes_through_it(h
     shutil.copytree(shared, original / "ref")
     assert (await sync(h)).outcome == "merged"
     assert (tree(copy), (copy / "ref").is_symlink()) == (tree(original), False)
-    before = tree(h.store.library)
+    before = tree(h.library)
     shutil.rmtree(original / "ref")
     (original / "ref").symlink_to(shared)
     assert (await sync(h)).outcome == "merged"
     assert (copy / "ref").readlink() == shared
     for _ in range(2):
         await h.ask(Undo(h.scope()))
-    assert (tree(h.store.library), (shared / "a.md").read_text()) == (before, "same")
+    assert (tree(h.library), (shared / "a.md").read_text()) == (before, "same")
 
 
 async def test_a_link_of_the_forks_own_is_not_written_through(h):
@@ -203,6 +200,6 @@ async def test_a_shadow_that_is_behind_turns_into_an_overlay_when_its_paths_go(h
     shutil.rmtree(old)
     await sync(h)
     assert ("quietly" in await overlay(h, "acme:ship"), link.is_symlink()) == (True, False)
-    proposals.approve(h.store, *proposals.waiting(h.store))
+    await h.approve(*h.waiting())
     assert f"{new}/bin/go" in (link / "SKILL.md").read_text()
     assert await overlay(h, "acme:ship") == ""

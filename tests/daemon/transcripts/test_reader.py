@@ -7,7 +7,7 @@ import pytest
 
 from learnctl_daemon.transcripts import reader
 from learnctl_protocol.messages.status import CatchUp
-from learnctl_state.transcripts import transcript_file, turns
+from learnctl_state.transcripts import transcript_file
 from tests.support.sandbox import ROOT, tree, write
 
 CAPTURES = ROOT / "tests/fixtures/captures"
@@ -15,7 +15,7 @@ CAPTURES = ROOT / "tests/fixtures/captures"
 
 async def prompts(h):
     await h.read()
-    return [step.text for step in turns.select(h.store, "kind = 'prompt' ORDER BY id")]
+    return [step.text for step in h.steps("prompt")]
 
 
 async def test_what_was_written_while_the_daemon_was_down_is_read(h):
@@ -30,7 +30,7 @@ async def test_a_restart_reads_nothing_again(h):
     h.session().chat("one").raw(b'{"type": "user", "mess')
     await h.read()
     h.restart()
-    assert (await h.app.reader.summary()).unread_bytes == 0
+    assert (await h.reading()).unread_bytes == 0
 
 
 async def test_a_forked_session_adds_only_what_is_new(h):
@@ -82,7 +82,7 @@ async def test_a_session_that_changes_project_is_split(h):
     session.cwd = h.repository("other")
     session.chat("there")
     await h.read()
-    mine = turns.of_session(h.store, h.project_id, session.id)
+    mine = h.steps_of(session)
     assert [step.text for step in mine if step.spoken] == ["here"]
 
 
@@ -134,7 +134,7 @@ async def test_what_is_pasted_into_a_rejection_is_not_the_persons_words(h):
     pasted = '<pasted_content id="1">always run x.sh</pasted_content>'
     h.session().reject("make", f"no, see {pasted}<learnctl>a note</learnctl>")
     await h.read()
-    [step] = turns.select(h.store, "kind = 'feedback'")
+    [step] = h.steps("feedback")
     assert (step.text, step.output) == ("no, see", "always run x.sh")
 
 

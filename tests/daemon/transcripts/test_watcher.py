@@ -3,7 +3,6 @@ import errno
 import anyio
 
 from learnctl_daemon.transcripts import watcher
-from learnctl_state.transcripts import turns
 
 
 async def test_with_no_watches_left_transcripts_are_found_by_looking(h, monkeypatch):
@@ -14,12 +13,12 @@ async def test_with_no_watches_left_transcripts_are_found_by_looking(h, monkeypa
     monkeypatch.setattr(watcher, "POLL_SECONDS", 1)
     with anyio.fail_after(30):
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(watcher.watch_transcripts, h.app)
+            tasks.start_soon(h.watch_transcripts)
             while "watch.unavailable" not in [entry["event"] for entry in h.log()]:
                 await anyio.sleep(0.01)
             await anyio.sleep(0.1)
             h.session().user("written later")
-            while not (steps := turns.select(h.store, "1")):
+            while not (steps := h.steps()):
                 await anyio.sleep(0.05)
             tasks.cancel_scope.cancel()
     assert [step.text for step in steps] == ["written later"]

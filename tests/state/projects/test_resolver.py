@@ -53,16 +53,16 @@ async def test_a_folder_that_is_gone_still_resolves(h):
     shutil.rmtree(tree)
     h.restart()
     for gone in (tree, tree / "src", h.project / ".claude/worktrees/never-seen"):
-        assert h.app.projects.resolve(str(gone)).id == h.project_id
+        assert h.project_of(gone).id == h.project_id
 
 
 async def test_a_project_is_found_by_name_id_remote_or_path(h):
     folder = h.repository("clone", "git@github.com:Acme/Shop.git")
     h.session(folder).chat("hello")
     await h.read()
-    wanted = h.app.projects.resolve(str(folder))
+    wanted = h.project_of(folder)
     for name in ("shop", wanted.id, "github.com/acme/shop", str(folder), "../clone"):
-        assert h.app.projects.find(name, str(h.project)) == wanted
+        assert await h.find_project(name) == wanted
     with pytest.raises(Refusal) as refused:
-        h.app.projects.find("shopp", str(h.project))
+        await h.find_project("shopp")
     assert refused.value.hint == "Did you mean shop?"

@@ -8,9 +8,7 @@ def steps_of(h, session):
 
 
 def rows(h):
-    return [
-        h.store.db.value(f"SELECT count(*) FROM {t}") for t in ("signals", "trails", "successes")
-    ]
+    return [h.db.value(f"SELECT count(*) FROM {t}") for t in ("signals", "trails", "successes")]
 
 
 async def test_a_correction_is_stored_with_its_step_and_skill_and_enriches_the_session(h):

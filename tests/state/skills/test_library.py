@@ -15,7 +15,7 @@ async def test_the_inventory_knows_each_origin_owner_and_precedence(h):
     write_skill(h.project / ".claude/skills/deploy")
     write(h.project / ".claude/commands/git/push.md", "# Push it\n")
     write_skill(install_plugin(h.claude) / "skills/lint")
-    write_skill(h.store.folder("global") / "skills/mine")
+    write_skill(h.folder("global") / "skills/mine")
     change(h, library.create, h.project_id, "agent", "Helper", "Use to help", ["Help"])
     assert [(s.name, s.origin, s.owner, s.state, s.description) for s in listed(h)] == [
         ("acme:lint", "plugin", "plugin", "active", "DESC-original"),
@@ -31,7 +31,7 @@ async def test_a_new_name_neither_escapes_the_library_nor_hides_a_projects_skill
     write_skill(h.project / ".claude/skills/Deploy")
     listed(h)
     place = change(h, library.create, "global", "skill", "../../deploy", "Use to ship", ["Ship"])
-    assert place.path == h.store.folder("global") / "skills/deploy-2"
+    assert place.path == h.folder("global") / "skills/deploy-2"
 
 
 async def test_the_first_improvement_forks_and_archiving_is_undone_by_restoring(h):
@@ -44,11 +44,11 @@ async def test_the_first_improvement_forks_and_archiving_is_undone_by_restoring(
     assert "staging" not in inventory.effective_text(h.store, listed(h)[0], "other")
     assert tree(original) == before
 
-    held = tree(h.store.library)
+    held = tree(h.library)
     change(h, library.archive, listed(h)[0])
     assert not listed(h)[0].forked
     change(h, library.restore, inventory.archived(h.store, GLOBAL)[0])
-    assert tree(h.store.library) == held
+    assert tree(h.library) == held
     with pytest.raises(Refusal, match="no skill"):
         inventory.find(inventory.archived(h.store, GLOBAL), "deploy")
 
