@@ -1,168 +1,48 @@
-"""What the daemon's tasks share."""
+"""The daemon, put together from its parts. Only `lifecycle` and `server` see it whole."""
 
-import os
-import sqlite3
-from collections import deque
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
-import anyio
-
+from learnctl_daemon import registry
 from learnctl_daemon.backends.choice import Backends
-from learnctl_daemon.feature import Feature
-from learnctl_daemon.logs import log
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Features
+from learnctl_daemon.hooks import Hooks
+from learnctl_daemon.lessons import indexing
+from learnctl_daemon.runs.runner import Runner
 from learnctl_daemon.runs.scheduler import Scheduler
 from learnctl_daemon.transcripts.reader import Reader
-from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.common import Scope
-from learnctl_protocol.messages.status import Problem
 from learnctl_protocol.paths import Paths
-from learnctl_protocol.wire import Progress
-from learnctl_state import config
 from learnctl_state.clock import Clock
-from learnctl_state.config import Config
-from learnctl_state.database import is_corruption
-from learnctl_state.history import operations
 from learnctl_state.lessons import lesson_index
-from learnctl_state.projects.projects import Projects
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.settings import Settings
-from learnctl_state.store import Store
-
-EXIT_RESTART = 75
-# How long other work stands back at a time. It is short for a client that may never speak.
-_HOOK_MILLISECONDS = 50
-_CONNECTING_MILLISECONDS = 5
-
-_in_hook = ContextVar("in_hook", default=False)
-progress_sink: ContextVar[Callable[[Progress], Awaitable[None]] | None] = ContextVar(
-    "progress_sink", default=None
-)
 
 
 class App:
-    def __init__(
-        self,
-        paths: Paths,
-        clock: Clock,
-        features: Sequence[Feature],
-        backends: Backends | None = None,
-    ) -> None:
-        self.paths = paths
-        self.clock = clock
-        self.features = features
-        self.started_at = clock()
-        self.stopping = anyio.Event()
-        self.exit_code = 0
-        self.connecting = 0
-        self._hooks = 0
-        self.hook_seconds: dict[str, deque[float]] = {}
-        """How long the latest answers took, by event."""
-        self.config_error: Refusal | None = None
-        self._config_stamp = _stamp(paths.config)
-        self._config = config.load(paths.config)
-        self.store = Store(paths, clock)
-        self.projects = Projects(self.store)
-        self.backends = backends or Backends()
-        self.reader = Reader(self)
-        self.scheduler = Scheduler(self)
-        self.store.listeners.append(self.changed)
-        if count := operations.recover(self.store):
-            log.warning("operations.recovered", count=count)
+    def __init__(self, paths: Paths, clock: Clock, backends: Backends) -> None:
+        self.core = core = Core(paths, clock)
+        self.features = Features(core)
+        self.reader = Reader(core, self.features.on_steps)
+        self.hooks = Hooks(core, self.reader, self.features.hooks)
+        capped = tuple(each.name for each in registry.PASSES if each.cap)
+        self.runner = Runner(core, backends, capped)
+        self.scheduler = Scheduler(core, self.runner, registry.PASSES)
+        self.features.all += registry.features(
+            self.features, self.reader, self.hooks, backends, self.runner, self.scheduler
+        )
+        self.commands = {each.request.__name__: each for each in self.features.commands()}
+        core.store.listeners.append(self._changed)
 
-    @property
-    def config(self) -> Config:
-        """Read again whenever the file changes. If it is then wrong, the last good one stays."""
-        if (stamp := _stamp(self.paths.config)) != self._config_stamp:
-            self._config_stamp = stamp
-            try:
-                self._config, self.config_error = config.load(self.paths.config), None
-                log.info("config.reloaded")
-            except Refusal as refusal:
-                self.config_error = refusal
-                log.error("config.invalid", error=refusal.message)
-        return self._config
+    async def answer(self, request: object) -> object:
+        command = self.commands[type(request).__name__]
+        async with self.runner.alone() if command.alone else nullcontext():
+            if "turns" in command.fresh:
+                await self.reader.catch_up()
+            if "lessons" in command.fresh:
+                await indexing.sync(self.core)
+            return await command.answer(self.core, request)
 
-    def settings(self, project: Project) -> Settings:
-        return self.config.of(project)
-
-    def project(self, scope: Scope) -> Project:
-        """The one project that a command acts on."""
-        if scope.project:
-            return self.projects.find(scope.project, scope.cwd)
-        return self.projects.resolve(scope.cwd)
-
-    def scope_ids(self, scope: Scope) -> list[str] | None:
-        """The projects whose things a command shows: one and `global`, or None for all."""
-        return None if scope.all else [*dict.fromkeys((self.project(scope).id, GLOBAL.id))]
-
-    def changed(self, paths: Sequence[Path]) -> None:
-        with self.guard("index.failed"):
-            lesson_index.refresh(self.store, paths)
-        for feature in self.features:
-            if feature.on_change:
-                with self.guard("change.failed"):
-                    feature.on_change(self, paths)
-
-    def problems(self) -> list[Problem]:
-        return [p for feature in self.features if feature.problems for p in feature.problems(self)]
-
-    async def progress(self, what: str, done: int = 0, total: int = 0) -> None:
-        """Tell the client that is waiting for this work, if one is."""
-        if sink := progress_sink.get():
-            await sink(Progress(what, done, total))
-
-    async def give_way(self) -> None:
-        """Long work calls this every few milliseconds, so that a hook never waits behind it."""
-        for _ in range(3):  # the turns of the loop that it takes to accept a connection
-            await anyio.lowlevel.checkpoint()
-        if _in_hook.get():
-            return
-        for waited in range(_HOOK_MILLISECONDS):
-            if not (self._hooks or (self.connecting and waited < _CONNECTING_MILLISECONDS)):
-                return
-            await anyio.sleep(0.001)
-
-    @contextmanager
-    def answering_hook(self) -> Iterator[None]:
-        token = _in_hook.set(True)
-        self._hooks += 1
-        try:
-            yield
-        finally:
-            self._hooks -= 1
-            _in_hook.reset(token)
-
-    @contextmanager
-    def guard(self, event: str, **fields: object) -> Iterator[None]:
-        """Log a failure and carry on, so that one fault never stops the daemon."""
-        in_transaction = self.store.db.connection.in_transaction
-        try:
-            yield
-        except Exception as error:
-            if in_transaction and isinstance(error, sqlite3.Error):
-                raise  # SQLite may have rolled back, and the rest must not commit on its own
-            self.failed(event, error, **fields)
-
-    def failed(self, event: str, error: Exception, **fields: object) -> None:
-        log.error(event, exc_info=error, **fields)
-        if is_corruption(error):
-            self.stop(restart=True)  # the next start sets the database aside and rebuilds it
-
-    def stop(self, *, restart: bool = False) -> None:
-        self.exit_code = EXIT_RESTART if restart else 0
-        self.stopping.set()
-
-    def close(self) -> None:
-        self.backends.close()
-        self.store.db.close()
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    try:
-        found = os.stat(path)
-    except OSError:
-        return ()
-    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    def _changed(self, paths: Sequence[Path]) -> None:
+        with self.core.guard("index.failed"):
+            lesson_index.refresh(self.core.store, paths)
+        self.features.on_change(paths)

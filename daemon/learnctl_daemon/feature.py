@@ -1,41 +1,96 @@
 """How a part of the product plugs into the daemon. `registry` lists them all."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal
 
+from learnctl_daemon.core import Core
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
 from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.messages.status import Problem
 from learnctl_state.projects.resolver import Project
 
-if TYPE_CHECKING:
-    from learnctl_daemon.app import App
-    from learnctl_daemon.runs.run import Pass
+Hook = Callable[[Core, Project, HookEvent, HookAnswer], Awaitable[None]]
+Task = Callable[[Core], Awaitable[None]]
 
-Handler = Callable[["App", Any], Awaitable[object]]
-Hook = Callable[["App", Project, HookEvent, HookAnswer], Awaitable[None]]
+
+@dataclass(frozen=True)
+class Command:
+    request: type
+    answer: Callable[[Core, Any], Awaitable[object]]
+    _: KW_ONLY
+    fresh: Collection[Literal["turns", "lessons"]] = ()
+    """What is brought up to date first: the stored turns, the index of the lesson files."""
+    alone: bool = False
+    """No run may overlap it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Feature:
-    handlers: Mapping[type, Handler] = field(default_factory=dict)
-    """By the type of request that each answers."""
+    commands: Sequence[Command] = ()
     hooks: Mapping[str, Hook] = field(default_factory=dict)
-    """By Claude Code's event name. Not called for a project that is excluded or disabled."""
-    passes: Sequence["Pass"] = ()
-    tasks: Sequence[Callable[["App"], Awaitable[None]]] = ()
+    """By the event's name. Not called for a project that is excluded or disabled."""
+    tasks: Sequence[Task] = ()
     """Run for as long as the daemon does, and are started again if they fail."""
-    chores: Sequence[Callable[["App"], Awaitable[None]]] = ()
+    chores: Sequence[Task] = ()
     """Run soon after the start and then every hour."""
-    on_steps: Callable[["App", Project, Sequence[Step]], None] | None = None
+    on_steps: Callable[[Core, Project, Sequence[Step]], None] | None = None
     """New steps of one session, inside the transaction that stores them."""
-    on_change: Callable[["App", Sequence[Path]], None] | None = None
+    on_change: Callable[[Core, Sequence[Path]], None] | None = None
     """Files that an operation changed, or that someone edited in the library."""
-    briefing: Callable[["App", Project], Iterable[Item]] | None = None
-    notices: Callable[["App", Project], Iterable[str]] | None = None
+    briefing: Callable[[Core, Project], Iterable[Item]] | None = None
+    notices: Callable[[Core, Project], Iterable[str]] | None = None
     """A few words each, for the one line that the person sees when a session starts."""
-    problems: Callable[["App"], Iterable[Problem]] | None = None
+    problems: Callable[[Core], Iterable[Problem]] | None = None
     """What is broken, for `status` and for that line."""
+
+
+class Features:
+    """All of them, asked as one. That is how a part hears from those that it does not import."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self.all: list[Feature] = []
+
+    def commands(self) -> Iterator[Command]:
+        return (command for feature in self.all for command in feature.commands)
+
+    def hooks(self, event: str) -> list[Hook]:
+        return [feature.hooks[event] for feature in self.all if event in feature.hooks]
+
+    def tasks(self) -> list[Task]:
+        return [task for feature in self.all for task in feature.tasks]
+
+    async def do_chores(self) -> None:
+        for chore in (chore for feature in self.all for chore in feature.chores):
+            with self._core.guard("chore.failed", chore=name_of(chore)):
+                await chore(self._core)
+
+    def on_steps(self, project: Project, steps: Sequence[Step]) -> None:
+        for listener in filter(None, (feature.on_steps for feature in self.all)):
+            with self._core.guard("steps.failed", session=steps[0].session):
+                listener(self._core, project, steps)
+
+    def on_change(self, paths: Sequence[Path]) -> None:
+        for listener in filter(None, (feature.on_change for feature in self.all)):
+            with self._core.guard("change.failed"):
+                listener(self._core, paths)
+
+    def briefing(self, project: Project) -> list[Item]:
+        sources = filter(None, (feature.briefing for feature in self.all))
+        return [item for source in sources for item in source(self._core, project)]
+
+    def notices(self, project: Project) -> list[str]:
+        sources = filter(None, (feature.notices for feature in self.all))
+        return [notice for source in sources for notice in source(self._core, project)]
+
+    def problems(self) -> list[Problem]:
+        sources = filter(None, (feature.problems for feature in self.all))
+        return [problem for source in sources for problem in source(self._core)]
+
+
+def name_of(task: Task) -> str:
+    """For the log. A `partial` goes by the name of its function."""
+    return str(getattr(task, "func", task).__name__)

@@ -5,14 +5,15 @@ import os
 import signal
 import sqlite3
 import sys
-from collections.abc import Awaitable, Callable
 
 import anyio
 
 from learnctl_daemon import logs, server, supervision
 from learnctl_daemon.app import App
+from learnctl_daemon.backends.choice import Backends
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Task, name_of
 from learnctl_daemon.logs import log
-from learnctl_daemon.registry import FEATURES
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import RELEASE
@@ -28,19 +29,20 @@ def run(paths: Paths) -> int:
 
 
 async def _serve(paths: Paths) -> int:
-    manager = supervision.Manager()
+    manager, backends = supervision.Manager(), Backends()
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         try:
-            app = App(paths, system_clock, FEATURES)
+            app = App(paths, system_clock, backends)
         except (sqlite3.Error, OSError) as error:
             message = f"Cannot open the store in {paths.data}: {error}."
             raise Refusal(message, "`learnctl doctor` checks the disk and permissions.") from error
+        core = app.core
         gc.freeze()  # a full collection would otherwise walk every module while a hook waits
         sys.setswitchinterval(0.001)  # and a busy thread would take 5 ms at each of its queries
 
         async def stop_on_signal() -> None:
             await anext(signals)
-            app.stop()
+            core.stop()
 
         try:
             async with server.listening(paths) as listener, anyio.create_task_group() as tasks:
@@ -50,21 +52,21 @@ async def _serve(paths: Paths) -> int:
                     os.dup2(nothing.fileno(), 0)
                 log.info("daemon.started", pid=os.getpid(), release=RELEASE)
                 tasks.start_soon(stop_on_signal)
-                tasks.start_soon(supervision.beat, app, manager)
-                tasks.start_soon(_keep_alive, app, lambda app: server.serve(app, listener))
-                for feature in app.features:
-                    for task in feature.tasks:
-                        tasks.start_soon(_keep_alive, app, task)
-                await app.stopping.wait()
+                tasks.start_soon(supervision.beat, core, manager)
+                tasks.start_soon(_keep_alive, core, lambda _: server.serve(app, listener))
+                for task in app.features.tasks():
+                    tasks.start_soon(_keep_alive, core, task)
+                await core.stopping.wait()
                 tasks.cancel_scope.cancel()
         finally:
-            app.close()
+            backends.close()
+            core.store.db.close()
     log.info("daemon.stopped")
-    return app.exit_code
+    return core.exit_code
 
 
-async def _keep_alive(app: App, task: Callable[[App], Awaitable[None]]) -> None:
+async def _keep_alive(core: Core, task: Task) -> None:
     while True:
-        with app.guard("task.failed", task=task.__name__):
-            return await task(app)
+        with core.guard("task.failed", task=name_of(task)):
+            return await task(core)
         await anyio.sleep(RESTART_SECONDS)

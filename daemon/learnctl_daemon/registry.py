@@ -1,14 +1,19 @@
-"""Every feature of the daemon. Hooks are answered, and passes run, in this order."""
+"""Every pass and every feature of the daemon, each given the parts that it needs."""
 
 from learnctl_daemon import housekeeping
+from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.cleanup import consolidate, curate, tidy
-from learnctl_daemon.control import commands, status
-from learnctl_daemon.drafts import reflect, turn_end
+from learnctl_daemon.control import commands as control_commands
+from learnctl_daemon.control import status
+from learnctl_daemon.drafts import turn_end
+from learnctl_daemon.feature import Feature, Features
 from learnctl_daemon.forgetting import forget
-from learnctl_daemon.history import commands as history
+from learnctl_daemon.history import commands as history_commands
+from learnctl_daemon.hooks import Hooks
 from learnctl_daemon.lessons import (
     briefing,
     distill,
+    indexing,
     instincts,
     make_global,
     observe,
@@ -17,34 +22,78 @@ from learnctl_daemon.lessons import (
     sharing,
     why,
 )
-from learnctl_daemon.lessons import commands as lessons
-from learnctl_daemon.mistakes import commands as fixes
-from learnctl_daemon.mistakes import hints as fix_hints
+from learnctl_daemon.lessons import commands as lesson_commands
+from learnctl_daemon.mistakes import commands as mistake_commands
+from learnctl_daemon.mistakes import hints
 from learnctl_daemon.outcomes import counting, report
-from learnctl_daemon.projects import commands as projects
-from learnctl_daemon.review import commands as review
-from learnctl_daemon.review import promote as promote_to
-from learnctl_daemon.review import propose, upkeep
-from learnctl_daemon.runs import commands as runs
-from learnctl_daemon.scout import commands as evolve
-from learnctl_daemon.scout import scout
-from learnctl_daemon.search import commands as search
+from learnctl_daemon.projects import commands as project_commands
+from learnctl_daemon.review import commands as review_commands
+from learnctl_daemon.review import promote, propose, upkeep
+from learnctl_daemon.runs import commands as run_commands
+from learnctl_daemon.runs.runner import Runner
+from learnctl_daemon.runs.scheduler import Scheduler
+from learnctl_daemon.scout import commands as scout_commands
+from learnctl_daemon.search import commands as search_commands
 from learnctl_daemon.signals import detection
-from learnctl_daemon.skills import commands as skills
-from learnctl_daemon.skills import serving as overlays
-from learnctl_daemon.skills import upstream
+from learnctl_daemon.skills import commands as skill_commands
+from learnctl_daemon.skills.serving import Links, Overlays
+from learnctl_daemon.skills.upstream import Upstream
 from learnctl_daemon.transcripts import watcher
+from learnctl_daemon.transcripts.reader import Reader
 
-_DELIVERY = (briefing, fix_hints, recall, turn_end, overlays)
-_RUNNING = (commands, status, runs)
-_KNOWLEDGE = (lessons, fixes, why, search, remember, forget, report)
-_CONTROL = (review, promote_to, history, skills)
-_INSTINCTS = (instincts, evolve, make_global, sharing, projects)
-_PASSES = (observe, distill, reflect, scout, propose, consolidate, curate, tidy)
-_BACKGROUND = (housekeeping, counting, detection, upkeep, upstream, watcher)
-
-FEATURES = [
-    module.FEATURE
-    for group in (_DELIVERY, _RUNNING, _KNOWLEDGE, _CONTROL, _INSTINCTS, _PASSES, _BACKGROUND)
-    for module in group
+PASSES = [
+    observe.OBSERVE,
+    distill.DISTILL,
+    propose.PROPOSE,
+    consolidate.CONSOLIDATE,
+    curate.CURATE,
+    tidy.TIDY,
 ]
+"""In the order in which `run-now` runs them."""
+
+
+def features(
+    others: Features,
+    reader: Reader,
+    hooks: Hooks,
+    backends: Backends,
+    runner: Runner,
+    scheduler: Scheduler,
+) -> list[Feature]:
+    """Hooks are answered, chores done and problems listed in this order."""
+    links = Links()
+    upstream = Upstream(runner, links)
+    return [
+        briefing.feature(others),
+        hints.FEATURE,
+        recall.FEATURE,
+        turn_end.feature(reader),
+        links.feature(),
+        Overlays().feature(),
+        control_commands.feature(backends, others),
+        status.feature(reader, hooks, runner, scheduler, others),
+        run_commands.feature(scheduler, backends),
+        lesson_commands.feature(others),
+        mistake_commands.FEATURE,
+        why.FEATURE,
+        search_commands.FEATURE,
+        remember.FEATURE,
+        forget.FEATURE,
+        report.FEATURE,
+        review_commands.FEATURE,
+        promote.FEATURE,
+        history_commands.FEATURE,
+        skill_commands.feature(upstream),
+        instincts.FEATURE,
+        scout_commands.feature(runner),
+        make_global.FEATURE,
+        sharing.FEATURE,
+        project_commands.FEATURE,
+        housekeeping.feature(scheduler, backends, others),
+        indexing.feature(others),
+        counting.FEATURE,
+        detection.FEATURE,
+        upkeep.FEATURE,
+        upstream.feature(),
+        watcher.feature(reader),
+    ]

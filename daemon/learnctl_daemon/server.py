@@ -15,8 +15,8 @@ import msgspec
 from anyio.abc import SocketAttribute, SocketListener, SocketStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from learnctl_daemon.app import App, progress_sink
-from learnctl_daemon.hooks import answer_hook
+from learnctl_daemon import progress
+from learnctl_daemon.app import App
 from learnctl_daemon.logs import log
 from learnctl_learning.redaction import redact
 from learnctl_protocol import wire
@@ -56,7 +56,7 @@ async def serve(app: App, listener: SocketListener) -> None:
 
     async def handle(stream: SocketStream) -> None:
         try:
-            with app.guard("connection.failed"), suppress(*_GONE):
+            with app.core.guard("connection.failed"), suppress(*_GONE):
                 async with stream:
                     await _converse(app, stream)
         finally:
@@ -80,7 +80,7 @@ async def _converse(app: App, stream: SocketStream) -> None:
         log.warning("connection.refused", uid=uid)
         return
     incoming = BufferedByteReceiveStream(stream)
-    app.connecting += 1  # until its envelope is read, any connection may be a hook
+    app.core.connecting += 1  # until its envelope is read, any connection may be a hook
     try:
         with anyio.fail_after(TRANSFER_SECONDS):
             envelope = msgspec.json.decode(await _receive(incoming), type=Envelope)
@@ -90,13 +90,13 @@ async def _converse(app: App, stream: SocketStream) -> None:
         await _answer(stream, refused=Refused(f"The request was malformed: {error}."))
         return
     finally:
-        app.connecting -= 1
+        app.core.connecting -= 1
     if payload is not None:
-        with app.answering_hook():
-            await _send(stream, await answer_hook(app, payload, envelope.entrypoint))
+        with app.core.answering_hook():
+            await _send(stream, await app.hooks.answer(payload, envelope.entrypoint))
     if wire.is_newer(envelope.release):
         log.info("daemon.outdated", client=envelope.release)
-        app.stop(restart=True)
+        app.core.stop(restart=True)
         if payload is None:
             with anyio.CancelScope(shield=True):
                 await _answer(stream, stale=True)
@@ -107,16 +107,16 @@ async def _converse(app: App, stream: SocketStream) -> None:
 async def _command(app: App, stream: SocketStream, envelope: Envelope) -> None:
     last = ("", 0.0)
 
-    async def report(progress: Progress) -> None:
+    async def report(now: Progress) -> None:
         nonlocal last
-        if progress.what != last[0] or time.monotonic() - last[1] > _PROGRESS_SECONDS:
-            last = progress.what, time.monotonic()
+        if now.what != last[0] or time.monotonic() - last[1] > _PROGRESS_SECONDS:
+            last = now.what, time.monotonic()
             try:
-                await _answer(stream, progress=progress)
+                await _answer(stream, progress=now)
             except _GONE:
-                progress_sink.set(None)  # the work goes on: a model call is already paid for
+                progress.sink.set(None)  # the work goes on: a model call is already paid for
 
-    progress_sink.set(report)
+    progress.sink.set(report)
     try:
         result = msgspec.json.encode(await _dispatch(app, envelope))
         if len(result) > wire.FRAME_LIMIT - 1024:
@@ -125,7 +125,7 @@ async def _command(app: App, stream: SocketStream, envelope: Envelope) -> None:
     except Refusal as refusal:
         answer = {"refused": Refused(refusal.message, refusal.hint, refusal.detail)}
     except Exception as error:
-        app.failed("request.failed", error, method=envelope.method)
+        app.core.failed("request.failed", error, method=envelope.method)
         of_disk = isinstance(error, OSError | sqlite3.Error)
         hint = "`learnctl doctor` checks the disk." if of_disk else "`learnctl logs` has more."
         answer = {"refused": Refused(redact(f"That failed: {error}"), hint)}
@@ -137,16 +137,16 @@ async def _dispatch(app: App, envelope: Envelope) -> object:
     if envelope.protocol != wire.PROTOCOL:
         message = f"The daemon speaks protocol {wire.PROTOCOL}, not {envelope.protocol}."
         raise Refusal(message, "Run `learnctl install` with the newer of the two.")
-    for feature in app.features:
-        for kind, handler in feature.handlers.items():
-            if kind.__name__ == envelope.method:
-                try:
-                    request: object = msgspec.json.decode(envelope.params, type=kind)
-                except msgspec.DecodeError as error:
-                    log.warning("frame.malformed", method=envelope.method, error=str(error))
-                    raise Refusal(f"The request was malformed: {error}.") from None
-                return await handler(app, request)
-    raise Refusal(f"The daemon knows no {envelope.method[:60]}.", "Run `learnctl install` again.")
+    if (command := app.commands.get(envelope.method)) is None:
+        raise Refusal(
+            f"The daemon knows no {envelope.method[:60]}.", "Run `learnctl install` again."
+        )
+    try:
+        request: object = msgspec.json.decode(envelope.params, type=command.request)
+    except msgspec.DecodeError as error:
+        log.warning("frame.malformed", method=envelope.method, error=str(error))
+        raise Refusal(f"The request was malformed: {error}.") from None
+    return await app.answer(request)
 
 
 async def _receive(incoming: BufferedByteReceiveStream) -> bytes:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio
 
-from learnctl_daemon.app import App
+from learnctl_daemon.core import Core
 from learnctl_daemon.logs import log
 
 BEAT_SECONDS = 3
@@ -26,19 +26,19 @@ class Manager:
                 channel.sendto(state.encode(), socket.MSG_DONTWAIT, self._address)
 
 
-async def beat(app: App, manager: Manager) -> None:
+async def beat(core: Core, manager: Manager) -> None:
     """Runs on the event loop, so that systemd's watchdog restarts a daemon whose loop is stuck.
 
     A daemon whose socket was removed or replaced would hold the lock and answer nobody. It leaves,
     which is also how one that was started on demand gives way to the service.
     """
-    ours = _identity(app.paths.socket)
+    ours = _identity(core.paths.socket)
     manager.tell("READY=1")
-    while ours and _identity(app.paths.socket) == ours:
+    while ours and _identity(core.paths.socket) == ours:
         manager.tell("WATCHDOG=1")
         await anyio.sleep(BEAT_SECONDS)
     log.warning("socket.lost")
-    app.stop(restart=True)
+    core.stop(restart=True)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

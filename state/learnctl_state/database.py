@@ -3,14 +3,17 @@
 The schema of version N is reached by running the scripts in `schema/1/` to `schema/N/` in name
 order. A released folder never changes.
 
-There is one connection, shared by all tasks, so nothing may `await` inside a transaction.
+One connection writes. The event loop's tasks share it, so nothing may `await` inside a
+transaction. Any other thread gets a read-only connection of its own, for reads that take long.
 """
 
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 import msgspec
 
@@ -22,9 +25,19 @@ VERSION = 2
 T = TypeVar("T")
 
 
+class _Reader(sqlite3.Connection):
+    """A thread's connection, which ends with the thread."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
 class Database:
     def __init__(self, path: Path) -> None:
-        self.connection = sqlite3.connect(path, isolation_level=None, cached_statements=256)
+        self._path, self._thread = path, threading.local()
+        self._readers: WeakSet[_Reader] = WeakSet()
+        self._writer = sqlite3.connect(path, isolation_level=None, cached_statements=256)
+        self._thread.connection = self._writer
         try:
             found = self.value("PRAGMA user_version")
             if found > VERSION:
@@ -46,8 +59,21 @@ class Database:
             self.close()
             raise
 
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._thread, "connection"):
+            uri = f"{self._path.absolute().as_uri()}?mode=ro"
+            reader = _Reader(uri, uri=True, isolation_level=None, check_same_thread=False)
+            self._readers.add(reader)
+            self._thread.connection = reader
+        connection: sqlite3.Connection = self._thread.connection
+        return connection
+
     def close(self) -> None:
-        self.connection.close()
+        """The writer goes last, as the last connection moves the log into the file."""
+        for reader in list(self._readers):
+            reader.close()
+        self._writer.close()
 
     def run(self, sql: str, *params: object) -> sqlite3.Cursor:
         return self.connection.execute(sql, params)

@@ -39,6 +39,10 @@ class Store:
             return "global"
         return parts[1] if len(parts) > 1 and parts[0] == "projects" else None
 
+    def changed(self, paths: Sequence[Path]) -> None:
+        for listener in self.listeners:
+            listener(paths)
+
     def _rebuild(self) -> Database:
         """Set a corrupt database aside. The daemon fills the new one as on a first start."""
         path = self.paths.database

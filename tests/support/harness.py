@@ -12,12 +12,9 @@ from msgspec.structs import astuple
 
 from learnctl_daemon import logs, pacing
 from learnctl_daemon.app import App
-from learnctl_daemon.hooks import answer_hook
-from learnctl_daemon.housekeeping import do_chores
-from learnctl_daemon.registry import FEATURES
-from learnctl_daemon.skills import upstream
+from learnctl_daemon.feature import name_of
+from learnctl_daemon.lessons import indexing
 from learnctl_daemon.transcripts import watcher
-from learnctl_daemon.transcripts.watcher import sync_lessons
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.history import Undo
 from learnctl_protocol.messages.review import ReviewApprove
@@ -55,8 +52,8 @@ class Harness(Sandbox):
     def restart(self):
         """Forget all that is only in memory."""
         self.close()
-        self._app = App(self.paths, self.clock, FEATURES, self._backends)
-        self.store = self._app.store
+        self._app = App(self.paths, self.clock, self._backends)
+        self.store = self._app.core.store
         """For the tests of `learnctl_state`'s own functions."""
         self.db, self.library = self.store.db, self.store.library
 
@@ -67,11 +64,11 @@ class Harness(Sandbox):
         self.restart()
 
     def project_of(self, folder=None):
-        return self._app.projects.resolve(str(folder or self.project))
+        return self._app.core.projects.resolve(str(folder or self.project))
 
     def known_project(self):
         """The usual project, noted as if a session had been read in it."""
-        self._app.projects.note(project := self.project_of())
+        self._app.core.projects.note(project := self.project_of())
         return project
 
     async def find_project(self, name):
@@ -83,7 +80,7 @@ class Harness(Sandbox):
 
     def in_force(self, project=None):
         """The settings, as the daemon has read them."""
-        return self._app.settings(project) if project else self._app.config.settings
+        return self._app.core.settings(project) if project else self._app.core.config.settings
 
     @property
     def project_id(self):
@@ -94,8 +91,7 @@ class Harness(Sandbox):
 
     async def ask(self, request):
         """A command's request, answered by its handler. Raises `Refusal`."""
-        (handler,) = (f.handlers[type(request)] for f in FEATURES if type(request) in f.handlers)
-        reply = msgspec.json.encode(await handler(self._app, request))
+        reply = msgspec.json.encode(await self._app.answer(request))
         return msgspec.json.decode(reply, type=request.reply_type())
 
     async def read(self):
@@ -110,11 +106,11 @@ class Harness(Sandbox):
         return await self._app.scheduler.tick()
 
     async def chores(self):
-        await do_chores(self._app)
+        await self._app.features.do_chores()
 
     async def hook(self, session, event, **fields):
         """The hook's answer, or {} for silence."""
-        answer = await answer_hook(self._app, session.payload(event, **fields).encode())
+        answer = await self._app.hooks.answer(session.payload(event, **fields).encode())
         return json.loads(answer or "{}")
 
     async def context(self, session, event, **fields):
@@ -129,17 +125,18 @@ class Harness(Sandbox):
         return {s.lesson.id: s for s in lessons.listed(self.store, None, **options)}
 
     async def index_lessons(self):
-        await sync_lessons(self._app)
+        await indexing.sync(self._app.core)
 
     async def reading(self):
         return await self._app.reader.summary()
 
     async def watch_transcripts(self):
-        await watcher.watch_transcripts(self._app)
+        await watcher.watch_transcripts(self._app.reader, self._app.core)
 
     async def follow_originals(self):
         """What the daemon does by itself when the original of a global fork changes."""
-        return await upstream.sync(self._app, GLOBAL, requested=False)
+        (follow,) = (task for task in self._app.features.tasks() if name_of(task) == "follow")
+        return await follow.__self__.sync(self._app.core, GLOBAL, requested=False)
 
     def steps(self, kind=None):
         return turns.select(self.store, "kind = coalesce(?, kind) ORDER BY id", kind)
@@ -180,18 +177,21 @@ class Harness(Sandbox):
     async def undo(self, operation=None):
         return await self.ask(Undo(self.scope(), operation))
 
+    def hook_events(self):
+        return {event for feature in self._app.features.all for event in feature.hooks}
+
     def problems(self):
-        return self._app.problems()
+        return self._app.features.problems()
 
     def meet(self, error):
         """Have a task meet an error. Returns the exit code if the daemon then wants to stop."""
-        with self._app.guard("test.failed"):
+        with self._app.core.guard("test.failed"):
             raise error
-        return self._app.exit_code if self._app.stopping.is_set() else None
+        return self._app.core.exit_code if self._app.core.stopping.is_set() else None
 
     def whenever_work_pauses(self, action, monkeypatch):
         monkeypatch.setattr(pacing, "_SLICE_SECONDS", 0)
-        monkeypatch.setattr(self._app, "give_way", action)
+        monkeypatch.setattr(self._app.core, "give_way", action)
 
     def crashes(self):
         """The exceptions that the daemon logged and carried on from."""
@@ -199,4 +199,4 @@ class Harness(Sandbox):
 
     def close(self):
         if self._app:
-            self._app.store.db.close()
+            self._app.core.store.db.close()

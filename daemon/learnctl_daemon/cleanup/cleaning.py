@@ -8,12 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from anyio.to_thread import run_sync
 
+from learnctl_daemon.core import Core
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.run import Failed, Run, daily
+from learnctl_daemon.runs.model_access import Failed
+from learnctl_daemon.runs.passes import daily
+from learnctl_daemon.runs.run import Run
 from learnctl_learning.cleanup import batch, checks, confirm, layout
 from learnctl_learning.cleanup.confirm import ConfirmReply, Question
 from learnctl_learning.cleanup.edits import Edit, EditsReply, Invalid
@@ -29,9 +32,6 @@ from learnctl_state.review import proposals
 from learnctl_state.review.proposals import Stage, Suggestion
 from learnctl_state.runs import ledger, schedule
 from learnctl_state.runs.schedule import Attempt
-
-if TYPE_CHECKING:
-    from learnctl_daemon.app import App
 
 Reply = TypeVar("Reply")
 Result = TypeVar("Result")
@@ -60,12 +60,12 @@ class Plan:
     after: dict[Document, Document] = field(default_factory=dict)
 
 
-def due(app: "App", project: Project, last: Attempt | None) -> float | None:
+def due(core: Core, project: Project, last: Attempt | None) -> float | None:
     if last is None:
-        return daily(app, project, last)
-    idle = last.reason == "no_backend" and app.settings(project).model.backend == "none"
-    spent = last.more and ledger.runs_today(app.store, last.name, project.id) >= BACKLOG_RUNS
-    return last.at + DAY if idle or spent else daily(app, project, last)
+        return daily(core, project, last)
+    idle = last.reason == "no_backend" and core.settings(project).model.backend == "none"
+    spent = last.more and ledger.runs_today(core.store, last.name, project.id) >= BACKLOG_RUNS
+    return last.at + DAY if idle or spent else daily(core, project, last)
 
 
 class Cleaning:
@@ -102,7 +102,7 @@ class Cleaning:
             failure = Failed("invalid_reply", f"The reply was refused whole. {refused}")
         except Failed as failed:
             failure = failed
-        last = schedule.last_attempt(run.store, run.part.name, run.project.id)
+        last = schedule.last_attempt(run.store, run.part, run.project.id)
         out = last and last.reason == failure.reason and (last.failures + 1) % STRIKES == 0
         if out and failure.reason in ("invalid_reply", "too_long") and not run.options.dry_run:
             give_up()
@@ -172,7 +172,7 @@ class Cleaning:
         """With a `doubt` it waits for a person, who is given that as the reason."""
         run, title = self.run, redact(title)
         suggestion = Suggestion(
-            *("judgement" if doubt else kind, run.part.name, run.project.id, target, title),
+            *("judgement" if doubt else kind, run.part, run.project.id, target, title),
             fingerprint=fingerprint,
             reason=doubt,
             skill=skill,
@@ -204,7 +204,7 @@ class Cleaning:
 
     async def _edits(self, plan: Plan, shown: batch.Batch) -> list[Edit]:
         found = await self.ask(
-            batch.system(self.run.part.name),
+            batch.system(self.run.part),
             await run_sync(batch.prompt, shown),
             EditsReply,
             lambda reply: checks.check(reply, shown.units),

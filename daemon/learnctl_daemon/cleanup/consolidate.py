@@ -6,9 +6,9 @@ from anyio.to_thread import run_sync
 from msgspec.structs import replace
 
 from learnctl_daemon.cleanup import cleaning
-from learnctl_daemon.feature import Feature
 from learnctl_daemon.pacing import paced
-from learnctl_daemon.runs.run import Pass, Run
+from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.run import Run
 from learnctl_learning.cleanup.confirm import Question
 from learnctl_learning.lessons.lesson import RETIRED, Lesson
 from learnctl_learning.text import fingerprint
@@ -69,7 +69,7 @@ async def _sorted(run: Run) -> tuple[list[Stored], list[Stored]]:
                 lapsed.append(each)
             elif each.lesson.status == "active" and each.lesson.text:
                 active.append(each)
-        await run.app.give_way()
+        await run.core.give_way()
     return sorted(active, key=lambda each: -each.standing.rank), lapsed
 
 
@@ -80,7 +80,7 @@ async def _dated(
     run = job.run
     before, asked = seen.keys(run.store, [_dates_of(run)]), set()
     found: list[tuple[Lesson, Lesson]] = []
-    async for each in paced(run.app, active):
+    async for each in paced(run.core, active):
         if (new := lesson_pile.with_dates(run.store, each)) != each.lesson:
             mark = _mark("date", each)
             if mark not in before and len(found) == DATED_A_RUN:
@@ -105,6 +105,4 @@ def _dates_of(run: Run) -> str:
     return str(run.store.folder(run.project.id))
 
 
-FEATURE = Feature(
-    passes=[Pass(name="consolidate", work=work, due=cleaning.due, locks=True, covers_global=True)]
-)
+CONSOLIDATE = Pass(name="consolidate", work=work, due=cleaning.due, locks=True, covers_global=True)

@@ -13,8 +13,8 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.cleanup import cleaning
 from learnctl_daemon.cleanup.cleaning import Cleaning
-from learnctl_daemon.feature import Feature
-from learnctl_daemon.runs.run import Pass, Run
+from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.run import Run
 from learnctl_learning.cleanup import survey
 from learnctl_learning.cleanup.edits import Invalid
 from learnctl_learning.cleanup.survey import Description, Entry, Group, SurveyReply
@@ -217,4 +217,4 @@ def _folder(run: Run) -> str:
     return str(run.store.folder(run.project.id) / "skills")
 
 
-FEATURE = Feature(passes=[Pass(name="curate", work=work, due=cleaning.due, covers_global=True)])
+CURATE = Pass(name="curate", work=work, due=cleaning.due, covers_global=True)

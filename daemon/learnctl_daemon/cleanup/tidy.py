@@ -6,9 +6,9 @@ from pathlib import Path
 from anyio.to_thread import run_sync
 
 from learnctl_daemon.cleanup import cleaning
-from learnctl_daemon.feature import Feature
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.run import Pass, Run
+from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.run import Run
 from learnctl_learning.cleanup.edits import Edit
 from learnctl_learning.text import count
 from learnctl_state.cleanup import recent_drafts, sources, texts
@@ -48,6 +48,4 @@ class _Pile:
         recent_drafts.stage(changes, self._project, [e for e in edits if e.target.kind == "record"])
 
 
-FEATURE = Feature(
-    passes=[Pass(name="tidy", work=work, due=cleaning.due, locks=True, covers_global=True)]
-)
+TIDY = Pass(name="tidy", work=work, due=cleaning.due, locks=True, covers_global=True)

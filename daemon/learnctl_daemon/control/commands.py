@@ -1,7 +1,10 @@
 """`pause` and `resume`, and what `config` and `doctor` have to ask the daemon."""
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from functools import partial
+
+from learnctl_daemon.backends.choice import Backends
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature, Features
 from learnctl_daemon.runs import limits
 from learnctl_protocol.messages.status import (
     Checkup,
@@ -15,38 +18,44 @@ from learnctl_protocol.messages.status import (
 from learnctl_state.runs import schedule
 
 
-async def pause(app: App, request: Pause) -> Paused:
-    until = schedule.FOREVER if request.seconds is None else app.clock() + request.seconds
-    schedule.pause(app.store, until)
+async def pause(core: Core, request: Pause) -> Paused:
+    until = schedule.FOREVER if request.seconds is None else core.clock() + request.seconds
+    schedule.pause(core.store, until)
     return Paused(paused=True, until=None if request.seconds is None else until)
 
 
-async def resume(app: App, request: Resume) -> Paused:
-    schedule.pause(app.store, None)
-    limits.resume_backend(app)
+async def resume(core: Core, request: Resume) -> Paused:
+    schedule.pause(core.store, None)
+    limits.resume_backend(core)
     return Paused(paused=False, until=None)
 
 
-async def checkup(app: App, request: Checkup) -> Health:
+async def checkup(backends: Backends, others: Features, core: Core, request: Checkup) -> Health:
     """The daemon's environment decides, and a service's is not the shell's."""
-    settings = app.config.settings.model
-    backend = app.backends.chosen(settings)
-    problem = await app.backends.check(backend, settings) if backend else ""
+    settings = core.config.settings.model
+    backend = backends.chosen(settings)
+    problem = await backends.check(backend, settings) if backend else ""
     return Health(
-        claude=str(app.paths.claude),
-        config=str(app.paths.config),
-        paused=bool(schedule.paused_until(app.store)),
+        claude=str(core.paths.claude),
+        config=str(core.paths.config),
+        paused=bool(schedule.paused_until(core.store)),
         backend=settings.backend,
         backend_problem=problem,
-        problems=app.problems(),
+        problems=others.problems(),
     )
 
 
-async def find_project(app: App, request: FindProject) -> FoundProject:
-    project = app.project(request.scope)
+async def find_project(core: Core, request: FindProject) -> FoundProject:
+    project = core.project(request.scope)
     return FoundProject(project.id, project.name, project.root, project.remote)
 
 
-FEATURE = Feature(
-    handlers={Pause: pause, Resume: resume, Checkup: checkup, FindProject: find_project}
-)
+def feature(backends: Backends, others: Features) -> Feature:
+    return Feature(
+        commands=[
+            Command(Pause, pause),
+            Command(Resume, resume),
+            Command(Checkup, partial(checkup, backends, others)),
+            Command(FindProject, find_project),
+        ]
+    )

@@ -2,11 +2,11 @@
 
 from itertools import groupby
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.core import Core
 from learnctl_daemon.review import upkeep
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.run import Pass, Run
+from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.run import Run
 from learnctl_learning.drafts import draft_file, reflect
 from learnctl_learning.drafts.reflect import Reflected
 from learnctl_learning.text import count
@@ -29,7 +29,7 @@ MOST_BYTES = 4200
 
 
 async def work(run: Run) -> None:
-    await run.backend()
+    await run.model.backend()
     chunk = run.read() if run.options.parked else await _read(run)
     shown = []
     for _, group in groupby(chunk.steps, key=lambda step: step.session):
@@ -38,7 +38,7 @@ async def work(run: Run) -> None:
         marked = {signal.step for signal in found if signal.kind in ("correction", "fix")}
         budget = min(SESSION_BYTES + SIGNAL_BYTES * len(marked), MOST_BYTES)
         shown += highlights(steps, marked, budget)
-        await run.app.give_way()
+        await run.core.give_way()
     changes = Changes(run.store)
     if not shown:  # it has drafts already, or its turns were purged or forgotten
         run.commit(changes)
@@ -50,31 +50,31 @@ async def work(run: Run) -> None:
     written = sum(_stage(changes, run.project, each) for each in reflect.check(reply, chunk.steps))
     run.commit(changes, f"Wrote {count(written, 'draft')}")
     if written and not run.options.dry_run:
-        await upkeep.fill(run.app, run.project.id)
+        await upkeep.fill(run.core, run.project.id)
 
 
-def _ready(app: App, project: Project, requested: bool) -> list[Session]:
-    settings = app.settings(project)
-    due = reflections.due(app.store, settings, project.id)
+def _ready(core: Core, project: Project, requested: bool) -> list[Session]:
+    settings = core.settings(project)
+    due = reflections.due(core.store, settings, project.id)
     idle = settings.idle_minutes * MINUTE
-    return [session for session in due if requested or session.over_at(idle) <= app.clock()]
+    return [session for session in due if requested or session.over_at(idle) <= core.clock()]
 
 
 async def _read(run: Run) -> Chunk:
     """Whole sessions, where other passes read on from an offset."""
-    ready = _ready(run.app, run.project, run.options.requested)
+    ready = _ready(run.core, run.project, run.options.requested)
     if not ready:
         raise Skip("nothing_new")
     batch, steps, drafted = ready[:SESSIONS_PER_CALL], [], set()
     for name in drafts.ids(run.store, run.project.id):  # the files outlive the offsets
         drafted.add(drafts.session_of(run.store, run.project.id, name))
-        await run.app.give_way()
+        await run.core.give_way()
     for session in batch:
         if session.session not in drafted:
             steps += reflections.steps_of(run.store, run.project.id, session.session)
-            await run.app.give_way()
+            await run.core.give_way()
     spans = [Span(session.session, 0, session.last_step) for session in batch]
-    history = batch[0].last_at < run.app.clock() - chunks.FRESH
+    history = batch[0].last_at < run.core.clock() - chunks.FRESH
     run.chunk = Chunk(reflections.NAME, run.project.id, spans, steps, ready != batch, history)
     run.result.more |= run.chunk.more
     return run.chunk
@@ -97,8 +97,6 @@ def _stage(changes: Changes, project: Project, found: Reflected) -> bool:
 REFLECT = Pass(
     name=reflections.NAME,
     work=work,
-    within="distill",
-    insists=lambda app, project, requested: bool(_ready(app, project, requested)),
+    insists=lambda core, project, requested: bool(_ready(core, project, requested)),
     switch=lambda settings: settings.reflect == "background",
 )
-FEATURE = Feature(passes=[REFLECT])

@@ -1,9 +1,10 @@
 """What a session, or a subagent, is told as it starts, and the line that the person sees."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Feature, Features
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
 from learnctl_learning.inert import visible
 from learnctl_learning.lessons.briefing import Briefing, compose
@@ -15,30 +16,33 @@ from learnctl_state.projects.resolver import Project
 CANDIDATES = 200  # more than the largest budget has room for
 
 
-def briefing_for(app: App, project: Project) -> Briefing:
-    items = lessons.best(app.store, project.id, CANDIDATES)
-    for feature in app.features:
-        if feature.briefing:
-            items += feature.briefing(app, project)
-    return compose(items, app.settings(project).delivery.briefing_characters)
+def briefing_for(others: Features, core: Core, project: Project) -> Briefing:
+    items = lessons.best(core.store, project.id, CANDIDATES) + others.briefing(project)
+    return compose(items, core.settings(project).delivery.briefing_characters)
 
 
-async def brief(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    briefing = briefing_for(app, project)
+async def brief(
+    others: Features, core: Core, project: Project, event: HookEvent, answer: HookAnswer
+) -> None:
+    briefing = briefing_for(others, core, project)
     if briefing.text:
         answer.context.append(briefing.text)
         given = [(item.project, item.id) for item in briefing.included]
-        deliveries.record(app.store, event.session, "briefing", given)
+        deliveries.record(core.store, event.session, "briefing", given)
 
 
-async def start(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    await brief(app, project, event, answer)
+async def start(
+    others: Features, core: Core, project: Project, event: HookEvent, answer: HookAnswer
+) -> None:
+    await brief(others, core, project, event, answer)
     if event.source != "compact":
-        answer.notices += (clip(one_line(visible(text)), 200) for text in _notices(app, project))
+        answer.notices += (
+            clip(one_line(visible(text)), 200) for text in _notices(others, core, project)
+        )
 
 
-def _notices(app: App, project: Project) -> Iterator[str]:
-    db, key = app.store.db, f"announced {project.id}"
+def _notices(others: Features, core: Core, project: Project) -> Iterator[str]:
+    db, key = core.store.db, f"announced {project.id}"
     learned, latest = db.run(
         "SELECT count(DISTINCT l.path), max(o.id) FROM operations AS o"
         " JOIN snapshots AS s ON s.operation = o.id JOIN lessons AS l ON l.path = s.path"
@@ -48,11 +52,11 @@ def _notices(app: App, project: Project) -> Iterator[str]:
     if learned:
         db.put(key, latest)
         yield f"learned {count(learned, 'lesson')} (learnctl lessons)"
-    for feature in app.features:
-        if feature.notices:
-            yield from feature.notices(app, project)
-    if problems := app.problems():
+    yield from others.notices(project)
+    if problems := others.problems():
         yield f"{problems[0].message} (learnctl status)"
 
 
-FEATURE = Feature(hooks={"SessionStart": start, "SubagentStart": brief})
+def feature(others: Features) -> Feature:
+    hooks = {"SessionStart": partial(start, others), "SubagentStart": partial(brief, others)}
+    return Feature(hooks=hooks)

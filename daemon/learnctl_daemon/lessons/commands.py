@@ -1,9 +1,10 @@
 """`lessons`."""
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from functools import partial
+
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature, Features
 from learnctl_daemon.lessons.briefing import CANDIDATES, briefing_for
-from learnctl_daemon.transcripts.watcher import sync_lessons
 from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.text import clip, utf16_length
 from learnctl_protocol.messages.lessons import (
@@ -18,13 +19,13 @@ from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
 
 
-def view(app: App, stored: Stored) -> LessonView:
+def view(core: Core, stored: Stored) -> LessonView:
     lesson, standing = stored.lesson, stored.standing
     return LessonView(
         id=lesson.id,
         kind=lesson.kind,
         project=stored.project,
-        project_name=app.projects.get(stored.project).name,
+        project_name=core.projects.get(stored.project).name,
         text=clip(lesson.text, 1000),
         trigger=lesson.trigger,
         status=lesson.status,
@@ -36,22 +37,20 @@ def view(app: App, stored: Stored) -> LessonView:
     )
 
 
-async def list_lessons(app: App, request: Lessons) -> LessonList:
-    await sync_lessons(app)
-    found = lessons.listed(app.store, app.scope_ids(request.scope), retired=request.archived)
-    return LessonList([view(app, stored) for stored in found])
+async def list_lessons(core: Core, request: Lessons) -> LessonList:
+    found = lessons.listed(core.store, core.scope_ids(request.scope), retired=request.archived)
+    return LessonList([view(core, stored) for stored in found])
 
 
-async def show_briefing(app: App, request: Briefing) -> BriefingView:
-    await sync_lessons(app)
-    project = app.project(request.scope)
-    settings = app.settings(project)
+async def show_briefing(others: Features, core: Core, request: Briefing) -> BriefingView:
+    project = core.project(request.scope)
+    settings = core.settings(project)
     budget = settings.delivery.briefing_characters
-    if app.config.excludes(project, request.scope.cwd) or not settings.enabled:
+    if core.config.excludes(project, request.scope.cwd) or not settings.enabled:
         return BriefingView(project.id, "", 0, budget, [], [], "learnctl is off for this project.")
-    briefing = briefing_for(app, project)
+    briefing = briefing_for(others, core, project)
     considered = {*briefing.included, *briefing.left_out}
-    everything = lessons.best(app.store, project.id, 1000 * CANDIDATES)
+    everything = lessons.best(core.store, project.id, 1000 * CANDIDATES)
     left_out = [*briefing.left_out, *(item for item in everything if item not in considered)]
     return BriefingView(
         project=project.id,
@@ -68,4 +67,10 @@ def _lines(items: list[Item]) -> list[BriefingLine]:
     return [BriefingLine(item.id, item.project, item.line) for item in items]
 
 
-FEATURE = Feature(handlers={Lessons: list_lessons, Briefing: show_briefing})
+def feature(others: Features) -> Feature:
+    return Feature(
+        commands=[
+            Command(Lessons, list_lessons, fresh=["lessons"]),
+            Command(Briefing, partial(show_briefing, others), fresh=["lessons"]),
+        ]
+    )

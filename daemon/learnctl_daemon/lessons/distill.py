@@ -2,10 +2,12 @@
 
 from anyio.to_thread import run_sync
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.core import Core
+from learnctl_daemon.drafts.reflect import REFLECT
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.run import Pass, Run
+from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.run import Run
+from learnctl_daemon.scout.scout import SCOUT
 from learnctl_learning.lessons import distill
 from learnctl_learning.lessons.findings import FINDINGS_LIMIT, dropped
 from learnctl_learning.text import count
@@ -22,9 +24,9 @@ FEWEST_TURNS = 4
 
 
 async def work(run: Run) -> None:
-    await run.backend()  # without one, even a few turns are left for when there is
+    await run.model.backend()  # without one, even a few turns are left for when there is
     chunk = run.read()
-    run.admit()
+    run.model.admit()
     if _is_too_little(run, chunk):
         changes = Changes(run.store)
         changes.then(lambda: _pass_over(run, chunk))
@@ -41,24 +43,24 @@ async def work(run: Run) -> None:
     run.commit(changes, f"Distilled {count(len(found), 'fact')}")
 
 
-def due(app: App, project: Project, last: Attempt | None) -> float | None:
-    settings = app.settings(project)
-    parts = [DISTILL, *app.scheduler.followers(DISTILL, project)]
+def due(core: Core, project: Project, last: Attempt | None) -> float | None:
+    settings = core.settings(project)
+    parts = [DISTILL, *DISTILL.parts_on(settings)]
     waiting = [
         item.session.first_at
         for part in parts
         if part.reads_turns
-        for item in chunks.unread(app.store, settings, part.name, project.id)
+        for item in chunks.unread(core.store, settings, part.name, project.id)
     ]
-    if not waiting and not _insisted_on(app, project, requested=False):
+    if not waiting and not _insisted_on(core, project, requested=False):
         return None
     finished = (last and last.finished_at) or 0
     # A backlog is worked off without the interval, but leaves half of the day's runs to new work.
-    used = ledger.runs_today(app.store, DISTILL.name, project.id)
+    used = ledger.runs_today(core.store, DISTILL.name, project.id)
     if last and last.more and used < settings.pace.deep_runs / 2:
         return finished
     # Counting from the first unread session too keeps a run from landing on its opening turns.
-    since = max(finished, min([*waiting, app.clock()]) if waiting else 0)
+    since = max(finished, min([*waiting, core.clock()]) if waiting else 0)
     return since + settings.pace.distill_hours * HOUR
 
 
@@ -67,17 +69,17 @@ def _is_too_little(run: Run, chunk: Chunk) -> bool:
     if chunk.steps and (chunk.more or chunk.parked or (last and last.more)):
         return False  # it is part of something larger
     few = len(list(turns(chunk.steps))) < FEWEST_TURNS
-    return few and not _insisted_on(run.app, run.project, run.options.requested)
+    return few and not _insisted_on(run.core, run.project, run.options.requested)
 
 
-def _insisted_on(app: App, project: Project, requested: bool) -> bool:
-    parts = app.scheduler.followers(DISTILL, project)
-    return any(part.insists and part.insists(app, project, requested) for part in parts)
+def _insisted_on(core: Core, project: Project, requested: bool) -> bool:
+    parts = DISTILL.parts_on(core.settings(project))
+    return any(part.insists and part.insists(core, project, requested) for part in parts)
 
 
 def _pass_over(run: Run, chunk: Chunk) -> None:
     """The run's later parts skip these turns too, unless they have earlier ones still to read."""
-    for part in run.app.scheduler.followers(DISTILL, run.project):
+    for part in DISTILL.parts_on(run.settings):
         unread = chunks.unread(run.store, run.settings, part.name, run.project.id)
         level = {(item.session.session, item.after) for item in unread if part.reads_turns}
         spans = [span for span in chunk.spans if (span.session, span.after) in level]
@@ -89,7 +91,7 @@ DISTILL = Pass(
     work=work,
     due=due,
     cap=lambda settings: settings.pace.deep_runs,
+    parts=[REFLECT, SCOUT],
     locks=True,
     reads_turns=True,
 )
-FEATURE = Feature(passes=[DISTILL])

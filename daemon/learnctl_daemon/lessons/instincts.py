@@ -5,9 +5,8 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
-from learnctl_daemon.transcripts.watcher import sync_lessons
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_learning.lessons.confidence import strength
 from learnctl_learning.text import clip, count
 from learnctl_protocol.messages.instincts import (
@@ -26,26 +25,24 @@ from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.review import proposals
 
 
-async def list_instincts(app: App, request: Instincts) -> InstinctList:
-    await sync_lessons(app)
+async def list_instincts(core: Core, request: Instincts) -> InstinctList:
     if request.scope.all:
-        found = lessons.listed(app.store, None)
+        found = lessons.listed(core.store, None)
     else:
-        found = lessons.in_force(app.store, app.project(request.scope).id)
-    views = [_view(app, stored) for stored in found if stored.lesson.kind == "instinct"]
+        found = lessons.in_force(core.store, core.project(request.scope).id)
+    views = [_view(core, stored) for stored in found if stored.lesson.kind == "instinct"]
     views.sort(
         key=lambda v: (v.project == GLOBAL.id, v.project_name, v.project, v.domain, -v.confidence)
     )
     return InstinctList(views)
 
 
-async def prune(app: App, request: Prune) -> Pruned:
-    await sync_lessons(app)
-    store, changes = app.store, Changes(app.store)
-    cutoff = app.clock() - request.max_age_days * DAY
-    found = lessons.listed(store, app.scope_ids(request.scope), "instinct")
+async def prune(core: Core, request: Prune) -> Pruned:
+    store, changes = core.store, Changes(core.store)
+    cutoff = core.clock() - request.max_age_days * DAY
+    found = lessons.listed(store, core.scope_ids(request.scope), "instinct")
     old = [s for s in found if s.lesson.status == "pending" and _created_at(s) <= cutoff]
-    reply = Pruned([_view(app, stored) for stored in old], request.dry_run)
+    reply = Pruned([_view(core, stored) for stored in old], request.dry_run)
     if request.dry_run:
         return reply
     for project, lesson, _, _ in old:
@@ -59,7 +56,7 @@ async def prune(app: App, request: Prune) -> Pruned:
                 proposals.move(store, proposal, "withdrawn")
 
     changes.then(withdraw)
-    home = GLOBAL.id if request.scope.all else app.project(request.scope).id
+    home = GLOBAL.id if request.scope.all else core.project(request.scope).id
     summary = f"Pruned {count(len(old), 'pending instinct')}"
     reply.operation = operations.apply(changes, operations.USER, home, summary)
     return reply
@@ -71,12 +68,12 @@ def _created_at(stored: Stored) -> float:
     return stored.standing.last_seen
 
 
-def _view(app: App, stored: Stored) -> InstinctView:
+def _view(core: Core, stored: Stored) -> InstinctView:
     project, lesson, standing, path = stored
     return InstinctView(
         id=lesson.id,
         project=project,
-        project_name=app.projects.get(project).name,
+        project_name=core.projects.get(project).name,
         domain=lesson.domain or "general",
         trigger=lesson.trigger,
         action=clip(lesson.text, 1000),
@@ -90,4 +87,9 @@ def _view(app: App, stored: Stored) -> InstinctView:
     )
 
 
-FEATURE = Feature(handlers={Instincts: list_instincts, Prune: prune})
+FEATURE = Feature(
+    commands=[
+        Command(Instincts, list_instincts, fresh=["lessons"]),
+        Command(Prune, prune, fresh=["lessons"]),
+    ]
+)

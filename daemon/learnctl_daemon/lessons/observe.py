@@ -5,10 +5,10 @@ from math import inf
 
 from anyio.to_thread import run_sync
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.core import Core
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.run import Pass, Run
+from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.run import Run
 from learnctl_learning.lessons import observe
 from learnctl_learning.lessons.findings import FINDINGS_LIMIT, dropped
 from learnctl_learning.text import count
@@ -28,9 +28,9 @@ PATIENCE = 5 * MINUTE
 
 
 async def work(run: Run) -> None:
-    await run.backend()
+    await run.model.backend()
     store, project = run.store, run.project.id
-    due_at = _timing(run.app, run.project, schedule.last_attempt(store, OBSERVE.name, project))
+    due_at = _timing(run.core, run.project, schedule.last_attempt(store, OBSERVE.name, project))
     chunk = run.read(
         max_steps=MOST_STEPS,
         ready=lambda unread: run.options.requested or due_at(unread) <= store.clock(),
@@ -43,7 +43,9 @@ async def work(run: Run) -> None:
     steps = observed_steps.around(store, run.settings, chunk, marked)
     known = findings.known(store, project)
     prompt = await run_sync(observe.prompt, steps, marked, known)
-    reply = await run.ask(observe.SYSTEM, prompt, observe.ObserveReply, max_tokens=4000)
+    reply = await run.ask(
+        observe.SYSTEM, prompt, observe.ObserveReply, tier="fast", max_tokens=4000
+    )
     found = observe.check(reply, steps, known)
     for finding in found:
         findings.stage(changes, run.settings, OBSERVE.name, project, finding)
@@ -53,15 +55,15 @@ async def work(run: Run) -> None:
     run.commit(changes, f"Observed {count(len(found), 'instinct')}")
 
 
-def due(app: App, project: Project, last: Attempt | None) -> float | None:
-    waiting = chunks.unread(app.store, app.settings(project), OBSERVE.name, project.id)
-    soonest = min(map(_timing(app, project, last), waiting), default=inf)
+def due(core: Core, project: Project, last: Attempt | None) -> float | None:
+    waiting = chunks.unread(core.store, core.settings(project), OBSERVE.name, project.id)
+    soonest = min(map(_timing(core, project, last), waiting), default=inf)
     return None if soonest == inf else soonest
 
 
-def _timing(app: App, project: Project, last: Attempt | None) -> Callable[[Unread], float]:
+def _timing(core: Core, project: Project, last: Attempt | None) -> Callable[[Unread], float]:
     """When a session's unread steps are worth a run."""
-    store, settings, now = app.store, app.settings(project), app.clock()
+    store, settings, now = core.store, core.settings(project), core.clock()
     # History leaves half of the day's runs to new work.
     spent = ledger.runs_today(store, OBSERVE.name, project.id) >= settings.pace.observe_runs / 2
 
@@ -86,8 +88,6 @@ OBSERVE = Pass(
     name="observe",
     work=work,
     due=due,
-    tier="fast",
     cap=lambda settings: settings.pace.observe_runs,
     reads_turns=True,
 )
-FEATURE = Feature(passes=[OBSERVE])

@@ -1,6 +1,6 @@
 """Telling the agent of the lessons that match a prompt. Usually none does."""
 
-from learnctl_daemon.app import App
+from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
@@ -15,13 +15,13 @@ _LEAD = (
 )
 
 
-async def recall(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    limit = app.settings(project).delivery.recall_lessons
+async def recall(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    limit = core.settings(project).delivery.recall_lessons
     if not (limit and event.words) or remembering.asked(event.words):
         return
-    if items := recall_index.matching(app.store, project.id, event.session, event.words, limit):
+    if items := recall_index.matching(core.store, project.id, event.session, event.words, limit):
         answer.context.append(wrap("\n- ".join([_LEAD, *(item.line for item in items)])))
-        deliveries.record(app.store, event.session, "prompt", [(i.project, i.id) for i in items])
+        deliveries.record(core.store, event.session, "prompt", [(i.project, i.id) for i in items])
         log.info("lessons.recalled", project=project.id, count=len(items))
 
 

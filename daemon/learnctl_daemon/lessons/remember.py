@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
 from learnctl_learning.lessons import remembering
 from learnctl_learning.lessons.briefing import wrap
@@ -18,26 +18,26 @@ from learnctl_state.lessons import findings, lessons, remembered
 from learnctl_state.projects.resolver import Project
 
 
-async def remember(app: App, request: Remember) -> Remembered:
-    project = app.project(request.scope)
-    if app.config.excludes(project) or not app.settings(project).enabled:
+async def remember(core: Core, request: Remember) -> Remembered:
+    project = core.project(request.scope)
+    if core.config.excludes(project) or not core.settings(project).enabled:
         raise Refusal(
             f"learnctl is off for {project.name}, so no session there would be told.",
             "`learnctl status` says why.",
         )
-    return _store(app, project, request.text, session="")
+    return _store(core, project, request.text, session="")
 
 
-async def on_prompt(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+async def on_prompt(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
     words = remembering.asked(event.words)
-    if not words or event.in_subagent or (app.paths.skipped / event.session).is_file():
+    if not words or event.in_subagent or (core.paths.skipped / event.session).is_file():
         return
-    if event.automated and not app.config.settings.include_automated:
+    if event.automated and not core.config.settings.include_automated:
         # A script may have piped in text that no person wrote.
         answer.notices.append("not remembered, as `include_automated` is off")
         return
     try:
-        stored = _store(app, project, words, event.session)
+        stored = _store(core, project, words, event.session)
     except Refusal as refusal:
         answer.notices.append(f"not remembered. {refusal.message}")
         return
@@ -45,8 +45,8 @@ async def on_prompt(app: App, project: Project, event: HookEvent, answer: HookAn
     answer.context.append(wrap("learnctl has stored this, and will tell later sessions."))
 
 
-def _store(app: App, project: Project, words: str, session: str) -> Remembered:
-    store = app.store
+def _store(core: Core, project: Project, words: str, session: str) -> Remembered:
+    store = core.store
     if len(words) > 10 * LINE_LIMIT or len((fact := remembering.fact(words)).text) > LINE_LIMIT:
         raise Refusal(
             f"A fact is at most {LINE_LIMIT} characters.", "Split it, or put it in CLAUDE.md."
@@ -59,13 +59,13 @@ def _store(app: App, project: Project, words: str, session: str) -> Remembered:
         fact = replace(known, status="active", stated=True, expires=False, superseded_by="")
     else:
         name = lessons.free_id(changes, project.id, fact.id)
-        fact = replace(fact, id=name, created=local_day(app.clock()))
+        fact = replace(fact, id=name, created=local_day(core.clock()))
     lessons.stage(changes, project.id, fact)
-    findings.cite(changes, project.id, fact.id, [remembered.said(words, session, app.clock())])
+    findings.cite(changes, project.id, fact.id, [remembered.said(words, session, core.clock())])
     changes.then(lambda: store.ruled_out.remove("item", [fact.fingerprint]))
     changes.fingerprints.append(fact.fingerprint)
     if project.root:
-        app.projects.note(project)
+        core.projects.note(project)
     operation = operations.apply(changes, operations.USER, project.id, f"Remember: {fact.line}")
     where = f"in {project.name}" if project.root else "everywhere"
     message = f"{'Remembered' if operation else 'Already known'} {where}, as {fact.id}."
@@ -74,4 +74,4 @@ def _store(app: App, project: Project, words: str, session: str) -> Remembered:
     return Remembered(fact.id, project.id, fact.text, message, operation)
 
 
-FEATURE = Feature(handlers={Remember: remember}, hooks={"UserPromptSubmit": on_prompt})
+FEATURE = Feature(commands=[Command(Remember, remember)], hooks={"UserPromptSubmit": on_prompt})

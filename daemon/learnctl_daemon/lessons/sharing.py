@@ -3,9 +3,9 @@
 from functools import cache, partial
 from pathlib import Path
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
-from learnctl_daemon.transcripts.watcher import sync_lessons
+from learnctl_daemon import progress
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_learning.lessons import sharing
 from learnctl_learning.lessons.confidence import strength
 from learnctl_learning.text import count, fold
@@ -21,47 +21,45 @@ _PREAMBLE = (
 )
 
 
-async def import_instincts(app: App, request: Import) -> Imported:
-    await sync_lessons(app)
-    here, changes = app.project(request.scope), Changes(app.store)
+async def import_instincts(core: Core, request: Import) -> Imported:
+    here, changes = core.project(request.scope), Changes(core.store)
     importer = importing.Importer(changes, request.min_confidence, dry_run=request.dry_run)
-    project_for = cache(partial(importing.project_for, app.projects))
+    project_for = cache(partial(importing.project_for, core.projects))
     for entry in request.entries:
         importer.consider(entry, project_for(entry.project) if entry.project else here)
-        await app.give_way()
+        await core.give_way()
     for done, (project, lesson) in enumerate(importer.chosen.values()):
         importer.stage(project, lesson)
-        await app.progress("Importing", done, len(importer.chosen))
-        await app.give_way()
+        await progress.report("Importing", done, len(importer.chosen))
+        await core.give_way()
     result = importer.result
     if result.imported and not request.dry_run:
         filled = {arrival.project for arrival in result.imported}
         for project in {project for project, _ in importer.chosen.values()}:
             if project.id in filled and project != GLOBAL:
-                changes.then(partial(app.projects.note, project))
+                changes.then(partial(core.projects.note, project))
         home = filled.pop() if len(filled) == 1 else GLOBAL.id
         summary = f"Imported {count(len(result.imported), 'instinct')}"
         result.operation = operations.apply(changes, operations.USER, home, summary)
     return result
 
 
-async def export(app: App, request: Export) -> Exported:
+async def export(core: Core, request: Export) -> Exported:
     """In the order of their ids and with no date, so that git shows only what changed."""
-    await sync_lessons(app)
     if request.level == "global" or request.scope.all:
-        found = lessons.listed(app.store, [GLOBAL.id] if request.level == "global" else None)
+        found = lessons.listed(core.store, [GLOBAL.id] if request.level == "global" else None)
     else:
-        found = lessons.in_force(app.store, app.project(request.scope).id)
+        found = lessons.in_force(core.store, core.project(request.scope).id)
     chosen = [stored for stored in found if _is_wanted(stored, request)]
     chosen.sort(key=lambda stored: (stored.lesson.id, stored.project))
     blocks = [_PREAMBLE]
     for project, lesson, standing, _ in chosen:
-        name = app.projects.get(project).name
+        name = core.projects.get(project).name
         own = {"scope": "project", "project_id": project, "project_name": name}
         scope = {"scope": "global"} if project == GLOBAL.id else own
         confidence, home = strength(lesson, standing), str(Path.home())
         blocks.append(sharing.exported(lesson, confidence, standing.sightings, scope, home))
-        await app.give_way()
+        await core.give_way()
     return Exported([stored.lesson.id for stored in chosen], "\n".join(blocks))
 
 
@@ -77,4 +75,9 @@ def _is_wanted(stored: Stored, request: Export) -> bool:
     )
 
 
-FEATURE = Feature(handlers={Import: import_instincts, Export: export})
+FEATURE = Feature(
+    commands=[
+        Command(Import, import_instincts, fresh=["lessons"]),
+        Command(Export, export, fresh=["lessons"]),
+    ]
+)

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.outcomes.counting import history_of
-from learnctl_daemon.transcripts.watcher import sync_lessons
 from learnctl_learning.lessons import confidence
 from learnctl_learning.mistakes.recall import SESSIONS_FOR_THE_BRIEFING, Fix
 from learnctl_learning.text import count
@@ -22,22 +21,22 @@ from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.store import Store
 
 
-def find_item(app: App, scope: Scope, wanted: str) -> Stored | Fix:
-    projects = dict.fromkeys([*(app.projects.all() if scope.all else [app.project(scope)]), GLOBAL])
-    return lookup.find(app.store, app.settings, list(projects), wanted, ordered=not scope.all)
+def find_item(core: Core, scope: Scope, wanted: str) -> Stored | Fix:
+    projects = dict.fromkeys(
+        [*(core.projects.all() if scope.all else [core.project(scope)]), GLOBAL]
+    )
+    return lookup.find(core.store, core.settings, list(projects), wanted, ordered=not scope.all)
 
 
-async def why(app: App, request: Why) -> Explanation:
-    await sync_lessons(app)
-    await app.reader.catch_up()
-    item = find_item(app, request.scope, request.id)
-    project = app.projects.get(item.project)
-    history = await history_of(app, project)
+async def why(core: Core, request: Why) -> Explanation:
+    item = find_item(core, request.scope, request.id)
+    project = core.projects.get(item.project)
+    history = await history_of(core, project)
     if isinstance(item, Fix):
         reply = _of_fix(history, item, project.name)
     else:
         reply = _of_lesson(history, item, project.name)
-    if lesson_index.lift_of(app.store, project.id, reply.id):
+    if lesson_index.lift_of(core.store, project.id, reply.id):
         reply.reasoning.append("It ranks higher in the briefing, because it seems to help.")
     return reply
 
@@ -152,4 +151,4 @@ def _effect(store: Store, operation: int, paths: Sequence[Path]) -> str:
     return ""
 
 
-FEATURE = Feature(handlers={Why: why})
+FEATURE = Feature(commands=[Command(Why, why, fresh=["turns", "lessons"])])

@@ -1,21 +1,20 @@
 """`fixes`."""
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_protocol.messages.signals import Fixes, FixList
 from learnctl_state.mistakes import fixes
 
 
-async def list_fixes(app: App, request: Fixes) -> FixList:
-    await app.reader.catch_up()
-    projects = app.projects.all() if request.scope.all else [app.project(request.scope)]
+async def list_fixes(core: Core, request: Fixes) -> FixList:
+    projects = core.projects.all() if request.scope.all else [core.project(request.scope)]
     return FixList(
         [
             fixes.view(fix, project)
             for project in projects
-            for fix in fixes.of(app.store, app.settings(project), project.id)
+            for fix in fixes.of(core.store, core.settings(project), project.id)
         ]
     )
 
 
-FEATURE = Feature(handlers={Fixes: list_fixes})
+FEATURE = Feature(commands=[Command(Fixes, list_fixes, fresh=["turns"])])

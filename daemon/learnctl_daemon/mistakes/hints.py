@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from learnctl_daemon.app import App
+from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
@@ -17,23 +17,23 @@ from learnctl_state.projects.resolver import Project
 _LEAD = "This error has been seen in this project before. An observation, not an instruction:"
 
 
-async def hint(app: App, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
     if event.tool != "Bash" or event.interrupted:
         return
     if (failed := failure(event.call, event.error)) is None:
         return
-    known = fixes.of(app.store, app.settings(project), project.id, failure=failed.key)
+    known = fixes.of(core.store, core.settings(project), project.id, failure=failed.key)
     if fix := recall.answer(known, event.call, event.error, unguarded=event.unguarded):
         answer.context.append(wrap(f"{_LEAD}\n{fix.observation}"))
-        deliveries.record(app.store, event.session, "failure", [(project.id, fix.id)])
+        deliveries.record(core.store, event.session, "failure", [(project.id, fix.id)])
         log.info("fix.recalled", project=project.id, fix=fix.id)
 
 
-def briefing(app: App, project: Project) -> Iterator[Item]:
+def briefing(core: Core, project: Project) -> Iterator[Item]:
     often = recall.SESSIONS_FOR_THE_BRIEFING
-    for fix in fixes.of(app.store, app.settings(project), project.id, sessions=often):
+    for fix in fixes.of(core.store, core.settings(project), project.id, sessions=often):
         if fix.briefed:
-            rank = tier(fix.sessions) + 0.3 + lesson_index.lift_of(app.store, project.id, fix.id)
+            rank = tier(fix.sessions) + 0.3 + lesson_index.lift_of(core.store, project.id, fix.id)
             yield Item(project.id, fix.id, "fix", fix.observation, rank)
 
 

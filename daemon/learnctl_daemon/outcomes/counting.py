@@ -5,7 +5,7 @@ from itertools import chain
 
 from anyio.to_thread import run_sync
 
-from learnctl_daemon.app import App
+from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_daemon.pacing import finish, paced
@@ -27,63 +27,63 @@ from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.provenance import places
 
 
-async def follow_up(app: App) -> None:
-    await record_skills(app)
-    for project in [*app.projects.all(), GLOBAL]:
-        if not mistakes.are_counted(app.store, project.id):
-            await count_mistakes(app, project)
-        settings = app.settings(project)
-        off = not settings.enabled or app.config.excludes(project)
-        if not (off or schedule.paused_until(app.store)):
-            with app.guard("outcomes.failed", project=project.id):
-                await _act(app, project)
-        await app.give_way()
+async def follow_up(core: Core) -> None:
+    await record_skills(core)
+    for project in [*core.projects.all(), GLOBAL]:
+        if not mistakes.are_counted(core.store, project.id):
+            await count_mistakes(core, project)
+        settings = core.settings(project)
+        off = not settings.enabled or core.config.excludes(project)
+        if not (off or schedule.paused_until(core.store)):
+            with core.guard("outcomes.failed", project=project.id):
+                await _act(core, project)
+        await core.give_way()
 
 
-async def record_skills(app: App) -> None:
-    while skills.record_some(app.store):
-        await app.give_way()
+async def record_skills(core: Core) -> None:
+    while skills.record_some(core.store):
+        await core.give_way()
 
 
-async def count_mistakes(app: App, project: Project) -> list[Mistake]:
+async def count_mistakes(core: Core, project: Project) -> list[Mistake]:
     found: list[Mistake] = []
-    await finish(app, mistakes.find(app.store, project.id, found))
-    mistakes.save(app.store, project.id, found)
+    await finish(core, mistakes.find(core.store, project.id, found))
+    mistakes.save(core.store, project.id, found)
     return found
 
 
-async def history_of(app: App, project: Project) -> History:
-    history = History(app.store, app.settings(project), project.id)
-    await finish(app, history.read())
+async def history_of(core: Core, project: Project) -> History:
+    history = History(core.store, core.settings(project), project.id)
+    await finish(core, history.read())
     return history
 
 
-async def measured(app: App, project: Project) -> AsyncIterator[tuple[Stored | Fix, Outcome]]:
+async def measured(core: Core, project: Project) -> AsyncIterator[tuple[Stored | Fix, Outcome]]:
     """The project's own lessons that are followed, and its known fixes."""
-    found = fixes.of(app.store, app.settings(project), project.id)
+    found = fixes.of(core.store, core.settings(project), project.id)
     known = (fix for fix in found if fix.state == "known")
-    items: Iterable[Stored | Fix] = chain(followed(app.store, project.id), known)
+    items: Iterable[Stored | Fix] = chain(followed(core.store, project.id), known)
     history = None
-    async for item in paced(app, items):
-        history = history or await history_of(app, project)
+    async for item in paced(core, items):
+        history = history or await history_of(core, project)
         yield item, of_fix(history, item) if isinstance(item, Fix) else of_lesson(history, item)
 
 
-async def library_skills(app: App, project: Project) -> list[tuple[Skill, Update | None]]:
+async def library_skills(core: Core, project: Project) -> list[tuple[Skill, Update | None]]:
     """The library's skills that are in force in a project, each with its last update."""
-    if not any(any(places(app.store.folder(each.id))) for each in (GLOBAL, project)):
+    if not any(any(places(core.store.folder(each.id))) for each in (GLOBAL, project)):
         return []
     found = []
-    for skill in await run_sync(inventory.inventory, app.store, project):
+    for skill in await run_sync(inventory.inventory, core.store, project):
         if skill.in_library and skill.state == "active":
-            found.append((skill, skills.last_update(app.store, skill, project.id)))
-            await app.give_way()
+            found.append((skill, skills.last_update(core.store, skill, project.id)))
+            await core.give_way()
     return found
 
 
-async def _act(app: App, project: Project) -> None:
-    store, settings = app.store, app.settings(project)
-    async for item, outcome in measured(app, project):
+async def _act(core: Core, project: Project) -> None:
+    store, settings = core.store, core.settings(project)
+    async for item, outcome in measured(core, project):
         name = item.id if isinstance(item, Fix) else item.lesson.id
         lift = LIFT if outcome.verdict == "helps" else 0
         if lift != lesson_index.lift_of(store, project.id, name):
@@ -94,7 +94,7 @@ async def _act(app: App, project: Project) -> None:
             except (Refusal, OSError) as error:  # such as a checkout that is gone
                 log.info("outcomes.not_proposed", lesson=name, reason=str(error))
     if store.db.value("SELECT 1 FROM skill_sessions WHERE project = ? LIMIT 1", project.id):
-        for skill, update in await library_skills(app, project):
+        for skill, update in await library_skills(core, project):
             if update and not skill.pinned:
                 follow_ups.for_skill(store, settings, skill.name, update)
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon import progress
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.outcomes import counting
 from learnctl_daemon.pacing import paced
-from learnctl_daemon.transcripts.watcher import sync_lessons
 from learnctl_learning.mistakes.recall import Fix
 from learnctl_learning.text import count
 from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
@@ -39,18 +39,16 @@ _SPEND = f"""
 """
 
 
-async def report(app: App, request: Report) -> ReportView:
-    await sync_lessons(app)
-    await app.reader.catch_up()
-    store, now, scope = app.store, app.clock(), request.scope
-    chosen = app.projects.all() if scope.all else [app.project(scope)]
+async def report(core: Core, request: Report) -> ReportView:
+    store, now, scope = core.store, core.clock(), request.scope
+    chosen = core.projects.all() if scope.all else [core.project(scope)]
     projects = list({project.id: project for project in (*chosen, GLOBAL)}.values())
-    ids = app.scope_ids(scope)
+    ids = core.scope_ids(scope)
     since = local_midnight(now - (request.days - 1) * DAY) if request.days else 0
     repeated = []
     for done, project in enumerate(projects):
-        await app.progress("Counting", done, len(projects))
-        for mistake in await counting.count_mistakes(app, project):
+        await progress.report("Counting", done, len(projects))
+        for mistake in await counting.count_mistakes(core, project):
             if any(at >= since for at in mistake.again.values()):
                 failed, sessions = mistake.first.kind == "fix", 1 + len(mistake.again)
                 repeated.append(
@@ -70,28 +68,28 @@ async def report(app: App, request: Report) -> ReportView:
         corrections=sum(period.corrections for period in periods),
         repeats=sum(period.repeats for period in periods),
         repeated=sorted(repeated, key=lambda each: -each.sessions),
-        lessons=await _lessons(app, projects),
-        skills=await _skills(app, projects, ids, since),
+        lessons=await _lessons(core, projects),
+        skills=await _skills(core, projects, ids, since),
         queue=[Waiting(each.id, each.at, each.title) for each in proposals.waiting(store, ids)],
         spend=spend,
         usd=sum(each.usd for each in spend),
         next_steps=[],
     )
-    view.next_steps = list(_next_steps(app, view))
+    view.next_steps = list(_next_steps(core, view))
     return view
 
 
-async def _lessons(app: App, projects: list[Project]) -> list[ItemRow]:
+async def _lessons(core: Core, projects: list[Project]) -> list[ItemRow]:
     sql = "SELECT item, count(DISTINCT session) FROM deliveries WHERE project = ? GROUP BY item"
     rows = []
     for project in projects:
         found = {}
-        async for item, outcome in counting.measured(app, project):
+        async for item, outcome in counting.measured(core, project):
             found[item.id if isinstance(item, Fix) else item.lesson.id] = item, outcome
-        async for stored in paced(app, lessons.listed(app.store, [project.id])):
+        async for stored in paced(core, lessons.listed(core.store, [project.id])):
             found.setdefault(stored.lesson.id, (stored, Outcome("not_given", Count(), Count(), "")))
-        told = dict(app.store.db.run(sql, project.id))
-        async for name, (item, outcome) in paced(app, found.items()):
+        told = dict(core.store.db.run(sql, project.id))
+        async for name, (item, outcome) in paced(core, found.items()):
             if isinstance(item, Fix):
                 kind, text, why_not = "fix", item.shown.summary, ""
             else:
@@ -104,13 +102,13 @@ async def _lessons(app: App, projects: list[Project]) -> list[ItemRow]:
 
 
 async def _skills(
-    app: App, projects: list[Project], ids: list[str] | None, since: float
+    core: Core, projects: list[Project], ids: list[str] | None, since: float
 ) -> list[SkillRow]:
     """Those that ran, and those of the library even if they never did."""
-    await counting.record_skills(app)
-    rows = {row.name: row for row in app.store.db.rows(SkillRow, _SKILLS, to_json(ids), since)}
+    await counting.record_skills(core)
+    rows = {row.name: row for row in core.store.db.rows(SkillRow, _SKILLS, to_json(ids), since)}
     for project in projects:
-        for skill, update in await counting.library_skills(app, project):
+        for skill, update in await counting.library_skills(core, project):
             name = next((n for n in (skill.name, *sorted(skill.aliases)) if n in rows), skill.name)
             row = rows.setdefault(name, SkillRow(name, 0, 0))
             if update and update.operation.at > (row.updated_at or 0):
@@ -118,15 +116,15 @@ async def _skills(
     return sorted(rows.values(), key=lambda row: (-row.sessions, row.name))
 
 
-def _next_steps(app: App, view: ReportView) -> Iterator[str]:
+def _next_steps(core: Core, view: ReportView) -> Iterator[str]:
     if not view.sessions:
-        if app.store.db.value("SELECT 1 FROM sessions LIMIT 1"):
+        if core.store.db.value("SELECT 1 FROM sessions LIMIT 1"):
             widest = "`learnctl report --all`" + (", without --days," if view.days else "")
             yield f"No session falls in this report. {widest} covers every one."
         else:
             yield "No session has been read yet. Run `learnctl install`, then work in Claude Code."
     if all(row.kind == "fix" for row in view.lessons):
-        if app.config.settings.model.backend == "none":
+        if core.config.settings.model.backend == "none":
             yield "Lessons need a model: `learnctl install` lets you choose one."
         elif view.sessions:
             yield "`learnctl run-now` learns from these sessions now."
@@ -135,4 +133,4 @@ def _next_steps(app: App, view: ReportView) -> Iterator[str]:
         yield f"{count(len(view.queue), 'proposal waits', 'proposals wait')}: `learnctl review`."
 
 
-FEATURE = Feature(handlers={Report: report})
+FEATURE = Feature(commands=[Command(Report, report, fresh=["turns", "lessons"])])

@@ -2,9 +2,8 @@
 
 from datetime import UTC, datetime
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
-from learnctl_daemon.transcripts.watcher import sync_lessons
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.projects import (
@@ -26,66 +25,59 @@ from learnctl_state.projects.resolver import GLOBAL, Project
 _PAGE = 500
 
 
-async def list_projects(app: App, request: ListProjects) -> ProjectList:
-    await _catch_up(app)
-    views, seen = [], {GLOBAL, *app.projects.all()}
-    for project in [*app.projects.everything(), GLOBAL]:
-        view = contents.view(app.store, project)
+async def list_projects(core: Core, request: ListProjects) -> ProjectList:
+    views, seen = [], {GLOBAL, *core.projects.all()}
+    for project in [*core.projects.everything(), GLOBAL]:
+        view = contents.view(core.store, project)
         views += [view] if view.files or project in seen else []
-        await app.give_way()
+        await core.give_way()
     return ProjectList(sorted(views, key=lambda v: (v.id == GLOBAL.id, -(v.last_seen or 0))))
 
 
-async def remove(app: App, request: RemoveProjects) -> Removed:
-    async with app.scheduler.lock:
-        await _catch_up(app)
-        if request.scope:
-            found = [_held(app, request.scope)]
-        else:
-            found = [each for each in app.projects.all() if contents.is_empty(app.store, each)]
-        reply = Removed([contents.view(app.store, each) for each in found], request.dry_run)
-        for project in () if request.dry_run else found:
-            changes = Changes(app.store)
-            contents.remove(changes, project)
-            summary = f"Deleted the project {project.name}"
-            reply.operation = operations.apply(changes, operations.USER, project.id, summary)
-        return reply
+async def remove(core: Core, request: RemoveProjects) -> Removed:
+    if request.scope:
+        found = [_held(core, request.scope)]
+    else:
+        found = [each for each in core.projects.all() if contents.is_empty(core.store, each)]
+    reply = Removed([contents.view(core.store, each) for each in found], request.dry_run)
+    for project in () if request.dry_run else found:
+        changes = Changes(core.store)
+        contents.remove(changes, project)
+        summary = f"Deleted the project {project.name}"
+        reply.operation = operations.apply(changes, operations.USER, project.id, summary)
+    return reply
 
 
-async def merge(app: App, request: MergeProjects) -> Merged:
-    async with app.scheduler.lock:
-        await _catch_up(app)
-        source, target = _held(app, request.source), app.project(request.target)
-        if target == GLOBAL:
-            raise Refusal("global is no project.", "`learnctl promote ID` makes a lesson global.")
-        if source.id == target.id:
-            raise Refusal("These are one project.", "`learnctl projects` shows the ids.")
-        views = (contents.view(app.store, each) for each in (source, target))
-        reply, changes = Merged(next(views), next(views), [], request.dry_run), Changes(app.store)
-        for left in contents.merge(changes, source, target):
-            reply.left += [str(left)] if left else []
-            await app.give_way()
-        if not request.dry_run:
-            changes.then(lambda: app.projects.note(target))
-            summary = f"Merged the project {source.name} into {target.name}"
-            reply.operation = operations.apply(changes, operations.USER, target.id, summary)
-        return reply
+async def merge(core: Core, request: MergeProjects) -> Merged:
+    source, target = _held(core, request.source), core.project(request.target)
+    if target == GLOBAL:
+        raise Refusal("global is no project.", "`learnctl promote ID` makes a lesson global.")
+    if source.id == target.id:
+        raise Refusal("These are one project.", "`learnctl projects` shows the ids.")
+    views = (contents.view(core.store, each) for each in (source, target))
+    reply, changes = Merged(next(views), next(views), [], request.dry_run), Changes(core.store)
+    for left in contents.merge(changes, source, target):
+        reply.left += [str(left)] if left else []
+        await core.give_way()
+    if not request.dry_run:
+        changes.then(lambda: core.projects.note(target))
+        summary = f"Merged the project {source.name} into {target.name}"
+        reply.operation = operations.apply(changes, operations.USER, target.id, summary)
+    return reply
 
 
-async def observations(app: App, request: Observations) -> ObservationPage:
+async def observations(core: Core, request: Observations) -> ObservationPage:
     """A transcript gives one time for a call, so its two events share it."""
-    db, after = app.store.db, request.after
-    project = None if request.scope.all else app.project(request.scope).id
+    db, after = core.store.db, request.after
+    project = None if request.scope.all else core.project(request.scope).id
     calls = "FROM steps WHERE kind = 'tool' AND project = coalesce(?, project)"
-    if not after:
-        await app.reader.catch_up()
-        if request.last is not None:
-            sql = f"SELECT id {calls} ORDER BY id DESC LIMIT 1 OFFSET ?"
-            after = db.value(sql, project, request.last) or 0
+    if not after and request.last is not None:
+        sql = f"SELECT id {calls} ORDER BY id DESC LIMIT 1 OFFSET ?"
+        after = db.value(sql, project, request.last) or 0
     columns = "id, project, session, at, tool, text, output, outcome"
     sql = f"SELECT {columns} {calls} AND id > ? ORDER BY id LIMIT ?"
     rows = db.run(sql, project, after, _PAGE).fetchall()
-    names = {owner: app.projects.get(owner).name for owner in {row[1] for row in rows}}
+    names = {owner: core.projects.get(owner).name for owner in {row[1] for row in rows}}
     page = ObservationPage([], rows[-1][0] if len(rows) == _PAGE else None)
     for _, owner, session, at, tool, text, output, outcome in rows:
         time = datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -97,23 +89,18 @@ async def observations(app: App, request: Observations) -> ObservationPage:
     return page
 
 
-async def _catch_up(app: App) -> None:
-    await app.reader.catch_up()
-    await sync_lessons(app)
-
-
-def _held(app: App, scope: Scope) -> Project:
-    project = app.project(scope)
-    if project.id not in {each.id for each in app.projects.everything()}:
+def _held(core: Core, scope: Scope) -> Project:
+    project = core.project(scope)
+    if project.id not in {each.id for each in core.projects.everything()}:
         raise Refusal(f"{scope.project} is no known project.", "`learnctl projects` lists them.")
     return project
 
 
 FEATURE = Feature(
-    handlers={
-        ListProjects: list_projects,
-        RemoveProjects: remove,
-        MergeProjects: merge,
-        Observations: observations,
-    }
+    commands=[
+        Command(ListProjects, list_projects, fresh=["turns", "lessons"]),
+        Command(RemoveProjects, remove, fresh=["turns", "lessons"], alone=True),
+        Command(MergeProjects, merge, fresh=["turns", "lessons"], alone=True),
+        Command(Observations, observations, fresh=["turns"]),
+    ]
 )

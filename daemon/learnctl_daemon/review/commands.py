@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import anyio.to_thread
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.review import upkeep
 from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
@@ -33,43 +33,45 @@ from learnctl_state.skills import inventory, library
 from learnctl_state.skills.inventory import Skill
 
 
-async def list_queue(app: App, request: ReviewList) -> Queue:
-    projects = app.scope_ids(request.scope)
-    await upkeep.pick_up_here(app, request.scope)
-    await upkeep.refresh(app, projects, looking=True)
+async def list_queue(core: Core, request: ReviewList) -> Queue:
+    projects = core.scope_ids(request.scope)
+    await upkeep.pick_up_here(core, request.scope)
+    await upkeep.refresh(core, projects, looking=True)
     views = []
-    for proposal in sorted(proposals.queued(app.store, projects), key=lambda p: p.state == "stale"):
-        views.append(_view(app, proposal))
-        await app.give_way()
+    for proposal in sorted(
+        proposals.queued(core.store, projects), key=lambda p: p.state == "stale"
+    ):
+        views.append(_view(core, proposal))
+        await core.give_way()
     held = []
-    for project in (projects or upkeep.known(app)) if request.with_held else ():
-        for each in overflow.listed(app.store, app.settings(app.projects.get(project)), project):
+    for project in (projects or upkeep.known(core)) if request.with_held else ():
+        for each in overflow.listed(core.store, core.settings(core.projects.get(project)), project):
             held += [each] if each else []
-            await app.give_way()
+            await core.give_way()
     return Queue(views, held)
 
 
-async def show(app: App, request: ReviewShow) -> ProposalView:
-    proposal = await upkeep.find(app, request.scope, request.id)
-    queue.check(app.store, proposal, looking=True)
+async def show(core: Core, request: ReviewShow) -> ProposalView:
+    proposal = await upkeep.find(core, request.scope, request.id)
+    queue.check(core.store, proposal, looking=True)
     if proposal.state not in proposals.NEXT:
         raise proposals.closed(proposal)
-    return await _in_full(app, proposal)
+    return await _in_full(core, proposal)
 
 
-async def approve(app: App, request: ReviewApprove) -> Done:
-    store = app.store
-    proposal = await upkeep.find(app, request.scope, request.id)
+async def approve(core: Core, request: ReviewApprove) -> Done:
+    store = core.store
+    proposal = await upkeep.find(core, request.scope, request.id)
     if request.adopt:
-        if not await _own_skill(app, proposal):
+        if not await _own_skill(core, proposal):
             raise Refusal(f"{request.id} is not about a skill of your own.", "Leave out --adopt.")
         proposal = proposals.get(store, proposal.id)  # as it is after the wait
     if request.to and (home := destinations.named(request.to)) != proposal.latest.to:
         decisions.retarget(store, proposal, home)
     operation = decisions.approve(store, proposal)
     verb = "Approved" if operation else "Noted, with no file to change"
-    lines = [f"{verb}: {clip(proposal.title, 300)}", *_effects(app, proposal, operation)]
-    if skill := await _own_skill(app, proposal):
+    lines = [f"{verb}: {clip(proposal.title, 300)}", *_effects(core, proposal, operation)]
+    if skill := await _own_skill(core, proposal):
         if request.adopt:
             changes = Changes(store)
             try:
@@ -85,51 +87,51 @@ async def approve(app: App, request: ReviewApprove) -> Done:
     return Done("\n".join(lines), operation)
 
 
-async def reject(app: App, request: ReviewReject) -> Done:
-    proposal = await upkeep.find(app, request.scope, request.id)
-    operation = decisions.reject(app.store, proposal)
+async def reject(core: Core, request: ReviewReject) -> Done:
+    proposal = await upkeep.find(core, request.scope, request.id)
+    operation = decisions.reject(core.store, proposal)
     way_back = "" if operation else f"\n`learnctl review renew {proposal.id}` brings it back."
     return Done(f"Rejected: {clip(proposal.title, 300)}{way_back}", operation)
 
 
-async def retarget(app: App, request: ReviewRetarget) -> ProposalView:
-    proposal = await upkeep.find(app, request.scope, request.id)
-    decisions.retarget(app.store, proposal, destinations.named(request.to))
-    return await _in_full(app, proposal)
+async def retarget(core: Core, request: ReviewRetarget) -> ProposalView:
+    proposal = await upkeep.find(core, request.scope, request.id)
+    decisions.retarget(core.store, proposal, destinations.named(request.to))
+    return await _in_full(core, proposal)
 
 
-async def renew(app: App, request: ReviewRenew) -> ProposalView:
-    proposals.trim(app.store, app.config.settings.review)
-    proposal = queue.numbered(app.store, request.id)
+async def renew(core: Core, request: ReviewRenew) -> ProposalView:
+    proposals.trim(core.store, core.config.settings.review)
+    proposal = queue.numbered(core.store, request.id)
     if proposal and proposal.state not in proposals.NEXT:
-        proposal = decisions.reopen(app.store, proposal)
+        proposal = decisions.reopen(core.store, proposal)
     else:
-        proposal = await upkeep.find(app, request.scope, request.id)
-        decisions.renew(app.store, proposal)
+        proposal = await upkeep.find(core, request.scope, request.id)
+        decisions.renew(core.store, proposal)
     if proposal.state not in proposals.NEXT:
         raise proposals.closed(proposal)
-    return await _in_full(app, proposal)
+    return await _in_full(core, proposal)
 
 
-async def text(app: App, request: ReviewText) -> Editable:
-    proposal = await upkeep.find(app, request.scope, request.id)
-    return Editable(*decisions.wording(app.store, proposal, request.file))
+async def text(core: Core, request: ReviewText) -> Editable:
+    proposal = await upkeep.find(core, request.scope, request.id)
+    return Editable(*decisions.wording(core.store, proposal, request.file))
 
 
-async def edit(app: App, request: ReviewEdit) -> ProposalView:
-    proposal = await upkeep.find(app, request.scope, request.id)
-    decisions.edit(app.store, proposal, request.text, request.file)
-    return await _in_full(app, proposal)
+async def edit(core: Core, request: ReviewEdit) -> ProposalView:
+    proposal = await upkeep.find(core, request.scope, request.id)
+    decisions.edit(core.store, proposal, request.text, request.file)
+    return await _in_full(core, proposal)
 
 
-def _view(app: App, proposal: Proposal) -> ProposalView:
-    store, latest, each = app.store, proposal.latest, proposal.suggestions
+def _view(core: Core, proposal: Proposal) -> ProposalView:
+    store, latest, each = core.store, proposal.latest, proposal.suggestions
     quotes = dict.fromkeys(quote for suggestion in each for quote in suggestion.evidence)
     return ProposalView(
         id=proposal.id,
         at=proposal.at,
         project=proposal.project,
-        project_name=app.projects.get(proposal.project).name,
+        project_name=core.projects.get(proposal.project).name,
         kind="draft" if latest.draft else latest.kind,
         actor=latest.actor,
         state=proposal.state,
@@ -146,44 +148,44 @@ def _view(app: App, proposal: Proposal) -> ProposalView:
     )
 
 
-async def _in_full(app: App, proposal: Proposal) -> ProposalView:
-    view = _view(app, proposal)
-    view.diff = preview.diff(app.store, proposals.files(app.store, proposal))
-    if skill := await _own_skill(app, proposal):
+async def _in_full(core: Core, proposal: Proposal) -> ProposalView:
+    view = _view(core, proposal)
+    view.diff = preview.diff(core.store, proposals.files(core.store, proposal))
+    if skill := await _own_skill(core, proposal):
         view.adoptable = skill.name
     return view
 
 
-async def _own_skill(app: App, proposal: Proposal) -> Skill | None:
+async def _own_skill(core: Core, proposal: Proposal) -> Skill | None:
     """The skill that a proposal improves, if its original is the user's own."""
     if proposal.latest.kind == "skill" and proposal.latest.skill:
-        project = app.projects.get(proposal.project)
-        skills = await anyio.to_thread.run_sync(inventory.inventory, app.store, project)
+        project = core.projects.get(proposal.project)
+        skills = await anyio.to_thread.run_sync(inventory.inventory, core.store, project)
         with suppress(Refusal):
             skill = inventory.find(skills, proposal.latest.skill)
             return skill if skill.original and skill.owner == "user" else None
     return None
 
 
-def _effects(app: App, proposal: Proposal, operation: int | None) -> list[str]:
-    stored = lessons.get(app.store, proposal.project, proposal.latest.item)
+def _effects(core: Core, proposal: Proposal, operation: int | None) -> list[str]:
+    stored = lessons.get(core.store, proposal.project, proposal.latest.item)
     held_back = stored.standing.why_not if stored and stored.lesson.status == "active" else ""
     hint = f"`learnctl promote {proposal.latest.item} --to memory` delivers it at once."
     unsure = [f"It is not delivered yet, for low confidence. {hint}"]
     home = [f"Promoted to {proposal.latest.to}."] if proposal.latest.to else []
-    written = preview.written(app.store, operation) or home
+    written = preview.written(core.store, operation) or home
     return written + (unsure if held_back == "low confidence" else [])
 
 
 FEATURE = Feature(
-    handlers={
-        ReviewList: list_queue,
-        ReviewShow: show,
-        ReviewApprove: approve,
-        ReviewReject: reject,
-        ReviewRetarget: retarget,
-        ReviewText: text,
-        ReviewEdit: edit,
-        ReviewRenew: renew,
-    }
+    commands=[
+        Command(ReviewList, list_queue, fresh=["lessons"]),
+        Command(ReviewShow, show),
+        Command(ReviewApprove, approve),
+        Command(ReviewReject, reject),
+        Command(ReviewRetarget, retarget),
+        Command(ReviewText, text),
+        Command(ReviewEdit, edit),
+        Command(ReviewRenew, renew),
+    ]
 )

@@ -2,10 +2,9 @@
 
 from msgspec.structs import replace
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.review import upkeep
-from learnctl_daemon.transcripts.watcher import sync_lessons
 from learnctl_learning.text import fingerprint
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -21,10 +20,9 @@ from learnctl_state.review import destinations, preview, promotion, proposals
 from learnctl_state.review.proposals import Suggestion
 
 
-async def promote(app: App, request: PromoteTo) -> Promoted:
-    await upkeep.pick_up_here(app, request.scope)
-    await sync_lessons(app)
-    store, suggestion = app.store, await _promotable(app, request.scope, request.id)
+async def promote(core: Core, request: PromoteTo) -> Promoted:
+    await upkeep.pick_up_here(core, request.scope)
+    store, suggestion = core.store, await _promotable(core, request.scope, request.id)
     home = destinations.named(request.to or suggestion.to or "memory")
     changes = Changes(store)
     promotion.stage(changes, replace(suggestion, to=home))
@@ -40,14 +38,14 @@ async def promote(app: App, request: PromoteTo) -> Promoted:
     said = f"Promoted {suggestion.item} to {home}." if operation else "It is there already."
     diff = preview.diff(store, changes.files)
     return Promoted(
-        "\n".join([said, *preview.written(app.store, operation)]), home, diff, operation
+        "\n".join([said, *preview.written(core.store, operation)]), home, diff, operation
     )
 
 
-async def _promotable(app: App, scope: Scope, name: str) -> Suggestion:
-    store, projects = app.store, app.scope_ids(scope) or upkeep.known(app)
+async def _promotable(core: Core, scope: Scope, name: str) -> Suggestion:
+    store, projects = core.store, core.scope_ids(scope) or upkeep.known(core)
     if name.isdecimal() and not any(lessons.get(store, project, name) for project in projects):
-        proposal = await upkeep.find(app, scope, name)
+        proposal = await upkeep.find(core, scope, name)
         if not proposal.latest.item:
             hint = f"Use `learnctl review approve {name}`."
             raise Refusal(f"Proposal {name} is about no draft or lesson.", hint)
@@ -65,4 +63,4 @@ async def _promotable(app: App, scope: Scope, name: str) -> Suggestion:
     return replace(suggestion, to=promotion.suggested_home(stored.lesson, stored.project))
 
 
-FEATURE = Feature(handlers={PromoteTo: promote})
+FEATURE = Feature(commands=[Command(PromoteTo, promote, fresh=["lessons"])])

@@ -4,9 +4,9 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from learnctl_daemon.feature import Feature
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.run import Pass, Run
+from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.run import Run
 from learnctl_learning.lessons.findings import dropped
 from learnctl_learning.review import propose
 from learnctl_learning.review.propose import Edit
@@ -29,8 +29,8 @@ _REMEMBERED = 20
 
 
 async def work(run: Run) -> None:
-    await run.backend()
-    root, claude = Path(run.project.root), run.app.paths.claude
+    await run.model.backend()
+    root, claude = Path(run.project.root), run.core.paths.claude
     steps, shown = await _read(run)
     editable = {str(instructions.main_file(root).relative_to(root)): ""}
     read_only = {}
@@ -63,7 +63,7 @@ async def _read(run: Run) -> tuple[list[Step], list[Step]]:
     while True:
         chunk = run.read(max_bytes=READ_BYTES, max_steps=READ_STEPS)
         run.result.more = chunk.more
-        await run.app.give_way()
+        await run.core.give_way()
         marked = await _bearing(run, chunk.steps) if Path(run.project.root).is_dir() else set()
         if marked:
             break
@@ -75,14 +75,14 @@ async def _read(run: Run) -> tuple[list[Step], list[Step]]:
         steps = list(group)
         if own := marked & {step.id for step in steps}:
             shown += highlights(steps, own, len(own) * min(SIGNAL_BYTES, MOST_BYTES // len(marked)))
-        await run.app.give_way()
+        await run.core.give_way()
     return chunk.steps, shown
 
 
 async def _bearing(run: Run, steps: list[Step]) -> set[int]:
     """Corrections, rules laid down, fixes, and what the person keeps having to ask for."""
     found = sightings.among(run.store, run.project.id, steps)
-    await run.app.give_way()
+    await run.core.give_way()
     marked = {each.step for each in found if each.kind in ("correction", "fix", "request")}
     return marked | {step.id for step in steps if propose.lays_down_a_rule(step)}
 
@@ -119,4 +119,4 @@ def _text(path: Path) -> str | None:
     return None
 
 
-FEATURE = Feature(passes=[Pass(name="propose", work=work, reads_turns=True)])
+PROPOSE = Pass(name="propose", work=work, reads_turns=True)

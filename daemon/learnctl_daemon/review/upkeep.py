@@ -4,9 +4,8 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from learnctl_daemon.app import App
+from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
-from learnctl_daemon.transcripts.watcher import sync_lessons
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -23,48 +22,47 @@ _FOLDERS = (
 
 
 async def refresh(
-    app: App, projects: Sequence[str] | None = None, *, looking: bool = False
+    core: Core, projects: Sequence[str] | None = None, *, looking: bool = False
 ) -> None:
-    store, limits = app.store, app.config.settings.review
-    await sync_lessons(app)
-    for project in app.projects.all() if projects is None else map(app.projects.get, projects):
+    store, limits = core.store, core.config.settings.review
+    for project in core.projects.all() if projects is None else map(core.projects.get, projects):
         seen = store.db.column(_FOLDERS, project.id)
-        await pick_up(app, project, [Path(folder) for folder in (project.root, *seen) if folder])
+        await pick_up(core, project, [Path(folder) for folder in (project.root, *seen) if folder])
     proposals.trim(store, limits)
     proposals.release(store)
     for listed in proposals.queued(store, projects):
-        await app.give_way()
+        await core.give_way()
         for proposal in proposals.select(store, "id = ?", listed.id):  # as it is after the wait
             if proposal.state in proposals.NEXT:
-                with app.guard("proposal.unchecked", proposal=proposal.id):
+                with core.guard("proposal.unchecked", proposal=proposal.id):
                     queue.check(store, proposal, looking=looking)
-    for project_id in projects or known(app):
-        await fill(app, project_id)
+    for project_id in projects or known(core):
+        await fill(core, project_id)
 
 
-def known(app: App) -> list[str]:
+def known(core: Core) -> list[str]:
     """By the library too, which can outlive the database."""
-    return [*sorted(project.id for project in app.projects.everything()), GLOBAL.id]
+    return [*sorted(project.id for project in core.projects.everything()), GLOBAL.id]
 
 
-async def pick_up_here(app: App, scope: Scope) -> None:
-    here = app.projects.resolve(scope.cwd)
-    if app.store.folder(here.id).is_dir():  # a new database has yet to learn where it is
-        app.projects.note(here)
-    if scope.all or here.id == app.project(scope).id:
-        await pick_up(app, here, [Path(scope.cwd), top_of(scope.cwd)])
+async def pick_up_here(core: Core, scope: Scope) -> None:
+    here = core.projects.resolve(scope.cwd)
+    if core.store.folder(here.id).is_dir():  # a new database has yet to learn where it is
+        core.projects.note(here)
+    if scope.all or here.id == core.project(scope).id:
+        await pick_up(core, here, [Path(scope.cwd), top_of(scope.cwd)])
 
 
-async def find(app: App, scope: Scope, name: str) -> Proposal:
+async def find(core: Core, scope: Scope, name: str) -> Proposal:
     """The open proposal that a person means. A fix that waits is put back in the queue."""
     if not name.isdecimal():
-        await pick_up_here(app, scope)
-    store, projects, name = app.store, app.scope_ids(scope) or known(app), name.strip()
-    proposals.trim(store, app.config.settings.review)
+        await pick_up_here(core, scope)
+    store, projects, name = core.store, core.scope_ids(scope) or known(core), name.strip()
+    proposals.trim(store, core.config.settings.review)
     if found := queue.find(store, projects, name):
         return found
-    for project in map(app.projects.get, projects):
-        settings = app.settings(project)
+    for project in map(core.projects.get, projects):
+        settings = core.settings(project)
         for fix in fixes.of(store, settings, project.id):
             if fix.id == name and fix.state == "waiting":
                 fixes.propose(store, settings, fix)
@@ -74,24 +72,24 @@ async def find(app: App, scope: Scope, name: str) -> Proposal:
     raise Refusal(f"Nothing called {name} waits here.", "`learnctl review list --all` shows all.")
 
 
-async def fill(app: App, project: str) -> None:
-    for _ in queue.fill(app.store, app.config.settings.review, project):
-        await app.give_way()
-    await app.give_way()
+async def fill(core: Core, project: str) -> None:
+    for _ in queue.fill(core.store, core.config.settings.review, project):
+        await core.give_way()
+    await core.give_way()
 
 
-async def pick_up(app: App, project: Project, folders: Iterable[Path]) -> bool:
+async def pick_up(core: Core, project: Project, folders: Iterable[Path]) -> bool:
     """Copy what is new in these folders' `.learnings/`, and say whether there was any."""
     found = False
     for folder in dict.fromkeys(
         f.resolve() for f in folders if (f / learnings_folder.FOLDER).is_dir()
     ):
-        if app.settings(project).enabled and not app.config.excludes(project, str(folder)):
-            for path, stamp in learnings_folder.changed(app.store, folder):
-                app.projects.note(project, str(folder))
-                learnings_folder.pick_up(app.store, project, path, stamp)
+        if core.settings(project).enabled and not core.config.excludes(project, str(folder)):
+            for path, stamp in learnings_folder.changed(core.store, folder):
+                core.projects.note(project, str(folder))
+                learnings_folder.pick_up(core.store, project, path, stamp)
                 found = True
-                await app.give_way()
+                await core.give_way()
     return found
 
 
@@ -101,14 +99,14 @@ def top_of(cwd: str) -> Path:
     return checkout.top if checkout else folder
 
 
-def notices(app: App, project: Project) -> Iterator[str]:
-    proposals.trim(app.store, app.config.settings.review)
-    if number := len(proposals.waiting(app.store, [project.id, GLOBAL.id])):
+def notices(core: Core, project: Project) -> Iterator[str]:
+    proposals.trim(core.store, core.config.settings.review)
+    if number := len(proposals.waiting(core.store, [project.id, GLOBAL.id])):
         yield f"{count(number, 'proposal waits', 'proposals wait')} for you (learnctl review)"
 
 
-def problems(app: App) -> Iterator[Problem]:
-    for path, reason in learnings_folder.unreadable(app.store)[:5]:
+def problems(core: Core) -> Iterator[Problem]:
+    for path, reason in learnings_folder.unreadable(core.store)[:5]:
         yield Problem(f"{path} was not picked up: {reason}.", "Correct the file, or remove it.")
 
 

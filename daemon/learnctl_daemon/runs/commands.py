@@ -1,37 +1,67 @@
-"""`run-now`."""
+"""`run-now`, and what keeps runs from working."""
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
-from learnctl_daemon.runs.run import Options, Pass
-from learnctl_daemon.transcripts.watcher import sync_lessons
+from collections.abc import Iterator
+from functools import partial
+
+from learnctl_daemon.backends.choice import Backends
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.runs import limits
+from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.run import Options
+from learnctl_daemon.runs.scheduler import Scheduler
+from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.runs import RunNow, Runs
+from learnctl_protocol.messages.status import Problem
+from learnctl_state.database import to_json
 from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.runs import chunks
 
 
-async def run_now(app: App, request: RunNow) -> Runs:
-    passes = app.scheduler.passes
+async def run_now(scheduler: Scheduler, core: Core, request: RunNow) -> Runs:
+    passes = scheduler.passes
     if request.name and request.name not in passes:
         raise Refusal(f"There is no pass {request.name}.", f"The passes: {', '.join(passes)}.")
-    await app.reader.catch_up()
-    await sync_lessons(app)
-    projects = [*app.projects.all(), GLOBAL] if request.scope.all else [app.project(request.scope)]
-    options = Options(True, request.force, request.dry_run, request.parked)
+    projects = (
+        [*core.projects.all(), GLOBAL] if request.scope.all else [core.project(request.scope)]
+    )
+    options = Options(
+        requested=True, force=request.force, dry_run=request.dry_run, parked=request.parked
+    )
     return Runs(
         [
-            await app.scheduler.run(kind, project, options)
+            await scheduler.run(kind, project, options)
             for project in projects
-            for kind in _chosen(app, project, request.name)
+            for kind in _chosen(scheduler, core, project, request.name)
         ]
     )
 
 
-def _chosen(app: App, project: Project, name: str | None) -> list[Pass]:
+def _chosen(scheduler: Scheduler, core: Core, project: Project, name: str | None) -> list[Pass]:
     if name:
-        kind = app.scheduler.passes[name]
+        kind = scheduler.passes[name]
         return [kind] if project != GLOBAL or kind.covers_global else []
-    leaders = app.scheduler.leaders(project)
-    return [kind for kind in leaders if kind.is_on(app.settings(project))] or leaders
+    leaders = scheduler.leaders(project)
+    return [kind for kind in leaders if kind.is_on(core.settings(project))] or leaders
 
 
-FEATURE = Feature(handlers={RunNow: run_now})
+def problems(backends: Backends, core: Core) -> Iterator[Problem]:
+    backend = core.config.settings.model.backend
+    if pause := limits.backend_pause(core):
+        hint = "Once it is put right, `learnctl resume` ends the pause."
+        yield Problem(f"The {backend} backend is paused. {pause.reason}", hint)
+    elif unusable := backends.unusable.get(to_json(core.config.settings.model)):
+        yield Problem(unusable, "`learnctl doctor` checks the backend.")
+    for name, parked in chunks.parked_by_pass(core.store).items():
+        yield Problem(
+            f"{name} parked {count(parked, 'chunk')} of turns after three invalid replies.",
+            f"`learnctl run-now {name} --parked --all` tries again.",
+        )
+
+
+def feature(scheduler: Scheduler, backends: Backends) -> Feature:
+    return Feature(
+        commands=[Command(RunNow, partial(run_now, scheduler), fresh=["turns", "lessons"])],
+        problems=partial(problems, backends),
+    )

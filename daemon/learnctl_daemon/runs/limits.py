@@ -1,8 +1,7 @@
 """The checks that stand before every model call. Each raises `Skip` if it is not met."""
 
-from typing import TYPE_CHECKING
-
 from learnctl_daemon.backends.base import Backend
+from learnctl_daemon.core import Core
 from learnctl_learning.text import fingerprint
 from learnctl_protocol.messages.runs import SkipReason
 from learnctl_state.clock import MINUTE
@@ -12,9 +11,6 @@ from learnctl_state.runs.ledger import Cost
 from learnctl_state.runs.schedule import BackendPause
 from learnctl_state.settings import Settings
 from learnctl_state.transcripts import turns
-
-if TYPE_CHECKING:
-    from learnctl_daemon.app import App
 
 DAILY_SHARE = 0.25  # of the budget, kept from backlogs for the daily passes
 
@@ -26,41 +22,40 @@ class Skip(Exception):
         self.detail = detail
 
 
-def backend_pause(app: "App") -> BackendPause | None:
-    pause = app.store.db.get("backend_pause", BackendPause)
-    if pause is None or pause.settings != _model_fingerprint(app):
+def backend_pause(core: Core) -> BackendPause | None:
+    pause = core.store.db.get("backend_pause", BackendPause)
+    if pause is None or pause.settings != _model_fingerprint(core):
         return None
-    return pause if 0 < pause.until - app.clock() < 8 * 86_400 else None
+    return pause if 0 < pause.until - core.clock() < 8 * 86_400 else None
 
 
-def pause_backend(app: "App", reason: str, seconds: float) -> None:
-    pause = BackendPause(reason, app.clock() + seconds, _model_fingerprint(app))
-    app.store.db.put("backend_pause", pause)
+def pause_backend(core: Core, reason: str, seconds: float) -> None:
+    pause = BackendPause(reason, core.clock() + seconds, _model_fingerprint(core))
+    core.store.db.put("backend_pause", pause)
 
 
-def resume_backend(app: "App") -> None:
-    app.store.db.put("backend_pause", None)
+def resume_backend(core: Core) -> None:
+    core.store.db.put("backend_pause", None)
 
 
-def check_pace(app: "App", settings: Settings, name: str, project: str, cap: int | None) -> None:
+def check_pace(core: Core, settings: Settings, name: str, project: str, cap: int | None) -> None:
     """The back-off, the cooldown and the daily cap: the three that `--force` passes."""
-    now = app.clock()
-    attempt = schedule.last_attempt(app.store, name, project)
+    now = core.clock()
+    attempt = schedule.last_attempt(core.store, name, project)
     if attempt and attempt.retry_at > now:
         wait = attempt.retry_at - now
         raise Skip("cooldown", f"Backing off for {wait:.0f} s more after a failure.")
-    last = ledger.last_call(app.store, name, project)
+    last = ledger.last_call(core.store, name, project)
     if last is not None and abs(now - last) < (cooldown := settings.limits.cooldown_seconds):
         raise Skip("cooldown", f"Runs are at least {cooldown:g} s apart.")
-    if cap is not None and ledger.runs_today(app.store, name, project) >= cap:
+    if cap is not None and ledger.runs_today(core.store, name, project) >= cap:
         raise Skip("daily_cap", f"Today's {cap} runs are used up.")
 
 
-def check_budget(app: "App", most: Cost, *, backlog: bool) -> None:
-    limits = app.config.settings.limits
-    spent = ledger.spent_today(app.store)
-    capped = tuple(each.name for each in app.scheduler.passes.values() if each.cap)
-    by_capped = ledger.spent_today(app.store, passes=capped)
+def check_budget(core: Core, most: Cost, capped: tuple[str, ...], *, backlog: bool) -> None:
+    limits = core.config.settings.limits
+    spent = ledger.spent_today(core.store)
+    by_capped = ledger.spent_today(core.store, passes=capped)
     for unit, limit, used, used_by_capped, needed in (
         ("${:.2f}", limits.daily_usd, spent.usd, by_capped.usd, most.usd),
         ("{:,.0f} tokens", limits.daily_tokens, spent.tokens, by_capped.tokens, most.tokens),
@@ -76,19 +71,19 @@ def check_budget(app: "App", most: Cost, *, backlog: bool) -> None:
             )
 
 
-def check_shared_quota(app: "App", backend: Backend, *, history: bool) -> None:
+def check_shared_quota(core: Core, backend: Backend, *, history: bool) -> None:
     if not backend.shares_quota:
         return
-    settings = app.config.settings
+    settings = core.config.settings
     cap = settings.limits.cli_calls_per_five_hours
-    if ledger.calls_in_five_hours(app.store, settings.model.backend) >= cap:
+    if ledger.calls_in_five_hours(core.store, settings.model.backend) >= cap:
         raise Skip("budget", f"The {cap} calls allowed in five hours are used up.")
     if history:
-        idle, now = settings.idle_minutes * MINUTE, app.clock()
-        recent = turns.sessions(app.store, "last_at > ?", now - idle)
+        idle, now = settings.idle_minutes * MINUTE, core.clock()
+        recent = turns.sessions(core.store, "last_at > ?", now - idle)
         if any(session.over_at(idle) > now for session in recent):
             raise Skip("budget", "History waits until no session is active.")
 
 
-def _model_fingerprint(app: "App") -> str:
-    return fingerprint(to_json(app.config.settings.model))
+def _model_fingerprint(core: Core) -> str:
+    return fingerprint(to_json(core.config.settings.model))

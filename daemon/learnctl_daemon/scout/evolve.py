@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from learnctl_daemon.runs.run import Pass, Run
+from learnctl_daemon.runs.run import Run
 from learnctl_daemon.scout import growth
 from learnctl_learning.scout import clusters, evolution
 from learnctl_learning.scout.clusters import Candidate, Instinct
@@ -16,23 +16,17 @@ CANDIDATES_PER_CALL = 5
 CANDIDATES_PER_RUN = 20  # so that one command cannot fill the review queue
 
 
-def grouping(found: list[Instinct]) -> Pass:
-    async def work(run: Run) -> None:
-        reply = await run.ask(clusters.SYSTEM, clusters.prompt(found), clusters.ClustersReply)
-        instincts.keep(run.store, run.project.id, found, clusters.check(reply, found))
-
-    return Pass(name="cluster", work=work, switch=lambda settings: True)
+async def group(found: list[Instinct], run: Run) -> None:
+    reply = await run.ask(clusters.SYSTEM, clusters.prompt(found), clusters.ClustersReply)
+    instincts.keep(run.store, run.project.id, found, clusters.check(reply, found))
 
 
-def generating(candidates: Sequence[Candidate]) -> Pass:
-    async def work(run: Run) -> None:
-        await run.backend()
-        taken = candidates[:CANDIDATES_PER_RUN]
-        for start in range(0, len(taken), CANDIDATES_PER_CALL):
-            await _generate(run, taken[start : start + CANDIDATES_PER_CALL])
-        run.result.more = len(taken) < len(candidates)
-
-    return Pass(name="evolve", work=work, switch=lambda settings: True)
+async def generate(candidates: Sequence[Candidate], run: Run) -> None:
+    await run.model.backend()
+    taken = candidates[:CANDIDATES_PER_RUN]
+    for start in range(0, len(taken), CANDIDATES_PER_CALL):
+        await _generate(run, taken[start : start + CANDIDATES_PER_CALL])
+    run.result.more = len(taken) < len(candidates)
 
 
 def was_asked(store: Store, project: str, candidate: Candidate) -> bool:

@@ -13,7 +13,8 @@ from dataclasses import replace
 from anyio.to_thread import run_sync
 
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.run import Failed, Run
+from learnctl_daemon.runs.model_access import Failed
+from learnctl_daemon.runs.run import Run
 from learnctl_daemon.skills.serving import anchored
 from learnctl_learning.scout import duplicates, fitting, ideas
 from learnctl_learning.scout.ideas import Creation, Idea, Update
@@ -29,7 +30,7 @@ _UNCHECKED = "The check for near-duplicates could not finish."
 
 
 async def shelf_of(run: Run) -> Shelf:
-    found = await run_sync(shelves.look, run.store, anchored(run.app, run.project))
+    found = await run_sync(shelves.look, run.store, anchored(run.core, run.project))
     return shelves.shelve(run.store, run.project.id, found)
 
 
@@ -53,14 +54,14 @@ async def grow(run: Run, shelf: Shelf, found: Sequence[Idea], seen: Collection[s
     ]
     # The files may have changed while the model was asked.
     shelf = await shelf_of(run) if any(final) else shelf
-    stager = Stager(changes, run.part.name, run.project, run.app.settings)
+    stager = Stager(changes, run.part, run.project, run.core.settings)
     for idea in filter(None, final):
         try:
             _stage(run, shelf, stager, idea)
         except (Refusal, OSError) as error:
             name = idea.skill if isinstance(idea, Update) else idea.name
             changes.report.append(f"Could not write {name}. {error}")
-        await run.app.give_way()
+        await run.core.give_way()
     return changes
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from anyio.to_thread import run_sync
 
-from learnctl_daemon.feature import Feature
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.run import Pass, Run
+from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.run import Run
 from learnctl_daemon.scout import growth
 from learnctl_learning.lessons.findings import dropped
 from learnctl_learning.scout import episodes, leads, survey
@@ -27,7 +27,7 @@ OPENED_LIMIT = 30_000  # characters. A skill that does not fit is opened once it
 
 
 async def work(run: Run) -> None:
-    await run.backend()
+    await run.model.backend()
     shelf, found, habits = await _read(run)
     pointed = dict.fromkeys(lead.skill for lead in found if lead.skill)
     marks = _marks(found)
@@ -57,9 +57,9 @@ async def _read(run: Run) -> tuple[Shelf, list[Lead], dict[str, int]]:
         shelf = shelf or await growth.shelf_of(run)
         skills = shelf.catalogue.rivals("skill")
         found = sightings.among(run.store, run.project.id, chunk.steps)
-        await run.app.give_way()
+        await run.core.give_way()
         recurring, habits = history.habits(run.store, run.project.id, found, skills)
-        await run.app.give_way()
+        await run.core.give_way()
         worth = [*leads.in_turns(chunk.steps, found, skills), *recurring]
         if len(_marks(worth)) > MOST_EPISODES and len(chunk.steps) > 1 and not chunk.parked:
             steps = len(chunk.steps) // 2  # the rest is for the next run
@@ -81,7 +81,7 @@ async def _passages(run: Run, found: Sequence[Lead]) -> tuple[list[Step], list[S
         steps = history.around(run.store, run.project.id, mark, since)
         shown.append(episodes.episode(steps, mark, budget))
         witnessed.append(steps)
-        await run.app.give_way()
+        await run.core.give_way()
     return episodes.joined(shown), episodes.joined(witnessed)
 
 
@@ -98,4 +98,4 @@ def _opened(run: Run, shelf: Shelf, names: Sequence[str]) -> dict[str, str]:
     return opened
 
 
-FEATURE = Feature(passes=[Pass(name="scout", work=work, within="distill", reads_turns=True)])
+SCOUT = Pass(name="scout", work=work, reads_turns=True)

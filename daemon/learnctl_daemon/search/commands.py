@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import anyio.to_thread
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
+from learnctl_daemon import progress
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.pacing import paced
-from learnctl_daemon.transcripts.watcher import sync_lessons
 from learnctl_learning.redaction import redact
 from learnctl_learning.search.query import QUERY_LIMIT, Query
 from learnctl_learning.text import clip, fold, one_line
@@ -31,53 +31,53 @@ Match = tuple[frozenset[str], int, Hit]
 """The terms found, and the length of the text that they were found in."""
 
 
-async def search(app: App, request: Search) -> Hits:
+async def search(core: Core, request: Search) -> Hits:
     if len(request.text) > QUERY_LIMIT:
         raise Refusal(f"Search text is at most {QUERY_LIMIT:,} characters.", "Give a few words.")
     query = Query(request.text)
     if not query.phrase:
         raise Refusal("There is nothing to search for.", "Give a few words.")
-    await sync_lessons(app)
-    await app.reader.catch_up()
-    ids = app.scope_ids(request.scope)
-    projects = [GLOBAL, *app.projects.all()] if ids is None else [app.project(request.scope)]
+    ids = core.scope_ids(request.scope)
+    projects = [GLOBAL, *core.projects.all()] if ids is None else [core.project(request.scope)]
     found: list[Match] = []
-    async for searched, hit in paced(app, _learned(app, ids, projects)):
+    async for searched, hit in paced(core, _learned(core, ids, projects)):
         found.append((query.match(searched), len(searched), hit))
-    found += await anyio.to_thread.run_sync(_skills, app, query, projects)
-    found += await _turns(app, query, ids, max(_CANDIDATES, request.limit))
+    found += await anyio.to_thread.run_sync(_skills, core, query, projects)
+    found += await _turns(core, query, ids, max(_CANDIDATES, request.limit))
     hits = []
     for terms, length, hit in found:
         if terms:
             hit.score = round(query.score(terms, length) * _WEIGHTS[hit.kind], 3)
-            hit.project_name = app.projects.get(hit.project).name
+            hit.project_name = core.projects.get(hit.project).name
             hits.append(hit)
     hits.sort(key=lambda hit: (-hit.score, -(hit.at or 0)))
     return Hits(hits[: request.limit])
 
 
-def _learned(app: App, ids: list[str] | None, projects: list[Project]) -> Iterator[tuple[str, Hit]]:
-    for project, lesson, standing, _ in lessons.listed(app.store, ids):
+def _learned(
+    core: Core, ids: list[str] | None, projects: list[Project]
+) -> Iterator[tuple[str, Hit]]:
+    for project, lesson, standing, _ in lessons.listed(core.store, ids):
         label = f"{lesson.kind}, {standing.why_not}" if standing.why_not else lesson.kind
         searched = f"{lesson.trigger} {lesson.text} {lesson.key} {lesson.id}"
         yield searched, Hit("lesson", lesson.id, project, "", label, lesson.line)
     for each in projects:
-        for fix in fixes.of(app.store, app.settings(each), each.id):
+        for fix in fixes.of(core.store, core.settings(each), each.id):
             label = "fix" if fix.state == "known" else f"fix, {fix.state}"
             hit = Hit("fix", fix.id, each.id, "", label, fix.observation, fix.shown.at)
             yield f"{fix.shown.summary} {fix.commands.error}", hit
 
 
-def _skills(app: App, query: Query, projects: list[Project]) -> list[Match]:
+def _skills(core: Core, query: Query, projects: list[Project]) -> list[Match]:
     found = {}
     for project in projects:
-        for skill in inventory.inventory(app.store, project):
-            added = inventory.project_additions(app.store, skill, project.id)
+        for skill in inventory.inventory(core.store, project):
+            added = inventory.project_additions(core.store, skill, project.id)
             key = (project.id if added else skill.scope, skill.name)
             if key in found or skill.state not in ("active", "quarantined"):
                 continue
             head = f"{skill.name}: {skill.description}"
-            body = inventory.effective_text(app.store, skill, project.id)
+            body = inventory.effective_text(core.store, skill, project.id)
             terms = query.match(head)
             if not terms and "" in (in_body := query.match(body)):
                 head, terms = body, in_body
@@ -87,8 +87,8 @@ def _skills(app: App, query: Query, projects: list[Project]) -> list[Match]:
     return list(found.values())
 
 
-async def _turns(app: App, query: Query, ids: list[str] | None, keep: int) -> list[Match]:
-    db = app.store.db
+async def _turns(core: Core, query: Query, ids: list[str] | None, keep: int) -> list[Match]:
+    db = core.store.db
     # SQLite knows only ASCII's letter case, so it sifts the plain texts and passes on the rest.
     sifts = " OR ".join(["instr(lower(body), ?)"] * len(query.terms))
     sql = (
@@ -105,17 +105,17 @@ async def _turns(app: App, query: Query, ids: list[str] | None, keep: int) -> li
             if (terms := query.match(body)) and "learnctl search" not in body:
                 push = heapq.heappush if len(best) < keep else heapq.heappushpop
                 push(best, (len(terms), at, step_id, project, terms))
-        await app.progress("Searching", after - first + 1, last - first + 1)
-        await app.give_way()
+        await progress.report("Searching", after - first + 1, last - first + 1)
+        await core.give_way()
     found: dict[str, Match] = {}
     for _, _, step_id, project, terms in sorted(best, reverse=True):
-        for step in turns.select(app.store, "id = ?", step_id):
+        for step in turns.select(core.store, "id = ?", step_id):
             text = query.snippet(f"{step.text} → {step.output}" if step.output else step.text)
-            following = turns.of_session(app.store, project, step.session, after=step.id, limit=3)
+            following = turns.of_session(core.store, project, step.session, after=step.id, limit=3)
             then = [f"{_label(s)}: {clip(one_line(s.text), 160)}" for s in following if s.text]
             hit = Hit("turn", step.session, project, "", _label(step), text, step.at, then)
             found.setdefault(fold(text), (terms, len(step.text) + len(step.output), hit))
-        await app.give_way()
+        await core.give_way()
     return list(found.values())
 
 
@@ -125,4 +125,4 @@ def _label(step: Step) -> str:
     return step.tool if step.outcome == "ok" else f"{step.tool} ({step.outcome})"
 
 
-FEATURE = Feature(handlers={Search: search})
+FEATURE = Feature(commands=[Command(Search, search, fresh=["turns", "lessons"])])

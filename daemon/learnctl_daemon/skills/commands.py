@@ -1,14 +1,15 @@
 """`skills`."""
 
 from collections.abc import Callable
+from functools import partial
 
 from anyio.to_thread import run_sync
 from msgspec.structs import asdict
 
-from learnctl_daemon.app import App
-from learnctl_daemon.feature import Feature
-from learnctl_daemon.skills import upstream
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.skills.serving import anchored
+from learnctl_daemon.skills.upstream import Upstream, forks_of, with_skills
 from learnctl_learning.diffs import unified
 from learnctl_learning.skills.files import File, Files
 from learnctl_protocol.errors import Refusal
@@ -33,123 +34,140 @@ from learnctl_state.skills.listing import read_text
 from learnctl_state.skills.provenance import Place
 
 
-async def list_skills(app: App, request: messages.ListSkills) -> messages.SkillList:
-    await app.reader.catch_up()
+async def list_skills(core: Core, request: messages.ListSkills) -> messages.SkillList:
     source = inventory.archived if request.archived else inventory.inventory
     views = []
     everywhere = request.scope.all
-    for project in [GLOBAL, *app.projects.all()] if everywhere else [_project(app, request.scope)]:
-        skills = await run_sync(source, app.store, project)
+    for project in (
+        [GLOBAL, *core.projects.all()] if everywhere else [_project(core, request.scope)]
+    ):
+        skills = await run_sync(source, core.store, project)
         shown = [skill for skill in skills if not everywhere or skill.scope == project.id]
         for skill in shown:
-            views.append(_view(app, skill, skills))
-            await app.give_way()
+            views.append(_view(core, skill, skills))
+            await core.give_way()
     return messages.SkillList(views)
 
 
-async def show(app: App, request: messages.ShowSkill) -> messages.SkillDetail:
-    await app.reader.catch_up()
-    project = _project(app, request.scope)
-    skills = await run_sync(inventory.inventory, app.store, project)
+async def show(core: Core, request: messages.ShowSkill) -> messages.SkillDetail:
+    project = _project(core, request.scope)
+    skills = await run_sync(inventory.inventory, core.store, project)
     skill = inventory.find(skills, request.name)
     return messages.SkillDetail(
-        **asdict(_view(app, skill, skills)),
+        **asdict(_view(core, skill, skills)),
         text=read_text(skill.loaded),
         notes=await run_sync(list, notes.of(skill)),
-        overlay=(await run_sync(overlays.of, app.store, skill, project.id)).text,
+        overlay=(await run_sync(overlays.of, core.store, skill, project.id)).text,
     )
 
 
-async def diff(app: App, request: messages.DiffSkill) -> messages.SkillDiff:
-    project, skill = await _held(app, request.scope, request.name)
-    added = Place(app.store.folder(project.id), skill.name).additions
+async def diff(core: Core, request: messages.DiffSkill) -> messages.SkillDiff:
+    project, skill = await _held(core, request.scope, request.name)
+    added = Place(core.store.folder(project.id), skill.name).additions
     text = read_text(added) if skill.scope != project.id and not request.upstream else ""
     found = unified(str(added), None, text.encode()) if text else ""
     if skill.forked or not found:
-        base, other = await run_sync(forks.sides, Changes(app.store), skill)
+        base, other = await run_sync(forks.sides, Changes(core.store), skill)
         if request.upstream:
             other = await run_sync(folders.read, skill.original.path) if skill.original else {}
         found = _diff(base, other) + found
     return messages.SkillDiff(skill.name, found)
 
 
-async def fork(app: App, request: messages.ForkSkill) -> messages.Forked:
-    project = _project(app, request.scope)
-    skill = inventory.find(await run_sync(inventory.inventory, app.store, project), request.name)
+async def fork(upstream: Upstream, core: Core, request: messages.ForkSkill) -> messages.Forked:
+    project = _project(core, request.scope)
+    skill = inventory.find(await run_sync(inventory.inventory, core.store, project), request.name)
     path = str(skill.place.path)
     if skill.in_library:
         state = f", and is {skill.state}: {skill.reason}" if skill.reason else ""
         return messages.Forked(skill.name, path, f"{skill.name} is already at {path}{state}", None)
     if skill.scope == project.id:
-        app.projects.note(project, request.scope.cwd)
-    done = await _change(app, project, skill, "Fork", lambda changes: forks.fork(changes, skill))
+        core.projects.note(project, request.scope.cwd)
+    done = await _change(
+        upstream, core, project, skill, "Fork", lambda changes: forks.fork(changes, skill)
+    )
     return messages.Forked(skill.name, path, f"Forked {skill.name} to {path}", done)
 
 
-async def check(app: App, request: messages.CheckSkills) -> messages.SkillsChecked:
-    projects = _parts(app, request.scope)
-    problems = await upstream.check(app, projects)
-    found = [skill for project in projects for skill in await upstream.forks_of(app, project)]
+async def check(
+    upstream: Upstream, core: Core, request: messages.CheckSkills
+) -> messages.SkillsChecked:
+    projects = _parts(core, request.scope)
+    problems = await upstream.check(core, projects)
+    found = [skill for project in projects for skill in await forks_of(core, project)]
     quarantined = sorted({skill.name for skill in found if skill.state == "quarantined"})
     return messages.SkillsChecked(len(found), quarantined, problems)
 
 
-async def sync(app: App, request: messages.SyncSkills) -> messages.SkillsSynced:
-    projects, name = _parts(app, request.scope), ""
+async def sync(
+    upstream: Upstream, core: Core, request: messages.SyncSkills
+) -> messages.SkillsSynced:
+    projects, name = _parts(core, request.scope), ""
     if request.name:
-        project, skill = await _held(app, request.scope, request.name)
+        project, skill = await _held(core, request.scope, request.name)
         if not skill.forked:
             raise Refusal(f"{skill.name} has no fork, so there is nothing to merge into.")
         projects, name = [project if skill.scope == project.id else GLOBAL], skill.name
     results = []
     for project in projects:
-        results += await upstream.sync(app, project, requested=True, name=name)
-    await upstream.check(app, projects)
+        results += await upstream.sync(core, project, requested=True, name=name)
+    await upstream.check(core, projects)
     return messages.SkillsSynced(results)
 
 
-async def pin(app: App, request: messages.PinSkill) -> Done:
-    project, skill = await _held(app, request.scope, request.name)
+async def pin(upstream: Upstream, core: Core, request: messages.PinSkill) -> Done:
+    project, skill = await _held(core, request.scope, request.name)
     verb = "Pin" if request.pinned else "Unpin"
-    done = await _change(app, project, skill, verb, lambda c: library.pin(c, skill, request.pinned))
+    done = await _change(
+        upstream, core, project, skill, verb, lambda c: library.pin(c, skill, request.pinned)
+    )
     return Done(f"{skill.name} is {'pinned' if request.pinned else 'not pinned'}.", done)
 
 
-async def adopt(app: App, request: messages.AdoptSkill) -> Done:
-    project, skill = await _held(app, request.scope, request.name)
+async def adopt(upstream: Upstream, core: Core, request: messages.AdoptSkill) -> Done:
+    project, skill = await _held(core, request.scope, request.name)
     report: list[str] = []
 
     def stage(changes: Changes) -> None:
         library.adopt(changes, skill, project.id)
         report.extend(changes.report)
 
-    done = await _change(app, project, skill, "Adopt the fork of", stage)
+    done = await _change(upstream, core, project, skill, "Adopt the fork of", stage)
     return Done("\n".join(report), done)
 
 
-async def archive(app: App, request: messages.ArchiveSkill) -> Done:
-    project, skill = await _held(app, request.scope, request.name)
-    done = await _change(app, project, skill, "Archive", lambda c: library.archive(c, skill))
+async def archive(upstream: Upstream, core: Core, request: messages.ArchiveSkill) -> Done:
+    project, skill = await _held(core, request.scope, request.name)
+    done = await _change(
+        upstream, core, project, skill, "Archive", lambda c: library.archive(c, skill)
+    )
     what = f"the fork of {skill.name}" if skill.forked else skill.name
     return Done(f"Archived {what}. {skill.place.command('restore')} brings it back.", done)
 
 
-async def restore(app: App, request: messages.RestoreSkill) -> Done:
-    project = _project(app, request.scope)
-    live = await run_sync(inventory.inventory, app.store, project)
+async def restore(upstream: Upstream, core: Core, request: messages.RestoreSkill) -> Done:
+    project = _project(core, request.scope)
+    live = await run_sync(inventory.inventory, core.store, project)
     damaged = [skill for skill in live if skill.state == "quarantined" or _waived(skill)]
     try:
-        skill = inventory.find(damaged + inventory.archived(app.store, project), request.name)
+        skill = inventory.find(damaged + inventory.archived(core.store, project), request.name)
     except Refusal:
         message = f"No skill {request.name} is archived or quarantined."
         raise Refusal(message, "`learnctl skills list --archived` shows the archive.") from None
     if skill.state == "archived":
-        done = await _change(app, project, skill, "Restore", lambda c: library.restore(c, skill))
+        done = await _change(
+            upstream, core, project, skill, "Restore", lambda c: library.restore(c, skill)
+        )
         return Done(f"Restored {skill.name}.", done)
-    earlier = forks.last_written(app.store, skill)
+    earlier = forks.last_written(core.store, skill)
     names: list[str] = []
     done = await _change(
-        app, project, skill, "Repair", lambda c: names.extend(forks.repair(c, skill, earlier))
+        upstream,
+        core,
+        project,
+        skill,
+        "Repair",
+        lambda c: names.extend(forks.repair(c, skill, earlier)),
     )
     return Done(f"Put back {', '.join(names)} in the fork of {skill.name}, from its base.", done)
 
@@ -160,34 +178,37 @@ def _waived(skill: Skill) -> bool:
     return bool(skill.pinned and recorded and quarantine.losses(skill.place, recorded))
 
 
-def _project(app: App, scope: Scope) -> Project:
-    return anchored(app, app.project(scope))
+def _project(core: Core, scope: Scope) -> Project:
+    return anchored(core, core.project(scope))
 
 
-def _parts(app: App, scope: Scope) -> list[Project]:
-    return (
-        upstream.with_skills(app) if scope.all else [*dict.fromkeys((GLOBAL, _project(app, scope)))]
-    )
+def _parts(core: Core, scope: Scope) -> list[Project]:
+    return with_skills(core) if scope.all else [*dict.fromkeys((GLOBAL, _project(core, scope)))]
 
 
-async def _held(app: App, scope: Scope, name: str) -> tuple[Project, Skill]:
+async def _held(core: Core, scope: Scope, name: str) -> tuple[Project, Skill]:
     """Of several with one name, the library's, even if it is out of service."""
-    project = _project(app, scope)
-    skills = await run_sync(inventory.inventory, app.store, project)
+    project = _project(core, scope)
+    skills = await run_sync(inventory.inventory, core.store, project)
     return project, inventory.find(sorted(skills, key=lambda skill: not skill.in_library), name)
 
 
 async def _change(
-    app: App, project: Project, skill: Skill, verb: str, stage: Callable[[Changes], object]
+    upstream: Upstream,
+    core: Core,
+    project: Project,
+    skill: Skill,
+    verb: str,
+    stage: Callable[[Changes], object],
 ) -> int | None:
-    changes = Changes(app.store)
+    changes = Changes(core.store)
     await run_sync(stage, changes)
     operation = operations.apply(changes, operations.USER, skill.scope, f"{verb} {skill.name}")
-    await upstream.check(app, [*dict.fromkeys((GLOBAL, project))])
+    await upstream.check(core, [*dict.fromkeys((GLOBAL, project))])
     return operation
 
 
-def _view(app: App, skill: Skill, skills: list[Skill]) -> SkillView:
+def _view(core: Core, skill: Skill, skills: list[Skill]) -> SkillView:
     return SkillView(
         name=skill.name,
         kind=skill.kind,
@@ -201,7 +222,7 @@ def _view(app: App, skill: Skill, skills: list[Skill]) -> SkillView:
         fork=None if not skill.forked else "shadow" if skill.shadows else "overlay",
         pinned=skill.pinned,
         description=skill.description,
-        **asdict(usage.of(app.store, skill, skills)),
+        **asdict(usage.of(core.store, skill, skills)),
     )
 
 
@@ -217,17 +238,18 @@ def _file_diff(name: str, old: File | None, new: File | None) -> str:
     return text or ("" if old == new else f"{name}: an empty file is {'new' if new else 'gone'}\n")
 
 
-FEATURE = Feature(
-    handlers={
-        messages.ListSkills: list_skills,
-        messages.ShowSkill: show,
-        messages.DiffSkill: diff,
-        messages.ForkSkill: fork,
-        messages.CheckSkills: check,
-        messages.SyncSkills: sync,
-        messages.PinSkill: pin,
-        messages.AdoptSkill: adopt,
-        messages.ArchiveSkill: archive,
-        messages.RestoreSkill: restore,
-    }
-)
+def feature(upstream: Upstream) -> Feature:
+    return Feature(
+        commands=[
+            Command(messages.ListSkills, list_skills, fresh=["turns"]),
+            Command(messages.ShowSkill, show, fresh=["turns"]),
+            Command(messages.DiffSkill, diff),
+            Command(messages.ForkSkill, partial(fork, upstream)),
+            Command(messages.CheckSkills, partial(check, upstream)),
+            Command(messages.SyncSkills, partial(sync, upstream)),
+            Command(messages.PinSkill, partial(pin, upstream)),
+            Command(messages.AdoptSkill, partial(adopt, upstream)),
+            Command(messages.ArchiveSkill, partial(archive, upstream)),
+            Command(messages.RestoreSkill, partial(restore, upstream)),
+        ]
+    )

@@ -11,9 +11,10 @@ from collections.abc import Mapping, Sequence
 from anyio.to_thread import run_sync
 from msgspec.structs import replace
 
-from learnctl_daemon.app import App
+from learnctl_daemon.core import Core
 from learnctl_daemon.logs import log
-from learnctl_daemon.runs.run import Options, Pass, Run
+from learnctl_daemon.runs.run import Options, Run
+from learnctl_daemon.runs.runner import Runner
 from learnctl_learning.review.policy import ChangeKind
 from learnctl_learning.skills import conflicts
 from learnctl_learning.skills.sections import Conflict
@@ -33,14 +34,14 @@ NAME = "merge"
 
 
 async def sync(
-    app: App, project: Project, skills: Sequence[Skill], requested: bool
+    runner: Runner, core: Core, project: Project, skills: Sequence[Skill], requested: bool
 ) -> list[Synced]:
     """`skills` are forks in one part of the library."""
     results: list[Synced] = []
     questions: list[tuple[Skill, list[Conflict]]] = []
-    may_ask = requested or app.settings(project).schedule == "auto"
+    may_ask = requested or core.settings(project).schedule == "auto"
     for skill in skills:
-        found = await _merge(app, project, skill, requested, None if may_ask else {})
+        found = await _merge(core, project, skill, requested, None if may_ask else {})
         if isinstance(found, Synced):
             results.append(found)
         else:
@@ -54,11 +55,10 @@ async def sync(
             answers.update(conflicts.check(reply, asked))
 
     if questions:
-        kind = Pass(name=NAME, work=work, switch=lambda settings: True)
-        ran = await app.scheduler.run(kind, project, Options(requested))
+        ran = await runner.run(NAME, project, Options(requested=requested), work)
         for skill, _ in questions:
             # From the files again: a person may have edited them while the model was asked.
-            found = await _merge(app, project, skill, requested, answers)
+            found = await _merge(core, project, skill, requested, answers)
             assert isinstance(found, Synced)
             if found.outcome == "review" and ran.detail:
                 found.notes.append(f"The model gave no answer. {ran.detail}")
@@ -74,25 +74,25 @@ def withdraw_abandoned(store: Store) -> None:
 
 
 async def _merge(
-    app: App,
+    core: Core,
     project: Project,
     skill: Skill,
     requested: bool,
     answers: Mapping[Conflict, str] | None,
 ) -> Synced | list[Conflict]:
     """Without `answers`, it returns any conflicts that the model should first be asked about."""
-    result, changes = Synced(skill.name, project.id, "skipped"), Changes(app.store)
+    result, changes = Synced(skill.name, project.id, "skipped"), Changes(core.store)
     if skill.state in ("quarantined", "orphaned"):
         result.notes.append(f"It is {skill.state}: {skill.reason}.")
         return result
     try:
         drift = await run_sync(forks.drift, changes, skill)
-        offered = _withdraw_outdated(app.store, skill, drift, replacing=bool(answers))
+        offered = _withdraw_outdated(core.store, skill, drift, replacing=bool(answers))
         if drift is None:
             return Synced(skill.name, project.id, "unchanged")
         if requested:
-            app.store.ruled_out.remove("item", [drift.fingerprint])
-        elif app.store.ruled_out.has("item", drift.fingerprint):
+            core.store.ruled_out.remove("item", [drift.fingerprint])
+        elif core.store.ruled_out.has("item", drift.fingerprint):
             raise Refusal("Its original has changed, and that merge was undone or rejected.")
         elif offered and offered.state == "waiting":
             return Synced(skill.name, project.id, "review")
@@ -100,9 +100,9 @@ async def _merge(
         may_ask = answers is None and (requested or not offered)
         if may_ask and (asked := conflicts.askable(drift.merge)):
             return asked
-        _submit(app, project, skill, changes, drift, answers or {}, result)
+        _submit(core, project, skill, changes, drift, answers or {}, result)
         if drift.partial and result.outcome == "merged":
-            rest = await _merge(app, project, skill, requested, {})
+            rest = await _merge(core, project, skill, requested, {})
             assert isinstance(rest, Synced)
             return replace(rest, notes=result.notes + rest.notes)
     except Refusal as refusal:
@@ -113,7 +113,7 @@ async def _merge(
 
 
 def _submit(
-    app: App,
+    core: Core,
     project: Project,
     skill: Skill,
     changes: Changes,
@@ -121,7 +121,7 @@ def _submit(
     answers: Mapping[Conflict, str],
     result: Synced,
 ) -> None:
-    settings, files = app.settings(project), drift.merge.settled(answers)
+    settings, files = core.settings(project), drift.merge.settled(answers)
     own = settings.skills.get(skill.name)
     kind: ChangeKind = "cleanup"
     notes = list(drift.merge.notes)

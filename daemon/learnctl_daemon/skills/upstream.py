@@ -9,18 +9,17 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 import anyio
 from anyio.to_thread import run_sync
 
-from learnctl_daemon.app import App
+from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
+from learnctl_daemon.runs.runner import Runner
 from learnctl_daemon.skills import merge
-from learnctl_daemon.skills.serving import linkable, relink, scopes_of
+from learnctl_daemon.skills.serving import Links, linkable, scopes_of
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.skills import Synced
 from learnctl_protocol.messages.status import Problem
@@ -36,110 +35,109 @@ SETTLE_SECONDS = 0.5
 _POLL_SHARE = 0.002  # of one core, at most, however many files there are
 
 
-@dataclass
-class _Following:
-    merging: anyio.Lock = field(default_factory=anyio.Lock)
-    woken: anyio.Event = field(default_factory=anyio.Event)
-    problems: dict[str, list[Problem]] = field(default_factory=dict)
-    """By project."""
-    unmerged: dict[tuple[str, str], Problem] = field(default_factory=dict)
-    """By project and skill."""
-
-
-_FOLLOWING: WeakKeyDictionary[App, _Following] = WeakKeyDictionary()
-
-
-def _following(app: App) -> _Following:
-    return _FOLLOWING.setdefault(app, _Following())
-
-
-def with_skills(app: App) -> list[Project]:
+def with_skills(core: Core) -> list[Project]:
     """`global`, and each project that has skills or additions in the library."""
-    parts = entries(app.store.library / "projects")
+    parts = entries(core.store.library / "projects")
     held = (p for p in parts if any(provenance.places(p)) or entries(p / "additions"))
-    return [GLOBAL, *(app.projects.get(part.name) for part in held)]
+    return [GLOBAL, *(core.projects.get(part.name) for part in held)]
 
 
-async def forks_of(app: App, project: Project) -> list[Skill]:
+async def forks_of(core: Core, project: Project) -> list[Skill]:
     """Those in this one part of the library."""
-    if not (recorded := set(names_in(app.store.folder(project.id) / "provenance"))):
+    if not (recorded := set(names_in(core.store.folder(project.id) / "provenance"))):
         return []
-    skills = await run_sync(inventory.inventory, app.store, project, recorded)
+    skills = await run_sync(inventory.inventory, core.store, project, recorded)
     return [skill for skill in skills if skill.forked and skill.scope == project.id]
 
 
-async def check(app: App, projects: Sequence[Project]) -> list[Problem]:
-    """Put the links right, and note what `status` should show."""
-    await run_sync(relink, app.store, linkable(app, {project.id for project in projects}))
-    merge.withdraw_abandoned(app.store)
-    known = _following(app).problems
-    for project in projects:
-        found = await run_sync(_problems, app.store, project)
-        for problem in found:
-            if problem not in known.get(project.id, ()):
-                log.warning("skills.problem", project=project.id, problem=problem.message)
-        known[project.id] = found
-    return [problem for project in projects for problem in known[project.id]]
+class Upstream:
+    def __init__(self, runner: Runner, links: Links) -> None:
+        self._runner, self._links = runner, links
+        self._merging = anyio.Lock()
+        self._woken = anyio.Event()
+        self._problems: dict[str, list[Problem]] = {}
+        """By project."""
+        self._unmerged: dict[tuple[str, str], Problem] = {}
+        """By project and skill."""
 
+    def feature(self) -> Feature:
+        return Feature(
+            tasks=[self.follow],
+            chores=[self.look_again],
+            on_change=self.on_change,
+            problems=self.problems,
+        )
 
-async def sync(app: App, project: Project, *, requested: bool, name: str = "") -> list[Synced]:
-    following = _following(app)
-    async with following.merging:
-        forks = await forks_of(app, project)
-        chosen = [skill for skill in forks if name in ("", skill.name)]
-        results = await merge.sync(app, project, chosen, requested)
-    for key in [key for key in following.unmerged if key[0] == project.id and name in ("", key[1])]:
-        del following.unmerged[key]
-    serving = {skill.name: skill for skill in forks if skill.state == "active"}
-    for result in results:
-        if result.outcome == "skipped" and result.name in serving:
-            following.unmerged[project.id, result.name] = Problem(
-                f"The fork of {result.name} is behind. {' '.join(result.notes)}",
-                f"{_command('sync', serving[result.name], project)} tries again.",
-            )
-    return results
-
-
-async def follow(app: App) -> None:
-    following = _following(app)
-    while True:
-        following.woken = anyio.Event()
-        projects = with_skills(app)
-        paths = _watched(app, [skill for each in projects for skill in await forks_of(app, each)])
-        seen = await run_sync(_stamps, paths)
-        await check(app, list({*projects, *map(app.projects.get, following.problems)}))
+    async def check(self, core: Core, projects: Sequence[Project]) -> list[Problem]:
+        """Put the links right, and note what `status` should show."""
+        await run_sync(
+            self._links.relink, core.store, linkable(core, {project.id for project in projects})
+        )
+        merge.withdraw_abandoned(core.store)
+        known = self._problems
         for project in projects:
-            off = not app.settings(project).enabled or app.config.excludes(project)
-            if not off and not schedule.paused_until(app.store):
-                await sync(app, project, requested=False)
-        now, pause = seen, float(POLL_SECONDS)
-        while now == seen and not following.woken.is_set():
-            with anyio.move_on_after(pause if paths else None):
-                await following.woken.wait()
-            began = time.monotonic()
-            now = await run_sync(_stamps, paths)
-            pause = min(30, max(POLL_SECONDS, (time.monotonic() - began) / _POLL_SHARE))
-        while True:  # a half-written original is not merged
-            await anyio.sleep(SETTLE_SECONDS)
-            seen, now = now, await run_sync(_stamps, paths)
-            if now == seen:
-                break
+            found = await run_sync(_problems, core.store, project)
+            for problem in found:
+                if problem not in known.get(project.id, ()):
+                    log.warning("skills.problem", project=project.id, problem=problem.message)
+            known[project.id] = found
+        return [problem for project in projects for problem in known[project.id]]
 
+    async def sync(
+        self, core: Core, project: Project, *, requested: bool, name: str = ""
+    ) -> list[Synced]:
+        async with self._merging:
+            forks = await forks_of(core, project)
+            chosen = [skill for skill in forks if name in ("", skill.name)]
+            results = await merge.sync(self._runner, core, project, chosen, requested)
+        for key in [key for key in self._unmerged if key[0] == project.id and name in ("", key[1])]:
+            del self._unmerged[key]
+        serving = {skill.name: skill for skill in forks if skill.state == "active"}
+        for result in results:
+            if result.outcome == "skipped" and result.name in serving:
+                self._unmerged[project.id, result.name] = Problem(
+                    f"The fork of {result.name} is behind. {' '.join(result.notes)}",
+                    f"{_command('sync', serving[result.name], project)} tries again.",
+                )
+        return results
 
-def on_change(app: App, paths: Sequence[Path]) -> None:
-    if scopes_of(app.store, paths):
-        _following(app).woken.set()
+    async def follow(self, core: Core) -> None:
+        while True:
+            self._woken = anyio.Event()
+            projects = with_skills(core)
+            paths = _watched(
+                core, [skill for each in projects for skill in await forks_of(core, each)]
+            )
+            seen = await run_sync(_stamps, paths)
+            await self.check(core, list({*projects, *map(core.projects.get, self._problems)}))
+            for project in projects:
+                off = not core.settings(project).enabled or core.config.excludes(project)
+                if not off and not schedule.paused_until(core.store):
+                    await self.sync(core, project, requested=False)
+            now, pause = seen, float(POLL_SECONDS)
+            while now == seen and not self._woken.is_set():
+                with anyio.move_on_after(pause if paths else None):
+                    await self._woken.wait()
+                began = time.monotonic()
+                now = await run_sync(_stamps, paths)
+                pause = min(30, max(POLL_SECONDS, (time.monotonic() - began) / _POLL_SHARE))
+            while True:  # a half-written original is not merged
+                await anyio.sleep(SETTLE_SECONDS)
+                seen, now = now, await run_sync(_stamps, paths)
+                if now == seen:
+                    break
 
+    def on_change(self, core: Core, paths: Sequence[Path]) -> None:
+        if scopes_of(core.store, paths):
+            self._woken.set()
 
-async def look_again(app: App) -> None:
-    """For what changed while learnctl was paused or switched off."""
-    _following(app).woken.set()
+    async def look_again(self, core: Core) -> None:
+        """For what changed while learnctl was paused or switched off."""
+        self._woken.set()
 
-
-def problems(app: App) -> list[Problem]:
-    following = _following(app)
-    found = (problem for each in following.problems.values() for problem in each)
-    return [*found, *following.unmerged.values()]
+    def problems(self, core: Core) -> list[Problem]:
+        found = (problem for each in self._problems.values() for problem in each)
+        return [*found, *self._unmerged.values()]
 
 
 def _problems(store: Store, project: Project) -> list[Problem]:
@@ -171,12 +169,12 @@ def _command(verb: str, skill: Skill, project: Project) -> str:
     return skill.place.command(verb, *(() if project == GLOBAL else ("--project", project.id)))
 
 
-def _watched(app: App, forks: Sequence[Skill]) -> list[Path]:
+def _watched(core: Core, forks: Sequence[Skill]) -> list[Path]:
     paths = {Path(skill.record.fork.source) for skill in forks if skill.record.fork}
     paths |= {skill.original.path for skill in forks if skill.original}
     if any(skill.origin == "plugin" for skill in forks):
         names = ("settings.json", "plugins/installed_plugins.json")
-        paths |= {app.paths.claude / name for name in names}
+        paths |= {core.paths.claude / name for name in names}
     return sorted(paths)
 
 
@@ -188,6 +186,3 @@ def _stamps(paths: Sequence[Path]) -> list[object]:
                 stat = os.stat(file, follow_symlinks=file.is_file())
                 found.append((file, stat.st_ino, stat.st_size, stat.st_ctime_ns))
     return found
-
-
-FEATURE = Feature(tasks=[follow], chores=[look_again], on_change=on_change, problems=problems)

@@ -6,22 +6,19 @@ So any number of tasks may read the same file, and a crash loses or repeats noth
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import anyio
 import anyio.to_thread
 
+from learnctl_daemon import progress
+from learnctl_daemon.core import Core
 from learnctl_daemon.logs import log
-from learnctl_daemon.transcripts.intake import Intake
+from learnctl_daemon.transcripts.intake import Intake, OnSteps
 from learnctl_daemon.transcripts.read_ahead import Result, read_ahead
 from learnctl_protocol.messages.status import Reading
 from learnctl_state import database
 from learnctl_state.transcripts import transcript_file
 from learnctl_state.transcripts.transcript_file import Position, Slice
-
-if TYPE_CHECKING:
-    from learnctl_daemon.app import App
-
 
 READ_AHEAD_BYTES = 8 * 2**20  # less than this is read before a child process would have started
 # A step changes up to four pages. The log must stay well short of the size at which SQLite
@@ -35,8 +32,8 @@ Files = dict[str, tuple[int, int]]
 
 
 class Reader:
-    def __init__(self, app: "App") -> None:
-        self._app = app
+    def __init__(self, core: Core, on_steps: OnSteps) -> None:
+        self._core, self._on_steps = core, on_steps
         self._queue: dict[str, None] = {}
         self._wake = anyio.Event()
         self._behind = False
@@ -47,7 +44,7 @@ class Reader:
         self.unreadable: dict[str, str] = {}
 
     def read_soon(self, path: str) -> None:
-        self._woken_at = self._app.clock()
+        self._woken_at = self._core.clock()
         if os.path.isabs(path) and "\0" not in path and transcript_file.is_transcript(path):
             self._queue[path] = None
             self._wake.set()
@@ -58,7 +55,7 @@ class Reader:
             self._wake = anyio.Event()
             queue, self._queue, behind, self._behind = self._queue, {}, self._behind, False
             for path in queue:
-                with self._app.guard("transcript.failed", path=path):
+                with self._core.guard("transcript.failed", path=path):
                     await self.read(path)
             if behind:
                 await self.catch_up()
@@ -67,7 +64,7 @@ class Reader:
         """Read one transcript to its end."""
         if not (transcript_file.is_transcript(path) and os.path.isfile(path)):
             return
-        path, automated = os.path.realpath(path), self._app.config.settings.include_automated
+        path, automated = os.path.realpath(path), self._core.config.settings.include_automated
         while True:
             old = self._position(path)
             try:
@@ -77,7 +74,7 @@ class Reader:
                     log.warning("transcript.unreadable", path=path, error=error.strerror)
                 self.unreadable[path] = error.strerror or ""
                 return
-            await self._commit([(old, read)], Intake(self._app))
+            await self._commit([(old, read)], Intake(self._core, self._on_steps))
             if read.last:
                 return
 
@@ -88,7 +85,7 @@ class Reader:
     async def catch_up(self) -> None:
         """Read all that is unread, the newest first."""
         while self._progress:  # another task is at it
-            await self._app.progress("Reading transcripts", *self._progress)
+            await progress.report("Reading transcripts", *self._progress)
             await anyio.sleep(0.05)
         self._progress = (0, 0)
         try:
@@ -103,24 +100,24 @@ class Reader:
             self._progress, self._backlog = None, {}
 
     async def _read_ahead(self, paths: Iterable[str], total: int) -> None:
-        known = {p.path: p for p in self._app.store.db.rows(Position, "SELECT * FROM transcripts")}
+        known = {p.path: p for p in self._core.store.db.rows(Position, "SELECT * FROM transcripts")}
         positions = [known.get(path) or Position(path) for path in paths]
-        automated, done = self._app.config.settings.include_automated, 0
-        intake = Intake(self._app)
+        automated, done = self._core.config.settings.include_automated, 0
+        intake = Intake(self._core, self._on_steps)
         batch: list[Result] = []
         async with read_ahead(positions, automated) as slices:
             async for old, read in slices:
                 batch.append((old, read))
                 done += max(0, read.position.offset - old.offset)
-                if len(batch) >= _BATCH or self._app.clock() - self._woken_at < _QUIET_SECONDS:
+                if len(batch) >= _BATCH or self._core.clock() - self._woken_at < _QUIET_SECONDS:
                     await self._commit(batch, intake)
                     batch = []
                     self._progress = (min(done, total), total)
-                    await self._app.progress("Reading transcripts", *self._progress)
+                    await progress.report("Reading transcripts", *self._progress)
         await self._commit(batch, intake)
 
     async def _files(self) -> Files:
-        db = self._app.store.db
+        db = self._core.store.db
         known = db.column("SELECT path FROM transcripts")
         files = await anyio.to_thread.run_sync(self._look, known)
         db.run_many("DELETE FROM transcripts WHERE path = ?", ([p] for p in {*known} - {*files}))
@@ -131,7 +128,7 @@ class Reader:
         """The bytes that wait in each transcript."""
         waiting = {path: size for path, (size, _) in files.items()}
         sql = "SELECT path, offset, size, mtime FROM transcripts"
-        for path, offset, *stamp in self._app.store.db.run(sql):
+        for path, offset, *stamp in self._core.store.db.run(sql):
             if files.get(path) == tuple(stamp):
                 del waiting[path]
             elif waiting.get(path, 0) > offset:
@@ -143,7 +140,7 @@ class Reader:
         unread = self._unread(self._backlog)
         if not any(size for path, size in unread.items() if path not in self.unreadable):
             unread = self._unread(await self._files())
-        db = self._app.store.db
+        db = self._core.store.db
         if unread and not self._progress:
             self._behind = True
             self._wake.set()
@@ -163,7 +160,7 @@ class Reader:
 
     def _look(self, known: Iterable[str]) -> Files:
         files = {}
-        found = transcript_file.find(self._app.paths.transcripts.resolve())
+        found = transcript_file.find(self._core.paths.transcripts.resolve())
         for path in {*known, *(os.path.realpath(p) if os.path.islink(p) else p for p in found)}:
             try:
                 status = os.stat(path)
@@ -171,14 +168,16 @@ class Reader:
                 continue
             files[path] = status.st_size, status.st_mtime_ns or 1
         newest = sorted(files, key=lambda path: -files[path][1])
-        return {p: files[p] for p in transcript_file.skipped_first(newest, self._app.paths.skipped)}
+        return {
+            p: files[p] for p in transcript_file.skipped_first(newest, self._core.paths.skipped)
+        }
 
     def _position(self, path: str) -> Position:
         sql = "SELECT * FROM transcripts WHERE path = ?"
-        return self._app.store.db.one(Position, sql, path) or Position(path)
+        return self._core.store.db.one(Position, sql, path) or Position(path)
 
     async def _commit(self, batch: Sequence[Result], intake: Intake) -> None:
-        db = self._app.store.db
+        db = self._core.store.db
         with db.transaction():
             for old, read in _joined(batch):
                 self.unreadable.pop(old.path, None)
@@ -190,8 +189,8 @@ class Reader:
                     self._steps += 1 + len(read.steps)
         if self._steps >= _STEPS_PER_CHECKPOINT:
             self._steps = 0
-            await anyio.to_thread.run_sync(database.checkpoint, self._app.paths.database)
-        await self._app.give_way()
+            await anyio.to_thread.run_sync(database.checkpoint, self._core.paths.database)
+        await self._core.give_way()
 
 
 def _joined(batch: Sequence[Result]) -> list[Result]:

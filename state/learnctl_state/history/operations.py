@@ -80,8 +80,7 @@ def apply(
     except Exception:
         recover(store)
         raise
-    for listener in store.listeners:
-        listener([change.path for change in files])
+    store.changed([change.path for change in files])
     return operation
 
 

@@ -1,12 +1,13 @@
 """Keeping the index true to the lesson files, whoever changed them, and rating each lesson."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from learnctl_learning.lessons import confidence
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.lessons.lesson_file import FILE_LIMIT, SUFFIXES
+from learnctl_state.clock import local_day
 from learnctl_state.database import to_json
 from learnctl_state.lessons import evidence, lessons, recall_index
 from learnctl_state.store import Store
@@ -27,8 +28,8 @@ _UPSERT = """
 """
 
 
-def on_disk(library: Path) -> dict[str, int]:
-    """Each lesson file and when it changed. It uses no database, so it can run in a thread."""
+def _on_disk(library: Path) -> dict[str, int]:
+    """Each lesson file and when it changed."""
     found = {}
     for folder in lessons.FOLDERS.values():
         for scope in ("global", "global/archive", "projects/*", "projects/*/archive"):
@@ -39,13 +40,26 @@ def on_disk(library: Path) -> dict[str, int]:
     return found
 
 
-def indexed(store: Store) -> Iterator[list[tuple[str, int | None]]]:
-    """The same as the index has it, a page at a time. An unreadable file has no time."""
-    yield store.db.run("SELECT path, NULL FROM unreadable").fetchall()
-    sql, after = "SELECT path, mtime FROM lessons WHERE path > ? ORDER BY path LIMIT 500", ""
-    while page := store.db.run(sql, after).fetchall():
-        yield page
-        after = page[-1][0]
+def outdated(store: Store) -> list[str]:
+    """The files that are not as the index has them, the unreadable included."""
+    sql = "SELECT path, mtime FROM lessons UNION ALL SELECT path, NULL FROM unreadable"
+    indexed, files = dict(store.db.run(sql)), _on_disk(store.library)
+    return [path for path in indexed | files if indexed.get(path) != files.get(path, 0)]
+
+
+def unreadable(store: Store) -> list[tuple[str, str]]:
+    """The files that could not be indexed, with the reasons."""
+    return store.db.run("SELECT path, reason FROM unreadable").fetchall()
+
+
+def unrated_today(store: Store) -> list[str]:
+    if store.db.get("rated_on", str) == local_day(store.clock()):
+        return []
+    return store.db.column("SELECT path FROM lessons WHERE status = 'active'")
+
+
+def mark_rated(store: Store) -> None:
+    store.db.put("rated_on", local_day(store.clock()))
 
 
 def refresh(store: Store, paths: Iterable[Path]) -> None:

@@ -122,6 +122,10 @@ def count_parked(store: Store, name: str, project: str) -> int:
     return int(store.db.value(sql, name, project))
 
 
+def parked_by_pass(store: Store) -> dict[str, int]:
+    return dict(store.db.run("SELECT pass, count(DISTINCT chunk) FROM parked GROUP BY pass"))
+
+
 def advance(store: Store, chunk: Chunk) -> None:
     if chunk.parked is not None:
         store.db.run("DELETE FROM parked WHERE chunk = ?", chunk.parked)

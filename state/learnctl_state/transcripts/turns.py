@@ -89,6 +89,12 @@ def sessions(store: Store, where: str, *params: object) -> list[Session]:
     return store.db.rows(Session, f"SELECT * FROM sessions WHERE {where}", *params)
 
 
+def last_active(store: Store, project: str) -> float:
+    return float(
+        store.db.value("SELECT max(last_at) FROM sessions WHERE project = ?", project) or 0
+    )
+
+
 def enrich(store: Store, project: str, session: str, signals: int) -> None:
     sql = "UPDATE sessions SET richness = richness + ? WHERE project = ? AND session = ?"
     store.db.run(sql, signals, project, session)

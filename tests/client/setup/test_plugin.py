@@ -1,13 +1,17 @@
 import json
 
-from learnctl_daemon.registry import FEATURES
-from tests.support.sandbox import LEARNCTL, tree, write
+from tests.support.sandbox import LEARNCTL, ROOT, tree, write
 
 INSTALL = ("install", "--yes", "--no-service")
 
 
 def installed_hooks(box):
     return json.loads((box.claude / "skills/learnctl/hooks/hooks.json").read_text())["hooks"]
+
+
+async def test_the_plugin_sends_just_the_events_that_the_daemon_answers(h):
+    hooks = json.loads((ROOT / "plugin/hooks/hooks.json").read_bytes())["hooks"]
+    assert set(hooks) == h.hook_events()
 
 
 def test_hooks_run_the_script_itself_and_no_ordinary_tool_call_runs_one(box):
@@ -18,7 +22,6 @@ def test_hooks_run_the_script_itself_and_no_ordinary_tool_call_runs_one(box):
         **dict.fromkeys(["UserPromptSubmit", "UserPromptExpansion", "PostToolUseFailure"]),
         **dict.fromkeys(["PreToolUse", "PostToolUse"], "Skill"),
     }
-    assert set(hooks) == {event for feature in FEATURES for event in feature.hooks}
     for (group,) in hooks.values():
         (hook,) = group["hooks"]
         assert hook["command"] == str(LEARNCTL.resolve())

@@ -2,15 +2,15 @@ import errno
 
 import anyio
 
-from learnctl_daemon.transcripts import watcher
+from learnctl_daemon import watching
 
 
 async def test_with_no_watches_left_transcripts_are_found_by_looking(h, monkeypatch):
     def exhausted(*roots, **options):
         raise OSError(errno.ENOSPC, "OS file watch limit reached")
 
-    monkeypatch.setattr(watcher, "awatch", exhausted)
-    monkeypatch.setattr(watcher, "POLL_SECONDS", 1)
+    monkeypatch.setattr(watching, "awatch", exhausted)
+    monkeypatch.setattr(watching, "POLL_SECONDS", 1)
     with anyio.fail_after(30):
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(h.watch_transcripts)

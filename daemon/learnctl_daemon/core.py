@@ -1,0 +1,135 @@
+"""What every part of the daemon stands on: the store, the config and the projects.
+
+It knows of no other part. One that needs another is given it in `registry`.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+import anyio
+
+from learnctl_daemon.logs import log
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.paths import Paths
+from learnctl_state import config
+from learnctl_state.clock import Clock
+from learnctl_state.config import Config
+from learnctl_state.database import is_corruption
+from learnctl_state.history import operations
+from learnctl_state.projects.projects import Projects
+from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.settings import Settings
+from learnctl_state.store import Store
+
+EXIT_RESTART = 75
+# How long other work stands back at a time. It is short for a client that may never speak.
+_HOOK_MILLISECONDS = 50
+_CONNECTING_MILLISECONDS = 5
+
+_in_hook = ContextVar("in_hook", default=False)
+
+
+class Core:
+    def __init__(self, paths: Paths, clock: Clock) -> None:
+        self.paths = paths
+        self.clock = clock
+        self.started_at = clock()
+        self.stopping = anyio.Event()
+        self.exit_code = 0
+        self.connecting = 0
+        self._hooks = 0
+        self._config_error: Refusal | None = None
+        self._config_stamp = _stamp(paths.config)
+        self._config = config.load(paths.config)
+        self.store = Store(paths, clock)
+        self.projects = Projects(self.store)
+        if count := operations.recover(self.store):
+            log.warning("operations.recovered", count=count)
+
+    @property
+    def config(self) -> Config:
+        """Read again whenever the file changes. If it is then wrong, the last good one stays."""
+        self._reload_config()
+        return self._config
+
+    def _reload_config(self) -> None:
+        if (stamp := _stamp(self.paths.config)) != self._config_stamp:
+            self._config_stamp = stamp
+            try:
+                self._config, self._config_error = config.load(self.paths.config), None
+                log.info("config.reloaded")
+            except Refusal as refusal:
+                self._config_error = refusal
+                log.error("config.invalid", error=refusal.message)
+
+    def config_mistake(self) -> Refusal | None:
+        """What is wrong with the file as it is now."""
+        self._reload_config()
+        return self._config_error
+
+    def settings(self, project: Project) -> Settings:
+        return self.config.of(project)
+
+    def project(self, scope: Scope) -> Project:
+        """The one project that a command acts on."""
+        if scope.project:
+            return self.projects.find(scope.project, scope.cwd)
+        return self.projects.resolve(scope.cwd)
+
+    def scope_ids(self, scope: Scope) -> list[str] | None:
+        """The projects whose things a command shows: one and `global`, or None for all."""
+        return None if scope.all else [*dict.fromkeys((self.project(scope).id, GLOBAL.id))]
+
+    async def give_way(self) -> None:
+        """Long work calls this every few milliseconds, so that a hook never waits behind it."""
+        for _ in range(3):  # the turns of the loop that it takes to accept a connection
+            await anyio.lowlevel.checkpoint()
+        if _in_hook.get():
+            return
+        for waited in range(_HOOK_MILLISECONDS):
+            if not (self._hooks or (self.connecting and waited < _CONNECTING_MILLISECONDS)):
+                return
+            await anyio.sleep(0.001)
+
+    @contextmanager
+    def answering_hook(self) -> Iterator[None]:
+        token = _in_hook.set(True)
+        self._hooks += 1
+        try:
+            yield
+        finally:
+            self._hooks -= 1
+            _in_hook.reset(token)
+
+    @contextmanager
+    def guard(self, event: str, **fields: object) -> Iterator[None]:
+        """Log a failure and carry on, so that one fault never stops the daemon."""
+        in_transaction = self.store.db.connection.in_transaction
+        try:
+            yield
+        except Exception as error:
+            if in_transaction and isinstance(error, sqlite3.Error):
+                raise  # SQLite may have rolled back, and the rest must not commit on its own
+            self.failed(event, error, **fields)
+
+    def failed(self, event: str, error: Exception, **fields: object) -> None:
+        log.error(event, exc_info=error, **fields)
+        if is_corruption(error):
+            self.stop(restart=True)  # the next start sets the database aside and rebuilds it
+
+    def stop(self, *, restart: bool = False) -> None:
+        self.exit_code = EXIT_RESTART if restart else 0
+        self.stopping.set()
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return ()
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns

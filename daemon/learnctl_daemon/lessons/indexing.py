@@ -1,0 +1,52 @@
+"""Keeping the index true to the lesson files, which a person may edit, and to the date."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Feature, Features
+from learnctl_daemon.watching import watch
+from learnctl_protocol.messages.status import Problem
+from learnctl_state.lessons import lesson_index
+
+_BATCH = 5
+
+
+async def sync(core: Core) -> None:
+    """Index the lesson files that a person added, edited or removed."""
+    await _refresh(core, await run_sync(lesson_index.outdated, core.store))
+
+
+async def watch_library(others: Features, core: Core) -> None:
+    await sync(core)
+    async for paths in watch([core.store.library], core.stopping):
+        await sync(core)
+        if paths:
+            others.on_change([Path(path) for path in sorted(paths)])
+
+
+async def age_lessons(core: Core) -> None:
+    """Decay and expiry depend on the date, so each day every lesson is rated again."""
+    if paths := lesson_index.unrated_today(core.store):
+        await _refresh(core, paths)
+        lesson_index.mark_rated(core.store)
+
+
+def problems(core: Core) -> Iterator[Problem]:
+    for path, reason in lesson_index.unreadable(core.store)[:5]:
+        yield Problem(f"{path} is not used: {reason}.", "Correct the file, or remove it.")
+
+
+async def _refresh(core: Core, paths: Sequence[str]) -> None:
+    for start in range(0, len(paths), _BATCH):
+        lesson_index.refresh(core.store, map(Path, paths[start : start + _BATCH]))
+        await core.give_way()
+
+
+def feature(others: Features) -> Feature:
+    return Feature(
+        tasks=[partial(watch_library, others)], chores=[sync, age_lessons], problems=problems
+    )
