@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from learnctl_client.hook import connect, socket_path
+from learnctl_client.hook import connect, socket_path, state_folder
 
 DAEMON = [sys.executable, "-P", "-m", "learnctl_daemon"]
 
@@ -24,9 +24,11 @@ def scrubbed_environment() -> dict[str, str]:
     env = {
         k: v for k, v in os.environ.items() if k.upper() in _KEPT or k.startswith(("LC_", "XDG_"))
     }
-    for name in ("LEARNCTL_HOME", "CLAUDE_CONFIG_DIR"):
-        if env.get(name):
-            env[name] = os.path.abspath(os.path.expanduser(env[name]))
+    if env.get("LEARNCTL_HOME"):
+        env["LEARNCTL_HOME"] = state_folder()
+    # Claude Code names its keychain entry after this very text, down to a trailing slash.
+    if (claude := env.get("CLAUDE_CONFIG_DIR")) and not claude.startswith(("/", "~")):
+        env["CLAUDE_CONFIG_DIR"] = os.path.abspath(claude)
     return env
 
 

@@ -70,7 +70,7 @@ def features(
         turn_end.feature(reader),
         links.feature(),
         Overlays().feature(),
-        control_commands.feature(backends, others),
+        control_commands.feature(backends, runner, others),
         status.feature(reader, hooks, runner, scheduler, others),
         run_commands.feature(scheduler, backends),
         lesson_commands.feature(others),

@@ -21,6 +21,7 @@ from learnctl_protocol.errors import Refusal
 
 SCHEMA = Path(__file__).with_name("schema")
 VERSION = 2
+OLDEST_SQLITE = (3, 35)  # for RETURNING
 
 T = TypeVar("T")
 
@@ -34,6 +35,7 @@ class _Reader(sqlite3.Connection):
 
 class Database:
     def __init__(self, path: Path) -> None:
+        check_sqlite()
         self._path, self._thread = path, threading.local()
         self._readers: WeakSet[_Reader] = WeakSet()
         self._writer = sqlite3.connect(path, isolation_level=None, cached_statements=256)
@@ -48,6 +50,7 @@ class Database:
                 )
             self.run("PRAGMA journal_mode = WAL")
             self.run("PRAGMA synchronous = NORMAL")
+            self.run("PRAGMA fullfsync = ON")  # or on macOS a sync stops at the drive's cache
             self.run("PRAGMA secure_delete = ON")
             self.run("PRAGMA wal_autocheckpoint = 25000")  # a backstop: see `checkpoint`
             self.run("PRAGMA journal_size_limit = 64000000")
@@ -145,12 +148,22 @@ class Database:
             self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, to_json(value))
 
 
+def check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        have, need = (".".join(map(str, v)) for v in (sqlite3.sqlite_version_info, OLDEST_SQLITE))
+        raise Refusal(
+            f"This Python has SQLite {have}, and learnctl needs {need} or later.",
+            "Install learnctl with a Python that has a newer one, such as uv's or conda's.",
+        )
+
+
 def checkpoint(path: Path) -> None:
     """Move the write-ahead log into the file. It waits for the disk, so call it in a thread.
 
     The log starts over only once all of it has been moved, and hooks add to it meanwhile.
     """
     with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA fullfsync = ON")
         moved = None
         for _ in range(10):
             before, moved = moved, connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()

@@ -1,8 +1,10 @@
 """A file's exact state, and putting a file into a state all at once."""
 
+import fcntl
 import os
 import stat
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,10 +56,19 @@ def write_state(path: Path, state: FileState | None) -> None:
                 os.fchmod(file.fileno(), state.mode)
                 file.write(state.data)
                 file.flush()
-                os.fsync(file.fileno())
+                sync(file.fileno())
         staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)
+
+
+def sync(descriptor: int) -> None:
+    """On macOS `fsync` leaves the data in the drive's cache. Some volumes offer nothing more."""
+    if full := getattr(fcntl, "F_FULLFSYNC", None):
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, full)
+            return
+    os.fsync(descriptor)
 
 
 def sync_folders(paths: Iterable[Path]) -> None:
@@ -66,6 +77,6 @@ def sync_folders(paths: Iterable[Path]) -> None:
         if folder.is_dir():
             descriptor = os.open(folder, os.O_RDONLY)
             try:
-                os.fsync(descriptor)
+                sync(descriptor)
             finally:
                 os.close(descriptor)

@@ -4,10 +4,11 @@ Each line is `+ KIND NAME`, or `- KIND NAME` to take that back. A name is an id 
 never the text itself.
 """
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
+
+from learnctl_state.files import sync
 
 Kind = Literal[
     "item",  # the fingerprint of a lesson, fix or suggestion: it does not come back
@@ -38,5 +39,5 @@ class RuledOut:
                 # Each entry opens its own line, so one that a crash cut short spoils no other.
                 file.write("".join(f"\n{sign} {entry}" for entry in sorted(entries)))
                 file.flush()
-                os.fsync(file.fileno())
+                sync(file.fileno())
         return entries

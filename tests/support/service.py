@@ -1,8 +1,10 @@
 """Stand-ins for the programs around an installation."""
 
+import shlex
 import subprocess
+import sys
 
-from tests.support.sandbox import write
+from tests.support.sandbox import ROOT, write
 
 
 def program(box, name, body):
@@ -18,6 +20,11 @@ def fake_claude(box, body="exit 1", version="2.1.358"):
     login = '{"loggedIn": true, "authMethod": "claude.ai"}'
     cases = f"--version) echo '{version} (Claude Code)';; auth) echo '{login}';; *) {body};;"
     return program(box, "claude", f"case $1 in {cases} esac")
+
+
+def fake_launchctl(box):
+    command = [sys.executable, str(ROOT / "tests/support/launchctl.py"), str(box.root)]
+    program(box, "launchctl", f'exec {shlex.join(command)} "$@"')
 
 
 def sign_in(box):

@@ -13,16 +13,17 @@ _COLOURS = {"ok": "", "warn": "yellow", "fail": "red"}
 
 
 @click.command()
+@click.option("--call", is_flag=True, help="Also prove the backend with one tiny model call.")
 @json_option
-def doctor(as_json: bool) -> None:
+def doctor(call: bool, as_json: bool) -> None:
     """Check the installation, and say what puts each fault right.
 
-    Calls no model. Exits 1 if a check fails.
+    Calls no model without --call. Exits 1 if a check fails.
     """
     from learnctl_client.setup.checks import run_all
 
     checks = []
-    for check in run_all(Paths.locate()):
+    for check in run_all(Paths.locate(), call=call):
         checks.append(check)
         if not as_json:
             text = "\n".join(filter(None, (check.message, check.fix)))

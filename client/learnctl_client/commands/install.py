@@ -14,7 +14,7 @@ from learnctl_client.setup import backend as backends
 from learnctl_client.setup import manager, plugin, service
 from learnctl_client.setup.plan import Plan, applied, check_writable, pending, short, show
 from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.status import CatchUp, Checkup, Ping
+from learnctl_protocol.messages.status import CatchUp, Checkup
 from learnctl_protocol.paths import Paths
 from learnctl_state import config
 
@@ -74,7 +74,7 @@ def _plan(
     if chosen and no_service_because:
         files |= service.removal(paths, chosen)
     elif chosen:
-        files |= service.plan(paths, chosen, manager.environment(settings.model.api_key_command))
+        files |= service.plan(paths, chosen, manager.environment(settings.model))
     pending(files)  # refuses before any question is asked
 
     name = backend or (backends.ask_which(settings) if asking else settings.model.backend)
@@ -111,8 +111,7 @@ def _apply(paths: Paths, changes: Plan, chosen: manager.Manager) -> None:
                 elif had_service:
                     with suppress(Refusal):  # a service can be removed with its manager away
                         chosen.reload()
-                paths.stopped.unlink()
-                ask(Ping(), timeout=30)
+                service.start(paths)
             except BaseException:
                 service.stop(paths)
                 raise

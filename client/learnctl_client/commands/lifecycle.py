@@ -4,11 +4,9 @@ import os
 
 import click
 
-from learnctl_client.connection import ask
 from learnctl_client.launch import DAEMON
 from learnctl_client.options import json_option
 from learnctl_client.output import print_json, say
-from learnctl_protocol.messages.status import Ping
 from learnctl_protocol.paths import Paths
 
 
@@ -22,8 +20,9 @@ def daemon() -> None:
 @json_option
 def start(as_json: bool) -> None:
     """Start the daemon, and let hooks start it again when needed."""
-    Paths.locate().stopped.unlink(missing_ok=True)
-    pid = ask(Ping(), timeout=30).pid
+    from learnctl_client.setup import service
+
+    pid = service.start(Paths.locate())
     if as_json:
         print_json({"running": True, "pid": pid})
     else:

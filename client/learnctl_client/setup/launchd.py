@@ -2,7 +2,10 @@
 
 import os
 import plistlib
+import re
 import shlex
+import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from xml.parsers.expat import ExpatError
@@ -15,6 +18,7 @@ from learnctl_protocol.paths import Paths
 from learnctl_state.files import FileState
 
 LABEL = "local.learnctl"
+SETTLE_SECONDS = 20  # longer than the plist's ExitTimeOut
 
 
 class Launchd:
@@ -52,9 +56,34 @@ class Launchd:
         steps = [("kickstart", self._job), ("bootstrap", self._domain, str(self.file))]
         return " || ".join(shlex.join(["launchctl", *step]) for step in steps)
 
+    def start(self) -> None:
+        """For some seconds after a `bootout`, `bootstrap` fails with error 5."""
+        for _ in _tries():
+            with suppress(Refusal):
+                call("/bin/sh", "-c", self.start_script())
+                return
+        call("launchctl", "bootstrap", self._domain, str(self.file))
+
     def stop(self) -> None:
+        """`bootout` returns at once. The job is gone when `print` no longer finds it."""
         with suppress(Refusal):
             call("launchctl", "bootout", self._job)
+        with suppress(Refusal):
+            for _ in _tries():
+                call("launchctl", "print", self._job)
+
+    def pid(self) -> int:
+        with suppress(Refusal):
+            if found := re.search(r"(?m)^\s*pid = (\d+)", call("launchctl", "print", self._job)):
+                return int(found[1])
+        return 0
 
     def reload(self) -> None:
         """launchd reads the plist each time that the job is loaded."""
+
+
+def _tries() -> Iterator[None]:
+    deadline = time.monotonic() + SETTLE_SECONDS
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(0.25)

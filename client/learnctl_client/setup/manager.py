@@ -10,6 +10,7 @@ from typing import Protocol
 from learnctl_client.launch import DAEMON, scrubbed_environment
 from learnctl_client.setup.plan import Plan
 from learnctl_protocol.errors import Refusal
+from learnctl_state.settings import Model
 
 COMMAND = [*DAEMON, "--service"]
 FOLDER_VARIABLES = (
@@ -41,16 +42,23 @@ class Manager(Protocol):
     def start_script(self) -> str:
         """Shell commands after which the socket answers. `launch` runs them when it does not."""
 
+    def start(self) -> None:
+        """For a command, which can wait as a hook cannot. Refuses if the manager will not."""
+
     def stop(self) -> None:
-        """Also for a service that is not running, or not known."""
+        """Returns once it is done. Also for a service that is not running, or not known."""
+
+    def pid(self) -> int:
+        """Of the daemon that it runs, or 0."""
 
     def reload(self) -> None:
         """Take note of files that were written or removed."""
 
 
-def environment(key_command: str) -> dict[str, str]:
+def environment(model: Model) -> dict[str, str]:
     """What a service needs of this shell's environment. Anyone can read it, so never a secret."""
-    programs = ["git", "claude", "node", *key_command.split()[:1]]
+    commands = (model.api_key_command, model.claude_token_command)
+    programs = ["git", "claude", "node", *(word for each in commands for word in each.split()[:1])]
     needed = {os.path.dirname(found) for name in programs if (found := shutil.which(name))}
     folders = [each for each in os.get_exec_path() if each.rstrip("/") in needed]
     path = dict.fromkeys(filter(os.path.isabs, [*folders, *_SYSTEM_PATH]))

@@ -11,7 +11,7 @@ from learnctl_client.setup.manager import COMMAND, Manager
 from learnctl_client.setup.plan import Plan
 from learnctl_client.setup.systemd import Systemd
 from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.status import Shutdown
+from learnctl_protocol.messages.status import Ping, Shutdown
 from learnctl_protocol.paths import Paths, make_private
 from learnctl_state.files import FileState
 
@@ -38,6 +38,15 @@ def plan(paths: Paths, manager: Manager, env: dict[str, str]) -> Plan:
 def removal(paths: Paths, manager: Manager) -> Plan:
     files = manager.plan({}) if manager.serves_this_home() else {}
     return dict.fromkeys([*files, paths.start_script])
+
+
+def start(paths: Paths) -> int:
+    """Start the daemon, under its service if it has one. Returns its pid."""
+    paths.stopped.unlink(missing_ok=True)
+    manager = manager_for(paths)
+    if not is_running(paths) and manager.serves_this_home() and not manager.unreachable():
+        manager.start()
+    return ask(Ping(), timeout=30).pid
 
 
 def stop(paths: Paths) -> None:

@@ -80,6 +80,12 @@ class Systemd:
             with suppress(Refusal):
                 call(*_systemctl(verb, SOCKET, SERVICE))
 
+    def start(self) -> None:
+        """The start script is enough: `systemctl` waits for what it was asked."""
+
+    def pid(self) -> int:
+        return int(call(*_systemctl("show", "--property=MainPID", "--value", SERVICE)))
+
     def reload(self) -> None:
         call(*_systemctl("daemon-reload"))
 

@@ -11,8 +11,9 @@ import anyio
 import anyio.to_thread
 import msgspec
 
-from learnctl_daemon.backends.api_key import read_key
+from learnctl_daemon.backends import models
 from learnctl_daemon.backends.base import Call, Completion, Usage
+from learnctl_daemon.backends.credentials import read_key
 from learnctl_protocol.wire import frame, read_frame
 from learnctl_state.settings import Model
 
@@ -25,6 +26,7 @@ class Job(msgspec.Struct):
     call: Call
     key: str
     url: str
+    takes_effort: bool
 
 
 class AnthropicBackend:
@@ -42,11 +44,12 @@ class AnthropicBackend:
             return str(error)
         return ""
 
-    def worst_case(self, call: Call) -> Usage:
-        return Usage(call.size + _OVERHEAD_TOKENS, call.max_tokens)
+    def worst_case(self, size: int, max_tokens: int) -> Usage:
+        return Usage(size + _OVERHEAD_TOKENS, max_tokens)
 
     async def call(self, call: Call, settings: Model) -> Completion:
-        job = msgspec.json.encode(Job(call, self._key, settings.base_url or API_URL))
+        url = settings.base_url or API_URL
+        job = msgspec.json.encode(Job(call, self._key, url, models.takes_effort(call.model)))
         self._idle_since = None
         try:
             with anyio.fail_after(call.timeout):

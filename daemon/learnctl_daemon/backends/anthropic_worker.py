@@ -12,8 +12,14 @@ from learnctl_daemon.backends.anthropic import Job
 from learnctl_daemon.backends.base import Completion, Failure, Usage, http_failure
 from learnctl_protocol.wire import frame, read_frame
 
+_CONNECT_SECONDS = 20
+
 
 def main() -> None:
+    for name, url in os.environ.items():
+        # GNOME and several proxy clients write `socks://`, which the HTTP library refuses.
+        if name.lower().endswith("_proxy") and url.startswith("socks://"):
+            os.environ[name] = url.replace("socks", "socks5", 1)
     jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:
@@ -32,21 +38,36 @@ def main() -> None:
 
 
 def complete(job: Job) -> Completion:
+    call, sent = job.call, False
+
+    def trace(event: str, details: dict[str, Any]) -> None:
+        """A failure costs nothing until the request itself, not a proxy's CONNECT, goes out."""
+        nonlocal sent
+        sent |= event.endswith("send_request_body.started") and details["request"].method == b"POST"
+
     import anthropic
 
-    call = job.call
-    schema = anthropic.transform_schema(call.schema)
     try:
+        output: Any = {
+            "format": {"type": "json_schema", "schema": anthropic.transform_schema(call.schema)},
+            **({"effort": call.effort} if job.takes_effort else {}),
+        }
         # No retries here: each attempt has to be reserved in the ledger first.
         with anthropic.Anthropic(
-            api_key=job.key, base_url=job.url, max_retries=0, timeout=call.timeout
+            api_key=job.key,
+            base_url=job.url,
+            max_retries=0,
+            timeout=anthropic.Timeout(call.timeout, connect=_CONNECT_SECONDS),
+            http_client=anthropic.DefaultHttpxClient(
+                event_hooks={"request": [lambda request: request.extensions.update(trace=trace)]}
+            ),
         ) as client:
             events = client.messages.create(
                 model=call.model,
                 max_tokens=call.max_tokens,
                 system=call.system,
                 messages=[{"role": "user", "content": call.prompt}],
-                output_config={"format": {"type": "json_schema", "schema": schema}},
+                output_config=output,
                 stream=True,
             )
             return _collect(events)
@@ -59,10 +80,8 @@ def complete(job: Job) -> Completion:
             retry_after=float(wait) if wait.isdecimal() else 0,
         )
     except Exception as error:  # the HTTP library's own errors come through in mid-stream
-        cause = error.__cause__ or error
-        unsent = type(cause).__name__ in ("ConnectError", "ConnectTimeout", "UnsupportedProtocol")
-        message = f"Cannot reach {job.url}: {cause}"
-        return Completion(usage=Usage() if unsent else None, failure="unavailable", message=message)
+        message = f"Cannot reach {job.url}: {error.__cause__ or error}"
+        return Completion(usage=None if sent else Usage(), failure="unavailable", message=message)
 
 
 def _collect(events: Any) -> Completion:
@@ -79,7 +98,8 @@ def _collect(events: Any) -> Completion:
         return Completion(failure="unavailable", message="The reply ended before it was complete.")
     if stop != "end_turn":
         failure: Failure = "too_long" if "context_window" in stop else "invalid_reply"
-        return Completion(usage=usage, failure=failure, message=f"The model stopped with {stop}.")
+        message = f"The model stopped with {stop}."
+        return Completion("", usage, failure, message, cut=stop == "max_tokens")
     return Completion("".join(text).encode(errors="replace").decode(), usage)
 
 

@@ -6,6 +6,7 @@ from msgspec import Struct, json
 
 from learnctl_state.settings import Model
 
+Effort = Literal["low", "medium"]
 Failure = Literal[
     "auth",  # pauses the backend
     "quota",  # pauses the backend
@@ -25,6 +26,7 @@ class Call(Struct):
     schema: dict[str, Any]
     max_tokens: int
     timeout: float
+    effort: Effort = "medium"
 
     @property
     def size(self) -> int:
@@ -45,6 +47,8 @@ class Completion(Struct):
     failure: Failure | None = None
     message: str = ""
     retry_after: float = 0.0
+    cut: bool = False
+    """It failed by running into `max_tokens`."""
 
 
 class Backend(Protocol):
@@ -54,8 +58,8 @@ class Backend(Protocol):
     async def check(self, settings: Model) -> str:
         """Why it cannot be used, or "". Makes no model call."""
 
-    def worst_case(self, call: Call) -> Usage:
-        """The most that a call can use."""
+    def worst_case(self, size: int, max_tokens: int) -> Usage:
+        """The most that a call of this many bytes can use."""
 
     async def call(self, call: Call, settings: Model) -> Completion:
         """Ends within the call's timeout, and leaves no process behind, even if cancelled."""
@@ -68,7 +72,7 @@ class Backend(Protocol):
 
 def http_failure(status: int, message: str) -> Failure:
     message = message.lower()
-    if status in (401, 403):
+    if status in (401, 403) or "does not support this model" in message:  # an old Claude Code
         return "auth"
     if status == 402 or any(
         sign in message for sign in ("credit balance", "usage limit", "billing")

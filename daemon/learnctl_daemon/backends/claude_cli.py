@@ -6,11 +6,11 @@ import anyio
 import anyio.to_thread
 import msgspec
 
-from learnctl_daemon.backends import claude_program
+from learnctl_daemon.backends import claude_program, models
 from learnctl_daemon.backends.base import Call, Completion, Failure, Usage, http_failure
 from learnctl_daemon.backends.claude_program import SAFE_MODE_SINCE, dotted
+from learnctl_daemon.backends.credentials import read_token
 from learnctl_state.database import to_json
-from learnctl_state.runs import ledger
 from learnctl_state.settings import Model
 
 _OVERHEAD_TOKENS = 3000  # what Claude Code adds to a prompt
@@ -19,7 +19,10 @@ _FLAGS = (
     *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
     *("--no-session-persistence", "--output-format", "json"),
 )
-_SIGN_IN = "Claude Code is not signed in: run `claude auth login`."
+_SIGN_IN = (
+    "Claude Code is not signed in: run `claude auth login`. If it is in your terminal, save what"
+    " `claude setup-token` prints in a file, and name that in model.claude_token_file."
+)
 _BY_CAUSE: dict[str | None, Failure] = {
     "no_credential": "auth",
     "usage_limit_reached": "quota",
@@ -55,28 +58,37 @@ class _WireResult(msgspec.Struct):
 class ClaudeCliBackend:
     shares_quota = True
 
-    async def check(self, settings: Model) -> str:
-        return await anyio.to_thread.run_sync(_problem, settings, abandon_on_cancel=True)
+    def __init__(self) -> None:
+        self._login: dict[str, str] = {}
 
-    def worst_case(self, call: Call) -> Usage:
+    async def check(self, settings: Model) -> str:
+        try:
+            token = await anyio.to_thread.run_sync(read_token, settings, abandon_on_cancel=True)
+        except ValueError as error:
+            return str(error)
+        self._login = login = {"CLAUDE_CODE_OAUTH_TOKEN": token} if token else {}
+        return await anyio.to_thread.run_sync(_problem, settings, login, abandon_on_cancel=True)
+
+    def worst_case(self, size: int, max_tokens: int) -> Usage:
         """Claude Code may ask again by itself, until it has spent the most that one request can."""
-        one = _one_request(call)
-        return Usage(2 * one.input_tokens + one.output_tokens, 2 * one.output_tokens)
+        return Usage(2 * (size + _OVERHEAD_TOKENS) + max_tokens, 2 * max_tokens)
 
     async def call(self, call: Call, settings: Model) -> Completion:
         env = claude_program.variables(settings) | {
             "CLAUDE_CODE_MAX_RETRIES": "0",  # each attempt has to be reserved in the ledger first
             "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(call.max_tokens),
+            "CLAUDE_CODE_EFFORT_LEVEL": call.effort,
             "MAX_STRUCTURED_OUTPUT_RETRIES": "2",
         }
-        one = _one_request(call)
-        list_price = ledger.cost(Model(), call.model, one.input_tokens, one.output_tokens).usd
+        one_request = Usage(call.size + _OVERHEAD_TOKENS, call.max_tokens)
+        list_price = models.cost(Model(), call.model, one_request).usd
         command = [
             *(claude_program.find(settings) or "claude", *_FLAGS),
             *("--settings", to_json({"env": env})),  # or `env` in the user's settings would win
             *("--model", call.model, "--max-budget-usd", f"{list_price:.6f}"),
             *("--json-schema", to_json(call.schema), "--system-prompt", call.system),
         ]
+        env |= self._login  # not among the arguments, which anyone can read
         try:
             with anyio.fail_after(call.timeout), claude_program.running(command, env) as process:
                 printed, complaint = await anyio.to_thread.run_sync(
@@ -118,22 +130,22 @@ def read_result(printed: bytes, complaint: bytes) -> Completion:
     causes = (result.api_error, result.terminal_reason, result.subtype, result.stop_reason)
     failure = next((_BY_CAUSE[cause] for cause in causes if cause in _BY_CAUSE), None)
     failure = failure or http_failure(result.api_error_status or 0, message)
-    return Completion("", usage, failure, _SIGN_IN if "no_credential" in causes else message)
+    message = _SIGN_IN if "no_credential" in causes else message
+    cut = "max_output_tokens" in causes or "max_tokens" in causes
+    return Completion("", usage, failure, message, cut=cut)
 
 
-def _one_request(call: Call) -> Usage:
-    return Usage(call.size + _OVERHEAD_TOKENS, call.max_tokens)
-
-
-def _problem(settings: Model) -> str:
+def _problem(settings: Model, env: dict[str, str]) -> str:
     binary = claude_program.find(settings)
     if binary is None:
         wanted = settings.claude_path or "claude on the daemon's PATH"
         return f"There is no {wanted}: set model.claude_path, or run `learnctl install` again."
     if (found := claude_program.version(binary)) is None:
         return f"`{binary} --version` gives no version."
-    if found < SAFE_MODE_SINCE:
-        needed = f"claude-cli needs Claude Code {dotted(SAFE_MODE_SINCE)}"
+    needs = [(models.claude_code_since(model), model) for model in (settings.fast, settings.deep)]
+    since, what = max((SAFE_MODE_SINCE, "claude-cli"), *needs)
+    if found < since:
+        needed = f"{what} needs Claude Code {dotted(since)}"
         return f"{needed}, and {binary} is {dotted(found)}: run `claude update`."
-    login = claude_program.login(binary)
+    login = claude_program.login(binary, env)
     return _SIGN_IN if login and not login.logged_in else ""

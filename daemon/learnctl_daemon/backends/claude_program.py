@@ -4,6 +4,7 @@ Whether it is signed in is learned from `claude auth status`. Its login is never
 """
 
 import os
+import pwd
 import re
 import shutil
 import signal
@@ -15,9 +16,8 @@ from pathlib import Path
 
 import msgspec
 
+from learnctl_daemon.backends.models import Version
 from learnctl_state.settings import Model
-
-Version = tuple[int, ...]
 
 SAFE_MODE_SINCE: Version = (2, 1, 169)
 QUESTION_SECONDS = 30
@@ -59,6 +59,8 @@ def running(command: Sequence[str], env: dict[str, str]) -> Iterator[subprocess.
         for name, value in os.environ.items()
         if name == "CLAUDE_CONFIG_DIR" or not name.startswith(("ANTHROPIC_", "CLAUDE", "OTEL_"))
     }
+    with suppress(KeyError):  # macOS's keychain entry is looked up by this name
+        inherited["USER"] = inherited.get("USER") or pwd.getpwuid(os.getuid()).pw_name
     pipe, keeper = subprocess.PIPE, ["/bin/sh", "-c", "read -r _; kill -KILL 0"]
     with (
         tempfile.TemporaryDirectory(prefix="learnctl-", ignore_cleanup_errors=True) as scratch,
@@ -84,14 +86,14 @@ def running(command: Sequence[str], env: dict[str, str]) -> Iterator[subprocess.
 
 
 def version(binary: str) -> Version | None:
-    found = re.search(rb"(\d+)\.(\d+)\.(\d+)", _ask(binary, "--version"))
+    found = re.search(rb"(\d+)\.(\d+)\.(\d+)", _ask([binary, "--version"], {}))
     return tuple(map(int, found.groups())) if found else None
 
 
-def login(binary: str) -> Login | None:
+def login(binary: str, env: dict[str, str]) -> Login | None:
     """None if it does not say."""
     try:
-        return msgspec.json.decode(_ask(binary, "auth", "status"), type=Login)
+        return msgspec.json.decode(_ask([binary, "auth", "status"], env), type=Login)
     except msgspec.DecodeError:
         return None
 
@@ -100,9 +102,9 @@ def dotted(release: Version) -> str:
     return ".".join(map(str, release))
 
 
-def _ask(*command: str) -> bytes:
+def _ask(command: list[str], env: dict[str, str]) -> bytes:
     try:
-        with running(command, _FIXED) as process:
+        with running(command, _FIXED | env) as process:
             return process.communicate(timeout=QUESTION_SECONDS)[0]
     except (OSError, subprocess.TimeoutExpired):
         return b""

@@ -2,10 +2,15 @@
 
 from functools import partial
 
+from msgspec import Struct
+
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, Features
 from learnctl_daemon.runs import limits
+from learnctl_daemon.runs.run import Options, Run
+from learnctl_daemon.runs.runner import Runner
+from learnctl_protocol.messages.runs import RunResult
 from learnctl_protocol.messages.status import (
     Checkup,
     FindProject,
@@ -14,7 +19,9 @@ from learnctl_protocol.messages.status import (
     Pause,
     Paused,
     Resume,
+    TrialCall,
 )
+from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.runs import schedule
 
 
@@ -45,17 +52,30 @@ async def checkup(backends: Backends, others: Features, core: Core, request: Che
     )
 
 
+class _Ready(Struct):
+    words: list[str]
+
+
+async def trial_call(runner: Runner, core: Core, request: TrialCall) -> RunResult:
+    async def work(run: Run) -> None:
+        await run.ask("This tests a connection.", "Say: ready", _Ready, max_tokens=100)
+
+    options = Options(requested=True, force=True, dry_run=True)
+    return await runner.run("doctor", GLOBAL, options, work)
+
+
 async def find_project(core: Core, request: FindProject) -> FoundProject:
     project = core.project(request.scope)
     return FoundProject(project.id, project.name, project.root, project.remote)
 
 
-def feature(backends: Backends, others: Features) -> Feature:
+def feature(backends: Backends, runner: Runner, others: Features) -> Feature:
     return Feature(
         commands=[
             Command(Pause, pause),
             Command(Resume, resume),
             Command(Checkup, partial(checkup, backends, others)),
+            Command(TrialCall, partial(trial_call, runner)),
             Command(FindProject, find_project),
         ]
     )

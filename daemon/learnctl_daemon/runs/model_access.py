@@ -1,12 +1,14 @@
 """A run's access to the model. Every call goes through `ask`, and so under every limit."""
 
 import os
-from typing import Any, Literal, NamedTuple, TypeVar
+from contextlib import suppress
+from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 
 from learnctl_daemon import progress
-from learnctl_daemon.backends.base import Backend, Call, Failure
+from learnctl_daemon.backends import models, replies
+from learnctl_daemon.backends.base import Backend, Call, Completion, Effort, Failure
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.core import Core
 from learnctl_daemon.logs import log
@@ -16,10 +18,15 @@ from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip
 from learnctl_state.projects.resolver import Project
 from learnctl_state.runs import ledger
+from learnctl_state.runs.chunks import SMALLEST_BYTES
 from learnctl_state.runs.ledger import Cost
 
 Reply = TypeVar("Reply")
 Tier = Literal["fast", "deep"]
+
+REPLY_TOKENS = 8000
+THINKING_TOKENS = 8000
+_EFFORTS: dict[Tier, Effort] = {"fast": "low", "deep": "medium"}
 
 
 class Failed(Exception):
@@ -86,43 +93,62 @@ class ModelAccess:
     ) -> Reply:
         """Raises `Skip` or `Failed`.
 
+        `max_tokens` is for the reply. Thinking counts against the same limit, so it gets room on
+        top where the budget allows. A reply that is still cut is asked for once more, with twice
+        the room.
+
         A call for `backlog` gets only part of the budget. One for `when_idle` does not draw on the
         person's own quota while they work.
         """
         backend = await self.backend()
         self.admit()
-        core, settings, (name, project, cap, capped) = self._core, self._settings, self.account
-        model = settings.model.fast if tier == "fast" else settings.model.deep
-        timeout = getattr(settings.limits, f"{tier}_timeout_seconds")
-        call = Call(model, system, prompt, _schema(reply), max_tokens, timeout)
-        worst = backend.worst_case(call)
-        cost = ledger.cost(settings.model, model, worst.input_tokens, worst.output_tokens)
-        limits.check_shared_quota(core, backend, history=when_idle)
-        limits.check_budget(core, cost, capped, backlog=backlog and cap is not None)
-        entry = ledger.reserve(
-            core.store, self._run, name, project.id, settings.model.backend, model, cost
-        )
-        await progress.report(f"{name} for {project.name}: asking {model}")
-        done = await backend.call(call, settings.model)
-        if used := done.usage:
-            cost = ledger.cost(settings.model, model, used.input_tokens, used.output_tokens)
-        ledger.settle(core.store, entry, cost)
-        self.spent = Cost(self.spent.tokens + cost.tokens, self.spent.usd + cost.usd)
-        log.info("call.ended", model=model, failure=done.failure, **cost._asdict())
+        model, schema = getattr(self._settings.model, tier), replies.schema(reply)
+        timeout = getattr(self._settings.limits, f"{tier}_timeout_seconds")
+
+        async def attempt(room: int) -> Completion:
+            limits.check_shared_quota(self._core, backend, history=when_idle)
+            call = Call(model, system, prompt, schema, room, timeout, _EFFORTS[tier])
+            return await self._call(backend, call, backlog=backlog)
+
+        try:
+            done = await attempt(max_tokens + THINKING_TOKENS)
+        except Skip:
+            done = await attempt(max_tokens)
+        if done.cut:
+            with suppress(Skip):  # it then counts against the chunk, which is halved
+                done = await attempt(2 * (max_tokens + THINKING_TOKENS))
         if done.failure:
             raise Failed(done.failure, done.message, done.retry_after)
-        limits.resume_backend(core)
+        limits.resume_backend(self._core)
         try:
-            return msgspec.json.decode(done.text, type=reply)
+            return replies.decode(done.text, reply)
         except (msgspec.DecodeError, RecursionError) as error:
             raise Failed("invalid_reply", f"The reply does not fit its schema: {error}") from None
 
+    def affordable(self, size: int) -> int:
+        """A chunk's bytes: fewer, for a model so dear that no day's budget would have room."""
+        settings = self._settings.model
+        backend = self._backends.chosen(settings)
+        while backend and size // 2 >= SMALLEST_BYTES:
+            most = models.cost(settings, settings.deep, backend.worst_case(size, REPLY_TOKENS))
+            if limits.fits_a_day(self._settings, most):
+                break
+            size //= 2
+        return size
 
-def _schema(reply: type) -> dict[str, Any]:
-    """With its root inlined, as the API wants, and without docstrings, which cost tokens."""
-    schema = msgspec.json.schema(reply)
-    definitions = schema["$defs"]
-    for definition in definitions.values():
-        definition.pop("description", None)
-    root: dict[str, Any] = definitions.pop(schema["$ref"].rpartition("/")[2])
-    return root | {"$defs": definitions} if definitions else root
+    async def _call(self, backend: Backend, call: Call, *, backlog: bool) -> Completion:
+        core, settings, model = self._core, self._settings.model, call.model
+        name, project, cap, capped = self.account
+        cost = models.cost(settings, model, backend.worst_case(call.size, call.max_tokens))
+        limits.check_budget(core, cost, capped, backlog=backlog and cap is not None)
+        entry = ledger.reserve(
+            core.store, self._run, name, project.id, settings.backend, model, cost
+        )
+        await progress.report(f"{name} for {project.name}: asking {model}")
+        done = await backend.call(call, settings)
+        if done.usage:
+            cost = models.cost(settings, model, done.usage)
+        ledger.settle(core.store, entry, cost)
+        self.spent = Cost(self.spent.tokens + cost.tokens, self.spent.usd + cost.usd)
+        log.info("call.ended", model=model, failure=done.failure, **cost._asdict())
+        return done

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.model_access import ModelAccess, Reply, Tier
+from learnctl_daemon.runs.model_access import REPLY_TOKENS, ModelAccess, Reply, Tier
 from learnctl_protocol.messages.runs import RunResult
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
@@ -52,7 +52,7 @@ class Run:
                 self.settings,
                 name,
                 project,
-                max_bytes=max_bytes,
+                max_bytes=self.model.affordable(max_bytes),
                 max_steps=max_steps,
                 ready=ready,
             )
@@ -70,9 +70,9 @@ class Run:
         reply: type[Reply],
         *,
         tier: Tier = "deep",
-        max_tokens: int = 8000,
+        max_tokens: int = REPLY_TOKENS,
     ) -> Reply:
-        """One model call, under every limit. Raises `Skip` or `Failed`."""
+        """One question to the model, under every limit. Raises `Skip` or `Failed`."""
         history = bool(self.chunk and self.chunk.history)
         return await self.model.ask(
             system,

@@ -1,6 +1,7 @@
 from msgspec import Struct, field
 
 from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.runs import RunResult
 from learnctl_protocol.wire import Request
 
 
@@ -115,6 +116,10 @@ class Health(Struct):
 
 class Checkup(Request[Health]):
     """Makes no model call."""
+
+
+class TrialCall(Request[RunResult]):
+    """One tiny call to the deep model, under the budget."""
 
 
 class FoundProject(Struct):

@@ -5,6 +5,7 @@ and the richest in signals first. Its offsets move only in the transaction that 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from learnctl_learning.transcripts.steps import Step
@@ -18,6 +19,7 @@ FRESH = DAY
 STRIKES = 3
 CHUNK_BYTES = 90_000  # of stored text, which comes to about half as much in a prompt
 CHUNK_STEPS = 1500
+SMALLEST_BYTES = 5_000
 
 
 class Span(NamedTuple):
@@ -77,9 +79,33 @@ def next_chunk(
     max_steps: int = CHUNK_STEPS,
     ready: Callable[[Unread], bool] = lambda unread: True,
 ) -> Chunk | None:
-    """None if there is nothing to read. Sessions that are not `ready` are left for later."""
+    """None if there is nothing to read. Sessions that are not `ready` are left for later.
+
+    Each invalid reply halves it, since a reply that was cut or a prompt too long needs just that.
+    """
     waiting = [item for item in unread(store, settings, name, project) if ready(item)]
-    since = horizon(store, settings)
+    fill = partial(_filled, store, name, project, waiting, horizon(store, settings), max_steps)
+    if not (chunk := fill(max_bytes)):
+        return None
+    sql = "SELECT strikes FROM offsets WHERE pass = ? AND project = ? AND session = ?"
+    if strikes := store.db.value(sql, name, project, chunk.spans[0].session):
+        return fill(max(SMALLEST_BYTES, sum(map(_size, chunk.steps)) >> strikes))
+    return chunk
+
+
+def _size(step: Step) -> int:
+    return len(step.text.encode()) + len(step.output.encode())
+
+
+def _filled(
+    store: Store,
+    name: str,
+    project: str,
+    waiting: list[Unread],
+    since: float,
+    max_steps: int,
+    max_bytes: int,
+) -> Chunk | None:
     spans: list[Span] = []
     steps: list[Step] = []
     more = False
@@ -88,7 +114,7 @@ def next_chunk(
         found = turns.select(store, where, project, session.session, after, since, max_steps + 1)
         taken = 0
         for step in found[: max_steps - len(steps)]:
-            max_bytes -= len(step.text.encode()) + len(step.output.encode())
+            max_bytes -= _size(step)
             if max_bytes < 0 and (taken or steps):
                 break
             taken += 1

@@ -7,18 +7,7 @@ known. So a crash can only overstate the spend, and a failed run still counts.
 from typing import NamedTuple
 
 from learnctl_state.clock import DAY, HOUR, local_day, local_midnight
-from learnctl_state.settings import Model, Price
 from learnctl_state.store import Store
-
-_PRICES = {
-    "claude-haiku-5-5": Price(0.10, 0.50),
-    "claude-sonnet-5-5": Price(2, 10),
-    "claude-opus-5-5": Price(4, 20),
-}
-_UNKNOWN_PRICE = Price(
-    15, 75
-)  # well above every known one, so that the budget errs on the safe side
-_LONG_PROMPT = 100_000  # tokens; past it, Haiku costs five times as much
 
 # A call is today's if it was by either the calendar then or the clock now. Changing the time zone
 # or setting the clock back therefore never frees up budget.
@@ -28,14 +17,6 @@ _TODAY = "at > ?1 - 2 * 86400 AND at < ?1 + 3 * 86400 AND (at >= ?1 OR day >= ?2
 class Cost(NamedTuple):
     tokens: int = 0
     usd: float = 0.0
-
-
-def cost(settings: Model, model: str, input_tokens: int, output_tokens: int) -> Cost:
-    price = settings.prices.get(model) or _PRICES.get(model, _UNKNOWN_PRICE)
-    usd = (input_tokens * price.input + output_tokens * price.output) / 1e6
-    if model == "claude-haiku-5-5" and input_tokens > _LONG_PROMPT:
-        usd *= 5
-    return Cost(input_tokens + output_tokens, usd)
 
 
 def spent_today(store: Store, *, passes: tuple[str, ...] | None = None) -> Cost:

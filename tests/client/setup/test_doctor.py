@@ -1,12 +1,17 @@
 import json
 import re
 import shutil
+import sqlite3
 import subprocess
+import time
 from types import SimpleNamespace
 
 import pytest
 
 from learnctl_client.setup.checks import storage
+from learnctl_protocol.errors import Refusal
+from learnctl_state.store import Store
+from tests.support.mock_api import Reply
 from tests.support.sandbox import LEARNCTL, write
 from tests.support.service import fake_claude
 
@@ -83,7 +88,7 @@ def test_it_reports_what_keeps_claude_code_from_running_the_hooks(installed):
     fake_claude(installed, version="2.1.100")
     write(installed.claude / "settings.json", {"disableAllHooks": True})
     assert [each["message"] for each in faults(installed, env={"LEARNCTL_SKIP": "1"})] == [
-        "Claude Code 2.1.100 does not load the plugin: that takes 2.1.157.",
+        "Claude Code 2.1.100 does not load the plugin, and learnctl needs 2.1.163.",
         "All hooks are off.",
         "Sessions with LEARNCTL_SKIP=1 are not learned from.",
     ]
@@ -104,3 +109,28 @@ def test_eccs_observer_is_a_warning(installed):
 def test_a_disk_that_fills_up(box, monkeypatch, free, status):
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=free))
     assert [check.status for check in storage.disk(box.paths)] == [status]
+
+
+def test_a_claude_code_that_drops_the_answer_to_stop_is_too_old(installed):
+    fake_claude(installed, version="2.1.160")
+    (fault,) = faults(installed)
+    assert "inline reflection takes 2.1.163" in fault["message"]
+
+
+def test_on_request_one_call_from_the_daemon_proves_the_backend(installed):
+    installed.model.answer("words", Reply(status=401, error=("error", "invalid x-api-key")), [])
+    wrong = installed.json("doctor", "--call", code=1)["checks"][-1]
+    assert (wrong["name"], wrong["message"]) == ("call", "HTTP 401: invalid x-api-key")
+    installed.run("resume")
+    said = installed.run("doctor", "--call", env={"ANTHROPIC_API_KEY": "only-in-the-shell"}).stdout
+    assert "ok    call         The model answered: 120 tokens" in said
+    assert [r.headers["authorization"] for r in installed.model.requests] == ["Bearer dummy"] * 2
+    assert installed.json("status")["spend"]["calls"] == 2
+
+
+def test_an_old_sqlite_is_named_before_the_store_is_touched(box, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    for attempt in (lambda: list(storage.database(box.paths)), lambda: Store(box.paths, time.time)):
+        with pytest.raises(Refusal, match=r"SQLite 3\.34\.1, and learnctl needs 3\.35"):
+            attempt()
+    assert not box.paths.database.exists()

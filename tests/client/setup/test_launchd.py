@@ -1,47 +1,26 @@
-"""Against a stand-in for launchctl, which records its calls and runs what the plist says."""
+"""Against a stand-in for launchctl."""
 
 import os
 import plistlib
-import shlex
-import sys
 
 import pytest
 
 from tests.support.sandbox import tree, write
-from tests.support.service import fake_claude, program
+from tests.support.service import fake_claude, fake_launchctl
 
 DOMAIN = f"gui/{os.getuid()}"
 JOB = f"{DOMAIN}/local.learnctl"
-LAUNCHCTL = """
-import pathlib, plistlib, subprocess, sys
-calls, loaded = (pathlib.Path(__file__).with_name(name) for name in ("calls", "loaded"))
-with calls.open("a") as file:
-    print(*sys.argv[1:], file=file)
-verb = sys.argv[1]
-if verb == "bootstrap":
-    loaded.write_bytes(pathlib.Path(sys.argv[3]).read_bytes())
-if verb != "print" and not loaded.exists():
-    sys.exit(113)
-if verb == "bootout":
-    loaded.unlink()
-if verb in ("bootstrap", "kickstart"):
-    job = plistlib.loads(loaded.read_bytes())
-    env = job["EnvironmentVariables"] | {"HOME": str(pathlib.Path.home())}
-    with open(job["StandardErrorPath"], "a") as log:
-        subprocess.Popen(job["ProgramArguments"], env=env, stdout=log, stderr=log)
-"""
 
 
 @pytest.fixture
 def calls(box):
-    """Gives the calls made since it was last asked."""
-    script = write(box.root / "launchctl.py", LAUNCHCTL)
-    program(box, "launchctl", f'exec {shlex.join([sys.executable, str(script)])} "$@"')
+    """Gives the different calls that changed something since it was last asked."""
+    fake_launchctl(box)
 
     def take():
         made = (box.root / "calls").read_text().splitlines()
         write(box.root / "calls", "")
-        return made
+        return [call for call in dict.fromkeys(made) if not call.startswith("print")]
 
     return take
 
@@ -59,7 +38,7 @@ def test_the_plist_has_the_paths_that_it_needs_and_no_secret(box, calls):
     assert (job["RunAtLoad"], job["KeepAlive"]) == (True, {"SuccessfulExit": False})
     assert job["EnvironmentVariables"].pop("PATH").startswith(f"{claude.parent}:")
     assert job["EnvironmentVariables"] == {
-        "CLAUDE_CONFIG_DIR": f"{box.home}/私の <&>",
+        "CLAUDE_CONFIG_DIR": "~/私の <&>",
         "LANG": "C.UTF-8",
         "LEARNCTL_HOME": str(box.paths.data),
     }
@@ -69,9 +48,9 @@ def test_the_plist_has_the_paths_that_it_needs_and_no_secret(box, calls):
 def test_install_stop_start_and_uninstall(box, calls):
     load = [f"kickstart {JOB}", f"bootstrap {DOMAIN} {plist(box)}"]
     box.run("install", "--yes")
-    assert calls() == [f"print {DOMAIN}", *load]
+    assert calls() == load
     box.run("install", "--yes")
-    assert calls() == [f"print {DOMAIN}", f"bootout {JOB}", *load]
+    assert calls() == [f"bootout {JOB}", *load]
     box.run("stop")
     box.emit(box.session().payload("SessionStart"))
     assert (calls(), box.daemon_is_running()) == ([f"bootout {JOB}"], False)
@@ -88,5 +67,28 @@ def test_another_homes_service_is_left_alone(box, calls):
     calls()
     box.run("stop", env=other)
     assert "is not for" in box.run("install", "--yes", env=other, code=1).stderr
-    assert (calls(), tree(box.home)) == ([f"print {DOMAIN}"], before)
+    assert (calls(), tree(box.home)) == ([], before)
     assert box.daemon_is_running()
+
+
+def test_an_upgrade_waits_for_launchd_and_leaves_the_daemon_under_it(box, calls):
+    box.run("install", "--yes")
+    write(box.root / "slow", "1.5")
+    box.run("install", "--yes")
+    assert box.json("status")["pid"] == int((box.root / "pid").read_text())
+
+
+def test_doctor_names_a_daemon_that_launchd_does_not_run(box, calls):
+    def service():
+        checks = box.json("doctor", code=None)["checks"]
+        return [c["message"] for c in checks if c["name"] == "service" and c["status"] != "ok"]
+
+    box.run("install", "--yes")
+    box.run("stop")
+    write(box.root / "slow", "600")
+    box.paths.stopped.unlink()
+    box.emit(box.session().payload("SessionStart"))
+    assert service() == ["launchd does not run this daemon, so nothing restarts it."]
+    write(box.root / "slow", "0")
+    box.run("install", "--yes")
+    assert service() == []

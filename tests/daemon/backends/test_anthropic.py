@@ -5,18 +5,21 @@ import socket
 import pytest
 
 from learnctl_protocol.messages.status import Status
-from tests.support.mock_api import Reply, say, text
+from tests.support.mock_api import Reply, say, text, thinking
 from tests.support.model import fact, prompt_of
 from tests.support.sandbox import write
+from tests.support.socks import socks_proxy
 
 EMPTY = [text('{"facts": []}')]
+CUT = Reply([thinking("Let me see."), text('{"facts": [{"quo')], stop_reason="max_tokens")
 
 
-@pytest.fixture(autouse=True)
-def some_turns(h):
+@pytest.fixture
+def h(h):
     others = ("observe", "scout", "propose", "consolidate", "curate")
     h.configure(passes=dict.fromkeys(others, False), reflect="off")
     h.session().chat("one", "use pnpm here")
+    return h
 
 
 def error(status, message="no", **headers):
@@ -34,7 +37,6 @@ def error(status, message="no", **headers):
         (error(429), "rate_limit"),
         (error(500), "unavailable"),
         (error(529), "unavailable"),
-        (Reply(EMPTY, stop_reason="max_tokens"), "invalid_reply"),
         (Reply(EMPTY, stop_reason="refusal"), "invalid_reply"),
         (Reply(EMPTY, stop_reason="schema_enforcement_failed"), "invalid_reply"),
         (Reply(EMPTY, stop_reason="model_context_window_exceeded"), "too_long"),
@@ -117,3 +119,64 @@ async def test_a_chunk_is_parked_after_three_invalid_replies_and_blocks_nothing(
     later, retried = (prompt_of(call.body) for call in h.model.calls()[3:])
     assert ("use pnpm" in later, "use pnpm" in retried) == (False, True)
     assert (await h.ask(Status(h.scope()))).problems == []
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks"])
+def test_a_call_goes_through_a_socks_proxy(box, scheme):
+    box.configure(passes={"scout": False}, reflect="off")
+    box.session().chat("one", "two")
+    with socks_proxy(int(box.model.url.rpartition(":")[2])) as (address, asked):
+        done = box.json("run-now", "distill", env={"all_proxy": f"{scheme}://{address}"})
+    assert (done["runs"][0]["outcome"], len(asked)) == ("done", 1)
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks4", "http"])
+def test_a_proxy_that_does_not_work_costs_nothing(box, scheme):
+    box.session().chat("one", "two")
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        env = {"all_proxy": f"{scheme}://127.0.0.1:{unused.getsockname()[1]}"}
+        (run,) = box.json("run-now", "distill", env=env, code=1)["runs"]
+    assert (run["reason"], run["usd"], box.model.requests) == ("unavailable", 0, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "effort"), [("claude-sonnet-5-5", "medium"), ("claude-haiku-4-5", None)]
+)
+async def test_a_model_is_given_room_to_think_and_an_effort_if_it_takes_one(h, name, effort):
+    h.configure(model={"deep": name})
+    await h.run_pass("distill")
+    (request,) = h.model.requests
+    assert request.body["max_tokens"] == 16_000
+    assert request.body["output_config"].get("effort") == effort
+
+
+async def test_a_budget_with_no_room_to_think_still_has_the_call_made(h):
+    h.configure(limits={"daily_usd": 0.15})
+    assert (await h.run_pass("distill")).outcome == "done"
+    assert h.model.requests[0].body["max_tokens"] == 8000
+
+
+async def test_a_cut_reply_is_asked_for_again_with_more_room(h):
+    h.model.answer("facts", CUT, [fact("Use pnpm.", "use pnpm here")])
+    result = await h.run_pass("distill")
+    assert [call.body["max_tokens"] for call in h.model.calls()] == [16_000, 32_000]
+    assert (result.outcome, result.tokens) == ("done", 240)
+    assert "Use pnpm." in await h.briefing()
+
+
+async def test_a_chunk_whose_reply_is_still_cut_is_halved_and_loses_no_turn(h):
+    h.session().chat(*(f"<{n}> " + "word " * 200 for n in range(40)))
+    h.model.answer("facts", lambda prompt: CUT if prompt.count("USER: <") > 25 else [])
+    assert (await h.run_pass("distill")).reason == "invalid_reply"
+    while (await h.run_pass("distill", force=True)).reason != "nothing_new":
+        pass
+    read = "".join(prompt_of(call.body) for call in h.model.calls()[2:])
+    assert [read.count(f"USER: <{n}>") for n in range(40)] == [1] * 40
+    assert (await h.ask(Status(h.scope()))).problems == []
+
+
+async def test_an_enum_may_come_in_another_letter_case(h):
+    h.model.answer("facts", [fact("Use pnpm.", "use pnpm here", relation="New")])
+    assert (await h.run_pass("distill")).outcome == "done"
+    assert "Use pnpm." in await h.briefing()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pwd
 import signal
 import subprocess
 
@@ -17,6 +18,7 @@ from tests.support.sandbox import LEARNCTL, ROOT, wait_for, write
 from tests.support.service import fake_claude, is_alive, sign_in
 
 RESULTS = json.loads((ROOT / "tests/fixtures/captures/print-results.json").read_text())
+TOO_OLD = "Claude Code 2.1.358 does not support this model; version 2.2.0 or newer is required."
 LIMIT_REACHED = {
     "anthropic-ratelimit-unified-status": "rejected",
     "anthropic-ratelimit-unified-representative-claim": "five_hour",
@@ -100,7 +102,7 @@ async def test_an_at_path_in_a_transcript_sends_no_file(real):
 async def test_a_prompt_is_never_a_slash_command(real):
     schema = {"type": "object", "properties": {"facts": {"type": "array"}}}
     call = Call("claude-sonnet-5-5", "system", "/cost", schema, 1000, 60)
-    done = await ClaudeCliBackend().call(call, real.app.config.settings.model)
+    done = await ClaudeCliBackend().call(call, real.in_force().model)
     assert json.loads(done.text) == {"facts": []}
     assert "/cost" in real.model.requests[0].text
 
@@ -111,7 +113,8 @@ async def test_a_prompt_is_never_a_slash_command(real):
         (say("I found nothing."), "invalid_reply", 2),
         ({"facts": 1}, "invalid_reply", 2),
         (Reply(stop_reason="refusal"), "invalid_reply", 2),
-        (Reply([text("x")], stop_reason="max_tokens", input_tokens=90_000), "invalid_reply", 1),
+        (Reply([text("x")], stop_reason="max_tokens", input_tokens=180_000), "invalid_reply", 2),
+        (Reply(status=400, error=("invalid_request_error", TOO_OLD)), "auth", 1),
         (Reply(status=429, error=("rate_limit_error", "x"), headers=LIMIT_REACHED), "quota", 1),
         (Reply(status=529), "unavailable", 1),
     ],
@@ -128,13 +131,16 @@ async def test_signed_out_it_makes_no_call_though_a_key_is_in_the_environment(re
     result = await real.run_pass("distill")
     assert (result.reason, real.model.requests) == ("no_backend", [])
     (problem,) = (await real.ask(Status(real.scope()))).problems
-    assert problem.message == "Claude Code is not signed in: run `claude auth login`."
+    assert problem.message.startswith("Claude Code is not signed in: run `claude auth login`.")
 
 
 async def test_a_claude_that_is_missing_or_has_no_safe_mode_is_not_called(h):
     use(h, h.root / "nowhere")
     assert f"There is no {h.root}/nowhere" in (await h.run_pass("distill")).detail
+    use(h, fake_claude(h, "exit 1", version="2.1.290"))
+    assert "claude-haiku-5-5 needs Claude Code 2.1.293" in (await h.run_pass("distill")).detail
     use(h, fake_claude(h, "exit 1", version="2.1.100"))
+    h.configure(model={"fast": "haiku", "deep": "sonnet"})
     assert "needs Claude Code 2.1.169" in (await h.run_pass("distill")).detail
     assert (await h.ask(Status(h.scope()))).spend.calls == 0
 
@@ -175,3 +181,50 @@ def test_the_group_dies_with_a_daemon_that_is_killed(box):
         assert all(map(is_alive, pids.read_text().split()))
         os.kill(daemon, signal.SIGKILL)
     assert wait_for(lambda: not any(map(is_alive, pids.read_text().split())))
+
+
+@pytest.mark.parametrize("name", ["sonnet", "opus", "claude-sonnet-5-6", "claude-fable-5-2"])
+async def test_an_alias_or_a_newer_model_fits_the_default_budget(real, name):
+    real.configure(model={"deep": name})
+    await real.run_pass("distill")
+    real.session().chat(*("word " * 700 for _ in range(40)))
+    result = await real.run_pass("distill")
+    assert (result.outcome, result.more) == ("done", True)
+    assert len(real.model.requests[1].text) > 20_000
+
+
+async def test_the_effort_is_ours_whatever_the_users_settings_say(real):
+    write(real.claude / "settings.json", {"env": {"CLAUDE_CODE_EFFORT_LEVEL": "max"}})
+    await real.run_pass("distill")
+    (request,) = real.model.requests
+    assert (request.body["output_config"]["effort"], request.body["max_tokens"]) == (
+        "medium",
+        16000,
+    )
+
+
+async def test_a_cut_reply_is_asked_for_again_with_more_room(real):
+    def answer(prompt):
+        roomy = real.model.requests[-1].body["max_tokens"] > 16_000
+        return [] if roomy else Reply([text("x")], stop_reason="max_tokens")
+
+    real.model.answer("facts", answer)
+    assert (await real.run_pass("distill")).outcome == "done"
+
+
+async def test_a_token_that_the_config_names_stands_in_for_the_login(real):
+    (real.claude / ".credentials.json").unlink()
+    real.configure(model={"claude_token_file": str(write(real.root / "token", "own-token\n"))})
+    assert (await real.run_pass("distill")).outcome == "done"
+    assert real.model.requests[0].headers["authorization"] == "Bearer own-token"
+
+
+def test_claude_gets_what_its_keychain_entry_is_named_by_and_no_token_as_an_argument(box):
+    seen, folder = box.root / "seen", f"{box.claude}/"
+    names = '"$USER" "$CLAUDE_CONFIG_DIR" "$CLAUDE_CODE_OAUTH_TOKEN" "$*"'
+    use(box, fake_claude(box, f'printf "%s\\n" {names} >{seen}'))
+    box.configure(model={"claude_token_command": "echo own-token"})
+    box.run("run-now", "distill", env={"CLAUDE_CONFIG_DIR": folder}, code=1)
+    *variables, arguments = seen.read_text().split("\n", 3)
+    assert variables == [pwd.getpwuid(os.getuid()).pw_name, folder, "own-token"]
+    assert "own-token" not in arguments

@@ -6,9 +6,10 @@ import time
 
 import pytest
 
+from learnctl_daemon.backends import models
+from learnctl_daemon.backends.base import Usage
 from learnctl_protocol.messages.status import Pause, Status
 from learnctl_state.locks import try_lock
-from learnctl_state.runs import ledger
 from learnctl_state.settings import Model
 from tests.support.mock_api import Reply
 from tests.support.model import prompt_of
@@ -86,8 +87,8 @@ async def test_spend_is_reserved_before_the_call(h):
 
 
 async def test_a_model_with_no_known_price_is_not_free():
-    known = ledger.cost(Model(), "claude-opus-5-5", 1000, 1000)
-    assert ledger.cost(Model(), "claude-new", 1000, 1000).usd > known.usd == pytest.approx(0.024)
+    known = models.cost(Model(), "claude-opus-5-5", used := Usage(1000, 1000))
+    assert models.cost(Model(), "claude-new", used).usd > known.usd == pytest.approx(0.024)
 
 
 async def test_setting_the_clock_back_or_changing_zone_frees_nothing(h, monkeypatch):

@@ -22,8 +22,8 @@ _ALL = {
 }
 
 
-def run_all(paths: Paths) -> Iterator[Check]:
-    for name, checks in _ALL.items():
+def run_all(paths: Paths, *, call: bool) -> Iterator[Check]:
+    for name, checks in (_ALL | ({"call": daemon.trial_call} if call else {})).items():
         try:
             yield from checks(paths)
         except Refusal as refusal:

@@ -7,7 +7,7 @@ from learnctl_client.connection import ask
 from learnctl_client.setup.checks.check import INSTALL, Check
 from learnctl_client.setup.plan import short
 from learnctl_client.setup.service import manager_for
-from learnctl_protocol.messages.status import Checkup, Ping
+from learnctl_protocol.messages.status import Checkup, Ping, TrialCall
 from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import RELEASE
 
@@ -36,6 +36,10 @@ def daemon(paths: Paths) -> Iterator[Check]:
     """Starts it, as a hook would, unless the user stopped it."""
     pong = ask(Ping(), timeout=15)
     yield Check("daemon", "ok", f"Running: pid {pong.pid}, version {pong.release}")
+    manager = manager_for(paths)
+    if manager.serves_this_home() and not manager.unreachable() and manager.pid() != pong.pid:
+        message = f"{manager.name} does not run this daemon, so nothing restarts it."
+        yield Check("service", "fail", message, INSTALL)
     if pong.release != RELEASE:
         fix = "`type -a learnctl` shows the copies. Remove the older one."
         yield Check("daemon", "warn", f"This command is version {RELEASE}.", fix)
@@ -51,7 +55,16 @@ def daemon(paths: Paths) -> Iterator[Check]:
     elif checkup.backend == "none":
         yield Check("backend", "ok", "None: `learnctl install --backend NAME` chooses one")
     else:
-        yield Check("backend", "ok", f"{checkup.backend} has what it needs (no call was made)")
+        yield Check("backend", "ok", f"{checkup.backend} is set up; `doctor --call` tries it")
     for problem in checkup.problems:
         if problem.message != checkup.backend_problem:
             yield Check("learning", "fail", problem.message, problem.hint)
+
+
+def trial_call(paths: Paths) -> Iterator[Check]:
+    """The daemon makes it, so it goes by the service's keychain, proxies and certificates."""
+    run = ask(TrialCall())
+    if run.outcome == "done":
+        yield Check("call", "ok", f"The model answered: {run.tokens:,} tokens, ${run.usd:.4f}")
+    else:
+        yield Check("call", "fail", run.detail, "Put that right, and run `learnctl doctor --call`.")

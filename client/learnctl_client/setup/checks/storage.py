@@ -13,7 +13,7 @@ from learnctl_client.setup.checks.check import RESTART, Check
 from learnctl_client.setup.plan import short
 from learnctl_protocol.paths import Paths
 from learnctl_state import config
-from learnctl_state.database import VERSION, is_corruption
+from learnctl_state.database import VERSION, check_sqlite, is_corruption
 
 _FULL, _LOW = 20e6, 200e6  # bytes free
 
@@ -48,6 +48,7 @@ def disk(paths: Paths) -> Iterator[Check]:
 
 
 def database(paths: Paths) -> Iterator[Check]:
+    check_sqlite()
     path = paths.database
     if not path.exists():
         yield Check("database", "ok", "None yet")
