@@ -44,5 +44,6 @@ class App:
 
     def _changed(self, paths: Sequence[Path]) -> None:
         with self.core.guard("index.failed"):
-            lesson_index.refresh(self.core.store, paths)
-        self.features.on_change(paths)
+            lesson_index.follow(self.core.store, paths)
+        if paths:
+            self.features.on_change(paths)

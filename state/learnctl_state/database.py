@@ -24,6 +24,7 @@ VERSION = 2
 OLDEST_SQLITE = (3, 35)  # for RETURNING
 
 T = TypeVar("T")
+Row = dict[str, Any]
 
 
 class _Reader(sqlite3.Connection):
@@ -103,6 +104,13 @@ class Database:
 
     def one(self, kind: type[T], sql: str, *params: object) -> T | None:
         return next(iter(self.rows(kind, sql, *params)), None)
+
+    def columns(self, table: str) -> list[str]:
+        return self.column("SELECT name FROM pragma_table_info(?)", table)
+
+    def key_of(self, table: str) -> list[str]:
+        """The columns of its primary key, if it has one."""
+        return self.column("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", table)
 
     def insert(
         self,

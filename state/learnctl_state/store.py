@@ -26,7 +26,7 @@ class Store:
         self.db = _open(paths.database) or self._rebuild()
         moved.follow(self.db, self.library)
         self.listeners: list[Callable[[Sequence[Path]], None]] = []
-        """Told which files an operation changed, once it is committed."""
+        """Told after every commit of changes, with the files that it wrote."""
 
     def folder(self, project: str) -> Path:
         """A project's part of the library."""

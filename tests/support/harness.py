@@ -15,6 +15,7 @@ from learnctl_daemon.app import App
 from learnctl_daemon.feature import name_of
 from learnctl_daemon.lessons import indexing
 from learnctl_daemon.transcripts import watcher
+from learnctl_learning.items import ItemId
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.history import Undo
 from learnctl_protocol.messages.review import ReviewApprove
@@ -145,7 +146,7 @@ class Harness(Sandbox):
         return turns.of_session(self.store, self.project_id, session.id)
 
     def cite(self, lesson_id, quotes):
-        evidence.add(self.store, self.project_id, lesson_id, quotes)
+        evidence.Cite(ItemId(self.project_id, lesson_id), quotes).apply(self.store)
 
     def draft_status(self, name):
         return drafts.status(self.store, self.project_id, name)

@@ -9,8 +9,9 @@ from learnctl_protocol.messages.review import (
     ReviewShow,
 )
 from learnctl_state.history import operations
-from learnctl_state.review import proposals
-from learnctl_state.review.proposals import Suggestion
+from learnctl_state.review import submission
+from learnctl_state.review.intent import Prepared
+from learnctl_state.review.suggestion import Suggestion
 from tests.support.sandbox import write
 
 LESSON = "Run make gen before the tests."
@@ -49,10 +50,11 @@ async def _named(h, name):
     return str(name)
 
 
-def suggest(h, line, path=None, **fields):
+def suggest(h, line, path=None, skill="", **fields):
     """Submit, as a pass would, a line to append to a file. With no path, no file changes."""
     project = h.known_project()
     usual = {"kind": "judgement", "actor": "test", "title": line, "fingerprint": line}
+    usual["intent"] = Prepared(skill)
     suggestion = Suggestion(**usual | {"project": project.id, "target": str(path or line)} | fields)
 
     def stage(changes):
@@ -61,7 +63,7 @@ def suggest(h, line, path=None, **fields):
             changes.write(path, (changes.read(path) or b"") + f"{line}\n".encode())
 
     changes = h.changes()
-    verdict = proposals.submit(changes, h.in_force(project), suggestion, stage)
+    verdict = submission.submit(changes, h.in_force(project), suggestion, stage)
     operations.apply(changes, "test", project.id, line)
     return verdict
 

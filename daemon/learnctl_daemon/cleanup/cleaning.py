@@ -27,9 +27,12 @@ from learnctl_learning.text import count
 from learnctl_state.cleanup import seen
 from learnctl_state.clock import DAY
 from learnctl_state.history.changes import Changes
+from learnctl_state.history.effects import Effect
 from learnctl_state.projects.resolver import Project
-from learnctl_state.review import proposals
-from learnctl_state.review.proposals import Stage, Suggestion
+from learnctl_state.review import submission
+from learnctl_state.review.intent import Prepared
+from learnctl_state.review.submission import Stage
+from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.runs import ledger, schedule
 from learnctl_state.runs.schedule import Attempt
 
@@ -88,9 +91,9 @@ class Cleaning:
         prompt: str,
         reply: type[Reply],
         check: Callable[[Reply], Result],
-        give_up: Callable[[], object],
+        give_up: Sequence[Effect],
     ) -> Result:
-        """A refused reply gets one more try. `give_up` keeps one text from costing money daily."""
+        """A refused reply gets one more try. `give_up` notes the text as seen, after three runs."""
         run = self.run
         try:
             try:
@@ -105,7 +108,9 @@ class Cleaning:
         last = schedule.last_attempt(run.store, run.part, run.project.id)
         out = last and last.reason == failure.reason and (last.failures + 1) % STRIKES == 0
         if out and failure.reason in ("invalid_reply", "too_long") and not run.options.dry_run:
-            give_up()
+            changes = Changes(run.store)
+            changes.effects += give_up
+            run.commit(changes)
             run.result.report.append("After three such runs, this text is left as it is.")
         raise failure
 
@@ -156,7 +161,7 @@ class Cleaning:
             path, stage = edit.changed[0].document.path, partial(pile.stage, edits=[edit])
             target = f"{path}/{edit.changed[0].name}".rstrip("/")
             self.submit(changes, edit.title, edit.fingerprints[0], stage, target, edit.doubt)
-        changes.then(lambda: self._note(plan))
+        changes.effects += _shown(plan)
 
     def submit(
         self,
@@ -172,13 +177,17 @@ class Cleaning:
         """With a `doubt` it waits for a person, who is given that as the reason."""
         run, title = self.run, redact(title)
         suggestion = Suggestion(
-            *("judgement" if doubt else kind, run.part, run.project.id, target, title),
+            intent=Prepared(skill),
+            kind="judgement" if doubt else kind,
+            actor=run.part,
+            project=run.project.id,
+            target=target,
+            title=title,
             fingerprint=fingerprint,
             reason=doubt,
-            skill=skill,
         )
         try:
-            proposals.submit(changes, run.settings, suggestion, stage)
+            submission.submit(changes, run.settings, suggestion, stage)
         except Invalid as invalid:
             self.say(f"Left out: {title}. {invalid}")
 
@@ -208,7 +217,7 @@ class Cleaning:
             await run_sync(batch.prompt, shown),
             EditsReply,
             lambda reply: checks.check(reply, shown.units),
-            lambda: self._note(Plan(plan.documents, plan.seen | {u.key for u in shown.fresh})),
+            _shown(Plan(plan.documents, plan.seen | {u.key for u in shown.fresh})),
         )
         allowed = self._allowed(found)
         resolutions = [edit for edit in allowed if edit.kind == "resolve"]
@@ -220,11 +229,13 @@ class Cleaning:
         is_ruled_out = partial(self.run.store.ruled_out.has, "item")
         return [edit for edit in edits if not any(map(is_ruled_out, edit.fingerprints))]
 
-    def _note(self, plan: Plan) -> None:
-        """The units from before count too, so that an undo is not followed by a call."""
-        for document in plan.documents:
-            keys = _keys(document) | _keys(plan.after.get(document, document))
-            seen.note(self.run.store, document.path, keys & plan.seen)
+
+def _shown(plan: Plan) -> list[Effect]:
+    """The units from before count too, so that an undo is not followed by a call."""
+    return [
+        seen.Shown(each.path, (_keys(each) | _keys(plan.after.get(each, each))) & plan.seen)
+        for each in plan.documents
+    ]
 
 
 def _repeats(documents: Sequence[Document]) -> list[Edit]:

@@ -52,7 +52,7 @@ async def work(run: Run) -> None:
         new = dated[each.lesson.id]
         change(each.lesson, new, f"Date {new.id}: {new.line}", _mark("date", each))
     if asked is not None:
-        changes.then(lambda: seen.note(run.store, _dates_of(run), asked))
+        changes.effects.append(seen.Shown(_dates_of(run), asked))
     job.carry_out(changes, plan, pile)
     job.commit(changes, "Consolidated the lessons")
 

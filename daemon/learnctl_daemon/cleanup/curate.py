@@ -26,7 +26,7 @@ from learnctl_state.cleanup import learned, seen, texts
 from learnctl_state.clock import local_day
 from learnctl_state.history.changes import Changes
 from learnctl_state.review import proposals
-from learnctl_state.review.proposals import Stage
+from learnctl_state.review.submission import Stage
 from learnctl_state.skills import forks, inventory, library
 from learnctl_state.skills.inventory import Skill
 
@@ -85,7 +85,7 @@ async def work(run: Run) -> None:
     _propose_unused(job, changes, held, {e.name for each in wanted for e in each.entries})
     if held.own and (excess := held.excess - sum(map(_saved, applied))) > 0:
         job.say(f"The skill listing is {excess:,} characters over what Claude Code has room for.")
-    changes.then(lambda: seen.note(run.store, _folder(run), held.surveyed))
+    changes.effects.append(seen.Shown(_folder(run), held.surveyed))
     job.commit(changes, "Curated the skills")
 
 
@@ -115,9 +115,11 @@ async def _survey(job: Cleaning, held: _Library) -> list[_Change]:
     keys = held.surveyed | {each.key(crowded) for each in fresh for crowded in (False, excess > 0)}
     prompt = await run_sync(lambda: survey.prompt(survey.choose(entries, fresh), fresh, excess))
     found = await job.ask(
-        *(survey.SYSTEM, prompt, SurveyReply),
+        survey.SYSTEM,
+        prompt,
+        SurveyReply,
         check=lambda reply: _changes(held, survey.check(reply, held.entries)),
-        give_up=lambda: seen.note(job.run.store, _folder(job.run), keys),
+        give_up=[seen.Shown(_folder(job.run), keys)],
     )
     is_ruled_out = partial(job.run.store.ruled_out.has, "item")
     found = [each for each in found if not any(map(is_ruled_out, each.fingerprints))]
@@ -208,7 +210,7 @@ def _propose_unused(job: Cleaning, changes: Changes, held: _Library, busy: set[s
             continue
         target, day = f"archive {skill.path}", local_day(since)
         mark = fingerprint("unused", target, day)
-        if not any(mark in p.fingerprints for p in proposals.select(store, "target = ?", target)):
+        if not any(mark in p.fingerprints for p in proposals.ever_for(store, target)):
             title, reason = f"Archive the skill {skill.name}", f"It has not been used since {day}."
             job.submit(changes, title, mark, partial(library.archive, skill=skill), target, reason)
 

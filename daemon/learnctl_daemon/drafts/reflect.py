@@ -9,12 +9,14 @@ from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
 from learnctl_learning.drafts import draft_file, reflect
 from learnctl_learning.drafts.reflect import Reflected
+from learnctl_learning.items import ItemId
 from learnctl_learning.text import count
 from learnctl_learning.transcripts.highlights import highlights
 from learnctl_state.clock import MINUTE, local_day
 from learnctl_state.drafts import drafts, reflections
+from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.history.changes import Changes
-from learnctl_state.lessons import evidence
+from learnctl_state.lessons.evidence import Cite
 from learnctl_state.projects.resolver import Project
 from learnctl_state.review import proposals
 from learnctl_state.runs import chunks
@@ -43,7 +45,8 @@ async def work(run: Run) -> None:
     if not shown:  # it has drafts already, or its turns were purged or forgotten
         run.commit(changes)
         raise Skip("nothing_new")
-    waiting = [p.title for p in proposals.waiting(run.store, [run.project.id]) if p.latest.draft]
+    queued = proposals.waiting(run.store, [run.project.id])
+    waiting = [each.title for each in queued if isinstance(each.latest.intent, PromoteDraft)]
     reply = await run.ask(
         reflect.SYSTEM, reflect.prompt(shown, waiting), reflect.ReflectReply, max_tokens=6000
     )
@@ -90,7 +93,7 @@ def _stage(changes: Changes, project: Project, found: Reflected) -> bool:
     changes.write(path, text)
     changes.fingerprints.append(draft.fingerprint)
     changes.report.append(f"For review: {draft.title}")
-    changes.then(lambda: evidence.add(store, project.id, drafts.item(name), found.evidence))
+    changes.effects.append(Cite(ItemId.draft(project.id, name), found.evidence))
     return True
 
 

@@ -40,7 +40,8 @@ async def undo(core: Core, request: Undo) -> Done:
     else:
         raise Refusal("There is nothing to undo here.", "`learnctl history --all` shows the rest.")
     undone = operations.undo(core.store, operation)
-    return Done(f"Undid operation {operation.id}: {operation.summary}", undone)
+    notes = operations.get(core.store, undone).report if undone else []
+    return Done("\n".join([f"Undid operation {operation.id}: {operation.summary}", *notes]), undone)
 
 
 FEATURE = Feature(commands=[Command(History, history), Command(Undo, undo)])

@@ -7,6 +7,7 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
 from learnctl_learning.inert import visible
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Briefing, compose
 from learnctl_learning.text import clip, count, one_line
 from learnctl_state.history.operations import USER
@@ -27,7 +28,7 @@ async def brief(
     briefing = briefing_for(others, core, project)
     if briefing.text:
         answer.context.append(briefing.text)
-        given = [(item.project, item.id) for item in briefing.included]
+        given = [ItemId(item.project, item.id) for item in briefing.included]
         deliveries.record(core.store, event.session, "briefing", given)
 
 

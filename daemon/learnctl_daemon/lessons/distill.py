@@ -1,5 +1,7 @@
 """`distill`: turns in, facts with verified evidence out."""
 
+from collections.abc import Iterator
+
 from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
@@ -29,7 +31,7 @@ async def work(run: Run) -> None:
     run.model.admit()
     if _is_too_little(run, chunk):
         changes = Changes(run.store)
-        changes.then(lambda: _pass_over(run, chunk))
+        changes.effects += _passed_over(run, chunk)
         run.commit(changes)
         raise Skip("too_few_turns", f"Fewer than {FEWEST_TURNS} new turns.")
     known = findings.known(run.store, run.project.id)
@@ -77,13 +79,13 @@ def _insisted_on(core: Core, project: Project, requested: bool) -> bool:
     return any(part.insists and part.insists(core, project, requested) for part in parts)
 
 
-def _pass_over(run: Run, chunk: Chunk) -> None:
+def _passed_over(run: Run, chunk: Chunk) -> Iterator[chunks.Advance]:
     """The run's later parts skip these turns too, unless they have earlier ones still to read."""
     for part in DISTILL.parts_on(run.settings):
         unread = chunks.unread(run.store, run.settings, part.name, run.project.id)
         level = {(item.session.session, item.after) for item in unread if part.reads_turns}
         spans = [span for span in chunk.spans if (span.session, span.after) in level]
-        chunks.advance(run.store, chunk._replace(name=part.name, spans=spans))
+        yield chunks.Advance(chunk._replace(name=part.name, spans=spans))
 
 
 DISTILL = Pass(

@@ -48,14 +48,9 @@ async def prune(core: Core, request: Prune) -> Pruned:
     for project, lesson, _, _ in old:
         lessons.stage(changes, project, replace(lesson, status="archived"))
         changes.report.append(f"Archived: {lesson.line}")
-
-    def withdraw() -> None:
-        pruned = {(stored.project, stored.lesson.id) for stored in old}
-        for proposal in proposals.queued(store):
-            if (proposal.project, proposal.latest.item) in pruned:
-                proposals.move(store, proposal, "withdrawn")
-
-    changes.then(withdraw)
+    pruned = {stored.item for stored in old}
+    moot = [each for each in proposals.queued(store) if each.latest.item in pruned]
+    changes.effects.append(proposals.Withdraw(moot))
     home = GLOBAL.id if request.scope.all else core.project(request.scope).id
     summary = f"Pruned {count(len(old), 'pending instinct')}"
     reply.operation = operations.apply(changes, operations.USER, home, summary)

@@ -4,6 +4,7 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import remembering
 from learnctl_learning.lessons.briefing import wrap
 from learnctl_state.lessons import deliveries, recall_index
@@ -21,7 +22,9 @@ async def recall(core: Core, project: Project, event: HookEvent, answer: HookAns
         return
     if items := recall_index.matching(core.store, project.id, event.session, event.words, limit):
         answer.context.append(wrap("\n- ".join([_LEAD, *(item.line for item in items)])))
-        deliveries.record(core.store, event.session, "prompt", [(i.project, i.id) for i in items])
+        deliveries.record(
+            core.store, event.session, "prompt", [ItemId(i.project, i.id) for i in items]
+        )
         log.info("lessons.recalled", project=project.id, count=len(items))
 
 

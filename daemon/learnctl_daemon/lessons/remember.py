@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import remembering
 from learnctl_learning.lessons.briefing import wrap
 from learnctl_learning.lessons.lesson import LINE_LIMIT
@@ -14,7 +15,8 @@ from learnctl_protocol.messages.remember import Remember, Remembered
 from learnctl_state.clock import local_day
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.lessons import findings, lessons, remembered
+from learnctl_state.lessons import lessons, remembered
+from learnctl_state.lessons.evidence import Cite
 from learnctl_state.projects.resolver import Project
 
 
@@ -61,8 +63,9 @@ def _store(core: Core, project: Project, words: str, session: str) -> Remembered
         name = lessons.free_id(changes, project.id, fact.id)
         fact = replace(fact, id=name, created=local_day(core.clock()))
     lessons.stage(changes, project.id, fact)
-    findings.cite(changes, project.id, fact.id, [remembered.said(words, session, core.clock())])
-    changes.then(lambda: store.ruled_out.remove("item", [fact.fingerprint]))
+    changes.effects.append(
+        Cite(ItemId(project.id, fact.id), [remembered.said(words, session, core.clock())])
+    )
     changes.fingerprints.append(fact.fingerprint)
     if project.root:
         core.projects.note(project)

@@ -14,6 +14,7 @@ from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import importing, lessons
 from learnctl_state.lessons.lessons import Stored
+from learnctl_state.projects import contents
 from learnctl_state.projects.resolver import GLOBAL
 
 _PREAMBLE = (
@@ -37,7 +38,7 @@ async def import_instincts(core: Core, request: Import) -> Imported:
         filled = {arrival.project for arrival in result.imported}
         for project in {project for project, _ in importer.chosen.values()}:
             if project.id in filled and project != GLOBAL:
-                changes.then(partial(core.projects.note, project))
+                changes.effects.append(contents.Noted(project))
         home = filled.pop() if len(filled) == 1 else GLOBAL.id
         summary = f"Imported {count(len(result.imported), 'instinct')}"
         result.operation = operations.apply(changes, operations.USER, home, summary)

@@ -6,6 +6,7 @@ from pathlib import Path
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.outcomes.counting import history_of
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import confidence
 from learnctl_learning.mistakes.recall import SESSIONS_FOR_THE_BRIEFING, Fix
 from learnctl_learning.text import count
@@ -52,8 +53,6 @@ def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanati
     ]
     owners = evidence.owners(project, lesson)
     changes = _changes(store, [p for owner in owners for p in lessons.paths_of(store, *owner)])
-    written = operations.touching(store, [path])
-    left = snapshots.load(store, "operation", written[-1].id) if written else []
     return Explanation(
         id=lesson.id,
         kind=lesson.kind,
@@ -68,7 +67,7 @@ def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanati
         deliveries=deliveries.of(store, owners),
         outcome=of_lesson(history, stored),
         path=str(path),
-        edited_by_hand=read_state(path) not in [each.after for each in left if each.path == path],
+        edited_by_hand=read_state(path) != snapshots.last_left(store, path),
     )
 
 
@@ -119,7 +118,7 @@ def _of_fix(history: History, fix: Fix, project_name: str) -> Explanation:
         reasoning=reasoning,
         evidence=[Quote(each.summary, "agent", each.session, each.at) for each in fix.sightings],
         changes=_changes(history.store, [fixes.approval_path(history.store, fix.project, fix.id)]),
-        deliveries=deliveries.of(history.store, [(fix.project, fix.id)]),
+        deliveries=deliveries.of(history.store, [ItemId(fix.project, fix.id)]),
         outcome=of_fix(history, fix),
     )
 

@@ -6,6 +6,7 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Item, wrap
 from learnctl_learning.lessons.confidence import tier
 from learnctl_learning.mistakes import recall
@@ -25,7 +26,7 @@ async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswe
     known = fixes.of(core.store, core.settings(project), project.id, failure=failed.key)
     if fix := recall.answer(known, event.call, event.error, unguarded=event.unguarded):
         answer.context.append(wrap(f"{_LEAD}\n{fix.observation}"))
-        deliveries.record(core.store, event.session, "failure", [(project.id, fix.id)])
+        deliveries.record(core.store, event.session, "failure", [ItemId(project.id, fix.id)])
         log.info("fix.recalled", project=project.id, fix=fix.id)
 
 

@@ -1,6 +1,9 @@
 """`projects` and `observations`."""
 
 from datetime import UTC, datetime
+from functools import partial
+
+from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
@@ -54,13 +57,10 @@ async def merge(core: Core, request: MergeProjects) -> Merged:
         raise Refusal("global is no project.", "`learnctl promote ID` makes a lesson global.")
     if source.id == target.id:
         raise Refusal("These are one project.", "`learnctl projects` shows the ids.")
-    views = (contents.view(core.store, each) for each in (source, target))
-    reply, changes = Merged(next(views), next(views), [], request.dry_run), Changes(core.store)
-    for left in contents.merge(changes, source, target):
-        reply.left += [str(left)] if left else []
-        await core.give_way()
+    changes, before = Changes(core.store), partial(contents.view, core.store)
+    left = await run_sync(contents.merge, changes, source, target)
+    reply = Merged(before(source), before(target), [str(path) for path in left], request.dry_run)
     if not request.dry_run:
-        changes.then(lambda: core.projects.note(target))
         summary = f"Merged the project {source.name} into {target.name}"
         reply.operation = operations.apply(changes, operations.USER, target.id, summary)
     return reply

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-import anyio.to_thread
+from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
@@ -12,6 +12,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done
 from learnctl_protocol.messages.review import (
     Editable,
+    HeldView,
     ProposalQuote,
     ProposalView,
     Queue,
@@ -43,18 +44,17 @@ async def list_queue(core: Core, request: ReviewList) -> Queue:
     ):
         views.append(_view(core, proposal))
         await core.give_way()
-    held = []
+    held: list[HeldView] = []
     for project in (projects or upkeep.known(core)) if request.with_held else ():
-        for each in overflow.listed(core.store, core.settings(core.projects.get(project)), project):
-            held += [each] if each else []
-            await core.give_way()
+        settings = core.settings(core.projects.get(project))
+        held += await run_sync(list, overflow.listed(core.store, settings, project))
     return Queue(views, held)
 
 
 async def show(core: Core, request: ReviewShow) -> ProposalView:
     proposal = await upkeep.find(core, request.scope, request.id)
     queue.check(core.store, proposal, looking=True)
-    if proposal.state not in proposals.NEXT:
+    if not proposal.is_open:
         raise proposals.closed(proposal)
     return await _in_full(core, proposal)
 
@@ -66,7 +66,7 @@ async def approve(core: Core, request: ReviewApprove) -> Done:
         if not await _own_skill(core, proposal):
             raise Refusal(f"{request.id} is not about a skill of your own.", "Leave out --adopt.")
         proposal = proposals.get(store, proposal.id)  # as it is after the wait
-    if request.to and (home := destinations.named(request.to)) != proposal.latest.to:
+    if request.to and (home := destinations.named(request.to)) != proposal.latest.intent.home():
         decisions.retarget(store, proposal, home)
     operation = decisions.approve(store, proposal)
     verb = "Approved" if operation else "Noted, with no file to change"
@@ -75,7 +75,7 @@ async def approve(core: Core, request: ReviewApprove) -> Done:
         if request.adopt:
             changes = Changes(store)
             try:
-                library.adopt(changes, skill, proposal.project)
+                await run_sync(library.adopt, changes, skill, proposal.project)
                 summary, first = f"Adopt {skill.name}", operation
                 operation = operations.apply(changes, operations.USER, proposal.project, summary)
                 lines += [f"Applied it to the original, {skill.name}.", *changes.report]
@@ -103,12 +103,12 @@ async def retarget(core: Core, request: ReviewRetarget) -> ProposalView:
 async def renew(core: Core, request: ReviewRenew) -> ProposalView:
     proposals.trim(core.store, core.config.settings.review)
     proposal = queue.numbered(core.store, request.id)
-    if proposal and proposal.state not in proposals.NEXT:
+    if proposal and not proposal.is_open:
         proposal = decisions.reopen(core.store, proposal)
     else:
         proposal = await upkeep.find(core, request.scope, request.id)
         decisions.renew(core.store, proposal)
-    if proposal.state not in proposals.NEXT:
+    if not proposal.is_open:
         raise proposals.closed(proposal)
     return await _in_full(core, proposal)
 
@@ -126,21 +126,22 @@ async def edit(core: Core, request: ReviewEdit) -> ProposalView:
 
 def _view(core: Core, proposal: Proposal) -> ProposalView:
     store, latest, each = core.store, proposal.latest, proposal.suggestions
+    item = latest.item
     quotes = dict.fromkeys(quote for suggestion in each for quote in suggestion.evidence)
     return ProposalView(
         id=proposal.id,
         at=proposal.at,
         project=proposal.project,
         project_name=core.projects.get(proposal.project).name,
-        kind="draft" if latest.draft else latest.kind,
+        kind="draft" if item and item.kind == "draft" else latest.kind,
         actor=latest.actor,
         state=proposal.state,
         title=proposal.title,
         reason="\n".join(dict.fromkeys(s.reason for s in each if s.reason)),
         doubt=" ".join(dict.fromkeys(s.doubt for s in each if s.doubt)),
         problem=preview.problem(store, proposal),
-        to=latest.to,
-        item=latest.draft or latest.lesson or None,
+        to=latest.intent.home(),
+        item=item.name if item and not latest.skill else None,
         paths=snapshots.paths(store, "proposal", proposal.id),
         evidence=[ProposalQuote(q.quote, q.speaker, q.session, q.uuid, q.at) for q in quotes],
         retargetable=decisions.can_retarget(store, proposal),
@@ -160,7 +161,7 @@ async def _own_skill(core: Core, proposal: Proposal) -> Skill | None:
     """The skill that a proposal improves, if its original is the user's own."""
     if proposal.latest.kind == "skill" and proposal.latest.skill:
         project = core.projects.get(proposal.project)
-        skills = await anyio.to_thread.run_sync(inventory.inventory, core.store, project)
+        skills = await run_sync(inventory.inventory, core.store, project)
         with suppress(Refusal):
             skill = inventory.find(skills, proposal.latest.skill)
             return skill if skill.original and skill.owner == "user" else None
@@ -168,11 +169,14 @@ async def _own_skill(core: Core, proposal: Proposal) -> Skill | None:
 
 
 def _effects(core: Core, proposal: Proposal, operation: int | None) -> list[str]:
-    stored = lessons.get(core.store, proposal.project, proposal.latest.item)
+    item = proposal.latest.item
+    stored = lessons.get(core.store, *item) if item else None
     held_back = stored.standing.why_not if stored and stored.lesson.status == "active" else ""
-    hint = f"`learnctl promote {proposal.latest.item} --to memory` delivers it at once."
+    hint = f"`learnctl promote {item and item.name} --to memory` delivers it at once."
     unsure = [f"It is not delivered yet, for low confidence. {hint}"]
-    home = [f"Promoted to {proposal.latest.to}."] if proposal.latest.to else []
+    home = (
+        [f"Promoted to {proposal.latest.intent.home()}."] if proposal.latest.intent.home() else []
+    )
     written = preview.written(core.store, operation) or home
     return written + (unsure if held_back == "low confidence" else [])
 

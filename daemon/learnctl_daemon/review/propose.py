@@ -14,10 +14,12 @@ from learnctl_learning.text import clip, fingerprint, one_line
 from learnctl_learning.transcripts.highlights import highlights
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
+from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.history.changes import Changes
 from learnctl_state.hosts.claude_code import instructions
-from learnctl_state.review import promotion, proposals
-from learnctl_state.review.proposals import Suggestion
+from learnctl_state.review import proposals, submission
+from learnctl_state.review.intents import EditInstructions, PlaceNote
+from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.signals import sightings
 
 READ_BYTES = 600_000  # of stored text; only highlights are sent
@@ -26,6 +28,7 @@ SIGNAL_BYTES = 600
 MOST_BYTES = 30_000
 FILE_LIMIT = 2**20
 _REMEMBERED = 20
+_INSTRUCTING = (EditInstructions, PlaceNote, PromoteDraft)
 
 
 async def work(run: Run) -> None:
@@ -41,9 +44,8 @@ async def work(run: Run) -> None:
             editable[str(file.path.relative_to(root))] = text
         elif text:
             read_only[file.path.name] = text
-    where = "project = ? AND state IN ('waiting', 'rejected', 'approved')"
-    earlier = proposals.select(run.store, where, run.project.id)
-    proposed = [s.title for p in earlier for s in p.suggestions if s.text or s.replaces or s.draft]
+    earlier = proposals.offered(run.store, [run.project.id])
+    proposed = [each.title for each in earlier if isinstance(each.intent, _INSTRUCTING)]
     prompt = propose.prompt(shown, editable, read_only, proposed[-_REMEMBERED:])
     reply = await run.ask(propose.SYSTEM, prompt, propose.ProposeReply, max_tokens=4000)
     edits = propose.check(reply, steps, editable)
@@ -92,6 +94,7 @@ def _submit(run: Run, changes: Changes, root: Path, edit: Edit) -> None:
     verb = "Add to" if not edit.replaces else "Change in" if edit.text else "Remove from"
     elsewhere = not path.resolve().is_relative_to(root.resolve())
     suggestion = Suggestion(
+        intent=EditInstructions(str(path), edit.text, edit.replaces, edit.section),
         kind="instruction",
         actor="propose",
         project=run.project.id,
@@ -101,14 +104,9 @@ def _submit(run: Run, changes: Changes, root: Path, edit: Edit) -> None:
         reason=edit.reason,
         evidence=edit.evidence,
         doubt=edit.doubt or (f"{edit.file} is a link out of the project." if elsewhere else ""),
-        text=edit.text,
-        replaces=edit.replaces,
-        section=edit.section,
     )
     try:
-        proposals.submit(
-            changes, run.settings, suggestion, lambda c: promotion.stage(c, suggestion)
-        )
+        submission.submit(changes, run.settings, suggestion)
     except Refusal as refusal:
         changes.report.append(f"Dropped an edit. {refusal.message}")
 

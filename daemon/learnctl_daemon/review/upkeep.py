@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_learning.text import count
@@ -32,10 +34,10 @@ async def refresh(
     proposals.release(store)
     for listed in proposals.queued(store, projects):
         await core.give_way()
-        for proposal in proposals.select(store, "id = ?", listed.id):  # as it is after the wait
-            if proposal.state in proposals.NEXT:
-                with core.guard("proposal.unchecked", proposal=proposal.id):
-                    queue.check(store, proposal, looking=looking)
+        with core.guard("proposal.unchecked", proposal=listed.id):
+            proposal = proposals.find(store, listed.id)  # as it is after the wait
+            if proposal and proposal.is_open:
+                queue.check(store, proposal, looking=looking)
     for project_id in projects or known(core):
         await fill(core, project_id)
 
@@ -73,9 +75,11 @@ async def find(core: Core, scope: Scope, name: str) -> Proposal:
 
 
 async def fill(core: Core, project: str) -> None:
-    for _ in queue.fill(core.store, core.config.settings.review, project):
-        await core.give_way()
-    await core.give_way()
+    """Give held items the room that there is."""
+    for each in await run_sync(queue.unqueued, core.store, project):
+        if each.why == "no_room" and proposals.room(core.store, core.config.settings.review) > 0:
+            queue.enqueue(core.store, each.item)
+            await core.give_way()
 
 
 async def pick_up(core: Core, project: Project, folders: Iterable[Path]) -> bool:

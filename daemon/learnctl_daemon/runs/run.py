@@ -92,7 +92,7 @@ class Run:
             self.result.diff += changes.diff()
             return
         if chunk:
-            changes.then(lambda: chunks.advance(self.store, chunk))
+            changes.effects.append(chunks.Advance(chunk))
         if operation := operations.apply(changes, self.part, self.project.id, summary):
             self.result.operations.append(operation)
 

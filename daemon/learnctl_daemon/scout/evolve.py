@@ -44,7 +44,6 @@ async def _generate(run: Run, batch: Sequence[Candidate]) -> None:
     }
     answers = evolution.check(reply, batch, shelf.catalogue, quotes)
     changes = await growth.grow(run, shelf, [idea for idea in answers.values() if idea], ())
-    settled = []
     for place, candidate in enumerate(batch):
         what = f"the {candidate.kind} for {candidate.topic}"
         if place not in answers:
@@ -52,13 +51,8 @@ async def _generate(run: Run, batch: Sequence[Candidate]) -> None:
         elif answers[place] is None:
             changes.report.append(f"Dropped {what}: it failed the checks, and can be tried again.")
             continue
-        settled.append(candidate)
-
-    def note() -> None:
-        for each in settled:
-            asked.note(store, _home(run.project.id, each), {each.fingerprint: len(each.instincts)})
-
-    changes.then(note)
+        size = {candidate.fingerprint: len(candidate.instincts)}
+        changes.effects.append(asked.Asked(_home(run.project.id, candidate), size))
     run.commit(changes, f"Evolved {count(len(quotes), 'instinct')}")
 
 

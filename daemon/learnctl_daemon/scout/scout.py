@@ -44,7 +44,7 @@ async def work(run: Run) -> None:
     updates, new = len(reply.skill_updates), len(reply.new_skills)
     limit = min(updates, survey.UPDATES_LIMIT) + min(new, survey.CREATIONS_LIMIT)
     changes.report += dropped("skill change", given=updates + new, limit=limit, kept=len(checked))
-    changes.then(lambda: asked.note(run.store, run.project.id, habits))
+    changes.effects.append(asked.Asked(run.project.id, habits))
     run.commit(changes, "Learned from the use of skills")
 
 

@@ -23,8 +23,10 @@ from learnctl_protocol.messages.skills import Synced
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects.resolver import Project
-from learnctl_state.review import proposals
-from learnctl_state.review.proposals import Proposal, Suggestion
+from learnctl_state.review import proposals, submission
+from learnctl_state.review.intent import Prepared
+from learnctl_state.review.proposals import Proposal
+from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.skills import forks
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.provenance import Place
@@ -135,6 +137,7 @@ def _submit(
                 kind = "skill"
             notes.append(f"The model settled a conflict in {where}")
     suggestion = Suggestion(
+        intent=Prepared(skill.name),
         kind=kind,
         actor=NAME,
         project=project.id,
@@ -142,9 +145,8 @@ def _submit(
         title=f"Merge the original's changes into the fork of {skill.name}",
         fingerprint=drift.fingerprint,
         reason="\n".join(notes),
-        skill=skill.name,
     )
-    verdict = proposals.submit(
+    verdict = submission.submit(
         changes,
         settings,
         suggestion,

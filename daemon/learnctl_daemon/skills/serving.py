@@ -10,6 +10,7 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.items import ItemId
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.lessons import deliveries
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -140,7 +141,7 @@ async def _overlay(
     if skill and (text := (await run_sync(overlays.of, core.store, skill, project.id)).text):
         answer.context.insert(0, text)  # before a briefing, in case both do not fit
         deliveries.record(
-            core.store, event.session, "skill", [(skill.scope, f"skill {skill.name}")]
+            core.store, event.session, "skill", [ItemId.skill(skill.scope, skill.name)]
         )
 
 

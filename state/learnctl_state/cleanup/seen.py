@@ -4,7 +4,9 @@ They are kept by file and not by project, as several projects can name one file 
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
+from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.store import Store
 
 
@@ -12,5 +14,10 @@ def keys(store: Store, paths: Iterable[str]) -> set[str]:
     return {key for path in paths for key in store.db.get(f"cleaned {path}", list[str]) or ()}
 
 
-def note(store: Store, path: str, seen: Iterable[str]) -> None:
-    store.db.put(f"cleaned {path}", sorted(seen) or None)
+@dataclass(frozen=True)
+class Shown(Bookkeeping):
+    path: str
+    keys: Iterable[str]
+
+    def apply(self, store: Store) -> None:
+        store.db.put(f"cleaned {self.path}", sorted(self.keys) or None)

@@ -23,11 +23,6 @@ def id_for(name: str, draft: Draft) -> str:
     return f"{slug(words, 32) or 'draft'}-{draft.fingerprint[:6]}"
 
 
-def item(draft_id: str) -> str:
-    """What its evidence is kept under."""
-    return f"draft:{draft_id}"
-
-
 def ids(store: Store, project: str) -> list[str]:
     return sorted(path.stem for path in (store.folder(project) / "drafts").glob("*.md"))
 

@@ -6,11 +6,13 @@ The folder is the user's, and other tools use it too, so nothing in it is change
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from learnctl_learning import frontmatter
 from learnctl_learning.drafts import draft_file
 from learnctl_learning.drafts.draft_file import FILE_LIMIT, Draft
+from learnctl_learning.items import ItemId
 from learnctl_learning.redaction import redact
 from learnctl_learning.transcripts.evidence import Witness
 from learnctl_state.clock import local_day
@@ -18,11 +20,24 @@ from learnctl_state.drafts import drafts, reflections
 from learnctl_state.files import FileState, read_state, write_state
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.lessons import evidence
+from learnctl_state.history.effects import Bookkeeping
+from learnctl_state.lessons.evidence import Cite
 from learnctl_state.projects.resolver import Project, checkout_of
 from learnctl_state.store import Store
 
 FOLDER = ".learnings"
+
+
+@dataclass(frozen=True)
+class _PickedUp(Bookkeeping):
+    path: str
+    project: str
+    stamp: str
+    draft: str
+    problem: str
+
+    def apply(self, store: Store) -> None:
+        store.db.run("INSERT OR REPLACE INTO picked_up VALUES (?, ?, ?, ?, ?)", *astuple(self))
 
 
 def ignore_in_git(folder: Path) -> None:
@@ -64,8 +79,7 @@ def pick_up(store: Store, project: Project, path: Path, stamp: str) -> None:
             changes.remove(drafts.path_of(store, project.id, earlier))
         if text.strip() and not drafts.is_known(changes, project.id, draft):
             _copy(changes, project, name, draft, text)
-    row = {"path": str(path), "project": project.id, "stamp": stamp, "draft": name}
-    changes.then(lambda: store.db.insert("picked_up", None, replace=True, **row, problem=problem))
+    changes.effects.append(_PickedUp(str(path), project.id, stamp, name, problem))
     operations.apply(changes, "reflect", project.id, f"Picked up {FOLDER}/{path.name}")
 
 
@@ -95,4 +109,4 @@ def _copy(changes: Changes, project: Project, name: str, draft: Draft, text: str
             text = frontmatter.set_key(text, key, value)
     changes.write(drafts.path_of(store, project.id, name), text)
     changes.fingerprints.append(draft.fingerprint)
-    changes.then(lambda: evidence.add(store, project.id, drafts.item(name), found))
+    changes.effects.append(Cite(ItemId.draft(project.id, name), found))

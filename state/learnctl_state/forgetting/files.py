@@ -16,10 +16,10 @@ from msgspec.structs import replace
 
 from learnctl_learning.drafts import draft_file
 from learnctl_learning.forgetting.words import GONE, Words
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import lesson_file
 from learnctl_learning.skills.authoring import valid_name
 from learnctl_learning.text import slug
-from learnctl_state.drafts import drafts
 from learnctl_state.files import LINK, FileState, read_state, sync_folders, write_state
 from learnctl_state.forgetting.target import Target, text_of
 from learnctl_state.lessons import lessons
@@ -61,7 +61,7 @@ def widen(store: Store, target: Target) -> Iterator[None]:
             project = store.project_of(path) or ""
             draft = draft_file.parse(state.data.decode("utf-8-sig", "replace"))
             target.paths.add(path)
-            target.items.add((project, drafts.item(path.stem)))
+            target.items.add(ItemId.draft(project, path.stem))
             target.fingerprints.add(draft.fingerprint)
             target.echoes |= Words([path.stem, draft.title])
             target.named.append(f"{path.stem}: {draft.title}")

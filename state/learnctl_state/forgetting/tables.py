@@ -20,7 +20,7 @@ from learnctl_learning.forgetting.words import GONE
 from learnctl_learning.hosts.claude_code.parser import Carry
 from learnctl_state.database import to_json
 from learnctl_state.forgetting.target import Target
-from learnctl_state.history import snapshots
+from learnctl_state.history import rows, snapshots
 from learnctl_state.lessons import lesson_index, lessons
 from learnctl_state.mistakes import fixes
 from learnctl_state.skills import provenance
@@ -67,12 +67,13 @@ class Sweep:
             "schedule": self._attempt,
             "transcripts": self._transcript,
             "meta": self._single,
+            "row_snapshots": self._row_snapshot,
         }
         sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         for table in dict.fromkeys([*rules, *self._db.column(sql)]):
-            for keys, rows in self._batches(table) if table not in spared else ():
+            for keys, batch in self._batches(table) if table not in spared else ():
                 rule = rules.get(table, self._other)
-                changed = [(row, new) for row in rows if (new := rule(row)) != row]
+                changed = [(row, new) for row in batch if (new := rule(row)) != row]
                 self.counts[table] += len(changed)
                 if changed and not self._dry_run:
                     self._write(table, keys, changed)
@@ -90,10 +91,13 @@ class Sweep:
             sql = f"SELECT {order}, * FROM {table} WHERE {where} ORDER BY {order} LIMIT {limit}"
             cursor = self._db.run(sql, *last)
             names = [*keys, *(column[0] for column in cursor.description[len(keys) :])]
-            if not (rows := [dict(zip(names, row, strict=True)) for row in cursor]):
+            if not (batch := [dict(zip(names, row, strict=True)) for row in cursor]):
                 return
-            where, last = f"({order}) > ({', '.join('?' * len(keys))})", [rows[-1][k] for k in keys]
-            yield keys, rows
+            where, last = (
+                f"({order}) > ({', '.join('?' * len(keys))})",
+                [batch[-1][k] for k in keys],
+            )
+            yield keys, batch
 
     def _write(self, table: str, keys: list[str], changed: list[tuple[Row, Row | None]]) -> None:
         self._store.ruled_out.add("record", {row["uuid"] for row, _ in changed if "uuid" in row})
@@ -187,7 +191,9 @@ class Sweep:
             if cited := each.get("evidence"):
                 each["evidence"] = [quote for quote in cited if self._other(quote)]
                 goes |= bool(target.session and not each["evidence"])
-            goes |= (row["project"], each.get("lesson")) in target.items
+            if against := each.get("intent", {}).get("against"):
+                each["intent"]["against"] = [quote for quote in against if self._other(quote)]
+            goes |= (row["project"], each.get("intent", {}).get("lesson")) in target.items
         new = row | {"suggestions": to_json(suggestions)}
         if any(project in (row["project"], "global") for project, _ in target.items):
             goes |= target.echoes.within(new["suggestions"])
@@ -195,6 +201,10 @@ class Sweep:
             return row if suggestions == msgspec.json.decode(row["suggestions"]) else new
         self._proposals.add(row["id"])
         return None
+
+    def _row_snapshot(self, row: Row) -> Row | None:
+        copies = filter(None, (rows.decode(row["before"]), rows.decode(row["after"])))
+        return row if all(map(self._other, copies)) else None
 
     def _attempt(self, row: Row) -> Row:
         return row | {"detail": GONE} if self._echoes.within(row["detail"]) else row

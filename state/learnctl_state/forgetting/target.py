@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learnctl_learning.forgetting.words import Words
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.mistakes.recall import Fix
 from learnctl_protocol.errors import Refusal
@@ -29,7 +30,7 @@ class Target:
     """They go from logs, proposals and the history of changes."""
     session: str = ""
     fix: Fix | None = None
-    items: set[tuple[str, str]] = field(default_factory=set)
+    items: set[ItemId] = field(default_factory=set)
     """Lessons, drafts and fixes, as evidence and deliveries name them."""
     paths: set[Path] = field(default_factory=set)
     """Library files that go whole, with their earlier versions."""
@@ -45,10 +46,10 @@ class Target:
     def take(self, store: Store, stored: Stored) -> None:
         """Add a lesson."""
         project, lesson = stored.project, stored.lesson
-        if (project, lesson.id) not in self.items:
+        if stored.item not in self.items:
             home = Projects(store).get(project).name
             self.named.append(f"{lesson.kind} {lesson.id} ({home}): {lesson.line}")
-        self.items.add((project, lesson.id))
+        self.items.add(stored.item)
         self.paths.update(lessons.paths_of(store, project, lesson.id))
         self.echoes |= _telling(lesson.id, lesson.text)
         if not self.session:  # another session may teach it again
@@ -74,8 +75,8 @@ class Target:
 
     def cited_by(self, project: str, lesson: Lesson) -> set[str]:
         """Which of the ids in another lesson's header are those of lessons that go."""
-        cited = {name: name.rpartition("/") for name in (*lesson.merged, lesson.superseded_by)}
-        return {n for n, (p, _, item) in cited.items() if (p or project, item) in self.items}
+        cited = (*lesson.merged, lesson.superseded_by)
+        return {name for name in cited if ItemId.cited(name, project) in self.items}
 
 
 def of_lesson(store: Store, stored: Stored) -> Target:
@@ -85,7 +86,7 @@ def of_lesson(store: Store, stored: Stored) -> Target:
         for each in lessons.select(store, "project = ? AND id = ?", project, item):
             target.take(store, each)
             target.words |= _telling(*{each.lesson.text, each.lesson.line})
-        target.items.add((project, item))
+        target.items.add(ItemId(project, item))
     cited = evidence.of(store, stored.project, stored.lesson)
     target.records = {each.uuid for each in cited} | remembered.records(store, cited)
     target.quotes = _telling(*{each.quote for each in cited if each.speaker == "user"})
@@ -96,7 +97,7 @@ def of_fix(store: Store, fix: Fix) -> Target:
     return Target(
         quotes=Words({sighting.summary for sighting in fix.sightings}),
         fix=fix,
-        items={(fix.project, fix.id)},
+        items={ItemId(fix.project, fix.id)},
         paths={fixes.approval_path(store, fix.project, fix.id)},
         records={sighting.uuid for sighting in fix.sightings},
         fingerprints={fix.fingerprint},

@@ -10,7 +10,7 @@ Rules that this module keeps:
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from typing import NamedTuple
 from learnctl_learning.diffs import unified
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import LINK, FileState, read_state
+from learnctl_state.history.effects import Effect
 from learnctl_state.store import Store
 
 
@@ -37,9 +38,11 @@ class Changes:
     ) -> None:
         """Nothing under `protect` can be written. With a `base`, these changes follow those."""
         self.store = store
-        self.effects: list[Callable[[], object]] = []
+        self.effects: list[Effect] = []
         self.fingerprints: list[str] = []
         """What is ruled out if the person undoes these changes."""
+        self.rules_out: list[str] = []
+        """What is ruled out for as long as they stand."""
         self.report: list[str] = []
         """What they do, in lines for a person."""
         self._base = base
@@ -114,9 +117,12 @@ class Changes:
         """Take over changes that passed the rules when they were first staged."""
         self._files.update((change.path, change) for change in files)
 
-    def then(self, effect: Callable[[], object]) -> None:
-        """Run a database write in the transaction that commits these changes."""
-        self.effects.append(effect)
+    def take(self, later: "Changes") -> None:
+        """Take over the files of changes that had these as their `base`."""
+        self._allowed |= later._allowed
+        for path, before, after in later._files.values():
+            first = self._files.get(path)
+            self._files[path] = FileChange(path, first.before if first else before, after)
 
     def _key(self, path: Path) -> Path:
         located = _located(path)

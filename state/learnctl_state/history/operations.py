@@ -4,7 +4,7 @@ An operation is applied in three steps, and a crash after any of them is safe:
 
 1. Its row and snapshots are committed, marked as not applied.
 2. Its files are written, each atomically.
-3. One transaction marks it applied and runs its effects, such as moving a pass's offset.
+3. One transaction marks it applied and applies its effects, such as moving a pass's offset.
 
 `recover` puts the files of an operation that never reached step 3 back as they were. No offset
 moved, so the work is simply done again.
@@ -12,6 +12,7 @@ moved, so the work is simply done again.
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 
 import msgspec
@@ -19,7 +20,7 @@ import msgspec
 from learnctl_protocol.errors import Refusal
 from learnctl_state.database import to_json
 from learnctl_state.files import read_state, sync_folders, temporary, write_state
-from learnctl_state.history import snapshots
+from learnctl_state.history import rows, snapshots
 from learnctl_state.history.changes import Changes, FileChange
 from learnctl_state.store import Store
 
@@ -39,6 +40,7 @@ class Operation(msgspec.Struct):
     summary: str
     report: list[str]
     fingerprints: list[str]
+    rules_out: list[str]
     folders: list[str]
     undoes: int | None
     undone_by: int | None
@@ -47,13 +49,15 @@ class Operation(msgspec.Struct):
 def apply(
     changes: Changes, actor: str, project: str, summary: str, *, undoes: Operation | None = None
 ) -> int | None:
-    """Returns the operation's id, or None if there were effects but no file to change."""
+    """Returns the operation's id, or None if there was nothing that a person could undo."""
     store = changes.store
     files = [change for change in changes.files if read_state(change.path) != change.after]
-    if not files:
+    if not (files or undoes or any(effect.stands_alone for effect in changes.effects)):
         with store.db.transaction():
             for effect in changes.effects:
-                effect()
+                effect.apply(store)
+            _rule(changes)
+        store.changed([])
         return None
     refuse_if_changed(files, "Nothing was written.")
     created = {str(f) for c in files if c.after for f in c.path.parents if not f.exists()}
@@ -66,6 +70,7 @@ def apply(
             summary=summary,
             report=to_json(changes.report),
             fingerprints=to_json(changes.fingerprints),
+            rules_out=to_json(changes.rules_out),
             folders=to_json(sorted(created)),
             applied=False,
             undoes=undoes.id if undoes else None,
@@ -76,7 +81,13 @@ def apply(
         with store.db.transaction(durable=True):
             store.db.run("UPDATE operations SET applied = 1 WHERE id = ?", operation)
             for effect in changes.effects:
-                effect()
+                with rows.recording(store.db, effect.tables(store)) as changed:
+                    effect.apply(store)
+                rows.save(store, operation, changed)
+            for depth, link in enumerate(_chain(store, undoes)):
+                sql = "UPDATE operations SET undone_by = ? WHERE id = ?"
+                store.db.run(sql, None if depth % 2 else operation, link.id)
+            _rule(changes)
     except Exception:
         recover(store)
         raise
@@ -85,34 +96,42 @@ def apply(
 
 
 def undo(store: Store, operation: Operation) -> int | None:
-    """Restore the bytes, as a new operation. Undoing that one is a redo."""
+    """Put its files and rows back, as a new operation. Undoing that one is a redo.
+
+    A file that the person has deleted since stays deleted.
+    """
     if operation.undone_by:
         raise Refusal(
             f"Operation {operation.id} is already undone.",
             f"`learnctl undo {operation.undone_by}` applies it again.",
         )
     files = [_reversed(c) for c in snapshots.load(store, "operation", operation.id)]
-    if not files:
-        raise Refusal(f"What operation {operation.id} changed was forgotten, which is final.")
-    refuse_if_changed(files, "Undo the later change first, or edit the file yourself.")
-    if all(read_state(change.path) == change.after for change in files):
-        raise Refusal(f"The files are already as they were before operation {operation.id}.")
-    chain = [operation]
-    while chain[-1].undoes:
-        chain.append(get(store, chain[-1].undoes))
-    first, redo = chain[-1], len(chain) % 2 == 0
-
-    def mark() -> None:
-        latest = store.db.value("SELECT max(id) FROM operations")
-        for depth, link in enumerate(chain):
-            undone_by = None if depth % 2 else latest
-            store.db.run("UPDATE operations SET undone_by = ? WHERE id = ?", undone_by, link.id)
-        (store.ruled_out.remove if redo else store.ruled_out.add)("item", first.fingerprints)
-
+    changed_rows = rows.load(store, operation.id)
+    if not (files or changed_rows):
+        raise Refusal(
+            f"What operation {operation.id} changed was forgotten, deleted by hand or has aged"
+            " out, which is final."
+        )
+    gone = [change for change in files if change.before and not read_state(change.path)]
+    deleted = [change for change in gone if snapshots.last_left(store, change.path)]
+    files = [change for change in files if change not in deleted]
+    hint = "Undo the later change first, or edit the file yourself."
+    if earlier := last_undoable(store, [operation.project], before=operation.id):
+        hint += f" `learnctl undo {earlier.id}` undoes the operation before it."
+    refuse_if_changed(files, hint)
+    if gone != deleted and all(read_state(change.path) == change.after for change in files):
+        raise Conflict(f"A later operation removed what operation {operation.id} wrote.", hint)
     changes = Changes(store)
     changes.restore(files)
-    changes.then(mark)
-    summary = f"{'Redo' if redo else 'Undo'} {first.id}: {first.summary}"
+    changes.effects.append(rows.Revert(changed_rows))
+    changes.report = [f"{change.path} was deleted by hand, and stays so." for change in deleted]
+    chain = _chain(store, operation)
+    first, verb = chain[-1], "Undo" if len(chain) % 2 else "Redo"
+    if verb == "Redo":
+        changes.fingerprints, changes.rules_out = first.fingerprints, first.rules_out
+    else:
+        changes.fingerprints, changes.rules_out = first.rules_out, first.fingerprints
+    summary = f"{verb} {first.id}: {first.summary}"
     return apply(changes, USER, operation.project, summary, undoes=operation)
 
 
@@ -151,12 +170,17 @@ def history(store: Store, projects: Sequence[str] | None, limit: int) -> list[Op
     return _select(store, f"{_IN_PROJECTS} ORDER BY id DESC LIMIT ?2", to_json(projects), limit)
 
 
-def last_undoable(store: Store, projects: Sequence[str] | None) -> Operation | None:
+def last_undoable(
+    store: Store, projects: Sequence[str] | None, *, before: float = inf
+) -> Operation | None:
     """Undos are passed over, so that repeating `undo` walks back through the history."""
-    where = f"{_IN_PROJECTS} AND undoes IS NULL AND undone_by IS NULL"
-    kept = "EXISTS (SELECT 1 FROM snapshots WHERE operation = operations.id)"
-    found = _select(store, f"{where} AND {kept} ORDER BY id DESC LIMIT 1", to_json(projects))
-    return found[0] if found else None
+    where = f"""
+        {_IN_PROJECTS} AND id < ?2 AND undoes IS NULL AND undone_by IS NULL AND (
+            EXISTS (SELECT 1 FROM snapshots WHERE operation = operations.id)
+            OR EXISTS (SELECT 1 FROM row_snapshots WHERE operation = operations.id))
+        ORDER BY id DESC LIMIT 1
+    """
+    return next(iter(_select(store, where, to_json(projects), before)), None)
 
 
 def touching(store: Store, paths: Iterable[Path]) -> list[Operation]:
@@ -172,10 +196,23 @@ def _select(store: Store, where: str, *params: object) -> list[Operation]:
     row = (
         "json_object('id', id, 'at', at, 'actor', actor, 'project', project, 'summary', summary,"
         " 'report', json(report), 'fingerprints', json(fingerprints), 'folders', json(folders),"
-        " 'undoes', undoes, 'undone_by', undone_by)"
+        " 'rules_out', json(rules_out), 'undoes', undoes, 'undone_by', undone_by)"
     )
-    rows = store.db.column(f"SELECT {row} FROM operations WHERE {where}", *params)
-    return [msgspec.json.decode(data, type=Operation) for data in rows]
+    found = store.db.column(f"SELECT {row} FROM operations WHERE {where}", *params)
+    return [msgspec.json.decode(data, type=Operation) for data in found]
+
+
+def _chain(store: Store, operation: Operation | None) -> list[Operation]:
+    """An operation, the one that it undoes, and so on back to the first."""
+    chain = [operation] if operation else []
+    while chain and chain[-1].undoes:
+        chain.append(get(store, chain[-1].undoes))
+    return chain
+
+
+def _rule(changes: Changes) -> None:
+    changes.store.ruled_out.remove("item", set(changes.fingerprints) - set(changes.rules_out))
+    changes.store.ruled_out.add("item", changes.rules_out)
 
 
 def _reversed(change: FileChange) -> FileChange:

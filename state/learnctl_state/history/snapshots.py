@@ -36,6 +36,16 @@ def paths(store: Store, owner: Owner, owner_id: int) -> list[str]:
     return store.db.column(f"SELECT path FROM snapshots WHERE {owner} = ? ORDER BY rowid", owner_id)
 
 
+def last_left(store: Store, path: Path) -> FileState | None:
+    """A file as the latest operation on it left it. None if that removed it, or there was none."""
+    sql = (
+        "SELECT after, after_mode FROM snapshots WHERE path = ? AND operation"
+        " ORDER BY operation DESC LIMIT 1"
+    )
+    row = store.db.run(sql, str(path)).fetchone()
+    return _state(*row) if row else None
+
+
 def drop(store: Store, owner: Owner, owner_id: int) -> None:
     store.db.run(f"DELETE FROM snapshots WHERE {owner} = ?", owner_id)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from learnctl_learning.items import ItemId
 from learnctl_protocol.messages.outcomes import Deliveries
 from learnctl_state.database import to_json
 from learnctl_state.store import Store
@@ -10,8 +11,7 @@ from learnctl_state.store import Store
 Channel = Literal["briefing", "prompt", "failure", "skill"]
 
 
-def record(store: Store, session: str, channel: Channel, items: Iterable[tuple[str, str]]) -> None:
-    """Each item is its project and its id."""
+def record(store: Store, session: str, channel: Channel, items: Iterable[ItemId]) -> None:
     now = store.clock()
     with store.db.transaction():
         store.db.run_many(
@@ -20,11 +20,12 @@ def record(store: Store, session: str, channel: Channel, items: Iterable[tuple[s
         )
 
 
-def given(store: Store, session: str) -> set[tuple[str, str]]:
-    return set(store.db.run("SELECT project, item FROM deliveries WHERE session = ?", session))
+def given(store: Store, session: str) -> set[ItemId]:
+    sql = "SELECT project, item FROM deliveries WHERE session = ?"
+    return {ItemId(*row) for row in store.db.run(sql, session)}
 
 
-def of(store: Store, items: Sequence[tuple[str, str]]) -> list[Deliveries]:
+def of(store: Store, items: Sequence[ItemId]) -> list[Deliveries]:
     """By channel, for these items together."""
     sql = (
         "SELECT channel, count(DISTINCT session) AS sessions, min(at) AS first_at,"

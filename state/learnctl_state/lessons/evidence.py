@@ -1,36 +1,50 @@
 """The verified quotes for and against a lesson. They outlive the turns that they came from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.transcripts.evidence import Evidence
+from learnctl_state.history.effects import Effect
 from learnctl_state.store import Store
 
 
-def add(
-    store: Store, project: str, item: str, evidence: Iterable[Evidence], *, against: bool = False
-) -> None:
-    store.db.run_many(
-        "INSERT OR IGNORE INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            (project, item, against, e.quote, e.speaker, e.session, e.uuid, e.at, e.branch)
-            for e in evidence
-        ),
-    )
+@dataclass(frozen=True)
+class Cite(Effect):
+    item: ItemId
+    quotes: Sequence[Evidence]
+    against: bool = False
+
+    @property
+    def stands_alone(self) -> bool:
+        """One more sighting is no change to speak of. A contradiction takes a lesson away."""
+        return self.against and bool(self.quotes)
+
+    def tables(self, store: Store) -> Sequence[str]:
+        return ["evidence"]
+
+    def apply(self, store: Store) -> None:
+        store.db.run_many(
+            "INSERT OR IGNORE INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (*self.item, self.against, e.quote, e.speaker, e.session, e.uuid, e.at, e.branch)
+                for e in self.quotes
+            ),
+        )
 
 
-def owners(project: str, lesson: Lesson) -> list[tuple[str, str]]:
-    """The project and id of a lesson, and of each lesson that was merged into it."""
-    merged = (name.rpartition("/") for name in lesson.merged)
-    return [(project, lesson.id), *((other or project, item) for other, _, item in merged)]
+def owners(project: str, lesson: Lesson) -> list[ItemId]:
+    """A lesson, and each lesson or draft that was merged into it."""
+    return [ItemId(project, lesson.id), *(ItemId.cited(name, project) for name in lesson.merged)]
 
 
 def of(store: Store, project: str, lesson: Lesson, *, against: bool = False) -> list[Evidence]:
+    return of_items(store, owners(project, lesson), against=against)
+
+
+def of_items(store: Store, items: Iterable[ItemId], *, against: bool = False) -> list[Evidence]:
     """The oldest first."""
     sql = "SELECT * FROM evidence WHERE project = ? AND item = ? AND against = ?"
-    found = {
-        item
-        for owner in owners(project, lesson)
-        for item in store.db.rows(Evidence, sql, *owner, against)
-    }
-    return sorted(found, key=lambda item: (item.at, item.quote))
+    found = {quote for item in items for quote in store.db.rows(Evidence, sql, *item, against)}
+    return sorted(found, key=lambda quote: (quote.at, quote.quote))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.findings import Finding, Known
 from learnctl_learning.lessons.lesson import RETIRED, Lesson
 from learnctl_learning.lessons.similarity import are_opposed, share_a_subject
@@ -11,9 +12,12 @@ from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_state.clock import local_day
 from learnctl_state.database import to_json
 from learnctl_state.history.changes import Changes
-from learnctl_state.lessons import evidence, lesson_index, lessons
-from learnctl_state.review import proposals
-from learnctl_state.review.proposals import Suggestion
+from learnctl_state.lessons import evidence, lessons
+from learnctl_state.lessons.evidence import Cite
+from learnctl_state.lessons.intents import RewordLesson, UseLesson
+from learnctl_state.review import submission
+from learnctl_state.review.intent import Intent
+from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
@@ -28,10 +32,7 @@ def stage(changes: Changes, settings: Settings, actor: str, project: str, findin
         return
     home, old = project, None
     if finding.known:
-        old = lessons.read(changes, project, finding.known.id)
-        if old is None or old.status in RETIRED:  # as it is once promoted
-            shared = lessons.read(changes, "global", finding.known.id)
-            home, old = ("global", shared) if shared else (project, old)
+        home, old = lessons.read_in_force(changes, project, finding.known.id)
     if old is None and (old := _twin(changes, project, finding)):
         finding = finding._replace(relation="same")
     new = finding.lesson
@@ -40,21 +41,10 @@ def stage(changes: Changes, settings: Settings, actor: str, project: str, findin
     elif old and finding.relation == "refines" and home == project:
         _refine(changes, settings, actor, project, old, finding)
     elif old and new.kind == "instinct" and not new.stated:
-        if home == project and not finding.doubt:
-            _weaken(changes, project, old, finding)
-        _add(changes, settings, actor, project, finding, None)
-    else:  # a global lesson is superseded in this project alone, by a retired copy that hides it
-        _add(changes, settings, actor, project, finding, old)
-
-
-def cite(
-    changes: Changes, project: str, item: str, quotes: Sequence[Evidence], *, against: bool = False
-) -> None:
-    def effect() -> None:
-        evidence.add(changes.store, project, item, quotes, against=against)
-        lesson_index.rate(changes.store, project, item)
-
-    changes.then(effect)
+        weakened = old if home == project and not finding.doubt else None
+        _add(changes, settings, actor, project, finding, weakened=weakened)
+    else:
+        _add(changes, settings, actor, project, finding, replaced=old)
 
 
 def _twin(changes: Changes, project: str, finding: Finding) -> Lesson | None:
@@ -78,16 +68,10 @@ def _twin(changes: Changes, project: str, finding: Finding) -> Lesson | None:
     return None
 
 
-def _weaken(changes: Changes, project: str, old: Lesson, finding: Finding) -> None:
-    said = [quote for quote in finding.evidence if quote.speaker == "user"]
-    cite(changes, project, old.id, said, against=True)
-    changes.report.append(f"Contradicted: {old.line}")
-
-
 def _confirm(
     changes: Changes, settings: Settings, actor: str, project: str, old: Lesson, finding: Finding
 ) -> None:
-    cite(changes, project, old.id, finding.evidence)
+    changes.effects.append(Cite(ItemId(project, old.id), finding.evidence))
     changes.report.append(f"Seen again: {old.line}")
     now_stated = finding.lesson.stated and not old.stated
     if not finding.doubt and (now_stated or old.status != "active"):
@@ -104,15 +88,16 @@ def _refine(
     finding: Finding,
 ) -> None:
     new = finding.lesson
-    refined = replace(old, status="active", stated=old.stated or new.stated, superseded_by="")
-    refined = replace(refined, text=new.text, trigger=new.trigger, key=new.key or old.key)
+    text, trigger = new.text, new.trigger
     if (old.kind, new.kind) == ("fact", "instinct"):
-        refined = replace(refined, text=new.line, trigger="")
-    elif not new.trigger and old.status == "active":
-        refined = replace(refined, trigger=old.trigger)
-    cite(changes, project, old.id, finding.evidence)
-    suggestion = _suggestion(actor, project, refined, finding, f"Update {old.kind}")
-    proposals.submit(changes, settings, suggestion, lambda c: lessons.stage(c, project, refined))
+        text, trigger = new.line, ""
+    elif not trigger and old.status == "active":
+        trigger = old.trigger
+    intent = RewordLesson(old.id, text, trigger, new.key, new.stated)
+    changes.effects.append(Cite(ItemId(project, old.id), finding.evidence))
+    verb = f"Update {old.kind}"
+    suggestion = _suggestion(intent, actor, project, intent.applied_to(old), finding, verb)
+    submission.submit(changes, settings, suggestion)
 
 
 def _add(
@@ -121,14 +106,16 @@ def _add(
     actor: str,
     project: str,
     finding: Finding,
-    replaced: Lesson | None,
+    *,
+    replaced: Lesson | None = None,
+    weakened: Lesson | None = None,
 ) -> None:
     lesson = replace(
         finding.lesson,
         id=lessons.free_id(changes, project, finding.lesson.id),
         created=local_day(changes.store.clock()),
     )
-    cite(changes, project, lesson.id, finding.evidence)
+    changes.effects.append(Cite(ItemId(project, lesson.id), finding.evidence))
     if replaced and _latest(finding.evidence) < _latest(
         evidence.of(changes.store, project, replaced)
     ):
@@ -138,25 +125,27 @@ def _add(
         )
         changes.report.append(f"Already superseded: {lesson.line}")
         return
-
-    def activate(staged: Changes) -> None:
-        lessons.stage(staged, project, lesson)
-        if replaced:
-            old = replace(replaced, status="superseded", superseded_by=lesson.id)
-            lessons.stage(staged, project, old)
-
-    verb = f"Replace {replaced.id} with" if replaced else f"New {lesson.kind}"
-    suggestion = _suggestion(actor, project, lesson, finding, verb)
-    if not proposals.is_direct(settings, suggestion):
-        lessons.stage(changes, project, replace(lesson, status="pending"))
+    intent, verb = UseLesson(lesson.id), f"New {lesson.kind}"
+    if replaced:
+        intent, verb = UseLesson(lesson.id, replaces=replaced.id), f"Replace {replaced.id} with"
+    elif weakened:
+        said = [quote for quote in finding.evidence if quote.speaker == "user"]
+        intent = UseLesson(lesson.id, contradicts=weakened.id, against=said)
+    suggestion = _suggestion(intent, actor, project, lesson, finding, verb)
+    if weakened:
+        suggestion = replace(suggestion, reason=f"It contradicts: {weakened.line}")
+    lessons.stage(changes, project, replace(lesson, status="pending"))
+    if submission.submit(changes, settings, suggestion) == "queued":
         changes.fingerprints.append(lesson.fingerprint)
-    proposals.submit(changes, settings, suggestion, activate)
+    elif weakened:
+        changes.report.append(f"Contradicted: {weakened.line}")
 
 
 def _suggestion(
-    actor: str, project: str, lesson: Lesson, finding: Finding, verb: str
+    intent: Intent, actor: str, project: str, lesson: Lesson, finding: Finding, verb: str
 ) -> Suggestion:
     return Suggestion(
+        intent=intent,
         kind="lesson",
         actor=actor,
         project=project,
@@ -165,7 +154,6 @@ def _suggestion(
         fingerprint=lesson.fingerprint,
         evidence=finding.evidence,
         doubt=finding.doubt,
-        lesson=lesson.id,
     )
 
 

@@ -79,8 +79,15 @@ def refresh(store: Store, paths: Iterable[Path]) -> None:
                 _index(store, project, path, weeks[project])
 
 
+def follow(store: Store, written: Iterable[Path]) -> None:
+    """After a change: index its files, and rate the lessons whose evidence it changed."""
+    marked = store.db.column("SELECT path FROM lessons WHERE mtime = 0")
+    if paths := dict.fromkeys([*written, *map(Path, marked)]):
+        refresh(store, paths)
+
+
 def rate(store: Store, project: str, lesson_id: str) -> None:
-    """Work out a lesson's standing again, after its evidence has changed."""
+    """Work out a lesson's standing again, from its evidence and its lift."""
     refresh(store, lessons.paths_of(store, project, lesson_id))
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import lesson_file
 from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.lessons.confidence import Standing
@@ -31,6 +32,10 @@ class Stored(NamedTuple):
     lesson: Lesson
     standing: Standing
     path: Path
+
+    @property
+    def item(self) -> ItemId:
+        return ItemId(self.project, self.lesson.id)
 
 
 def select(store: Store, where: str, *params: object) -> list[Stored]:
@@ -116,6 +121,20 @@ def read(changes: Changes, project: str, lesson_id: str) -> Lesson | None:
         if (data := changes.read(path)) is not None:
             return parse(data, path)
     return None
+
+
+def read_in_force(changes: Changes, project: str, lesson_id: str) -> tuple[str, Lesson | None]:
+    """Whose it is, and the project's own lesson or, if that is gone or retired, the global one."""
+    own = read(changes, project, lesson_id)
+    if (own is None or own.status in RETIRED) and (shared := read(changes, "global", lesson_id)):
+        return "global", shared
+    return project, own
+
+
+def pending(store: Store, project: str) -> list[str]:
+    """The ids of those that wait for review, the oldest first."""
+    sql = "SELECT id FROM lessons WHERE project = ? AND status = 'pending' ORDER BY mtime, id"
+    return store.db.column(sql, project)
 
 
 def stage(changes: Changes, project: str, lesson: Lesson) -> None:

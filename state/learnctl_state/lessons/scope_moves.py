@@ -54,7 +54,7 @@ def move(changes: Changes, stored: Stored, project: str) -> Lesson:
     """It joins a lesson there that has its id and its words. The original is archived."""
     lesson = lessons.read(changes, stored.project, stored.lesson.id) or stored.lesson
     there = lessons.read(changes, project, lesson.id)
-    sources = ["/".join(owner) for owner in evidence.owners(stored.project, lesson)]
+    sources = [owner.reference for owner in evidence.owners(stored.project, lesson)]
     if there and there.fingerprint == lesson.fingerprint:
         moved = replace(
             there,

@@ -18,8 +18,9 @@ from learnctl_state.database import to_json
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects.resolver import Project
-from learnctl_state.review import proposals
-from learnctl_state.review.proposals import Suggestion
+from learnctl_state.review import submission
+from learnctl_state.review.intent import Prepared
+from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.settings import Settings
 from learnctl_state.signals import sightings
 from learnctl_state.store import Store
@@ -80,6 +81,7 @@ def propose(store: Store, settings: Settings, fix: Fix) -> None:
     path = approval_path(store, fix.project, fix.id)
     words = inert_line(fix.shown.summary)
     suggestion = Suggestion(
+        intent=Prepared(editable=False),  # its approval holds for these very words
         kind="lesson",
         actor=ACTOR,
         project=fix.project,
@@ -94,7 +96,7 @@ def propose(store: Store, settings: Settings, fix: Fix) -> None:
         doubt=fix.key.risk and f"It {fix.key.risk}.",
     )
     changes = Changes(store)
-    proposals.submit(changes, settings, suggestion, lambda to: to.write(path, f"{words}\n"))
+    submission.submit(changes, settings, suggestion, lambda to: to.write(path, f"{words}\n"))
     operations.apply(changes, ACTOR, fix.project, suggestion.title)
 
 

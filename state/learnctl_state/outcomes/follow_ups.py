@@ -1,19 +1,37 @@
 """The proposals that outcomes lead to. Each is made once for one wording or version."""
 
+from dataclasses import dataclass
+
+from learnctl_learning.items import ItemId
 from learnctl_learning.text import clip, fingerprint
 from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
+from learnctl_state.history.effects import Bookkeeping
+from learnctl_state.lessons import evidence
+from learnctl_state.lessons.intents import UseLesson
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.outcomes.skills import Update
-from learnctl_state.review import promotion, proposals
-from learnctl_state.review.proposals import Stage, Suggestion
+from learnctl_state.review import held, proposals, submission
+from learnctl_state.review.intent import Prepared
+from learnctl_state.review.submission import Stage
+from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 ACTOR = "outcomes"
 
 _OBSERVED = "This is an observation, not an experiment."
+
+
+@dataclass(frozen=True)
+class _Proposed(Bookkeeping):
+    item: ItemId
+    version: str
+
+    def apply(self, store: Store) -> None:
+        sql = "INSERT INTO follow_ups VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET version = ?3"
+        store.db.run(sql, *self.item, self.version)
 
 
 def for_lesson(store: Store, settings: Settings, stored: Stored, outcome: Outcome) -> None:
@@ -23,8 +41,9 @@ def for_lesson(store: Store, settings: Settings, stored: Stored, outcome: Outcom
     if outcome.verdict != "recurs" or stored.standing.why_not:
         _withdraw(store, project, target)
         return
-    backing = promotion.of_lesson(store, project, lesson)
+    quotes = evidence.of(store, project, lesson)
     suggestion = Suggestion(
+        intent=UseLesson(lesson.id, "claude-md"),
         kind="instruction",
         actor=ACTOR,
         project=project,
@@ -34,12 +53,10 @@ def for_lesson(store: Store, settings: Settings, stored: Stored, outcome: Outcom
         reason=f"The agent was told this, and you still corrected it in {after.came_back} of"
         f" {after.could_have} {outcome.among}. {_OBSERVED} To try other words instead, edit"
         f" {stored.path}: the count then starts again.",
-        evidence=backing.evidence[-3:],
-        doubt=backing.doubt,
-        lesson=lesson.id,
-        to="claude-md",
+        evidence=quotes[-3:],
+        doubt=held.doubt_of(quotes),
     )
-    _once(store, settings, lesson.id, suggestion, lambda to: promotion.stage(to, suggestion))
+    _once(store, settings, stored.item, suggestion)
 
 
 def for_skill(store: Store, settings: Settings, name: str, update: Update) -> None:
@@ -49,6 +66,7 @@ def for_skill(store: Store, settings: Settings, name: str, update: Update) -> No
     if outcome.verdict != "worse":
         return
     suggestion = Suggestion(
+        intent=Prepared(name),
         kind="judgement",
         actor=ACTOR,
         project=update.project,
@@ -58,14 +76,13 @@ def for_skill(store: Store, settings: Settings, name: str, update: Update) -> No
         reason=f"Since operation {operation.id} ({operation.summary}), you corrected the agent in"
         f" {after.came_back} of {after.could_have} {outcome.among}. Before, it was"
         f" {before.came_back} of {before.could_have}. {_OBSERVED}",
-        skill=name,
     )
 
     def revert(changes: Changes) -> None:
         for change in update.files:
             changes.put(change.path, change.before)
 
-    _once(store, settings, f"skill {name}", suggestion, revert)
+    _once(store, settings, ItemId.skill(update.project, name), suggestion, revert)
 
 
 def reworded_at(store: Store, stored: Stored) -> float:
@@ -81,19 +98,21 @@ def reworded_at(store: Store, stored: Stored) -> float:
 
 
 def _once(
-    store: Store, settings: Settings, item: str, suggestion: Suggestion, stage: Stage
+    store: Store,
+    settings: Settings,
+    item: ItemId,
+    suggestion: Suggestion,
+    prepare: Stage | None = None,
 ) -> None:
-    row = (suggestion.project, item, suggestion.fingerprint)
+    row = (*item, suggestion.fingerprint)
     if store.db.value("SELECT 1 FROM follow_ups WHERE (project, item, version) = (?, ?, ?)", *row):
         return
     changes = Changes(store)
-    proposals.submit(changes, settings, suggestion, stage)
-    sql = "INSERT INTO follow_ups VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET version = ?3"
-    changes.then(lambda: store.db.run(sql, *row))
+    submission.submit(changes, settings, suggestion, prepare)
+    changes.effects.append(_Proposed(item, suggestion.fingerprint))
     operations.apply(changes, ACTOR, suggestion.project, suggestion.title)
 
 
 def _withdraw(store: Store, project: str, target: str) -> None:
-    where = f"{proposals.OPEN} AND project = ? AND target = ?"
-    for proposal in proposals.select(store, where, project, target):
+    for proposal in proposals.open_for(store, project, target):
         proposals.move(store, proposal, "withdrawn")

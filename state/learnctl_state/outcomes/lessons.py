@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from math import inf
 
+from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import RETIRED, Lesson
 from learnctl_learning.mistakes.recall import Fix
 from learnctl_learning.outcomes import verdicts
@@ -108,7 +109,7 @@ def overturned_by(store: Store, stored: Stored) -> Stored | None:
     """Its successor, unless it was merged into that one and lives on there."""
     project, lesson = stored.project, stored.lesson
     heir = lessons.get(store, project, lesson.superseded_by)
-    return None if heir and (project, lesson.id) in evidence.owners(project, heir.lesson) else heir
+    return None if heir and stored.item in evidence.owners(project, heir.lesson) else heir
 
 
 def followed(store: Store, project: str) -> Iterator[Stored]:
@@ -124,14 +125,14 @@ def of_fix(history: History, fix: Fix) -> Outcome:
     """A hint comes only once the command has failed, so only the briefing can prevent that."""
     came_back, could_have = fixes.recurrence(history.store, fix)
     found = {s: (history.began[s], came_back.get(s)) for s in could_have if s in history.began}
-    told = _told(history.store, [(fix.project, fix.id)], "channel = 'briefing'")
+    told = _told(history.store, [ItemId(fix.project, fix.id)], "channel = 'briefing'")
     before, after = _split(found, told, 0)
     programs = {each.commands.program for each in fix.sightings if each.commands}
     return _outcome(_tally(found, before), _tally(found, after), programs, given=bool(told))
 
 
 def _was_just_overturned(store: Store, stored: Stored) -> bool:
-    last = max(_told(store, [(stored.project, stored.lesson.id)], "1").values(), default=0)
+    last = max(_told(store, [stored.item], "1").values(), default=0)
     return last > store.clock() - _OVERTURNED_DAYS * DAY and bool(overturned_by(store, stored))
 
 
@@ -153,7 +154,7 @@ def _occasions(history: History, lesson: Lesson, programs: set[str]) -> Occasion
     }
 
 
-def _told(store: Store, owners: list[tuple[str, str]], where: str) -> dict[str, float]:
+def _told(store: Store, owners: list[ItemId], where: str) -> dict[str, float]:
     """When each session was first told."""
     sql = f"SELECT at, session FROM deliveries WHERE project = ? AND item = ? AND {where}"
     rows = sorted((row for owner in owners for row in store.db.run(sql, *owner)), reverse=True)

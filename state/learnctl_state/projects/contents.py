@@ -1,17 +1,20 @@
 """Counting what a project holds, removing it, and merging it into another.
 
-Its files change by an operation, which can be undone. Its stored turns, and what was counted from
-them, are deleted or moved for good. Evidence stays, so that a lesson comes back as sure as it was.
+Its files, its stored turns and what was counted from them change in one operation, which can be
+undone. Evidence stays where it is, and a moved lesson cites it there.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from learnctl_learning.mistakes import recall
 from learnctl_protocol.messages.projects import ProjectView
 from learnctl_state.history.changes import Changes
+from learnctl_state.history.effects import Bookkeeping, Effect
 from learnctl_state.lessons import lessons, scope_moves
 from learnctl_state.mistakes import fixes
+from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import Project
 from learnctl_state.review import proposals
 from learnctl_state.store import Store
@@ -74,15 +77,15 @@ def is_empty(store: Store, project: Project) -> bool:
 def remove(changes: Changes, project: Project) -> None:
     for path in changes.tree(changes.store.folder(project.id)):
         changes.remove(path)
-    changes.then(lambda: _drop_rows(changes.store, project.id))
+    changes.effects.append(proposals.Withdraw(proposals.queued(changes.store, [project.id])))
+    changes.effects.append(_DropRows(project.id))
 
 
-def merge(changes: Changes, source: Project, target: Project) -> Iterator[Path | None]:
-    """Yields after each file: its path if it has to stay behind."""
-    store = changes.store
+def merge(changes: Changes, source: Project, target: Project) -> list[Path]:
+    """Returns the files that have to stay behind."""
+    store, left = changes.store, []
     for stored in lessons.listed(store, [source.id]):
         scope_moves.move(changes, stored, target.id)
-        yield None
     sql = "SELECT DISTINCT key FROM signals WHERE project = ? AND kind = 'fix'"
     marks = {
         recall.mark_of(source.id, key): recall.mark_of(target.id, key)
@@ -97,12 +100,18 @@ def merge(changes: Changes, source: Project, target: Project) -> Iterator[Path |
     for path in _live_files(changes, source.id):
         name = path.relative_to(here)
         name = name.with_stem(approvals[path]) if path in approvals else name
-        if _unit(name) not in taken:
+        if _unit(name) in taken:
+            left.append(path)
+        else:
             changes.move(path, there / name)
-        yield path if _unit(name) in taken else None
-    refused = [new for old, new in marks.items() if store.ruled_out.has("item", old)]
-    changes.then(lambda: store.ruled_out.add("item", refused))
-    changes.then(lambda: _move_rows(store, source.id, target.id))
+    changes.rules_out += [new for old, new in marks.items() if store.ruled_out.has("item", old)]
+    changes.effects += [
+        proposals.Withdraw(proposals.queued(store, [source.id])),
+        _MoveRows(source.id, target.id),
+        _DropRows(source.id),
+        Noted(target),
+    ]
+    return left
 
 
 def _live_files(changes: Changes, project: str) -> list[Path]:
@@ -117,23 +126,43 @@ def _unit(name: Path) -> str:
     return f"skill {name.parts[1].removesuffix('.md')}" if in_skill else str(name)
 
 
-def _move_rows(store: Store, source: str, target: str) -> None:
-    db = store.db
-    # A session in both has two offsets for each pass. It is read again, and still counts once.
-    sql = f"DELETE FROM offsets WHERE project IN (?1, ?2) AND session IN ({_SHARED_SESSIONS})"
-    for each in (sql, _JOIN_SESSIONS, _COPY_DRAFT_EVIDENCE):
-        db.run(each, source, target)
-    for table in (*_tables(store), "picked_up"):
-        db.run(f"UPDATE OR IGNORE {table} SET project = ?2 WHERE project = ?1", source, target)
-    _drop_rows(store, source)
+@dataclass(frozen=True)
+class Noted(Bookkeeping):
+    project: Project
+
+    def apply(self, store: Store) -> None:
+        Projects(store).note(self.project)
 
 
-def _drop_rows(store: Store, project: str) -> None:
-    for proposal in proposals.queued(store, [project]):
-        proposals.move(store, proposal, "withdrawn")
-    for table in _tables(store):
-        store.db.run(f"DELETE FROM {table} WHERE project = ?", project)
-    store.db.run("DELETE FROM projects WHERE id = ?", project)
+@dataclass(frozen=True)
+class _MoveRows(Effect):
+    source: str
+    target: str
+
+    def tables(self, store: Store) -> Sequence[str]:
+        return [*_tables(store), "picked_up", "evidence"]
+
+    def apply(self, store: Store) -> None:
+        # A session in both has two offsets for each pass. It is read again, and still counts once.
+        sql = f"DELETE FROM offsets WHERE project IN (?1, ?2) AND session IN ({_SHARED_SESSIONS})"
+        for each in (sql, _JOIN_SESSIONS, _COPY_DRAFT_EVIDENCE):
+            store.db.run(each, self.source, self.target)
+        for table in (*_tables(store), "picked_up"):
+            sql = f"UPDATE OR IGNORE {table} SET project = ?2 WHERE project = ?1"
+            store.db.run(sql, self.source, self.target)
+
+
+@dataclass(frozen=True)
+class _DropRows(Effect):
+    project: str
+
+    def tables(self, store: Store) -> Sequence[str]:
+        return [*_tables(store), "projects"]
+
+    def apply(self, store: Store) -> None:
+        for table in _tables(store):
+            store.db.run(f"DELETE FROM {table} WHERE project = ?", self.project)
+        store.db.run("DELETE FROM projects WHERE id = ?", self.project)
 
 
 def _tables(store: Store) -> list[str]:

@@ -12,13 +12,14 @@ from learnctl_learning.inert import inert, inert_line
 from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
 from learnctl_learning.review import instruction_edits
 from learnctl_learning.skills.authoring import append, compose, valid_name
-from learnctl_learning.text import clip, fingerprint, slug, utf16_length
+from learnctl_learning.text import clip, fingerprint, one_line, slug, utf16_length
 from learnctl_protocol.errors import Refusal
 from learnctl_state.clock import local_day
 from learnctl_state.history.changes import Changes
 from learnctl_state.hosts.claude_code import instructions
 from learnctl_state.hosts.claude_code.instructions import INDEX, INDEX_CHARACTERS, INDEX_LINES
 from learnctl_state.lessons import lessons
+from learnctl_state.lessons.lessons import Stored
 from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.skills import library
@@ -37,6 +38,10 @@ class Note(NamedTuple):
     cited_as: str = ""
     """The item that its evidence is kept under."""
 
+    @classmethod
+    def of(cls, name: str, text: str) -> "Note":
+        return cls(name, clip(one_line(text), 100), text)
+
 
 def named(name: str) -> Home:
     wanted = slug(name).replace("agents-md", "claude-md")
@@ -44,6 +49,13 @@ def named(name: str) -> Home:
         if wanted in (home, f"{home}s"):
             return home
     raise Refusal(f"There is no target {name}.", f"The targets: {', '.join(HOMES)}.")
+
+
+def suggested(stored: Stored) -> Home:
+    """A truth about the machine is private; a habit is a rule; the rest is for the whole team."""
+    if stored.lesson.expires and stored.project != GLOBAL.id:
+        return "auto-memory"
+    return "rule" if stored.lesson.trigger else "claude-md"
 
 
 def place(changes: Changes, project: str, home: Home, note: Note) -> None:

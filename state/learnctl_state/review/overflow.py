@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 from learnctl_protocol.messages.review import HeldView
 from learnctl_state.mistakes import fixes
-from learnctl_state.review import decisions, proposals, queue
+from learnctl_state.review import held, proposals, queue
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 
-def listed(store: Store, settings: Settings, project: str) -> Iterator[HeldView | None]:
-    """None stands for one that was looked at and left out, so that a caller can pause."""
-    for held in queue.unqueued(store, project):
-        now = held and queue.suggestion_for(store, held)
-        yield HeldView(held.id, held.kind, project, held.why, now.title) if held and now else None
+def listed(store: Store, settings: Settings, project: str) -> Iterator[HeldView]:
+    for item, title, reason in queue.unqueued(store, project):
+        yield HeldView(item.name, item.kind, project, reason, title)
     seen = {mark for each in proposals.queued(store, [project]) for mark in each.fingerprints}
     for proposal in reversed(proposals.lapsed(store, project)):
         mark = proposal.latest.fingerprint
@@ -21,10 +19,9 @@ def listed(store: Store, settings: Settings, project: str) -> Iterator[HeldView 
         if settled or proposal.latest.actor == fixes.ACTOR:
             continue
         seen.add(mark)
-        if not (decisions.is_held(store, proposal) or queue.is_spent(store, proposal)):
+        if not (held.behind(store, proposal) or queue.is_spent(store, proposal)):
             why = "expired" if proposal.state == "expired" else "no_room"
             yield HeldView(str(proposal.id), proposal.latest.kind, project, why, proposal.title)
-        yield None
     for fix in fixes.of(store, settings, project):
         if fix.state == "waiting" and fix.fingerprint not in seen:
             yield HeldView(fix.id, "fix", project, "not_recent", fix.shown.summary)

@@ -5,12 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from learnctl_learning.diffs import unified
-from learnctl_state.drafts import drafts
 from learnctl_state.files import FileState
 from learnctl_state.history import snapshots
-from learnctl_state.history.changes import Changes, FileChange
+from learnctl_state.history.changes import FileChange
 from learnctl_state.lessons import lessons
-from learnctl_state.review import promotion, proposals, queue
+from learnctl_state.review import held, proposals, queue
 from learnctl_state.review.proposals import Proposal
 from learnctl_state.store import Store
 
@@ -60,20 +59,20 @@ def _told(data: bytes | None, path: Path) -> bytes | None:
 
 def problem(store: Store, proposal: Proposal) -> str:
     """What a person should know is wrong with it, if anything is."""
-    if proposal.latest.draft:
-        draft = drafts.read(Changes(store), proposal.project, proposal.latest.draft)
-        if draft and draft.problem:
-            return f"The draft is flagged: {draft.problem}."
+    if item := held.behind(store, proposal):
+        if flaw := item.flaw():
+            return flaw
         try:
             if not proposals.files(store, proposal):
                 queue.staged(store, proposal.suggestions)
-        except queue.UNUSABLE as error:
+        except held.UNUSABLE as error:
             return str(error)
     if proposal.state == "stale":
         names = ", ".join(str(change.path) for change in proposals.changed(store, proposal)[:3])
         renew = f" `learnctl review renew {proposal.id}` works it out against the file as it is."
-        renewable = all(map(promotion.is_restageable, proposal.suggestions))
-        return f"{names} has changed since, so this cannot be approved.{renew * renewable}"
+        return (
+            f"{names} has changed since, so this cannot be approved.{renew * proposal.is_renewable}"
+        )
     return ""
 
 

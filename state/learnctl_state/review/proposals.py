@@ -1,35 +1,32 @@
-"""Changes that wait for a person, and the gate through which every pass makes a change.
+"""Changes that wait for a person: how they are stored, and the states that they go through.
 
 Rules that this module keeps:
 
 - A proposal holds each file as it found it and as it would leave it. While a file is otherwise,
   the proposal is stale, and cannot be approved.
-- Waiting proposals for one target merge under a new id, so that nobody approves by its old number
-  something that they have not seen.
 - The queue has a cap, and nothing stays in it past the expiry. What was rejected or undone is
   ruled out by its fingerprint.
 - A closed proposal keeps its files for a while, so that a person can bring back one that expired,
   was displaced, or that they rejected or undid.
 """
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
-from learnctl_learning.drafts.draft_file import Home
-from learnctl_learning.review.policy import ChangeKind, applies_directly
-from learnctl_learning.transcripts.evidence import Evidence
+from learnctl_learning.items import ItemId
 from learnctl_protocol.errors import Refusal
 from learnctl_state.clock import DAY
 from learnctl_state.database import to_json
 from learnctl_state.files import read_state
-from learnctl_state.history import operations, snapshots
-from learnctl_state.history.changes import Changes, FileChange
-from learnctl_state.scout.improvements import Improvement
-from learnctl_state.settings import Review, Settings
+from learnctl_state.history import snapshots
+from learnctl_state.history.changes import FileChange
+from learnctl_state.history.effects import Bookkeeping, Effect
+from learnctl_state.review import suggestion
+from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.settings import Review
 from learnctl_state.store import Store
 
 State = Literal[
@@ -42,8 +39,7 @@ State = Literal[
     "merged",  # into a newer one
     "withdrawn",  # what it was about is gone, or was done by other means
 ]
-Verdict = Literal["applied", "queued", "ruled_out"]
-Stage = Callable[[Changes], object]
+
 
 _ENDS: tuple[State, ...] = ("rejected", "expired", "displaced", "merged", "withdrawn")
 NEXT: dict[State, tuple[State, ...]] = {
@@ -53,42 +49,7 @@ NEXT: dict[State, tuple[State, ...]] = {
 """A state that is no key here is final: what is brought back gets a new number."""
 KEPT_DAYS = 30
 _KEPT: tuple[State, ...] = ("approved", "rejected", "expired", "displaced")
-OPEN = "state IN ('waiting', 'stale')"
-
-
-class Suggestion(Struct, frozen=True, omit_defaults=True):
-    kind: ChangeKind
-    actor: str
-    project: str
-    target: str
-    """What it changes, such as a path. Waiting proposals with one target merge."""
-    title: str
-    fingerprint: str
-    """Stays the same when the same thing is suggested again."""
-    reason: str = ""
-    evidence: Sequence[Evidence] = ()
-    doubt: str = ""
-    """From `Witness.doubt`. If set, it waits at any autonomy."""
-    lesson: str = ""
-    """The id of the lesson that it is about, if any."""
-    skill: str = ""
-    """The name of the skill that it is about, which may have an autonomy of its own."""
-    draft: str = ""
-    to: Home | None = None
-    """Where the draft, the lesson or the text is to be promoted."""
-    text: str = ""
-    replaces: str = ""
-    section: str = ""
-    """These three are an edit of an instruction file, from which it can be staged again."""
-    improvement: Improvement | None = None
-    """The same for an update of `skill`."""
-
-    @property
-    def item(self) -> str:
-        return self.draft or (self.lesson if self.kind == "lesson" else "")
-
-
-_SUGGESTIONS = msgspec.json.Decoder(list[Suggestion])
+_OPEN = "state IN ('waiting', 'stale')"
 
 
 class Proposal(Struct):
@@ -105,42 +66,50 @@ class Proposal(Struct):
         return self.suggestions[-1]
 
     @property
+    def is_open(self) -> bool:
+        return self.state in NEXT
+
+    @property
+    def is_renewable(self) -> bool:
+        return all(each.intent.renewable for each in self.suggestions)
+
+    @property
     def title(self) -> str:
-        return "; ".join(suggestion.title for suggestion in self.suggestions)
+        return "; ".join(each.title for each in self.suggestions)
 
     @property
     def fingerprints(self) -> list[str]:
-        return [suggestion.fingerprint for suggestion in self.suggestions]
+        return [each.fingerprint for each in self.suggestions]
 
 
-def is_direct(settings: Settings, suggestion: Suggestion) -> bool:
-    own = settings.skills.get(suggestion.skill)
-    return applies_directly(
-        suggestion.kind,
-        own.autonomy if own and own.autonomy else settings.autonomy,
-        doubted=bool(suggestion.doubt),
-        allow_instruction_edits=settings.allow_instruction_edits,
-    )
+@dataclass(frozen=True)
+class Close(Bookkeeping):
+    """A person's decision. After an undo, `review renew` brings the proposal back."""
+
+    proposal: Proposal
+    state: State
+
+    def apply(self, store: Store) -> None:
+        move(store, self.proposal, self.state)
 
 
-def submit(changes: Changes, settings: Settings, suggestion: Suggestion, stage: Stage) -> Verdict:
-    """Stage a change on `changes`, or have it filed as a proposal when they are committed.
+@dataclass(frozen=True)
+class Withdraw(Effect):
+    """They go with what they are about, and an undo brings them back with it."""
 
-    `stage` must read and write only through the `Changes` that it is given, and add no effects.
-    """
-    if changes.store.ruled_out.has("item", suggestion.fingerprint):
-        return "ruled_out"
-    if is_direct(settings, suggestion):
-        stage(changes)
-        changes.fingerprints.append(suggestion.fingerprint)
-        changes.report.append(suggestion.title)
-        return "applied"
-    trial = Changes(changes.store, base=changes)
-    stage(trial)  # so that it fails now, if it is going to
-    changes.then(lambda: _merge(changes, suggestion, stage, trial.files))
-    changes.then(lambda: trim(changes.store, settings.review))
-    changes.report.append(f"For review: {suggestion.title}")
-    return "queued"
+    proposals: Sequence[Proposal]
+
+    @property
+    def stands_alone(self) -> bool:
+        return bool(self.proposals)
+
+    def tables(self, store: Store) -> Sequence[str]:
+        return ["proposals"]
+
+    def apply(self, store: Store) -> None:
+        sql = f"UPDATE proposals SET state = 'withdrawn', kept_until = ? WHERE id = ? AND {_OPEN}"
+        for proposal in self.proposals:
+            store.db.run(sql, store.clock() + KEPT_DAYS * DAY, proposal.id)
 
 
 def add(store: Store, suggestions: Sequence[Suggestion], files: Sequence[FileChange]) -> Proposal:
@@ -153,7 +122,7 @@ def add(store: Store, suggestions: Sequence[Suggestion], files: Sequence[FileCha
             target=latest.target,
             state="waiting",
             suggestions=to_json(suggestions),
-            item=latest.item,
+            item=latest.item.key if latest.item and not latest.skill else "",
         )
         snapshots.save(store, "proposal", number, files)
     return get(store, number)
@@ -192,7 +161,7 @@ def reopen(store: Store, proposal: Proposal) -> Proposal:
 def release(store: Store) -> None:
     """Drop the files of those that have been kept long enough."""
     with store.db.transaction():
-        for proposal in select(store, "kept_until > 0 AND kept_until <= ?", store.clock()):
+        for proposal in _select(store, "kept_until > 0 AND kept_until <= ?", store.clock()):
             _keep(store, proposal, 0)
 
 
@@ -219,46 +188,28 @@ def files(store: Store, proposal: Proposal) -> list[FileChange]:
     return snapshots.load(store, "proposal", proposal.id)
 
 
-def approve(store: Store, proposal: Proposal) -> int | None:
-    """Refuses, with the difference, if a file has changed since the proposal was made.
-
-    One that changes no file only points something out. Once noted, it is not raised again.
-    """
-    changes = Changes(store)
-    changes.restore(files(store, proposal))
-    hint = f"Nothing was written. `learnctl review show {proposal.id}` shows where it stands now."
-    operations.refuse_if_changed(changes.files, hint)
-    move(store, proposal, "waiting")
-    changes.fingerprints += proposal.fingerprints
-    changes.then(lambda: move(store, proposal, "approved"))
-    if not changes.files:
-        changes.then(lambda: store.ruled_out.add("item", proposal.fingerprints))
-    return operations.apply(changes, operations.USER, proposal.project, proposal.title)
-
-
-def reject(store: Store, proposal: Proposal) -> None:
-    move(store, proposal, "rejected")
-    store.ruled_out.add("item", proposal.fingerprints)
-
-
 def trim(store: Store, limits: Review) -> None:
     """Hold the expiry and the cap. The stale go first, then what is also kept as a file.
 
     The newest always stays, as it may be one that a person has just asked for.
     """
     cutoff = store.clock() - limits.expire_days * DAY
-    for proposal in select(store, f"{OPEN} AND at <= ?", cutoff):
+    for proposal in _select(store, f"{_OPEN} AND at <= ?", cutoff):
         move(store, proposal, "expired")
     newest = "id = (SELECT max(id) FROM proposals)"
     worth = f"{newest} DESC, state = 'waiting' DESC, item = '' DESC, id DESC"
-    surplus = f"id IN (SELECT id FROM proposals WHERE {OPEN} ORDER BY {worth} LIMIT -1 OFFSET ?)"
-    for proposal in select(store, surplus, limits.max_waiting):
+    surplus = f"id IN (SELECT id FROM proposals WHERE {_OPEN} ORDER BY {worth} LIMIT -1 OFFSET ?)"
+    for proposal in _select(store, surplus, limits.max_waiting):
         move(store, proposal, "displaced")
 
 
+def find(store: Store, proposal_id: int) -> Proposal | None:
+    return next(iter(_select(store, "id = ?", proposal_id)), None)
+
+
 def get(store: Store, proposal_id: int) -> Proposal:
-    if found := select(store, "id = ?", proposal_id):
-        return found[0]
+    if found := find(store, proposal_id):
+        return found
     raise Refusal(f"There is no proposal {proposal_id}.", "`learnctl review list` shows them.")
 
 
@@ -269,63 +220,47 @@ def waiting(store: Store, projects: Sequence[str] | None = None) -> list[Proposa
 def queued(store: Store, projects: Sequence[str] | None = None) -> list[Proposal]:
     """The waiting and the stale, the oldest first."""
     among = "?1 = 'null' OR project IN (SELECT value FROM json_each(?1))"
-    return select(store, f"{OPEN} AND ({among})", to_json(projects))
+    return _select(store, f"{_OPEN} AND ({among})", to_json(projects))
 
 
 def lapsed(store: Store, project: str) -> list[Proposal]:
     """Those that left the queue undecided, and are still kept."""
     where = "state IN ('expired', 'displaced') AND project = ? AND kept_until > 0"
-    return select(store, where, project)
+    return _select(store, where, project)
 
 
 def room(store: Store, limits: Review) -> int:
-    return limits.max_waiting - int(store.db.value(f"SELECT count(*) FROM proposals WHERE {OPEN}"))
+    return limits.max_waiting - int(store.db.value(f"SELECT count(*) FROM proposals WHERE {_OPEN}"))
 
 
-def last_about(store: Store, project: str, item: str) -> Proposal | None:
+def open_for(store: Store, project: str, target: str) -> list[Proposal]:
+    return _select(store, f"{_OPEN} AND project = ? AND target = ?", project, target)
+
+
+def ever_for(store: Store, target: str) -> list[Proposal]:
+    return _select(store, "target = ?", target)
+
+
+def offered(store: Store, projects: Sequence[str]) -> list[Suggestion]:
+    """What waits, or was decided on, and so need not be suggested again. The oldest first."""
+    where = (
+        "project IN (SELECT value FROM json_each(?))"
+        " AND state IN ('waiting', 'rejected', 'approved')"
+    )
+    found = _select(store, where, to_json(projects))
+    return [each for proposal in found for each in proposal.suggestions]
+
+
+def last_about(store: Store, item: ItemId) -> Proposal | None:
     """The open proposal about a draft or lesson or, failing that, the latest."""
-    found = select(store, "project = ? AND item = ?", project, item)
-    return max(found, key=lambda proposal: (proposal.state in NEXT, proposal.id), default=None)
+    found = _select(store, "project = ? AND item = ?", *item)
+    return max(found, key=lambda proposal: (proposal.is_open, proposal.id), default=None)
 
 
-def select(store: Store, where: str, *params: object) -> list[Proposal]:
+def _select(store: Store, where: str, *params: object) -> list[Proposal]:
     columns = "id, at, project, target, state, suggestions, kept_until"
     rows = store.db.run(f"SELECT {columns} FROM proposals WHERE {where} ORDER BY id", *params)
     return [
-        Proposal(id, at, project, target, state, _SUGGESTIONS.decode(data), kept_until)
+        Proposal(id, at, project, target, state, suggestion.decode(data), kept_until)
         for id, at, project, target, state, data, kept_until in rows
     ]
-
-
-def _merge(base: Changes, new: Suggestion, stage: Stage, trial: list[FileChange]) -> None:
-    """File a suggestion, in the transaction that commits `base`.
-
-    It is staged again, as the run may have changed its files since. A failure here must not undo
-    the run, so what will not merge is filed alone, and at worst as it was first staged.
-    """
-    store = base.store
-    earlier = select(store, f"{OPEN} AND project = ? AND target = ?", new.project, new.target)
-    for old in earlier:
-        move(store, old, "stale" if changed(store, old) else "waiting")
-        if new.fingerprint in old.fingerprints:
-            if old.state == "waiting":
-                return
-            move(store, old, "merged")
-    for old in earlier:
-        if old.state == "waiting" and not old.latest.to:
-            merged = _staged(base, stage, files(store, old))
-            if merged is not None:
-                move(store, old, "merged")
-                add(store, [*old.suggestions, new], merged)
-                return
-    alone = _staged(base, stage, [])
-    add(store, [new], trial if alone is None else alone)
-
-
-def _staged(base: Changes, stage: Stage, earlier: list[FileChange]) -> list[FileChange] | None:
-    staged = Changes(base.store, base=base)
-    staged.restore(earlier)
-    with suppress(Exception):
-        stage(staged)
-        return staged.files
-    return None

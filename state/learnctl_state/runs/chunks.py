@@ -5,11 +5,13 @@ and the richest in signals first. Its offsets move only in the transaction that 
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.clock import DAY
+from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
@@ -38,6 +40,14 @@ class Chunk(NamedTuple):
     history: bool
     """None of its sessions is fresh."""
     parked: int | None = None
+
+
+@dataclass(frozen=True)
+class Advance(Bookkeeping):
+    chunk: Chunk
+
+    def apply(self, store: Store) -> None:
+        advance(store, self.chunk)
 
 
 class Unread(NamedTuple):

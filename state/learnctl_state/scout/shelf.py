@@ -43,11 +43,6 @@ def shelve(store: Store, project: str, found: Found) -> Shelf:
     for skill, entry in found.in_use:
         if skills.setdefault(skill.name, skill) is skill:
             entries.append(replace(entry, uses=usage.of(store, skill).uses))
-    where = "project IN (?, ?) AND state IN ('waiting', 'rejected', 'approved')"
-    offered = [
-        suggestion.title
-        for proposal in proposals.select(store, where, project, GLOBAL.id)
-        for suggestion in proposal.suggestions
-        if suggestion.kind == "skill"
-    ]
+    earlier = proposals.offered(store, [project, GLOBAL.id])
+    offered = [each.title for each in earlier if each.kind == "skill"]
     return Shelf(skills, Catalogue(entries, [*found.archived, *offered]))

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
 from learnctl_learning.scout import ideas
 from learnctl_learning.scout.duplicates import offer
 from learnctl_learning.scout.ideas import Creation, Idea, Update
 from learnctl_learning.text import clip, fingerprint
 from learnctl_state.history.changes import Changes
+from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.review import proposals
-from learnctl_state.review.proposals import Stage, Suggestion
-from learnctl_state.scout.improvements import Improvement
+from learnctl_state.review import submission
+from learnctl_state.review.intent import Intent
+from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.settings import Settings
 from learnctl_state.skills import library
+from learnctl_state.skills.intents import AddSkill, ImproveSkill
 from learnctl_state.skills.inventory import Skill
 
 
@@ -36,6 +36,7 @@ class Stager:
         name = library.free_name(self.changes, home.id, idea.name)
         where = " For every project." if home == GLOBAL else ""
         suggestion = self._suggestion(
+            AddSkill(name, idea.kind, idea.description, idea.steps),
             idea,
             home,
             skill=name,
@@ -43,11 +44,7 @@ class Stager:
             mark=fingerprint("new", idea.kind, home.id, idea.name),
             where=where,
         )
-
-        def stage(changes: Changes) -> None:
-            library.create(changes, home.id, idea.kind, name, idea.description, idea.steps)
-
-        self._submit(suggestion, home, stage)
+        self._submit(suggestion, home)
 
     def update(self, idea: Update, skill: Skill) -> None:
         shared = skill.scope == GLOBAL.id
@@ -59,6 +56,7 @@ class Stager:
         title = idea.addition.title if idea.addition.text else "its description"
         where = " For every project." if reach == GLOBAL else " For this project only."
         suggestion = self._suggestion(
+            ImproveSkill(skill.name, reach.id, idea.addition, description),
             idea,
             self._project,
             skill=skill.name,
@@ -66,14 +64,22 @@ class Stager:
             mark=fingerprint("improve", reach.id, skill.name, idea.addition.text, description),
             where=where if shared else "",
         )
-        improvement = Improvement(reach.id, idea.addition, description)
-        suggestion = replace(suggestion, improvement=improvement)
-        self._submit(suggestion, reach, lambda changes: improvement.stage(changes, skill))
+        Projects(self.changes.store).note(self._project)  # the intent finds its skill there
+        self._submit(suggestion, reach)
 
     def _suggestion(
-        self, idea: Idea, project: Project, *, skill: str, title: str, mark: str, where: str
+        self,
+        intent: Intent,
+        idea: Idea,
+        project: Project,
+        *,
+        skill: str,
+        title: str,
+        mark: str,
+        where: str,
     ) -> Suggestion:
         return Suggestion(
+            intent=intent,
             kind="skill",
             actor=self._actor,
             project=project.id,
@@ -83,14 +89,12 @@ class Stager:
             reason=(idea.basis.reason + where).strip(),
             evidence=idea.basis.evidence,
             doubt=idea.basis.doubt(idea.text),
-            skill=skill,
         )
 
-    def _submit(self, suggestion: Suggestion, reach: Project, stage: Stage) -> None:
-        stage(Changes(self.changes.store, base=self.changes))  # so that no half of it is staged
+    def _submit(self, suggestion: Suggestion, reach: Project) -> None:
         # One project's autonomy is no licence to change what the others are told.
         settings = self._settings(self._project)
-        if proposals.is_direct(settings, suggestion):
+        if submission.is_direct(settings, suggestion):
             settings = self._settings(reach)
-        if proposals.submit(self.changes, settings, suggestion, stage) == "ruled_out":
+        if submission.submit(self.changes, settings, suggestion) == "ruled_out":
             self.changes.report.append(f"Left out, as you turned it down: {suggestion.title}")

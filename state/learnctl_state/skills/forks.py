@@ -22,6 +22,7 @@ from learnctl_learning.skills.merge import Merge, merge
 from learnctl_learning.skills.shadowing import can_shadow
 from learnctl_learning.text import fingerprint
 from learnctl_protocol.errors import Refusal
+from learnctl_state.history import snapshots
 from learnctl_state.history.changes import Changes
 from learnctl_state.skills import folders, git, provenance
 from learnctl_state.skills.inventory import Skill
@@ -129,8 +130,8 @@ def stage(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
 
 def last_written(store: Store, skill: Skill) -> str:
     """The fork's SKILL.md as the latest operation left it."""
-    sql = "SELECT after FROM snapshots WHERE path = ? AND operation ORDER BY operation DESC LIMIT 1"
-    return File(store.db.value(sql, str(skill.place.main)) or b"").text
+    left = snapshots.last_left(store, skill.place.main)
+    return File(left.data).text if left else ""
 
 
 def repair(changes: Changes, skill: Skill, earlier: str) -> list[str]:

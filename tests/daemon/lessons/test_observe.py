@@ -8,6 +8,7 @@ from learnctl_protocol.messages.promote import PromoteGlobal
 from tests.support.instincts import instinct
 from tests.support.mock_api import say
 from tests.support.model import fact, prompt_of
+from tests.support.review import approve, reject
 
 ID, KEY = "rebase-not-merge", "rebase not merge"
 TRIGGER, ACTION = "when updating a branch", "Rebase onto main; do not merge it in."
@@ -264,3 +265,18 @@ async def test_history_leaves_half_of_the_days_runs_to_new_work(h):
     h.clock.advance(minutes=5)
     assert await observed_by_schedule(h)
     assert "something old" not in last_prompt(h)
+
+
+@pytest.mark.parametrize("way", ["wait", "reject", "approve and undo", "undo"])
+async def test_a_contradiction_counts_only_while_the_new_lesson_stands(h, way):
+    await learn_four_ways(h)
+    h.configure(autonomy="assisted" if way == "undo" else "strict")
+    await observe(h, OPPOSITE, merge())
+    if way == "approve and undo":
+        await approve(h)
+    if way.endswith("undo"):
+        assert h.lessons()[ID].standing.why_not == "contradicted"
+        await h.undo()
+    elif way == "reject":
+        await reject(h)
+    assert (h.lessons()[ID].standing.contradictions, ACTION in await h.briefing()) == (0, True)

@@ -11,6 +11,7 @@ from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import project_id
 from tests.support.instincts import block, instinct
 from tests.support.model import prompt_of
+from tests.support.review import suggest
 from tests.support.sandbox import tree, write
 
 SAID = "no, always rebase instead"
@@ -55,7 +56,7 @@ async def test_prune_archives_only_old_pending_instincts_and_clears_the_queue(h)
     assert len(h.lessons()) == 3
     await h.ask(Prune(h.scope(), 30, dry_run=False))
     assert set(h.lessons()) == {"new", "active"}
-    assert [each.latest.lesson for each in h.waiting()] == ["new"]
+    assert [each.latest.item.name for each in h.waiting()] == ["new"]
     await h.ask(Undo(h.scope()))
     assert h.lessons()["old"].lesson.status == "pending"
 
@@ -79,10 +80,11 @@ async def test_projects_are_listed_with_what_they_hold(h):
     assert list(found) == [h.project_id, "a" * 12, "global"]
 
 
-async def test_delete_takes_one_project_and_undo_brings_its_lessons_back(h):
+async def test_delete_takes_one_project_and_undo_brings_all_of_it_back(h):
     await learn(h)
+    suggest(h, "one", h.project / "CLAUDE.md")
     h.session(h.repository("other")).chat("hello")
-    before = tree(h.library)
+    before, held = tree(h.library), (await listed(h), h.steps(), h.queued())
     await h.ask(RemoveProjects(h.scope(project="app"), dry_run=True))
     assert tree(h.library) == before
     await h.ask(RemoveProjects(h.scope(project="app"), dry_run=False))
@@ -90,6 +92,21 @@ async def test_delete_takes_one_project_and_undo_brings_its_lessons_back(h):
     assert (await h.briefing(), h.db.value("SELECT count(*) FROM steps")) == ("", 2)
     await h.ask(Undo(h.scope()))
     assert (tree(h.library), h.lessons()["rebase"].standing.sightings) == (before, 1)
+    assert (await listed(h), h.steps(), h.queued()) == held
+
+
+@pytest.mark.parametrize("verb", ["delete", "merge"])
+async def test_a_project_with_only_turns_comes_back_by_undo_too(h, verb):
+    other = h.repository("other")
+    h.session().chat("hello")
+    h.session(other).chat("no, use pnpm")
+    before, gone = await listed(h), h.scope(project="other")
+    await h.ask(
+        RemoveProjects(gone, False) if verb == "delete" else MergeProjects(gone, h.scope(), False)
+    )
+    assert h.project_of(other).id not in await listed(h)
+    await h.ask(Undo(h.scope(all=True)))
+    assert await listed(h) == before
 
 
 @pytest.mark.parametrize("name", ["global", "..", "nothing"])

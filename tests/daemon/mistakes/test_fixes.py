@@ -3,7 +3,7 @@ import pytest
 from learnctl_state.history import operations
 from learnctl_state.lessons import deliveries
 from learnctl_state.mistakes import fixes
-from learnctl_state.review import proposals
+from learnctl_state.review import decisions, proposals
 from learnctl_state.settings import Settings
 
 NO_PYTEST = "bash: line 1: pytest: command not found"
@@ -97,7 +97,7 @@ async def test_a_risky_fix_waits_at_any_autonomy_until_approved_and_undo_takes_i
     assert (await hint(h), await h.briefing()) == ("", "")
     [proposal] = proposals.waiting(h.store)
     assert [each.doubt for each in proposal.suggestions] == ["It runs as another user."]
-    operation = proposals.approve(h.store, proposal)
+    operation = decisions.approve(h.store, proposal)
     assert "`sudo pytest` worked" in await hint(h)
     assert "`sudo pytest` worked" in await h.briefing()
     operations.undo(h.store, operations.get(h.store, operation))
@@ -106,7 +106,7 @@ async def test_a_risky_fix_waits_at_any_autonomy_until_approved_and_undo_takes_i
 
 async def test_an_approval_still_holds_when_its_file_is_saved_with_a_bom_and_crlf(h):
     await fixed(h, "sudo pytest")
-    proposals.approve(h.store, proposals.waiting(h.store)[0])
+    decisions.approve(h.store, proposals.waiting(h.store)[0])
     path = fixes.approval_path(h.store, h.project_id, stored(h)[0].id)
     path.write_text(path.read_text(), "utf-8-sig", newline="\r\n")
     assert await hint(h)
@@ -117,14 +117,14 @@ async def test_the_sandbox_is_not_blamed_for_a_call_that_had_it_off(h):
     unguarded = {"command": "go test", "dangerouslyDisableSandbox": True}
     h.session().bash("go test", error=error).tool("Bash", unguarded)
     await h.read()
-    proposals.approve(h.store, proposals.waiting(h.store)[0])
+    decisions.approve(h.store, proposals.waiting(h.store)[0])
     assert "with the sandbox off" in await hint(h, tool_input={"command": "go vet"}, error=error)
     assert await hint(h, tool_input=unguarded, error=error) == ""
 
 
 async def test_a_rejected_fix_does_not_come_back(h):
     await fixed(h, "sudo pytest")
-    proposals.reject(h.store, proposals.waiting(h.store)[0])
+    decisions.reject(h.store, proposals.waiting(h.store)[0])
     await fixed(h, "sudo pytest -x")
     assert (proposals.waiting(h.store), await hint(h)) == ([], "")
 
@@ -140,7 +140,7 @@ async def test_under_strict_autonomy_every_fix_waits(h):
     h.configure(autonomy="strict")
     await fixed(h)
     assert await hint(h) == ""
-    proposals.approve(h.store, proposals.waiting(h.store)[0])
+    decisions.approve(h.store, proposals.waiting(h.store)[0])
     assert await hint(h)
 
 

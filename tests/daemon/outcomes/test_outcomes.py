@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from learnctl_learning.items import ItemId
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.lessons import Briefing
 from learnctl_protocol.messages.outcomes import Count, Why
@@ -9,7 +10,7 @@ from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.report import Report
 from learnctl_state.history.operations import apply
 from learnctl_state.lessons import evidence, scope_moves
-from learnctl_state.lessons.findings import cite
+from learnctl_state.lessons.evidence import Cite
 from tests.support import month
 from tests.support.model import fact
 from tests.support.month import HARMFUL, HELPFUL, PNPM, USELESS, begin, end
@@ -54,7 +55,10 @@ async def test_a_month_ends_with_each_lesson_treated_as_it_deserves(h):
     assert (briefed[0], h.lift(h.project_id, HELPFUL)) == (HELPFUL, 0.3)
 
     assert (rows[USELESS].verdict, rows[USELESS].after) == ("recurs", Count(12, 25))
-    assert (move.latest.lesson, "count then starts again" in move.latest.reason) == (USELESS, True)
+    assert (move.latest.item.name, "count then starts again" in move.latest.reason) == (
+        USELESS,
+        True,
+    )
     assert not (h.project / "CLAUDE.md").exists()
     await h.approve(move)
     assert "コミットメッセージは英語で書く。" in (h.project / "CLAUDE.md").read_text()
@@ -190,7 +194,7 @@ async def test_a_contradiction_is_no_recurrence_and_ends_the_proposal(h):
     session = (await begin(h)).bash("pnpm install").user("no, use npm here, not pnpm")
     said = evidence.Evidence("use npm here", "user", session.id, session.uuids[-1], h.clock())
     changes = h.changes()
-    cite(changes, h.project_id, HELPFUL, [said], against=True)
+    changes.effects.append(Cite(ItemId(h.project_id, HELPFUL), [said], against=True))
     apply(changes, "observe", h.project_id, "")
     await end(h)
     h.clock.advance(hours=1)

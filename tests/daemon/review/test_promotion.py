@@ -8,9 +8,9 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.review import PromoteTo, ReviewEdit, ReviewList, ReviewRetarget
 from learnctl_state.history import operations
 from learnctl_state.hosts.claude_code import instructions
-from learnctl_state.review import proposals
-from learnctl_state.review.proposals import Suggestion
-from learnctl_state.skills import forks, inventory
+from learnctl_state.review import submission
+from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.skills.intents import ImproveSkill
 from tests.support import skills
 from tests.support.model import fact
 from tests.support.review import LESSON, approve, leave_draft, listed, show, undo
@@ -181,13 +181,13 @@ async def test_an_unknown_target_lists_the_real_ones(h):
 
 
 def propose_an_addition(h, name):
-    skill = inventory.find(skills.listed(h), name)
-    suggestion = Suggestion("skill", "test", h.project_id, name, "Tag", "tag", skill=name)
-    changes, addition = h.changes(), Addition("Tag", "Tag the release first.")
-    proposals.submit(
-        *(changes, h.in_force(), suggestion),
-        lambda staged: forks.improve(staged, skill, addition, "global"),
+    intent = ImproveSkill(name, "global", Addition("Tag", "Tag the release first."), "")
+    about = {"project": h.known_project().id, "target": name, "title": "Tag", "fingerprint": "tag"}
+    suggestion, changes = (
+        Suggestion(intent=intent, kind="skill", actor="test", **about),
+        h.changes(),
     )
+    submission.submit(changes, h.in_force(), suggestion)
     operations.apply(changes, "test", h.project_id, "test")
 
 

@@ -3,6 +3,7 @@
 import errno
 import os
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from learnctl_protocol.paths import Paths
 from learnctl_state.files import LINK, FileState, read_state
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
+from learnctl_state.history.effects import Bookkeeping, Effect
 from learnctl_state.store import Store
 from tests.support.sandbox import write
 
@@ -101,6 +103,12 @@ def test_a_file_that_changed_after_it_was_read_is_not_overwritten(store):
     assert path.read_text() == "theirs"
 
 
+class DeathAfterAWrite(Bookkeeping):
+    def apply(self, store):
+        store.db.run("INSERT INTO seen VALUES (1)")
+        os._exit(9)
+
+
 @pytest.mark.parametrize("renames", [0, 1, 2])
 def test_a_death_between_the_files_and_the_database_is_rolled_back(store, root, renames):
     put(store, a=b"old")
@@ -112,14 +120,16 @@ def test_a_death_between_the_files_and_the_database_is_rolled_back(store, root, 
         changes = Changes(open_store(root))
         changes.write(store.folder("global") / "a", "new")
         changes.write(store.folder("global") / "d/b", "new")
-        changes.then(lambda: changes.store.db.put("offset", 1))
-        changes.then(lambda: os._exit(9))
+        changes.effects.append(DeathAfterAWrite())
         operations.apply(changes, "test", "global", "edit")
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
     store = open_store(root)
     assert operations.recover(store) == 1
     assert picture(store.library) == before
-    assert (store.db.get("offset", int), len(operations.history(store, None, 9))) == (None, 1)
+    assert (store.db.value("SELECT key FROM seen"), len(operations.history(store, None, 9))) == (
+        None,
+        1,
+    )
 
 
 def test_a_failed_write_leaves_nothing_changed(store, monkeypatch):
@@ -170,3 +180,76 @@ def test_a_users_link_and_mode_are_kept(store, root):
     changes.write(link, "new")
     operations.apply(changes, "test", "global", "edit")
     assert (link.is_symlink(), read_state(target)) == (True, FileState(b"new", 0o640))
+
+
+@pytest.mark.parametrize("edited_too", [False, True])
+def test_undo_walks_on_past_a_file_that_was_deleted_by_hand(store, edited_too):
+    put(store, a=b"first")
+    put(store, b=b"second")
+    if edited_too:
+        put(store, b=b"third")
+    (store.folder("global") / "b").unlink()
+    for _ in range(1 + edited_too):
+        operations.undo(store, operations.last_undoable(store, None))
+        assert [path.name for path in store.folder("global").iterdir()] == ["a"]
+    operations.undo(store, operations.last_undoable(store, None))
+    assert picture(store.library) == {}
+
+
+def test_what_a_later_operation_removed_is_not_undone_first(store):
+    first = put(store, a=b"first")
+    put(store, a=None)
+    with pytest.raises(operations.Conflict, match="later operation removed"):
+        undo(store, first)
+
+
+@dataclass(frozen=True)
+class Statements(Effect):
+    statements: list
+
+    def tables(self, store):
+        return ["lifts", "parked", "trails"]
+
+    def apply(self, store):
+        for sql in self.statements:
+            store.db.run(sql)
+
+
+NUMBERS = st.integers(1, 3)
+TEMPLATES = st.sampled_from(
+    [
+        "INSERT OR REPLACE INTO lifts VALUES ('p', 'i{0}', {1}.1)",
+        "UPDATE OR IGNORE lifts SET project = 'p{0}' WHERE lift > {1}",
+        "DELETE FROM lifts WHERE lift > {0}",
+        "INSERT OR REPLACE INTO trails VALUES ('p', 's{0}', {1}, x'00ff')",
+        "INSERT INTO parked SELECT count(*), 'a', 'p', 's', {0}, random() FROM parked",
+        "UPDATE parked SET project = 'p{0}' WHERE after = {1}",
+        "DELETE FROM parked WHERE after = {0}",
+    ]
+)
+
+
+@given(
+    st.lists(st.lists(st.builds(str.format, TEMPLATES, NUMBERS, NUMBERS), min_size=1), max_size=4)
+)
+def test_any_sequence_of_effects_undone_gives_the_same_rows(effects):
+    with tempfile.TemporaryDirectory() as root:
+        store = open_store(Path(root))
+
+        def rows():
+            tables = Statements([]).tables(store)
+            return [sorted(store.db.run(f"SELECT * FROM {table}")) for table in tables]
+
+        earlier = {}
+        for statements in effects:
+            changes, before = Changes(store), rows()
+            changes.effects.append(Statements(statements))
+            earlier[operations.apply(changes, "test", "global", "rows")] = before
+        while last := operations.last_undoable(store, None):
+            after, undone = rows(), operations.undo(store, last)
+            assert rows() == earlier[last.id]
+            redone = undo(store, undone)
+            assert rows() == after
+            undo(store, redone)
+        assert rows() == [[], [], []]
+        store.db.close()

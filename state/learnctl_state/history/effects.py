@@ -1,0 +1,31 @@
+"""What a change does to the database, in the transaction that commits its files."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from learnctl_state.store import Store
+
+
+class Effect(ABC):
+    @abstractmethod
+    def apply(self, store: Store) -> None: ...
+
+    @abstractmethod
+    def tables(self, store: Store) -> Sequence[str]:
+        """What it does to the rows of these tables is recorded, and `undo` reverses it."""
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it makes an operation even if no file changes."""
+        return True
+
+
+class Bookkeeping(Effect):
+    """A note that work was done. `undo` leaves it, so that the work is not done again."""
+
+    def tables(self, store: Store) -> Sequence[str]:
+        return ()
+
+    @property
+    def stands_alone(self) -> bool:
+        return False

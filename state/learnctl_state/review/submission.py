@@ -1,0 +1,100 @@
+"""The gate through which every pass makes a change: at once, or as a proposal.
+
+Waiting proposals for one target merge under a new id, so that nobody approves by its old number
+something that they have not seen.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from learnctl_learning.review.policy import applies_directly
+from learnctl_state.history.changes import Changes, FileChange
+from learnctl_state.history.effects import Bookkeeping
+from learnctl_state.review import proposals
+from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.settings import Review, Settings
+from learnctl_state.store import Store
+
+Verdict = Literal["applied", "queued", "ruled_out"]
+Stage = Callable[[Changes], object]
+
+
+def is_direct(settings: Settings, suggestion: Suggestion) -> bool:
+    own = settings.skills.get(suggestion.skill)
+    return applies_directly(
+        suggestion.kind,
+        own.autonomy if own and own.autonomy else settings.autonomy,
+        doubted=bool(suggestion.doubt),
+        allow_instruction_edits=settings.allow_instruction_edits,
+    )
+
+
+def submit(
+    changes: Changes, settings: Settings, suggestion: Suggestion, prepare: Stage | None = None
+) -> Verdict:
+    """Stage a suggestion on `changes`, or have it filed as a proposal when they are committed.
+
+    A `Prepared` intent needs `prepare`, which stages its files on the `Changes` that it is given.
+    If staging raises, nothing of the suggestion is left on `changes`.
+    """
+    if changes.store.ruled_out.has("item", suggestion.fingerprint):
+        return "ruled_out"
+    stage, trial = prepare or suggestion.stage, Changes(changes.store, base=changes)
+    stage(trial)
+    if is_direct(settings, suggestion):
+        changes.take(trial)
+        changes.effects += suggestion.effects()
+        changes.fingerprints.append(suggestion.fingerprint)
+        changes.report.append(suggestion.title)
+        return "applied"
+    changes.effects.append(_Filing(suggestion, stage, changes, trial.files, settings.review))
+    changes.report.append(f"For review: {suggestion.title}")
+    return "queued"
+
+
+@dataclass(frozen=True)
+class _Filing(Bookkeeping):
+    """The suggestion is staged again, as the run may have changed its files since.
+
+    A failure here must not undo the run, so what will not merge is filed alone, and at worst as it
+    was first staged.
+    """
+
+    suggestion: Suggestion
+    stage: Stage
+    base: Changes
+    first_staged: list[FileChange]
+    limits: Review
+
+    def apply(self, store: Store) -> None:
+        self._file(store)
+        proposals.trim(store, self.limits)
+
+    def _file(self, store: Store) -> None:
+        new = self.suggestion
+        earlier = proposals.open_for(store, new.project, new.target)
+        for old in earlier:
+            proposals.move(store, old, "stale" if proposals.changed(store, old) else "waiting")
+            if new.fingerprint in old.fingerprints:
+                if old.state == "waiting":
+                    return
+                proposals.move(store, old, "merged")
+        for old in earlier:
+            if old.state == "waiting" and not old.latest.intent.home():
+                merged = self._staged_after(proposals.files(store, old))
+                if merged is not None:
+                    proposals.move(store, old, "merged")
+                    proposals.add(store, [*old.suggestions, new], merged)
+                    return
+        alone = self._staged_after([])
+        proposals.add(store, [new], self.first_staged if alone is None else alone)
+
+    def _staged_after(self, earlier: list[FileChange]) -> list[FileChange] | None:
+        staged = Changes(self.base.store, base=self.base)
+        staged.restore(earlier)
+        with suppress(Exception):
+            self.stage(staged)
+            return staged.files
+        return None

@@ -1,0 +1,49 @@
+"""What can be proposed for a skill."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from learnctl_learning.items import ItemId
+from learnctl_learning.skills.authoring import Addition, Kind
+from learnctl_state.history.changes import Changes
+from learnctl_state.projects.projects import Projects
+from learnctl_state.review.intent import Intent
+from learnctl_state.skills import forks, inventory, library
+
+
+class AddSkill(Intent, frozen=True, tag="add_skill"):
+    """A learned skill, command or agent. If its name has been taken since, it is not renewed."""
+
+    renewable: ClassVar[bool] = False
+    skill: str
+    kind: Kind
+    description: str
+    steps: Sequence[str]
+
+    def stage(self, changes: Changes, project: str) -> None:
+        library.create(changes, project, self.kind, self.skill, self.description, self.steps)
+
+    def item(self, project: str) -> ItemId:
+        return ItemId.skill(project, self.skill)
+
+
+class ImproveSkill(Intent, frozen=True, tag="improve_skill"):
+    """It is staged on whichever skill has the name at the time."""
+
+    skill: str
+    reach: str
+    """The project in which it holds, or `global`."""
+    addition: Addition
+    description: str
+
+    def stage(self, changes: Changes, project: str) -> None:
+        store = changes.store
+        found = inventory.inventory(store, Projects(store).get(project), {self.skill})
+        skill = inventory.find(found, self.skill)
+        if self.addition.text:
+            forks.improve(changes, skill, self.addition, self.reach)
+        if self.description:
+            forks.describe(changes, skill, self.description)
+
+    def item(self, project: str) -> ItemId:
+        return ItemId.skill(project, self.skill)
