@@ -12,8 +12,11 @@ from learnctl_client.launch import launch
 from learnctl_client.output import progress_bar
 from learnctl_protocol import wire
 from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.projects import Place, Vouch
+from learnctl_protocol.messages.status import CatchUp
 from learnctl_protocol.paths import Paths, make_private
 from learnctl_protocol.wire import Answer, Envelope, Progress, Reply, Request
+from learnctl_state import consent
 from learnctl_state.locks import try_lock
 
 START_SECONDS = 30
@@ -24,26 +27,49 @@ class NotRunning(Refusal):
     pass
 
 
-class _Stale(Exception):
-    pass
-
-
 def ask(request: Request[Reply], *, start: bool = True, timeout: float | None = None) -> Reply:
     """Send a request, show its progress, and return its reply.
 
     Starts the daemon if need be, or without `start` raises `NotRunning`. A daemon that is older
-    than this client is replaced.
+    than this client is replaced. One that cannot look at some folder is told what is seen from
+    here, since a terminal has access that a service lacks.
     """
     paths = Paths.locate()
+    looked: set[str] = set()
+    while True:
+        answer = _answer(paths, request, start, timeout)
+        places = _look_at(set(answer.unseen) - looked) if start else {}
+        looked.update(answer.unseen)
+        if places:
+            _answer(paths, Vouch(places), start, timeout)
+        if not (places and (answer.refused or isinstance(request, CatchUp))):
+            break
+    if refused := answer.refused:
+        raise Refusal(refused.message, refused.hint, refused.detail)
+    reply: Reply = msgspec.json.decode(answer.result, type=request.reply_type())
+    return reply
+
+
+def _answer(paths: Paths, request: Request[Reply], start: bool, timeout: float | None) -> Answer:
     with progress_bar() as show:
-        with suppress(_Stale):
-            return _exchange(_connect(paths, start), request, show, timeout)
-        wait_until_stopped(paths)
-        try:
-            return _exchange(_connect(paths, start=True), request, show, timeout)
-        except _Stale:
-            message = "The daemon that starts is older than this command."
-            raise Refusal(message, "Run `learnctl install` again.") from None
+        answer = _exchange(_connect(paths, start), request, show, timeout)
+        if answer.stale:
+            wait_until_stopped(paths)
+            answer = _exchange(_connect(paths, start=True), request, show, timeout)
+    if answer.stale:
+        message = "The daemon that starts is older than this command."
+        raise Refusal(message, "Run `learnctl install` again.")
+    return answer
+
+
+def _look_at(folders: set[str]) -> dict[str, Place]:
+    places = {}
+    for folder in folders:
+        from learnctl_state.projects.resolver import Resolver, Undecided
+
+        with suppress(Undecided):
+            places[folder] = Resolver().place(folder)
+    return places
 
 
 def is_running(paths: Paths) -> bool:
@@ -76,13 +102,15 @@ def _did_not_start(paths: Paths) -> Refusal:
 
 
 def _connect(paths: Paths, start: bool) -> socket.socket:
-    if not is_running(paths) and (not start or paths.stopped.exists()):
+    # `uninstall` stops it for hooks. What it learned can still be looked at.
+    stopped = paths.stopped.exists() and consent.read(paths).state != "withdrawn"
+    if not is_running(paths) and (not start or stopped):
         state = "stopped" if paths.stopped.exists() else "not running"
         raise NotRunning(f"learnctl is {state}.", "`learnctl start` starts it.")
     connection = hook.connect(str(paths.socket))
     if connection is None:
         make_private(paths.state)
-        connection = launch(str(paths.state), START_SECONDS)
+        connection = launch(str(paths.state), START_SECONDS, despite_stop=not stopped)
     if connection is None:
         raise _did_not_start(paths)
     return socket.socket(fileno=connection.detach())
@@ -93,7 +121,7 @@ def _exchange(
     request: Request[Reply],
     show: Callable[[Progress], None],
     timeout: float | None,
-) -> Reply:
+) -> Answer:
     with connection, connection.makefile("rb") as incoming:
         try:
             params = msgspec.Raw(msgspec.json.encode(request))
@@ -115,9 +143,4 @@ def _exchange(
                 raise _did_not_start(paths) from error  # systemd took the connection for it
             hint = "`learnctl logs` may say why. `learnctl stop`, then `start`, restarts it."
             raise Refusal("The daemon did not answer.", hint) from error
-    if answer.stale:
-        raise _Stale
-    if refused := answer.refused:
-        raise Refusal(refused.message, refused.hint, refused.detail)
-    reply: Reply = msgspec.json.decode(answer.result, type=request.reply_type())
-    return reply
+    return answer

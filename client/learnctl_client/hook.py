@@ -16,6 +16,7 @@ from learnctl_client import __version__
 DEADLINE_SECONDS = 1.4  # Claude Code gives a SessionEnd hook 1.5
 COLD_START_SECONDS = 4.0  # a session's first hook waits for a daemon that has to start
 FRAME_LIMIT = 16 * 2**20
+LOOK_FIRST = b"?"
 _SOCKET_PATH_LIMIT = 100
 _ENVELOPE = b'{"protocol":1,"release":"%s","method":"hook","entrypoint":"%s"}'
 
@@ -41,10 +42,16 @@ def emit(arguments: list[str]) -> None:
         from learnctl_client.launch import launch
 
         connection = launch(state, wait=COLD_START_SECONDS if starting else 0)
-    if connection is not None:
-        answer = _exchange(connection, payload)
-        with open(1, "wb", closefd=False) as stdout:
-            stdout.write(answer)
+    answer = _exchange(connection, payload)
+    if answer == LOOK_FIRST:
+        from learnctl_client.launch import vouch
+
+        vouch()
+        answer = _exchange(connect(socket_path(state)), payload)
+    if starting and not answer:
+        answer = _why_silent(state)
+    with open(1, "wb", closefd=False) as stdout:
+        stdout.write(answer if answer.endswith(b"}\n") else b"")
 
 
 def state_folder() -> str:
@@ -74,17 +81,32 @@ def connect(path: str) -> _socket.socket | None:
     return None
 
 
-def _exchange(connection: _socket.socket, payload: bytes) -> bytes:
+def _exchange(connection: _socket.socket | None, payload: bytes) -> bytes:
+    if connection is None:
+        return b""
     entrypoint = os.environb.get(b"CLAUDE_CODE_ENTRYPOINT", b"")
     envelope = _ENVELOPE % (__version__.encode(), entrypoint if _is_name(entrypoint) else b"")
-    connection.sendall(b"".join(len(b).to_bytes(4, "big") + b for b in (envelope, payload)))
     reply = b""
-    while len(reply) < 4 or len(reply) - 4 < int.from_bytes(reply[:4], "big"):
-        piece = connection.recv(65536)
-        if not piece or len(reply) > FRAME_LIMIT:
-            return b""
-        reply += piece
-    return reply[4:] if reply.endswith(b"}\n") else b""
+    try:
+        connection.sendall(b"".join(len(b).to_bytes(4, "big") + b for b in (envelope, payload)))
+        while len(reply) < 4 or len(reply) - 4 < int.from_bytes(reply[:4], "big"):
+            piece = connection.recv(65536)
+            if not piece or len(reply) > FRAME_LIMIT:
+                return b""
+            reply += piece
+    except ConnectionError:  # systemd took the connection for a daemon that did not start
+        return b""
+    return reply[4:]
+
+
+def _why_silent(state: str) -> bytes:
+    """A daemon that could not start has left the reason. One that did has cleared it."""
+    log = f"{state}/run/start.log"
+    if os.path.exists(f"{state}/run/stopped") or not (os.path.exists(log) and os.path.getsize(log)):
+        return b""
+    from learnctl_client.launch import cannot_start
+
+    return cannot_start(state)
 
 
 def _field(payload: bytes, name: bytes) -> bytes:

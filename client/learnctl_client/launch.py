@@ -32,10 +32,10 @@ def scrubbed_environment() -> dict[str, str]:
     return env
 
 
-def launch(state: str, wait: float) -> _socket.socket | None:
+def launch(state: str, wait: float, *, despite_stop: bool = False) -> _socket.socket | None:
     """Start the daemon, unless the user stopped it, and wait up to `wait` seconds to connect."""
     run, path = f"{state}/run", socket_path(state)
-    if os.path.exists(f"{run}/stopped"):
+    if os.path.exists(f"{run}/stopped") and not despite_stop:
         return None
     os.makedirs(state, 0o700, exist_ok=True)
     os.makedirs(run, 0o700, exist_ok=True)
@@ -48,6 +48,26 @@ def launch(state: str, wait: float) -> _socket.socket | None:
             break
         time.sleep(0.01)
     return connection
+
+
+def vouch() -> None:
+    quiet, command = subprocess.DEVNULL, [sys.executable, "-P", "-m", "learnctl_client.vouch"]
+    subprocess.call(command, stdin=quiet, stdout=quiet, stderr=quiet)
+
+
+def cannot_start(state: str) -> bytes:
+    """The hook's answer that gives the person the daemon's last words, unless it runs after all."""
+    with open(f"{state}/run/daemon.lock", "a") as running:
+        try:
+            fcntl.flock(running, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return b""
+    with open(f"{state}/run/start.log", encoding="utf-8", errors="replace") as log:
+        lines = log.read().strip().split("\n")
+    reason = lines[-1] if lines[0].startswith("Traceback") else lines[0]
+    plain = "".join(filter(str.isprintable, reason[:300]))
+    quoted = plain.replace("\\", "\\\\").replace('"', '\\"')
+    return f'{{"systemMessage": "learnctl cannot start: {quoted} (learnctl doctor)"}}\n'.encode()
 
 
 def _start_service(run: str, path: str) -> bool:

@@ -1,7 +1,7 @@
 """The daemon, put together from its parts. Only `lifecycle` and `server` see it whole."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from learnctl_daemon import registry
@@ -12,10 +12,14 @@ from learnctl_daemon.hooks import Hooks
 from learnctl_daemon.lessons import indexing
 from learnctl_daemon.runs.runner import Runner
 from learnctl_daemon.runs.scheduler import Scheduler
+from learnctl_daemon.skills.serving import Links
+from learnctl_daemon.switches import Switches
 from learnctl_daemon.transcripts.reader import Reader
+from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.paths import Paths
 from learnctl_state.clock import Clock
 from learnctl_state.lessons import lesson_index
+from learnctl_state.projects.resolver import Undecided
 
 
 class App:
@@ -23,17 +27,28 @@ class App:
         self.core = core = Core(paths, clock)
         self.features = Features(core)
         self.reader = Reader(core, self.features.on_steps)
-        self.hooks = Hooks(core, self.reader, self.features.hooks)
+        links = Links()
+        self.switches = Switches(core, links, self.features)
+        self.hooks = Hooks(core, self.reader, self.switches, self.features.hooks)
         capped = tuple(each.name for each in registry.PASSES if each.cap)
         self.runner = Runner(core, backends, capped)
         self.scheduler = Scheduler(core, self.runner, registry.PASSES)
         self.features.all += registry.features(
-            self.features, self.reader, self.hooks, backends, self.runner, self.scheduler
+            self.features, self.reader, self.hooks, backends, self.runner, self.scheduler, links
         )
+        self.features.all.append(self.switches.feature())
         self.commands = {each.request.__name__: each for each in self.features.commands()}
         core.store.listeners.append(self._changed)
 
     async def answer(self, request: object) -> object:
+        with self.switches.in_use():
+            await self.switches.enforce()
+            if isinstance(scope := getattr(request, "scope", None), Scope):
+                with suppress(Undecided):  # raised again if the command needs this project
+                    await self.core.projects.look(scope.cwd)
+            return await self._answer(request)
+
+    async def _answer(self, request: object) -> object:
         command = self.commands[type(request).__name__]
         async with self.runner.alone() if command.alone else nullcontext():
             if "turns" in command.fresh:

@@ -16,9 +16,10 @@ from learnctl_daemon.logs import log
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.paths import Paths
-from learnctl_state import config
+from learnctl_state import config, consent
 from learnctl_state.clock import Clock
 from learnctl_state.config import Config
+from learnctl_state.consent import Consent
 from learnctl_state.database import is_corruption
 from learnctl_state.history import operations
 from learnctl_state.projects.projects import Projects
@@ -46,6 +47,9 @@ class Core:
         self._config_error: Refusal | None = None
         self._config_stamp = _stamp(paths.config)
         self._config = config.load(paths.config)
+        self._consent = consent.read(paths)
+        consent.save(paths, self._consent)  # before there is a database, which would speak for it
+        self._consent_stamp = _stamp(paths.consent)
         self.store = Store(paths, clock)
         self.projects = Projects(self.store)
         if count := operations.recover(self.store):
@@ -71,6 +75,16 @@ class Core:
         """What is wrong with the file as it is now."""
         self._reload_config()
         return self._config_error
+
+    @property
+    def consent(self) -> Consent:
+        if (stamp := _stamp(self.paths.consent)) and stamp != self._consent_stamp:
+            self._consent_stamp, self._consent = stamp, consent.read(self.paths)
+        return self._consent
+
+    def is_off(self, project: Project, cwd: str = "") -> bool:
+        """Excluded, disabled or uninstalled: nothing is kept, sent or told."""
+        return self.consent.state == "withdrawn" or self.config.is_off(project, cwd)
 
     def settings(self, project: Project) -> Settings:
         return self.config.of(project)

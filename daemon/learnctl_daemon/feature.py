@@ -40,6 +40,8 @@ class Feature:
     """New steps of one session, inside the transaction that stores them."""
     on_change: Callable[[Core, Sequence[Path]], None] | None = None
     """Files that an operation changed, or that someone edited in the library."""
+    on_switch: Task | None = None
+    """The config or the consent has changed, and learnctl may be on where it was off."""
     briefing: Callable[[Core, Project], Iterable[Item]] | None = None
     notices: Callable[[Core, Project], Iterable[str]] | None = None
     """A few words each, for the one line that the person sees when a session starts."""
@@ -77,6 +79,10 @@ class Features:
         for listener in filter(None, (feature.on_change for feature in self.all)):
             with self._core.guard("change.failed"):
                 listener(self._core, paths)
+
+    async def on_switch(self) -> None:
+        for listener in filter(None, (feature.on_switch for feature in self.all)):
+            await listener(self._core)
 
     def briefing(self, project: Project) -> list[Item]:
         sources = filter(None, (feature.briefing for feature in self.all))

@@ -7,16 +7,29 @@ from collections.abc import Callable
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Hook
 from learnctl_daemon.logs import log
+from learnctl_daemon.switches import Switches
 from learnctl_daemon.transcripts.reader import Reader
-from learnctl_learning.hosts.claude_code.hooks import HookAnswer, read_event, write_answer
+from learnctl_learning.hosts.claude_code.hooks import (
+    HookAnswer,
+    HookEvent,
+    read_event,
+    write_answer,
+)
+from learnctl_protocol.wire import LOOK_FIRST
+from learnctl_state.projects.resolver import GLOBAL, Undecided, folder_of
 from learnctl_state.transcripts import turns
 
 _TIMED = 1000
 
 
 class Hooks:
-    def __init__(self, core: Core, reader: Reader, hooks_for: Callable[[str], list[Hook]]) -> None:
+    def __init__(
+        self, core: Core, reader: Reader, switches: Switches, hooks_for: Callable[[str], list[Hook]]
+    ) -> None:
         self._core, self._reader, self._hooks_for = core, reader, hooks_for
+        self._switches = switches
+        self._asked: set[tuple[str, str]] = set()
+        """The sessions and folders whose hooks were asked to vouch."""
         self.seconds: dict[str, deque[float]] = {}
         """How long the latest answers took, by event."""
 
@@ -33,12 +46,23 @@ class Hooks:
         core, answer = self._core, HookAnswer()
         hooks = self._hooks_for(event.name)
         with core.guard("hook.failed", hook=event.name):
+            with self._switches.in_use():
+                await self._switches.enforce()
             self._reader.read_soon(event.transcript)
             if event.name == "SessionEnd":
                 await self._reader.read(event.transcript)
                 turns.end_session(core.store, event.session)
-            project = core.projects.resolve(event.cwd, self._reader.start_of(event.transcript))
-            if core.config.excludes(project, event.cwd) or not core.settings(project).enabled:
+            if core.consent.state == "withdrawn" or core.config.excludes(GLOBAL, event.cwd):
+                return b""
+            if event.name == "SessionStart":  # the folder may have changed since it was vouched for
+                self._forget_vouch(event)
+            try:
+                project = await core.projects.look(
+                    event.cwd, self._reader.start_of(event.transcript)
+                )
+            except Undecided as why:
+                return self._undecided(event, why)
+            if core.is_off(project, event.cwd):
                 return b""
             for hook in hooks:
                 with core.guard("hook.failed", hook=event.name):
@@ -47,3 +71,17 @@ class Hooks:
             times = self.seconds.setdefault(event.name, deque(maxlen=_TIMED))
             times.append(time.monotonic() - began)
         return write_answer(event, answer)
+
+    def _forget_vouch(self, event: HookEvent) -> None:
+        if (vouched := self._core.projects.vouched) and not self._was_asked(event):
+            vouched.pop(folder_of(event.cwd), None)
+
+    def _undecided(self, event: HookEvent, why: Undecided) -> bytes:
+        if not self._was_asked(event):
+            self._asked.add((event.session, event.cwd))
+            return LOOK_FIRST
+        notices = [f"{why.message} {why.hint}"] if event.name == "SessionStart" else []
+        return write_answer(event, HookAnswer(notices=notices))
+
+    def _was_asked(self, event: HookEvent) -> bool:
+        return (event.session, event.cwd) in self._asked

@@ -19,7 +19,8 @@ async def run_passes(scheduler: Scheduler, backends: Backends, core: Core) -> No
     while True:
         await anyio.sleep(TICK_SECONDS)
         backends.release_idle()
-        await scheduler.tick()
+        if core.consent.is_given:
+            await scheduler.tick()
 
 
 async def run_chores(others: Features, core: Core) -> None:

@@ -27,6 +27,7 @@ from learnctl_daemon.mistakes import commands as mistake_commands
 from learnctl_daemon.mistakes import hints
 from learnctl_daemon.outcomes import counting, report
 from learnctl_daemon.projects import commands as project_commands
+from learnctl_daemon.projects import recognition
 from learnctl_daemon.review import commands as review_commands
 from learnctl_daemon.review import promote, propose, upkeep
 from learnctl_daemon.runs import commands as run_commands
@@ -59,9 +60,9 @@ def features(
     backends: Backends,
     runner: Runner,
     scheduler: Scheduler,
+    links: Links,
 ) -> list[Feature]:
     """Hooks are answered, chores done and problems listed in this order."""
-    links = Links()
     upstream = Upstream(runner, links)
     return [
         briefing.feature(others),
@@ -89,6 +90,7 @@ def features(
         make_global.FEATURE,
         sharing.FEATURE,
         project_commands.FEATURE,
+        recognition.feature(reader),
         housekeeping.feature(scheduler, backends, others),
         indexing.feature(others),
         counting.FEATURE,

@@ -130,7 +130,7 @@ async def _command(app: App, stream: SocketStream, envelope: Envelope) -> None:
         hint = "`learnctl doctor` checks the disk." if of_disk else "`learnctl logs` has more."
         answer = {"refused": Refused(redact(f"That failed: {error}"), hint)}
     with anyio.CancelScope(shield=True):  # the request may have been to stop
-        await _answer(stream, **answer)
+        await _answer(stream, unseen=list(app.core.projects.unseen()), **answer)
 
 
 async def _dispatch(app: App, envelope: Envelope) -> object:

@@ -67,6 +67,10 @@ class Paths:
         return self.data / "ruled-out.txt"
 
     @property
+    def consent(self) -> Path:
+        return self.data / "consent.json"
+
+    @property
     def links(self) -> Path:
         return self.data / "links.json"
 

@@ -5,7 +5,8 @@ A frame is a 4-byte big-endian length and that many bytes. A connection carries 
 - A command sends an `Envelope`. It gets any number of `Answer`s with progress, then one with a
   result or a refusal.
 - The hook sends an `Envelope` whose method is `hook`, then Claude Code's payload as a second
-  frame. It gets one frame with the bytes to print, so that it never has to parse anything.
+  frame. It gets one frame with the bytes to print, so that it never has to parse anything, or
+  `LOOK_FIRST` if it is to vouch for its folder and ask again.
 """
 
 from collections.abc import Callable
@@ -17,6 +18,7 @@ PROTOCOL = 1
 RELEASE = "0.2.0"
 FRAME_LIMIT = 16 * 2**20
 HOOK = "hook"
+LOOK_FIRST = b"?"
 
 Reply = TypeVar("Reply")
 
@@ -56,6 +58,8 @@ class Answer(Struct, omit_defaults=True):
     result: Raw = Raw()
     progress: Progress | None = None
     refused: Refused | None = None
+    unseen: list[str] = []
+    """Folders that the daemon could not look at. A client that can sends a `Vouch`."""
     stale: bool = False
     """The daemon is older than the client. It did nothing, and exits so as to be replaced."""
 

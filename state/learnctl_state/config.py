@@ -5,6 +5,7 @@ import os
 import re
 import tomllib
 import unicodedata
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from msgspec import inspect
 
 from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
+from learnctl_state.projects import spelling
 from learnctl_state.projects.resolver import Project, remote_key
 from learnctl_state.settings import GLOBAL_ONLY, PROJECT_ONLY, Settings
 
@@ -42,24 +44,45 @@ class Config:
 
     def excludes(self, project: Project, cwd: str = "") -> bool:
         """A pattern is a path, which covers all below it, or the name of any folder on the way."""
-        folders = [f"{folder}/" for folder in (cwd, project.root) if folder]
-        for pattern in (*OTHER_OBSERVERS, *self.settings.exclude):
-            path = os.path.expanduser(pattern).rstrip("/")
-            forms = {path, os.path.realpath(path)} if os.path.isabs(path) else {f"*/{path}"}
-            if any(
-                folder.startswith(f"{form}/") or fnmatchcase(folder, f"{form}/*")
-                for form in forms
-                for folder in folders
-            ):
-                return True
-        return self.of(project).excluded
+        if self.of(project).excluded:
+            return True
+        patterns = (*OTHER_OBSERVERS, *self.settings.exclude)
+        return any(_covers(patterns, folder) for folder in {cwd, project.root} if folder)
+
+    def is_off(self, project: Project, cwd: str = "") -> bool:
+        """Nothing of its sessions is kept or sent, and they are told nothing."""
+        return not self.of(project).enabled or self.excludes(project, cwd)
+
+    def is_off_everywhere(self) -> bool:
+        return not (self.settings.enabled or any(t.get("enabled") for t in self.projects.values()))
 
 
 def names(name: str, project: Project) -> bool:
-    """Whether a remote, a path or an id means this project."""
-    if name.startswith(("/", "~")) and os.path.realpath(os.path.expanduser(name)) == project.root:
-        return True
-    return name == project.id or remote_key(name).lower() == project.remote.lower() != ""
+    """Whether a remote, a path or an id means this project, as it is or as it was."""
+    had = [each for each in (project.root, project.remote, *project.former.split("\n")) if each]
+    if name.startswith(("/", "~")):
+        path = spelling.on_disk(os.path.expanduser(name))
+        if any(spelling.same(path, each) for each in had):
+            return True
+    remotes = [each for each in had if each == project.remote or not each.startswith("/")]
+    return name == project.id or remote_key(name).lower() in map(str.lower, remotes)
+
+
+def _covers(patterns: Sequence[str], folder: str) -> bool:
+    """Each is taken as written, and with its links followed."""
+    folder = folder.replace("\0", "")
+    forms: list[str] = []
+    for pattern in patterns:
+        path = os.path.expanduser(pattern.replace("\0", "")).rstrip("/")
+        forms += {path, spelling.on_disk(path)} if os.path.isabs(path) else [f"*/{path}"]
+    for each in {folder, spelling.on_disk(folder)}:
+        plain = spelling.comparing(each)
+        inside = plain(f"{each}/")
+        if any(
+            inside.startswith(f"{f}/") or fnmatchcase(inside, f"{f}/*") for f in map(plain, forms)
+        ):
+            return True
+    return False
 
 
 def load(path: Path) -> Config:

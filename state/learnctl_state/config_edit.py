@@ -1,10 +1,11 @@
 """Changing `config.toml`, with its comments, layout, line ends and permissions kept."""
 
 import codecs
+import fcntl
 import os
 import tomllib
-from collections.abc import Mapping, MutableMapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, MutableMapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,23 @@ class ConfigFile:
         except Refusal as refusal:
             return refusal
         return None
+
+
+@contextmanager
+def editing(path: Path) -> Iterator[ConfigFile]:
+    """The file as it is once nobody else is changing it. Its folder is the lock."""
+    folder = Path(os.path.realpath(path)).parent
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        message = f"Cannot write {path}: {error.strerror}."
+        raise Refusal(message, "Nothing was changed.") from error
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield ConfigFile(path)
+    finally:
+        os.close(descriptor)
 
 
 def parse_key(text: str) -> Key:

@@ -12,7 +12,7 @@ from learnctl_state.database import Database, is_corruption
 from learnctl_state.ruled_out import RuledOut
 
 # What cannot be rebuilt from the library and the transcripts, and is worth trying to rescue.
-_RESCUED = ("calls", "evidence", "deliveries", "projects", "folders")
+_RESCUED = ("calls", "evidence", "deliveries", "projects", "folders", "checkouts")
 
 
 class Store:

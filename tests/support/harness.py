@@ -67,9 +67,9 @@ class Harness(Sandbox):
     def project_of(self, folder=None):
         return self._app.core.projects.resolve(str(folder or self.project))
 
-    def known_project(self):
-        """The usual project, noted as if a session had been read in it."""
-        self._app.core.projects.note(project := self.project_of())
+    def known_project(self, folder=None):
+        """By default the usual project, noted as if a session had been read in it."""
+        self._app.core.projects.note(project := self.project_of(folder))
         return project
 
     async def find_project(self, name):

@@ -12,6 +12,7 @@ from pathlib import Path
 import tomlkit
 
 from learnctl_protocol.paths import Paths
+from learnctl_state import consent
 from learnctl_state.locks import try_lock
 from tests.support.transcripts import Session
 
@@ -78,6 +79,7 @@ class Sandbox:
         (root / "tmp").mkdir(mode=0o700)
         write(self.home / ".gitconfig", "[user]\nname = dev\nemail = dev@example.com\n")
         self.project = self.repository("app")
+        consent.give(self.paths, 0)
         self.settings = {}
         self.configure(
             schedule="manual",

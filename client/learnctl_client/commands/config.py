@@ -3,20 +3,23 @@
 import difflib
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
-from learnctl_client.connection import ask
+from learnctl_client.connection import NotRunning, ask, is_running
 from learnctl_client.options import here, json_option
 from learnctl_client.output import print_json, say
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
-from learnctl_protocol.messages.status import FindProject
+from learnctl_protocol.messages.status import FindProject, Ping
 from learnctl_protocol.paths import Paths
 from learnctl_state import config as configs
-from learnctl_state.projects.resolver import Project, Resolver
+from learnctl_state.projects import spelling
+from learnctl_state.projects.resolver import Project, Resolver, checkout_of, folder_of
 from learnctl_state.settings import PROJECT_ONLY, Settings
 
 if TYPE_CHECKING:
@@ -90,9 +93,9 @@ def set_(key: str, value: str, project: str | None) -> None:
     """
     from learnctl_state.config_edit import readings
 
-    file, parts = _open(key, project)
-    file.set(parts, *readings(value))
-    _save(file, f"Set {_dotted(parts)}.")
+    with _editing(key, project) as (file, parts):
+        file.set(parts, *readings(value))
+        _save(file, f"Set {_dotted(parts)}.")
 
 
 @config.command()
@@ -100,11 +103,11 @@ def set_(key: str, value: str, project: str | None) -> None:
 @project_option
 def unset(key: str, project: str | None) -> None:
     """Take a setting out, so that its default holds again."""
-    file, parts = _open(key, project)
-    if file.unset(parts):
-        _save(file, f"Removed {_dotted(parts)}.")
-    else:
-        say(f"{_dotted(parts)} is not set.")
+    with _editing(key, project) as (file, parts):
+        if file.unset(parts):
+            _save(file, f"Removed {_dotted(parts)}.")
+        else:
+            say(f"{_dotted(parts)} is not set.")
 
 
 @config.command()
@@ -122,44 +125,47 @@ def path(as_json: bool) -> None:
 @click.argument("folder", required=False, type=click.Path())
 @click.option("--remove", is_flag=True, help="End its exclusion.")
 def exclude(folder: str | None, remove: bool) -> None:
-    """Neither learn from sessions in a folder nor tell them anything.
+    """Neither learn from sessions in a folder nor tell them anything, and purge their turns.
 
     The default is the current project, with its worktrees.
     """
-    target = (
-        _real(os.path.join(here(), os.path.expanduser(folder))) if folder else _project(".").root
-    )
+    target = folder_of(os.path.join(here(), os.path.expanduser(folder or ".")))
+    if not folder and (checkout := checkout_of(Path(target))):
+        target = folder_of(str(checkout.main))
     if not (remove or os.path.isdir(target)):
         raise Refusal(f"There is no folder {target}.")
-    paths = Paths.locate()
-    listed = configs.load(paths.config).settings.exclude
-    others = [each for each in listed if _real(each) != target]
-    file, key = _open("exclude", None)
-    if remove != (len(others) == len(listed)):
-        file.set(key, others if remove else [*others, target])
-        file.save()
+    path = Paths.locate().config
+    with _editing("exclude", None) as (file, key):
+        listed = configs.load(path).settings.exclude
+        others = [each for each in listed if not _means(each, target)]
+        if remove != (len(others) == len(listed)):
+            file.set(key, others if remove else [*others, target])
+            file.save()
     if not remove:
-        say(f"{target} is excluded. What was already learned there stays: see `learnctl forget`.")
-    elif configs.load(paths.config).excludes(Resolver().resolve(target), target):
+        say(f"{target} is excluded. The lessons learned there stay: see `learnctl forget`.")
+    elif configs.load(path).excludes(Resolver().resolve(target), target):
         raise Refusal(f"Another rule still excludes {target}.", "`learnctl config show` has it.")
     else:
         say(f"{target} is not excluded.")
 
 
-def _real(path: str) -> str:
-    """A bare name is left alone: in `exclude`, it means a folder of that name anywhere."""
-    return os.path.realpath(os.path.expanduser(path)) if path.startswith(("/", "~")) else path
+def _means(entry: str, folder: str) -> bool:
+    """A bare name does not: in `exclude`, it means a folder of that name anywhere."""
+    is_path = entry.startswith(("/", "~"))
+    return is_path and spelling.same(folder_of(os.path.expanduser(entry)), folder)
 
 
 def _project(name: str) -> Project:
-    if os.path.isdir(folder := os.path.join(here(), os.path.expanduser(name))) and (
-        name.startswith((".", "/", "~"))
-    ):
+    """Only the daemon knows what a project was called before, but a folder does without it."""
+    folder = os.path.join(here(), os.path.expanduser(name))
+    is_path = name.startswith((".", "/", "~"))
+    if is_path and os.path.isdir(folder) and not is_running(Paths.locate()):
         return Resolver().resolve(folder)
-    found = ask(FindProject(Scope(here(), name)))
+    scope = Scope(folder) if is_path and os.path.isdir(folder) else Scope(here(), name)
+    found = ask(FindProject(scope))
     if not found.root:
         raise Refusal(f"{name} has no settings of its own.", "Leave out --project.")
-    return Project(found.id, found.name, found.root, found.remote)
+    return msgspec.convert(found, Project, from_attributes=True)
 
 
 def _in_force(project: str | None) -> dict[str, Any]:
@@ -170,15 +176,31 @@ def _in_force(project: str | None) -> dict[str, Any]:
     return {k: v for k, v in shared if k not in PROJECT_ONLY} | {"projects": loaded.projects}
 
 
-def _open(key: str, project: str | None) -> tuple["ConfigFile", "Key"]:
-    from learnctl_state.config_edit import ConfigFile, parse_key
+@contextmanager
+def _editing(key: str, project: str | None) -> Iterator[tuple["ConfigFile", "Key"]]:
+    from learnctl_state.config_edit import editing, parse_key
 
-    file, parts = ConfigFile(Paths.locate().config), parse_key(key)
-    if project is None:
-        return file, parts
-    found = _project(project)
-    written = [name.strip() for name in file.project_names() if configs.names(name.strip(), found)]
-    return file, ("projects", written[-1] if written else found.remote or found.root, *parts)
+    paths, parts = Paths.locate(), parse_key(key)
+    found = None if project is None else _project(project)
+    with editing(paths.config) as file:
+        if found:
+            written = [n.strip() for n in file.project_names() if configs.names(n.strip(), found)]
+            parts = ("projects", written[-1] if written else found.remote or found.root, *parts)
+        yield file, parts
+    if not file.mistake():
+        _put_in_force(paths)
+
+
+def _put_in_force(paths: Paths) -> None:
+    """The daemon does so before it answers anything. Links work without one, and go here."""
+    from learnctl_state.skills import links
+
+    try:
+        ask(Ping(), start=False, timeout=60)
+    except NotRunning:
+        with suppress(Refusal):  # the daemon's next start sees to a folder that is undecided
+            config, resolver = configs.load(paths.config), Resolver()
+            links.withdraw(paths, config, lambda _, folder: resolver.resolve(folder))
 
 
 def _save(file: "ConfigFile", message: str) -> None:

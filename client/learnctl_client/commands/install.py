@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from contextlib import suppress
 
 import click
@@ -16,7 +17,7 @@ from learnctl_client.setup.plan import Plan, applied, check_writable, pending, s
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.status import CatchUp, Checkup
 from learnctl_protocol.paths import Paths
-from learnctl_state import config
+from learnctl_state import config, consent
 
 
 @click.command()
@@ -70,7 +71,7 @@ def _plan(
     settings = config.load(paths.config).settings
     for folder in (paths.data, paths.logs, paths.run):
         check_writable(folder)
-    files = plugin.plan(paths)
+    files = plugin.plan(paths) | {paths.consent: _consent(paths).given(time.time()).file}
     if chosen and no_service_because:
         files |= service.removal(paths, chosen)
     elif chosen:
@@ -96,6 +97,14 @@ def _plan(
     show(changes := pending(files))
     say()
     return changes
+
+
+def _consent(paths: Paths) -> consent.Consent:
+    """All that 0.1.0's `uninstall` left to say when it ran is the marker of a stop."""
+    hooked = plugin.is_installed(paths) or plugin.own_hooks(paths)
+    if paths.stopped.exists() and not (hooked or paths.consent.exists()):
+        return consent.read(paths).withdrawn(paths.stopped.stat().st_mtime)
+    return consent.read(paths)
 
 
 def _apply(paths: Paths, changes: Plan, chosen: manager.Manager) -> None:

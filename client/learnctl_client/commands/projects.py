@@ -58,7 +58,7 @@ def gc(dry_run: bool, force: bool, as_json: bool) -> None:
 @approval_options
 @json_option
 def merge(source: str, target: str, dry_run: bool, force: bool, as_json: bool) -> None:
-    """Move all that one project holds into another, as after a rename or a new `origin`.
+    """Move all that one project holds into another, as after a move to another disk.
 
     `undo` moves the lessons, drafts and skills back, but not the stored turns.
     """

@@ -1,6 +1,7 @@
 """`run-now`."""
 
 import sys
+import time
 
 import click
 
@@ -9,6 +10,8 @@ from learnctl_client.options import json_option, scoped
 from learnctl_client.output import report, say, show_diff
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.runs import RunNow, Runs
+from learnctl_protocol.paths import Paths
+from learnctl_state import consent
 
 _COLOURS = {"done": "green", "skipped": "", "failed": "red"}
 
@@ -27,6 +30,10 @@ def run_now(
 
     Exits 1 if a run failed.
     """
+    paths = Paths.locate()
+    if consent.read(paths).state == "withdrawn":
+        paths.stopped.unlink(missing_ok=True)
+    consent.give(paths, time.time())
     reply = ask(RunNow(scope, name and name.lower(), force, dry_run, parked))
     report(reply, as_json, show_runs)
     if dry_run and not as_json:

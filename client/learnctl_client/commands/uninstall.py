@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from learnctl_client.setup import plugin, purge, service
 from learnctl_client.setup.plan import applied, pending, short, show
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
+from learnctl_state import consent
 
 
 @click.command()
@@ -36,6 +38,8 @@ def uninstall(yes: bool, purging: bool) -> None:
     if not (yes or agrees(question)):
         raise Refusal("Nothing was changed.", "--yes approves it.")
     service.stop(paths)
+    if paths.data.is_dir() and not purging:
+        consent.save(paths, consent.read(paths).withdrawn(time.time()))
     try:
         if unlinked := links.remove_all(paths):
             show(dict.fromkeys(unlinked))
@@ -49,9 +53,7 @@ def uninstall(yes: bool, purging: bool) -> None:
         message = f"Cannot remove {error.filename}: {error.strerror}."
         raise Refusal(message, "Put that right, and run the same command again.") from error
     say("\nlearnctl is uninstalled.", "green")
-    if purging:
-        say("Close any Claude Code session that is still open, or its hooks start a new store.")
-    else:
+    if not purging:
         say(f"What it learned stays in {short(paths.data)}. --purge removes that too.")
     for folder in left:
         say(f"{short(folder)} stays, as it holds files that are not learnctl's.")

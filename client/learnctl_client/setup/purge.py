@@ -12,7 +12,8 @@ def stored(paths: Paths) -> list[Path]:
     found = [
         *(paths.library / "global", paths.library / "projects"),
         *_with_copies(paths.database),
-        *(paths.ruled_out, paths.links, paths.memory_lock, paths.config, paths.api_key),
+        *(paths.ruled_out, paths.links, paths.consent, paths.memory_lock),
+        *(paths.config, paths.api_key),
         *_with_copies(paths.log),
     ]
     return list(filter(os.path.lexists, found))

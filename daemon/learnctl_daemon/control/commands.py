@@ -1,7 +1,10 @@
 """`pause` and `resume`, and what `config` and `doctor` have to ask the daemon."""
 
+import os
+import sys
 from functools import partial
 
+from anyio.to_thread import run_sync
 from msgspec import Struct
 
 from learnctl_daemon.backends.choice import Backends
@@ -21,7 +24,7 @@ from learnctl_protocol.messages.status import (
     Resume,
     TrialCall,
 )
-from learnctl_state.projects.resolver import GLOBAL
+from learnctl_state.projects.resolver import GLOBAL, is_denied
 from learnctl_state.runs import schedule
 
 
@@ -48,6 +51,8 @@ async def checkup(backends: Backends, others: Features, core: Core, request: Che
         paused=bool(schedule.paused_until(core.store)),
         backend=settings.backend,
         backend_problem=problem,
+        denied=await run_sync(lambda: [p.root for p in core.projects.all() if is_denied(p.root)]),
+        python=os.path.realpath(sys.executable),
         problems=others.problems(),
     )
 
@@ -66,7 +71,7 @@ async def trial_call(runner: Runner, core: Core, request: TrialCall) -> RunResul
 
 async def find_project(core: Core, request: FindProject) -> FoundProject:
     project = core.project(request.scope)
-    return FoundProject(project.id, project.name, project.root, project.remote)
+    return FoundProject(project.id, project.name, project.root, project.remote, project.former)
 
 
 def feature(backends: Backends, runner: Runner, others: Features) -> Feature:

@@ -26,7 +26,7 @@ from learnctl_protocol.messages.status import (
 )
 from learnctl_protocol.wire import RELEASE
 from learnctl_state.database import to_json
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.projects.resolver import GLOBAL, Project, Undecided
 from learnctl_state.review import proposals
 from learnctl_state.runs import chunks, ledger, schedule
 
@@ -57,9 +57,13 @@ async def status(
 ) -> StatusReport:
     reading = await reader.summary()
     store, settings = core.store, core.config.settings
-    projects = core.projects.all() if request.scope.all else [core.project(request.scope)]
+    try:
+        projects = core.projects.all() if request.scope.all else [core.project(request.scope)]
+    except Undecided:  # which is among the problems
+        projects = [GLOBAL]
     local = settings if request.scope.all else core.settings(projects[0])
-    ids = core.scope_ids(request.scope)
+    ids = None if request.scope.all else [projects[0].id, GLOBAL.id]
+    cwd = "" if request.scope.project else request.scope.cwd
     spent = ledger.spent_today(store)
     return StatusReport(
         running=True,
@@ -70,7 +74,7 @@ async def status(
         paused_until=schedule.paused_until(store),
         backend=settings.model.backend,
         schedule=local.schedule,
-        excluded=not request.scope.all and core.config.excludes(projects[0]),
+        excluded=not request.scope.all and core.config.excludes(projects[0], cwd),
         enabled=local.enabled,
         transcripts=reading,
         spend=Spend(

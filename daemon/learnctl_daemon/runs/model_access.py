@@ -106,6 +106,10 @@ class ModelAccess:
         timeout = getattr(self._settings.limits, f"{tier}_timeout_seconds")
 
         async def attempt(room: int) -> Completion:
+            if self._core.config.settings.exclude != self._settings.exclude or (
+                self._core.config.is_off(self.account.project)
+            ):
+                raise Skip("disabled", "What is excluded or enabled has changed meanwhile.")
             limits.check_shared_quota(self._core, backend, history=when_idle)
             call = Call(model, system, prompt, schema, room, timeout, _EFFORTS[tier])
             return await self._call(backend, call, backlog=backlog)

@@ -12,6 +12,7 @@ from learnctl_daemon.logs import log
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
 from learnctl_learning.transcripts.steps import Step
+from learnctl_state.config import Config
 from learnctl_state.lessons import deliveries
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.skills import inventory, links, overlays, provenance, usage
@@ -44,7 +45,9 @@ def linkable(core: Core, scopes: set[str]) -> list[Project]:
     if GLOBAL.id in scopes:
         scopes = scopes | links.linked_projects(core.paths)
     projects = (core.projects.get(scope) for scope in sorted(scopes))
-    return [each for each in projects if each == GLOBAL or not core.config.excludes(each)]
+    if core.consent.state == "withdrawn" or core.config.is_off_everywhere():
+        return []
+    return [each for each in projects if each == GLOBAL or not core.config.is_off(each)]
 
 
 class Links:
@@ -69,6 +72,11 @@ class Links:
             if changed:
                 self._linked_at = store.clock()
                 log.info("skills.linked", links=[str(path) for path in changed])
+
+    def withdraw(self, core: Core, config: Config) -> None:
+        """It can run in a thread."""
+        with self._lock:
+            links.withdraw(core.paths, config, lambda project, _: core.projects.get(project))
 
     def on_change(self, core: Core, paths: Sequence[Path]) -> None:
         """At once, so that a skill is there, or gone, by the time that a command returns."""

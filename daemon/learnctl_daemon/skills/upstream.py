@@ -65,6 +65,7 @@ class Upstream:
             tasks=[self.follow],
             chores=[self.look_again],
             on_change=self.on_change,
+            on_switch=self.look_again,
             problems=self.problems,
         )
 
@@ -111,8 +112,7 @@ class Upstream:
             seen = await run_sync(_stamps, paths)
             await self.check(core, list({*projects, *map(core.projects.get, self._problems)}))
             for project in projects:
-                off = not core.settings(project).enabled or core.config.excludes(project)
-                if not off and not schedule.paused_until(core.store):
+                if not core.is_off(project) and not schedule.paused_until(core.store):
                     await self.sync(core, project, requested=False)
             now, pause = seen, float(POLL_SECONDS)
             while now == seen and not self._woken.is_set():

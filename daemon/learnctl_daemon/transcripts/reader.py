@@ -49,6 +49,10 @@ class Reader:
             self._queue[path] = None
             self._wake.set()
 
+    def catch_up_soon(self) -> None:
+        self._behind = True
+        self._wake.set()
+
     async def work(self) -> None:
         while True:
             await self._wake.wait()
@@ -64,6 +68,9 @@ class Reader:
         """Read one transcript to its end."""
         if not (transcript_file.is_transcript(path) and os.path.isfile(path)):
             return
+        if not self._core.consent.is_given:
+            return
+        intake = Intake(self._core, self._on_steps)
         path, automated = os.path.realpath(path), self._core.config.settings.include_automated
         while True:
             old = self._position(path)
@@ -74,8 +81,7 @@ class Reader:
                     log.warning("transcript.unreadable", path=path, error=error.strerror)
                 self.unreadable[path] = error.strerror or ""
                 return
-            await self._commit([(old, read)], Intake(self._core, self._on_steps))
-            if read.last:
+            if not await self._commit([(old, read)], intake) or read.last:
                 return
 
     def start_of(self, path: str) -> str:
@@ -84,6 +90,8 @@ class Reader:
 
     async def catch_up(self) -> None:
         """Read all that is unread, the newest first."""
+        if not self._core.consent.is_given:
+            return
         while self._progress:  # another task is at it
             await progress.report("Reading transcripts", *self._progress)
             await anyio.sleep(0.05)
@@ -142,8 +150,7 @@ class Reader:
             unread = self._unread(await self._files())
         db = self._core.store.db
         if unread and not self._progress:
-            self._behind = True
-            self._wake.set()
+            self.catch_up_soon()
         read, broken, unknown, oversized = db.run(
             "SELECT total(offset), total(broken), total(unknown), total(oversized) FROM transcripts"
         ).fetchall()[0]
@@ -176,21 +183,23 @@ class Reader:
         sql = "SELECT * FROM transcripts WHERE path = ?"
         return self._core.store.db.one(Position, sql, path) or Position(path)
 
-    async def _commit(self, batch: Sequence[Result], intake: Intake) -> None:
-        db = self._core.store.db
+    async def _commit(self, batch: Sequence[Result], intake: Intake) -> bool:
+        """False if a slice has to wait. Those after it then no longer start at the offset."""
+        db, joined = self._core.store.db, _joined(batch)
+        placed = [(old, read) for old, read in joined if await intake.can_place(read)]
         with db.transaction():
-            for old, read in _joined(batch):
+            for old, read in placed:
                 self.unreadable.pop(old.path, None)
                 # The file may have been read for a hook since the child process read it.
                 if read.position != old == self._position(old.path):
-                    intake.store(read)
-                    db.insert("transcripts", read.position, replace=True)
+                    db.insert("transcripts", intake.store(read), replace=True)
                     _log_faults(old, read)
                     self._steps += 1 + len(read.steps)
         if self._steps >= _STEPS_PER_CHECKPOINT:
             self._steps = 0
             await anyio.to_thread.run_sync(database.checkpoint, self._core.paths.database)
         await self._core.give_way()
+        return len(placed) == len(joined)
 
 
 def _joined(batch: Sequence[Result]) -> list[Result]:

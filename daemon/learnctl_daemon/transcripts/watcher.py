@@ -15,9 +15,23 @@ from learnctl_state.transcripts import transcript_file
 
 async def watch_transcripts(reader: Reader, core: Core) -> None:
     await reader.catch_up()
-    async for paths in watch([core.paths.transcripts.resolve()], core.stopping):
+    while not core.stopping.is_set():
+        await _follow(reader, core, _roots(core))
+
+
+def _roots(core: Core) -> list[Path]:
+    """A project's folder may be a link to one elsewhere, which not every system watches through."""
+    top = core.paths.transcripts.resolve()
+    return [top, *sorted(path.resolve() for path in top.glob("*/") if path.is_symlink())]
+
+
+async def _follow(reader: Reader, core: Core, roots: list[Path]) -> None:
+    """Until there are other folders to watch."""
+    async for paths in watch(roots, core.stopping):
         if not paths:
             await reader.catch_up()
+        if (not paths or any(map(os.path.islink, paths))) and roots != _roots(core):
+            return
         for path in paths:
             # A new folder can fill up before it is watched.
             for found in transcript_file.find(Path(path)) if os.path.isdir(path) else [path]:
@@ -35,4 +49,8 @@ def problems(reader: Reader, core: Core) -> Iterator[Problem]:
 
 def feature(reader: Reader) -> Feature:
     tasks = [partial(watch_transcripts, reader), partial(read_transcripts, reader)]
-    return Feature(tasks=tasks, problems=partial(problems, reader))
+
+    async def on_switch(core: Core) -> None:
+        reader.catch_up_soon()
+
+    return Feature(tasks=tasks, on_switch=on_switch, problems=partial(problems, reader))

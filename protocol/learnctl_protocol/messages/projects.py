@@ -4,6 +4,26 @@ from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.wire import Request
 
 
+class Place(Struct, frozen=True):
+    """What can be seen of a repository or a plain folder, with no store."""
+
+    root: str
+    remote: str = ""
+    born: int = 0
+    """When git made it, in nanoseconds, or 0. A move keeps this, and so may a copy."""
+    landed: int = 0
+    """When it came to lie on this disk. A rename keeps this, and no copy does."""
+    inode: int = 0
+    """Of a plain folder. A rename keeps it, and a new folder may be given it."""
+    in_git: bool = False
+
+
+class Vouch(Request[None]):
+    """What a command or hook saw of the folders that the daemon could not look at."""
+
+    places: dict[str, Place]
+
+
 class ProjectView(Struct):
     id: str
     name: str

@@ -111,6 +111,9 @@ class Health(Struct):
     paused: bool
     backend: str
     backend_problem: str
+    denied: list[str]
+    """The projects' folders that the system does not let it read."""
+    python: str
     problems: list[Problem]
 
 
@@ -127,6 +130,7 @@ class FoundProject(Struct):
     name: str
     root: str
     remote: str
+    former: str
 
 
 class FindProject(Request[FoundProject]):

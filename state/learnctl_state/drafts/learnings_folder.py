@@ -22,7 +22,7 @@ from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.lessons.evidence import Cite
-from learnctl_state.projects.resolver import Project, checkout_of
+from learnctl_state.projects.resolver import Project, repository_around
 from learnctl_state.store import Store
 
 FOLDER = ".learnings"
@@ -42,7 +42,7 @@ class _PickedUp(Bookkeeping):
 
 def ignore_in_git(folder: Path) -> None:
     """In `info/exclude`, which all worktrees share and nobody commits."""
-    if checkout := checkout_of(folder):
+    if checkout := repository_around(folder):
         path = (checkout.git_dir / "info/exclude").resolve()
         old, line = read_state(path) or FileState(b""), f"{FOLDER}/".encode()
         if line not in old.data.splitlines():

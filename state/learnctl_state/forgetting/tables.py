@@ -31,7 +31,7 @@ Row = dict[str, Any]
 _BATCH = 100
 _SPARED = (
     *("calls", "seen"),  # no text; without them the budget and the reader would start afresh
-    *("projects", "folders"),  # where things are
+    *("projects", "folders", "checkouts"),  # where things are
     *("lessons", "cues"),  # they follow the files
 )
 _LABELS = frozenset(

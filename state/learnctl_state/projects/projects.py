@@ -2,33 +2,95 @@
 
 import difflib
 import os
+from itertools import takewhile
 from pathlib import Path
 
+from anyio.to_thread import run_sync
+from msgspec.structs import replace
+
 from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.projects import Place
 from learnctl_state.config import names
-from learnctl_state.projects.resolver import GLOBAL, Project, Resolver, checkout_of
+from learnctl_state.projects import checkouts
+from learnctl_state.projects.resolver import (
+    GLOBAL,
+    Project,
+    Resolver,
+    Undecided,
+    began_above,
+    checkout_of,
+    folder_of,
+    project_at,
+    upwards,
+)
 from learnctl_state.store import Store
 
-_SELECT = "SELECT id, name, root, remote FROM projects"
+_SELECT = "SELECT * FROM projects"
 
 
 class Projects:
     def __init__(self, store: Store) -> None:
         self._db, self._library = store.db, store.library
-        self._resolver = Resolver(self._recall)
+        self._resolver = Resolver()
+        self._seen: dict[str, Place] = {}
+        """By root."""
+        self._undecided: dict[str, Undecided] = {}
+        self.vouched: dict[str, Place] = {}
+        """What a command or hook saw of the folders that are undecided here."""
+
+    async def look(self, cwd: str, start: str = "") -> Project:
+        """`resolve` in a thread, trying afresh. `resolve` then has no need to run git."""
+
+        def afresh() -> Project:
+            for each in filter(None, (cwd, start)):
+                self._undecided.pop(folder_of(each), None)
+            return self.resolve(cwd, start)
+
+        return await run_sync(afresh)
 
     def resolve(self, cwd: str, start: str = "") -> Project:
-        """The project of a folder. Nothing is stored."""
-        return self._resolver.resolve(cwd, start)
+        """The project of a folder. Nothing is stored. Raises `Undecided`.
+
+        `start` is where the session began: outside git, its subfolders belong to it.
+        """
+        folder = folder_of(cwd)
+        for gone in takewhile(lambda each: not os.path.isdir(each), upwards(folder)):
+            if known := self._recall(gone):
+                return known
+        place = self._place(folder)
+        if began_above(place, cwd, start):
+            return self.resolve(start)
+        self._seen[place.root] = place
+        found = replace(project_at(place), id=checkouts.identify(self._db, place).project)
+        return _continued(self.get(found.id), found)
+
+    def unseen(self) -> dict[str, Undecided]:
+        """The folders whose project nobody could tell."""
+        return {f: why for f, why in [*self._undecided.items()] if f not in self.vouched}
+
+    def take_rival(self, project: Project) -> Project | None:
+        """The project that this new one may be the continuation of. It is given once."""
+        place = self._seen.get(project.root)
+        rival = self.get(checkouts.identify(self._db, place).rival if place else "")
+        if not rival.root or rival.id == project.id:
+            return None
+        self.note(project)
+        checkouts.settle(self._db, project.id)
+        return rival
 
     def note(self, project: Project, cwd: str = "") -> None:
         """Remember a project, and that a folder belongs to it, for when the folder is gone."""
         known = self._db.one(Project, f"{_SELECT} WHERE id = ?", project.id)
         # A second clone shares the id. The first stays the root for as long as it exists.
-        if known is None or (known != project and not os.path.isdir(known.root)):
+        if known is None or (known != project and not _has_another_root(known, project)):
             self._db.insert("projects", project, replace=True)
+        place = self._seen.get(project.root)
+        if place and checkouts.identify(self._db, place).project == project.id:
+            checkouts.note(self._db, place, project.id)
+        elif known is None:
+            checkouts.note(self._db, Place(project.root, project.remote), project.id)
         if cwd and os.path.isdir(cwd):
-            folder = Path(os.path.realpath(cwd))
+            folder = Path(folder_of(cwd))
             checkout = checkout_of(folder)
             top = str(checkout.top if checkout else folder)
             if self._db.value("SELECT project FROM folders WHERE path = ?", top) != project.id:
@@ -62,12 +124,33 @@ class Projects:
         path = os.path.join(cwd, os.path.expanduser(name))
         if os.path.isdir(path):
             return self.resolve(path)
-        if gone := self._recall(os.path.realpath(path)):
+        if gone := self._recall(folder_of(path)):
             return gone
         near = difflib.get_close_matches(name, [p.name for p in known], 3)
         hint = f"Did you mean {' or '.join(near)}?" if near else "`learnctl projects` lists them."
         raise Refusal(f"There is no project {name}.", hint)
 
+    def _place(self, folder: str) -> Place:
+        if (why := self._undecided.get(folder)) is None:
+            try:
+                return self._resolver.place(folder)
+            except Undecided as error:
+                self._undecided[folder] = why = error
+        if folder not in self.vouched:
+            raise why.with_traceback(None)
+        return self.vouched[folder]
+
     def _recall(self, folder: str) -> Project | None:
         project_id = self._db.value("SELECT project FROM folders WHERE path = ?", folder)
         return self.get(project_id) if project_id else None
+
+
+def _has_another_root(known: Project, found: Project) -> bool:
+    return known.root != found.root and os.path.isdir(known.root)
+
+
+def _continued(known: Project, found: Project) -> Project:
+    before = [*known.former.split("\n"), known.remote]
+    before += [] if _has_another_root(known, found) else [known.root]
+    former = (each for each in dict.fromkeys(before) if each not in ("", found.root, found.remote))
+    return replace(found, former="\n".join(former))

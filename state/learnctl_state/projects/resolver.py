@@ -1,18 +1,26 @@
-"""Which project a folder belongs to. Every read and every write asks this one resolver.
+"""Which repository or folder a path lies in. Every read and every write asks this one resolver.
 
-A project is a repository with all its worktrees, else a folder. Its id is ECC's: the first twelve
-hex digits of the SHA-256 of origin's normalised URL or, with no origin, of the main folder's path.
+A project is a repository with all its worktrees, else a folder. Its first id is ECC's: the first
+twelve hex digits of the SHA-256 of origin's normalised URL or, with no origin, of the main folder's
+path. `checkouts` keeps it when those change. What cannot be seen is `Undecided`, never guessed.
 """
 
+import errno
 import hashlib
 import os
 import re
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
+
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.projects import Place
+from learnctl_state.projects.spelling import on_disk, same
+
+GIT_SECONDS = 10
 
 
 class Project(Struct, frozen=True):
@@ -21,6 +29,14 @@ class Project(Struct, frozen=True):
     root: str = ""
     """The main checkout or the folder, which may be gone."""
     remote: str = ""
+    former: str = ""
+    """The roots and remotes that it had before, one a line. The config may still name it so."""
+
+
+class Undecided(Refusal):
+    def __init__(self, folder: str, reason: str) -> None:
+        hint = "Until that is put right, its sessions are neither read nor told anything."
+        super().__init__(f"Cannot tell which project {folder} is: {reason}.", hint)
 
 
 GLOBAL = Project("global", "global")
@@ -42,8 +58,17 @@ class Checkout(NamedTuple):
 
 
 def checkout_of(folder: Path) -> Checkout | None:
+    """The one that makes a folder's project. One at home holds dotfiles, and only home is its."""
+    checkout = repository_around(folder)
+    if checkout is None or checkout.top == folder:
+        return checkout
+    home = upwards(os.path.realpath(os.path.expanduser("~")))
+    return None if any(same(str(checkout.top), each) for each in home) else checkout
+
+
+def repository_around(folder: Path) -> Checkout | None:
     """Found from the files, since starting git would take longer than all the rest of a hook."""
-    for name in _upwards(str(folder)):
+    for name in upwards(str(folder)):
         if not os.access(f"{name}/.git", os.F_OK):
             continue
         top, git = Path(name), Path(name, ".git")
@@ -59,7 +84,7 @@ def checkout_of(folder: Path) -> Checkout | None:
     return None
 
 
-def _upwards(folder: str) -> Iterator[str]:
+def upwards(folder: str) -> Iterator[str]:
     """On strings, because this runs for every hook and slice, and `Path.parents` is slow."""
     yield folder
     while folder != (folder := os.path.dirname(folder)):
@@ -79,38 +104,104 @@ def project_id(key: str) -> str:
     return hashlib.sha256(os.fsencode(key)).hexdigest()[:12]
 
 
+def project_at(place: Place) -> Project:
+    """As it is when it is first seen."""
+    name = (place.remote or place.root).rpartition("/")[2] or place.root
+    return Project(project_id(place.remote or place.root), name, place.root, place.remote)
+
+
+def folder_of(cwd: str) -> str:
+    return on_disk(cwd.replace("\0", "") or "/")
+
+
+def began_above(place: Place, cwd: str, start: str) -> bool:
+    """Outside git, the subfolders of the one in which a session began belong to that one."""
+    return bool(start) and not place.in_git and cwd.startswith(start + "/")
+
+
+def is_denied(folder: str) -> bool:
+    """macOS keeps a background program out of ~/Documents and the like, with EPERM."""
+    for each in upwards(folder):
+        try:
+            os.close(os.open(each, os.O_RDONLY | os.O_DIRECTORY))
+        except OSError as error:
+            if error.errno == errno.EPERM:
+                return True
+        else:
+            break
+    return False
+
+
 class Resolver:
-    def __init__(self, recall: Callable[[str], Project | None] = lambda folder: None) -> None:
-        """`recall` gives the project that a folder, now gone, was once seen to belong to."""
-        self._recall = recall
-        self._remotes: dict[Path, tuple[int, str]] = {}
+    def __init__(self) -> None:
+        self._remotes: dict[Path, tuple[tuple[int, ...], str]] = {}
 
     def resolve(self, cwd: str, start: str = "") -> Project:
-        """`start` is where the session began: outside git, its subfolders belong to it."""
-        folder = os.path.realpath(cwd.replace("\0", "") or "/")
+        """With no store, and so no memory of what a project was. Raises `Undecided`."""
+        place = self.place(folder_of(cwd))
+        return self.resolve(start) if began_above(place, cwd, start) else project_at(place)
+
+    def place(self, folder: str) -> Place:
+        """It may run git. Raises `Undecided`."""
+        if is_denied(folder):
+            raise Undecided(folder, "the system does not let learnctl read it")
         if not os.path.isdir(folder):
-            for gone in _upwards(folder):
-                if os.path.isdir(gone):
-                    break
-                if known := self._recall(gone):
-                    return known
             folder = _WORKTREE.sub("", folder) or "/"
         if checkout := checkout_of(Path(folder)):
-            remote = self._remote(checkout.git_dir)
-            name = (remote or str(checkout.main)).rpartition("/")[2]
             root = str(checkout.main)
-            return Project(project_id(remote or root), name or root, root, remote)
-        if start and cwd.startswith(start + "/"):
-            return self.resolve(start)
-        return Project(project_id(folder), os.path.basename(folder) or folder, folder)
+            root = root if root == str(checkout.top) else on_disk(root)
+            remote = self._remote(folder, checkout.git_dir)
+            return Place(root, remote, *_times(checkout.git_dir), in_git=True)
+        return Place(folder, inode=os.stat(folder).st_ino if os.path.isdir(folder) else 0)
 
-    def _remote(self, git_dir: Path) -> str:
+    def _remote(self, folder: str, git_dir: Path) -> str:
         try:
-            stamp = (git_dir / "config").stat().st_mtime_ns
-        except OSError:
+            found = (git_dir / "config").stat()
+        except FileNotFoundError:
             return ""
+        except OSError as error:
+            raise Undecided(folder, f"{error.filename}: {error.strerror}") from None
+        stamp = found.st_ino, found.st_size, found.st_mtime_ns
         if git_dir not in self._remotes or self._remotes[git_dir][0] != stamp:
-            command = ["git", f"--git-dir={git_dir}", "remote", "get-url", "origin"]
-            done = subprocess.run(command, capture_output=True, timeout=10, check=False)
-            self._remotes[git_dir] = stamp, remote_key(done.stdout.decode(errors="replace"))
+            self._remotes[git_dir] = stamp, _origin(folder, git_dir)
         return self._remotes[git_dir][1]
+
+
+def is_still_there(place: Place) -> bool:
+    """Whether its root holds the repository that it did. It runs no git."""
+    if not place.born:
+        return os.path.isdir(place.root)
+    checkout = repository_around(Path(place.root))
+    git_dir = checkout.git_dir if checkout else Path(place.root)  # a bare one is its own root
+    return is_denied(place.root) or _times(git_dir)[0] == place.born
+
+
+def _times(git_dir: Path) -> tuple[int, int]:
+    """Of a file that git writes when it makes a repository, and never again."""
+    try:
+        found = (git_dir / "description").stat()
+    except OSError:
+        return 0, 0
+    return found.st_mtime_ns, found.st_ctime_ns
+
+
+def _origin(folder: str, git_dir: Path) -> str:
+    command = ["git", f"--git-dir={git_dir}", "remote", "get-url", "origin"]
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            cwd="/",
+            env=os.environ | {"LC_ALL": "C"},
+            timeout=GIT_SECONDS,
+        )
+    except OSError as error:
+        raise Undecided(folder, f"git does not run: {error.strerror}") from None
+    except subprocess.TimeoutExpired:
+        raise Undecided(folder, f"git gave no answer in {GIT_SECONDS} s") from None
+    said = done.stderr.decode(errors="replace").strip()
+    if done.returncode and "No such remote" not in said:
+        first = said.partition("\n")[0][:200].rstrip(".")
+        raise Undecided(folder, f"git exits with {done.returncode}: {first}".rstrip(": "))
+    return remote_key(done.stdout.decode(errors="replace"))

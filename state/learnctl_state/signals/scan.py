@@ -13,7 +13,7 @@ from learnctl_learning.signals.signal import Signal
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.paths import Paths
 from learnctl_state import config
-from learnctl_state.projects.resolver import Project, Resolver
+from learnctl_state.projects.resolver import Project, Resolver, Undecided
 from learnctl_state.ruled_out import RuledOut
 from learnctl_state.transcripts import transcript_file
 from learnctl_state.transcripts.transcript_file import Position
@@ -68,7 +68,11 @@ class Scanner:
             if read.steps:
                 self.with_steps.add(path)
             for (session, cwd), run in groupby(read.steps, lambda step: (step.session, step.cwd)):
-                project = self._resolve(cwd, read.start)
+                try:
+                    project = self._resolve(cwd, read.start)
+                except Undecided as why:
+                    self.unreadable[path] = why.message.rstrip(".")
+                    return
                 steps = [step for step in run if self._is_new(step)]
                 skipped = session in self._skipped or self.ruled_out.has("session", session)
                 if steps and not skipped and not self._excludes(project, cwd):

@@ -10,6 +10,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,8 +18,9 @@ import msgspec
 from msgspec import Struct
 
 from learnctl_protocol.paths import Paths
+from learnctl_state.config import Config
 from learnctl_state.files import FileState, read_state, write_state
-from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of
+from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of, repository_around
 from learnctl_state.skills import provenance
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.listing import entries, is_ours
@@ -86,6 +88,19 @@ def remove_all(paths: Paths) -> list[Path]:
     return [link for site in sites for link in _refresh(paths, Path(site), Site(""), {})]
 
 
+def withdraw(paths: Paths, config: Config, project_of: Callable[[str, str], Project]) -> None:
+    """Take the links away wherever learnctl is off. `project_of` takes an id and a folder."""
+    for path, site in _sites(paths).items():
+        folder = os.path.dirname(path)
+        if site.project == GLOBAL.id:
+            off = config.is_off_everywhere()
+        else:
+            off = config.is_off(project_of(site.project, folder), folder)
+        if off:
+            with suppress(PermissionError):  # `doctor` names the folders that cannot be entered
+                _refresh(paths, Path(path), Site(site.project), {})
+
+
 def linked_projects(paths: Paths) -> set[str]:
     return {site.project for site in _sites(paths).values()}
 
@@ -149,7 +164,7 @@ def _refresh(paths: Paths, site: Path, after: Site, targets: dict[str, Path]) ->
     after.created = created if links else []
     for path in sorted(links):
         real = path.parent.resolve() / path.name
-        if checkout := checkout_of(real.parent):
+        if checkout := repository_around(real.parent):
             pattern = re.sub(r"[\\*?\[ ]", r"\\\g<0>", f"/{real.relative_to(checkout.top)}")
             after.excluded.setdefault(str(checkout.git_dir / "info/exclude"), []).append(pattern)
     if links or after.refused:

@@ -8,6 +8,8 @@ from learnctl_state.settings import Retention
 from learnctl_state.store import Store
 
 _BATCH = 500
+_OF_LESSONS = ("evidence", "deliveries", "occasions")
+_OF_TURNS = ("steps", "sessions", "offsets", "parked")
 _DUE = """
     SELECT id FROM steps AS s WHERE project = ?1 AND (stored_at < ?2 OR (
         stored_at < ?3
@@ -26,3 +28,31 @@ def purge_some(store: Store, retention: Retention, project: str, readers: Sequen
     cutoffs = (now - retention.stored_days * DAY, now - retention.read_days * DAY)
     sql = f"DELETE FROM steps WHERE id IN ({_DUE})"
     return store.db.run(sql, project, *cutoffs, to_json(readers), _BATCH).rowcount == _BATCH
+
+
+def folders(store: Store) -> list[tuple[str, str]]:
+    """Each project and folder that something is kept of."""
+    sql = "SELECT DISTINCT project, cwd FROM steps UNION SELECT project, cwd FROM sessions"
+    return store.db.run(sql).fetchall()
+
+
+def purge_folder(store: Store, project: str, cwd: str) -> None:
+    """Its turns, and all that was drawn from their sessions other than lessons."""
+    db = store.db
+    tables = db.column(
+        "SELECT m.name FROM sqlite_master AS m, pragma_table_info(m.name) AS c"
+        " WHERE m.type = 'table' AND c.name IN ('project', 'session')"
+        " GROUP BY m.name HAVING count(*) = 2"
+    )
+    there = "WHERE project = ?1 AND cwd = ?2"
+    sql = f"SELECT session FROM steps {there} UNION SELECT session FROM sessions {there}"
+    with db.transaction():
+        sessions = db.column(sql, project, cwd)
+        db.run(f"DELETE FROM steps {there}", project, cwd)
+        for session in sessions:
+            its = "WHERE project = ?1 AND session = ?2"
+            elsewhere = db.value(f"SELECT cwd FROM steps {its} LIMIT 1", project, session)
+            if elsewhere:
+                db.run(f"UPDATE sessions SET cwd = ?3 {its}", project, session, elsewhere)
+            for table in {*tables} - {*_OF_LESSONS, *(_OF_TURNS if elsewhere else ())}:
+                db.run(f"DELETE FROM {table} {its}", project, session)

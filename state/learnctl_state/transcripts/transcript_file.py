@@ -39,6 +39,11 @@ class Position(msgspec.Struct):
     def start(self) -> str:
         return msgspec.json.decode(self.carry, type=Carry).start
 
+    def without_text(self) -> "Position":
+        """For a session of which nothing is kept: it carries the calls that await their results."""
+        carry = msgspec.structs.replace(msgspec.json.decode(self.carry, type=Carry), calls=[])
+        return msgspec.structs.replace(self, carry=msgspec.json.encode(carry))
+
 
 class Slice(msgspec.Struct):
     steps: list[Step]
@@ -61,8 +66,13 @@ def is_transcript(path: str) -> bool:
 
 
 def find(root: Path) -> Iterator[str]:
-    """The transcripts of main sessions below a folder."""
-    for folder, subfolders, names in os.walk(root):
+    """The transcripts of main sessions below a folder. Links are followed, each once."""
+    visited = set()
+    for linked, subfolders, names in os.walk(root, followlinks=True):
+        if (folder := os.path.realpath(linked)) in visited:
+            subfolders.clear()
+            continue
+        visited.add(folder)
         subfolders[:] = sorted(name for name in subfolders if name not in _NOT_SESSIONS)
         paths = (os.path.join(folder, name) for name in sorted(names))
         yield from (path for path in paths if is_transcript(path) and os.path.isfile(path))

@@ -76,7 +76,14 @@ async def test_every_table_is_swept_or_known_to_hold_no_words(h):
     """A row is planted in each table of the schema, so a new table is tested as it is added."""
     db = h.db
     db.run("CREATE TABLE later (note TEXT)")
-    exempt = {"calls", "projects", "folders", "lessons", "cues"}  # names, and the files' index
+    exempt = {
+        "calls",
+        "projects",
+        "folders",
+        "checkouts",
+        "lessons",
+        "cues",
+    }  # names, and the files' index
     labels = {"project", "session", "uuid", "kind", "state", "speaker", "channel", "outcome"}
     labels |= {"pass", "actor"}
     shaped = {

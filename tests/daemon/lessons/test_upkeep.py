@@ -42,8 +42,13 @@ async def listed(h):
     return {each.id: each for each in (await h.ask(ListProjects())).projects}
 
 
-async def add_origin_and_merge(h, old):
+def add_origin_of_another_project(h):
+    h.known_project(h.repository("clone", "git@github.com:acme/app.git"))
     h.git("remote", "add", "origin", "git@github.com:acme/app.git")
+
+
+async def add_origin_and_merge(h, old):
+    add_origin_of_another_project(h)
     return await h.ask(MergeProjects(h.scope(project=old), h.scope(project="."), dry_run=False))
 
 
@@ -100,13 +105,13 @@ async def test_a_project_with_only_turns_comes_back_by_undo_too(h, verb):
     other = h.repository("other")
     h.session().chat("hello")
     h.session(other).chat("no, use pnpm")
-    before, gone = await listed(h), h.scope(project="other")
+    before, gone, its = await listed(h), h.scope(project="other"), h.project_of(other).id
     await h.ask(
         RemoveProjects(gone, False) if verb == "delete" else MergeProjects(gone, h.scope(), False)
     )
-    assert h.project_of(other).id not in await listed(h)
+    assert its not in await listed(h)
     await h.ask(Undo(h.scope(all=True)))
-    assert await listed(h) == before
+    assert (await listed(h), h.project_of(other).id) == (before, its)
 
 
 @pytest.mark.parametrize("name", ["global", "..", "nothing"])
@@ -150,7 +155,7 @@ async def test_merge_carries_lessons_and_fixes_over_to_a_new_origin(h):
 async def test_merge_loses_no_turn_of_a_session_that_is_in_both(h):
     session, old = h.session().chat("before the origin"), h.project_id
     await h.read()
-    h.git("remote", "add", "origin", "git@github.com:acme/app.git")
+    add_origin_of_another_project(h)
     session.chat("after the origin")
     await h.run_pass("observe")
     await h.ask(MergeProjects(h.scope(project=old), h.scope(project="."), dry_run=False))

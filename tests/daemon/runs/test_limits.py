@@ -149,7 +149,6 @@ async def test_distill_holds_the_memory_lock_during_its_call(h):
 @pytest.mark.parametrize(
     ("off", "on", "reason"),
     [
-        ({"enabled": False}, {"enabled": True}, "disabled"),
         ({"passes": {"distill": False}}, {"passes": {"distill": True}}, "disabled"),
         ({"model": {"backend": None}}, {"model": {"backend": "anthropic"}}, "no_backend"),
         ({"model": {"api_key_file": "/none"}}, {"model": {"api_key_file": None}}, "no_backend"),

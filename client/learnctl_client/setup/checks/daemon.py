@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
 from learnctl_client.connection import ask
 from learnctl_client.setup.checks.check import INSTALL, Check
@@ -10,6 +11,7 @@ from learnctl_client.setup.service import manager_for
 from learnctl_protocol.messages.status import Checkup, Ping, TrialCall
 from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import RELEASE
+from learnctl_state import consent
 
 
 def git(paths: Paths) -> Iterator[Check]:
@@ -33,7 +35,10 @@ def service(paths: Paths) -> Iterator[Check]:
 
 
 def daemon(paths: Paths) -> Iterator[Check]:
-    """Starts it, as a hook would, unless the user stopped it."""
+    """Starts it, as a hook would, unless the user stopped it or never started it."""
+    if not consent.read(paths).is_given:
+        yield Check("daemon", "fail", "It is not set up, and reads no transcripts.", INSTALL)
+        return
     pong = ask(Ping(), timeout=15)
     yield Check("daemon", "ok", f"Running: pid {pong.pid}, version {pong.release}")
     manager = manager_for(paths)
@@ -47,6 +52,17 @@ def daemon(paths: Paths) -> Iterator[Check]:
     for theirs, ours in ((checkup.claude, paths.claude), (checkup.config, paths.config)):
         if theirs != str(ours):
             yield Check("daemon", "fail", f"It reads {theirs}; this shell means {ours}.", INSTALL)
+    if checkup.denied:
+        folders = ", ".join(short(Path(each)) for each in checkup.denied)
+        message = (
+            f"The system keeps the daemon out of {folders}."
+            " Lessons work there; project skills, CLAUDE.md and .learnings do not."
+        )
+        fix = (
+            f"Give {checkup.python} Full Disk Access in System Settings > Privacy & Security."
+            " Or run `learnctl install --no-service`, and it starts with Claude Code's own access."
+        )
+        yield Check("folders", "warn", message, fix)
     if checkup.paused:
         yield Check("daemon", "warn", "Model passes are paused.", "Run `learnctl resume`.")
     if checkup.backend_problem:

@@ -1,0 +1,72 @@
+"""Off means off: a change of the config takes hold before anything more is answered or sent.
+
+`Core.is_off` keeps what is new from being stored or told. This clears up what was there before,
+and has a daemon that was started only to be looked at go away again.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import anyio
+from anyio.to_thread import run_sync
+
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Feature, Features
+from learnctl_daemon.skills.serving import Links
+from learnctl_protocol.messages.status import Problem
+from learnctl_state.transcripts import retention
+
+POLL_SECONDS = 5
+LINGER_POLLS = 2
+
+
+class Switches:
+    def __init__(self, core: Core, links: Links, others: Features) -> None:
+        self._core, self._links, self._others = core, links, others
+        self._in_force: object = None
+        self._lock = anyio.Lock()
+        self._users = self._idle_polls = 0
+
+    def feature(self) -> Feature:
+        return Feature(tasks=[self.watch], problems=problems)
+
+    async def enforce(self) -> None:
+        core = self._core
+        if self._in_force == (core.config, core.consent):
+            return
+        async with self._lock:
+            now = config, _ = core.config, core.consent
+            if self._in_force == now:
+                return
+            with core.guard("switch.failed"):
+                await run_sync(self._links.withdraw, core, config)
+                for project, cwd in await run_sync(self._excluded):
+                    retention.purge_folder(core.store, project, cwd)
+                    await core.give_way()
+                await self._others.on_switch()
+            self._in_force = now
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        self._users += 1
+        try:
+            yield
+        finally:
+            self._users, self._idle_polls = self._users - 1, 0
+
+    async def watch(self, core: Core) -> None:
+        while core.consent.is_given or self._users or self._idle_polls < LINGER_POLLS:
+            await self.enforce()
+            await anyio.sleep(POLL_SECONDS)
+            self._idle_polls += 1
+        core.stop()
+
+    def _excluded(self) -> list[tuple[str, str]]:
+        config, projects = self._core.config, self._core.projects
+        stored = retention.folders(self._core.store)
+        return [(each, cwd) for each, cwd in stored if config.excludes(projects.get(each), cwd)]
+
+
+def problems(core: Core) -> Iterator[Problem]:
+    if not core.consent.is_given:
+        yield Problem("No transcripts are read.", "`learnctl install` sets that up.")
