@@ -28,14 +28,19 @@ def with_approval(
     dry_run: bool,
     force: bool,
     as_json: bool,
+    typed: bool = False,
 ) -> T:
-    """`send` is told whether this is a dry run. A plan with nothing to do has no `question`."""
+    """`send` is told whether this is a dry run. A plan with nothing to do has no `question`.
+
+    An answer that has to be `typed` is not taken from a pipe.
+    """
     reply = send(dry_run or not force)
     if not (dry_run or force) and (asked := question(reply)):
         if not as_json:
             show(reply)
-        if as_json or not agrees(asked):
-            raise Refusal("Nothing was changed.", "--force approves it; --dry-run only shows it.")
+        if as_json or (typed and not sys.stdin.isatty()) or not agrees(asked):
+            hint = "--force approves it; --dry-run only shows it."
+            raise Refusal(f"{asked} Not approved, so nothing was changed.", hint)
         reply = send(False)
     report(reply, as_json, show)
     return reply

@@ -26,6 +26,9 @@ OLDEST_SQLITE = (3, 35)  # for RETURNING
 T = TypeVar("T")
 Row = dict[str, Any]
 
+IN_PROJECTS = "(?1 = 'null' OR project IN (SELECT value FROM json_each(?1)))"
+"""For a first parameter that is `to_json` of some projects' ids, or of None for all."""
+
 
 class _Reader(sqlite3.Connection):
     """A thread's connection, which ends with the thread."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from learnctl_protocol.errors import Refusal
 
 FILE_LIMIT = 32 * 2**20
+TEXT_LIMIT = 2**20
 LINK = 0
 
 
@@ -33,6 +34,15 @@ def read_state(path: Path) -> FileState | None:
     if found.st_size > FILE_LIMIT:
         raise Refusal(f"{path} is over the limit of {FILE_LIMIT // 2**20} MiB for one file.")
     return FileState(path.read_bytes(), stat.S_IMODE(found.st_mode) or 0o400)
+
+
+def read_text(path: Path, limit: int = TEXT_LIMIT) -> str:
+    """The start of a file that is only looked at. Empty if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit).decode("utf-8-sig", "replace")
+    except OSError:
+        return ""
 
 
 def temporary(path: Path) -> Path:

@@ -134,10 +134,10 @@ class Harness(Sandbox):
     async def watch_transcripts(self):
         await watcher.watch_transcripts(self._app.reader, self._app.core)
 
-    async def follow_originals(self):
-        """What the daemon does by itself when the original of a global fork changes."""
+    async def follow_originals(self, project=GLOBAL):
+        """What the daemon does by itself when the original of a fork changes."""
         (follow,) = (task for task in self._app.features.tasks() if name_of(task) == "follow")
-        return await follow.__self__.sync(self._app.core, GLOBAL, requested=False)
+        return await follow.__self__.sync(self._app.core, project, requested=False)
 
     def steps(self, kind=None):
         return turns.select(self.store, "kind = coalesce(?, kind) ORDER BY id", kind)

@@ -113,8 +113,14 @@ def _remove(scope: Scope | None, dry_run: bool, force: bool, as_json: bool) -> N
 def _show(reply: ProjectList) -> None:
     rows = (
         (
-            *(each.id, each.name, each.instincts, each.facts, each.sessions, each.observations),
-            *(moment(each.last_seen) if each.last_seen else "", each.remote or each.root),
+            each.id,
+            each.name,
+            each.instincts,
+            each.facts,
+            each.sessions,
+            each.observations,
+            moment(each.last_seen) if each.last_seen else "",
+            each.remote or each.root,
         )
         for each in reply.projects
     )

@@ -5,11 +5,12 @@ import click
 from learnctl_client.approval import approval_options, with_approval
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
-from learnctl_client.output import say, show_done
-from learnctl_client.promotion import TARGETS, promote_to
+from learnctl_client.output import say, show_diff, show_done
+from learnctl_learning.drafts.draft_file import HOMES
 from learnctl_learning.text import count
 from learnctl_protocol.messages.common import Done, Scope
 from learnctl_protocol.messages.promote import IsLesson, PromoteGlobal, Promotions
+from learnctl_protocol.messages.review import Promoted, PromoteTo
 
 
 @click.command()
@@ -17,7 +18,7 @@ from learnctl_protocol.messages.promote import IsLesson, PromoteGlobal, Promotio
 @click.option(
     "--to",
     "target",
-    type=click.Choice(("global", *TARGETS), case_sensitive=False),
+    type=click.Choice(("global", *HOMES), case_sensitive=False),
     help="Default: global for a lesson, and for a draft the home that it suggests.",
 )
 @approval_options
@@ -30,18 +31,27 @@ def promote(
 
     Without ID, the instincts that two or more projects are sure of become global.
     """
+    named = bool(item_id and target)  # naming both is as good as a yes
     if item_id is None:
         if target not in (None, "global"):
             raise click.UsageError(f"--to {target} needs the ID of a draft or a lesson.")
     elif target != "global" and (target or not ask(IsLesson(scope, item_id))):
-        promote_to(scope, item_id, target, force=force, dry_run=dry_run, as_json=as_json)
+        with_approval(
+            lambda dry: ask(PromoteTo(scope, item_id, target, dry)),
+            _show_promoted,
+            lambda plan: f"Promote it to {plan.to}?",
+            dry_run=dry_run,
+            force=force or named,
+            as_json=as_json,
+            typed=True,
+        )
         return
     with_approval(
         lambda dry: ask(PromoteGlobal(scope, item_id, dry)),
         _show,
         lambda plan: "Deliver in every project?" if plan.promoted else "",
         dry_run=dry_run,
-        force=force or bool(item_id and target),  # as for the other homes: naming both is asking
+        force=force or named,
         as_json=as_json,
     )
 
@@ -57,3 +67,10 @@ def _show(reply: Promotions) -> None:
         say(f"    {' · '.join(notes)}", "dim")
     verb = "Would make" if reply.dry_run else "Made"
     show_done(Done(f"{verb} {count(len(reply.promoted), 'lesson')} global.", reply.operation))
+
+
+def _show_promoted(reply: Promoted) -> None:
+    if reply.operation is None and reply.diff:
+        show_diff(reply.diff)
+        say()
+    show_done(Done(reply.message, reply.operation))

@@ -8,8 +8,8 @@ import click
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
 from learnctl_client.output import report, say, show_diff, show_done, table
-from learnctl_client.promotion import TARGETS
 from learnctl_client.reviewing import details, edit_in_editor, flag
+from learnctl_learning.drafts.draft_file import HOMES
 from learnctl_learning.text import clip, one_line
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -29,7 +29,7 @@ TEXT_LIMIT = 2**20
 HELD_SHOWN = 10
 
 _id = click.argument("name", metavar="ID")
-_TO = f"One of {', '.join(TARGETS)}."
+_TO = f"One of {', '.join(HOMES)}."
 
 
 @click.group(invoke_without_command=True)

@@ -18,14 +18,13 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
 
-PAGE = 200
 ARCHIVED_A_RUN = 200
 DATED_A_RUN = 60
 
 
 async def work(run: Run) -> None:
     job, pile = cleaning.Cleaning(run), LessonPile(run.project.id)
-    active, lapsed = await _sorted(run)
+    active, lapsed = await run_sync(_sorted, run)
     run.result.more = len(lapsed) > ARCHIVED_A_RUN
     dated: dict[str, Lesson] = {}
     asked: set[str] | None = None
@@ -57,19 +56,15 @@ async def work(run: Run) -> None:
     job.commit(changes, "Consolidated the lessons")
 
 
-async def _sorted(run: Run) -> tuple[list[Stored], list[Stored]]:
+def _sorted(run: Run) -> tuple[list[Stored], list[Stored]]:
     """Those that stay active, the best first, and those that belong in the archive."""
     active: list[Stored] = []
     lapsed: list[Stored] = []
-    where, last = f"project = ? AND id > ? ORDER BY id LIMIT {PAGE}", ""
-    while page := lessons.select(run.store, where, run.project.id, last):
-        last = page[-1].lesson.id
-        for each in page:
-            if lesson_pile.why_retire(each) and not _is_ruled_out(run, "archive", each):
-                lapsed.append(each)
-            elif each.lesson.status == "active" and each.lesson.text:
-                active.append(each)
-        await run.core.give_way()
+    for each in lessons.listed(run.store, [run.project.id], retired=True):
+        if lesson_pile.why_retire(each) and not _is_ruled_out(run, "archive", each):
+            lapsed.append(each)
+        elif each.lesson.status == "active" and each.lesson.text:
+            active.append(each)
     return sorted(active, key=lambda each: -each.standing.rank), lapsed
 
 

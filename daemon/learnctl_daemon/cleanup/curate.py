@@ -5,7 +5,6 @@ and when all is asked on the files as they are by then.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -27,7 +26,7 @@ from learnctl_state.clock import local_day
 from learnctl_state.history.changes import Changes
 from learnctl_state.review import proposals
 from learnctl_state.review.submission import Stage
-from learnctl_state.skills import forks, inventory, library
+from learnctl_state.skills import inventory, library
 from learnctl_state.skills.inventory import Skill
 
 
@@ -70,7 +69,6 @@ async def work(run: Run) -> None:
         wanted = await _survey(job, held)
     plan = await job.plan(await run_sync(_drafted, job, held, wanted))
     skills = await run_sync(inventory.inventory, run.store, run.project)  # one may now be pinned
-    drifts = await run_sync(_drifts, run, skills)
 
     changes = learned.guarded(run.store, skills, run.project.id)
     wanted = [each for each in wanted if _still_holds(job, changes, held, each)]
@@ -79,9 +77,6 @@ async def work(run: Run) -> None:
     job.carry_out(changes, plan, learned.SkillPile())
     for each in (each for each in wanted if not each.is_lossless):
         _submit(job, changes, held, each)
-    for skill, mark, merged in drifts:
-        title = f"Merge the original's changes into the fork of {skill.name}"
-        job.submit(changes, title, mark, partial(Changes.restore, files=merged.files))
     _propose_unused(job, changes, held, {e.name for each in wanted for e in each.entries})
     if held.own and (excess := held.excess - sum(map(_saved, applied))) > 0:
         job.say(f"The skill listing is {excess:,} characters over what Claude Code has room for.")
@@ -188,19 +183,6 @@ def _submit(job: Cleaning, changes: Changes, held: _Library, change: _Change) ->
 def _saved(change: _Change) -> int:
     before = sum(len(each.name) + len(each.description) for each in change.entries)
     return before - len(change.entries[0].name) - len(change.description)
-
-
-def _drifts(run: Run, skills: Sequence[Skill]) -> list[tuple[Skill, str, Changes]]:
-    """The merges that need no model. One that conflicts is left to `skills sync`."""
-    found = []
-    for skill in skills:
-        if skill.forked and (skill.scope, skill.state) == (run.project.id, "active"):
-            changes = Changes(run.store, protect=[skill.place.root] if skill.pinned else [])
-            with suppress(Refusal):
-                if (drift := forks.drift(changes, skill)) and not drift.merge.conflicts:
-                    forks.stage(changes, skill, drift.theirs, drift.merge.files)
-                    found.append((skill, drift.fingerprint, changes))
-    return found
 
 
 def _propose_unused(job: Cleaning, changes: Changes, held: _Library, busy: set[str]) -> None:

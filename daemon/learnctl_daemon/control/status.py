@@ -25,7 +25,7 @@ from learnctl_protocol.messages.status import (
     StatusReport,
 )
 from learnctl_protocol.wire import RELEASE
-from learnctl_state.database import to_json
+from learnctl_state.lessons import lessons
 from learnctl_state.projects.resolver import GLOBAL, Project, Undecided
 from learnctl_state.review import proposals
 from learnctl_state.runs import chunks, ledger, schedule
@@ -84,11 +84,7 @@ async def status(
             daily_tokens=settings.limits.daily_tokens,
             calls=ledger.calls_today(store),
         ),
-        lessons=store.db.value(
-            "SELECT count(*) FROM lessons WHERE status = 'active'"
-            " AND (?1 = 'null' OR project IN (SELECT value FROM json_each(?1)))",
-            to_json(ids),
-        ),
+        lessons=lessons.count_active(store, ids),
         waiting=len(proposals.waiting(store, ids)),
         current_run=runner.current,
         passes=[_pass(scheduler, core, kind, p) for p in projects for kind in scheduler.leaders(p)],

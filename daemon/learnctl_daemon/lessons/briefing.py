@@ -10,7 +10,6 @@ from learnctl_learning.inert import visible
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Briefing, compose
 from learnctl_learning.text import clip, count, one_line
-from learnctl_state.history.operations import USER
 from learnctl_state.lessons import deliveries, lessons
 from learnctl_state.projects.resolver import Project
 
@@ -43,15 +42,11 @@ async def start(
 
 
 def _notices(others: Features, core: Core, project: Project) -> Iterator[str]:
-    db, key = core.store.db, f"announced {project.id}"
-    learned, latest = db.run(
-        "SELECT count(DISTINCT l.path), max(o.id) FROM operations AS o"
-        " JOIN snapshots AS s ON s.operation = o.id JOIN lessons AS l ON l.path = s.path"
-        " WHERE o.id > ? AND o.project = ? AND o.actor != ? AND s.before IS NULL AND l.delivered",
-        *(db.get(key, int) or 0, project.id, USER),
-    ).fetchall()[0]
+    learned, latest = lessons.count_learned(
+        core.store, project.id, deliveries.announced(core.store, project.id)
+    )
     if learned:
-        db.put(key, latest)
+        deliveries.announce(core.store, project.id, latest)
         yield f"learned {count(learned, 'lesson')} (learnctl lessons)"
     yield from others.notices(project)
     if problems := others.problems():

@@ -56,7 +56,7 @@ def _store(core: Core, project: Project, words: str, session: str) -> Remembered
     if not fact.text.replace(REDACTED, "").strip():
         raise Refusal("There is nothing to remember.", "Give some text. Secrets are not kept.")
     changes = Changes(store)
-    twins = lessons.select(store, "project = ? AND line = ? ORDER BY status", project.id, fact.line)
+    twins = lessons.saying(store, project.id, fact.line)
     if twins and (known := lessons.read(changes, project.id, twins[0].lesson.id)):
         fact = replace(known, status="active", stated=True, expires=False, superseded_by="")
     else:

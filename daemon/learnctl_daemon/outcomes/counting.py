@@ -1,34 +1,36 @@
 """The chore that counts outcomes and acts on them. The briefing only reads the ranks it leaves."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from itertools import chain
+from pathlib import Path
 
 from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
-from learnctl_daemon.pacing import finish, paced
+from learnctl_daemon.pacing import paced
 from learnctl_learning.mistakes.recall import Fix
 from learnctl_learning.outcomes.verdicts import LIFT
+from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_state.lessons import lesson_index
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.mistakes import fixes
 from learnctl_state.outcomes import follow_ups, mistakes, skills
-from learnctl_state.outcomes.lessons import History, followed, of_fix, of_lesson
+from learnctl_state.outcomes.lessons import History, followed, keep_counted, of_fix, of_lesson
 from learnctl_state.outcomes.mistakes import Mistake
 from learnctl_state.outcomes.skills import Update
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.runs import schedule
-from learnctl_state.skills import inventory
+from learnctl_state.skills import inventory, usage
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.provenance import places
 
 
 async def follow_up(core: Core) -> None:
-    await record_skills(core)
+    follow_ups.note_rewordings(core.store)
     for project in [*core.projects.all(), GLOBAL]:
         if not mistakes.are_counted(core.store, project.id):
             await count_mistakes(core, project)
@@ -40,32 +42,41 @@ async def follow_up(core: Core) -> None:
         await core.give_way()
 
 
-async def record_skills(core: Core) -> None:
-    while skills.record_some(core.store):
-        await core.give_way()
+def on_steps(core: Core, project: Project, steps: Sequence[Step]) -> None:
+    usage.count(core.store, project.id, steps)
+
+
+def on_change(core: Core, paths: Sequence[Path]) -> None:
+    follow_ups.note_rewordings(core.store)
 
 
 async def count_mistakes(core: Core, project: Project) -> list[Mistake]:
-    found: list[Mistake] = []
-    await finish(core, mistakes.find(core.store, project.id, found))
+    found = await run_sync(mistakes.find, core.store, project.id)
     mistakes.save(core.store, project.id, found)
     return found
 
 
 async def history_of(core: Core, project: Project) -> History:
     history = History(core.store, core.settings(project), project.id)
-    await finish(core, history.read())
+    await run_sync(history.read)
     return history
 
 
-async def measured(core: Core, project: Project) -> AsyncIterator[tuple[Stored | Fix, Outcome]]:
-    """The project's own lessons that are followed, and its known fixes."""
+async def measured(
+    core: Core, project: Project, *, keep: bool = False
+) -> AsyncIterator[tuple[Stored | Fix, Outcome]]:
+    """The project's own lessons that are followed, and its known fixes.
+
+    With `keep`, the sessions that were counted are stored, so that they outlive their turns.
+    """
     found = fixes.of(core.store, core.settings(project), project.id)
     known = (fix for fix in found if fix.state == "known")
     items: Iterable[Stored | Fix] = chain(followed(core.store, project.id), known)
     history = None
     async for item in paced(core, items):
         history = history or await history_of(core, project)
+        if keep and not isinstance(item, Fix):
+            keep_counted(history, item)
         yield item, of_fix(history, item) if isinstance(item, Fix) else of_lesson(history, item)
 
 
@@ -83,7 +94,7 @@ async def library_skills(core: Core, project: Project) -> list[tuple[Skill, Upda
 
 async def _act(core: Core, project: Project) -> None:
     store, settings = core.store, core.settings(project)
-    async for item, outcome in measured(core, project):
+    async for item, outcome in measured(core, project, keep=True):
         name = item.id if isinstance(item, Fix) else item.lesson.id
         lift = LIFT if outcome.verdict == "helps" else 0
         if lift != lesson_index.lift_of(store, project.id, name):
@@ -93,10 +104,10 @@ async def _act(core: Core, project: Project) -> None:
                 follow_ups.for_lesson(store, settings, item, outcome)
             except (Refusal, OSError) as error:  # such as a checkout that is gone
                 log.info("outcomes.not_proposed", lesson=name, reason=str(error))
-    if store.db.value("SELECT 1 FROM skill_sessions WHERE project = ? LIMIT 1", project.id):
+    if usage.any_ran(store, project.id):
         for skill, update in await library_skills(core, project):
             if update and not skill.pinned:
                 follow_ups.for_skill(store, settings, skill.name, update)
 
 
-FEATURE = Feature(chores=[follow_up])
+FEATURE = Feature(chores=[follow_up], on_steps=on_steps, on_change=on_change)

@@ -17,26 +17,18 @@ from learnctl_protocol.messages.report import (
     Report,
     ReportView,
     SkillRow,
-    Spend,
     Waiting,
 )
 from learnctl_state.clock import DAY, local_midnight
-from learnctl_state.database import to_json
-from learnctl_state.lessons import lessons
+from learnctl_state.lessons import deliveries, lessons
 from learnctl_state.outcomes import timeline
-from learnctl_state.outcomes.timeline import WITHIN
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.review import proposals
+from learnctl_state.runs import ledger
+from learnctl_state.skills import usage
+from learnctl_state.transcripts import turns
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
-_SKILLS = f"""
-    SELECT skill AS name, count(*) AS sessions, sum(corrected) AS corrected FROM skill_sessions
-    WHERE {WITHIN} GROUP BY skill
-"""
-_SPEND = f"""
-    SELECT pass AS name, count(*) AS calls, sum(tokens) AS tokens, sum(usd) AS usd FROM calls
-    WHERE {WITHIN} GROUP BY pass ORDER BY usd DESC
-"""
 
 
 async def report(core: Core, request: Report) -> ReportView:
@@ -57,7 +49,7 @@ async def report(core: Core, request: Report) -> ReportView:
                     )
                 )
     unit, periods = timeline.periods(store, ids, since)
-    spend = store.db.rows(Spend, _SPEND, to_json(ids), since)
+    spend = ledger.by_pass(store, ids, since)
     view = ReportView(
         title="All projects" if scope.all else chosen[0].name,
         at=now,
@@ -80,7 +72,6 @@ async def report(core: Core, request: Report) -> ReportView:
 
 
 async def _lessons(core: Core, projects: list[Project]) -> list[ItemRow]:
-    sql = "SELECT item, count(DISTINCT session) FROM deliveries WHERE project = ? GROUP BY item"
     rows = []
     for project in projects:
         found = {}
@@ -88,7 +79,7 @@ async def _lessons(core: Core, projects: list[Project]) -> list[ItemRow]:
             found[item.id if isinstance(item, Fix) else item.lesson.id] = item, outcome
         async for stored in paced(core, lessons.listed(core.store, [project.id])):
             found.setdefault(stored.lesson.id, (stored, Outcome("not_given", Count(), Count(), "")))
-        told = dict(core.store.db.run(sql, project.id))
+        told = deliveries.sessions_by_item(core.store, project.id)
         async for name, (item, outcome) in paced(core, found.items()):
             if isinstance(item, Fix):
                 kind, text, why_not = "fix", item.shown.summary, ""
@@ -105,8 +96,7 @@ async def _skills(
     core: Core, projects: list[Project], ids: list[str] | None, since: float
 ) -> list[SkillRow]:
     """Those that ran, and those of the library even if they never did."""
-    await counting.record_skills(core)
-    rows = {row.name: row for row in core.store.db.rows(SkillRow, _SKILLS, to_json(ids), since)}
+    rows = {row.name: row for row in usage.by_skill(core.store, ids, since)}
     for project in projects:
         for skill, update in await counting.library_skills(core, project):
             name = next((n for n in (skill.name, *sorted(skill.aliases)) if n in rows), skill.name)
@@ -118,7 +108,7 @@ async def _skills(
 
 def _next_steps(core: Core, view: ReportView) -> Iterator[str]:
     if not view.sessions:
-        if core.store.db.value("SELECT 1 FROM sessions LIMIT 1"):
+        if turns.projects(core.store):
             widest = "`learnctl report --all`" + (", without --days," if view.days else "")
             yield f"No session falls in this report. {widest} covers every one."
         else:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from anyio.to_thread import run_sync
+from msgspec.structs import replace
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
@@ -24,6 +25,7 @@ from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects import contents
 from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.transcripts import turns
 
 _PAGE = 500
 
@@ -68,23 +70,19 @@ async def merge(core: Core, request: MergeProjects) -> Merged:
 
 async def observations(core: Core, request: Observations) -> ObservationPage:
     """A transcript gives one time for a call, so its two events share it."""
-    db, after = core.store.db, request.after
+    store, after = core.store, request.after
     project = None if request.scope.all else core.project(request.scope).id
-    calls = "FROM steps WHERE kind = 'tool' AND project = coalesce(?, project)"
     if not after and request.last is not None:
-        sql = f"SELECT id {calls} ORDER BY id DESC LIMIT 1 OFFSET ?"
-        after = db.value(sql, project, request.last) or 0
-    columns = "id, project, session, at, tool, text, output, outcome"
-    sql = f"SELECT {columns} {calls} AND id > ? ORDER BY id LIMIT ?"
-    rows = db.run(sql, project, after, _PAGE).fetchall()
-    names = {owner: core.projects.get(owner).name for owner in {row[1] for row in rows}}
-    page = ObservationPage([], rows[-1][0] if len(rows) == _PAGE else None)
-    for _, owner, session, at, tool, text, output, outcome in rows:
-        time = datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        call = (tool, session, owner, names[owner])
+        after = turns.before_last_calls(store, project, request.last)
+    calls = turns.tool_calls(store, project, after, _PAGE)
+    names = {owner: core.projects.get(owner).name for owner in {owner for owner, _ in calls}}
+    page = ObservationPage([], calls[-1][1].id if len(calls) == _PAGE else None)
+    for owner, step in calls:
+        time = datetime.fromtimestamp(step.at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        start = Observation(time, "tool_start", step.tool, step.session, owner, names[owner])
         page.observations += [
-            Observation(time, "tool_start", *call, input=text),
-            Observation(time, "tool_complete", *call, output=output, outcome=outcome),
+            replace(start, input=step.text),
+            replace(start, event="tool_complete", output=step.output, outcome=step.outcome),
         ]
     return page
 

@@ -1,11 +1,14 @@
-"""`promote ID --to HOME`, for a draft or any lesson."""
+"""`promote`: a draft or a lesson to one of its homes, or a lesson to global scope."""
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.review import upkeep
 from learnctl_learning.items import ItemId
+from learnctl_learning.lessons.confidence import strength
+from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.promote import IsLesson, PromoteGlobal, Promotion, Promotions
 from learnctl_protocol.messages.review import (
     Promoted,
     PromoteTo,
@@ -13,7 +16,9 @@ from learnctl_protocol.messages.review import (
 from learnctl_state.drafts import drafts
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.lessons import lessons
+from learnctl_state.lessons import lessons, scope_moves
+from learnctl_state.lessons.lessons import Stored
+from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.review import destinations, held, preview, proposals
 
 
@@ -46,9 +51,51 @@ async def promote(core: Core, request: PromoteTo) -> Promoted:
     return Promoted("\n".join([said, *preview.written(store, operation)]), home, diff, operation)
 
 
+async def make_global(core: Core, request: PromoteGlobal) -> Promotions:
+    if request.id is None:
+        groups = scope_moves.shared(core.store)
+    else:
+        groups = [[_movable(core, await _meant(core, request.scope, request.id))]]
+    changes = Changes(core.store)
+    reply = Promotions([], request.dry_run)
+    for copies in groups:
+        moved = scope_moves.make_global(changes, copies)
+        lesson, standing = moved[0].lesson, moved[0].standing
+        names = sorted(core.projects.get(copy.project).name for copy in moved)
+        reply.promoted.append(Promotion(lesson.id, lesson.line, strength(lesson, standing), names))
+        changes.report.append(f"Now global: {lesson.line}")
+    if not request.dry_run:
+        summary = f"Made {request.id or count(len(groups), 'instinct')} global"
+        reply.operation = operations.apply(changes, operations.USER, GLOBAL.id, summary)
+    return reply
+
+
+async def is_lesson(core: Core, request: IsLesson) -> bool:
+    return any(lessons.get(core.store, each, request.id) for each in _projects(core, request.scope))
+
+
+def _projects(core: Core, scope: Scope) -> list[str]:
+    return core.scope_ids(scope) or upkeep.known(core)
+
+
+def _movable(core: Core, item: ItemId) -> Stored:
+    lesson_id = item.name
+    stored = lessons.find(core.store, [item.project], lesson_id)
+    status = stored.lesson.status
+    if status == "pending":
+        hint = f"`learnctl review approve {lesson_id}` comes first."
+        raise Refusal(f"{lesson_id} waits for review.", hint)
+    if status == "active" and stored.project != GLOBAL.id:
+        return stored
+    there = lessons.get(core.store, GLOBAL.id, lesson_id)
+    if there and there.lesson.status == "active":
+        raise Refusal(f"{lesson_id} is already global.")
+    raise Refusal(f"{lesson_id} is {status}.", "`learnctl lessons` lists those that are in use.")
+
+
 async def _meant(core: Core, scope: Scope, name: str) -> ItemId:
     """A lesson's id, a draft's, or the number of a proposal about either."""
-    store, projects = core.store, core.scope_ids(scope) or upkeep.known(core)
+    store, projects = core.store, _projects(core, scope)
     if name.isdecimal() and not any(lessons.get(store, project, name) for project in projects):
         if about := held.about(store, await upkeep.find(core, scope, name)):
             return about.item
@@ -60,4 +107,10 @@ async def _meant(core: Core, scope: Scope, name: str) -> ItemId:
     return lessons.find(store, projects, name).item
 
 
-FEATURE = Feature(commands=[Command(PromoteTo, promote, fresh=["lessons"])])
+FEATURE = Feature(
+    commands=[
+        Command(PromoteTo, promote, fresh=["lessons"]),
+        Command(PromoteGlobal, make_global, fresh=["lessons"]),
+        Command(IsLesson, is_lesson, fresh=["lessons"]),
+    ]
+)

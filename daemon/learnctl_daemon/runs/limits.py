@@ -86,7 +86,7 @@ def check_shared_quota(core: Core, backend: Backend, *, history: bool) -> None:
         raise Skip("budget", f"The {cap} calls allowed in five hours are used up.")
     if history:
         idle, now = settings.idle_minutes * MINUTE, core.clock()
-        recent = turns.sessions(core.store, "last_at > ?", now - idle)
+        recent = turns.active_since(core.store, now - idle)
         if any(session.over_at(idle) > now for session in recent):
             raise Skip("budget", "History waits until no session is active.")
 

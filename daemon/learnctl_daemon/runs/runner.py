@@ -59,6 +59,7 @@ class Runner:
             result, retry_after = run.result, 0.0
             self.current = f"{name} for {project.name}"
             try:
+                schedule.follow_clock(run.store)
                 self._require_on(run)
                 await work(run)
             except Skip as skip:

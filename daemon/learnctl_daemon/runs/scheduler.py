@@ -47,6 +47,7 @@ class Scheduler:
     async def tick(self) -> list[RunResult]:
         """Give each pass that is due one run. Projects in use go first, then who waited longest."""
         core = self._core
+        schedule.follow_clock(core.store)
         due: list[tuple[bool, float, Pass, Project]] = []
         for project in [*core.projects.all(), GLOBAL]:
             quiet = turns.last_active(core.store, project.id) < core.clock() - chunks.FRESH

@@ -12,6 +12,7 @@ from learnctl_daemon.scout import evolve
 from learnctl_learning.scout import clusters
 from learnctl_learning.scout.clusters import Candidate, Cluster, Instinct
 from learnctl_protocol.messages.evolve import CandidateView, Evolution, Evolve, Evolved, Member
+from learnctl_state.lessons import lessons
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.scout import instincts
 
@@ -29,7 +30,7 @@ def _has_its_own(core: Core, project: Project) -> bool:
 
 async def _evolve(runner: Runner, core: Core, project: Project, request: Evolve) -> Evolution:
     taken = instincts.evolvable(core.store, project.id)
-    left_out = instincts.total(core.store, project.id) - len(taken)
+    left_out = lessons.count_delivered_instincts(core.store, project.id) - len(taken)
     reply = Evolution(project.id, project.name, len(taken), left_out)
     groups = await _by_meaning(runner, core, project, taken, request, reply)
     if groups is None:

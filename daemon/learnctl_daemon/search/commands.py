@@ -1,9 +1,8 @@
-"""`search`. Turns are scanned, not indexed: an index would slow reading and outgrow the text."""
+"""`search`."""
 
-import heapq
 from collections.abc import Iterator
 
-import anyio.to_thread
+from anyio.to_thread import run_sync
 
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
@@ -15,14 +14,14 @@ from learnctl_learning.text import clip, fold, one_line
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.search import Hit, Hits, Search
-from learnctl_state.database import to_json
 from learnctl_state.lessons import lessons
 from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.search import turn_search
 from learnctl_state.skills import inventory
+from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
-_BATCH = 500
 _CANDIDATES = 300
 # What was already drawn from the turns goes before them. Skills are long, and match by chance.
 _WEIGHTS = {"lesson": 1.3, "fix": 1.3, "skill": 0.9, "turn": 1.0}
@@ -42,8 +41,9 @@ async def search(core: Core, request: Search) -> Hits:
     found: list[Match] = []
     async for searched, hit in paced(core, _learned(core, ids, projects)):
         found.append((query.match(searched), len(searched), hit))
-    found += await anyio.to_thread.run_sync(_skills, core, query, projects)
-    found += await _turns(core, query, ids, max(_CANDIDATES, request.limit))
+    found += await run_sync(_skills, core, query, projects)
+    await progress.report("Searching")
+    found += await run_sync(_turns, core.store, query, ids, max(_CANDIDATES, request.limit))
     hits = []
     for terms, length, hit in found:
         if terms:
@@ -87,35 +87,14 @@ def _skills(core: Core, query: Query, projects: list[Project]) -> list[Match]:
     return list(found.values())
 
 
-async def _turns(core: Core, query: Query, ids: list[str] | None, keep: int) -> list[Match]:
-    db = core.store.db
-    # SQLite knows only ASCII's letter case, so it sifts the plain texts and passes on the rest.
-    sifts = " OR ".join(["instr(lower(body), ?)"] * len(query.terms))
-    sql = (
-        "SELECT at, id, project, body FROM (SELECT *, text || ' ' || output AS body FROM steps)"
-        " WHERE id > ? AND id <= ?"
-        " AND (?3 = 'null' OR +project IN (SELECT value FROM json_each(?3)))"
-        f" AND (length(body) != length(CAST(body AS BLOB)) OR {sifts})"
-    )
-    best: list[tuple[int, float, int, str, frozenset[str]]] = []
-    first, last = (db.value(f"SELECT {end}(id) FROM steps") or 0 for end in ("min", "max"))
-    for after in range(first - 1, last, _BATCH):
-        rows = db.run(sql, after, after + _BATCH, to_json(ids), *query.terms).fetchall()
-        for at, step_id, project, body in rows:
-            if (terms := query.match(body)) and "learnctl search" not in body:
-                push = heapq.heappush if len(best) < keep else heapq.heappushpop
-                push(best, (len(terms), at, step_id, project, terms))
-        await progress.report("Searching", after - first + 1, last - first + 1)
-        await core.give_way()
+def _turns(store: Store, query: Query, ids: list[str] | None, keep: int) -> list[Match]:
     found: dict[str, Match] = {}
-    for _, _, step_id, project, terms in sorted(best, reverse=True):
-        for step in turns.select(core.store, "id = ?", step_id):
-            text = query.snippet(f"{step.text} → {step.output}" if step.output else step.text)
-            following = turns.of_session(core.store, project, step.session, after=step.id, limit=3)
-            then = [f"{_label(s)}: {clip(one_line(s.text), 160)}" for s in following if s.text]
-            hit = Hit("turn", step.session, project, "", _label(step), text, step.at, then)
-            found.setdefault(fold(text), (terms, len(step.text) + len(step.output), hit))
-        await core.give_way()
+    for project, step, terms in turn_search.best(store, query, ids, keep):
+        text = query.snippet(f"{step.text} → {step.output}" if step.output else step.text)
+        following = turns.of_session(store, project, step.session, after=step.id, limit=3)
+        then = [f"{_label(s)}: {clip(one_line(s.text), 160)}" for s in following if s.text]
+        hit = Hit("turn", step.session, project, "", _label(step), text, step.at, then)
+        found.setdefault(fold(text), (terms, len(step.text) + len(step.output), hit))
     return list(found.values())
 
 

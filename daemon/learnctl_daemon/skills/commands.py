@@ -16,6 +16,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages import skills as messages
 from learnctl_protocol.messages.common import Done, Scope
 from learnctl_protocol.messages.skills import SkillView
+from learnctl_state.files import read_text
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -30,7 +31,6 @@ from learnctl_state.skills import (
     usage,
 )
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.listing import read_text
 from learnctl_state.skills.provenance import Place
 
 

@@ -11,11 +11,10 @@ from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
-from learnctl_learning.transcripts.steps import Step
 from learnctl_state.config import Config
 from learnctl_state.lessons import deliveries
 from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.skills import inventory, links, overlays, provenance, usage
+from learnctl_state.skills import inventory, links, overlays, provenance
 from learnctl_state.skills.headers import header
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.store import Store
@@ -103,7 +102,7 @@ class Overlays:
             "SubagentStart": self.on_subagent,
             "PostToolUse": self.after_call,
         }
-        return Feature(hooks=hooks, on_steps=on_steps)
+        return Feature(hooks=hooks)
 
     async def on_typed(
         self, core: Core, project: Project, event: HookEvent, answer: HookAnswer
@@ -151,7 +150,3 @@ async def _overlay(
         deliveries.record(
             core.store, event.session, "skill", [ItemId.skill(skill.scope, skill.name)]
         )
-
-
-def on_steps(core: Core, project: Project, steps: Sequence[Step]) -> None:
-    usage.count(core.store, project.id, steps)

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from importlib.resources import files
 from itertools import groupby
 from typing import NamedTuple
 
+from learnctl_learning import prompts
 from learnctl_learning.cleanup.units import Unit
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import terms
@@ -26,12 +26,10 @@ class Batch(NamedTuple):
     more: bool
 
 
-def instructions(name: str) -> str:
-    return files(__package__).joinpath(f"{name}.md").read_text("utf-8")
-
-
 def system(task: str) -> str:
-    return instructions("edits").replace("{task}", instructions(task).strip())
+    return prompts.load(__package__, "edits").replace(
+        "{task}", prompts.load(__package__, task).strip()
+    )
 
 
 def choose(units: Sequence[Unit], seen: Collection[str]) -> Batch:

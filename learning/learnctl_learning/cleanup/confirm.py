@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from learnctl_learning.cleanup.batch import instructions
+from learnctl_learning import prompts
 from learnctl_learning.cleanup.edits import Edit
 from learnctl_learning.cleanup.units import Unit
 from learnctl_learning.redaction import redact
 from learnctl_learning.transcripts.excerpt import fence
 
-SYSTEM = instructions("confirm")
+SYSTEM = prompts.load(__package__, "confirm")
 
 
 class Question(NamedTuple):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.cleanup import loss, marks
-from learnctl_learning.cleanup.batch import instructions
 from learnctl_learning.cleanup.confirm import Question
 from learnctl_learning.cleanup.edits import Invalid
 from learnctl_learning.cleanup.units import Document
@@ -17,7 +17,7 @@ from learnctl_learning.skills.authoring import DESCRIPTION_LIMIT
 from learnctl_learning.text import clip, fingerprint, one_line, overlap, terms
 from learnctl_learning.transcripts.excerpt import fence
 
-SYSTEM = instructions("survey")
+SYSTEM = prompts.load(__package__, "survey")
 LISTING_BUDGET = 8000
 """About what Claude Code gives all names and descriptions. Past it, skills stop being called."""
 FRESH_SKILLS = 40

@@ -2,24 +2,22 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from importlib.resources import files
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.drafts.draft_file import Draft, Type
 from learnctl_learning.inert import inert, inert_line
 from learnctl_learning.lessons.briefing import wrap
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip
 from learnctl_learning.transcripts.evidence import Evidence, Witness
-from learnctl_learning.transcripts.excerpt import LEGEND, excerpt, fence
+from learnctl_learning.transcripts.excerpt import excerpt, fence
 from learnctl_learning.transcripts.highlights import DETAIL
 from learnctl_learning.transcripts.steps import Step
 
-SYSTEM = (
-    files(__package__).joinpath("reflect.md").read_text("utf-8").replace("{legend}", LEGEND.strip())
-)
+SYSTEM = prompts.load(__package__, "reflect")
 PER_SESSION = 3
 LESSON_LIMIT = 1500
 _TITLES = 12
@@ -47,7 +45,7 @@ class Reflected(NamedTuple):
 
 def request(folder: str, date: str, session: str, project: str) -> str:
     """What the Stop hook asks of the agent."""
-    text = files(__package__).joinpath("reflect_inline.md").read_text("utf-8").strip()
+    text = prompts.load(__package__, "reflect_inline")
     values = {"folder": folder, "date": date, "session": session, "project": project}
     return wrap(text.format_map({name: inert_line(value) for name, value in values.items()}))
 

@@ -1,19 +1,19 @@
 """The question that `distill` asks, and the checks on its reply."""
 
 from collections.abc import Sequence
-from importlib.resources import files
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.lessons.findings import FINDINGS_LIMIT, Finding, Known, cleaned, cleaned_key
 from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
 from learnctl_learning.lessons.similarity import Relation
 from learnctl_learning.text import slug
 from learnctl_learning.transcripts.evidence import Witness
-from learnctl_learning.transcripts.excerpt import LEGEND, excerpt
+from learnctl_learning.transcripts.excerpt import excerpt
 from learnctl_learning.transcripts.steps import Step
 
-SYSTEM = files(__package__).joinpath("distill.md").read_text("utf-8").replace("{legend}", LEGEND)
+SYSTEM = prompts.load(__package__, "distill")
 
 
 class FactReply(Struct):

@@ -1,10 +1,10 @@
 """The question that `observe` asks, and the checks on its reply."""
 
 from collections.abc import Sequence
-from importlib.resources import files
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.lessons.confidence import tier
 from learnctl_learning.lessons.findings import FINDINGS_LIMIT, Finding, Known, cleaned, cleaned_key
 from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
@@ -12,10 +12,10 @@ from learnctl_learning.lessons.similarity import Relation
 from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Signal, grouped
 from learnctl_learning.text import clip, one_line, slug
 from learnctl_learning.transcripts.evidence import Witness
-from learnctl_learning.transcripts.excerpt import LEGEND, Detail, excerpt, fence
+from learnctl_learning.transcripts.excerpt import Detail, excerpt, fence
 from learnctl_learning.transcripts.steps import Step
 
-SYSTEM = files(__package__).joinpath("observe.md").read_text("utf-8").replace("{legend}", LEGEND)
+SYSTEM = prompts.load(__package__, "observe")
 _DETAIL = Detail(words=1500, conclusion=300, failure=160, outside=160)
 _SIGNALS_LIMIT = 30
 _QUOTES_LIMIT = 20

@@ -2,23 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.inert import inert, inert_line
 from learnctl_learning.redaction import redact
 from learnctl_learning.review import instruction_edits
 from learnctl_learning.text import clip, fold, one_line, terms
 from learnctl_learning.transcripts.evidence import Evidence, Witness
-from learnctl_learning.transcripts.excerpt import LEGEND, excerpt, fence
+from learnctl_learning.transcripts.excerpt import excerpt, fence
 from learnctl_learning.transcripts.highlights import DETAIL
 from learnctl_learning.transcripts.steps import Step
 
-SYSTEM = (
-    files(__package__).joinpath("propose.md").read_text("utf-8").replace("{legend}", LEGEND.strip())
-)
+SYSTEM = prompts.load(__package__, "propose")
 EDITS_LIMIT = 5
 TEXT_LIMIT = 600
 SHOWN_LIMIT = 24_000  # characters of all the files together

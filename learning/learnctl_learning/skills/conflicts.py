@@ -1,10 +1,10 @@
 """The question about what a merge could not settle, and the checks on its reply."""
 
 from collections.abc import Sequence
-from importlib.resources import files
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.frontmatter import newline, split
 from learnctl_learning.inert import inert
 from learnctl_learning.redaction import redact
@@ -14,7 +14,7 @@ from learnctl_learning.skills.sections import Conflict
 from learnctl_learning.text import terms
 from learnctl_learning.transcripts.excerpt import fence
 
-SYSTEM = files(__package__).joinpath("conflicts.md").read_text("utf-8")
+SYSTEM = prompts.load(__package__, "conflicts")
 TEXT_LIMIT = 24_000
 
 

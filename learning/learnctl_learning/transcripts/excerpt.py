@@ -9,7 +9,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from importlib.resources import files
 from itertools import groupby
 
 from msgspec import Struct
@@ -31,8 +30,6 @@ class Detail(Struct, frozen=True):
 
 FULL = Detail()
 
-LEGEND = files(__package__).joinpath("excerpt.md").read_text("utf-8")
-"""Explains the format to a model. Every prompt that shows an excerpt includes it."""
 
 _LABELS = {
     "queued": "USER (while the agent worked)",

@@ -22,6 +22,7 @@ from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.listing import entries
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
+from learnctl_state.transcripts import turns
 
 UNUSED_DAYS = 90
 UNUSED_SESSIONS = 10
@@ -76,9 +77,10 @@ def unused_since(store: Store, skill: Skill) -> float | None:
         each.at for each in operations.touching(store, [skill.main]) if each.actor != "curate"
     ]
     since = max(usage.of(store, skill).last_used_at or 0, skill.record.learned_at or 0, *written)
-    sql = "SELECT count(*) FROM sessions WHERE ?1 IN ('global', project) AND first_at > ?2"
     idle = skill.kind != "agent" and store.clock() - since > UNUSED_DAYS * DAY
-    return since if idle and store.db.value(sql, skill.scope, since) >= UNUSED_SESSIONS else None
+    return (
+        since if idle and turns.begun_since(store, skill.scope, since) >= UNUSED_SESSIONS else None
+    )
 
 
 class SkillPile:
@@ -94,7 +96,6 @@ class SkillPile:
 def _carry_additions(changes: Changes, source: Skill, target: Skill) -> None:
     """What a project added to a global skill goes on applying to the one that replaces it."""
     for root in entries(changes.store.library / "projects"):
-        if added := changes.read(Place(root, source.name).additions):
+        if added := changes.text(Place(root, source.name).additions).removeprefix("\ufeff"):
             path = Place(root, target.name).additions
-            text = (changes.read(path) or b"").decode(errors="replace")
-            changes.write(path, authoring.append(text, added.decode("utf-8-sig", "replace")))
+            changes.write(path, authoring.append(changes.text(path), added))

@@ -57,7 +57,10 @@ def documents(store: Store, project: str, active: Iterable[Stored]) -> list[Docu
     """It uses no database."""
     found = {
         kind: Document(
-            *(folder, "lessons", "", str(store.folder(project) / folder)),
+            folder,
+            "lessons",
+            "",
+            str(store.folder(project) / folder),
             closed=True,
             unit_limit=LINE_LIMIT,
         )

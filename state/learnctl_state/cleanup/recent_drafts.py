@@ -42,4 +42,4 @@ def stage(changes: Changes, project: str, edits: Sequence[Edit]) -> None:
 
 
 def _text(changes: Changes, project: str, name: str) -> str:
-    return (changes.read(drafts.path_of(changes.store, project, name)) or b"").decode()
+    return changes.text(drafts.path_of(changes.store, project, name))

@@ -21,13 +21,9 @@ def read(changes: Changes, document: Document) -> str:
     path = Path(document.path)
     if not path.is_relative_to(changes.store.library):
         changes.allow(path)
-    data = changes.read(path) or b""
-    if len(data) > FILE_LIMIT:
+    if len(changes.read(path) or b"") > FILE_LIMIT:
         raise Refusal(f"It is over the limit of {FILE_LIMIT // 1024} KiB.")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        raise Refusal("It is not saved as UTF-8.") from None
+    return changes.text(path)
 
 
 def is_unchanged(changes: Changes, document: Document) -> bool:

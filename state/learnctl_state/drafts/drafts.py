@@ -1,7 +1,6 @@
 """Drafts in the library, at `drafts/ID.md` in a project's part. The files are the truth."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from learnctl_learning import frontmatter
@@ -9,6 +8,7 @@ from learnctl_learning.drafts import draft_file
 from learnctl_learning.drafts.draft_file import FILE_LIMIT, Draft, Status
 from learnctl_learning.lessons.lesson import is_valid_id
 from learnctl_learning.text import slug
+from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
 from learnctl_state.store import Store
 
@@ -83,6 +83,4 @@ def set_status(changes: Changes, project: str, draft_id: str, new: Status) -> No
 
 
 def _opening(path: Path) -> str:
-    with suppress(OSError), path.open("rb") as file:
-        return draft_file.cleaned(file.read(4096).decode(errors="replace"))
-    return ""
+    return draft_file.cleaned(read_text(path, 4096))

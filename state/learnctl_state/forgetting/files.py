@@ -34,7 +34,7 @@ _SKILL_FOLDERS = ("skills", "provenance")
 def widen(store: Store, target: Target) -> Iterator[None]:
     """Add to the target each lesson, draft and skill that has to go whole."""
     words = target.words
-    for stored in lessons.select(store, "1"):
+    for stored in lessons.listed(store, None, retired=True):
         if words.within(text_of(stored.lesson)):
             (target.spare if target.is_apart(stored) else target.take)(store, stored)
         yield
@@ -92,7 +92,7 @@ def kept(store: Store, target: Target) -> list[Path]:
 
 def edits(store: Store, target: Target, found: Edits) -> Iterator[None]:
     """Work out what becomes of each library file that changes."""
-    for stored in lessons.select(store, "1"):
+    for stored in lessons.listed(store, None, retired=True):
         old = stored.lesson
         if gone := target.cited_by(stored.project, old):
             merged = tuple(name for name in old.merged if name not in gone)

@@ -191,9 +191,9 @@ class Sweep:
             if cited := each.get("evidence"):
                 each["evidence"] = [quote for quote in cited if self._other(quote)]
                 goes |= bool(target.session and not each["evidence"])
-            if against := each.get("intent", {}).get("against"):
+            if against := each["intent"].get("against"):
                 each["intent"]["against"] = [quote for quote in against if self._other(quote)]
-            goes |= (row["project"], each.get("intent", {}).get("lesson")) in target.items
+            goes |= (row["project"], each["intent"].get("lesson")) in target.items
         new = row | {"suggestions": to_json(suggestions)}
         if any(project in (row["project"], "global") for project, _ in target.items):
             goes |= target.echoes.within(new["suggestions"])

@@ -83,7 +83,7 @@ def of_lesson(store: Store, stored: Stored) -> Target:
     """With the lessons that were merged into it, and the records that it was learned from."""
     target = Target(lesson=stored.lesson)
     for project, item in evidence.owners(stored.project, stored.lesson):
-        for each in lessons.select(store, "project = ? AND id = ?", project, item):
+        if each := lessons.get(store, project, item):
             target.take(store, each)
             target.words |= _telling(*{each.lesson.text, each.lesson.line})
         target.items.add(ItemId(project, item))
@@ -121,11 +121,7 @@ def of_session(store: Store, start: str) -> Target:
             f"Did you mean {' or '.join(near)}?" if near else "`learnctl search` shows sessions.",
         )
     target = Target(session=found[0], quotes=_telling(found[0]))
-    cites = (
-        "EXISTS (SELECT 1 FROM evidence AS e WHERE e.project = lessons.project"
-        " AND e.item = lessons.id AND e.session = ?)"
-    )
-    for stored in lessons.select(store, cites, target.session):
+    for stored in lessons.seen_in(store, target.session):
         sources = {each.session for each in evidence.of(store, stored.project, stored.lesson)}
         if sources == {target.session}:
             target.take(store, stored)

@@ -81,6 +81,13 @@ class Changes:
         state = self.state(path)
         return None if state is None or state.mode == LINK else state.data
 
+    def text(self, path: Path) -> str:
+        """A file that is to be edited, with any BOM. Empty if there is none."""
+        try:
+            return (self.read(path) or b"").decode()
+        except UnicodeDecodeError:
+            raise Refusal(f"{path} is not saved as UTF-8.", "Save it as UTF-8 first.") from None
+
     def tree(self, folder: Path) -> list[Path]:
         """Every file and link below a folder, as it will be. Links are not followed."""
         folder = folder.resolve()

@@ -18,7 +18,7 @@ from pathlib import Path
 import msgspec
 
 from learnctl_protocol.errors import Refusal
-from learnctl_state.database import to_json
+from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.files import read_state, sync_folders, temporary, write_state
 from learnctl_state.history import rows, snapshots
 from learnctl_state.history.changes import Changes, FileChange
@@ -189,7 +189,7 @@ def touching(store: Store, paths: Iterable[Path]) -> list[Operation]:
     return _select(store, f"applied AND id IN ({changed}) ORDER BY id", to_json([*map(str, paths)]))
 
 
-_IN_PROJECTS = "applied AND (?1 = 'null' OR project IN (SELECT value FROM json_each(?1)))"
+_IN_PROJECTS = f"applied AND {IN_PROJECTS}"
 
 
 def _select(store: Store, where: str, *params: object) -> list[Operation]:

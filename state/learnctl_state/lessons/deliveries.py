@@ -34,3 +34,31 @@ def of(store: Store, items: Sequence[ItemId]) -> list[Deliveries]:
         " GROUP BY channel"
     )
     return store.db.rows(Deliveries, sql, to_json(items))
+
+
+def first_told(
+    store: Store, items: Iterable[ItemId], channel: Channel | None = None
+) -> dict[str, float]:
+    """When each session was first told of any of these."""
+    sql = (
+        "SELECT at, session FROM deliveries"
+        " WHERE project = ? AND item = ? AND channel = coalesce(?, channel)"
+    )
+    rows = sorted(
+        (row for item in items for row in store.db.run(sql, *item, channel)), reverse=True
+    )
+    return {session: at for at, session in rows}
+
+
+def sessions_by_item(store: Store, project: str) -> dict[str, int]:
+    sql = "SELECT item, count(DISTINCT session) FROM deliveries WHERE project = ? GROUP BY item"
+    return dict(store.db.run(sql, project))
+
+
+def announced(store: Store, project: str) -> int:
+    """The last operation whose new lessons the person was told of."""
+    return store.db.get(f"announced {project}", int) or 0
+
+
+def announce(store: Store, project: str, operation: int) -> None:
+    store.db.put(f"announced {project}", operation)

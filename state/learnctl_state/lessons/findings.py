@@ -10,7 +10,6 @@ from learnctl_learning.lessons.lesson import RETIRED, Lesson
 from learnctl_learning.lessons.similarity import are_opposed, share_a_subject
 from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_state.clock import local_day
-from learnctl_state.database import to_json
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import evidence, lessons
 from learnctl_state.lessons.evidence import Cite
@@ -56,13 +55,10 @@ def _twin(changes: Changes, project: str, finding: Finding) -> Lesson | None:
     namesake = lessons.read(changes, project, new.id)
     if namesake and namesake.status not in RETIRED and namesake.fingerprint == new.fingerprint:
         return namesake
-    where = (
-        "project = ?1 AND kind != ?2 AND status IN ('active', 'pending') AND id IN ("
-        "SELECT item FROM evidence WHERE project = ?1 AND NOT against"
-        " AND uuid IN (SELECT value FROM json_each(?3)))"
-    )
-    said = to_json([quote.uuid for quote in finding.evidence if quote.speaker == "user"])
-    for stored in lessons.select(changes.store, where, project, new.kind, said):
+    said = [quote.uuid for quote in finding.evidence if quote.speaker == "user"]
+    for stored in lessons.citing(changes.store, project, said):
+        if stored.lesson.kind == new.kind:
+            continue
         if share_a_subject(new, stored.lesson) and not are_opposed(new.key, stored.lesson.key):
             return lessons.read(changes, project, stored.lesson.id)
     return None

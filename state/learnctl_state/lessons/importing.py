@@ -40,8 +40,7 @@ class Importer:
         self.chosen[key] = project, lesson
 
     def stage(self, project: Project, lesson: Lesson) -> None:
-        where = "project = ? AND id = ? COLLATE NOCASE ORDER BY status"
-        there = next(iter(lessons.select(self._store, where, project.id, lesson.id)), None)
+        there = lessons.named(self._store, project.id, lesson.id)
         if reason := self._objection(project, lesson, there):
             self.result.skipped.append(Remark(lesson.id, reason))
             return
@@ -54,8 +53,14 @@ class Importer:
         self._changes.report.append(f"{'Replaced' if replaced else 'Imported'}: {lesson.line}")
         self.result.imported.append(
             Arrival(
-                *(lesson.id, project.id, project.name, lesson.trigger, lesson.text),
-                *(lesson.confidence or 0, lesson.status, replaced.line if replaced else None),
+                lesson.id,
+                project.id,
+                project.name,
+                lesson.trigger,
+                lesson.text,
+                lesson.confidence or 0,
+                lesson.status,
+                replaced.line if replaced else None,
             )
         )
 

@@ -117,8 +117,16 @@ def _index(store: Store, project: str, path: Path, weeks: list[int]) -> None:
     before = store.db.value("SELECT lesson FROM lessons WHERE path = ?", str(path))
     number = store.db.value(
         _UPSERT,
-        *(str(path), project, lesson.id, lesson.kind, lesson.status, found.st_mtime_ns),
-        *(to_json(lesson), to_json(standing), lesson.line, not standing.why_not),
+        str(path),
+        project,
+        lesson.id,
+        lesson.kind,
+        lesson.status,
+        found.st_mtime_ns,
+        to_json(lesson),
+        to_json(standing),
+        lesson.line,
+        not standing.why_not,
         standing.rank + lift_of(store, project, lesson.id),
     )
     if before != to_json(lesson):

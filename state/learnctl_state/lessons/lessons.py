@@ -16,8 +16,9 @@ from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.lessons.confidence import Standing
 from learnctl_learning.lessons.lesson import RETIRED, Lesson, LessonKind, is_valid_id
 from learnctl_protocol.errors import Refusal
-from learnctl_state.database import to_json
+from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.history.changes import Changes
+from learnctl_state.history.operations import USER
 from learnctl_state.store import Store
 
 FOLDERS: dict[LessonKind, str] = {"fact": "facts", "instinct": "instincts"}
@@ -25,6 +26,9 @@ UNHIDDEN = """(lessons.project = ?1 OR NOT EXISTS (
     SELECT 1 FROM lessons AS own
     WHERE own.project = ?1 AND own.id = lessons.id AND own.status IN ('active', 'superseded')))"""
 """In project ?1, a global lesson is hidden by one with its id, even one that was superseded."""
+_LIVE_FIRST = "status != 'active', status != 'pending', path"
+"""Of several files for one id, such as one that was copied from the archive."""
+_EVOLVABLE = f"project IN (?1, 'global') AND kind = 'instinct' AND delivered AND {UNHIDDEN}"
 
 
 class Stored(NamedTuple):
@@ -54,8 +58,80 @@ def select(store: Store, where: str, *params: object) -> list[Stored]:
 
 
 def get(store: Store, project: str, lesson_id: str) -> Stored | None:
-    found = select(store, "project = ? AND id = ? ORDER BY status", project, lesson_id)
+    found = select(store, f"project = ? AND id = ? ORDER BY {_LIVE_FIRST}", project, lesson_id)
     return found[0] if found else None
+
+
+def named(store: Store, project: str, name: str) -> Stored | None:
+    """By its id in any letter case."""
+    where = f"project = ?1 AND id = ?2 COLLATE NOCASE ORDER BY id != ?2, {_LIVE_FIRST}"
+    return next(iter(select(store, where, project, name)), None)
+
+
+def saying(store: Store, project: str, line: str) -> list[Stored]:
+    return select(store, f"project = ? AND line = ? ORDER BY {_LIVE_FIRST}", project, line)
+
+
+def ids(store: Store) -> set[str]:
+    return set(store.db.column("SELECT id FROM lessons"))
+
+
+def count_by_kind(store: Store, project: str) -> dict[LessonKind, int]:
+    """Of the active and the pending."""
+    where = "project = ? AND status IN ('active', 'pending')"
+    return dict(
+        store.db.run(f"SELECT kind, count(*) FROM lessons WHERE {where} GROUP BY kind", project)
+    )
+
+
+def count_active(store: Store, projects: Sequence[str] | None) -> int:
+    sql = f"SELECT count(*) FROM lessons WHERE {IN_PROJECTS} AND status = 'active'"
+    return int(store.db.value(sql, to_json(projects)))
+
+
+def citing(store: Store, project: str, records: Sequence[str]) -> list[Stored]:
+    """The active and pending lessons whose evidence comes from one of these records."""
+    where = (
+        "project = ?1 AND status IN ('active', 'pending') AND id IN ("
+        "SELECT item FROM evidence WHERE project = ?1 AND NOT against"
+        " AND uuid IN (SELECT value FROM json_each(?2)))"
+    )
+    return select(store, where, project, to_json(records))
+
+
+def seen_in(store: Store, session: str) -> list[Stored]:
+    where = "(project, id) IN (SELECT project, item FROM evidence WHERE session = ?)"
+    return select(store, where, session)
+
+
+def delivered_instincts(store: Store, project: str, limit: int) -> list[Stored]:
+    """The best ranked of those that reach the agent in a project."""
+    return select(store, f"{_EVOLVABLE} ORDER BY rank DESC, id LIMIT ?2", project, limit)
+
+
+def count_delivered_instincts(store: Store, project: str) -> int:
+    return int(store.db.value(f"SELECT count(*) FROM lessons WHERE {_EVOLVABLE}", project))
+
+
+def instincts_in_several_projects(store: Store) -> list[Stored]:
+    """The delivered ones that have no global copy, by id and then the best ranked first."""
+    where = (
+        "kind = 'instinct' AND delivered AND id IN (SELECT id FROM lessons WHERE status = 'active'"
+        " GROUP BY id HAVING count(DISTINCT project) > 1 AND NOT max(project = 'global'))"
+        " ORDER BY id, rank DESC, project"
+    )
+    return select(store, where)
+
+
+def count_learned(store: Store, project: str, after: int) -> tuple[int, int]:
+    """How many delivered lessons the passes wrote after an operation, and the last such one."""
+    sql = (
+        "SELECT count(DISTINCT l.path), coalesce(max(o.id), 0) FROM operations AS o"
+        " JOIN snapshots AS s ON s.operation = o.id JOIN lessons AS l ON l.path = s.path"
+        " WHERE o.id > ? AND o.project = ? AND o.actor != ? AND s.before IS NULL AND l.delivered"
+    )
+    number, last = store.db.run(sql, after, project, USER).fetchall()[0]
+    return number, last
 
 
 def find(store: Store, projects: Sequence[str], lesson_id: str) -> Stored:
@@ -63,7 +139,9 @@ def find(store: Store, projects: Sequence[str], lesson_id: str) -> Stored:
     for project in projects:
         if found := get(store, project, lesson_id):
             return found
-    known = store.db.column(f"SELECT DISTINCT id FROM lessons WHERE {_IN}", to_json(projects))
+    known = store.db.column(
+        f"SELECT DISTINCT id FROM lessons WHERE {IN_PROJECTS}", to_json(projects)
+    )
     near = difflib.get_close_matches(lesson_id, known, 3, 0.5)
     hint = f"Did you mean {' or '.join(near)}?" if near else "`learnctl lessons --all` lists them."
     raise Refusal(f"There is no lesson {lesson_id} here.", hint)
@@ -78,7 +156,7 @@ def listed(
 ) -> list[Stored]:
     """Active and pending lessons, and on request the retired too. The best come first."""
     where = (
-        f"(?1 = 'null' OR {_IN}) AND kind = coalesce(?2, kind)"
+        f"{IN_PROJECTS} AND kind = coalesce(?2, kind)"
         " AND (?3 OR status IN ('active', 'pending')) ORDER BY delivered DESC, rank DESC, id"
     )
     return select(store, where, to_json(projects), kind, retired)
@@ -167,6 +245,3 @@ def parse(data: bytes, path: Path) -> Lesson:
     if path.parent.parent.name == "archive" and lesson.status not in RETIRED:
         return msgspec.structs.replace(lesson, status="archived")
     return lesson
-
-
-_IN = "project IN (SELECT value FROM json_each(?1))"

@@ -28,10 +28,10 @@ def find(
     """
     wanted = clip(wanted.strip(), 200)
     found: list[tuple[Project, Stored | Fix]] = []
-    known = set(store.db.column("SELECT id FROM lessons"))
+    known = lessons.ids(store)
     for project in projects:
-        where = "project = ?1 AND id = ?2 COLLATE NOCASE ORDER BY id != ?2, status LIMIT 1"
-        found += [(project, each) for each in lessons.select(store, where, project.id, wanted)]
+        if stored := lessons.named(store, project.id, wanted):
+            found.append((project, stored))
         for fix in (
             fixes.of(store, settings(project), project.id) if "fix" in wanted.lower() else ()
         ):

@@ -31,7 +31,7 @@ def around(store: Store, settings: Settings, chunk: Chunk, marked: Sequence[Sign
         if step.by_agent
     ]
     for signal in _elsewhere(store, chunk.project, marked, since):
-        more += turns.select(store, "id = ?", signal.step)
+        more += filter(None, [turns.get(store, signal.step)])
     more = remembered.masked(store, [step for step in more if step.at >= since])
     return by_session([*more, *chunk.steps])
 

@@ -37,7 +37,7 @@ def records(store: Store, quotes: Sequence[Evidence]) -> set[str]:
         step.uuid
         for each in quotes
         if each.session and each.uuid.startswith(_NO_RECORD)
-        for step in turns.select(store, "session = ? AND kind != 'tool'", each.session)
+        for step in turns.messages_of(store, each.session)
         if (words := _asked(step)) and _quote(words) == each.quote
     }
 

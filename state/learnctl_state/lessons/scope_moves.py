@@ -18,13 +18,8 @@ SHARED_CONFIDENCE = 0.8
 
 def shared(store: Store) -> list[list[Stored]]:
     """The instincts that several projects are sure of, each as its copies, the surest first."""
-    where = (
-        "kind = 'instinct' AND delivered AND id IN (SELECT id FROM lessons WHERE status = 'active'"
-        " GROUP BY id HAVING count(DISTINCT project) > 1 AND NOT max(project = 'global'))"
-        " ORDER BY id, rank DESC, project"
-    )
     copies: dict[str, list[Stored]] = {}
-    for stored in lessons.select(store, where):
+    for stored in lessons.instincts_in_several_projects(store):
         copies.setdefault(stored.lesson.id, []).append(stored)
     return [
         group

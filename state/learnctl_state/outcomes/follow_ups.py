@@ -8,7 +8,7 @@ from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping
-from learnctl_state.lessons import evidence
+from learnctl_state.lessons import evidence, lessons
 from learnctl_state.lessons.intents import UseLesson
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.outcomes.skills import Update
@@ -49,7 +49,7 @@ def for_lesson(store: Store, settings: Settings, stored: Stored, outcome: Outcom
         project=project,
         target=target,
         title=f"Move to CLAUDE.md, as it keeps recurring: {clip(lesson.line, 200)}",
-        fingerprint=fingerprint("recurs", lesson.fingerprint),
+        fingerprint=_version(stored),
         reason=f"The agent was told this, and you still corrected it in {after.came_back} of"
         f" {after.could_have} {outcome.among}. {_OBSERVED} To try other words instead, edit"
         f" {stored.path}: the count then starts again.",
@@ -87,14 +87,22 @@ def for_skill(store: Store, settings: Settings, name: str, update: Update) -> No
 
 def reworded_at(store: Store, stored: Stored) -> float:
     """When a lesson was found reworded after it was proposed, or 0."""
-    key = (stored.project, stored.lesson.id)
-    store.db.run(
-        "UPDATE follow_ups SET version = '', since = ?"
-        " WHERE project = ? AND item = ? AND version NOT IN ('', ?)",
-        *(store.clock(), *key, fingerprint("recurs", stored.lesson.fingerprint)),
-    )
-    sql = "SELECT since FROM follow_ups WHERE project = ? AND item = ?"
-    return float(store.db.value(sql, *key) or 0)
+    sql = "SELECT version, since FROM follow_ups WHERE project = ? AND item = ?"
+    version, since = store.db.run(sql, *stored.item).fetchone() or ("", 0.0)
+    return float(since) if version in ("", _version(stored)) else store.clock()
+
+
+def note_rewordings(store: Store) -> None:
+    """A lesson that was reworded after it was proposed is counted afresh from now."""
+    proposed = store.db.run("SELECT project, item, version FROM follow_ups WHERE version != ''")
+    for project, item, version in proposed.fetchall():
+        if (stored := lessons.get(store, project, item)) and version != _version(stored):
+            sql = "UPDATE follow_ups SET version = '', since = ? WHERE project = ? AND item = ?"
+            store.db.run(sql, store.clock(), project, item)
+
+
+def _version(stored: Stored) -> str:
+    return fingerprint("recurs", stored.lesson.fingerprint)
 
 
 def _once(

@@ -11,6 +11,7 @@ Rules that this module keeps:
 from collections import defaultdict
 from collections.abc import Iterator
 from math import inf
+from typing import NamedTuple
 
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import RETIRED, Lesson
@@ -20,7 +21,7 @@ from learnctl_learning.outcomes.verdicts import WINDOW, Tally
 from learnctl_learning.signals.signal import Signal
 from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
 from learnctl_state.clock import DAY, MINUTE
-from learnctl_state.lessons import evidence, lessons
+from learnctl_state.lessons import deliveries, evidence, lessons
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.mistakes import fixes
 from learnctl_state.outcomes import follow_ups
@@ -49,40 +50,67 @@ class History:
         self.ran: dict[str, set[str]] = defaultdict(set)
         """The sessions that ran each program."""
 
-    def read(self) -> Iterator[None]:
-        """Pauses often. A session that was not over as this began is left for the next time."""
+    def read(self) -> None:
+        """A session that was not over as this began is left for the next time."""
         store, now = self.store, self.store.clock()
-        sql = "SELECT DISTINCT project FROM sessions WHERE ? IN ('global', project)"
-        for project in store.db.column(sql, self.project):
-            yield from self._read(project, now)
+        for project in turns.projects(store) if self.project == "global" else [self.project]:
+            self._read(project, now)
 
-    def _read(self, project: str, now: float) -> Iterator[None]:
+    def _read(self, project: str, now: float) -> None:
         store = self.store
-        stored = "EXISTS (SELECT 1 FROM steps WHERE id = last_step) AND (tool_calls OR prompts > 1)"
-        for found, where in ((self.began, "1"), (self.readable, stored)):
-            for each in turns.sessions(store, f"project = ? AND {where}", project):
-                if each.over_at(self._idle) <= now:
-                    found[each.session] = each.first_at
-            yield
+        readable = turns.with_stored_work(store, project)
+        for each in turns.sessions_of(store, project):
+            if each.over_at(self._idle) <= now:
+                self.began[each.session] = each.first_at
+                if each.session in readable:
+                    self.readable[each.session] = each.first_at
         sql = (
             "SELECT DISTINCT program, session FROM successes WHERE project = ?1 UNION ALL"
             " SELECT summary, session FROM signals WHERE project = ?1 AND kind = 'failure'"
         )
         for head, session in store.db.run(sql, project).fetchall():
             self.ran[head.partition(" ")[0]].add(session)
-            yield
         for signal in sightings.corrections(store, project):
             self.corrections.append((signal, verdicts.subject(signal.summary)))
-            yield
+
+
+class _Counted(NamedTuple):
+    found: Occasions
+    before: list[str]
+    after: list[str]
+    programs: set[str]
+    given: bool
 
 
 def of_lesson(history: History, stored: Stored) -> Outcome:
+    found, before, after, programs, given = _count(history, stored)
+    outcome = _outcome(_tally(found, before), _tally(found, after), programs, given=given)
+    if stored.standing.why_not in ("contradicted", "superseded"):
+        outcome.verdict = "contradicted"
+    return outcome
+
+
+def keep_counted(history: History, stored: Stored) -> None:
+    db, counted = history.store.db, _count(history, stored)
+    now = {session: counted.found[session] for session in counted.before + counted.after}
+    if counted.given and now != _kept(history.store, stored.item):
+        with db.transaction():
+            db.run("DELETE FROM occasions WHERE project = ? AND item = ?", *stored.item)
+            rows = [(*stored.item, session, *seen) for session, seen in now.items()]
+            db.run_many("INSERT INTO occasions VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def _kept(store: Store, item: ItemId) -> Occasions:
+    sql = "SELECT session, at, came_back_at FROM occasions WHERE project = ? AND item = ?"
+    return {session: (at, came_back) for session, at, came_back in store.db.run(sql, *item)}
+
+
+def _count(history: History, stored: Stored) -> _Counted:
     """What was counted for the lessons that it was merged or moved from counts for it too."""
     store, project, lesson = history.store, stored.project, stored.lesson
     programs = verdicts.programs_named(lesson.line, history.ran)
     owners = evidence.owners(project, lesson)
-    sql = "SELECT session, at, came_back_at FROM occasions WHERE project = ? AND item = ?"
-    each_kept = [{row[0]: row[1:] for row in store.db.run(sql, *owner)} for owner in owners]
+    each_kept = [_kept(store, owner) for owner in owners]
     # What came back stays, since a long session may have lost its first turns already.
     found = _occasions(history, lesson, programs) | {
         session: seen
@@ -92,17 +120,9 @@ def of_lesson(history: History, stored: Stored) -> Outcome:
     }
     for quote in evidence.of(store, project, lesson, against=True):
         found.pop(quote.session, None)
-    told = _told(store, owners, "1")
+    told = deliveries.first_told(store, owners)
     before, after = _split(found, told, follow_ups.reworded_at(store, stored))
-    if told and (counted := {s: found[s] for s in (*before, *after)}) != each_kept[0]:
-        with store.db.transaction():
-            store.db.run("DELETE FROM occasions WHERE project = ? AND item = ?", project, lesson.id)
-            rows = [(project, lesson.id, session, *seen) for session, seen in counted.items()]
-            store.db.run_many("INSERT INTO occasions VALUES (?, ?, ?, ?, ?)", rows)
-    outcome = _outcome(_tally(found, before), _tally(found, after), programs, given=bool(told))
-    if stored.standing.why_not in ("contradicted", "superseded"):
-        outcome.verdict = "contradicted"
-    return outcome
+    return _Counted(found, before, after, programs, given=bool(told))
 
 
 def overturned_by(store: Store, stored: Stored) -> Stored | None:
@@ -114,8 +134,7 @@ def overturned_by(store: Store, stored: Stored) -> Stored | None:
 
 def followed(store: Store, project: str) -> Iterator[Stored]:
     """The lessons in use that were ever delivered, and for a while those that were overturned."""
-    sql = "SELECT DISTINCT item FROM deliveries WHERE project = ?"
-    for item in store.db.column(sql, project):
+    for item in deliveries.sessions_by_item(store, project):
         stored = lessons.get(store, project, item)
         if stored and (stored.lesson.status not in RETIRED or _was_just_overturned(store, stored)):
             yield stored
@@ -125,14 +144,14 @@ def of_fix(history: History, fix: Fix) -> Outcome:
     """A hint comes only once the command has failed, so only the briefing can prevent that."""
     came_back, could_have = fixes.recurrence(history.store, fix)
     found = {s: (history.began[s], came_back.get(s)) for s in could_have if s in history.began}
-    told = _told(history.store, [ItemId(fix.project, fix.id)], "channel = 'briefing'")
+    told = deliveries.first_told(history.store, [ItemId(fix.project, fix.id)], "briefing")
     before, after = _split(found, told, 0)
     programs = {each.commands.program for each in fix.sightings if each.commands}
     return _outcome(_tally(found, before), _tally(found, after), programs, given=bool(told))
 
 
 def _was_just_overturned(store: Store, stored: Stored) -> bool:
-    last = max(_told(store, [stored.item], "1").values(), default=0)
+    last = max(deliveries.first_told(store, [stored.item]).values(), default=0)
     return last > store.clock() - _OVERTURNED_DAYS * DAY and bool(overturned_by(store, stored))
 
 
@@ -152,13 +171,6 @@ def _occasions(history: History, lesson: Lesson, programs: set[str]) -> Occasion
         for session, at in history.readable.items()
         if not programs or session in could_have
     }
-
-
-def _told(store: Store, owners: list[ItemId], where: str) -> dict[str, float]:
-    """When each session was first told."""
-    sql = f"SELECT at, session FROM deliveries WHERE project = ? AND item = ? AND {where}"
-    rows = sorted((row for owner in owners for row in store.db.run(sql, *owner)), reverse=True)
-    return {session: at for at, session in rows}
 
 
 def _split(found: Occasions, told: dict[str, float], since: float) -> tuple[list[str], list[str]]:

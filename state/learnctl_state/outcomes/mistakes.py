@@ -5,7 +5,6 @@ session had been given too. Each counts once in a session.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from learnctl_learning.mistakes.fixes import FixKey, as_code, quoted
@@ -38,8 +37,8 @@ class Mistake(NamedTuple):
         return self.first.summary
 
 
-def find(store: Store, project: str, found: list[Mistake]) -> Iterator[None]:
-    """Fill `found` from the stored signals, pausing after each."""
+def find(store: Store, project: str) -> list[Mistake]:
+    found: list[Mistake] = []
     where = "project = ? AND kind IN ('correction', 'fix', 'failure')"
     fixed: dict[tuple[str, str], Mistake] = {}
     given: dict[str, list[tuple[set[str], Mistake]]] = defaultdict(list)
@@ -59,8 +58,7 @@ def find(store: Store, project: str, found: list[Mistake]) -> Iterator[None]:
                     given[term].append((about, found[-1]))
         if known and known.first.session != signal.session:
             known.again.setdefault(signal.session, signal.at)
-        yield
-    found += fixed.values()
+    return [*found, *fixed.values()]
 
 
 def are_counted(store: Store, project: str) -> bool:

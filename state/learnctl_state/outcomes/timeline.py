@@ -5,17 +5,16 @@ from datetime import date, timedelta
 
 from learnctl_protocol.messages.report import Period, Unit
 from learnctl_state.clock import DAY
-from learnctl_state.database import to_json
+from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.store import Store
 
-WITHIN = "(?1 = 'null' OR project IN (SELECT value FROM json_each(?1))) AND at >= ?2"
-"""Rows of some projects, or all, from a time on."""
+_WITHIN = f"{IN_PROJECTS} AND at >= ?2"
 
 _LONGEST = 3 * 365 * DAY  # so that one record with a wild date cannot flatten the chart
 _SESSIONS = f"""
     SELECT min(at), sum(corrections), sum(repeats)
     FROM (SELECT *, first_at AS at FROM sessions JOIN mistakes USING (project, session))
-    WHERE {WITHIN} AND at <= ?3 GROUP BY session
+    WHERE {_WITHIN} AND at <= ?3 GROUP BY session
 """
 
 
@@ -27,7 +26,7 @@ def periods(
     within = (to_json(projects), max(since, now - _LONGEST), now + DAY)
     sessions = store.db.run(_SESSIONS, *within).fetchall()
     calls = store.db.run(
-        f"SELECT at, usd FROM calls WHERE {WITHIN} AND at <= ?3", *within
+        f"SELECT at, usd FROM calls WHERE {_WITHIN} AND at <= ?3", *within
     ).fetchall()
     times = [row[0] for row in (*sessions, *calls)]
     if not times:

@@ -48,14 +48,13 @@ def view(store: Store, project: Project) -> ProjectView:
     db = store.db
     sql = "SELECT count(*), max(last_at) FROM sessions WHERE project = ?"
     sessions, last_seen = db.run(sql, project.id).fetchone()
-    sql = (
-        "SELECT kind, count(*) FROM lessons WHERE project = ? AND status IN ('active', 'pending')"
-        " GROUP BY kind"
-    )
-    kinds = dict(db.run(sql, project.id))
+    kinds = lessons.count_by_kind(store, project.id)
     sql = "SELECT count(*) FROM steps WHERE project = ? AND kind = 'tool'"
     return ProjectView(
-        *(project.id, project.name, project.root, project.remote),
+        project.id,
+        project.name,
+        project.root,
+        project.remote,
         instincts=kinds.get("instinct", 0),
         facts=kinds.get("fact", 0),
         files=len(_live_files(Changes(store), project.id)),

@@ -15,6 +15,7 @@ from learnctl_learning.skills.authoring import append, compose, valid_name
 from learnctl_learning.text import clip, fingerprint, one_line, slug, utf16_length
 from learnctl_protocol.errors import Refusal
 from learnctl_state.clock import local_day
+from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
 from learnctl_state.hosts.claude_code import instructions
 from learnctl_state.hosts.claude_code.instructions import INDEX, INDEX_CHARACTERS, INDEX_LINES
@@ -68,13 +69,10 @@ def place(changes: Changes, project: str, home: Home, note: Note) -> None:
     _PLACES[home](changes, Projects(changes.store).get(project), note._replace(name=name))
 
 
-def read_text(changes: Changes, path: Path) -> str:
+def open_text(changes: Changes, path: Path) -> str:
     """Open a file of the user's for changing. It keeps its BOM and line endings."""
     changes.allow(path)
-    try:
-        return (changes.read(path) or b"").decode()
-    except UnicodeDecodeError:
-        raise Refusal(f"{path} is not saved as UTF-8.", "Save it as UTF-8 first.") from None
+    return changes.text(path)
 
 
 def _memory(changes: Changes, project: Project, note: Note) -> None:
@@ -82,8 +80,7 @@ def _memory(changes: Changes, project: Project, note: Note) -> None:
     if len(text) > LINE_LIMIT:
         message = f"It has {len(text):,} characters, and a fact holds {LINE_LIMIT}."
         raise Refusal(message, "Shorten it with `learnctl review edit`, or pick another target.")
-    told = "project = ? AND line = ? AND delivered"
-    if lessons.select(changes.store, told, project.id, text):
+    if any(not each.standing.why_not for each in lessons.saying(changes.store, project.id, text)):
         return
     fact = Lesson(
         id=lessons.free_id(changes, project.id, note.name),
@@ -101,7 +98,7 @@ def _auto_memory(changes: Changes, project: Project, note: Note) -> None:
     if project == GLOBAL:
         raise Refusal("Auto memory belongs to one project, and this is global.", _ANOTHER)
     folder = instructions.memory_folder(changes.store.paths.claude, _root(project))
-    index = read_text(changes, folder / INDEX)
+    index = open_text(changes, folder / INDEX)
     body = f"\n{inert(note.text)}\n"
     if any(f"({path.name})" in index for path in _copies(folder, note.name, body)):
         return
@@ -124,7 +121,7 @@ def _auto_memory(changes: Changes, project: Project, note: Note) -> None:
 def _main_file(changes: Changes, project: Project, note: Note) -> None:
     personal = changes.store.paths.claude / "CLAUDE.md"
     path = personal if project == GLOBAL else instructions.main_file(_root(project))
-    changes.write(path, instruction_edits.add(read_text(changes, path), note.text))
+    changes.write(path, instruction_edits.add(open_text(changes, path), note.text))
 
 
 def _rule(changes: Changes, project: Project, note: Note) -> None:
@@ -146,7 +143,7 @@ def _ideas(changes: Changes, project: Project, note: Note) -> None:
     source = f"{local_day(changes.store.clock())}, {project.name}"
     parts = (f"## {inert_line(note.title)}", source, note.background, note.text)
     entry = inert("\n\n".join(filter(None, parts))) + "\n"
-    if entry not in (notebook := read_text(changes, path) or "# Ideas\n"):
+    if entry not in (notebook := open_text(changes, path) or "# Ideas\n"):
         changes.write(path, append(notebook, entry))
 
 
@@ -158,9 +155,8 @@ def _root(project: Project) -> Path:
 
 def _copies(folder: Path, name: str, body: str) -> list[Path]:
     """The files that an earlier promotion of the same words left."""
-    found = (path for path in folder.glob(f"{name}*.md") if path.is_file())
-    texts = ((path, path.read_text("utf-8", "replace")) for path in found)
-    return [path for path, text in texts if frontmatter.split(text).body == body]
+    found = folder.glob(f"{name}*.md")
+    return [path for path in found if frontmatter.split(read_text(path)).body == body]
 
 
 def _free(changes: Changes, folder: Path, name: str) -> Path:

@@ -23,7 +23,7 @@ class EditInstructions(Intent, frozen=True, tag="edit_instructions"):
 
     def stage(self, changes: Changes, project: str) -> None:
         path = Path(self.path)
-        old = destinations.read_text(changes, path)
+        old = destinations.open_text(changes, path)
         if not self.replaces:
             changes.write(path, instruction_edits.add(old, self.text, self.section))
         elif (new := instruction_edits.replace(old, self.replaces, self.text)) is not None:

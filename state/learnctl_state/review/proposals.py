@@ -19,7 +19,7 @@ from msgspec import Struct
 from learnctl_learning.items import ItemId
 from learnctl_protocol.errors import Refusal
 from learnctl_state.clock import DAY
-from learnctl_state.database import to_json
+from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.files import read_state
 from learnctl_state.history import snapshots
 from learnctl_state.history.changes import FileChange
@@ -219,8 +219,7 @@ def waiting(store: Store, projects: Sequence[str] | None = None) -> list[Proposa
 
 def queued(store: Store, projects: Sequence[str] | None = None) -> list[Proposal]:
     """The waiting and the stale, the oldest first."""
-    among = "?1 = 'null' OR project IN (SELECT value FROM json_each(?1))"
-    return _select(store, f"{_OPEN} AND ({among})", to_json(projects))
+    return _select(store, f"{_OPEN} AND {IN_PROJECTS}", to_json(projects))
 
 
 def lapsed(store: Store, project: str) -> list[Proposal]:

@@ -63,20 +63,12 @@ def horizon(store: Store, settings: Settings) -> float:
 
 def unread(store: Store, settings: Settings, name: str, project: str) -> list[Unread]:
     """The sessions with steps that the pass has not read, in the order that it should."""
-    offset = (
-        "coalesce((SELECT step FROM offsets AS o WHERE o.pass = ?2 AND o.project = ?1"
-        " AND o.session = sessions.session), 0)"
-    )
-    where = (
-        f"project = ?1 AND last_at >= ?3 AND last_step > {offset}"
-        " ORDER BY last_at < ?4, richness DESC, last_at DESC"
-    )
-    params = (project, name, horizon(store, settings), store.clock() - FRESH)
-    sql = "SELECT step FROM offsets WHERE pass = ? AND project = ? AND session = ?"
-    return [
-        Unread(session, store.db.value(sql, name, project, session.session) or 0)
-        for session in turns.sessions(store, where, *params)
-    ]
+    sql = "SELECT session, step FROM offsets WHERE pass = ? AND project = ?"
+    offsets, stale = dict(store.db.run(sql, name, project)), store.clock() - FRESH
+    sessions = turns.sessions_of(store, project, since=horizon(store, settings))
+    sessions.sort(key=lambda each: (each.last_at < stale, -each.richness))
+    found = (Unread(each, offsets.get(each.session, 0)) for each in sessions)
+    return [each for each in found if each.session.last_step > each.after]
 
 
 def next_chunk(
@@ -120,8 +112,9 @@ def _filled(
     steps: list[Step] = []
     more = False
     for session, after in waiting:
-        where = "project = ? AND session = ? AND id > ? AND at >= ? ORDER BY id LIMIT ?"
-        found = turns.select(store, where, project, session.session, after, since, max_steps + 1)
+        found = turns.of_session(
+            store, project, session.session, after=after, since=since, limit=max_steps + 1
+        )
         taken = 0
         for step in found[: max_steps - len(steps)]:
             max_bytes -= _size(step)
@@ -147,10 +140,18 @@ def parked_chunk(store: Store, name: str, project: str) -> Chunk | None:
         return None
     rows = store.db.run("SELECT session, after, upto FROM parked WHERE chunk = ?", number)
     spans = [Span(*row) for row in rows]
-    where = "project = ? AND session = ? AND id > ? AND id <= ? ORDER BY id"
-    steps = [step for span in spans for step in turns.select(store, where, project, *span)]
+    steps = [
+        step
+        for session, after, upto in spans
+        for step in turns.of_session(store, project, session, after=after, upto=upto)
+    ]
     more = count_parked(store, name, project) > 1
     return Chunk(name, project, spans, steps, more, _is_history(store, steps), number)
+
+
+def begun(store: Store, name: str) -> set[str]:
+    """The sessions of which a pass has read anything."""
+    return set(store.db.column("SELECT session FROM offsets WHERE pass = ? AND step > 0", name))
 
 
 def count_parked(store: Store, name: str, project: str) -> int:

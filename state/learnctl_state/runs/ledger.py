@@ -4,9 +4,12 @@ A call is entered before it is made, at the most that it can cost, and corrected
 known. So a crash can only overstate the spend, and a failed run still counts.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from learnctl_protocol.messages.report import Spend
 from learnctl_state.clock import DAY, HOUR, local_day, local_midnight
+from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.store import Store
 
 # A call is today's if it was by either the calendar then or the clock now. Changing the time zone
@@ -23,6 +26,14 @@ def spent_today(store: Store, *, passes: tuple[str, ...] | None = None) -> Cost:
     sql = f"SELECT pass, sum(tokens), sum(usd) FROM calls WHERE {_TODAY} GROUP BY pass"
     rows = [row for row in store.db.run(sql, *_today(store)) if passes is None or row[0] in passes]
     return Cost(sum(row[1] for row in rows), sum(row[2] for row in rows))
+
+
+def by_pass(store: Store, projects: Sequence[str] | None, since: float) -> list[Spend]:
+    sql = (
+        "SELECT pass AS name, count(*) AS calls, sum(tokens) AS tokens, sum(usd) AS usd FROM calls"
+        f" WHERE {IN_PROJECTS} AND at >= ?2 GROUP BY pass ORDER BY usd DESC"
+    )
+    return store.db.rows(Spend, sql, to_json(projects), since)
 
 
 def calls_today(store: Store) -> int:

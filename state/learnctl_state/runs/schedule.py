@@ -31,14 +31,16 @@ class BackendPause(Struct):
 
 def last_attempt(store: Store, name: str, project: str) -> Attempt | None:
     sql = "SELECT * FROM schedule WHERE name = ? AND project = ?"
-    attempt = store.db.one(Attempt, sql, name, project)
-    if attempt and (ahead := attempt.at - store.clock()) > 0:
-        # The clock was set back. Waits run from now, rather than from a time that may be years off.
-        attempt.at -= ahead
-        attempt.retry_at -= ahead
-        attempt.finished_at = attempt.finished_at and attempt.finished_at - ahead
-        save(store, attempt)
-    return attempt
+    return store.db.one(Attempt, sql, name, project)
+
+
+def follow_clock(store: Store) -> None:
+    """If the clock was set back, waits run from now, and not from a time that may be years off."""
+    store.db.run(
+        "UPDATE schedule SET at = ?1, retry_at = retry_at - (at - ?1),"
+        " finished_at = finished_at - (at - ?1) WHERE at > ?1",
+        store.clock(),
+    )
 
 
 def save(store: Store, attempt: Attempt) -> None:

@@ -54,7 +54,7 @@ def of_skill(store: Store, project: str, entry: Entry, shown: Sequence[int]) -> 
 
 def around(store: Store, project: str, mark: int, since: float) -> list[Step]:
     """The steps on either side of one. Empty if it was purged, or is older than `since`."""
-    for step in turns.select(store, "id = ? AND at >= ?", mark, since):
+    if (step := turns.get(store, mark)) and step.at >= since:
         before = [each for each in turns.before(store, project, step, _REACH) if each.at >= since]
         after = turns.of_session(store, project, step.session, after=mark, limit=_REACH)
         return remembered.masked(store, [*before, step, *after])

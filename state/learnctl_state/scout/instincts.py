@@ -8,8 +8,6 @@ from learnctl_learning.scout.clusters import Cluster, Instinct
 from learnctl_state.lessons import lessons
 from learnctl_state.store import Store
 
-_DELIVERED = f"project IN (?1, 'global') AND kind = 'instinct' AND delivered AND {lessons.UNHIDDEN}"
-
 
 class _Grouping(Struct):
     identity: str
@@ -18,16 +16,11 @@ class _Grouping(Struct):
 
 def evolvable(store: Store, project: str) -> list[Instinct]:
     """The best ranked of those that reach the agent, the surest first."""
-    where = f"{_DELIVERED} ORDER BY rank DESC, id LIMIT ?2"
     found = [
         Instinct(stored.lesson, stored.project, strength(stored.lesson, stored.standing))
-        for stored in lessons.select(store, where, project, clusters.INSTINCTS_LIMIT)
+        for stored in lessons.delivered_instincts(store, project, clusters.INSTINCTS_LIMIT)
     ]
     return sorted(found, key=lambda each: (-each.confidence, each.lesson.id))
-
-
-def total(store: Store, project: str) -> int:
-    return int(store.db.value(f"SELECT count(*) FROM lessons WHERE {_DELIVERED}", project))
 
 
 def grouping(store: Store, project: str, instincts: list[Instinct]) -> list[Cluster] | None:

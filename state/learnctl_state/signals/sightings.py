@@ -53,6 +53,10 @@ def select(store: Store, where: str, *params: object) -> list[Signal]:
     return found
 
 
+def at_steps(store: Store, steps: Sequence[int]) -> list[Signal]:
+    return select(store, f"step {_IN}", to_json(steps)) if steps else []
+
+
 def among(store: Store, project: str, steps: Iterable[Step]) -> list[Signal]:
     """The signals in these steps, in order. A habit is one only if it recurs in the project."""
     found = select(store, f"step {_IN}", to_json([step.id for step in steps]))
@@ -73,6 +77,11 @@ def corrections(store: Store, project: str, *, skill: str | None = None) -> list
     """All of a project's, or those made while a skill ran or just after."""
     where = "project = ?1 AND kind = 'correction' AND (?2 IS NULL OR skill = ?2)"
     return select(store, where, project, skill)
+
+
+def corrected_sessions(store: Store, project: str) -> set[str]:
+    sql = "SELECT DISTINCT session FROM signals WHERE project = ? AND kind = 'correction'"
+    return set(store.db.column(sql, project))
 
 
 def recurring(store: Store, project: str, kind: Kind) -> list[Group]:

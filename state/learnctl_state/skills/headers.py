@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from learnctl_learning import frontmatter
 from learnctl_learning.text import clip, one_line
-from learnctl_state.skills.listing import read_text
+from learnctl_state.files import read_text
 
 _HEADER_LIMIT = 64 * 1024
 _LISTING_LIMIT = 1536  # what Claude Code shows the model of a description

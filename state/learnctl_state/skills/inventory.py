@@ -22,10 +22,11 @@ from typing import Literal
 from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.text import fold
 from learnctl_protocol.errors import Refusal
+from learnctl_state.files import read_text
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.skills import provenance, quarantine
 from learnctl_state.skills.headers import header
-from learnctl_state.skills.listing import Wanted, entries, read_text
+from learnctl_state.skills.listing import Wanted, entries
 from learnctl_state.skills.originals import Origin, Original, host, originals
 from learnctl_state.skills.provenance import Place, Record, places
 from learnctl_state.store import Store

@@ -112,8 +112,8 @@ def adopt(changes: Changes, skill: Skill, project: str) -> None:
         )
     changes.report.append(f"Wrote the fork of {skill.name} into {original.path}")
     here = Place(changes.store.folder(project), skill.name).additions
-    if skill.scope != project and (added := changes.read(here)):
-        text = authoring.append(files[MAIN].text, added.decode("utf-8-sig", "replace"))
+    if skill.scope != project and (added := changes.text(here).removeprefix("\ufeff")):
+        text = authoring.append(files[MAIN].text, added)
         files[MAIN] = files[MAIN].holding(text)
         changes.remove(here)
         changes.report.append("This project's additions now apply wherever the skill does.")

@@ -72,14 +72,6 @@ def commands_in(folder: Path, wanted: Wanted = None, depth: int = 4) -> Found:
                     yield f"{name}:{short}", item
 
 
-def read_text(path: Path, limit: int = 2**20) -> str:
-    try:
-        with path.open("rb") as file:
-            return file.read(limit).decode("utf-8-sig", "replace")
-    except OSError:
-        return ""
-
-
 def read_json(path: Path) -> Table:
     """Claude Code's own files: one that is missing or half written says nothing."""
     try:

@@ -6,9 +6,9 @@ from learnctl_learning import frontmatter
 from learnctl_learning.skills import relocation
 from learnctl_learning.skills.files import MAIN, File, fingerprints
 from learnctl_protocol.errors import Refusal
+from learnctl_state.files import read_text
 from learnctl_state.skills import folders
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.listing import read_text
 
 
 def of(skill: Skill) -> Iterator[str]:

@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 
 from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.skills.files import MAIN
+from learnctl_state.files import read_text
 from learnctl_state.hosts.claude_code.plugins import Plugin, commands_of, plugins, skills_of
 from learnctl_state.projects.resolver import Project
 from learnctl_state.skills import listing
-from learnctl_state.skills.listing import Table, Wanted, read_json, read_text
+from learnctl_state.skills.listing import Table, Wanted, read_json
 
 Origin = Literal["managed", "personal", "project", "plugin", "learned", "library"]
 

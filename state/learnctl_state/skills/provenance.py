@@ -23,6 +23,7 @@ from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.skills.files import MAIN
 from learnctl_learning.skills.relocation import Rewrites
 from learnctl_protocol.errors import Refusal
+from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
 from learnctl_state.skills import listing
 from learnctl_state.skills.originals import Origin
@@ -118,7 +119,7 @@ def damaged(place: Place, message: str) -> Refusal:
 
 
 def load(place: Place) -> Record:
-    return _decode(place, listing.read_text(place.record).encode())
+    return _decode(place, read_text(place.record).encode())
 
 
 def _decode(place: Place, data: bytes | None) -> Record:

@@ -1,25 +1,25 @@
-"""How often each skill ran, and what went wrong while it did."""
+"""How often each skill ran in each session, and what went wrong while it did.
+
+The counts outlive the steps. The history of operations tells which version a session ran.
+"""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from learnctl_learning.signals.corrections import sounds_like_correction
 from learnctl_learning.transcripts.steps import Step
-from learnctl_state.database import to_json
+from learnctl_protocol.messages.report import SkillRow
+from learnctl_state.database import IN_PROJECTS, to_json
+from learnctl_state.signals import sightings
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.store import Store
 
 _ADD = """
-    INSERT INTO skill_usage VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-    ON CONFLICT DO UPDATE SET uses = uses + ?3, failures = failures + ?4,
-        corrections = corrections + ?5, last_used_at = max(last_used_at, ?6)
+    INSERT INTO skill_uses VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7)
+    ON CONFLICT DO UPDATE SET at = coalesce(at, ?4), last_at = coalesce(?4, last_at),
+        uses = uses + ?5, failures = failures + ?6, corrections = corrections + ?7
 """
-_SUM = """
-    SELECT coalesce(sum(uses), 0), coalesce(sum(failures), 0), coalesce(sum(corrections), 0),
-        nullif(max(last_used_at), 0)
-    FROM skill_usage WHERE name IN (SELECT value FROM json_each(?1)) AND ?2 IN ('global', project)
-"""
+_OF_SKILL = "skill IN (SELECT value FROM json_each(?1)) AND ?2 IN ('global', project)"
 
 
 class Usage(Struct):
@@ -31,18 +31,44 @@ class Usage(Struct):
 
 
 def count(store: Store, project: str, steps: Sequence[Step]) -> None:
+    """For newly stored steps, once their signals are stored too."""
     for step in (step for step in steps if step.skill):
         used = step.kind == "command" or (step.tool, step.outcome) == ("Skill", "ok")
         failed = step.outcome == "error"
-        corrected = step.kind == "feedback" or (
-            step.spoken and not used and sounds_like_correction(step.text)
-        )
-        if used or failed or corrected:
-            store.db.run(_ADD, project, step.skill, used, failed, corrected, step.at * used)
+        if used or failed:
+            at = step.at if used else None
+            store.db.run(_ADD, step.skill, project, step.session, at, used, failed, 0)
+    for signal in sightings.at_steps(store, [step.id for step in steps if step.spoken]):
+        if signal.kind == "correction" and signal.skill:
+            store.db.run(_ADD, signal.skill, project, signal.session, None, 0, 0, 1)
 
 
 def of(store: Store, skill: Skill, skills: Sequence[Skill] = ()) -> Usage:
     """Over every project that has the skill. An alias counts unless one of `skills` is so named."""
     aliases = skill.aliases
-    names = [skill.name, *(aliases and aliases - {other.name for other in skills})]
-    return Usage(*store.db.run(_SUM, to_json(names), skill.scope).fetchall()[0])
+    if aliases:
+        aliases -= {other.name for other in skills}
+    sql = (
+        "SELECT coalesce(sum(uses), 0), coalesce(sum(failures), 0), coalesce(sum(corrections), 0),"
+        f" max(last_at) FROM skill_uses WHERE {_OF_SKILL}"
+    )
+    return Usage(*store.db.run(sql, to_json([skill.name, *aliases]), skill.scope).fetchall()[0])
+
+
+def sessions(store: Store, skill: Skill, project: str) -> list[tuple[float, bool]]:
+    """When each session ran it, and whether the person corrected the agent. The oldest first."""
+    sql = f"SELECT at, corrections FROM skill_uses WHERE {_OF_SKILL} AND at IS NOT NULL ORDER BY at"
+    rows = store.db.run(sql, to_json([skill.name, *skill.aliases]), project)
+    return [(at, corrections > 0) for at, corrections in rows]
+
+
+def any_ran(store: Store, project: str) -> bool:
+    return bool(store.db.value("SELECT 1 FROM skill_uses WHERE project = ? LIMIT 1", project))
+
+
+def by_skill(store: Store, projects: Sequence[str] | None, since: float) -> list[SkillRow]:
+    sql = (
+        "SELECT skill AS name, count(*) AS sessions, sum(corrections > 0) AS corrected"
+        f" FROM skill_uses WHERE {IN_PROJECTS} AND at >= ?2 GROUP BY skill"
+    )
+    return store.db.rows(SkillRow, sql, to_json(projects), since)

@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
+from math import inf
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from learnctl_learning.transcripts.steps import Step
+from learnctl_state.database import to_json
 from learnctl_state.store import Store
 
 _COLUMNS = ", ".join(Step.__struct_fields__)
@@ -14,6 +16,7 @@ _INSERT = (
     f"INSERT INTO steps (project, stored_at, {_COLUMNS})"
     f" VALUES (?, ?{', ?' * len(Step.__struct_fields__)})"
 )
+_CALLS = "kind = 'tool' AND project = coalesce(?, project)"
 _SESSION = """
     INSERT INTO sessions (session, project, cwd, first_at, last_at, last_step, prompts, tool_calls)
     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
@@ -57,7 +60,12 @@ def add(store: Store, project: str, steps: Sequence[Step]) -> None:
     times = [step.at for step in steps]
     store.db.run(
         _SESSION,
-        *(steps[0].session, project, steps[-1].cwd, min(times), max(times), steps[-1].id),
+        steps[0].session,
+        project,
+        steps[-1].cwd,
+        min(times),
+        max(times),
+        steps[-1].id,
         sum(step.spoken for step in steps),
         sum(step.kind == "tool" for step in steps),
     )
@@ -73,16 +81,86 @@ def select(store: Store, where: str, *params: object) -> list[Step]:
 
 
 def of_session(
-    store: Store, project: str, session: str, *, after: int = 0, limit: int = -1
+    store: Store,
+    project: str,
+    session: str,
+    *,
+    after: int = 0,
+    upto: float = inf,
+    since: float = -inf,
+    limit: int = -1,
 ) -> list[Step]:
-    where = "project = ? AND session = ? AND id > ? ORDER BY id LIMIT ?"
-    return select(store, where, project, session, after, limit)
+    """`after` and `upto` are steps' ids, and `since` is a time."""
+    where = "project = ? AND session = ? AND id > ? AND id <= ? AND at >= ? ORDER BY id LIMIT ?"
+    return select(store, where, project, session, after, upto, since, limit)
 
 
 def before(store: Store, project: str, step: Step, limit: int) -> list[Step]:
     """The steps that led up to one, in order."""
     where = "project = ? AND session = ? AND id < ? ORDER BY id DESC LIMIT ?"
     return select(store, where, project, step.session, step.id, limit)[::-1]
+
+
+def get(store: Store, step_id: int) -> Step | None:
+    return next(iter(select(store, "id = ?", step_id)), None)
+
+
+def last_of_session(store: Store, project: str, session: str, limit: int) -> list[Step]:
+    where = "project = ? AND session = ? ORDER BY id DESC LIMIT ?"
+    return select(store, where, project, session, limit)[::-1]
+
+
+def messages_of(store: Store, session: str) -> list[Step]:
+    """All but the tool calls, in whichever project."""
+    return select(store, "session = ? AND kind != 'tool'", session)
+
+
+def tool_calls(store: Store, project: str | None, after: int, limit: int) -> list[tuple[str, Step]]:
+    """Each with its project."""
+    sql = f"SELECT id, project FROM steps WHERE {_CALLS} AND id > ? ORDER BY id LIMIT ?"
+    owners = dict(store.db.run(sql, project, after, limit))
+    steps = select(store, "id IN (SELECT value FROM json_each(?)) ORDER BY id", to_json([*owners]))
+    return [(owners[step.id], step) for step in steps]
+
+
+def before_last_calls(store: Store, project: str | None, number: int) -> int:
+    """The step after which just so many tool calls follow, or 0."""
+    sql = f"SELECT id FROM steps WHERE {_CALLS} ORDER BY id DESC LIMIT 1 OFFSET ?"
+    return int(store.db.value(sql, project, number) or 0)
+
+
+def projects(store: Store) -> list[str]:
+    """Those that have had a session."""
+    return store.db.column("SELECT DISTINCT project FROM sessions")
+
+
+def sessions_of(store: Store, project: str, *, since: float = 0) -> list[Session]:
+    """Those that were active since then, the latest first."""
+    return sessions(store, "project = ? AND last_at >= ? ORDER BY last_at DESC", project, since)
+
+
+def active_since(store: Store, since: float) -> list[Session]:
+    return sessions(store, "last_at > ?", since)
+
+
+def begun_since(store: Store, project: str, since: float) -> int:
+    """How many sessions. For `global`, in any project."""
+    sql = "SELECT count(*) FROM sessions WHERE ?1 IN ('global', project) AND first_at > ?2"
+    return int(store.db.value(sql, project, since))
+
+
+def with_stored_work(store: Store, project: str) -> set[str]:
+    """The sessions in which the agent did something, and whose turns are not purged yet."""
+    sql = (
+        "SELECT session FROM sessions WHERE project = ? AND (tool_calls OR prompts > 1)"
+        " AND EXISTS (SELECT 1 FROM steps WHERE id = last_step)"
+    )
+    return set(store.db.column(sql, project))
+
+
+def folders_of(store: Store, project: str) -> list[str]:
+    """Where its sessions last worked."""
+    return store.db.column("SELECT DISTINCT cwd FROM sessions WHERE project = ?", project)
 
 
 def sessions(store: Store, where: str, *params: object) -> list[Session]:

@@ -53,7 +53,7 @@ def test_the_page_is_private_and_a_bad_path_is_named(box):
 
 def test_forget_asks_first(box):
     box.run("remember", "The client is Zanzibar.")
-    assert "Add --force." in box.run("forget", "--matching", "zanzibar", code=1).stderr
+    assert "--force approves it" in box.run("forget", "--matching", "zanzibar", code=1).stderr
     script = f"{LEARNCTL} forget --matching zanzibar; echo exit $?; sleep 60"
     for answer, left in (("", 1), ("y", 0)):
         with Terminal(box, ["sh", "-c", script]) as terminal:

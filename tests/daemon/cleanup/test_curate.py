@@ -202,12 +202,12 @@ async def test_descriptions_are_shortened_when_the_listing_is_over_its_budget(h)
     assert (await h.run_pass("curate")).reason == "nothing_new"
 
 
-async def test_a_drifted_fork_is_merged_again(h):
+async def test_a_drifted_fork_is_merged_before_curate_sees_it(h):
     original = skills.write_skill(h.project / ".claude/skills/ship")
     fork = await skills.fork(h, "ship")
     skills.improve(h, "ship", "Tag it first.", h.project_id)
     skills.write_skill(original, "newer")
-    await h.run_pass("curate")
+    await h.follow_originals(h.project_of())
     text = (fork / "SKILL.md").read_text()
     assert "BODY-newer" in text
     assert "Tag it first." in text

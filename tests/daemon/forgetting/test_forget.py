@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from msgspec import msgpack
 
 from learnctl_daemon.logs import log
 from learnctl_protocol.errors import Refusal
@@ -88,8 +89,8 @@ async def test_every_table_is_swept_or_known_to_hold_no_words(h):
     labels |= {"pass", "actor"}
     shaped = {
         **dict.fromkeys(("report", "folders"), f'["{NAME}"]'),
-        "fingerprints": "[]",
-        "suggestions": f'[{{"title": "{NAME}"}}]',
+        **dict.fromkeys(("fingerprints", "rules_out"), "[]"),
+        "suggestions": f'[{{"title": "{NAME}", "intent": {{}}}}]',
         "carry": f'{{"skill": "{NAME}"}}'.encode(),
         "tail": b"",
         "reason": "",
@@ -104,6 +105,8 @@ async def test_every_table_is_swept_or_known_to_hold_no_words(h):
         }
         if table == "transcripts":
             row |= {"path": str(h.session().raw(b"").path), "offset": 0}
+        if table == "row_snapshots":
+            row |= dict.fromkeys(("before", "after"), msgpack.encode({"text": NAME}))
         db.insert(table, **row)
     assert holding(h)
     await forget(h, "matching", NAME)

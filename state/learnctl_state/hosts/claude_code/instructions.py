@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from learnctl_state.files import read_text
+
 Kind = Literal["main", "rule", "memory_index", "memory_topic"]
 
 INDEX = "MEMORY.md"
@@ -14,7 +16,7 @@ INDEX_CHARACTERS = 25_000
 """Claude Code loads no more of auto memory's index than these."""
 
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_IMPORTS_AGENTS = re.compile(rb"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?!\S)")
+_IMPORTS_AGENTS = re.compile(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?!\S)")
 _FOLDER_LIMIT = 200
 
 
@@ -30,7 +32,7 @@ class InstructionFile(NamedTuple):
 def of_project(claude: Path, root: Path) -> list[InstructionFile]:
     """The files that exist for a project's main checkout. One with two names is listed once."""
     main = [root / name for name in _CLAUDE_FILES if (root / name).is_file()]
-    agents = not main or any(_IMPORTS_AGENTS.search(_opening(path)) for path in main)
+    agents = not main or any(_IMPORTS_AGENTS.search(read_text(path)) for path in main)
     memory = memory_folder(claude, root)
     return _existing(
         *(InstructionFile(path, "main", path.name != "CLAUDE.local.md") for path in main),
@@ -51,7 +53,7 @@ def main_file(root: Path) -> Path:
     """Where a new instruction goes. A CLAUDE.md is never created over an AGENTS.md in force."""
     names = (*_CLAUDE_FILES, "AGENTS.md")
     found = next((root / name for name in names if (root / name).is_file()), root / "CLAUDE.md")
-    opening = _opening(found).strip() if found.is_file() else b""
+    opening = read_text(found).strip() if found.is_file() else ""
     only_points = _IMPORTS_AGENTS.fullmatch(opening) and (root / "AGENTS.md").is_file()
     return root / "AGENTS.md" if only_points else found
 
@@ -86,14 +88,6 @@ def _folder_name(path: str) -> str:
 
 def _rules(folder: Path) -> list[Path]:
     return sorted((folder / "rules").rglob("*.md"))
-
-
-def _opening(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(2**16).removeprefix(b"\xef\xbb\xbf")
-    except OSError:
-        return b""
 
 
 def _existing(*files: InstructionFile) -> list[InstructionFile]:
