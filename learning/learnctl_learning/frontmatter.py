@@ -2,7 +2,7 @@
 
 - Splitting loses nothing: `head + body` is the text, with its BOM and line endings.
 - Reading never raises. Like Claude Code, it gives values such as `Use when: asked` a second
-  chance in quotes, and finds no fields in a header that is still not YAML.
+  chance in quotes and with spaces for tabs, and finds no fields in what is still not YAML.
 - Setting a key rewrites that key's lines and no others.
 - A written value stays one value on one line, whatever it holds.
 """
@@ -57,7 +57,9 @@ class Document:
         if not self.source.strip():
             return {}
         found = _load(self.source)
-        return _load(_ENTRY.sub(_quoted, self.source)) if found is None else found
+        return (
+            _load(_ENTRY.sub(_quoted, self.source.replace("\t", " "))) if found is None else found
+        )
 
 
 def lines(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from contextlib import suppress
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 _TERM = re.compile(rf"([{_CJK}]+)|[^\W_{_CJK}]+")
@@ -12,6 +13,17 @@ _FILLER = frozenset(
     "of on or our please should so that the their then there these this to us we when which will "
     "with you your".split()
 )
+
+
+def decode(data: bytes) -> str:
+    """A file that a person wrote, without its BOM. Raises ValueError with the reason.
+
+    UTF-16 with no BOM is valid UTF-8, full of NULs.
+    """
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:
+            return data.decode("utf-8-sig")
+    raise ValueError("it is not saved as UTF-8")
 
 
 def clip(text: str, limit: int) -> str:

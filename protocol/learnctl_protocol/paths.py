@@ -15,6 +15,7 @@ from typing import Self
 from learnctl_protocol.errors import Refusal
 
 SOCKET_PATH_LIMIT = 100  # sockaddr_un holds 104 bytes on macOS and 108 on Linux
+_NEEDS_QUOTES = frozenset(" \t\n'\"`$&|;<>()*?[]\\")
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,16 @@ class Paths:
     @property
     def library(self) -> Path:
         return self.data / "library"
+
+    @property
+    def plain_library(self) -> Path:
+        """The library by a path that a command need not quote: a link, if its own has a space.
+
+        A fork's text names its scripts by path, and on macOS they are in `Application Support`.
+        """
+        beside_skills = self.claude / f"learnctl-{zlib.crc32(bytes(self.data)):08x}"
+        ways = (self.library.resolve(), self.state / "library", beside_skills)
+        return next((way for way in ways if not _NEEDS_QUOTES.intersection(str(way))), ways[0])
 
     @property
     def memory_lock(self) -> Path:

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from learnctl_learning.text import clip
+from learnctl_learning.text import clip, decode
 from learnctl_protocol.errors import Refusal
 from learnctl_state.projects import spelling
 from learnctl_state.projects.resolver import Project, remote_key
@@ -105,9 +105,11 @@ def parse_toml(data: bytes, path: Path) -> Table:
     if len(data) > FILE_LIMIT:
         raise Refusal(f"{path}: it is over the limit of 1 MiB.", hint)
     try:
-        return tomllib.loads(text := data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise Refusal(f"{path}: it is not saved as UTF-8.", "Save it as UTF-8.") from None
+        text = decode(data)
+    except ValueError as error:
+        raise Refusal(f"{path}: {error}.", "Save it as UTF-8.") from None
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise Refusal(f"{path}: {error}{_quote_line(text, str(error))}", hint) from None
 

@@ -12,6 +12,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from learnctl_learning.text import decode
 from learnctl_protocol.errors import Refusal
 from learnctl_state import config
 from learnctl_state.files import FileState, read_state, write_state
@@ -28,7 +29,7 @@ class ConfigFile:
         """The file itself, where the path is a link into someone's dotfiles."""
         self._data = config.read(path)
         config.parse_toml(self._data, path)
-        text = self._data.decode("utf-8-sig").replace("\r\n", "\n")
+        text = decode(self._data).replace("\r\n", "\n")
         self._text = text if text[-1:] in ("", "\n") else f"{text}\n"
 
     def set(self, key: Key, *readings: object) -> None:

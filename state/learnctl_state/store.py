@@ -9,6 +9,7 @@ from learnctl_protocol.paths import Paths, make_private
 from learnctl_state import moved
 from learnctl_state.clock import Clock
 from learnctl_state.database import Database, is_corruption
+from learnctl_state.files import LINK, FileState, write_state
 from learnctl_state.ruled_out import RuledOut
 
 # What cannot be rebuilt from the library and the transcripts, and is worth trying to rescue.
@@ -22,6 +23,9 @@ class Store:
         self.paths = paths
         self.clock = clock
         self.library = paths.library.resolve()
+        self._plain_library = plain = paths.plain_library
+        if plain.resolve() != self.library:
+            write_state(plain, FileState(bytes(self.library), LINK))
         self.ruled_out = RuledOut(paths.ruled_out)
         self.db = _open(paths.database) or self._rebuild()
         moved.follow(self.db, self.library)
@@ -31,6 +35,10 @@ class Store:
     def folder(self, project: str) -> Path:
         """A project's part of the library."""
         return self.library / ("global" if project == "global" else f"projects/{project}")
+
+    def plainly(self, path: Path) -> Path:
+        """A path in the library, as it is written where a shell may read it."""
+        return self._plain_library / path.relative_to(self.library)
 
     def project_of(self, path: Path) -> str | None:
         """The project whose part of the library holds a path."""

@@ -64,3 +64,12 @@ def test_a_written_value_reads_back(value):
 
 def test_an_escaped_emoji_is_one_character_and_half_of_one_is_replaced():
     assert split('---\na: "\\ud83d\\ude00 \\ud83d"\n---\n').text("a") == "😀 \ufffd"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    ["description:\tShips it", "description: Ships it\t", "description:\t>\n\tShips\n\tit"],
+)
+def test_a_tab_is_a_space(entry):
+    document = split(f"---\nname:\tship\n{entry}\n---\nBody")
+    assert (document.text("name"), document.text("description")) == ("ship", "Ships it")

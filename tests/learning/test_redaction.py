@@ -1,3 +1,5 @@
+import base64
+import random
 import re
 
 import pytest
@@ -5,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnctl_learning.redaction import REDACTED, redact
-from learnctl_learning.redaction.rules import CONTEXTS, TOKENS
+from learnctl_learning.redaction.rules import CONTEXTS, NAMELESS, TOKENS
 
 BEGIN, END = (f"-----{edge} OPENSSH PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
-EXAMPLES = [rule.example for rule in TOKENS + CONTEXTS]
+RULES = (*TOKENS, NAMELESS, *CONTEXTS)
+EXAMPLES = [rule.example for rule in RULES]
 SECRETS = [
     "キーは«ghp_c{36}»です",
     r"one\n«sk-c{48}»\ntwo",
@@ -53,6 +56,10 @@ SECRETS = [
     "**Password**: `«hunter22»`",
     "client-key-data: «c{80}==»",
     "echo «hunter2» | sudo -S make install",
+    "htpasswd -b .htpasswd admin «Tr0ub4dorHorse»",
+    "sudo htpasswd -c -b -C 10 /etc/nginx/users me '«two words»' && nginx -s reload",
+    "use «wJalrXUtnFEMI/K7MDENG/bPxRfiCYzQ3vTk81Lm» for the bucket、鍵は«c{40}»です",
+    r"one\n«c{40}»\ntwo «re_c{32}» «C{32}»",
 ]
 CLEAN = [
     'TOKEN=$TOKEN API_KEY="${API_KEY}" --token "$(gh auth token)" password: ${{ secrets.PW }}',
@@ -73,6 +80,12 @@ CLEAN = [
     'fields = ["password", "password2"]; primary key: user_id_2024; pass base64url to it',
     "cat keys/3f786850e387550fdab836ed7e6dc881de23001b; git checkout -b a=b; login: see app2.py",
     f'grep "password=" file; grep -- "{BEGIN}" *.pem',
+    "htpasswd -c .htpasswd admin; htpasswd -b is unsafe in scripts; vault login -method=oidc",
+    "htpasswd -b users me $PW; zip -r a.zip src; cat /etc/passwd file2; vault login fails for me",
+    "toolu_01Xq8ZkP3mVn7RtYw2LbHc9D srvtoolu_01Xq8ZkP3mVn7RtYw2LbHc9D 01ARZ3NDEKTSV4RRFFQ69G5FAV",
+    "sha512-Xq8ZkP3mVn7RtYw2LbHc9DfJ4sGa6Ue1NoKi5yWv== h1:Xq8ZkP3mVn7RtYw2LbHc9DfJ4sGa6Ue1NoKi5yW=",
+    "/var/folders/zz/zyxvpxvq6csfxvn_n0000000000000/T/Xq8ZkP3m TestAddsTwoToAnIDOfTheNewHTTPAPIv2",
+    "https://docs.google.com/document/d/1Xq8ZkP3mVn7RtYw2LbHc9DfJ4sGa6Ue1NoKi5yWv/edit",
 ]
 
 
@@ -89,7 +102,7 @@ def test_only_the_secret_is_replaced(example):
     assert redact(text) == expected != text
 
 
-@pytest.mark.parametrize("rule", TOKENS + CONTEXTS, ids=lambda rule: rule.hints)
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.hints)
 def test_each_example_is_found_by_its_own_rule(rule):
     assert re.search(rule.pattern, spelled(rule.example)[0], re.ASCII)
 
@@ -116,9 +129,18 @@ def test_a_second_pass_changes_nothing(pieces):
         *["password=", 'token="', "://a:", "mysql ", "curl -u ", "password is ", "パスワードは「"],
         *["cookie:a=", "--token ", "/a", "key", "1", "-a", "密码是", "key is ", "a1", "login: a:"],
         *["password | ", "curl -b ", ":a@tcp", "user a ", "a is the password "],
+        *["htpasswd -b ", "aB3", "zip ", "x-passwd ", "vault login ", "mysqladmin "],
     ],
 )
 def test_hostile_repeats_finish(unit):
     """A quadratic rule would take many minutes over this."""
     text = f"{END} auth password={unit * (150_000 // len(unit))}!\n\nsk-ant-" + "a1" * 10
     assert "a1a1" not in redact(text)
+
+
+def test_nearly_every_random_key_is_found_with_no_name_beside_it():
+    source = random.Random(0)
+    keys = [base64.b64encode(source.randbytes(30)).decode() for _ in range(2000)]
+    assert sum(redact(f"use {key} there") == f"use {REDACTED} there" for key in keys) >= 0.98 * len(
+        keys
+    )

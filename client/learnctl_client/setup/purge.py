@@ -11,6 +11,7 @@ from learnctl_protocol.paths import Paths
 def stored(paths: Paths) -> list[Path]:
     found = [
         *(paths.library / "global", paths.library / "projects"),
+        *([paths.plain_library] if paths.plain_library != paths.library.resolve() else []),
         *_with_copies(paths.database),
         *(paths.ruled_out, paths.links, paths.consent, paths.memory_lock),
         *(paths.config, paths.api_key),

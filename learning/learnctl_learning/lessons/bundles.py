@@ -8,6 +8,7 @@ import warnings
 from typing import NamedTuple
 
 from learnctl_learning.lessons.lesson_file import read_header
+from learnctl_learning.text import decode
 
 FILE_LIMIT = 2**20
 COUNT_LIMIT = 2000
@@ -33,9 +34,9 @@ def read(data: bytes) -> Bundle:
     if len(data) > FILE_LIMIT:
         return Bundle([], [f"it is over the limit of {FILE_LIMIT // 2**20} MiB"])
     try:
-        text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError:
-        return Bundle([], ["it is not saved as UTF-8"])
+        text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    except ValueError as error:
+        return Bundle([], [str(error)])
     parts = _FENCE.split(text.replace("\n\ufeff", "\n"))  # as `cat` leaves it between files
     filled = [part for part in parts if re.search(r"^[^\S\n]*[^#\s]", part, re.MULTILINE)]
     is_list = len(filled) == 1 and _LIST.search(filled[0])

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, cast, get_args
 
 from learnctl_learning.lessons.lesson import Lesson, LessonKind, Status, is_valid_id
-from learnctl_learning.text import clip, fold, one_line
+from learnctl_learning.text import clip, decode, fold, one_line
 
 FILE_LIMIT = 256 * 1024
 SUFFIXES = (".md", ".yaml", ".yml")
@@ -27,10 +27,7 @@ _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "": False}
 
 def parse(data: bytes, kind: LessonKind, name: str) -> Lesson:
     """Read a library file, which is named for its id. Raises ValueError with the reason."""
-    try:
-        text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n").strip()
-    except UnicodeDecodeError:
-        raise ValueError("it is not saved as UTF-8") from None
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n").strip()
     if match := _HEADER.match(text):
         return from_parts({**read_header(match[1]), "id": name}, text[match.end() :], kind)
     if text.startswith("---"):

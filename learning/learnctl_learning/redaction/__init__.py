@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import groupby
 
-from learnctl_learning.redaction.rules import CONTEXTS, TOKENS, Rule
+from learnctl_learning.redaction.rules import CONTEXTS, NAMELESS, NAMELESS_LENGTH, TOKENS, Rule
 from learnctl_learning.redaction.values import REDACTED
 
 __all__ = ["REDACTED", "redact"]
@@ -23,6 +23,8 @@ __all__ = ["REDACTED", "redact"]
 _ROUNDS = 6
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-").encode()
 _SHAPE = bytes(ord("x") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
+_BASE64 = bytes(ord("x") if byte in _TOKEN_BYTES + b"+/" else ord(" ") for byte in range(256))
+_NAMELESS_RUN = b"x" * NAMELESS_LENGTH
 _TOKEN_RUN = b"x" * 15
 _REACH = 60  # how far a hint can lie before the run, as in a webhook's address
 _compiled = cache(lambda pattern: re.compile(pattern, re.ASCII | re.MULTILINE))
@@ -75,7 +77,10 @@ def _hinted(text: str) -> list[Rule]:
             rules += _CONTEXT_HINTS[hint]
     if rules:
         rules = [r for r in set(rules) if not r.needs or _compiled(r.needs).search(lowered)]
-    shape = text.encode("ascii", "replace").translate(_SHAPE)
+    data = text.encode("ascii", "replace")
+    if _NAMELESS_RUN in data.translate(_BASE64):
+        rules.append(NAMELESS)
+    shape = data.translate(_SHAPE)
     if (first := shape.find(_TOKEN_RUN)) >= 0:
         last = shape.rfind(_TOKEN_RUN) + len(_TOKEN_RUN)
         for hint in _TOKEN_HINT.findall(text, max(0, first - _REACH), last):

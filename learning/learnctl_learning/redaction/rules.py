@@ -10,7 +10,15 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from learnctl_learning.redaction.values import assigned, flagged, literal, mixed, spoken, strong
+from learnctl_learning.redaction.values import (
+    assigned,
+    flagged,
+    generated,
+    literal,
+    mixed,
+    spoken,
+    strong,
+)
 
 
 class Rule(NamedTuple):
@@ -60,6 +68,15 @@ TOKENS = (
     ),
 )
 
+# Looked for in any text with an unbroken run of this many characters of base64.
+NAMELESS_LENGTH = 32
+NAMELESS = Rule(
+    "",
+    rf"(?<![\w+/-])(?:(?<=\\)[nrt])?([\w+/-]{{{NAMELESS_LENGTH},}}+={{0,2}})",
+    "try «c{13}/c{18}+c{7}» instead",
+    generated,
+)
+
 _KEY_LABEL = r"[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?"
 _BREAK = r"(?:\s|\\{1,4}[nr])"
 _GAP = r"[ \t　]{0,40}+"
@@ -92,6 +109,34 @@ _APART = (
     r"| (?:\||-|[-=]>|--body|-b|--value) |(?:\*\*)? ?[:=：](?:\*\*)? ?(?:\r?\n\s{0,8}+|(?=`)))"
 )
 _ARGUMENTS = r"\b(?:[^\n|;&]|(?<=\\)\n){0,300}?[ \t]"
+
+_OPERAND = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|(?![-<>|&;])[!#-&(-~]{1,200}+)"""
+_FLAGS = r"(?: ++-(?:C \d\d?|salt \S{1,40}|m \S{1,20}|[\w=-]{1,40}+)){0,8}"
+
+
+def _positional(command: str, before: int, example: str) -> Rule:
+    """For a program whose password is a plain argument, after `before` others."""
+    operands = rf"(?:{_FLAGS} ++{_OPERAND}){{{before}}}{_FLAGS}"
+    pattern = rf"(?<![\w-])(?:{command}){operands} ++{_WORD}(?=[\"']?[ \t]*+(?:$|[\n`;|&)>#]|2>))"
+    program = example.split()[0]  # each new hint costs every text a search
+    return Rule(
+        "pass" if "pass" in command and "|" not in command else program,
+        pattern,
+        example,
+        flagged,
+        needs=program,
+    )
+
+
+def _option(programs: str, option: str, example: str) -> Rule:
+    """For programs that take a password after an option."""
+    pattern = rf"(?<![\w-])(?:{programs})[\w-]{{0,12}}{_ARGUMENTS}{option}{_WORD}"
+    hint = option[:2].lower() if option[0] == "-" else programs
+    return Rule(hint, pattern, example, flagged, needs=programs)
+
+
+_BATCH = r"(?=[^\n|;&]{0,40} -[a-zA-Z]{0,8}b)"
+_NO_FILE = r"[^\n|;&]{0,40} -[a-zA-Z]{0,8}n"
 
 # Hints are lower case.
 CONTEXTS = (
@@ -243,7 +288,36 @@ CONTEXTS = (
         literal,
         needs=r"auth ?=? ?\(",
     ),
-    Rule("redis-cli", rf"redis-cli{_ARGUMENTS}-a {_WORD}", "redis-cli -a «hunter2» ping", literal),
+    _option("redis-cli", "-a ", "redis-cli -a «hunter2» ping"),
+    _option("ldap|kadmin", "-w ?", "ldapadd -x -w «hunter2»"),
+    _option("zip|unzip|ipmitool|mosquitto_", "-P ", "unzip -P «hunter2» a.zip"),
+    _option("7z|unrar", "-p", "7za x -p«hunter2» a.7z"),
+    _option("useradd|usermod|unlock-keychain", "-p ", "security unlock-keychain -p «hunter2»"),
+    _option("add-generic-|add-internet-", "-w ", "security add-generic-password -s a -w «hunter2»"),
+    _option("openssl", "-pass(?:in|out)? pass:", "openssl rsa -passin pass:«hunter2» -in a.pem"),
+    _option("smbclient|rpcclient", r"-U ?[\w\\/.@-]{1,80}+%", "smbclient //h/s -U me%«hunter2»"),
+    _option("lftp", r"-u [\w.@-]{1,80}+,", "lftp -u me,«hunter2» host"),
+    _option("nmcli", r"(?:password|wifi-sec\.psk) ", "nmcli d wifi connect a password «swordfish»"),
+    _positional(f"htpasswd{_BATCH}(?!{_NO_FILE})", 2, "htpasswd -cb .htpasswd admin «swordfish»"),
+    _positional(f"htpasswd{_BATCH}(?={_NO_FILE})", 1, "htpasswd -nbB admin «swordfish» | tee a"),
+    _positional(f"mosquitto_passwd{_BATCH}", 2, "mosquitto_passwd -b users me «swordfish»"),
+    _positional("openssl passwd", 0, "openssl passwd -6 «swordfish»"),
+    _positional("mkpasswd", 0, "mkpasswd -m sha-512 «swordfish»"),
+    _positional("wpa_passphrase", 1, "wpa_passphrase 'My Net' «swordfish» > wpa.conf"),
+    _positional("vault (?:login|operator unseal)(?! [^\n]{0,80}=)", 0, "vault login «s.c{24}»"),
+    _positional("rabbitmqctl (?:add_user|change_password)", 1, "rabbitmqctl add_user me «guest»"),
+    _positional(r"mysqladmin[^\n|;&]{0,80} password", 0, "mysqladmin -u root password «swordfish»"),
+    _positional(r"dscl \. -passwd", 1, "dscl . -passwd /Users/me «swordfish»"),
+    _positional("mc alias set", 3, "mc alias set s3 http://localhost:9000 minio «swordfish»"),
+    Rule(
+        # Any other command that is named for a password, if its last argument looks like one.
+        "pass token",
+        r"(?<![\w./-])(?:[a-z][a-z_-]{0,40}(?:passw(?:or)?d|authtoken)|authtoken)"
+        rf"(?: ++[!#-%(-:=?-{{]{{1,80}}+){{0,4}}? ++{_WORD}(?=[\"']?[ \t]*+(?:$|[\n`;|&)>]))",
+        "grafana-cli admin reset-admin-password «hunter22»",
+        strong,
+        needs="[a-z_-](?:passw(?:or)?d|token) ",
+    ),
     Rule(
         "pass token sudo",
         rf"\becho (?:-n )?(?=[^\n|]{{1,200}}\|"

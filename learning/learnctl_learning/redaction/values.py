@@ -32,6 +32,13 @@ _CLAUSE_END = re.compile(
     r"""|です|だ|でした|に(?:変更|設定|し))""",
     re.MULTILINE,
 )
+_PATH = re.compile(r"\d{0,5}/{0,2}[A-Za-z][a-z]{2,}+/|//")
+_INTRODUCED = re.compile(r"(?:\w\.|[~%]|(?i:h1|sha\d{1,3}|md5):|base64,|ssh-\w++ |nistp\d++ )\Z")
+_HASH = re.compile(r"(?i)(?:sha\d{1,3}|md5)-")
+_LABEL = re.compile(r"\A(?:[a-z]{2,12}+[_-]){1,3}")
+_HEXADECIMAL = re.compile(r"[0-9a-f]{16}|[0-9A-F]{16}|(?i:[0-9a-f]{8}-[0-9a-f]{4}-)")
+_DIGITS = re.compile(r"\d++")
+_PIECES = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
 
 
 def literal(value: str, found: re.Match[str]) -> bool:
@@ -97,6 +104,27 @@ def strong(value: str, found: re.Match[str]) -> bool:
     if len(value) < least or _TERM.match(value) or _CODE.match(value) or _FIELD.fullmatch(value):
         return False
     return literal(value, found) and any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+
+
+def generated(value: str, found: re.Match[str]) -> bool:
+    """With no name beside it: it is random throughout, and is no path, hash or id.
+
+    Hexadecimal is taken for a hash, and so is what a hash's name introduces. A path or a name is
+    mostly words. An id is shorter, once the word that it begins with is left out.
+    """
+    if value.count("/") > len(value) // 6 or _PATH.match(value):
+        return False
+    if _INTRODUCED.search(found.string, max(0, found.start() - 12), found.start()):
+        return False
+    body = _LABEL.sub("", value.rstrip("="))
+    if len(body) < 32 or _HEXADECIMAL.search(body) or _HASH.match(value):
+        return False
+    if body.islower() or body.isupper():
+        return body.isalnum() and len(_DIGITS.findall(body)) >= 3
+    upper, lower = sum(map(str.isupper, body)), sum(map(str.islower, body))
+    pieces = _PIECES.findall(body)  # of random text they are under two characters long, on average
+    longest = 3.1 if "+" in body or len(_DIGITS.findall(body)) > 3 else 2.6  # unlike any name
+    return min(upper, lower) >= len(body) / 8 and sum(map(len, pieces)) < longest * len(pieces)
 
 
 def _is_variable(value: str, name: str) -> bool:

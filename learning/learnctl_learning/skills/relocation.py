@@ -50,8 +50,10 @@ def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
         elif not file.binary:
             here = SKILL_DIR if move.shadow and name == MAIN else move.target
             wanted = dict(move.variables)
-            # Under macOS's "Application Support", the new path would break an unquoted command.
-            if here.count(" ") <= move.source.count(" "):
+            # With a space that the old path lacked, the new one would break an unquoted command.
+            inside = move.source
+            if move.target.count(" ") <= move.source.count(" "):
+                inside = move.target
                 wanted |= dict.fromkeys((move.source, *move.spellings), here)
             for found in _UPWARD.finditer(text if is_prose(name) else ""):
                 start = move.source if found[1] else folder
@@ -59,7 +61,7 @@ def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
                 if not _within(target, move.source) and exists(target):
                     wanted[found[0]] = target
                 elif exists(target) and _strays(start, found[2], move):
-                    wanted[found[0]] = move.target + target.removeprefix(move.source)
+                    wanted[found[0]] = inside + target.removeprefix(move.source)
         if used := {old: new for old, new in wanted.items() if old != new and old in text}:
             rewrites[name] = used
     return rewrites

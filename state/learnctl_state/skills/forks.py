@@ -105,7 +105,7 @@ def stage(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
     shadow = (original.origin, original.kind) == ("plugin", "skill") and can_shadow(
         original.name.partition(":")[2], base
     )
-    move = _move(original, skill.place.path, shadow)
+    move = _move(original, changes.store.plainly(skill.place.path), shadow)
     rewrites = relocation.plan(base, move, os.path.exists)
     texts = {name: file for name, file in files.items() if not file.link}
     for name, table in relocation.plan(texts, move, os.path.exists).items():

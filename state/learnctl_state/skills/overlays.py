@@ -22,7 +22,7 @@ def of(store: Store, skill: Skill, project: str) -> Overlay:
     """A shadow or a learned skill is loaded itself, and lacks only this project's additions."""
     parts, paths = [], []
     if skill.state == "active" and skill.record.fork and not skill.shadows:
-        parts = _differences(skill.place, skill.record.fork)
+        parts = _differences(store, skill.place, skill.record.fork)
         paths = [skill.place.main] if parts else []
     if added := inventory.project_additions(store, skill, project).strip():
         parts.append(added)
@@ -57,7 +57,7 @@ def _names(place: Place) -> set[str]:
     return {header(place.main).name, header(place.base / MAIN).name}
 
 
-def _differences(place: Place, fork: Fork) -> list[str]:
+def _differences(store: Store, place: Place, fork: Fork) -> list[str]:
     base = relocation.apply({MAIN: File((place.base / MAIN).read_bytes())}, fork.rewrites)[MAIN]
     changed = [
         name
@@ -69,4 +69,4 @@ def _differences(place: Place, fork: Fork) -> list[str]:
         )
     ]
     before, after = (data.decode(errors="replace") for data in (base.data, place.main.read_bytes()))
-    return overlay.differences(before, after, changed, str(place.path))
+    return overlay.differences(before, after, changed, str(store.plainly(place.path)))

@@ -63,3 +63,9 @@ def test_a_shadow_lets_claude_code_fill_in_its_folder():
 )
 def test_a_link_keeps_its_meaning(before, after):
     assert moved(File(before.encode(), link=True)) == after
+
+
+def test_with_no_path_to_the_fork_that_lacks_a_space_the_originals_files_are_named():
+    move = Move("/p/skills/test", "/Application Support/acme:test", shadow=True)
+    text = b"sh /p/skills/test/a; cat ../test/SKILL.md"
+    assert moved(File(text), move) == "sh /p/skills/test/a; cat /p/skills/test/SKILL.md"
