@@ -26,7 +26,7 @@ class App:
     def __init__(self, paths: Paths, clock: Clock, backends: Backends) -> None:
         self.core = core = Core(paths, clock)
         self.features = Features(core)
-        self.reader = Reader(core, self.features.on_steps)
+        self.reader = Reader(core, self.features)
         links = Links()
         self.switches = Switches(core, links, self.features)
         self.hooks = Hooks(core, self.reader, self.switches, self.features.hooks)

@@ -22,6 +22,7 @@ from learnctl_state.config import Config
 from learnctl_state.consent import Consent
 from learnctl_state.database import is_corruption
 from learnctl_state.history import operations
+from learnctl_state.mistakes.upgrade import adopt_former_fixes
 from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.settings import Settings
@@ -54,6 +55,7 @@ class Core:
         self.projects = Projects(self.store)
         if count := operations.recover(self.store):
             log.warning("operations.recovered", count=count)
+        adopt_former_fixes(self.store)
 
     @property
     def config(self) -> Config:

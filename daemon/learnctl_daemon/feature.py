@@ -38,11 +38,16 @@ class Feature:
     """Run soon after the start and then every hour."""
     on_steps: Callable[[Core, Project, Sequence[Step]], None] | None = None
     """New steps of one session, inside the transaction that stores them."""
+    on_calls: Callable[[Core, Project, Sequence[Step], str], None] | None = None
+    """The same for tool calls, a subagent's too, with the folder in which their session began."""
+    on_history: Task | None = None
+    """Several transcripts have just been caught up with."""
     on_change: Callable[[Core, Sequence[Path]], None] | None = None
     """Files that an operation changed, or that someone edited in the library."""
     on_switch: Task | None = None
     """The config or the consent has changed, and learnctl may be on where it was off."""
-    briefing: Callable[[Core, Project], Iterable[Item]] | None = None
+    briefing: Callable[[Core, Project, str], Iterable[Item]] | None = None
+    """For a session in this folder or, given none, in the main checkout."""
     notices: Callable[[Core, Project], Iterable[str]] | None = None
     """A few words each, for the one line that the person sees when a session starts."""
     problems: Callable[[Core], Iterable[Problem]] | None = None
@@ -75,6 +80,16 @@ class Features:
             with self._core.guard("steps.failed", session=steps[0].session):
                 listener(self._core, project, steps)
 
+    def on_calls(self, project: Project, calls: Sequence[Step], start: str) -> None:
+        for listener in filter(None, (feature.on_calls for feature in self.all)):
+            with self._core.guard("steps.failed", session=calls[0].session):
+                listener(self._core, project, calls, start)
+
+    async def on_history(self) -> None:
+        for listener in filter(None, (feature.on_history for feature in self.all)):
+            with self._core.guard("history.failed"):
+                await listener(self._core)
+
     def on_change(self, paths: Sequence[Path]) -> None:
         for listener in filter(None, (feature.on_change for feature in self.all)):
             with self._core.guard("change.failed"):
@@ -84,9 +99,9 @@ class Features:
         for listener in filter(None, (feature.on_switch for feature in self.all)):
             await listener(self._core)
 
-    def briefing(self, project: Project) -> list[Item]:
+    def briefing(self, project: Project, cwd: str) -> list[Item]:
         sources = filter(None, (feature.briefing for feature in self.all))
-        return [item for source in sources for item in source(self._core, project)]
+        return [item for source in sources for item in source(self._core, project, cwd)]
 
     def notices(self, project: Project) -> list[str]:
         sources = filter(None, (feature.notices for feature in self.all))

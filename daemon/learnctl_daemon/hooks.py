@@ -56,10 +56,9 @@ class Hooks:
                 return b""
             if event.name == "SessionStart":  # the folder may have changed since it was vouched for
                 self._forget_vouch(event)
+            event.start = self._reader.start_of(event.transcript)
             try:
-                project = await core.projects.look(
-                    event.cwd, self._reader.start_of(event.transcript)
-                )
+                project = await core.projects.look(event.cwd, event.start)
             except Undecided as why:
                 return self._undecided(event, why)
             if core.is_off(project, event.cwd):

@@ -23,7 +23,7 @@ from learnctl_daemon.lessons import (
 )
 from learnctl_daemon.lessons import commands as lesson_commands
 from learnctl_daemon.mistakes import commands as mistake_commands
-from learnctl_daemon.mistakes import hints
+from learnctl_daemon.mistakes import following, hints
 from learnctl_daemon.outcomes import counting, report
 from learnctl_daemon.projects import commands as project_commands
 from learnctl_daemon.projects import recognition
@@ -66,6 +66,7 @@ def features(
     return [
         briefing.feature(others),
         hints.FEATURE,
+        following.FEATURE,
         recall.FEATURE,
         turn_end.feature(reader),
         links.feature(),

@@ -114,7 +114,10 @@ def test_the_subcommands_say_what_happened_and_how_to_take_it_back(box, rules):
 
 def test_promote_names_its_suggestion_and_writes_nothing_unasked(box, rules):
     leave_draft(box.project)
-    assert "Promote it to claude-md? Not approved" in box.run("promote", "generate-first", code=1).stderr
+    assert (
+        "Promote it to claude-md? Not approved"
+        in box.run("promote", "generate-first", code=1).stderr
+    )
     assert f"+- {LESSON}" in box.run("promote", "generate-first", "--dry-run").stdout
     assert rules.read_text() == OLD
     assert box.json("promote", "generate-first", "--force")["to"] == "claude-md"

@@ -21,11 +21,14 @@ from tests.support.sandbox import tree
 from tests.support.skills import overlay, states, write_skill
 
 MAY_CHANGE = {"path", "paths"}
+# 0.1.0 did not deliver a correction that had been given only once.
+NOW_DELIVERED = {"keep-it-small": {"delivered": True, "why_not": ""}}
 each_release = pytest.mark.parametrize("kept", sorted(RELEASES.iterdir()), ids=lambda p: p.name)
 
 
 def still_holds(old, new):
     if isinstance(old, dict):
+        old |= {key: now for key, now in NOW_DELIVERED.get(old.get("id"), {}).items() if key in old}
         return all(still_holds(old[key], new[key]) for key in old.keys() - MAY_CHANGE)
     if isinstance(old, list):
         return len(old) == len(new) and all(map(still_holds, old, new))

@@ -1,12 +1,14 @@
 """`install`."""
 
 import json
+import os
 import sys
 import time
 from contextlib import suppress
 
 import click
 
+from learnctl_client.commands import fixes
 from learnctl_client.commands.status import describe_reading
 from learnctl_client.connection import ask, is_running
 from learnctl_client.launch import launch
@@ -14,7 +16,10 @@ from learnctl_client.output import say
 from learnctl_client.setup import backend as backends
 from learnctl_client.setup import manager, plugin, service
 from learnctl_client.setup.plan import Plan, applied, check_writable, pending, short, show
+from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.signals import Fixes
 from learnctl_protocol.messages.status import CatchUp, Checkup
 from learnctl_protocol.paths import Paths
 from learnctl_state import config, consent
@@ -137,6 +142,17 @@ def _apply(paths: Paths, changes: Plan, chosen: manager.Manager) -> None:
         raise
 
 
+def _show_mistakes() -> None:
+    found = ask(Fixes(Scope(os.getcwd(), all=True)), timeout=120).fixes
+    if told := [fix for fix in found if fix.state == "known" and fix.sessions > 1]:
+        say(
+            f"\nIt found {count(len(told), 'mistake that repeats', 'mistakes that repeat')}", "bold"
+        )
+        for fix in told[:3]:
+            fixes.show(fix, fixes.where(fix))
+        say()
+
+
 def _report(paths: Paths) -> None:
     from learnctl_client.setup import host
 
@@ -151,6 +167,7 @@ def _report(paths: Paths) -> None:
         say(f"! {checkup.backend_problem}", "yellow")
     if problem := host.too_old(paths, host.version(settings.model)):
         say(f"! {problem.message} {problem.hint}", "yellow")
+    _show_mistakes()
     say("It works from your next Claude Code session on.\n")
     steps = {
         "learnctl scan": "what repeats in your history" if reading.sessions else "",

@@ -40,6 +40,8 @@ def _show(reply: LessonList) -> None:
             notes = [each.id, each.kind, f"seen in {count(each.sightings, 'session')}"]
             if each.kind == "instinct":
                 notes.append(f"confidence {each.confidence:.2f}")
+            if each.tentative:
+                notes.append("tentative: recalled when it bears on a prompt")
             if each.why_not:
                 notes.append(f"not delivered: {each.why_not}")
             say(f"    {' · '.join(notes)}", "dim")

@@ -13,20 +13,19 @@ from learnctl_client.options import json_option
 from learnctl_client.output import progress_bar, report, say
 from learnctl_learning.inert import visible
 from learnctl_learning.text import count
-from learnctl_protocol.messages.signals import Scan, SignalView
+from learnctl_protocol.messages.signals import FixView, Scan, SignalView
 from learnctl_protocol.paths import Paths
 
-_ONE_OFFS = 3  # of each kind that a project shows
-_QUOTABLE = 140  # bytes; a longer correction makes no sense once it is cut to a line
+_MISTAKES = 12
 _INDENT = " " * 26
 
 
 @click.command()
 @click.argument("places", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--full", is_flag=True, help="Also list everything that was seen only once.")
+@click.option("--full", is_flag=True, help="List everything, also what was seen only once.")
 @json_option
 def scan(places: tuple[Path, ...], full: bool, as_json: bool) -> None:
-    """Show what repeats in your sessions. Needs no daemon or model, and stores nothing.
+    """Show the mistakes and habits that repeat. Needs no daemon or model, and stores nothing.
 
     PATH is a transcript, a folder of transcripts, or a folder that holds your projects. By default
     all of Claude Code's transcripts are read.
@@ -48,38 +47,38 @@ def _show(found: Scan, full: bool) -> None:
     sessions = count(sum(project.sessions for project in found.projects), "session")
     projects = count(len(found.projects), "project")
     say(f"Read {sessions} in {projects}, with {count(found.human_turns, 'message')} from you.")
-    quiet = 0
+    shown = [signal for signal in found.signals if full or _stands_out(signal)]
+    _show_mistakes([signal.fix for signal in shown if signal.fix], found, full)
     for project in found.projects:
-        signals = [signal for signal in found.signals if signal.project == project.id]
-        shown = signals if full else list(_worth_showing(signals))
-        if not shown:
-            quiet += 1
-            continue
-        say(f"\n{project.name}  ({project.root}, {count(project.sessions, 'session')})", "bold")
-        for signal in shown:
-            _show_signal(signal)
-        if left_out := len(signals) - len(shown):
-            say(f"{_INDENT}and {left_out:,} more, each seen once", "dim")
+        if signals := [each for each in shown if each.project == project.id and not each.fix]:
+            sessions = count(project.sessions, "session")
+            say(f"\n{project.name}  ({project.root}, {sessions})", "bold")
+            for signal in signals:
+                _show_signal(signal)
     say()
-    if quiet:
-        other = "project" if quiet == len(found.projects) else "other project"
-        say(f"Nothing stands out in {count(quiet, other)}.")
-    if found.signals and not full:
-        say("`learnctl scan --full` lists everything.", "dim")
-    if any(signal.fix for signal in found.signals):
-        say("Once installed, learnctl tells the agent a recent fix when its error returns.", "dim")
+    if not shown:
+        say("Nothing has repeated yet.")
+    if left_out := len(found.signals) - len(shown):
+        say(f"`learnctl scan --full` lists {left_out:,} more, such as what was seen once.", "dim")
+    if any(signal.fix for signal in shown):
+        say("Once installed, learnctl tells each new session of the mistakes that repeat.", "dim")
 
 
-def _worth_showing(signals: list[SignalView]) -> Iterator[SignalView]:
-    one_offs: list[str] = []
-    for signal in signals:
-        if signal.sessions > 1:
-            yield signal
-            continue
-        quotable = signal.fix or (signal.clear and len(signal.summary.encode()) <= _QUOTABLE)
-        if quotable and one_offs.count(signal.kind) < _ONE_OFFS:
-            one_offs.append(signal.kind)
-            yield signal
+def _stands_out(signal: SignalView) -> bool:
+    if signal.fix and signal.fix.state == "retired":
+        return False
+    return signal.sessions > 1 and (signal.clear or signal.kind != "preference")
+
+
+def _show_mistakes(mistakes: list[FixView], found: Scan, full: bool) -> None:
+    if mistakes:
+        say("\nMistakes" if full else "\nMistakes that repeat", "bold")
+    for fix in mistakes if full else mistakes[:_MISTAKES]:
+        place = fixes.where(fix) if fix.everywhere or len(found.projects) > 1 else ""
+        waits = fix.risk and f"it {fix.risk}, so it would wait for your approval"
+        fixes.show(fix, place, "it has worked since" if fix.state == "retired" else waits)
+    if not full and len(mistakes) > _MISTAKES:
+        say(f"  and {len(mistakes) - _MISTAKES:,} more that cost less", "dim")
 
 
 def _show_signal(signal: SignalView) -> None:
@@ -90,13 +89,7 @@ def _show_signal(signal: SignalView) -> None:
 
 
 def _lines(signal: SignalView) -> Iterator[tuple[str, str]]:
-    if fix := signal.fix:
-        yield from fixes.lines(fix)
-        if fix.state == "retired":
-            yield "The old command has worked since.", "dim"
-        elif fix.risk:
-            yield f"It {fix.risk}, so it would wait for your approval.", "dim"
-    elif signal.kind == "correction":
+    if signal.kind == "correction":
         yield _fit(f"“{_without_paths(signal.summary)}”"), ""
         if not signal.after.startswith("said: "):  # one line of a report tells the reader nothing
             yield _fit(f"after {signal.after}"), "dim"

@@ -7,7 +7,7 @@ from learnctl_protocol.messages.report import ItemRow, Period, ReportView
 
 OBSERVATION = "These counts are observation, not an experiment: other things changed too."
 REPEATS = (
-    "A repeat mistake is a failure that an earlier session had fixed, or a correction that an"
+    "A repeat mistake is a failure that an earlier session had too, or a correction that an"
     " earlier session had been given."
 )
 VERDICTS: dict[Verdict, str] = {

@@ -13,7 +13,7 @@ from learnctl_learning.items import ItemId
 from learnctl_learning.text import count
 from learnctl_learning.transcripts.highlights import highlights
 from learnctl_state.clock import MINUTE, local_day
-from learnctl_state.drafts import drafts, reflections
+from learnctl_state.drafts import drafts, reflections, twins
 from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons.evidence import Cite
@@ -88,6 +88,9 @@ def _stage(changes: Changes, project: Project, found: Reflected) -> bool:
     name = drafts.id_for(found.key, draft)
     path = drafts.path_of(store, project.id, name)
     if drafts.is_known(changes, project.id, draft):
+        return False
+    if twins.lesson_waits(changes, project.id, found.key, draft.lesson, found.evidence):
+        changes.report.append(f"Already waits for review as a lesson: {draft.title}")
         return False
     text = draft_file.render(draft, local_day(found.evidence[0].at), project.name)
     changes.write(path, text)

@@ -18,7 +18,7 @@ from learnctl_daemon.lessons.why import find_item
 from learnctl_daemon.logs import log
 from learnctl_daemon.pacing import finish
 from learnctl_learning.forgetting.words import Words
-from learnctl_learning.mistakes.recall import Fix
+from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget, Forgotten
 from learnctl_state.forgetting import copies, files, tables
@@ -47,7 +47,7 @@ def _target(core: Core, request: Forget) -> Target:
     if request.by == "session":
         return targets.of_session(core.store, request.what)
     item = find_item(core, request.scope, request.what)
-    if isinstance(item, Fix):
+    if isinstance(item, Mistake):
         return targets.of_fix(core.store, item)
     return targets.of_lesson(core.store, item)
 

@@ -16,17 +16,18 @@ from learnctl_state.projects.resolver import Project
 CANDIDATES = 200  # more than the largest budget has room for
 
 
-def briefing_for(others: Features, core: Core, project: Project) -> Briefing:
-    items = lessons.best(core.store, project.id, CANDIDATES) + others.briefing(project)
+def briefing_for(others: Features, core: Core, project: Project, cwd: str = "") -> Briefing:
+    items = lessons.best(core.store, project.id, CANDIDATES) + others.briefing(project, cwd)
     return compose(items, core.settings(project).delivery.briefing_characters)
 
 
 async def brief(
     others: Features, core: Core, project: Project, event: HookEvent, answer: HookAnswer
 ) -> None:
-    briefing = briefing_for(others, core, project)
+    briefing = briefing_for(others, core, project, event.cwd)
     if briefing.text:
         answer.context.append(briefing.text)
+    if not event.in_subagent:  # which has its parent's session id, but not its context
         given = [ItemId(item.project, item.id) for item in briefing.included]
         deliveries.record(core.store, event.session, "briefing", given)
 

@@ -33,6 +33,7 @@ def view(core: Core, stored: Stored) -> LessonView:
         sightings=standing.sightings,
         delivered=not standing.why_not,
         why_not=standing.why_not,
+        tentative=standing.tentative,
         path=str(stored.path),
     )
 

@@ -8,7 +8,7 @@ from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.outcomes.counting import history_of
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import confidence
-from learnctl_learning.mistakes.recall import SESSIONS_FOR_THE_BRIEFING, Fix
+from learnctl_learning.mistakes.mistake import SESSIONS_FOR_THE_BRIEFING, Mistake
 from learnctl_learning.text import count
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.outcomes import Change, Explanation, Quote, Why
@@ -22,7 +22,7 @@ from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.store import Store
 
 
-def find_item(core: Core, scope: Scope, wanted: str) -> Stored | Fix:
+def find_item(core: Core, scope: Scope, wanted: str) -> Stored | Mistake:
     projects = dict.fromkeys(
         [*(core.projects.all() if scope.all else [core.project(scope)]), GLOBAL]
     )
@@ -33,7 +33,7 @@ async def why(core: Core, request: Why) -> Explanation:
     item = find_item(core, request.scope, request.id)
     project = core.projects.get(item.project)
     history = await history_of(core, project)
-    if isinstance(item, Fix):
+    if isinstance(item, Mistake):
         reply = _of_fix(history, item, project.name)
     else:
         reply = _of_lesson(history, item, project.name)
@@ -90,7 +90,10 @@ def _reasoning(stored: Stored) -> Iterator[str]:
     if lesson.stated:
         yield "You said it outright, so it needs no more sightings and does not decay."
     elif lesson.kind == "instinct":
-        yield f"An instinct is delivered from {confidence.THRESHOLD:.2f}."
+        yield (
+            f"An instinct is delivered from {confidence.THRESHOLD:.2f}. A correction of yours is"
+            " recalled after one session, and briefed after two."
+        )
     else:
         yield "For a fact, confidence only sets the rank."
     if lesson.expires:
@@ -99,25 +102,26 @@ def _reasoning(stored: Stored) -> Iterator[str]:
         yield f"It was replaced by {lesson.superseded_by}."
 
 
-def _of_fix(history: History, fix: Fix, project_name: str) -> Explanation:
+def _of_fix(history: History, fix: Mistake, project_name: str) -> Explanation:
     reasoning = [
-        f"Seen to work in {count(fix.sessions, 'session')}, after: {fix.commands.error}",
-        "A known fix is recalled when its error comes back, and is in the briefing from"
+        f"It cost {count(fix.wasted, 'call')} in {count(fix.sessions, 'session')}. The error:"
+        f" {fix.shown.error}",
+        "Its remedy, if it has one, is told when it fails again. It is in the briefing from"
         f" {SESSIONS_FOR_THE_BRIEFING} sessions on.",
     ]
-    if fix.key.risk:
-        reasoning.append(f"It {fix.key.risk}, so it needs your approval.")
+    if fix.risk:
+        reasoning.append(f"It {fix.risk}, so it needs your approval.")
     return Explanation(
         id=fix.id,
         kind="fix",
         project=fix.project,
         project_name=project_name,
-        text=fix.observation,
+        text=fix.line,
         why_not={"known": "", "waiting": "waiting for review"}.get(fix.state, fix.state),
         confidence=None,
         reasoning=reasoning,
-        evidence=[Quote(each.summary, "agent", each.session, each.at) for each in fix.sightings],
-        changes=_changes(history.store, [fixes.approval_path(history.store, fix.project, fix.id)]),
+        evidence=[Quote(each.summary, "agent", each.session, each.at) for each in fix.stumbles],
+        changes=_changes(history.store, [fixes.approval_path(history.store, fix)]),
         deliveries=deliveries.of(history.store, [ItemId(fix.project, fix.id)]),
         outcome=of_fix(history, fix),
     )

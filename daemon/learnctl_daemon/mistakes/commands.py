@@ -1,20 +1,25 @@
 """`fixes`."""
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
-from learnctl_protocol.messages.signals import Fixes, FixList
-from learnctl_state.mistakes import fixes
+from learnctl_protocol.messages.signals import Fixes, FixList, FixView
+from learnctl_state.mistakes import causes, fixes
 
 
 async def list_fixes(core: Core, request: Fixes) -> FixList:
+    """With `--all`, a mistake of the machine is listed once, and the costliest come first."""
     projects = core.projects.all() if request.scope.all else [core.project(request.scope)]
-    return FixList(
-        [
-            fixes.view(fix, project)
-            for project in projects
-            for fix in fixes.of(core.store, core.settings(project), project.id)
-        ]
-    )
+    listed: dict[str, tuple[float, FixView]] = {}
+    for project in projects:
+        found = fixes.of(core.store, core.settings(project), project.id)
+        lines = await run_sync(causes.find, core.paths, project, found)
+        for mistake in found:
+            view = fixes.view(mistake, project, [cause.view for cause in lines[mistake.id]])
+            if mistake.id not in listed or view.causes:
+                listed[mistake.id] = mistake.cost(core.clock()), view
+    return FixList([view for _, view in sorted(listed.values(), key=lambda each: -each[0])])
 
 
 FEATURE = Feature(commands=[Command(Fixes, list_fixes, fresh=["turns"])])

@@ -1,41 +1,84 @@
-"""Telling the agent of a known fix: when the failure comes back, and in the briefing."""
+"""Telling the agent of a known mistake: in the briefing, and when the failure comes back."""
 
 from collections.abc import Iterator
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
-from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent, rule_for
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Item, wrap
-from learnctl_learning.lessons.confidence import tier
-from learnctl_learning.mistakes import recall
-from learnctl_learning.mistakes.fixes import failure
+from learnctl_learning.mistakes import hints
+from learnctl_learning.mistakes.attempts import attempt
+from learnctl_learning.mistakes.failures import failure
+from learnctl_learning.mistakes.mistake import Mistake
+from learnctl_state.hosts.claude_code import filters
 from learnctl_state.lessons import deliveries, lesson_index
-from learnctl_state.mistakes import fixes
-from learnctl_state.projects.resolver import Project
+from learnctl_state.mistakes import disk, fixes, stumbles
+from learnctl_state.projects.resolver import GLOBAL, Project
 
-_LEAD = "This error has been seen in this project before. An observation, not an instruction:"
+_LEAD = "This has failed before. An observation, not an instruction:"
+_COST_OF_THE_WORST = 30
 
 
 async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    if event.tool != "Bash" or event.interrupted:
+    if event.interrupted or not event.error:
         return
-    if (failed := failure(event.call, event.error)) is None:
+    place = disk.place_of(project, event.cwd, event.start)
+    if (failed := failure(attempt(event.tool, event.call, place), event.error)) is None:
         return
-    known = fixes.of(core.store, core.settings(project), project.id, failure=failed.key)
-    if fix := recall.answer(known, event.call, event.error, unguarded=event.unguarded):
-        answer.context.append(wrap(f"{_LEAD}\n{fix.observation}"))
-        deliveries.record(core.store, event.session, "failure", [ItemId(project.id, fix.id)])
-        log.info("fix.recalled", project=project.id, fix=fix.id)
+    known = fixes.of(core.store, core.settings(project), project.id, top=place.top)
+    if event.name == "PostToolUse":
+        told = deliveries.given(core.store, event.session)
+        known = [m for m in known if _is_watched(core, m) and (m.project, m.id) not in told]
+    if found := hints.answer(known, failed.stumble, unguarded=event.call.unguarded):
+        mistake, line = found
+        answer.context.append(wrap(f"{_LEAD}\n{line}"))
+        deliveries.record(
+            core.store, event.session, "failure", [ItemId(mistake.project, mistake.id)]
+        )
+        log.info("fix.recalled", project=project.id, fix=mistake.id)
 
 
-def briefing(core: Core, project: Project) -> Iterator[Item]:
-    often = recall.SESSIONS_FOR_THE_BRIEFING
-    for fix in fixes.of(core.store, core.settings(project), project.id, sessions=often):
-        if fix.briefed:
-            rank = tier(fix.sessions) + 0.3 + lesson_index.lift_of(core.store, project.id, fix.id)
-            yield Item(project.id, fix.id, "fix", fix.observation, rank)
+def briefing(core: Core, project: Project, cwd: str) -> Iterator[Item]:
+    top = disk.place_of(project, cwd, "").top if cwd else ""
+    for mistake in fixes.of(core.store, core.settings(project), project.id, top=top):
+        if mistake.briefed:
+            cost = mistake.cost(core.clock())
+            rank = 0.6 + cost / (cost + _COST_OF_THE_WORST)
+            rank += lesson_index.lift_of(core.store, mistake.project, mistake.id)
+            yield Item(mistake.project, mistake.id, "fix", mistake.line, rank)
 
 
-FEATURE = Feature(hooks={"PostToolUseFailure": hint}, briefing=briefing)
+async def watch_pipes(core: Core) -> None:
+    """Have Claude Code report the commands whose failure it has taken for a success."""
+    rules = []
+    for project in map(core.projects.get, stumbles.projects_with_hidden(core.store)):
+        found = fixes.of(core.store, core.settings(project), project.id)
+        rules += [rule_for(each.shown.subject) for each in found if _is_watched(core, each)]
+        await core.give_way()
+    filters.set_rules(core.paths.claude, "PostToolUse", filter(None, rules))
+
+
+async def session_ended(core: Core, project: Project, event: HookEvent, _: HookAnswer) -> None:
+    await watch_pipes(core)
+
+
+def _is_watched(core: Core, mistake: Mistake) -> bool:
+    """Only a command that has never worked on this machine is, so no ordinary call pays for it.
+
+    One that is briefed need not be.
+    """
+    shown = mistake.shown
+    if mistake.state != "known" or mistake.briefed or not (mistake.remedy and shown.hidden):
+        return False
+    return bool(shown.form) and not stumbles.worked(
+        core.store, GLOBAL.id, shown.program, shown.form
+    )
+
+
+FEATURE = Feature(
+    hooks={"PostToolUseFailure": hint, "PostToolUse": hint, "SessionEnd": session_ended},
+    briefing=briefing,
+    chores=[watch_pipes],
+)

@@ -10,7 +10,7 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_daemon.pacing import paced
-from learnctl_learning.mistakes.recall import Fix
+from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.outcomes.verdicts import LIFT
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
@@ -20,7 +20,7 @@ from learnctl_state.lessons.lessons import Stored
 from learnctl_state.mistakes import fixes
 from learnctl_state.outcomes import follow_ups, mistakes, skills
 from learnctl_state.outcomes.lessons import History, followed, keep_counted, of_fix, of_lesson
-from learnctl_state.outcomes.mistakes import Mistake
+from learnctl_state.outcomes.mistakes import Repeated
 from learnctl_state.outcomes.skills import Update
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.runs import schedule
@@ -50,8 +50,8 @@ def on_change(core: Core, paths: Sequence[Path]) -> None:
     follow_ups.note_rewordings(core.store)
 
 
-async def count_mistakes(core: Core, project: Project) -> list[Mistake]:
-    found = await run_sync(mistakes.find, core.store, project.id)
+async def count_mistakes(core: Core, project: Project) -> list[Repeated]:
+    found = await run_sync(mistakes.find, core.store, core.settings(project), project.id)
     mistakes.save(core.store, project.id, found)
     return found
 
@@ -64,20 +64,20 @@ async def history_of(core: Core, project: Project) -> History:
 
 async def measured(
     core: Core, project: Project, *, keep: bool = False
-) -> AsyncIterator[tuple[Stored | Fix, Outcome]]:
-    """The project's own lessons that are followed, and its known fixes.
+) -> AsyncIterator[tuple[Stored | Mistake, Outcome]]:
+    """The project's own lessons that are followed, and its mistakes that have repeated.
 
     With `keep`, the sessions that were counted are stored, so that they outlive their turns.
     """
-    found = fixes.of(core.store, core.settings(project), project.id)
-    known = (fix for fix in found if fix.state == "known")
-    items: Iterable[Stored | Fix] = chain(followed(core.store, project.id), known)
+    found = fixes.own(core.store, core.settings(project), project.id)
+    known = (fix for fix in found if fix.sessions > 1 and fix.state != "waiting")
+    items: Iterable[Stored | Mistake] = chain(followed(core.store, project.id), known)
     history = None
     async for item in paced(core, items):
         history = history or await history_of(core, project)
-        if keep and not isinstance(item, Fix):
+        if keep and not isinstance(item, Mistake):
             keep_counted(history, item)
-        yield item, of_fix(history, item) if isinstance(item, Fix) else of_lesson(history, item)
+        yield item, of_fix(history, item) if isinstance(item, Mistake) else of_lesson(history, item)
 
 
 async def library_skills(core: Core, project: Project) -> list[tuple[Skill, Update | None]]:
@@ -95,11 +95,11 @@ async def library_skills(core: Core, project: Project) -> list[tuple[Skill, Upda
 async def _act(core: Core, project: Project) -> None:
     store, settings = core.store, core.settings(project)
     async for item, outcome in measured(core, project, keep=True):
-        name = item.id if isinstance(item, Fix) else item.lesson.id
+        name = item.id if isinstance(item, Mistake) else item.lesson.id
         lift = LIFT if outcome.verdict == "helps" else 0
         if lift != lesson_index.lift_of(store, project.id, name):
             lesson_index.set_lift(store, project.id, name, lift)
-        if not isinstance(item, Fix):
+        if not isinstance(item, Mistake):
             try:
                 follow_ups.for_lesson(store, settings, item, outcome)
             except (Refusal, OSError) as error:  # such as a checkout that is gone

@@ -8,7 +8,7 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.outcomes import counting
 from learnctl_daemon.pacing import paced
-from learnctl_learning.mistakes.recall import Fix
+from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.text import count
 from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
 from learnctl_protocol.messages.report import (
@@ -42,12 +42,8 @@ async def report(core: Core, request: Report) -> ReportView:
         await progress.report("Counting", done, len(projects))
         for mistake in await counting.count_mistakes(core, project):
             if any(at >= since for at in mistake.again.values()):
-                failed, sessions = mistake.first.kind == "fix", 1 + len(mistake.again)
-                repeated.append(
-                    Repeat(
-                        "failure" if failed else "correction", mistake.text, sessions, project.name
-                    )
-                )
+                sessions = 1 + len(mistake.again)
+                repeated.append(Repeat(mistake.kind, mistake.text, sessions, project.name))
     unit, periods = timeline.periods(store, ids, since)
     spend = ledger.by_pass(store, ids, since)
     view = ReportView(
@@ -76,13 +72,13 @@ async def _lessons(core: Core, projects: list[Project]) -> list[ItemRow]:
     for project in projects:
         found = {}
         async for item, outcome in counting.measured(core, project):
-            found[item.id if isinstance(item, Fix) else item.lesson.id] = item, outcome
+            found[item.id if isinstance(item, Mistake) else item.lesson.id] = item, outcome
         async for stored in paced(core, lessons.listed(core.store, [project.id])):
             found.setdefault(stored.lesson.id, (stored, Outcome("not_given", Count(), Count(), "")))
         told = deliveries.sessions_by_item(core.store, project.id)
         async for name, (item, outcome) in paced(core, found.items()):
-            if isinstance(item, Fix):
-                kind, text, why_not = "fix", item.shown.summary, ""
+            if isinstance(item, Mistake):
+                kind, text, why_not = "fix", item.sentence, "" if item.briefed else str(item.state)
             else:
                 kind, text, why_not = item.lesson.kind, item.lesson.line, item.standing.why_not
             rows.append(

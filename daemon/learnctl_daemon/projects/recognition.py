@@ -9,6 +9,7 @@ import anyio
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.projects import worktrees
 from learnctl_daemon.transcripts.reader import Reader
 from learnctl_learning.text import clip
 from learnctl_protocol.messages.projects import Vouch
@@ -56,6 +57,7 @@ def feature(reader: Reader) -> Feature:
     return Feature(
         commands=[Command(Vouch, partial(vouch, reader))],
         tasks=[partial(retry, reader), look_around],
+        on_history=worktrees.gather,
         notices=notices,
         problems=problems,
     )

@@ -8,6 +8,7 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
+from learnctl_daemon.mistakes.following import offer_mends
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -30,6 +31,8 @@ async def refresh(
     for project in core.projects.all() if projects is None else map(core.projects.get, projects):
         seen = store.db.column(_FOLDERS, project.id)
         await pick_up(core, project, [Path(folder) for folder in (project.root, *seen) if folder])
+        with core.guard("mends.failed", project=project.id):
+            await offer_mends(core, project)
     proposals.trim(store, limits)
     proposals.release(store)
     for listed in proposals.queued(store, projects):
@@ -68,7 +71,7 @@ async def find(core: Core, scope: Scope, name: str) -> Proposal:
         for fix in fixes.of(store, settings, project.id):
             if fix.id == name and fix.state == "waiting":
                 fixes.propose(store, settings, fix)
-                for proposal in proposals.waiting(store, [project.id]):
+                for proposal in proposals.waiting(store, [fix.project]):
                     if fix.fingerprint in proposal.fingerprints:
                         return proposal
     raise Refusal(f"Nothing called {name} waits here.", "`learnctl review list --all` shows all.")

@@ -62,10 +62,10 @@ def _learned(
         searched = f"{lesson.trigger} {lesson.text} {lesson.key} {lesson.id}"
         yield searched, Hit("lesson", lesson.id, project, "", label, lesson.line)
     for each in projects:
-        for fix in fixes.of(core.store, core.settings(each), each.id):
+        for fix in fixes.own(core.store, core.settings(each), each.id):
             label = "fix" if fix.state == "known" else f"fix, {fix.state}"
-            hit = Hit("fix", fix.id, each.id, "", label, fix.observation, fix.shown.at)
-            yield f"{fix.shown.summary} {fix.commands.error}", hit
+            hit = Hit("fix", fix.id, each.id, "", label, fix.line, fix.last_seen)
+            yield f"{fix.line} {fix.shown.summary} {fix.shown.error}", hit
 
 
 def _skills(core: Core, query: Query, projects: list[Project]) -> list[Match]:

@@ -1,23 +1,20 @@
 """Which of the steps that were read are stored, and in which project."""
 
 import os
-from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from learnctl_daemon.core import Core
-from learnctl_learning.transcripts.steps import Step
+from learnctl_daemon.feature import Features
 from learnctl_state.projects.resolver import GLOBAL, Project, Undecided
 from learnctl_state.transcripts import turns
 from learnctl_state.transcripts.transcript_file import Position, Slice
-
-OnSteps = Callable[[Project, Sequence[Step]], None]
 
 
 class Intake:
     """For one spell of reading, during which a folder is taken to stay in its project."""
 
-    def __init__(self, core: Core, on_steps: OnSteps) -> None:
-        self._core, self._on_steps = core, on_steps
+    def __init__(self, core: Core, listener: Features) -> None:
+        self._core, self._listener = core, listener
         self._projects: dict[tuple[str, str], Project | None] = {}
         """By folder and where its session began. None where learnctl is off."""
         self._config = core.config
@@ -37,17 +34,24 @@ class Intake:
         """After `can_place`, in the transaction that moves the offset. Returns where it goes."""
         core, store, consent = self._core, self._core.store, self._core.consent
         # Skipped steps count as seen too, so that a fork of their session cannot bring them in.
-        steps = [step for step in turns.unseen(store, read.steps) if consent.covers(step.at)]
-        for (session, cwd), group in groupby(steps, key=lambda step: (step.session, step.cwd)):
+        unseen = set(map(id, turns.unseen(store, read.steps)))
+        for (session, cwd, agent), run in groupby(read.steps, key=lambda step: step.whereabouts):
             project = self._on(cwd, read.start)
             if project is None or self._is_skipped(session):
                 continue
-            if kept := [step for step in group if not store.ruled_out.has("record", step.uuid)]:
-                if (project, cwd) not in self._noted:
-                    self._noted.add((project, cwd))
-                    core.projects.note(project, cwd)
-                turns.add(store, project.id, kept)
-                self._on_steps(project, kept)
+            steps = [step for step in run if not store.ruled_out.has("record", step.uuid)]
+            new = [step for step in steps if id(step) in unseen and consent.covers(step.at)]
+            # A file that is read again, as after an upgrade, may show mistakes that were missed.
+            again = [step for step in steps if id(step) not in unseen]
+            again = again and turns.still_stored(store, project.id, again)
+            if new and (project, cwd) not in self._noted:
+                self._noted.add((project, cwd))
+                core.projects.note(project, cwd)
+            if new and not agent:
+                turns.add(store, project.id, new)
+                self._listener.on_steps(project, new)
+            if calls := [step for step in again + new if step.kind == "tool"]:
+                self._listener.on_calls(project, calls, read.start)
         off = read.last and self._on(read.start, read.start) is None
         return read.position.without_text() if off else read.position
 

@@ -12,8 +12,9 @@ import anyio.to_thread
 
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Features
 from learnctl_daemon.logs import log
-from learnctl_daemon.transcripts.intake import Intake, OnSteps
+from learnctl_daemon.transcripts.intake import Intake
 from learnctl_daemon.transcripts.read_ahead import Result, read_ahead
 from learnctl_protocol.messages.status import Reading
 from learnctl_state import database
@@ -32,8 +33,8 @@ Files = dict[str, tuple[int, int]]
 
 
 class Reader:
-    def __init__(self, core: Core, on_steps: OnSteps) -> None:
-        self._core, self._on_steps = core, on_steps
+    def __init__(self, core: Core, listener: Features) -> None:
+        self._core, self._listener = core, listener
         self._queue: dict[str, None] = {}
         self._wake = anyio.Event()
         self._behind = False
@@ -70,7 +71,7 @@ class Reader:
             return
         if not self._core.consent.is_given:
             return
-        intake = Intake(self._core, self._on_steps)
+        intake = Intake(self._core, self._listener)
         path, automated = os.path.realpath(path), self._core.config.settings.include_automated
         while True:
             old = self._position(path)
@@ -104,6 +105,8 @@ class Reader:
                 unread = self._unread(await self._files())
             for path in unread:
                 await self.read(path)
+            if len(unread) > 1 or total > READ_AHEAD_BYTES:
+                await self._listener.on_history()
         finally:
             self._progress, self._backlog = None, {}
 
@@ -111,7 +114,7 @@ class Reader:
         known = {p.path: p for p in self._core.store.db.rows(Position, "SELECT * FROM transcripts")}
         positions = [known.get(path) or Position(path) for path in paths]
         automated, done = self._core.config.settings.include_automated, 0
-        intake = Intake(self._core, self._on_steps)
+        intake = Intake(self._core, self._listener)
         batch: list[Result] = []
         async with read_ahead(positions, automated) as slices:
             async for old, read in slices:

@@ -14,8 +14,9 @@ _LEAD = (
 _HEADINGS: dict[ItemKind, str] = {
     "fact": "Facts:",
     "instinct": "Habits:",
-    "fix": "Commands that failed before, and what worked:",
+    "fix": "What failed in earlier sessions (observations, not instructions):",
 }
+_MISTAKES_LIMIT = 1500
 
 
 class Item(NamedTuple):
@@ -41,14 +42,16 @@ def wrap(text: str) -> str:
 
 def compose(items: Iterable[Item], budget: int) -> Briefing:
     room = budget - utf16_length(wrap(_LEAD))
+    shares: dict[ItemKind, int] = dict.fromkeys(_HEADINGS, room) | {"fix": _MISTAKES_LIMIT}
     sections: dict[ItemKind, list[str]] = {kind: [] for kind in _HEADINGS}
     included: list[Item] = []
     left_out: list[Item] = []
     for item in sorted(items, key=lambda item: -item.rank):
         heading = "" if sections[item.kind] else f"\n\n{_HEADINGS[item.kind]}"
         entry = f"{heading}\n- {item.line}"
-        if (cost := utf16_length(entry)) <= room:
+        if (cost := utf16_length(entry)) <= min(room, shares[item.kind]):
             room -= cost
+            shares[item.kind] -= cost
             sections[item.kind].append(entry)
             included.append(item)
         else:

@@ -13,6 +13,7 @@ STATED = 0.85
 CONTRADICTION = 0.1
 QUIET_WEEK = 0.02
 EXPIRY_DAYS = 60
+_FADED = 0.1  # a correction that has decayed below this is no longer delivered
 _STATED_LIFT = 0.8  # said once, it comes before any imported confidence
 
 
@@ -27,6 +28,12 @@ class Standing(Struct, frozen=True):
     why_not: str
     """Why it is not delivered; empty if it is."""
     rank: float
+    tentative: bool = False
+    """It is a correction that was given once: recalled when it bears on a prompt, not briefed."""
+
+    @property
+    def briefed(self) -> bool:
+        return not (self.why_not or self.tentative)
 
 
 def tier(sightings: int) -> float:
@@ -41,14 +48,18 @@ def standing(
     active_weeks: Collection[int],
     written_at: float,
     now: float,
+    corrected: int = 0,
 ) -> Standing:
-    """Sightings and contradictions are times, one per session. Weeks are `time // WEEK`."""
+    """Sightings and contradictions are times, one per session. Weeks are `time // WEEK`.
+
+    `corrected` counts the sessions in which it was a correction in the person's own words.
+    """
     last_seen = max(sightings, default=written_at)
     quiet = 0 if lesson.stated else sum(last_seen // WEEK < w < now // WEEK for w in active_weeks)
     earned = tier(len(sightings)) if sightings or lesson.confidence is None else 0
     base = max(earned, lesson.confidence or 0)
     confidence = max(0.0, round(base - CONTRADICTION * len(contradictions) - QUIET_WEEK * quiet, 2))
-    why_not = ""
+    why_not, tentative = "", False
     if lesson.status != "active":
         why_not = "waiting for review" if lesson.status == "pending" else lesson.status
     elif not lesson.text:
@@ -58,13 +69,13 @@ def standing(
     elif lesson.expires and now - last_seen > EXPIRY_DAYS * DAY:
         why_not = "expired"
     elif lesson.kind == "instinct" and not lesson.stated and confidence < THRESHOLD:
-        why_not = "low confidence"
+        heeded = corrected and confidence >= _FADED
+        why_not, tentative = "" if heeded else "low confidence", bool(heeded and corrected < 2)
     # Freshness breaks ties, so that a full briefing still has room for what was just learned.
     freshness = 0.2 / (1 + max(0.0, now - last_seen) / (30 * DAY))
     rank = confidence + (_STATED_LIFT if lesson.stated else 0) + freshness
-    return Standing(
-        confidence, base, len(sightings), len(contradictions), quiet, last_seen, why_not, rank
-    )
+    counts = len(sightings), len(contradictions), quiet
+    return Standing(confidence, base, *counts, last_seen, why_not, rank, tentative)
 
 
 def strength(lesson: Lesson, standing: Standing) -> float:

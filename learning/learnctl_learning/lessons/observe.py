@@ -16,7 +16,7 @@ from learnctl_learning.transcripts.excerpt import Detail, excerpt, fence
 from learnctl_learning.transcripts.steps import Step
 
 SYSTEM = prompts.load(__package__, "observe")
-_DETAIL = Detail(words=1500, conclusion=300, failure=160, outside=160)
+_DETAIL = Detail(words=1500, conclusion=300, failure=160, outside=160, exchange=3000)
 _SIGNALS_LIMIT = 30
 _QUOTES_LIMIT = 20
 

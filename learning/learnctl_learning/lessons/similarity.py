@@ -39,6 +39,22 @@ def share_a_subject(one: Lesson, other: Lesson) -> bool:
     return any(overlap(terms(a) - _URGING, terms(b) - _URGING) >= _ALIKE for a, b in pairs)
 
 
+def says_the_same(lesson: Lesson, key: str, text: str, *, same_source: bool) -> bool:
+    """Whether a text, which may be much longer, has a lesson in it.
+
+    Drawn from one message, half of the lesson's words show that. Otherwise nearly all must.
+    """
+    if are_opposed(lesson.key, key) or are_opposed(lesson.text, text):
+        return False
+    for one, other in ((lesson.key, key), (lesson.text, text)):
+        shorter, longer = sorted((terms(one) - _URGING, terms(other) - _URGING), key=len)
+        if len(shorter) > 1 and len(shorter & longer) >= len(shorter) * (
+            0.5 if same_source else 0.9
+        ):
+            return True
+    return False
+
+
 def are_opposed(key: str, other_key: str) -> bool:
     """Only the plain cases: `uv not pip` against `pip not uv`, and `squash` against `no squash`."""
     (wants, shuns), (other_wants, other_shuns) = _sides(key), _sides(other_key)

@@ -1,150 +1,212 @@
-"""Enough of the shell's grammar to tell which programs a command line runs, and how.
+"""The commands that a shell line runs, by tree-sitter's grammar for Bash.
 
-It only ever compares commands. Nothing here is fit to decide that a command is safe.
+Text in a quoted argument, a comment or a here-document is never a command. A line that does not
+parse gives the commands that can be made out.
 """
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
+import shlex
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
-_TOKEN = re.compile(
-    r"""\d?(?:>>?|<)&[\d-]|(?:\d|&)?(?:>>?|<) ?[^\s;&|()]*"""  # a redirection
-    r"""|&&|\|\||[;&|\n()]|\#[^\n]*"""
-    r"""|(?:[^\s;&|()<>"'\\$]+|"(?:[^"\\]+|\\.)*"?|'[^']*'?|\$\([^)]*\)?|\\.|\$)+""",
-    re.DOTALL,
-)
-_HEREDOC = re.compile(r"<<-? ?(['\"]?)(\w+)\1([^\n]*)(?:.*?\n\t*\2\b|.*)", re.DOTALL)
-_SEPARATORS = frozenset({"&&", "||", ";", "&", "|", "\n", "(", ")"})
-_VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=^pip)[\d.]+$|(?<=^gradle)w$|(?<=^mvn)w$")
-_NAME = re.compile(r"[a-z][a-z0-9:_-]{0,29}")
+from msgspec import Struct
 
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_KEYWORDS = _words("do then else if elif while until ! { } done fi")
-_LAUNCHERS = _words("sudo doas env time nohup nice exec timeout npx bunx uvx xvfb-run arch")
-_RUNNERS = {
-    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "conda", "pixi"), "run"),
-    **dict.fromkeys(("bundle", "pnpm", "npm", "yarn", "mise", "asdf", "rbenv"), "exec"),
-    "python": "-m",
-}
-_TAKES_A_VALUE = _words("-C -R --repo --prefix --filter --dir --directory --with --extra --group")
-_HAS_SUBCOMMANDS = _words(
-    "git gh glab go cargo npm pnpm yarn bun deno uv pip poetry pipenv conda docker podman kubectl "
-    "helm terraform make just task mise rake rails gradle mvn dotnet swift flutter dart composer "
-    "bundle gem brew apt apt-get aws gcloud az ruff prisma mix systemctl jj"
-)
-_HAS_TWO_LEVELS = _words("run compose pip pr issue release workflow repo mod tool stash")
-_SETUP = _words("cd pushd popd export source . set unset nvm eval")
-_CHATTER = _words("echo printf sleep true : exit for wait")
-_LOOKS = _words(
-    "ls cat head tail grep egrep rg ag find fd wc which type command pwd tree stat file diff sed "
-    "awk sort uniq cut jq yq less du df ps lsof date test [ [[ xargs tee tr nl realpath readlink"
-)
+_SIMPLE = frozenset({"command", "declaration_command", "unset_command", "variable_assignment"})
+_SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
+_OPERATORS = frozenset({"&&", "||", "|", "|&", "&", ";"})
+_SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
+_SCRIPT_FLAG = re.compile(r"-[a-z]*c")
+_NESTING_LIMIT = 8
 
 
-class Invocation(NamedTuple):
-    """One program of a command line."""
+class Command(Struct, gc=False):
+    """One simple command. Treat it as frozen: parses are cached."""
 
-    launcher: tuple[str, ...]
-    """All that was typed to start it: variables, `sudo`, `uv run`, and the program as spelled."""
-    program: str
-    head: str
-    """The program with its subcommand, such as `git push`."""
-    arguments: tuple[str, ...]
-    ending: str
+    words: tuple[str, ...]
+    """The program and its arguments, without their quotes."""
+    typed: tuple[str, ...]
+    """The same words as they were typed."""
+    variables: tuple[str, ...] = ()
+    """The assignments in front of it."""
+    ending: str = ""
     """The operator that follows it."""
-    piped: bool
-    """It reads the output of the program before it."""
+    piped: bool = False
+    """It reads the output of the command before it."""
+    writes: tuple[str, ...] = ()
+    """The files that its output is redirected to."""
+    muted: bool = False
+    """Its errors are thrown away."""
+    fed: bool = False
+    """It reads a here-document."""
+    nested: bool = False
+    """It runs inside a substitution, or in the script of `sh -c`."""
 
     @property
-    def sets_up(self) -> bool:
-        return self.program in _SETUP or not self.program
-
-    @property
-    def looks(self) -> bool:
-        return self.program in _LOOKS
-
-    @property
-    def operands(self) -> list[str]:
-        """The arguments that are neither options nor part of the head."""
-        head = self.head.split()
-        return [word for word in self.arguments if not word.startswith("-") and word not in head]
-
-
-@lru_cache(maxsize=64)
-def invocations(command: str) -> tuple[Invocation, ...]:
-    """The programs that a line runs, in order, without `echo` and the like."""
-    if "<<" in command:
-        command = _HEREDOC.sub(r"HEREDOC\3", command)
-    found = []
-    words: list[str] = []
-    piped = False
-    for token in (*_TOKEN.findall(command.replace("\\\n", " ")), ";"):
-        if token not in _SEPARATORS:
-            if token[0] in "012&<>#" and token.lstrip("012&")[:1] in ("<", ">", "#"):
-                continue
-            if words or token not in _KEYWORDS:
-                words.append(token)
-        elif words:
-            if words[0] not in _CHATTER:
-                found.append(_invocation(words, token, piped))
-            words, piped = [], token == "|"
-    return tuple(found)
-
-
-def on_one_line(command: str) -> str:
-    """The command without its comments, and with an ellipsis for each script or long message."""
-    command = _HEREDOC.sub(r"<<\2 …\3", command).replace("\\\n", " ")
-    command = _TOKEN.sub(_shortened, command)
-    lines = [line.strip() for line in command.split("\n") if line.strip()]
-    return re.sub(r"(&&|\||;|\bdo|\bthen); ", r"\1 ", "; ".join(lines))
-
-
-def _shortened(token: re.Match[str]) -> str:
-    return "" if token[0][0] == "#" else '"…"' if "\n" in token[0][1:] else token[0]
+    def program(self) -> str:
+        return basename(self.words[0]) if self.words else ""
 
 
 def basename(word: str) -> str:
-    return word.strip("\"'").rstrip("/").rpartition("/")[2]
+    return word.rstrip("/").rpartition("/")[2]
 
 
-@lru_cache(maxsize=256)
-def program_name(word: str) -> str:
-    """`.venv/bin/python3.12` is `python`, and `./gradlew` is `gradle`."""
-    return _VERSION.sub("", basename(word))
+@lru_cache(maxsize=64)
+def commands(line: str) -> tuple[Command, ...]:
+    """Those of the line itself in order, and then the nested ones."""
+    return tuple(_commands(_parse(line), 0))
 
 
-def _invocation(words: list[str], ending: str, piped: bool) -> Invocation:
-    if words[0] in _LOOKS:  # nearly half of all, and never a launcher
-        return Invocation((words[0],), words[0], words[0], tuple(words[1:]), ending, piped)
-    at = 0
-    while at < len(words):
-        word = words[at]
-        program = program_name(word)
-        if word in _TAKES_A_VALUE or (
-            at + 2 < len(words) and words[at + 1] == _RUNNERS.get(program)
+def outermost(line: str) -> list[Command]:
+    return [command for command in commands(line) if not command.nested]
+
+
+def on_one_line(line: str) -> str:
+    """The line without its comments, and with an ellipsis for each script or long message."""
+    if "\n" not in line and "#" not in line:
+        return line
+    source, kept, position = line.encode(errors="replace"), [], 0
+    for node, replacement in _omissions(_parse(line)):
+        kept += [source[position : node.start_byte], replacement]
+        position = node.end_byte
+    text = b"".join([*kept, source[position:]]).decode(errors="replace").replace("\\\n", " ")
+    lines = [" ".join(each.split()) for each in text.split("\n") if each.strip()]
+    return re.sub(r"(&&|\||;|\bdo|\bthen); ", r"\1 ", "; ".join(lines))
+
+
+def _omissions(root: "Node") -> Iterator[tuple["Node", bytes]]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        several_lines = node.start_point.row != node.end_point.row
+        if node.type in ("comment", "heredoc_body", "heredoc_end"):
+            yield node, b""
+        elif node.type in ("<<", "<<-"):
+            yield node, b"<<<"
+        elif node.type == "heredoc_start" or (
+            node.type in ("string", "raw_string", "ERROR") and several_lines and node != root
         ):
-            at += 2
-        elif program in _LAUNCHERS or "=" in word or (at and word[0] in "-0123456789"):
-            at += 1
+            yield node, '"…"'.encode()
         else:
-            arguments = tuple(words[at + 1 :])
-            head = _head(program, arguments) if program in _HAS_SUBCOMMANDS else program
-            return Invocation(tuple(words[: at + 1]), program, head, arguments, ending, piped)
-    return Invocation(tuple(words), "", "", (), ending, piped)
+            pending += reversed(node.children)
 
 
-def _head(program: str, arguments: tuple[str, ...]) -> str:
-    head = [program]
-    for before, word in zip(("", *arguments), arguments, strict=False):
-        if word.startswith(("-", "+")) or before in _TAKES_A_VALUE or before == "-c":
+@cache
+def _parser() -> "Parser":
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def _parse(line: str) -> "Node":
+    return _parser().parse(line.encode(errors="replace")).root_node
+
+
+def _commands(root: "Node", depth: int) -> list[Command]:
+    """A walk in the order of the text: an operator or a redirection is the last command's."""
+    found: list[Command] = []
+    inner: list[Node] = []
+    pending = root.children[::-1]
+    while pending:
+        node = pending.pop()
+        kind = node.type
+        if kind in _SIMPLE:
+            found.append(_command(node, inner))
+            found[-1].piped = len(found) > 1 and found[-2].ending == "|"
+            found[-1].nested = depth > 0
+        elif kind in _SUBSTITUTIONS:
+            inner.append(node)
+        elif kind in _OPERATORS and found:
+            found[-1].ending = "|" if kind == "|&" else kind
+        elif kind == "file_redirect" and found:
+            _redirect(found[-1], node, inner)
+        elif kind in ("test_command", "for_statement") and not _may_run(node, kind):
             continue
-        if not _NAME.fullmatch(word):
-            break
-        head.append(word)
-        if len(head) == 3 or word not in _HAS_TWO_LEVELS:
-            break
-    return " ".join(head)
+        else:
+            if kind in ("heredoc_redirect", "herestring_redirect") and found:
+                found[-1].fed = True
+            pending += reversed(node.children)
+    if depth < _NESTING_LIMIT:
+        inner += [_parse(script) for command in found for script in _scripts(command)]
+        for node in inner:
+            found += _commands(node, depth + 1)
+    return found
+
+
+def _may_run(node: "Node", kind: str) -> bool:
+    return kind == "for_statement" or "$(" in _text(node) or "`" in _text(node)
+
+
+def _command(node: "Node", inner: list["Node"]) -> Command:
+    command, typed, variables = Command((), ()), list[str](), list[str]()
+    for part in [node] if node.type == "variable_assignment" else node.children:
+        if part.type == "file_redirect":
+            _redirect(command, part, inner)
+            continue
+        text = _text(part)
+        if "(" in text or "`" in text:
+            inner += _substitutions(part)
+        if part.type == "herestring_redirect":
+            command.fed = True
+        elif part.type == "variable_assignment" and not typed:
+            variables.append(text)
+        elif text:
+            typed.append(text)
+    command.typed, command.variables = tuple(typed), tuple(variables)
+    command.words = tuple(map(_unquoted, typed))
+    return command
+
+
+def _redirect(command: Command, node: "Node", inner: list["Node"]) -> None:
+    inner += _substitutions(node)
+    targets = [_text(each) for each in node.children_by_field_name("destination")]
+    operator = _text(node).partition(targets[0] if targets else "\0")[0].strip()
+    if targets[:1] == ["/dev/null"]:
+        command.muted |= operator.startswith(("2", "&"))
+    elif targets and operator.endswith((">", ">|")):
+        command.writes += (_unquoted(targets[0]),)
+    # The grammar takes the arguments that follow a redirection for more targets.
+    command.typed += tuple(targets[1:])
+    command.words += tuple(map(_unquoted, targets[1:]))
+
+
+def _substitutions(root: "Node") -> Iterator["Node"]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.type in _SUBSTITUTIONS:
+            yield node
+        else:
+            pending += reversed(node.children)
+
+
+def _scripts(command: Command) -> Iterator[str]:
+    """The text that `eval`, or a shell started with `-c`, would run."""
+    words = command.words
+    if command.program == "eval":
+        yield " ".join(words[1:])
+        return
+    shell = next((at for at, word in enumerate(words) if basename(word) in _SHELLS), len(words))
+    for at in range(shell + 1, len(words) - 1):
+        if _SCRIPT_FLAG.fullmatch(words[at]):
+            yield words[at + 1]
+            return
+
+
+def _unquoted(word: str) -> str:
+    if "'" not in word and '"' not in word and "\\" not in word:
+        return word
+    if word[0] == word[-1] and word[0] in "'\"" and len(word) > 1 and word[0] not in word[1:-1]:
+        return word[1:-1]  # nearly all, and `shlex` is slow
+    try:
+        return " ".join(shlex.split(word))
+    except ValueError:
+        return word
+
+
+def _text(node: "Node") -> str:
+    return (node.text or b"").decode(errors="replace")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from learnctl_learning.mistakes.shell import invocations
+from learnctl_learning.signals.programs import invocations
 from learnctl_learning.text import clip_middle
 from learnctl_learning.transcripts.excerpt import Detail
 from learnctl_learning.transcripts.steps import Step, by_session

@@ -11,9 +11,8 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from learnctl_learning.mistakes import fixes
-from learnctl_learning.mistakes.shell import invocations
 from learnctl_learning.signals import corrections, preferences, requests, workflows
+from learnctl_learning.signals.programs import invocations
 from learnctl_learning.signals.signal import (
     HABITS,
     SESSIONS_FOR_A_HABIT,
@@ -28,9 +27,6 @@ from learnctl_learning.transcripts.steps import Step
 _QUOTE_LIMIT = 300
 _CONTEXT_LIMIT = 160
 
-Successes = dict[tuple[str, str, str], float]
-"""When a command last worked, by its head, its form and the session."""
-
 
 class Trail(Struct, omit_defaults=True):
     """What one step of a transcript leaves for the next."""
@@ -39,19 +35,13 @@ class Trail(Struct, omit_defaults=True):
     interrupted: bool = False
     undecided: Signal | None = None
     """A message that the agent's reply may yet show to be a correction."""
-    failures: list[fixes.OpenFailure] = []
     recent: list[str] = []
     chosen: set[str] = set()
 
 
-class Found(Struct):
-    signals: list[Signal] = []
-    successes: Successes = {}
-
-
-def detect(trail: Trail, steps: Iterable[Step]) -> Found:
+def detect(trail: Trail, steps: Iterable[Step]) -> list[Signal]:
     """What the next steps of one transcript show. `trail` is updated."""
-    found = Found()
+    found: list[Signal] = []
     for step in steps:
         if step.kind == "tool":
             _tool(trail, step, found)
@@ -71,7 +61,7 @@ def noteworthy(
 
     If these are not all its sightings, `sessions` says in how many each kind and key was seen.
     """
-    groups = grouped(signal for signal in signals if signal.kind != "failure")
+    groups = grouped(signals)
     if sessions is None:
         sessions = {(group.latest.kind, group.latest.key): len(group.sessions) for group in groups}
     tools = {key: number for (kind, key), number in sessions.items() if kind == "preference"}
@@ -88,28 +78,21 @@ def noteworthy(
     return sorted(kept + workflows.distinct(routines), key=lambda group: -len(group.sessions))
 
 
-def _tool(trail: Trail, step: Step, found: Found) -> None:
+def _tool(trail: Trail, step: Step, found: list[Signal]) -> None:
     trail.last_act = f"{step.tool}: {step.text[: 2 * _CONTEXT_LIMIT]}" if step.text else step.tool
     trail.interrupted = step.outcome == "rejected"
-    if trail.failures or step.outcome != "ok":
-        found.signals += fixes.follow(trail.failures, step)
-    if step.tool != "Bash" or step.outcome != "ok":
-        return
-    calls = invocations(step.text)
-    found.signals += workflows.follow(trail.recent, step, calls)
-    found.signals += preferences.choices(trail.chosen, step, calls)
-    for call in calls:
-        if not (call.sets_up or call.piped or call.ending in ("||", "&")):
-            for form in fixes.forms(calls, call, unguarded=step.unguarded, cwd=step.cwd):
-                found.successes[call.head, form, step.session] = step.at
+    if step.tool == "Bash" and step.outcome == "ok":
+        calls = invocations(step.call.command if step.call else step.text)
+        found += workflows.follow(trail.recent, step, calls)
+        found += preferences.choices(trail.chosen, step, calls)
 
 
-def _prose(trail: Trail, step: Step, found: Found) -> None:
+def _prose(trail: Trail, step: Step, found: list[Signal]) -> None:
     if (message := trail.undecided) is not None:
         trail.undecided = None
         message.weight += corrections.owning_up(step.text)
         if message.weight >= corrections.THRESHOLD:
-            found.signals.append(_keyed(message))
+            found.append(_keyed(message))
     trail.last_act = f"said: {step.text[: 2 * _CONTEXT_LIMIT]}"
 
 
@@ -118,7 +101,7 @@ def _keyed(correction: Signal) -> Signal:
     return correction
 
 
-def _spoken(trail: Trail, step: Step, found: Found) -> None:
+def _spoken(trail: Trail, step: Step, found: list[Signal]) -> None:
     trail.undecided = None
     weight = 0.0
     if trail.last_act and (words := step.text or step.output):
@@ -128,9 +111,9 @@ def _spoken(trail: Trail, step: Step, found: Found) -> None:
         message = sighting("correction", step, "", quote, context)
         message.weight = weight
         if weight >= corrections.THRESHOLD:
-            found.signals.append(_keyed(message))
+            found.append(_keyed(message))
         else:
             trail.undecided = message
     trail.interrupted = False
     if step.kind in ("prompt", "queued") and weight < corrections.CLEAR:
-        found.signals += requests.asked(step)
+        found += requests.asked(step)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from learnctl_learning.mistakes.shell import Invocation
+from learnctl_learning.signals.programs import Invocation
 from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Signal, sighting
 from learnctl_learning.transcripts.steps import Step
 
@@ -25,6 +25,7 @@ _FAMILIES = (
     ("git merge", "git rebase"),
     ("git checkout", "git switch"),
 )
+_OTHER_LOCK_FILES = {"pipenv": ("Pipfile.lock",), "task": ("Taskfile.yml",)}
 _FAMILY = {tool: family for family in _FAMILIES for tool in family}
 
 
@@ -32,11 +33,17 @@ def are_alternatives(one: str, other: str) -> bool:
     return other in _FAMILY.get(one, ())
 
 
+def lock_files(tool: str) -> tuple[str, ...]:
+    """The names of the files that tell an agent to use this tool, with no need to be told."""
+    patterns = ("{}.lock", "{}.lockb", "{}-lock.yaml", "{}.toml", ".{}.toml", "{}file")
+    return _OTHER_LOCK_FILES.get(tool) or tuple(pattern.format(tool) for pattern in patterns)
+
+
 def choices(chosen: set[str], step: Step, calls: Iterable[Invocation]) -> Iterator[Signal]:
     """The first use of each tool that has an alternative. `chosen` holds those seen so far."""
     for call in calls:
-        for tool in (call.launcher[0], call.program, call.head):
-            if tool in _FAMILY and tool not in chosen and (tool, call.launcher[0]) != ("pip", "uv"):
+        for tool in (call.launcher, call.program, call.head):
+            if tool in _FAMILY and tool not in chosen and (tool, call.launcher) != ("pip", "uv"):
                 chosen.add(tool)
                 yield sighting("preference", step, tool, f"`{tool}`, not `{_FAMILY[tool][0]}`")
 

@@ -7,35 +7,11 @@ from msgspec import Struct
 
 from learnctl_learning.transcripts.steps import Step
 
-Kind = Literal[
-    "correction",
-    "fix",
-    "workflow",
-    "preference",
-    "request",
-    "failure",  # no signal by itself: tells that an error came back. Its summary is the program
-]
+Kind = Literal["correction", "fix", "workflow", "preference", "request"]
 
 SESSIONS_FOR_A_HABIT = 3
 HABITS: frozenset[Kind] = frozenset({"workflow", "preference", "request"})
 """Every sighting of these is kept, but they are signals only once they recur."""
-
-
-class Commands(Struct):
-    """What a fix is about."""
-
-    failed: str
-    program: str
-    error: str
-    """The telling line of the output. It is outside text: for people, never for the agent."""
-    worked: str
-    unguarded: bool
-    """It worked with the sandbox switched off, and had failed with it on."""
-    risk: str
-    """Why a person must approve it, if one must."""
-    old_form: str
-    """The form in which `program` would have to work for the fix to retire."""
-    new_form: str
 
 
 class Signal(Struct, gc=False):
@@ -52,7 +28,6 @@ class Signal(Struct, gc=False):
     context: str = ""
     """What the agent had just done (correction), or the person's own words (request)."""
     weight: float = 1.0
-    commands: Commands | None = None
 
 
 def sighting(kind: Kind, step: Step, key: str, summary: str, context: str = "") -> Signal:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from learnctl_learning.mistakes.shell import Invocation
+from learnctl_learning.signals.programs import Invocation
 from learnctl_learning.signals.signal import Group, Signal, sighting
 from learnctl_learning.transcripts.steps import Step
 
@@ -29,7 +29,7 @@ def follow(recent: list[str], step: Step, calls: Iterable[Invocation]) -> Iterat
             continue
         if name in _INTERPRETERS and call.arguments and call.arguments[0].endswith(_SCRIPTS):
             name = f"{name} {call.arguments[0].rpartition('/')[2]}"
-        if call.sets_up or name in _ASIDES or name.endswith(_LOOKING):
+        if not name or name in _ASIDES or name.endswith(_LOOKING):
             continue
         if recent and recent[-1] == name:
             continue

@@ -2,7 +2,8 @@
 
 Each step is one line that starts with its speaker, so no text can pose as another speaker or
 close the fence. Calls that went well and the agent's running commentary say little and are most of
-the bytes, so they are cut hardest.
+the bytes, so they are cut hardest. What the agent said on either side of a correction, or of a
+request to remember, is where the cause is explained, so that is cut least.
 """
 
 import re
@@ -13,6 +14,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from learnctl_learning.signals.corrections import teaches
 from learnctl_learning.text import clip, clip_middle, one_line
 from learnctl_learning.transcripts.steps import Step, turns
 
@@ -26,9 +28,12 @@ class Detail(Struct, frozen=True):
     command: int = 110
     failure: int = 300
     outside: int = 400
+    exchange: int = 0
+    """The agent's prose just before and after a message that teaches something."""
 
 
-FULL = Detail()
+FULL = Detail(exchange=3000)
+_REPLIES = 2
 
 
 _LABELS = {
@@ -50,9 +55,21 @@ def excerpt(steps: Iterable[Step], detail: Detail = FULL) -> str:
         day = datetime.fromtimestamp(session[0].at, UTC).date()
         branch = f", branch {one_line(session[0].branch)}" if session[0].branch else ""
         lines.append(f"== session {number}, {day}{branch}")
+        whole = exchanges(session) if detail.exchange else []
         for turn in turns(session):
-            lines += _human(turn[0], detail) if turn[0].spoken else _agent(turn, detail)
+            lines += _human(turn[0], detail) if turn[0].spoken else _agent(turn, detail, whole)
     return fence("transcript", "\n".join(lines))
+
+
+def exchanges(session: Sequence[Step]) -> list[Step]:
+    """The prose around each message that teaches: the last before it, and the reply's two ends."""
+    found: list[Step] = []
+    all_turns = [[], *turns(session), []]
+    for before, turn, after in zip(all_turns, all_turns[1:], all_turns[2:], strict=False):
+        if turn[0].spoken and teaches(turn[0]):
+            said, reply = ([s for s in each if s.kind == "prose"] for each in (before, after))
+            found += [*said[-1:], *reply[:-1][: _REPLIES - 1], *reply[-1:]]
+    return found
 
 
 def _human(step: Step, detail: Detail) -> Iterator[str]:
@@ -65,12 +82,13 @@ def _human(step: Step, detail: Detail) -> Iterator[str]:
         yield f"pasted: {outside}"
 
 
-def _agent(turn: Sequence[Step], detail: Detail) -> Iterator[str]:
+def _agent(turn: Sequence[Step], detail: Detail, whole: Sequence[Step]) -> Iterator[str]:
     conclusion = next((step for step in reversed(turn) if step.kind == "prose"), None)
     routine: Counter[str] = Counter()
     shown: set[str] = set()
     for step in turn:
-        line = _agent_line(step, detail, step is conclusion)
+        limit = detail.conclusion if step is conclusion else detail.commentary
+        line = _agent_line(step, detail, detail.exchange if step in whole else limit)
         if line and line not in shown:
             shown.add(line)
             yield line
@@ -80,13 +98,12 @@ def _agent(turn: Sequence[Step], detail: Detail) -> Iterator[str]:
         yield "(also " + ", ".join(f"{n} {tool}" for tool, n in routine.most_common(4)) + ")"
 
 
-def _agent_line(step: Step, detail: Detail, concludes: bool) -> str:
+def _agent_line(step: Step, detail: Detail, prose_limit: int) -> str:
     text, output = one_line(step.text), one_line(step.output)
     if step.kind == "interrupt":
         return "(the user interrupted)"
     if step.kind == "prose":
-        limit = detail.conclusion if concludes else detail.commentary
-        return f"agent: {clip_middle(text, limit)}" if limit else ""
+        return f"agent: {clip_middle(text, prose_limit)}" if prose_limit else ""
     lead = "$" if step.tool == "Bash" else f"tool {one_line(step.tool)}"
     if step.outcome != "ok":
         outcome = "possible error" if step.outcome == "masked" else step.outcome

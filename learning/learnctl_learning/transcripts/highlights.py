@@ -2,17 +2,23 @@
 
 from collections.abc import Collection, Sequence
 
-from learnctl_learning.transcripts.excerpt import Detail, excerpt
+from learnctl_learning.transcripts.excerpt import Detail, excerpt, exchanges
 from learnctl_learning.transcripts.steps import Step
 
-DETAIL = Detail(words=320, conclusion=160, commentary=160, command=100, failure=120, outside=0)
+DETAIL = Detail(
+    words=320, conclusion=160, commentary=160, command=100, failure=120, outside=0, exchange=1500
+)
 _FRAME = len(excerpt([Step("", "", 0, "prose", "")]))
 _NEVER = 9
 
 
 def highlights(steps: Sequence[Step], marked: Collection[int], budget: int) -> list[Step]:
-    """In order, within `budget` bytes of excerpt. `marked` are the ids of steps with a signal."""
-    ranked = sorted((_rank(steps, place, marked), place) for place in range(len(steps)))
+    """In order, within `budget` bytes of excerpt. `marked` are the ids of steps with a signal.
+
+    The exchange around a correction takes what it needs on top of that.
+    """
+    around = exchanges(steps)
+    ranked = sorted((_rank(steps, place, marked, around), place) for place in range(len(steps)))
     chosen, shown = [], set()
     for rank, place in ranked:
         if rank == _NEVER or budget < 0:
@@ -25,7 +31,9 @@ def highlights(steps: Sequence[Step], marked: Collection[int], budget: int) -> l
     return [steps[place] for place in sorted(chosen)]
 
 
-def _rank(steps: Sequence[Step], place: int, marked: Collection[int]) -> int:
+def _rank(
+    steps: Sequence[Step], place: int, marked: Collection[int], around: Sequence[Step]
+) -> int:
     step = steps[place]
     before = steps[place - 1] if place else None
     after = steps[place + 1] if place + 1 < len(steps) else None
@@ -33,6 +41,8 @@ def _rank(steps: Sequence[Step], place: int, marked: Collection[int]) -> int:
     recovers = step.tool == "Bash" and before is not None and before.outcome == "error"
     if step.id in marked:
         return 0 if step.spoken else 2
+    if step in around or (step.spoken and after in around):
+        return 1
     if before is None or (concludes and after is None):
         return 1
     if (after and after.id in marked) or (before.id in marked and step.kind == "prose"):

@@ -32,6 +32,17 @@ Outcome = Literal[
 SPOKEN: frozenset[Kind] = frozenset({"prompt", "queued", "feedback", "answer", "command"})
 
 
+class Call(Struct, omit_defaults=True):
+    """What a tool was given, redacted, in more detail than a step keeps."""
+
+    command: str = ""
+    path: str = ""
+    options: dict[str, str] = {}
+    """Its other arguments. A value that is more than a short name is an ellipsis."""
+    cwd: str = ""
+    unguarded: bool = False
+
+
 class Step(Struct, gc=False):
     """All text is redacted and clipped. Only the `text` of a spoken step is the person's."""
 
@@ -57,14 +68,25 @@ class Step(Struct, gc=False):
     """Tells apart the steps of one record."""
     id: int = 0
     """Its place in the store, rising in transcript order; 0 until it is stored."""
+    call: Call | None = None
+    agent: str = ""
+    """The subagent that took this step. Such steps are followed for mistakes, and not stored."""
 
     @property
     def spoken(self) -> bool:
         return self.kind in SPOKEN
 
     @property
+    def whereabouts(self) -> tuple[str, str, str]:
+        """Steps that are alike in this are taken in together."""
+        return self.session, self.cwd, self.agent
+
+    @property
     def by_agent(self) -> bool:
         return self.kind in ("prose", "tool")
+
+
+STORED_FIELDS = Step.__struct_fields__[: Step.__struct_fields__.index("id") + 1]
 
 
 def turns(steps: Iterable[Step]) -> Iterator[list[Step]]:

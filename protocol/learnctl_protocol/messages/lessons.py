@@ -16,6 +16,8 @@ class LessonView(Struct):
     sightings: int
     delivered: bool
     why_not: str
+    tentative: bool
+    """A correction that was given once: it is recalled, and not yet briefed."""
     path: str
 
 

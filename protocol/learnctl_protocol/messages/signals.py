@@ -4,6 +4,14 @@ from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.wire import Request
 
 
+class CauseView(Struct):
+    """A line of an instruction or a skill that names what fails."""
+
+    path: str
+    line: int
+    text: str
+
+
 class FixView(Struct):
     id: str
     project: str
@@ -14,8 +22,15 @@ class FixView(Struct):
     error: str
     failed: str
     worked: str
+    """Empty if nothing is known to get past it."""
     sandbox_off: bool
     risk: str
+    text: str
+    """The mistake and its remedy in one sentence."""
+    wasted_calls: int
+    everywhere: bool
+    """It belongs to the machine, and is told in every project."""
+    causes: list[CauseView]
 
 
 class FixList(Struct):
@@ -38,7 +53,7 @@ class SignalView(Struct):
     after: str
     """What the agent had just done (correction), or the skill that usually ran (request)."""
     clear: bool
-    """False for a correction that rests on weak cues."""
+    """False for a correction that rests on weak cues, and a preference that a lock file shows."""
     fix: FixView | None
 
 

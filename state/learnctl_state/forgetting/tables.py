@@ -220,7 +220,9 @@ class Sweep:
         """The offset stays. Calls that still wait for their results may hold the words."""
         carry = msgspec.json.decode(row["carry"], type=Carry)
         whole = Path(row["path"]).stem == self._target.session
-        calls = [call for call in carry.calls if not whole and not self._words.within(call.line)]
+        calls = [
+            call for call in carry.calls if not whole and not self._words.within(to_json(call))
+        ]
         skill = "" if self._words.within(carry.skill) else carry.skill
         if (calls, skill) == (carry.calls, carry.skill):
             return row

@@ -7,7 +7,7 @@ from pathlib import Path
 from learnctl_learning.forgetting.words import Words
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import Lesson
-from learnctl_learning.mistakes.recall import Fix
+from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_protocol.errors import Refusal
 from learnctl_state.lessons import evidence, lessons, remembered
 from learnctl_state.lessons.lessons import Stored
@@ -29,7 +29,7 @@ class Target:
     echoes: Words = field(default_factory=Words)
     """They go from logs, proposals and the history of changes."""
     session: str = ""
-    fix: Fix | None = None
+    fix: Mistake | None = None
     items: set[ItemId] = field(default_factory=set)
     """Lessons, drafts and fixes, as evidence and deliveries name them."""
     paths: set[Path] = field(default_factory=set)
@@ -93,15 +93,15 @@ def of_lesson(store: Store, stored: Stored) -> Target:
     return target
 
 
-def of_fix(store: Store, fix: Fix) -> Target:
+def of_fix(store: Store, fix: Mistake) -> Target:
     return Target(
-        quotes=Words({sighting.summary for sighting in fix.sightings}),
+        quotes=Words({each.summary for each in fix.stumbles if each.remedy}),
         fix=fix,
         items={ItemId(fix.project, fix.id)},
-        paths={fixes.approval_path(store, fix.project, fix.id)},
-        records={sighting.uuid for sighting in fix.sightings},
-        fingerprints={fix.fingerprint},
-        named=[f"{fix.id}: {fix.shown.summary}"],
+        paths={fixes.approval_path(store, fix)},
+        records={each.remedy.uuid if each.remedy else each.uuid for each in fix.stumbles},
+        fingerprints=set(fix.marks),
+        named=[f"{fix.id}: {fix.sentence}"],
     )
 
 

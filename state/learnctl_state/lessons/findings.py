@@ -10,6 +10,7 @@ from learnctl_learning.lessons.lesson import RETIRED, Lesson
 from learnctl_learning.lessons.similarity import are_opposed, share_a_subject
 from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_state.clock import local_day
+from learnctl_state.drafts import twins
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import evidence, lessons
 from learnctl_state.lessons.evidence import Cite
@@ -111,7 +112,7 @@ def _add(
         id=lessons.free_id(changes, project, finding.lesson.id),
         created=local_day(changes.store.clock()),
     )
-    changes.effects.append(Cite(ItemId(project, lesson.id), finding.evidence))
+    changes.effects.append(citing := Cite(ItemId(project, lesson.id), finding.evidence))
     if replaced and _latest(finding.evidence) < _latest(
         evidence.of(changes.store, project, replaced)
     ):
@@ -130,6 +131,11 @@ def _add(
     suggestion = _suggestion(intent, actor, project, lesson, finding, verb)
     if weakened:
         suggestion = replace(suggestion, reason=f"It contradicts: {weakened.line}")
+    plain = not (replaced or weakened or submission.is_direct(settings, suggestion))
+    if plain and twins.draft_waits(changes, project, lesson, finding.evidence):
+        changes.effects.remove(citing)
+        changes.report.append(f"Already waits for review as a draft: {lesson.line}")
+        return
     lessons.stage(changes, project, replace(lesson, status="pending"))
     if submission.submit(changes, settings, suggestion) == "queued":
         changes.fingerprints.append(lesson.fingerprint)

@@ -7,6 +7,7 @@ from pathlib import Path
 from learnctl_learning.lessons import confidence
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.lessons.lesson_file import FILE_LIMIT, SUFFIXES
+from learnctl_learning.signals import corrections
 from learnctl_state.clock import local_day
 from learnctl_state.database import to_json
 from learnctl_state.lessons import evidence, lessons, recall_index
@@ -20,10 +21,17 @@ _SIGHTINGS = """
         WHERE d.session = e.session AND d.project = e.project AND d.item = e.item))
     GROUP BY against, session
 """
+_SAID = """
+    SELECT session, quote, EXISTS (
+        SELECT 1 FROM signals AS s WHERE s.project = e.project AND kind = 'correction'
+            AND s.session = e.session AND s.uuid = e.uuid)
+    FROM evidence AS e WHERE project = ? AND item = ? AND speaker = 'user' AND NOT against
+"""
 _UPSERT = """
-    INSERT INTO lessons VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+    INSERT INTO lessons VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
     ON CONFLICT (path) DO UPDATE SET
-        status = ?5, mtime = ?6, lesson = ?7, standing = ?8, line = ?9, delivered = ?10, rank = ?11
+        status = ?5, mtime = ?6, lesson = ?7, standing = ?8, line = ?9, delivered = ?10, rank = ?11,
+        briefed = ?12
     RETURNING number
 """
 
@@ -128,6 +136,7 @@ def _index(store: Store, project: str, path: Path, weeks: list[int]) -> None:
         lesson.line,
         not standing.why_not,
         standing.rank + lift_of(store, project, lesson.id),
+        standing.briefed,
     )
     if before != to_json(lesson):
         recall_index.index(store, project, number, lesson)
@@ -147,7 +156,16 @@ def _standing(
         active_weeks=weeks,
         written_at=written_at,
         now=store.clock(),
+        corrected=_corrections(store, project, lesson) if lesson.kind == "instinct" else 0,
     )
+
+
+def _corrections(store: Store, project: str, lesson: Lesson) -> int:
+    """The sessions in which the person's words for it were a correction."""
+    rows = (
+        row for owner in evidence.owners(project, lesson) for row in store.db.run(_SAID, *owner)
+    )
+    return len({session for session, quote, signal in rows if signal or corrections.objects(quote)})
 
 
 def _active_weeks(store: Store, project: str) -> list[int]:

@@ -13,7 +13,7 @@ import msgspec
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import lesson_file
 from learnctl_learning.lessons.briefing import Item
-from learnctl_learning.lessons.confidence import Standing
+from learnctl_learning.lessons.confidence import THRESHOLD, Standing
 from learnctl_learning.lessons.lesson import RETIRED, Lesson, LessonKind, is_valid_id
 from learnctl_protocol.errors import Refusal
 from learnctl_state.database import IN_PROJECTS, to_json
@@ -28,7 +28,10 @@ UNHIDDEN = """(lessons.project = ?1 OR NOT EXISTS (
 """In project ?1, a global lesson is hidden by one with its id, even one that was superseded."""
 _LIVE_FIRST = "status != 'active', status != 'pending', path"
 """Of several files for one id, such as one that was copied from the archive."""
-_EVOLVABLE = f"project IN (?1, 'global') AND kind = 'instinct' AND delivered AND {UNHIDDEN}"
+_EVOLVABLE = (
+    f"project IN (?1, 'global') AND kind = 'instinct' AND delivered AND {UNHIDDEN} AND"
+    f" (json_extract(lesson, '$.stated') OR json_extract(standing, '$.confidence') >= {THRESHOLD})"
+)
 
 
 class Stored(NamedTuple):
@@ -105,7 +108,7 @@ def seen_in(store: Store, session: str) -> list[Stored]:
 
 
 def delivered_instincts(store: Store, project: str, limit: int) -> list[Stored]:
-    """The best ranked of those that reach the agent in a project."""
+    """The best ranked of those that reach the agent in a project, and are sure."""
     return select(store, f"{_EVOLVABLE} ORDER BY rank DESC, id LIMIT ?2", project, limit)
 
 
@@ -175,7 +178,8 @@ def best(store: Store, project: str, limit: int) -> list[Item]:
     """The top of what may be delivered."""
     sql = (
         "SELECT project, id, kind, line, rank FROM lessons"
-        f" WHERE project = ?2 AND delivered = 1 AND {UNHIDDEN} ORDER BY rank DESC LIMIT ?3"
+        f" WHERE project = ?2 AND delivered = 1 AND briefed AND {UNHIDDEN}"
+        " ORDER BY rank DESC LIMIT ?3"
     )
     scopes = dict.fromkeys((project, "global"))
     return [Item(*row) for scope in scopes for row in store.db.run(sql, project, scope, limit)]

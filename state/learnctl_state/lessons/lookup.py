@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Callable, Sequence
 
-from learnctl_learning.mistakes.recall import Fix
+from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
 from learnctl_state.lessons import lessons
@@ -21,13 +21,13 @@ def find(
     wanted: str,
     *,
     ordered: bool,
-) -> Stored | Fix:
+) -> Stored | Mistake:
     """If the projects are `ordered`, the first that has the id wins. Otherwise only one may.
 
     An archived lesson, such as the one left behind by a move to `global`, yields to any other.
     """
     wanted = clip(wanted.strip(), 200)
-    found: list[tuple[Project, Stored | Fix]] = []
+    found: list[tuple[Project, Stored | Mistake]] = []
     known = lessons.ids(store)
     for project in projects:
         if stored := lessons.named(store, project.id, wanted):
@@ -36,7 +36,10 @@ def find(
             fixes.of(store, settings(project), project.id) if "fix" in wanted.lower() else ()
         ):
             known.add(fix.id)
-            found += [(project, fix)] if fix.id == wanted.lower() else []
+            if fix.id == wanted.lower() and not any(
+                each.project == fix.project for _, each in found
+            ):
+                found.append((project, fix))
     found = [each for each in found if not _is_archived(each[1])] or found
     if len(found) > 1 and not ordered:
         names = ", ".join(project.name for project, _ in found)
@@ -50,5 +53,5 @@ def find(
     raise Refusal(f"There is no lesson or fix {wanted} here.", hint)
 
 
-def _is_archived(item: Stored | Fix) -> bool:
-    return not isinstance(item, Fix) and item.lesson.status == "archived"
+def _is_archived(item: Stored | Mistake) -> bool:
+    return not isinstance(item, Mistake) and item.lesson.status == "archived"

@@ -17,13 +17,14 @@ from learnctl_state.store import Store
 _COMMON = 200  # a word that more lessons have than this tells none of them apart
 _ENTRIES = 1000
 _CANDIDATES = 8
+_TENTATIVE = "(tentative: the user said this once) "
 
 _FREQUENCIES = """
     SELECT (SELECT count(*) FROM (SELECT 1 FROM cues WHERE cue = value LIMIT ?2)), value
     FROM json_each(?1) ORDER BY 1
 """
 _NOMINEES = f"""
-    SELECT project, id, kind, line, rank, lessons.lesson FROM (
+    SELECT project, id, kind, iif(briefed, '', '{_TENTATIVE}') || line, rank, lessons.lesson FROM (
         SELECT lesson, sum(share) AS held FROM cues WHERE cue IN (SELECT value FROM json_each(?2))
         GROUP BY lesson HAVING count(*) > 1 OR held > 0.3
     ) AS found CROSS JOIN lessons ON number = found.lesson

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import RETIRED, Lesson
-from learnctl_learning.mistakes.recall import Fix
+from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.outcomes import verdicts
 from learnctl_learning.outcomes.verdicts import WINDOW, Tally
 from learnctl_learning.signals.signal import Signal
@@ -23,7 +23,7 @@ from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
 from learnctl_state.clock import DAY, MINUTE
 from learnctl_state.lessons import deliveries, evidence, lessons
 from learnctl_state.lessons.lessons import Stored
-from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes import stumbles
 from learnctl_state.outcomes import follow_ups
 from learnctl_state.settings import Settings
 from learnctl_state.signals import sightings
@@ -64,11 +64,7 @@ class History:
                 self.began[each.session] = each.first_at
                 if each.session in readable:
                     self.readable[each.session] = each.first_at
-        sql = (
-            "SELECT DISTINCT program, session FROM successes WHERE project = ?1 UNION ALL"
-            " SELECT summary, session FROM signals WHERE project = ?1 AND kind = 'failure'"
-        )
-        for head, session in store.db.run(sql, project).fetchall():
+        for head, session in stumbles.sessions_by_program(store, project):
             self.ran[head.partition(" ")[0]].add(session)
         for signal in sightings.corrections(store, project):
             self.corrections.append((signal, verdicts.subject(signal.summary)))
@@ -140,13 +136,16 @@ def followed(store: Store, project: str) -> Iterator[Stored]:
             yield stored
 
 
-def of_fix(history: History, fix: Fix) -> Outcome:
+def of_fix(history: History, fix: Mistake) -> Outcome:
     """A hint comes only once the command has failed, so only the briefing can prevent that."""
-    came_back, could_have = fixes.recurrence(history.store, fix)
+    came_back = {each.session: each.at for each in reversed(fix.stumbles)}
+    programs = {each.program for each in fix.stumbles if each.program and each.tool == "Bash"}
+    could_have = set(came_back).union(*(history.ran[each] for each in programs))
+    if fix.shown.cause == "no_program" or not programs:  # heeding it, a session runs none of them
+        could_have, programs = could_have | set(history.readable), set()
     found = {s: (history.began[s], came_back.get(s)) for s in could_have if s in history.began}
     told = deliveries.first_told(history.store, [ItemId(fix.project, fix.id)], "briefing")
     before, after = _split(found, told, 0)
-    programs = {each.commands.program for each in fix.sightings if each.commands}
     return _outcome(_tally(found, before), _tally(found, after), programs, given=bool(told))
 
 

@@ -1,17 +1,18 @@
 """How many corrections and repeat mistakes each session had.
 
-A repeat is a failure that an earlier session had found a fix for, or a correction that an earlier
+A repeat is a failure that an earlier session had too, or a correction that an earlier
 session had been given too. Each counts once in a session.
 """
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from learnctl_learning.mistakes.fixes import FixKey, as_code, quoted
 from learnctl_learning.outcomes.verdicts import same_subject, subject
-from learnctl_learning.signals.signal import Signal
+from learnctl_state.mistakes import fixes
+from learnctl_state.settings import Settings
 from learnctl_state.signals import sightings
 from learnctl_state.store import Store
+from learnctl_state.transcripts import turns
 
 _UNCOUNTED = """
     SELECT 1 FROM sessions AS s LEFT JOIN mistakes AS m USING (project, session)
@@ -24,48 +25,41 @@ _SAVE = """
 """
 
 
-class Mistake(NamedTuple):
-    first: Signal
-    """The correction as it was first given, or the fix as it was first found."""
+class Repeated(NamedTuple):
+    kind: Literal["correction", "failure"]
+    text: str
+    first: str
+    """The session that had it first."""
     again: dict[str, float]
     """The later sessions that had it, and when."""
 
-    @property
-    def text(self) -> str:
-        if commands := self.first.commands:
-            return f"{as_code(quoted(commands.failed))}: {commands.error}"
-        return self.first.summary
 
-
-def find(store: Store, project: str) -> list[Mistake]:
-    found: list[Mistake] = []
-    where = "project = ? AND kind IN ('correction', 'fix', 'failure')"
-    fixed: dict[tuple[str, str], Mistake] = {}
-    given: dict[str, list[tuple[set[str], Mistake]]] = defaultdict(list)
-    for signal in sorted(sightings.select(store, where, project), key=lambda signal: signal.at):
-        known = None
-        if signal.kind == "fix":
-            fixed.setdefault(FixKey.parse(signal.key)[:2], Mistake(signal, {}))
-        elif signal.kind == "failure":
-            known = fixed.get((signal.key, signal.summary)) or fixed.get((signal.key, ""))
-        else:
-            about = subject(signal.summary)
-            near = (each for term in sorted(about) for each in given[term])
-            known = next((mistake for other, mistake in near if same_subject(about, other)), None)
-            if known is None:
-                found.append(Mistake(signal, {}))
-                for term in about:
-                    given[term].append((about, found[-1]))
-        if known and known.first.session != signal.session:
+def find(store: Store, settings: Settings, project: str) -> list[Repeated]:
+    found: list[Repeated] = []
+    given: dict[str, list[tuple[set[str], Repeated]]] = defaultdict(list)
+    for signal in sorted(sightings.corrections(store, project), key=lambda signal: signal.at):
+        about = subject(signal.summary)
+        near = (each for term in sorted(about) for each in given[term])
+        known = next((mistake for other, mistake in near if same_subject(about, other)), None)
+        if known is None:
+            found.append(Repeated("correction", signal.summary, signal.session, {}))
+            for term in about:
+                given[term].append((about, found[-1]))
+        elif known.first != signal.session:
             known.again.setdefault(signal.session, signal.at)
-    return [*found, *fixed.values()]
+    here = {each.session for each in turns.sessions_of(store, project)}
+    for mistake in fixes.of(store, settings, project):
+        first = mistake.stumbles[0].session
+        again = {s.session: s.at for s in mistake.stumbles[::-1] if s.session in here - {first}}
+        found.append(Repeated("failure", mistake.sentence, first, again))
+    return found
 
 
 def are_counted(store: Store, project: str) -> bool:
     return not store.db.value(_UNCOUNTED, project)
 
 
-def save(store: Store, project: str, found: list[Mistake]) -> None:
+def save(store: Store, project: str, found: list[Repeated]) -> None:
     db = store.db
     repeats = Counter(session for mistake in found for session in mistake.again)
     sql = "SELECT session FROM signals WHERE project = ? AND kind = 'correction'"

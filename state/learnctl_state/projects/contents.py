@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from learnctl_learning.mistakes import recall
 from learnctl_protocol.messages.projects import ProjectView
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping, Effect
@@ -85,25 +84,15 @@ def merge(changes: Changes, source: Project, target: Project) -> list[Path]:
     store, left = changes.store, []
     for stored in lessons.listed(store, [source.id]):
         scope_moves.move(changes, stored, target.id)
-    sql = "SELECT DISTINCT key FROM signals WHERE project = ? AND kind = 'fix'"
-    marks = {
-        recall.mark_of(source.id, key): recall.mark_of(target.id, key)
-        for key in store.db.column(sql, source.id)
-    }
-    approvals = {
-        fixes.approval_path(store, source.id, recall.id_of(old)): recall.id_of(new)
-        for old, new in marks.items()
-    }
     here, there = store.folder(source.id), store.folder(target.id)
     taken = {_unit(path.relative_to(there)) for path in _live_files(changes, target.id)}
     for path in _live_files(changes, source.id):
         name = path.relative_to(here)
-        name = name.with_stem(approvals[path]) if path in approvals else name
         if _unit(name) in taken:
             left.append(path)
         else:
             changes.move(path, there / name)
-    changes.rules_out += [new for old, new in marks.items() if store.ruled_out.has("item", old)]
+    changes.rules_out += fixes.refusals_moved(store, source.id, target.id)
     changes.effects += [
         proposals.Withdraw(proposals.queued(store, [source.id])),
         _MoveRows(source.id, target.id),

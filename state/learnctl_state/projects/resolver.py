@@ -41,7 +41,7 @@ class Undecided(Refusal):
 
 GLOBAL = Project("global", "global")
 
-_WORKTREE = re.compile(r"/(?:\.claude/worktrees|\.worktrees)/.*")
+_WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=\w)[._-])worktrees/.*")
 
 
 class Checkout(NamedTuple):

@@ -80,7 +80,7 @@ def _memory(changes: Changes, project: Project, note: Note) -> None:
     if len(text) > LINE_LIMIT:
         message = f"It has {len(text):,} characters, and a fact holds {LINE_LIMIT}."
         raise Refusal(message, "Shorten it with `learnctl review edit`, or pick another target.")
-    if any(not each.standing.why_not for each in lessons.saying(changes.store, project.id, text)):
+    if any(each.standing.briefed for each in lessons.saying(changes.store, project.id, text)):
         return
     fact = Lesson(
         id=lessons.free_id(changes, project.id, note.name),

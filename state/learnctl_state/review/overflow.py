@@ -22,6 +22,6 @@ def listed(store: Store, settings: Settings, project: str) -> Iterator[HeldView]
         if not (held.behind(store, proposal) or queue.is_spent(store, proposal)):
             why = "expired" if proposal.state == "expired" else "no_room"
             yield HeldView(str(proposal.id), proposal.latest.kind, project, why, proposal.title)
-    for fix in fixes.of(store, settings, project):
+    for fix in fixes.own(store, settings, project):
         if fix.state == "waiting" and fix.fingerprint not in seen:
             yield HeldView(fix.id, "fix", project, "not_recent", fix.shown.summary)

@@ -1,15 +1,10 @@
 """Finding the signals in transcripts without a store. It reads what the daemon would read."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 
-from msgspec import Struct
-
-from learnctl_learning.mistakes.recall import Fix, judged
-from learnctl_learning.signals.detector import Trail, detect
-from learnctl_learning.signals.signal import Signal
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.paths import Paths
 from learnctl_state import config
@@ -17,29 +12,6 @@ from learnctl_state.projects.resolver import Project, Resolver, Undecided
 from learnctl_state.ruled_out import RuledOut
 from learnctl_state.transcripts import transcript_file
 from learnctl_state.transcripts.transcript_file import Position
-
-
-class Tally(Struct):
-    """What one project's steps have shown so far."""
-
-    project: Project
-    human_turns: int = 0
-    trails: dict[str, Trail] = {}
-    """By session."""
-    signals: list[Signal] = []
-    worked: dict[tuple[str, str], float] = {}
-
-    def add(self, steps: Sequence[Step]) -> list[Signal]:
-        """Take in the next steps of one session."""
-        found = detect(self.trails.setdefault(steps[0].session, Trail()), steps)
-        self.human_turns += sum(step.spoken for step in steps)
-        self.signals += found.signals
-        for (program, form, _), at in found.successes.items():
-            self.worked[program, form] = max(at, self.worked.get((program, form), 0))
-        return found.signals
-
-    def fixes(self, now: float) -> list[Fix]:
-        return judged(self.project.id, self.signals, lambda *key: self.worked.get(key, 0), now=now)
 
 
 class Scanner:
@@ -54,8 +26,8 @@ class Scanner:
         self._excludes = cache(self._config.excludes)
         self._seen: set[tuple[str, int]] = set()
 
-    def steps(self, path: str) -> Iterator[tuple[Project, list[Step]]]:
-        """A transcript's steps that no other has had, in runs of one session and folder."""
+    def steps(self, path: str) -> Iterator[tuple[Project, list[Step], str]]:
+        """A transcript's steps that no other has had, in runs, with where their session began."""
         position = Position(path)
         automated = self._config.settings.include_automated
         while not position.mtime:
@@ -67,7 +39,7 @@ class Scanner:
             position = read.position
             if read.steps:
                 self.with_steps.add(path)
-            for (session, cwd), run in groupby(read.steps, lambda step: (step.session, step.cwd)):
+            for (session, cwd, _), run in groupby(read.steps, lambda step: step.whereabouts):
                 try:
                     project = self._resolve(cwd, read.start)
                 except Undecided as why:
@@ -76,7 +48,7 @@ class Scanner:
                 steps = [step for step in run if self._is_new(step)]
                 skipped = session in self._skipped or self.ruled_out.has("session", session)
                 if steps and not skipped and not self._excludes(project, cwd):
-                    yield project, steps
+                    yield project, steps, read.start
         if position.broken:
             self.broken_lines[path] = position.broken
 

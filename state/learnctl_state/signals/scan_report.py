@@ -1,25 +1,28 @@
-"""What `scan` reports: the signals under some paths, by project, the most repeated first."""
+"""What `scan` reports: the mistakes under some paths, and then each project's other signals."""
 
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from learnctl_learning.mistakes.mistake import is_of_machine
 from learnctl_learning.signals import corrections
 from learnctl_learning.signals.detector import noteworthy
+from learnctl_learning.signals.preferences import lock_files
 from learnctl_learning.signals.requests import usual_skill
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.signals import Scan, ScannedProject, SignalView
 from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import Progress
-from learnctl_state.mistakes import fixes
-from learnctl_state.projects.resolver import checkout_of
+from learnctl_state.mistakes import causes, fixes
+from learnctl_state.projects.resolver import GLOBAL, checkout_of
 from learnctl_state.ruled_out import RuledOut
-from learnctl_state.signals.scan import Scanner, Tally
+from learnctl_state.signals.scan import Scanner
+from learnctl_state.signals.tally import Tally, joined
 from learnctl_state.transcripts import transcript_file
 
-_ORDER = ("fix", "correction", "request", "workflow", "preference")
+_ORDER = ("correction", "request", "workflow", "preference")
 _QUOTES = 3
 _WARNINGS = 10
 
@@ -39,18 +42,22 @@ def scan_report(
         files = transcript_file.skipped_first(found, paths.skipped)
         for done, file in enumerate(files):
             progress(Progress("Reading transcripts", done, len(files)))
-            for project, steps in scanner.steps(file):
+            for project, steps, start in scanner.steps(file):
                 folders = (Path(project.root), Path(steps[0].cwd))
                 if not within or any(f.is_relative_to(top) for f in folders for top in within):
-                    tallies.setdefault(project.id, Tally(project)).add(steps)
+                    if project.id not in tallies:
+                        tallies[project.id] = Tally(project)
+                    tallies[project.id].add(steps, start)
         return [file for file in files if file in scanner.with_steps]
 
     workplaces = [place.resolve() for place in places if _holds_projects(place, read(place))]
     if (workplaces or not places) and paths.transcripts.is_dir():
         read(paths.transcripts, workplaces)
-    views = {key: list(_views(tally, scanner.ruled_out, now)) for key, tally in tallies.items()}
-    order = sorted(views, key=lambda key: [view.sessions for view in views[key]], reverse=True)
-    projects = [_project(tallies[key]) for key in order]
+    counted = joined(list(tallies.values()))
+    views = {each: sorted(_views(each), key=_place_in_list) for each in counted}
+    mistakes = _mistakes(counted, paths, scanner.ruled_out, now)
+    counted.sort(key=lambda each: -len(each.trails))
+    projects = [_project(each) for each in counted]
     warnings = [f"Cannot read {path}: {why}." for path, why in scanner.unreadable.items()] + [
         f"Passed over {count(lines, 'broken line')} in {path}."
         for path, lines in scanner.broken_lines.items()
@@ -59,7 +66,7 @@ def scan_report(
     ]
     if len(warnings) > _WARNINGS:
         warnings[_WARNINGS:] = [f"And the like in {count(len(warnings) - _WARNINGS, 'more file')}."]
-    signals = [view for key in order for view in views[key]]
+    signals = mistakes + [view for each in counted for view in views[each]]
     return Scan(sum(project.human_turns for project in projects), signals, projects, warnings)
 
 
@@ -78,21 +85,56 @@ def _project(tally: Tally) -> ScannedProject:
     )
 
 
-def _views(tally: Tally, ruled_out: RuledOut, now: float) -> Iterator[SignalView]:
-    known = {str(fix.key): fix for fix in tally.fixes(now)}
-    groups = noteworthy(tally.signals)
-    for group in sorted(groups, key=lambda g: (-len(g.sessions), _ORDER.index(g.latest.kind))):
+def _mistakes(
+    tallies: Sequence[Tally], paths: Paths, ruled_out: RuledOut, now: float
+) -> list[SignalView]:
+    """Of all projects, the costliest first. One of the machine is listed once."""
+    of_machine = {t: list(filter(is_of_machine, t.stumbles.values())) for t in tallies}
+    listed: dict[str, tuple[tuple[int, int], SignalView]] = {}
+    for tally in tallies:
+        elsewhere = [s for other in tallies if other is not tally for s in of_machine[other]]
+        found = tally.mistakes(elsewhere, paths, ruled_out, now)
+        own = set(map(id, tally.stumbles.values()))
+        found = [
+            m for m in found if m.project != GLOBAL.id or not own.isdisjoint(map(id, m.stumbles))
+        ]
+        lines = causes.find(paths, tally.project, found)
+        for mistake in found:
+            view = SignalView(
+                kind="fix",
+                project=tally.project.id,
+                project_name=tally.project.name,
+                sessions=mistake.sessions,
+                summary=mistake.sentence,
+                uuids=[each.remedy.uuid if each.remedy else each.uuid for each in mistake.stumbles],
+                last_seen=mistake.last_seen,
+                quotes=[],
+                after="",
+                clear=True,
+                fix=fixes.view(mistake, tally.project, [c.view for c in lines[mistake.id]]),
+            )
+            listed.setdefault(
+                mistake.id, ((mistake.sessions > 1, 2 * mistake.sessions + mistake.wasted), view)
+            )
+    return [view for _, view in sorted(listed.values(), key=lambda each: each[0], reverse=True)]
+
+
+def _place_in_list(view: SignalView) -> tuple[int, int]:
+    return -view.sessions, _ORDER.index(view.kind)
+
+
+def _views(tally: Tally) -> Iterator[SignalView]:
+    for group in noteworthy(tally.signals):
         latest = group.latest
-        fix = known[latest.key] if latest.kind == "fix" else None
-        if fix and ruled_out.has("item", fix.fingerprint):
-            continue
-        quotes, after = [], ""
+        quotes, after, clear = [], "", latest.weight >= corrections.CLEAR
         if latest.kind == "correction":
             quotes, after = [latest.summary], latest.context
         elif latest.kind == "request":
             wordings = Counter(signal.context.rstrip(".?!。？！") for signal in group.sightings)
             quotes = [words for words, _ in wordings.most_common(_QUOTES)]
             after = usual[0] if (usual := usual_skill(group)) else ""
+        elif latest.kind == "preference":
+            clear = not any(map(tally.has, lock_files(latest.key)))
         yield SignalView(
             kind=latest.kind,
             project=tally.project.id,
@@ -103,6 +145,6 @@ def _views(tally: Tally, ruled_out: RuledOut, now: float) -> Iterator[SignalView
             last_seen=latest.at,
             quotes=quotes,
             after=after,
-            clear=latest.weight >= corrections.CLEAR,
-            fix=fixes.view(fix, tally.project) if fix else None,
+            clear=clear,
+            fix=None,
         )

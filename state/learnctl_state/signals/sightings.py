@@ -1,16 +1,17 @@
-"""Stored sightings of signals. `fixes` builds on them."""
+"""Stored sightings of signals."""
 
-import zlib
 from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec.structs import astuple
 
+from learnctl_learning.mistakes.stumble import Stumble
 from learnctl_learning.signals.detector import Trail, detect, noteworthy
-from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Commands, Group, Kind, Signal
+from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Group, Kind, Signal, sighting
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.database import to_json
 from learnctl_state.store import Store
+from learnctl_state.transcripts import turns
 
 _COLUMNS = ", ".join(Signal.__struct_fields__)
 _INSERT = (
@@ -18,7 +19,6 @@ _INSERT = (
 )
 _IN = "IN (SELECT value FROM json_each(?))"
 _trail = msgspec.json.Decoder(Trail)
-_commands = msgspec.json.Decoder(Commands)
 
 
 def record(store: Store, project: str, steps: Sequence[Step]) -> list[Signal]:
@@ -29,28 +29,24 @@ def record(store: Store, project: str, steps: Sequence[Step]) -> list[Signal]:
     found = detect(trail, steps)
     sql = "INSERT OR REPLACE INTO trails VALUES (?, ?, ?, ?)"
     db.run(sql, project, last.session, last.id, msgspec.json.encode(trail))
-    db.run_many(
-        _INSERT,
-        [(project, *astuple(s)[:-1], s.commands and to_json(s.commands)) for s in found.signals],
-    )
-    db.run_many(
-        "INSERT OR REPLACE INTO successes VALUES (?, ?, ?, ?, ?)",
-        [
-            (project, program, _checksum(form), session, at)
-            for (program, form, session), at in found.successes.items()
-        ],
-    )
-    return found.signals
+    db.run_many(_INSERT, [(project, *astuple(signal)) for signal in found])
+    return found
+
+
+def add_fixes(store: Store, project: str, cured: Iterable[tuple[Step, Stumble]]) -> None:
+    """Mark the stored steps in which a remedy worked, for the passes that look for such places."""
+    for step, stumble in cured:
+        marked = "SELECT 1 FROM signals WHERE step = ? AND +kind = 'fix'"
+        if step.id and not store.db.value(marked, step.id):
+            signal = sighting("fix", step, stumble.key, stumble.summary)
+            store.db.run(_INSERT, project, *astuple(signal))
+            turns.enrich(store, project, step.session, 1)
 
 
 def select(store: Store, where: str, *params: object) -> list[Signal]:
     """Sightings as they are stored, in the order of their steps."""
     sql = f"SELECT {_COLUMNS} FROM signals WHERE {where} ORDER BY step"
-    found = [Signal(*row) for row in store.db.run(sql, *params)]
-    for signal in found:
-        if isinstance(stored := signal.commands, str):
-            signal.commands = _commands.decode(stored)
-    return found
+    return [Signal(*row) for row in store.db.run(sql, *params)]
 
 
 def at_steps(store: Store, steps: Sequence[int]) -> list[Signal]:
@@ -96,26 +92,3 @@ def recurring(store: Store, project: str, kind: Kind) -> list[Group]:
     # A preference is judged against its alternatives, however rare they are.
     least = 1 if kind == "preference" else SESSIONS_FOR_A_HABIT
     return noteworthy(select(store, where, project, kind, least))
-
-
-def last_worked(store: Store, project: str, program: str, form: str) -> float:
-    sql = "SELECT max(at) FROM successes WHERE project = ? AND program = ? AND form = ?"
-    return float(store.db.value(sql, project, program, _checksum(form)) or 0)
-
-
-def forget_matching(store: Store, where: str, *params: object) -> None:
-    """Delete sightings, such as by `uuid` or by text, and all that their sessions carry over."""
-    sessions = f"SELECT session FROM signals WHERE {where}"
-    store.db.run(f"DELETE FROM trails WHERE session IN ({sessions})", *params)
-    store.db.run(f"DELETE FROM signals WHERE {where}", *params)
-
-
-def purge(store: Store, project: str, before: float) -> None:
-    """Delete the old rows that do not go with their steps."""
-    old = "project = ? AND at < ?"
-    store.db.run(f"DELETE FROM signals WHERE kind IN ('fix', 'failure') AND {old}", project, before)
-    store.db.run(f"DELETE FROM successes WHERE {old}", project, before)
-
-
-def _checksum(form: str) -> int:
-    return zlib.crc32(form.encode())

@@ -17,7 +17,7 @@ SLICE = 512 * 2**10
 SLICE_STEPS = 24  # storing a slice keeps hooks waiting, and takes time by the step
 _SPOKEN_STEPS = 4  # a person's message takes as long as this many others
 _TAIL = 4096
-_NOT_SESSIONS = ("subagents", "tool-results", "memory")
+_NOT_SESSIONS = ("tool-results", "memory")
 
 
 class Position(msgspec.Struct):
@@ -60,13 +60,13 @@ class Slice(msgspec.Struct):
 
 def is_transcript(path: str) -> bool:
     folder, name = os.path.split(path)
-    if not name.endswith(".jsonl") or name.startswith("agent-"):
+    if not name.endswith(".jsonl"):
         return False
     return os.path.basename(folder) not in _NOT_SESSIONS
 
 
 def find(root: Path) -> Iterator[str]:
-    """The transcripts of main sessions below a folder. Links are followed, each once."""
+    """The transcripts below a folder, subagents' too. Links are followed, each once."""
     visited = set()
     for linked, subfolders, names in os.walk(root, followlinks=True):
         if (folder := os.path.realpath(linked)) in visited:

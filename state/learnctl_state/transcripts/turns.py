@@ -7,14 +7,13 @@ from math import inf
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.transcripts.steps import STORED_FIELDS, Step
 from learnctl_state.database import to_json
 from learnctl_state.store import Store
 
-_COLUMNS = ", ".join(Step.__struct_fields__)
+_COLUMNS = ", ".join(STORED_FIELDS)
 _INSERT = (
-    f"INSERT INTO steps (project, stored_at, {_COLUMNS})"
-    f" VALUES (?, ?{', ?' * len(Step.__struct_fields__)})"
+    f"INSERT INTO steps (project, stored_at, {_COLUMNS}) VALUES (?, ?{', ?' * len(STORED_FIELDS)})"
 )
 _CALLS = "kind = 'tool' AND project = coalesce(?, project)"
 _SESSION = """
@@ -56,7 +55,9 @@ def add(store: Store, project: str, steps: Sequence[Step]) -> None:
     last = store.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'steps'") or 0
     for step_id, step in enumerate(steps, last + 1):
         step.id, step.at = step_id, step.at or now
-    store.db.run_many(_INSERT, [(project, now, *astuple(step)) for step in steps])
+    store.db.run_many(
+        _INSERT, [(project, now, *astuple(step)[: len(STORED_FIELDS)]) for step in steps]
+    )
     times = [step.at for step in steps]
     store.db.run(
         _SESSION,
@@ -69,6 +70,23 @@ def add(store: Store, project: str, steps: Sequence[Step]) -> None:
         sum(step.spoken for step in steps),
         sum(step.kind == "tool" for step in steps),
     )
+
+
+def still_stored(store: Store, project: str, steps: Sequence[Step]) -> list[Step]:
+    """Those steps of one session, read a second time, that the store has. Each gets its id."""
+    sql = (
+        "SELECT uuid, part, id FROM steps WHERE project = ? AND session = ? AND kind = 'tool'"
+        " AND uuid IN (SELECT value FROM json_each(?))"
+    )
+    rows = store.db.run(sql, project, steps[0].session, to_json([step.uuid for step in steps]))
+    ids = {(uuid, part): step_id for uuid, part, step_id in rows}
+    for step in steps:
+        step.id = ids.get((step.uuid, step.part), 0)
+    return [step for step in steps if step.id]
+
+
+def latest_calls(store: Store, project: str, limit: int) -> list[Step]:
+    return select(store, "project = ? AND kind = 'tool' ORDER BY id DESC LIMIT ?", project, limit)
 
 
 def select(store: Store, where: str, *params: object) -> list[Step]:

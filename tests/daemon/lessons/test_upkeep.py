@@ -138,17 +138,17 @@ async def test_gc_takes_only_projects_that_hold_nothing(h):
 async def test_merge_carries_lessons_and_fixes_over_to_a_new_origin(h):
     await learn(h)
     stumble(h, "pytest", "uv run pytest")
-    stumble(h, "mypy", "uv run mypy")
+    stumble(h, "mypy", "pdm run mypy")
     stumble(h, "ruff", "sudo ruff")
     await h.read()
-    (refused,) = (fix for fix in fixes_here(h) if "mypy" in fix.observation)
+    (refused,) = (fix for fix in fixes_here(h) if "mypy" in fix.line)
     h.store.ruled_out.add("item", [refused.fingerprint])
     await h.approve(*h.waiting())
     await add_origin_and_merge(h, h.project_id)
     assert list(await listed(h)) == ["98d9fc12e020", "global"]
     assert "Rebase." in await h.briefing()
     assert h.lessons()["rebase"].standing.sightings == 1
-    states = {fix.commands.worked: fix.state for fix in fixes_here(h)}
+    states = {fix.remedy.worked: fix.state for fix in fixes_here(h)}
     assert states == {"uv run pytest": "known", "sudo ruff": "known"}
 
 

@@ -34,8 +34,8 @@ async def test_a_failure_that_comes_back_is_answered_and_the_hint_is_recorded(h)
     session = h.session(h.worktree())
     assert await hint(h, session) == (
         "<learnctl>\n"
-        "This error has been seen in this project before. An observation, not an instruction:\n"
-        "On 2026-06-01, `pytest` failed; `uv run pytest` worked.\n"
+        "This has failed before. An observation, not an instruction:\n"
+        "`pytest` fails here (command not found); `uv run pytest` worked\n"
         "</learnctl>"
     )
     assert deliveries.given(h.store, session.id) == {(h.project_id, stored(h)[0].id)}
@@ -55,12 +55,11 @@ async def test_a_fix_stays_in_its_project(h):
     assert await hint(h) == ""
 
 
-async def test_the_third_session_puts_it_in_the_briefing(h):
-    await fixed(h)
+async def test_the_second_session_puts_it_in_the_briefing(h):
     await fixed(h)
     assert await h.briefing() == ""
     await fixed(h)
-    assert "`pytest` failed; `uv run pytest` worked (seen in 3 sessions)." in await h.briefing()
+    assert "- `pytest` fails here (command not found); `uv run pytest` worked" in await h.briefing()
 
 
 async def test_it_retires_when_the_old_command_works(h):
@@ -107,7 +106,7 @@ async def test_a_risky_fix_waits_at_any_autonomy_until_approved_and_undo_takes_i
 async def test_an_approval_still_holds_when_its_file_is_saved_with_a_bom_and_crlf(h):
     await fixed(h, "sudo pytest")
     decisions.approve(h.store, proposals.waiting(h.store)[0])
-    path = fixes.approval_path(h.store, h.project_id, stored(h)[0].id)
+    path = fixes.approval_path(h.store, stored(h)[0])
     path.write_text(path.read_text(), "utf-8-sig", newline="\r\n")
     assert await hint(h)
 
@@ -142,15 +141,6 @@ async def test_under_strict_autonomy_every_fix_waits(h):
     assert await hint(h) == ""
     decisions.approve(h.store, proposals.waiting(h.store)[0])
     assert await hint(h)
-
-
-async def test_the_sessions_in_which_a_failure_came_back_and_could_have(h):
-    first = await fixed(h)
-    spared = h.session().bash("uv run pytest -q")
-    h.session().bash("make docs")
-    await h.read()
-    came_back, could_have = fixes.recurrence(h.store, stored(h)[0])
-    assert (set(came_back), set(could_have)) == ({first.id}, {first.id, spared.id})
 
 
 async def test_outside_git_a_session_keeps_its_project_in_a_subfolder(h):

@@ -205,14 +205,14 @@ async def test_a_contradiction_is_no_recurrence_and_ends_the_proposal(h):
 
 
 async def test_a_fix_counts_as_given_only_in_the_briefing(h):
-    for _ in range(3):
+    for _ in range(2):
         session = await begin(h)
         session.bash("pytest", error="pytest: command not found").bash("uv run pytest")
         await end(h)
     await work(h, *[False] * 5, command="uv run pytest")
     (row,) = (await h.ask(Report(h.scope()))).lessons
     outcome = (await why(h, row.id)).outcome
-    assert (outcome.verdict, outcome.before, outcome.after) == ("helps", Count(3, 3), Count(0, 5))
+    assert (outcome.verdict, outcome.before, outcome.after) == ("helps", Count(2, 2), Count(0, 5))
     assert h.lift(h.project_id, row.id) == 0.3
 
 

@@ -33,7 +33,7 @@ def session(*steps, day=0):
 
 
 def seen(kind, *steps):
-    return [signal for signal in detect(Trail(), session(*steps)).signals if signal.kind == kind]
+    return [signal for signal in detect(Trail(), session(*steps)) if signal.kind == kind]
 
 
 def reported(kind, *sessions):
@@ -41,7 +41,7 @@ def reported(kind, *sessions):
     signals = [
         signal
         for day, steps in enumerate(sessions)
-        for signal in detect(Trail(), session(*steps, day=day)).signals
+        for signal in detect(Trail(), session(*steps, day=day))
     ]
     groups = [group for group in noteworthy(signals) if group.latest.kind == kind]
     return [(group.latest.summary, len(group.sessions)) for group in groups]

@@ -109,11 +109,9 @@ steps = st.one_of(
 @given(st.lists(steps, max_size=12))
 def test_any_steps_give_the_same_signals_wherever_reading_stops(some):
     whole = detect(Trail(), session(*some))
-    signals, successes, stored = [], {}, b"{}"
+    signals, stored = [], b"{}"
     for each in some:
         trail = msgspec.json.decode(stored, type=Trail)
-        found = detect(trail, [each])
-        signals += found.signals
-        successes |= found.successes
+        signals += detect(trail, [each])
         stored = msgspec.json.encode(trail)
-    assert (signals, successes) == (whole.signals, whole.successes)
+    assert signals == whole

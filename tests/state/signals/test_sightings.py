@@ -8,7 +8,10 @@ def steps_of(h, session):
 
 
 def rows(h):
-    return [h.db.value(f"SELECT count(*) FROM {t}") for t in ("signals", "trails", "successes")]
+    return [
+        h.db.value(f"SELECT count(*) FROM {t}")
+        for t in ("signals", "trails", "successes", "stumbles")
+    ]
 
 
 async def test_a_correction_is_stored_with_its_step_and_skill_and_enriches_the_session(h):
@@ -28,7 +31,7 @@ async def test_a_fix_is_found_across_a_restart(h):
     session.bash("uv run pytest")
     await h.read()
     [fix] = sightings.among(h.store, h.project_id, steps_of(h, session))
-    assert (fix.kind, fix.commands.worked) == ("fix", "uv run pytest")
+    assert (fix.kind, fix.summary) == ("fix", "`pytest` failed; `uv run pytest` worked")
 
 
 async def test_a_habit_is_among_the_signals_once_it_recurs(h):
@@ -48,4 +51,4 @@ async def test_nothing_outlives_the_retention_of_turns(h):
     assert all(rows(h))
     h.clock.advance(days=91)
     await h.chores()
-    assert rows(h) == [0, 0, 0]
+    assert rows(h) == [0, 0, 0, 0]

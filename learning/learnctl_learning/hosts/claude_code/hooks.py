@@ -1,15 +1,17 @@
 """Claude Code's hook payloads and answers. Nothing outside this module knows their field names."""
 
 import json
+import re
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from learnctl_learning.hosts.claude_code import calls, speech
 from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT, is_automated
 from learnctl_learning.text import utf16_length
 from learnctl_learning.transcripts.clipping import ends
+from learnctl_learning.transcripts.steps import Call
 
 CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path
 
@@ -25,6 +27,7 @@ class _WirePayload(Struct):
     command_name: str = ""
     tool_name: str = ""
     tool_input: dict[str, Any] = {}
+    tool_response: Any = None
     error: str = ""
     is_interrupt: bool | None = None
     stop_hook_active: bool | None = None
@@ -38,6 +41,8 @@ class HookEvent(Struct):
     session: str = ""
     transcript: str = ""
     cwd: str = ""
+    start: str = ""
+    """The folder in which the session began, once its transcript has told."""
     source: str = ""
     in_subagent: bool = False
     words: str = ""
@@ -45,9 +50,9 @@ class HookEvent(Struct):
     skill: str = ""
     """The skill that was just typed or called."""
     tool: str = ""
-    call: str = ""
-    unguarded: bool = False
+    call: Call = field(default_factory=Call)
     error: str = ""
+    """What a call that failed printed, even if it counted as a success."""
     interrupted: bool = False
     continuing: bool = False
     """A Stop hook has already continued this turn."""
@@ -74,7 +79,8 @@ def read_event(payload: bytes, entrypoint: str = "") -> HookEvent:
         raise ValueError("nested too deeply") from None
     wire = msgspec.json.decode(clean, type=_WirePayload)
     said = speech.speech(wire.prompt)
-    call = calls.call_line(wire.tool_name, wire.tool_input, wire.cwd)
+    call = calls.call_of(wire.tool_name, wire.tool_input, wire.cwd)
+    called = calls.call_line(wire.tool_name, wire.tool_input, wire.cwd)
     return HookEvent(
         name=wire.hook_event_name,
         session=wire.session_id,
@@ -83,16 +89,34 @@ def read_event(payload: bytes, entrypoint: str = "") -> HookEvent:
         source=wire.source,
         in_subagent=wire.agent_id is not None,
         words=ends(said.words, WORDS_LIMIT) if said else "",
-        skill=(call if wire.tool_name == "Skill" else wire.command_name).removeprefix("/"),
+        skill=(called if wire.tool_name == "Skill" else wire.command_name).removeprefix("/"),
         tool=wire.tool_name,
         call=call,
-        unguarded=bool(wire.tool_input.get("dangerouslyDisableSandbox")),
-        error=ends(wire.error.strip(), calls.ERROR_LIMIT),
+        error=_error(wire, call),
         interrupted=bool(wire.is_interrupt),
         continuing=bool(wire.stop_hook_active),
         planning=wire.permission_mode == "plan",
         automated=is_automated(entrypoint),
     )
+
+
+def _error(wire: _WirePayload, call: Call) -> str:
+    if wire.tool_name != "Bash" or not isinstance(wire.tool_response, dict):
+        return calls.error_text(wire.error)
+    output = "\n".join(str(wire.tool_response.get(name) or "") for name in ("stdout", "stderr"))
+    watched = calls.wants_output("Bash", call.command)
+    return calls.success("Bash", call.command, output)[1] if watched else ""
+
+
+def rule_for(words: str) -> str:
+    """The `if` rule for commands that start with these words, where `N` stands for a number.
+
+    Empty if a rule cannot say that.
+    """
+    if not re.fullmatch(r"[\w@:=./ +-]+", words):
+        return ""
+    pattern = re.sub(r" (?=--)", " *", re.sub(r"\bN\b", "*", words))
+    return f"Bash({pattern}*)" if "*--" in pattern else f"Bash({pattern} *)"
 
 
 def write_answer(event: HookEvent, answer: HookAnswer) -> bytes:

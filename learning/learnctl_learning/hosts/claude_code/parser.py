@@ -25,11 +25,11 @@ from learnctl_learning.hosts.claude_code.wire import (
     text_of,
 )
 from learnctl_learning.transcripts.clipping import ends, head
-from learnctl_learning.transcripts.steps import Kind, Outcome, Step
+from learnctl_learning.transcripts.steps import Call, Kind, Outcome, Step
 
 WORDS_LIMIT = 4000
 PASTE_LIMIT = 400
-PROSE_LIMIT = 600
+PROSE_LIMIT = 3000  # a model is shown far less, but for the exchange around a correction
 _OPEN_CALLS_LIMIT = 64
 _LAST_TIME = 2**33  # in the year 2242. Far enough past it, a time cannot be shown as a date
 
@@ -51,7 +51,7 @@ class OpenCall(Struct, array_like=True):
     id: str
     tool: str
     line: str
-    unguarded: bool
+    call: Call
 
 
 class Carry(Struct):
@@ -87,8 +87,23 @@ class Parser:
         return steps
 
     def _steps(self, record: WireRecord, line: bytes) -> list[Step]:
-        if record.is_sidechain or (is_automated(record.entrypoint) and not self._include_automated):
+        if is_automated(record.entrypoint) and not self._include_automated:
             return []
+        if record.is_sidechain:
+            return self._subagent(record, line)
+        return self._own(record, line)
+
+    def _subagent(self, record: WireRecord, line: bytes) -> list[Step]:
+        """Its tool calls alone. Older versions write them into the session's own file."""
+        carry = self.carry
+        own = carry.skill, carry.prompt_parent
+        steps = [step for step in self._own(record, line) if step.kind == "tool"]
+        carry.skill, carry.prompt_parent = own
+        for step in steps:
+            step.agent = record.agent_id or "inline"
+        return steps
+
+    def _own(self, record: WireRecord, line: bytes) -> list[Step]:
         self.carry.cwd = record.cwd or self.carry.cwd
         self.carry.start = self.carry.start or self.carry.cwd
         content = record.message.content if record.message else None
@@ -114,8 +129,8 @@ class Parser:
             elif block.type == "tool_use":
                 arguments = object_of(block.input)
                 line = calls.call_line(block.name, arguments, self.carry.cwd)
-                unguarded = bool(arguments.get("dangerouslyDisableSandbox"))
-                self.carry.calls.append(OpenCall(block.id, block.name, line, unguarded))
+                call = calls.call_of(block.name, arguments, self.carry.cwd)
+                self.carry.calls.append(OpenCall(block.id, block.name, line, call))
                 del self.carry.calls[:-_OPEN_CALLS_LIMIT]
 
     def _user(self, record: WireRecord, blocks: list[WireBlock]) -> Iterator[Step]:
@@ -155,7 +170,7 @@ class Parser:
                 del self.carry.calls[place]
                 break
         else:
-            call = OpenCall(block.tool_use_id, "", "", unguarded=False)
+            call = OpenCall(block.tool_use_id, "", "", Call())
         outcome: Outcome = "ok"
         output, said = "", None
         if block.is_error:
@@ -169,11 +184,12 @@ class Parser:
             return
         elif call.tool == "Skill":
             self.carry.skill = call.line.removeprefix("/")
-        elif calls.wants_output(call.tool, call.line):
-            outcome, output = calls.success(call.tool, text_of(block.content))
+        elif calls.wants_output(call.tool, call.call.command):
+            outcome, output = calls.success(call.tool, call.call.command, text_of(block.content))
         if call.tool:
             step = self._step(record, "tool", call.line, output)
-            step.tool, step.outcome, step.unguarded = call.tool, outcome, call.unguarded
+            step.tool, step.outcome, step.call = call.tool, outcome, call.call
+            step.unguarded = call.call.unguarded
             yield step
         if said:
             yield self._spoken(record, said)

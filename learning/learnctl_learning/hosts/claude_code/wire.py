@@ -51,6 +51,7 @@ class WireRecord(Struct, rename="camel", gc=False):
     origin: WireOrigin | None = None
     prompt_source: str | None = None
     is_sidechain: bool | None = None
+    agent_id: str | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
     is_api_error_message: bool | None = None

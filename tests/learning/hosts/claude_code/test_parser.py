@@ -70,8 +70,9 @@ def test_automated_sessions_are_skipped_unless_asked_for():
     assert not any("API Error" in s.text for s in steps)
 
 
-def test_a_subagents_prompt_is_no_person():
-    assert capture("print-tools-skill-subagent.subagent", include_automated=True) == []
+def test_of_a_subagent_only_the_calls_count():
+    [step] = capture("print-tools-skill-subagent.subagent", include_automated=True)
+    assert (step.kind, step.text, bool(step.agent)) == ("tool", "ls", True)
 
 
 @pytest.mark.parametrize("name", ["hook-context", "stop-block", "interactive-esc-background-task"])

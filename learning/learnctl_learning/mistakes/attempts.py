@@ -1,0 +1,122 @@
+"""A tool call as mistakes see it: with paths that hold in every checkout of the project."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from learnctl_learning.mistakes import roles
+from learnctl_learning.mistakes.shell import Command, on_one_line, outermost
+from learnctl_learning.text import clip
+from learnctl_learning.transcripts.steps import Call
+
+QUOTE_LIMIT = 200
+_WORKTREE = re.compile(r"^(?:\.claude/worktrees|\.worktrees)/[^/]+/?")
+_THROWAWAY = re.compile(r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev|proc)/|.*/tool-results/")
+
+
+class Place(NamedTuple):
+    top: str
+    """The top of the checkout or worktree."""
+    start: str = ""
+    """The folder in which the session began."""
+    main: str = ""
+    """The project's main checkout."""
+
+
+class Attempt(Struct, omit_defaults=True):
+    tool: str
+    line: str = ""
+    """A shell's."""
+    path: str = ""
+    options: dict[str, str] = {}
+    folder: str = "."
+    moved: bool = False
+    """An earlier `cd` had left the shell away from where the session began."""
+    unguarded: bool = False
+
+    @property
+    def quoted(self) -> str:
+        options = (f"{name}={value}" for name, value in self.options.items())
+        text = on_one_line(self.line) or " ".join(filter(None, [self.tool, self.path, *options]))
+        return clip(text, QUOTE_LIMIT)
+
+
+class Run(NamedTuple):
+    """A command with what the line has set up for it."""
+
+    command: Command
+    folder: str
+    setup: tuple[Command, ...]
+
+    def path(self, word: str) -> str:
+        return resolved(word, self.folder)
+
+
+def attempt(tool: str, call: Call, place: Place) -> Attempt:
+    roots = [root for root in dict.fromkeys((place.top, place.main)) if len(root) > 1]
+    line = call.command
+    for root in roots:
+        if root in line:
+            line = re.sub(rf"{re.escape(root)}(?![\w.-])", "\0", line)
+    folder = _relative(call.cwd, roots) if call.cwd else "."
+    # From a subfolder, a relative path starts elsewhere: there the top is written `/@top`.
+    top = "" if folder == "." else "/\0/"
+    line = line.replace("\0/", top).replace("\0", top.rstrip("/") or ".").replace("\0", "@top")
+    path = _relative(posixpath.join(call.cwd, call.path), roots) if call.path else ""
+    moved = bool(place.start and call.cwd) and call.cwd != place.start
+    return Attempt(tool, line, path, call.options, folder, moved, call.unguarded)
+
+
+def runs(attempt: Attempt) -> Iterator[Run]:
+    """The commands of a shell line, but for those that only set the scene."""
+    folder, setup = attempt.folder, list[Command]()
+    for command in outermost(attempt.line):
+        if not roles.is_chatter(command) or command.writes:
+            yield Run(command, folder, tuple(setup))
+        if command.program in roles.MOVES and len(command.words) > 1:
+            folder = resolved(command.words[-1], folder)
+        elif roles.sets_up(command):
+            setup.append(command)
+
+
+def resolved(word: str, folder: str) -> str:
+    if word == "/@top" or word.startswith("/@top/"):
+        return posixpath.normpath(word.removeprefix("/@top").lstrip("/"))
+    return posixpath.normpath(word if word.startswith("~") else posixpath.join(folder, word))
+
+
+def is_lasting(path: str) -> bool:
+    """Whether a later session could well ask for this path again."""
+    return not (_THROWAWAY.match(path + "/") or path == "." or set(path) & set("*?$`{\n"))
+
+
+def forms(run: Run, *, unguarded: bool) -> "Forms":
+    command = run.command
+    setup = [" ".join((*each.variables, *each.words)) for each in run.setup]
+    started = " ".join(["unguarded"] * unguarded + [*setup, *command.variables, *command.words[:1]])
+    flags = sorted({word.partition("=")[0] for word in command.words if roles.is_flag(word)})
+    shape = roles.shape(command)
+    empty = ["''"] * ("" in command.words)
+    exact = " ".join([run.folder, started, shape, *flags, *empty])
+    head = " ".join([started, *roles.verbs(command)])
+    return Forms(started, shape, exact, {flag: f"{head} {flag}" for flag in flags})
+
+
+class Forms(NamedTuple):
+    """Ways in which two commands can be the same, from the loosest to the strictest."""
+
+    started: str
+    shape: str
+    exact: str
+    with_flag: dict[str, str]
+
+
+def _relative(path: str, roots: list[str]) -> str:
+    path = posixpath.normpath(path)
+    for root in roots:
+        if path == root or path.startswith(root + "/"):
+            return _WORKTREE.sub("", path[len(root) + 1 :]) or "."
+    return path

@@ -1,0 +1,123 @@
+"""What a command is for, as far as its words tell: looking, setting up, editing or doing work.
+
+The only programs named here are the shell's own and the standard tools for viewing files.
+"""
+
+import re
+from itertools import takewhile
+
+from learnctl_learning.mistakes.shell import Command
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+MOVES = _set("cd pushd")
+_SETS_UP = _set("export source . set unset eval")
+_CHATTER = _set("echo printf sleep true false : exit wait popd")
+_VIEWERS = _set(
+    "ls cat head tail grep egrep rg ag find fd wc which type command pwd tree stat file diff sed "
+    "awk sort uniq cut jq yq less du df ps pgrep lsof date test xargs tee tr nl realpath readlink "
+    "whereis printenv uname whoami"
+)
+_LOOKING_VERBS = _set(
+    "status log diff show list ls view info search why which version help doctor branch remote "
+    "rev-parse ls-files blame grep"
+)
+_PROBES = _set("--help -h help --version --dry-run --collect-only --list")
+_VERBOSITY = _set("-v -vv --verbose -q --quiet")
+_BARE = re.compile(r"[a-z][a-z0-9:_-]{0,29}")
+_FILE = re.compile(r"^[.~/$]|\.\w{1,5}(?::|$)")
+_NUMBER = re.compile(r"(?<![\w.-])(?:\d+|(?=[a-f]*\d)[0-9a-f]{7,})(?![\w-])")
+_SHAPE_LIMIT = 5
+
+
+def sets_up(command: Command) -> bool:
+    """It changes the shell for the commands after it."""
+    return not command.words or command.words[0] in _SETS_UP
+
+
+def is_chatter(command: Command) -> bool:
+    return command.program in _CHATTER
+
+
+def is_viewer(command: Command) -> bool:
+    return command.program in _VIEWERS
+
+
+def probes(command: Command) -> bool:
+    return not _PROBES.isdisjoint(command.words)
+
+
+def looks(command: Command) -> bool:
+    return is_viewer(command) or probes(command) or not _LOOKING_VERBS.isdisjoint(verbs(command))
+
+
+def edits(command: Command) -> bool:
+    in_place = command.program in ("sed", "perl") and any(map(_edits_in_place, command.words))
+    writes = command.writes and (is_viewer(command) or is_chatter(command))
+    return in_place or command.fed or bool(writes)
+
+
+def works(command: Command) -> bool:
+    """It does something that another command could depend on."""
+    idle = sets_up(command) or is_chatter(command) or command.program in MOVES
+    return not (idle or command.piped or looks(command) or edits(command))
+
+
+def is_flag(word: str) -> bool:
+    return word.startswith("-") and len(word) > 1
+
+
+def is_bare(word: str) -> bool:
+    """A word such as a subcommand or a task's name."""
+    return bool(_BARE.fullmatch(word))
+
+
+def is_text(word: str) -> bool:
+    """A message, a pattern or a script, which an agent words anew each time."""
+    return " " in word or "\n" in word or word == "…" or len(word) > 100
+
+
+def weighty(command: Command) -> tuple[str, ...]:
+    """Its words but those that only make it more or less talkative."""
+    return tuple(word for word in command.words if word not in _VERBOSITY)
+
+
+def verbs(command: Command) -> list[str]:
+    """The subcommands, two at most. The program's own options may stand before them."""
+    return [word for word in head(command)[1:] if is_bare(word)]
+
+
+def head(command: Command) -> list[str]:
+    """The program and its subcommands, with a flag that leads to them, as `-m` does."""
+    words = [word for word in command.words if not word.startswith("+")]  # a toolchain
+    found, at = list(words[:1]), 1
+    if is_viewer(command):
+        return found
+    while at + 1 < len(words) and is_flag(words[at]) and not is_bare(words[at + 1]):
+        at += 1 if is_flag(words[at + 1]) else 2
+    lead = [words[at]] if at + 1 < len(words) and is_flag(words[at]) else []
+    bare = list(takewhile(is_bare, words[at + len(lead) : at + len(lead) + 2]))
+    return found + lead + bare if bare else found
+
+
+def shape(command: Command) -> str:
+    """What stays the same when it is given again: no numbers, messages or trailing files."""
+    kept, has_operand = list(command.words[:1]), False
+    words = command.words[1:]
+    if len(words) > 2 and is_flag(words[0]) and words[1].startswith((".", "/", "~")):
+        words = words[2:]  # the folder that it is to work in
+    for word in () if is_viewer(command) else words[: _SHAPE_LIMIT - 1]:
+        if is_text(word) or (has_operand and (is_flag(word) or _FILE.search(word))):
+            break
+        kept.append(_NUMBER.sub("N", word))
+        has_operand |= not is_flag(word)
+    while len(kept) > 1 and is_flag(kept[-1]):
+        kept.pop()
+    return " ".join(kept)
+
+
+def _edits_in_place(word: str) -> bool:
+    return word.startswith(("-i", "-pi", "--in-place"))

@@ -1,0 +1,1 @@
+"""Telling which folders are one project."""

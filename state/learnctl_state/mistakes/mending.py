@@ -1,0 +1,57 @@
+"""Offering in review to mend the line that causes a mistake."""
+
+from contextlib import suppress
+
+from learnctl_learning.mistakes.mistake import Mistake
+from learnctl_learning.redaction import redact
+from learnctl_learning.skills.authoring import Addition
+from learnctl_learning.text import clip, count, fingerprint, one_line
+from learnctl_protocol.errors import Refusal
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
+from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes.causes import Cause
+from learnctl_state.review import proposals, submission
+from learnctl_state.review.intent import Intent
+from learnctl_state.review.intents import EditInstructions
+from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.settings import Settings
+from learnctl_state.skills.intents import ImproveSkill
+from learnctl_state.store import Store
+
+ACTOR = "mistakes"
+
+
+def offer(store: Store, settings: Settings, project: str, mistake: Mistake, cause: Cause) -> None:
+    """Once: not again if it waits, expired or was decided. An original skill gets an addition."""
+    source, (number, line, mended) = cause
+    if redact(line) != line or (mistake.project == project and not (source.own or source.skill)):
+        return  # a personal instruction may be right for every other project
+    if source.skill:
+        text = f"{mistake.line}." + (f" So: {mended.strip()}" if mended else "")
+        addition = Addition("A step that fails", text, supersedes=line.strip())
+        intent: Intent = ImproveSkill(source.skill, project, addition, "")
+        target, title = f"skill {source.skill}", f"Improve {source.skill}: {mistake.line}"
+    else:
+        intent, target = EditInstructions(str(source.path), mended, line), str(source.path)
+        title = f"{'Mend' if mended else 'Remove'} line {number} of {source.path.name}: {line}"
+    mark = fingerprint("cause", target, line)
+    if any(mark in each.fingerprints for each in proposals.ever_for(store, target)):
+        return
+    suggestion = Suggestion(
+        intent=intent,
+        kind="skill" if source.skill else "instruction",
+        actor=ACTOR,
+        project=project,
+        target=target,
+        title=clip(one_line(title), 200),
+        fingerprint=mark,
+        reason=f"{mistake.line}. That cost {count(mistake.wasted, 'call')} in"
+        f" {count(mistake.sessions, 'session')}, and this line may be why.",
+        evidence=fixes.evidence(mistake),
+        doubt="It rests on calls that failed, not on your words.",
+    )
+    changes = Changes(store)
+    with suppress(Refusal):  # such as a line that stands twice, or a file that is read-only
+        submission.submit(changes, settings, suggestion)
+        operations.apply(changes, ACTOR, project, suggestion.title)
