@@ -51,7 +51,7 @@ def main() -> None:
 def verdict(source: str, survivor: str) -> str:
     if any(loss.lost(source, survivor)):
         return "refused"
-    return "passed" if loss.is_evident(source, survivor) else "review"
+    return "passed" if loss.is_same(source, survivor) else "review"
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
-from learnctl_client import hook
+from learnctl_client import address
 from learnctl_client.launch import launch
 from learnctl_client.output import progress_bar
 from learnctl_protocol import wire
@@ -107,7 +107,7 @@ def _connect(paths: Paths, start: bool) -> socket.socket:
     if not is_running(paths) and (not start or stopped):
         state = "stopped" if paths.stopped.exists() else "not running"
         raise NotRunning(f"learnctl is {state}.", "`learnctl start` starts it.")
-    connection = hook.connect(str(paths.socket))
+    connection = address.connect(str(paths.socket))
     if connection is None:
         make_private(paths.state)
         connection = launch(str(paths.state), START_SECONDS, despite_stop=not stopped)

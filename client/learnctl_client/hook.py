@@ -2,7 +2,7 @@
 
 This runs before every prompt, so it imports only what the interpreter has already loaded or has
 built in: even `socket`, `json` or `re` would double its time. That is also why it repeats, rather
-than imports, the framing and the paths of `learnctl_protocol`; tests hold the two together.
+than imports, the framing of `learnctl_protocol`; tests hold the two together.
 
 It may raise anything. The `learnctl` script exits 0 regardless, and so does the deadline.
 """
@@ -12,12 +12,12 @@ import _socket
 import os
 
 from learnctl_client import __version__
+from learnctl_client.address import connect, socket_path, state_folder
 
 DEADLINE_SECONDS = 1.4  # Claude Code gives a SessionEnd hook 1.5
 COLD_START_SECONDS = 4.0  # a session's first hook waits for a daemon that has to start
 FRAME_LIMIT = 16 * 2**20
 LOOK_FIRST = b"?"
-_SOCKET_PATH_LIMIT = 100
 _ENVELOPE = b'{"protocol":1,"release":"%s","method":"hook","entrypoint":"%s"}'
 
 
@@ -52,33 +52,6 @@ def emit(arguments: list[str]) -> None:
         answer = _why_silent(state)
     with open(1, "wb", closefd=False) as stdout:
         stdout.write(answer if answer.endswith(b"}\n") else b"")
-
-
-def state_folder() -> str:
-    folder = os.environ.get("LEARNCTL_HOME") or "~/.local/state/learnctl"
-    return os.path.abspath(os.path.expanduser(folder))
-
-
-def socket_path(state: str) -> str:
-    usual = os.path.join(state, "run/daemon.sock")
-    if len(os.fsencode(usual)) <= _SOCKET_PATH_LIMIT:
-        return usual
-    import zlib
-
-    return f"/tmp/learnctl-{os.getuid()}-{zlib.crc32(os.fsencode(state)):08x}/daemon.sock"
-
-
-def connect(path: str) -> _socket.socket | None:
-    """None if no daemon of this user's listens there."""
-    connection = _socket.socket(_socket.AF_UNIX)
-    try:
-        if os.lstat(os.path.dirname(path)).st_uid == os.lstat(path).st_uid == os.getuid():
-            connection.connect(path)
-            return connection
-    except OSError:
-        pass
-    connection.close()
-    return None
 
 
 def _exchange(connection: _socket.socket | None, payload: bytes) -> bytes:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from learnctl_client.hook import connect, socket_path, state_folder
+from learnctl_client.address import connect, socket_path, state_folder
 
 DAEMON = [sys.executable, "-P", "-m", "learnctl_daemon"]
 

@@ -2,7 +2,7 @@
 
 Config, data and logs follow the platform's conventions. The socket and the markers do not: a
 hook, a shell and a service see different XDG variables and must still meet, so those depend on
-`HOME` and `LEARNCTL_HOME` alone. `learnctl_client.hook` repeats that rule, as it cannot import it.
+`HOME` and `LEARNCTL_HOME` alone. `learnctl_client.address` repeats that rule for the hook.
 """
 
 import os

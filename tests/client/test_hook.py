@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import learnctl_client
-from learnctl_client import hook
+from learnctl_client import address, hook
 from learnctl_protocol import wire
 from learnctl_protocol.paths import Paths
 from tests.support.sandbox import LEARNCTL, wait_for, write
@@ -68,14 +68,19 @@ def test_the_hook_imports_next_to_nothing(box):
 
     with stand_in(box, wire.frame(b"")):
         extra = imported(LEARNCTL, "emit") - imported("-c", "pass")
-    assert extra == {"learnctl_client", "learnctl_client.hook", "_socket"}
+    assert extra == {
+        "learnctl_client",
+        "learnctl_client.hook",
+        "learnctl_client.address",
+        "_socket",
+    }
 
 
 @pytest.mark.parametrize("home", [None, "~/学習 100%", "relative", "/tmp/" + "long" * 40])
 def test_the_hook_and_the_protocol_agree_whatever_the_environment(monkeypatch, root, home):
     monkeypatch.setenv("HOME", str(root))
     monkeypatch.setenv("LEARNCTL_HOME", home or "")
-    expected = hook.socket_path(hook.state_folder())
+    expected = address.socket_path(address.state_folder())
     for name in ("XDG_RUNTIME_DIR", "XDG_STATE_HOME", "TMPDIR"):
         monkeypatch.setenv(name, str(root / name))
     assert str(Paths.locate().socket) == expected

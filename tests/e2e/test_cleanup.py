@@ -10,18 +10,18 @@ from tests.support.cleanup import merge, script
 from tests.support.model import fact
 from tests.support.sandbox import is_locked, wait_for, write
 
-RULES = "- Run the tests.\n- Run tests.\n"
+RULES = "- Run the tests.\n- run the tests\n"
 
 
 def test_tidy_previews_applies_and_is_undone(box):
     box.configure(passes={"tidy": True})
     main = write(box.project / "CLAUDE.md", RULES)
-    script(box.model, merge("Run the tests.", "Run tests."))
-    assert "-- Run tests." in box.run("run-now", "tidy", "--dry-run").stdout
+    script(box.model, merge("Run the tests.", "run the tests"))
+    assert "-- run the tests" in box.run("run-now", "tidy", "--dry-run").stdout
     assert main.read_text() == RULES
     assert box.run("run-now", "tidy").stdout.splitlines()[1:] == [
-        '  Merge "Run tests." into "Run the tests." in CLAUDE.md',
-        "  CLAUDE.md: 30 → 17 characters",
+        '  Merge "run the tests" into "Run the tests." in CLAUDE.md',
+        "  CLAUDE.md: 33 → 17 characters",
         "  `learnctl undo 1` takes this back.",
     ]
     box.run("undo")

@@ -30,16 +30,14 @@ async def work(run: Run) -> None:
     asked: set[str] | None = None
     with job.if_possible():
         dated, asked = await _dated(job, active)
-    current = [each._replace(lesson=dated.get(each.lesson.id, each.lesson)) for each in active]
-    plan = await job.plan(await run_sync(lesson_pile.documents, run.store, run.project.id, current))
+    plan = await job.plan(await run_sync(lesson_pile.documents, run.store, run.project.id, active))
 
     changes = Changes(run.store)
 
-    def change(old: Lesson, new: Lesson, title: str, mark: str) -> None:
+    def change(old: Lesson, new: Lesson, title: str, mark: str, doubt: str = "") -> None:
         if pile.read(changes, old.id) == old:
-            job.submit(
-                changes, title, mark, partial(lessons.stage, project=run.project.id, lesson=new)
-            )
+            stage = partial(lessons.stage, project=run.project.id, lesson=new)
+            job.submit(changes, title, mark, stage, f"upkeep of {old.id}", doubt)
         else:
             job.left_alone(old.id)
 
@@ -49,7 +47,8 @@ async def work(run: Run) -> None:
         change(old, new, title, _mark("archive", each))
     for each in (each for each in active if each.lesson.id in dated):
         new = dated[each.lesson.id]
-        change(each.lesson, new, f"Date {new.id}: {new.line}", _mark("date", each))
+        doubt = "Code cannot show that the words meant one day, and were no standing rule."
+        change(each.lesson, new, f"Date {new.id}: {new.line}", _mark("date", each), doubt)
     if asked is not None:
         changes.effects.append(seen.Shown(_dates_of(run), asked))
     job.carry_out(changes, plan, pile)

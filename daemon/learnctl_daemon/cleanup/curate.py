@@ -24,8 +24,9 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.cleanup import learned, seen, texts
 from learnctl_state.clock import local_day
 from learnctl_state.history.changes import Changes
-from learnctl_state.review import proposals
+from learnctl_state.review import proposals, submission
 from learnctl_state.review.submission import Stage
+from learnctl_state.settings import Settings
 from learnctl_state.skills import inventory, library
 from learnctl_state.skills.inventory import Skill
 
@@ -47,9 +48,10 @@ class _Change:
         what = "describe" if len(self.entries) == 1 else "weave"
         return [fingerprint(what, each.document.path, each.description) for each in self.entries]
 
-    @property
-    def is_lossless(self) -> bool:
-        return self.kind == "cleanup" and not self.doubt
+    def is_direct(self, settings: Settings) -> bool:
+        return not self.doubt and submission.applies_directly(
+            settings, self.kind, self.entries[0].name
+        )
 
 
 @dataclass
@@ -72,10 +74,10 @@ async def work(run: Run) -> None:
 
     changes = learned.guarded(run.store, skills, run.project.id)
     wanted = [each for each in wanted if _still_holds(job, changes, held, each)]
-    for each in (applied := [each for each in wanted if each.is_lossless]):
+    for each in (applied := [each for each in wanted if each.is_direct(job.run.settings)]):
         _submit(job, changes, held, each)
     job.carry_out(changes, plan, learned.SkillPile())
-    for each in (each for each in wanted if not each.is_lossless):
+    for each in (each for each in wanted if not each.is_direct(job.run.settings)):
         _submit(job, changes, held, each)
     _propose_unused(job, changes, held, {e.name for each in wanted for e in each.entries})
     if held.own and (excess := held.excess - sum(map(_saved, applied))) > 0:
@@ -129,7 +131,7 @@ def _changes(held: _Library, reply: SurveyReply) -> list[_Change]:
         entries = [held.entries[name] for name in group.names]
         stage = partial(learned.merge, group=group, skills=[held.own[n] for n in group.names])
         title = f"Merge {', '.join(group.absorbs)} into {group.keep}"
-        return _Change(entries, group.description, title, stage, doubt=survey.doubt(entries))
+        return _Change(entries, group.description, title, stage, "skill", survey.doubt(entries))
 
     def described(new: Description) -> _Change:
         entry = held.entries[new.name]
@@ -142,7 +144,7 @@ def _changes(held: _Library, reply: SurveyReply) -> list[_Change]:
 
 
 def _drafted(job: Cleaning, held: _Library, wanted: list[_Change]) -> list[Document]:
-    """The skills as the lossless changes leave them. A change that fails is taken off the list."""
+    """The skills as the direct changes leave them. A change that fails is taken off the list."""
     documents = {name: entry.document for name, entry in held.entries.items()}
     for each in list(wanted):
         draft, names = Changes(job.run.store), [entry.name for entry in each.entries]
@@ -153,7 +155,7 @@ def _drafted(job: Cleaning, held: _Library, wanted: list[_Change]) -> list[Docum
             job.say(f"Left out: {each.title}. {error}")
             wanted.remove(each)
             continue
-        if each.is_lossless:
+        if each.is_direct(job.run.settings):
             documents = {name: documents[name] for name in documents if name not in names}
             documents[names[0]] = result
     return list(documents.values())
@@ -169,11 +171,19 @@ def _still_holds(job: Cleaning, changes: Changes, held: _Library, change: _Chang
 
 def _submit(job: Cleaning, changes: Changes, held: _Library, change: _Change) -> None:
     survivor, marks = change.entries[0], change.fingerprints
-    where = survivor.document.path, change.doubt, change.kind, survivor.name
-    job.submit(changes, change.title, marks[0], change.stage, *where)
+    job.submit(
+        changes,
+        change.title,
+        marks[0],
+        change.stage,
+        target=survivor.document.path,
+        doubt=change.doubt,
+        kind=change.kind,
+        skill=survivor.name,
+    )
     described = survivor._replace(description=change.description)
     held.surveyed |= {described.key(False), described.key(held.excess > 0)}
-    if change.is_lossless and len(change.entries) > 1:
+    if change.is_direct(job.run.settings) and len(change.entries) > 1:
         changes.fingerprints += marks[1:]
         before = sum(len(each.document.text) for each in change.entries)
         sizes = f"{before:,} → {len(texts.read(changes, survivor.document)):,} characters"

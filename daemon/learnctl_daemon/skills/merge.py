@@ -124,7 +124,6 @@ def _submit(
     result: Synced,
 ) -> None:
     settings, files = core.settings(project), drift.merge.settled(answers)
-    own = settings.skills.get(skill.name)
     kind: ChangeKind = "cleanup"
     notes = list(drift.merge.notes)
     for name, conflict in drift.merge.conflicts:
@@ -133,7 +132,7 @@ def _submit(
             kind = "judgement"
             notes.append(f"Both sides changed {where}; the proposal keeps both wordings")
         else:
-            if kind == "cleanup" and ((own and own.autonomy) or settings.autonomy) == "strict":
+            if kind == "cleanup" and submission.autonomy_for(settings, skill.name) == "strict":
                 kind = "skill"
             notes.append(f"The model settled a conflict in {where}")
     suggestion = Suggestion(

@@ -13,7 +13,7 @@ from learnctl_learning.cleanup.edits import Contradiction, Edit, EditsReply, Inv
 from learnctl_learning.cleanup.units import Unit
 from learnctl_learning.inert import inert_line
 from learnctl_learning.redaction import REDACTED, redact
-from learnctl_learning.text import clip, overlap, terms
+from learnctl_learning.text import clip, fold, overlap, terms
 
 HEADING_LIMIT = 60
 EDITS_LIMIT = 60
@@ -21,14 +21,11 @@ ARROW = " → "
 """Between an instinct's trigger and its action."""
 
 _SAME_GIST = 0.6
-_TOPICS = marks.words(
-    "architecture code commands communication configuration conventions database dependencies "
-    "deployment development documentation environment general git guidelines language notes other "
-    "preferences project reviews rules security setup style testing tools workflow "
-    "規約 規則 方針 運用 手順 環境 設定 開発 構成 言語 全般 注意点 事項 その他 "
-    "ルール テスト コード コーディング コマンド "
-    "スタイル セキュリティ ドキュメント デプロイ レビュー"
+_NO_TOPIC = marks.words(
+    "conventions general guidelines learned lessons misc miscellaneous more notes other rules "
+    "規約 規則 方針 全般 その他 ルール"
 )
+"""The words of a heading under which anything may stand."""
 
 
 def check(reply: EditsReply, shown: Mapping[int, Unit]) -> list[Edit]:
@@ -159,14 +156,45 @@ def _doubts(edit: Edit) -> Iterator[str]:
         if edit.kind == "move" and unit.day != target.day and not dates.days(unit.body):
             yield "It changes the day that an entry stands under."
     if edit.kind == "merge":
-        for unit in (target, *edit.units):
-            wording = edit.text or target.body
-            if not loss.is_evident(unit.body, wording, same_gist=_is_waived(unit, target)):
-                yield "The wordings differ too much for code to show that nothing is lost."
-    else:
-        said = "\n\n".join(each.body for unit in edit.units for each in (*unit.above, unit))
-        if marks.words(edit.text) - marks.words(said) - _TOPICS:
-            yield "The new heading has words that are not yours."
+        wording = edit.text or target.body
+        if not all(_says_the_same(unit, wording) for unit in (target, *edit.units)):
+            yield "Code cannot show that the wordings mean the same."
+    elif any(unit.kind not in ("item", "heading") for unit in edit.units):
+        yield "It takes prose away from the text around it."
+    for unit in edit.units:
+        for label in _labels_changed(unit, edit):
+            if not _is_only_a_topic(label, unit):
+                yield f'"{clip(label, 60)}" may say when {unit.label} applies, and that changes.'
+
+
+def _says_the_same(unit: Unit, wording: str) -> bool:
+    """Two headings may also be forms of one word, as are "Tests" and "Testing"."""
+    one_word = unit.level and " " not in unit.body + wording and marks.words(wording)
+    alike = one_word and unit.body.isascii() and marks.words(unit.body) == marks.words(wording)
+    return bool(alike) or loss.is_same(unit.body, wording)
+
+
+def _labels_changed(unit: Unit, edit: Edit) -> list[str]:
+    """The headings, lead-ins and captions that a unit leaves, and those that it comes under."""
+    to, before = edit.target, _labels(unit)
+    kept = after = _labels(to)
+    if edit.kind == "move" and (to.level or to.divides):
+        kept = after = {*after, to.caption or to.shown}
+    if edit.kind == "move" and edit.text:  # a new section may stand beside the one that it follows
+        kept = {each.shown for each in (*to.above, to) if each.level == 1}
+        after = {*after, edit.text}
+    return sorted((before - kept) | (after - before))
+
+
+def _labels(unit: Unit) -> set[str]:
+    return {unit.captioned, *(each.shown for each in unit.above)} - {""}
+
+
+def _is_only_a_topic(label: str, unit: Unit) -> bool:
+    """Whether it says nothing that the unit does not say itself."""
+    words = marks.words(label)
+    qualifies = marks.forces(label) or marks.is_negative(label) or marks.HEDGE.search(fold(label))
+    return bool(words) and not qualifies and words - _NO_TOPIC <= marks.words(unit.body)
 
 
 def _is_waived(unit: Unit, survivor: Unit) -> bool:
@@ -174,7 +202,7 @@ def _is_waived(unit: Unit, survivor: Unit) -> bool:
     if unit is survivor:
         return False
     if unit.level and survivor.level:
-        return marks.words(unit.body) <= _TOPICS | marks.words("misc miscellaneous more")
+        return marks.words(unit.body) <= _NO_TOPIC
     # Lessons carry an English key, so that wordings and languages meet. It covers one sentence.
     same_key = overlap(terms(unit.gist), terms(survivor.gist)) >= _SAME_GIST
     return same_key and len(marks.sentences(unit.body)) == 1

@@ -1,25 +1,23 @@
 """The loss check: whether one text still holds all that others said, and nothing more.
 
-It errs towards refusing. What it cannot see, such as one noun swapped for another in a wording
-that the author wrote, is left to the confirming call.
+`lost` and `invented` name the damage that code can see. Finding none proves nothing, as code cannot
+tell a synonym from another word. Only `is_same` shows that nothing is lost.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 
-from learnctl_learning.cleanup import contrasts, marks
+from learnctl_learning.cleanup import marks
 from learnctl_learning.cleanup.marks import Literal
 from learnctl_learning.inert import inert, visible
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip, one_line
 
-SAME_SHARE = 1 / 2
-"""With more than this share of each sentence's words, code accepts a text as a rewording."""
 DROPPED_SHARE = 1 / 4
-"""With no more than this, the sentence is gone. Between the two, a person decides."""
+"""With no more than this share of its words left, a sentence is gone."""
 
 _EXACT = ("import", "shell line", "table row", "checkbox")
-_CONDITION = marks.cues("if|(?:you|we) can", "場合|なら(?![なず])")
+_BOLD = re.compile(r"(?<![\w/*])\*\*(\w[^*`]*)\*\*(?![\w/*])")
 _PRIVATE_USE = 0xF0000
 
 
@@ -42,27 +40,18 @@ def lost(source: str, survivor: str, *, same_gist: bool = False) -> Iterator[str
             yield from min((_weakened(sentence, s) for s in _closest(sentence, kept)), key=len)
 
 
-def is_evident(source: str, survivor: str, *, same_gist: bool = False) -> bool:
-    """Whether the words alone suggest that the survivor says the same.
+def is_same(source: str, survivor: str) -> bool:
+    """Whether they differ only in wrapping, bold type, a first capital or a last full stop."""
+    return _bare(source) == _bare(survivor)
 
-    A word may give way to another, as in any rewording. One that is simply left out is a loss.
-    `same_gist` waives the share of words.
-    """
-    held, kept = marks.words(survivor), marks.sentences(survivor)
-    for sentence in marks.sentences(source):
-        words, closest = marks.words(sentence), _closest(sentence, kept)
-        if all(contrasts.differ(sentence, each) for each in closest):
-            return False
-        if same_gist:
-            continue
-        if not _CONDITION.search(sentence) and all(map(_CONDITION.search, closest)):
-            return False
-        if not words and re.search(r"\w", sentence) and not any(sentence in s for s in kept):
-            return False
-        reworded = any(marks.words(each) - words for each in closest)
-        if words - held and not (reworded and _share(sentence, survivor) > SAME_SHARE):
-            return False
-    return True
+
+def _bare(text: str) -> str:
+    if re.search(r"(?m)^\s*(?:```|~~~|[-*+>|] |\d+[.)] )", text):  # its lines and indents count
+        return text
+    text = re.sub(r"\s*\n\s*", " ", text)
+    text = marks.outside_code(text, lambda prose: _BOLD.sub(r"\1", prose))
+    text = re.sub(r"\A[A-Z](?=[a-z']* )", lambda first: first[0].lower(), text)
+    return re.sub(r"(?<=[\w`)])[.。]\Z", "", text)
 
 
 def invented(sources: Sequence[str], wording: str, context: str = "") -> Iterator[str]:

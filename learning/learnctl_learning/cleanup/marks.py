@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -101,6 +101,14 @@ def literals(text: str) -> set[Literal]:
         if _IS_LITERAL.search(token) and token not in _NO_LITERAL:
             found.add(Literal("path or name", token))
     return found | {Literal("number", number) for number in _NUMBER.findall(text)}
+
+
+def outside_code(text: str, change: Callable[[str], str]) -> str:
+    parts, at = [], 0
+    for span in SPAN.finditer(text):
+        parts += [change(text[at : span.start()]), span[0]]
+        at = span.end()
+    return "".join([*parts, change(text[at:])])
 
 
 def sentences(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Looking at a library as a whole: which skills are one, and which descriptions fall short."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -124,7 +125,12 @@ def doubt(members: Sequence[Entry]) -> str:
 
 
 def is_lossless(old: str, new: str) -> bool:
-    return len(new) < len(old) and loss.is_evident(old, new) and not any(loss.lost(old, new))
+    """Whether a description only lost the sentences that it had twice."""
+    return new.strip() != old.strip() and [*dict.fromkeys(_sentences(old))] == _sentences(new)
+
+
+def _sentences(text: str) -> list[str]:
+    return [each for each in re.split(r"(?<=\.) +|(?<=。)", text.strip()) if each]
 
 
 def _body(document: Document) -> str:
@@ -142,10 +148,10 @@ def _checked(description: str, members: Sequence[Entry]) -> str:
 
 
 def _joined(members: Sequence[Entry]) -> str:
-    """The survivor's own, and after it any other that says more."""
+    """The survivor's own, and after it each other one that it lacks."""
     text = members[0].description
     for other in (each.description for each in members[1:]):
-        if not loss.is_evident(other, text) or any(loss.lost(other, text)):
+        if other not in text:
             text = f"{text.rstrip('.。')}{'。' if marks.is_japanese(text) else '. '}{other}"
     if len(text) > DESCRIPTION_LIMIT:
         raise Invalid(f"{members[0].name} needs a description that covers its whole group.")

@@ -21,9 +21,9 @@ _DIRECT: dict[ChangeKind, tuple[Autonomy, ...]] = {
 
 
 def applies_directly(
-    kind: ChangeKind, autonomy: Autonomy, *, doubted: bool, allow_instruction_edits: bool
+    kind: ChangeKind, autonomy: Autonomy, *, allow_instruction_edits: bool
 ) -> bool:
-    """`doubted` is set for what does not rest on the person's own words, which always waits."""
-    if doubted or (kind == "instruction" and not allow_instruction_edits):
+    """What is in doubt, such as what does not rest on the person's words, never gets this far."""
+    if kind == "instruction" and not allow_instruction_edits:
         return False
     return autonomy in _DIRECT[kind]

@@ -18,7 +18,6 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.hosts.claude_code import instructions
 from learnctl_state.hosts.claude_code.instructions import InstructionFile
 from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.skills.originals import host, originals
 from learnctl_state.store import Store
 
 RECENT_DAYS = 14
@@ -40,7 +39,7 @@ def documents(
     files = instructions.of_project(claude, root) if root else instructions.personal(claude)
     ignored = _ignored(root, [file.path for file in files if file.shared]) if root else set()
     known = {f.path: f._replace(shared=f.shared and f.path not in ignored) for f in files}
-    skills = {each.path.resolve() for each in originals(host(claude, project), store.library)}
+    changes = Changes(store)
     notes: list[str] = []
     found: dict[str, Document] = {}
     for path in [*known, *_matches(root, patterns, notes)]:
@@ -49,8 +48,8 @@ def documents(
         if real in found or (day and day < since):
             continue
         try:
-            _require_editable(store, path, skills)
-            document = texts.load(Changes(store), Document(name, path=real))
+            _require_editable(store, path)
+            document = texts.load(changes, Document(name, path=real))
         except (Refusal, OSError) as error:
             notes.append(f"Left {name} alone. {getattr(error, 'strerror', None) or error}")
             continue
@@ -80,17 +79,12 @@ def _scope(file: InstructionFile, document: Document, root: Path | None) -> str:
     return f"{readers}, always loaded"
 
 
-def _require_editable(store: Store, path: Path, skills: set[Path]) -> None:
-    """`skills` is where the originals really are: one that is linked in can lie anywhere."""
+def _require_editable(store: Store, path: Path) -> None:
     real = path.resolve()
     if real.is_relative_to(store.library):
         raise Refusal("It is in learnctl's library, which `consolidate` and `curate` look after.")
-    if not skills.isdisjoint([real, *real.parents]):
-        raise Refusal("It is part of an original skill, which learnctl never writes.")
     if real.suffix and not is_prose(real.name):
         raise Refusal("It is not a Markdown or text file.")
-    if not real.stat().st_mode & 0o200:
-        raise Refusal("It is read-only.")
 
 
 def _matches(root: Path | None, patterns: Sequence[str], notes: list[str]) -> Iterator[Path]:

@@ -6,10 +6,12 @@ Rules that this module keeps:
   someone else makes after that is noticed, not overwritten.
 - Only the library can be written, whatever links and `..` a path holds, and outside it only the
   files named to `allow`.
-- An original skill or command cannot be allowed, except for `skills adopt`.
+- An original skill or command cannot be allowed, wherever its files really are, except for
+  `skills adopt`. Nor can a file that its owner has made read-only.
 """
 
 import os
+import stat
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
@@ -19,6 +21,8 @@ from learnctl_learning.diffs import unified
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import LINK, FileState, read_state
 from learnctl_state.history.effects import Effect
+from learnctl_state.projects.projects import Projects
+from learnctl_state.skills import originals
 from learnctl_state.store import Store
 
 
@@ -49,6 +53,7 @@ class Changes:
         self._protected: list[Path] = [path.resolve() for path in protect]
         self._allowed: dict[Path, Path] = {}
         self._files: dict[Path, FileChange] = {}
+        self._originals: set[Path] | None = base._originals if base else None
         if base:
             self._protected += base._protected
             self._allowed |= base._allowed
@@ -63,11 +68,14 @@ class Changes:
     def allow(self, path: Path, *, adopting: bool = False) -> None:
         """Open one file outside the library. If it is a link, its target is read and written."""
         real = path.resolve()
-        if not adopting and (_is_original(path.absolute()) or _is_original(real)):
+        outside = not real.is_relative_to(self.store.library)
+        if outside and not adopting and self._is_original(path):
             raise Refusal(
                 f"{path} is part of an original skill, which learnctl never writes.",
                 "`learnctl skills fork` makes a copy that can be improved.",
             )
+        if outside and real.is_file() and not real.stat().st_mode & stat.S_IWUSR:
+            raise Refusal(f"{path} is read-only.", "Make it writable, or pick another target.")
         self._allowed[_located(path)] = self._allowed[real] = real
 
     def state(self, path: Path) -> FileState | None:
@@ -131,6 +139,16 @@ class Changes:
             first = self._files.get(path)
             self._files[path] = FileChange(path, first.before if first else before, after)
 
+    def _is_original(self, path: Path) -> bool:
+        if self._originals is None:
+            projects = Projects(self.store).all()
+            self._originals = originals.real_paths(
+                self.store.paths.claude, projects, self.store.library
+            )
+        real = path.resolve()
+        linked_in = not self._originals.isdisjoint([real, *real.parents])
+        return linked_in or _looks_original(path.absolute()) or _looks_original(real)
+
     def _key(self, path: Path) -> Path:
         located = _located(path)
         return self._allowed.get(located, located)
@@ -141,7 +159,7 @@ def _located(path: Path) -> Path:
     return path.resolve() if path.name == ".." else path.parent.resolve() / path.name
 
 
-def _is_original(path: Path) -> bool:
+def _looks_original(path: Path) -> bool:
     folders = [parent.name for parent in path.parents]
     in_commands = ("commands", ".claude") in pairwise(folders)
     in_skill = any(

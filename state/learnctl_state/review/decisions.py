@@ -35,6 +35,9 @@ def approve(store: Store, proposal: Proposal) -> int | None:
     changes.restore(proposals.files(store, proposal))
     hint = f"Nothing was written. `learnctl review show {proposal.id}` shows where it stands now."
     operations.refuse_if_changed(changes.files, hint)
+    for change in changes.files:  # one may have become an original since
+        if not store.project_of(change.path):
+            changes.allow(change.path)
     proposals.move(store, proposal, "waiting")
     (changes.fingerprints if changes.files else changes.rules_out).extend(proposal.fingerprints)
     changes.effects += [effect for each in proposal.suggestions for effect in each.effects()]

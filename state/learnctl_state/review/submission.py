@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from learnctl_learning.review.policy import applies_directly
+from learnctl_learning.review import policy
+from learnctl_learning.review.policy import Autonomy, ChangeKind
 from learnctl_state.history.changes import Changes, FileChange
 from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.review import proposals
@@ -22,13 +23,21 @@ Stage = Callable[[Changes], object]
 
 
 def is_direct(settings: Settings, suggestion: Suggestion) -> bool:
-    own = settings.skills.get(suggestion.skill)
-    return applies_directly(
-        suggestion.kind,
-        own.autonomy if own and own.autonomy else settings.autonomy,
-        doubted=bool(suggestion.doubt),
+    return not suggestion.doubt and applies_directly(settings, suggestion.kind, suggestion.skill)
+
+
+def applies_directly(settings: Settings, kind: ChangeKind, skill: str = "") -> bool:
+    """For a change that nothing is in doubt about."""
+    return policy.applies_directly(
+        kind,
+        autonomy_for(settings, skill),
         allow_instruction_edits=settings.allow_instruction_edits,
     )
+
+
+def autonomy_for(settings: Settings, skill: str) -> Autonomy:
+    own = settings.skills.get(skill)
+    return (own and own.autonomy) or settings.autonomy
 
 
 def submit(

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -11,7 +12,7 @@ from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.skills.files import MAIN
 from learnctl_state.files import read_text
 from learnctl_state.hosts.claude_code.plugins import Plugin, commands_of, plugins, skills_of
-from learnctl_state.projects.resolver import Project
+from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.skills import listing
 from learnctl_state.skills.listing import Table, Wanted, read_json
 
@@ -78,17 +79,30 @@ def main_checkout(project: Project) -> Path | None:
 
 def originals(host: Host, library: Path, wanted: Wanted = None) -> list[Original]:
     """In order of precedence: of several with one name, the first is the one that runs."""
-    found = [
-        Original(name, origin, path, _kind(path))
-        for folder, find in (("skills", listing.skills_in), ("commands", listing.commands_in))
-        for origin, home in host.homes
-        for name, path in find(home / folder, wanted)
-        if not listing.is_ours(path, library)
-    ]
+    found = _in_homes(host.homes, library, wanted)
     if wanted is None or any(":" in name for name in wanted):
         for plugin in plugins(host.claude, host.settings):
             found += _held_by(plugin, listing.below(wanted, plugin.name))
     return found
+
+
+def real_paths(claude: Path, projects: Iterable[Project], library: Path) -> set[Path]:
+    """Where all the originals really are. One that is linked in can lie anywhere."""
+    found = originals(host(claude, GLOBAL), library)
+    for project in projects:
+        own = [home for home in host(claude, project).homes if home[0] == "project"]
+        found += _in_homes(own, library, None)
+    return {path.resolve() for each in found for path in (each.path, each.main)}
+
+
+def _in_homes(homes: list[tuple[Origin, Path]], library: Path, wanted: Wanted) -> list[Original]:
+    return [
+        Original(name, origin, path, _kind(path))
+        for folder, find in (("skills", listing.skills_in), ("commands", listing.commands_in))
+        for origin, home in homes
+        for name, path in find(home / folder, wanted)
+        if not listing.is_ours(path, library)
+    ]
 
 
 def _held_by(plugin: Plugin, wanted: Wanted) -> list[Original]:

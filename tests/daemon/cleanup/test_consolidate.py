@@ -29,8 +29,8 @@ async def test_duplicates_merge_with_their_evidence_and_part_again_on_undo(h):
     script(h.model, merge("pnpm, not", "instead"))
 
     result = await h.run_pass("consolidate")
-    assert result.report[0] == "Merge en2 into en in instincts"
-    assert result.report[1].startswith("instincts: 2 → 1, ")
+    assert (result.report, len(h.lessons())) == (["For review: Merge en2 into en in instincts"], 2)
+    await review.approve(h)
     assert list(h.lessons()) == ["en"]
     assert h.lessons()["en"].standing.sightings == 4
     assert "Use pnpm, not npm." in await h.briefing()
@@ -46,6 +46,7 @@ async def test_languages_meet_through_the_key(h):
     learn(h, "ja", "ドキュメントは日本語で書く。", key="docs in japanese", stated=True)
     script(h.model, merge("Write the docs", "日本語"))
     await h.run_pass("consolidate")
+    await review.approve(h)
     assert [(name, each.lesson.stated) for name, each in h.lessons().items()] == [("en", True)]
 
 
@@ -54,6 +55,7 @@ async def test_a_reworded_survivor_keeps_its_trigger_and_is_not_asked_about_agai
     learn(h, "b", "Run `make db`.", kind="instinct", trigger="before tests")
     script(h.model, merge("gen", "make db", text="before tests → Run `make gen`, `make db`."))
     await h.run_pass("consolidate")
+    await review.approve(h)
     assert h.lessons()["a"].lesson.line == "before tests: Run `make gen`, `make db`."
     assert (await h.run_pass("consolidate")).reason == "nothing_new"
 
@@ -106,6 +108,9 @@ async def test_a_relative_date_counts_from_when_it_was_said(h, same, text):
     h.clock.advance(days=10)
     confirm(h.model, same)
     await h.run_pass("consolidate")
+    assert h.lessons()["a"].lesson.text == "Staging closed yesterday."
+    if same:
+        await review.approve(h)
     assert h.lessons()["a"].lesson.text == f"Staging closed {text}."
     assert (await h.run_pass("consolidate")).reason == "nothing_new"
 

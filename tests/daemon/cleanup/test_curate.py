@@ -21,7 +21,8 @@ def learn(h, name, steps=STEPS, description="Deploy a preview", project=None):
     return change(h, library.create, project or h.project_id, "skill", name, description, steps)
 
 
-def group(h, keep, *absorbs, description=""):
+def group(h, keep, *absorbs, description="", autonomy="full"):
+    h.configure(autonomy=autonomy)
     h.model.answer("groups", [{"keep": keep, "absorbs": absorbs, "description": description}])
     confirm(h.model)
 
@@ -72,10 +73,12 @@ async def test_a_skill_whose_folder_is_named_in_a_step_is_not_absorbed(h):
 
 async def test_the_merged_skill_has_each_step_once_in_order_and_every_file(h):
     kept = learn(h, "deploy")
-    other = learn(h, "deploy-2", [STEPS[0], "Scan the image.", STEPS[1], "Check logs."], "Scan it")
+    other = learn(
+        h, "deploy-2", [STEPS[0], "Scan the image.", STEPS[1], "**Check** the logs."], "Scan it"
+    )
     write(other.path / "scan.sh", "true\n").chmod(0o755)
     group(h, "deploy", "deploy-2", description="Deploy a preview and scan the image")
-    script(h.model, merge("Check the logs.", "Check logs."))
+    script(h.model, merge("Check the logs.", "**Check**"))
     result = await h.run_pass("curate")
     assert kept.main.read_text() == (
         "---\nname: deploy\ndescription: Deploy a preview and scan the image\n---\n\n# deploy\n\n"
@@ -105,6 +108,16 @@ async def test_skills_with_different_files_of_one_name_stay_apart(h):
     result = await h.run_pass("curate")
     assert "each have their own run.sh" in result.report[0]
     assert active(h) == ["deploy", "deploy-2"]
+
+
+async def test_alike_skills_are_merged_unasked_only_at_full_autonomy(h):
+    learn(h, "deploy")
+    learn(h, "deploy-2", [*STEPS, "Drop the old database."])
+    group(h, "deploy", "deploy-2", autonomy="assisted")
+    await h.run_pass("curate")
+    assert active(h) == ["deploy", "deploy-2"]
+    await review.approve(h)
+    assert active(h) == ["deploy"]
 
 
 async def test_unlike_skills_are_merged_only_by_a_person(h):

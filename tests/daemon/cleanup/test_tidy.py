@@ -18,10 +18,11 @@ RULES = """\
 - 本番DBには接続しない。
 - Before a commit, run `make check`.
 - Don't push to `main`.
+- **Always** run `make check` before you commit
 - 本番DBへは接続しないこと。
 """
-REPEAT = merge("Always run", "Before a commit")
-TIDIED = RULES.replace("- Before a commit, run `make check`.\n", "")
+REPEAT = merge("Always run", "**Always**")
+TIDIED = RULES.replace("- **Always** run `make check` before you commit\n", "")
 
 
 @pytest.fixture
@@ -36,12 +37,11 @@ async def test_it_is_off_until_enabled(h):
 
 
 async def test_a_run_is_one_operation_and_the_second_makes_no_call(h, main):
-    script(h.model, REPEAT, merge("本番DBには", "本番DBへは", text="本番DBには接続しないこと。"))
+    script(h.model, REPEAT)
     result = await h.run_pass("tidy")
-    text = main.read_text()
-    assert text.endswith("- 本番DBには接続しないこと。\n- Don't push to `main`.\n")
+    assert (text := main.read_text()) == TIDIED
     assert result.report[0] == (
-        'Merge "Before a commit, run `make check`." into'
+        'Merge "**Always** run `make check` before you commit" into'
         ' "Always run `make check` before you commit." in CLAUDE.md'
     )
     assert result.report[-1] == f"CLAUDE.md: {len(RULES)} → {len(text)} characters"
@@ -51,6 +51,16 @@ async def test_a_run_is_one_operation_and_the_second_makes_no_call(h, main):
     await review.undo(h)
     assert (await h.run_pass("tidy")).reason == "nothing_new"
     assert (main.read_text(), len(h.model.calls())) == (RULES, 2)
+
+
+async def test_rewordings_wait_together_at_any_autonomy(h, main):
+    h.configure(autonomy="full")
+    japanese = merge("本番DBには", "本番DBへは", text="本番DBには接続しないこと。")
+    script(h.model, merge("Always run", "Before a commit"), japanese)
+    assert ((await h.run_pass("tidy")).operations, main.read_text()) == ([], RULES)
+    await review.approve(h)
+    assert "- 本番DBには接続しないこと。\n- Don't push to `main`.\n" in main.read_text()
+    assert main.read_text().count("\n") == RULES.count("\n") - 2
 
 
 async def test_what_was_undone_does_not_come_back(h, main):
@@ -64,7 +74,7 @@ async def test_what_was_undone_does_not_come_back(h, main):
 
 async def test_a_dry_run_shows_the_diff_and_leaves_the_work_to_do(h, main):
     script(h.model, REPEAT)
-    assert "-- Before a commit" in (await h.run_pass("tidy", dry_run=True)).diff
+    assert "-- **Always**" in (await h.run_pass("tidy", dry_run=True)).diff
     assert main.read_text() == RULES
     await h.run_pass("tidy")
     assert main.read_text() == TIDIED
@@ -136,14 +146,15 @@ async def test_the_bom_line_endings_mode_and_link_are_kept(h, main):
     main.symlink_to(real)
     script(h.model, REPEAT, merge("本番DBには", "本番DBへは"))
     await h.run_pass("tidy")
+    await review.approve(h)
     assert real.read_bytes() == saved(TIDIED.replace("- 本番DBへは接続しないこと。\n", ""))
     assert (main.readlink(), real.stat().st_mode & 0o777) == (real, 0o640)
 
 
 async def test_a_file_that_changed_during_the_run_is_left_for_the_next(h, main):
     index = instructions.memory_folder(h.claude, h.project) / "MEMORY.md"
-    write(index, notes := "- The build is slow.\n- Builds are slow.\n")
-    edits = [REPEAT, merge("The build", "Builds")]
+    write(index, notes := "- The build is slow.\n- the build is slow\n")
+    edits = [REPEAT, merge("The build", "the build")]
     script(h.model, *edits, meanwhile=lambda: write(index, notes + "- Hot.\n"))
     result = await h.run_pass("tidy")
     assert "Changed during the run, and left for the next: memory/MEMORY.md." in result.report
@@ -166,14 +177,14 @@ async def test_a_file_that_changed_during_the_run_is_left_for_the_next(h, main):
 async def test_a_move_to_other_readers_waits_for_review(h, main, name, head, waits):
     h.configure(autonomy="full")
     write(h.project / ".gitignore", "ignored.md\n")
-    other = write(h.project / name, f"{head}- Rebase often.\n- Be kind.\n")
+    other = write(h.project / name, f"{head}# App\n\n- Rebase often.\n- Be kind.\n")
     script(h.model, move("Rebase", to="Never push"))
     await h.run_pass("tidy")
     assert (main.read_text() == RULES) == waits
     if waits:
         await review.approve(h)
     assert "`main`.\n- Rebase often.\n- 本番" in main.read_text()
-    assert other.read_text() == f"{head}- Be kind.\n"
+    assert other.read_text() == f"{head}# App\n\n- Be kind.\n"
 
 
 async def test_a_rejected_resolution_does_not_come_back_the_other_way_round(h, main):
@@ -192,11 +203,12 @@ async def test_recent_notes_fold_and_older_ones_are_not_read(h, main):
     for day in ("05-01", "05-30", "05-31"):
         write(h.project / f"journal/2026-{day}.md", f"- CI was slow.\n- Entry of {day}.\n")
     write(h.home / "SOUL.md", "I am terse.\n")
-    fold = {"survivor": 10, "absorbs": [8], "text": "CI was slow (2026-05-30, 2026-05-31)."}
+    fold = {"survivor": 11, "absorbs": [9], "text": "CI was slow (2026-05-30, 2026-05-31)."}
     script(h.model)
     h.model.answer("merges", [fold])
     result = await h.run_pass("tidy")
     assert "tidy.paths: gone/*.md matches nothing." in result.report
+    await review.approve(h)
     assert (h.project / "journal/2026-05-30.md").read_text() == "- Entry of 05-30.\n"
     assert fold["text"] in (h.project / "journal/2026-05-31.md").read_text()
     assert "I am terse." in sent(h.model)
@@ -240,7 +252,7 @@ async def test_personal_files_belong_to_the_global_run(h, main):
 
 
 async def test_drafts_that_teach_the_same_become_one(h, main):
-    lessons = {"a": "Run make gen before the tests.", "b": "Before testing, run make gen."}
+    lessons = {"a": "Run make gen before the tests.", "b": "Run make gen **before** the tests."}
     for name, lesson in lessons.items():
         write(h.folder() / f"drafts/{name}.md", review.draft_text(lesson))
     script(h.model, merge(*lessons.values()))
@@ -274,12 +286,11 @@ async def test_real_instruction_files_come_out_shorter_with_every_instruction(h,
 
         result = await h.run_pass("tidy", project)
         assert result.outcome == "done", result.detail
-        tidied = path.read_text()
-        assert tidied.endswith(added), result.report
-        assert len(tidied) <= len(text + added)
-        assert [*dict.fromkeys(tidied.split("\n"))] == [*dict.fromkeys((text + added).split("\n"))]
+        assert all(each in path.read_text() for each in repeats), "no rewording goes unasked"
+        assert (await h.run_pass("tidy", project)).reason == "nothing_new"
         (proposal,) = await review.listed(h, project)
         assert "Contradiction" in proposal.title
-        assert (await h.run_pass("tidy", project)).reason == "nothing_new"
         await review.approve(h, proposal.id)
-        assert path.read_text() == tidied.replace("- Indent with tabs.\n", "")
+        wanted, tidied = text + added.replace("- Indent with tabs.\n", ""), path.read_text()
+        assert len(tidied) <= len(wanted)
+        assert [*dict.fromkeys(tidied.split("\n"))] == [*dict.fromkeys(wanted.split("\n"))]

@@ -55,6 +55,7 @@ async def test_a_lesson_that_was_merged_into_another(h):
     absorbed = await h.ask(Remember(h.scope(), f"Send the invoice to {NAME} monthly"))
     cleanup.script(h.model, cleanup.merge("the client", NAME))
     await h.run_pass("consolidate")
+    await approve(h)
     assert len(h.lessons()) == 1
     assert await left_after(h, "id", absorbed.id) == []
     assert "the client monthly" in await h.briefing()

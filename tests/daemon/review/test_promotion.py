@@ -228,3 +228,20 @@ async def test_promoting_to_the_same_home_again_writes_no_second_copy(h, home):
     before = everything(h)
     again = await promote(h, draft.stem, home)
     assert (again.message, everything(h)) == ("It is there already.", before)
+
+
+@pytest.mark.parametrize("kind", ["read-only", "original skill"])
+@pytest.mark.parametrize("way", ["promote", "approve"])
+async def test_no_way_writes_a_read_only_file_or_an_original_that_is_linked_in(h, kind, way):
+    real = write(h.home / "dotfiles/ship/notes.md", "# Mine\n")
+    (h.project / "CLAUDE.md").symlink_to(real)
+    leave_draft(h.project)
+    await listed(h)
+    if kind == "read-only":
+        real.chmod(0o444)
+    else:
+        (h.claude / "skills").mkdir(exist_ok=True)
+        (h.claude / "skills/ship").symlink_to(skills.write_skill(real.parent))
+    with pytest.raises(Refusal, match=kind):
+        await (approve(h) if way == "approve" else promote(h, "generate-first", "claude-md"))
+    assert real.read_text() == "# Mine\n"

@@ -24,9 +24,9 @@ def checked(text, *edits):
     return checks.check(answer, shown.units)
 
 
-def edited(text, *edits):
+def edited(text, *edits, waits=False):
     found = checked(text, *edits)
-    assert [edit.doubt for edit in found if edit.kind != "resolve" and edit.doubt] == []
+    assert {bool(edit.doubt) for edit in found} == {waits}
     (result,) = layout.apply(found).values()
     return result.text
 
@@ -99,7 +99,9 @@ def test_untouched_text_keeps_its_bytes(text, data):
 def test_a_merge_can_reword_its_survivor():
     text = "* Write commits in English.\n* Other.\n* Commits: 50 characters.\n"
     wording = "Write commits in English, 50 characters."
-    assert edited(text, merge("English", "50", text=wording)) == f"* {wording}\n* Other.\n"
+    assert (
+        edited(text, merge("English", "50", text=wording), waits=True) == f"* {wording}\n* Other.\n"
+    )
 
 
 def test_items_gather_under_a_new_heading():
@@ -120,7 +122,7 @@ JOURNAL = "## 2026-05-30\n\n- CI was slow.\n\n## 2026-05-31\n\n- CI was slow aga
 
 def test_journal_entries_fold_with_their_dates():
     wording = "CI was slow (2026-05-30, 2026-05-31)."
-    folded = edited(JOURNAL, merge("CI was slow.", "again", "2026-05-31", text=wording))
+    folded = edited(JOURNAL, merge("CI was slow.", "again", "2026-05-31", text=wording), waits=True)
     assert folded == f"## 2026-05-30\n\n- {wording}\n"
 
 
@@ -223,13 +225,54 @@ def test_one_fault_refuses_the_reply(text, edits, fault):
 @pytest.mark.parametrize(
     ("edit", "doubt"),
     [
-        (move("Run tests.", to="Rules", heading="Skip tests"), "not yours"),
+        (move("Run tests.", to="Rules", heading="Skip tests"), "may say when"),
         (move("Tag", to="Rules"), "numbered list"),
     ],
 )
 def test_what_code_cannot_judge_is_doubted(edit, doubt):
     (found,) = checked(RULES, edit)
     assert doubt in found.doubt
+
+
+LISTS = """\
+## Misc
+
+- Tests use pytest.
+
+Then push.
+
+## Testing
+
+Pre-push:
+- Run the linter.
+
+Pre-commit:
+- Run the linter
+- Format.
+
+## Deployment
+
+- Tag it.
+"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "waits"),
+    [
+        (move("pytest", to="Testing"), False),
+        (move("pytest", to="Deployment"), True),
+        (move("pytest", to="Format"), True),
+        (move("Then push", to="Misc"), True),
+        (move("Run the linter.", to="Format"), True),
+        (move("Run the linter.", to="Misc"), True),
+        (move("Tag it", to="Misc"), True),
+        (merge("Run the linter", "Run the linter."), True),
+        (merge("Testing", "Misc"), True),
+    ],
+)
+def test_an_edit_waits_if_it_may_change_when_a_line_applies(edit, waits):
+    (found,) = checked(LISTS, edit)
+    assert bool(found.doubt) == waits
 
 
 def test_an_edit_that_would_strand_a_section_is_left_out():

@@ -26,9 +26,27 @@ from learnctl_learning.cleanup import dates, loss
         ("テストを書かなければならない。", "必ずテストを書く。"),
     ],
 )
-def test_a_rewording_passes(source, survivor):
+def test_a_rewording_is_not_refused_and_not_taken_for_the_same(source, survivor):
     assert list(loss.lost(source, survivor)) == []
-    assert loss.is_evident(source, survivor)
+    assert not loss.is_same(source, survivor)
+
+
+@pytest.mark.parametrize(
+    ("source", "survivor", "same"),
+    [
+        ("Run `make` first.", "run `make`\nfirst", True),
+        ("**Never** push.", "Never push.", True),
+        ("日本語で書く。", "日本語で書く", True),
+        ("Keep a copy.", "Keep the copy.", False),
+        ("Deploy from staging.", "Deploy from production.", False),
+        ("Set DEBUG.", "Set debug.", False),
+        ("Run `ls **a**`.", "Run `ls a`.", False),
+        ("Run git add .", "Run git add", False),
+        ("Do:\n- a\n  - b", "Do:\n- a\n- b", False),
+    ],
+)
+def test_only_the_same_words_are_the_same(source, survivor, same):
+    assert loss.is_same(source, survivor) == same
 
 
 @pytest.mark.parametrize(
@@ -91,11 +109,10 @@ def test_a_loss_is_named(source, survivor, fault):
         ("ていねいにこたえる。", "テストを書く。"),
     ],
 )
-def test_other_or_fewer_words_are_not_evidently_the_same(source, survivor):
-    assert not loss.is_evident(source, survivor)
+def test_other_or_fewer_words_are_not_the_same(source, survivor):
+    assert not loss.is_same(source, survivor)
 
 
-@pytest.mark.parametrize("same_gist", [False, True])
 @pytest.mark.parametrize(
     ("source", "survivor"),
     [
@@ -119,8 +136,8 @@ def test_other_or_fewer_words_are_not_evidently_the_same(source, survivor):
         ("タブよりスペースを優先する。", "スペースよりタブを優先する。"),
     ],
 )
-def test_the_same_words_to_another_effect_are_not_evidently_the_same(source, survivor, same_gist):
-    assert not loss.is_evident(source, survivor, same_gist=same_gist)
+def test_the_same_words_to_another_effect_are_not_the_same(source, survivor):
+    assert not loss.is_same(source, survivor)
 
 
 @pytest.mark.parametrize(
