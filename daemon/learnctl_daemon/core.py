@@ -84,6 +84,10 @@ class Core:
             self._consent_stamp, self._consent = stamp, consent.read(self.paths)
         return self._consent
 
+    def may_read(self) -> bool:
+        """Not while the config has a mistake: it may be in a line that switches something off."""
+        return self.consent.is_given and self.config_mistake() is None
+
     def is_off(self, project: Project, cwd: str = "") -> bool:
         """Excluded, disabled or uninstalled: nothing is kept, sent or told."""
         return self.consent.state == "withdrawn" or self.config.is_off(project, cwd)

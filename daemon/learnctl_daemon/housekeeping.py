@@ -8,7 +8,9 @@ from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
 from learnctl_daemon.runs.scheduler import Scheduler
-from learnctl_state.clock import HOUR
+from learnctl_state.clock import DAY, HOUR
+from learnctl_state.history import ageing
+from learnctl_state.lessons import deliveries
 from learnctl_state.transcripts import retention
 
 TICK_SECONDS = 60
@@ -43,8 +45,16 @@ async def purge_turns(scheduler: Scheduler, core: Core) -> None:
         await core.give_way()
 
 
+async def purge_history(core: Core) -> None:
+    kept = core.config.settings.retention
+    while ageing.purge_some(core.store, kept):
+        await core.give_way()
+    while deliveries.purge_some(core.store, core.clock() - kept.history_days * DAY):
+        await core.give_way()
+
+
 def feature(scheduler: Scheduler, backends: Backends, others: Features) -> Feature:
     return Feature(
         tasks=[partial(run_passes, scheduler, backends), partial(run_chores, others)],
-        chores=[partial(purge_turns, scheduler)],
+        chores=[partial(purge_turns, scheduler), purge_history],
     )

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from learnctl_learning.text import decode
 from learnctl_protocol.errors import Refusal
 
 FILE_LIMIT = 32 * 2**20
@@ -37,12 +38,27 @@ def read_state(path: Path) -> FileState | None:
 
 
 def read_text(path: Path, limit: int = TEXT_LIMIT) -> str:
-    """The start of a file that is only looked at. Empty if it cannot be read."""
+    """The start of a file that is only looked at. Empty if it cannot be read: see `text_fault`."""
     try:
-        with path.open("rb") as file:
-            return file.read(limit).decode("utf-8-sig", "replace")
-    except OSError:
+        return _start_of(path, limit)
+    except (OSError, ValueError):
         return ""
+
+
+def text_fault(path: Path) -> str:
+    """Why a file that is there is no text, or ""."""
+    try:
+        _start_of(path, TEXT_LIMIT)
+    except ValueError as error:
+        return str(error)
+    except OSError:
+        pass
+    return ""
+
+
+def _start_of(path: Path, limit: int) -> str:
+    with path.open("rb") as file:
+        return decode(file.read(limit) + file.readline(limit))  # so that no character is cut
 
 
 def temporary(path: Path) -> Path:

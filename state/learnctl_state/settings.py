@@ -79,6 +79,7 @@ class Review(Struct, frozen=True):
 class Retention(Struct, frozen=True):
     read_days: Positive = 30
     stored_days: Positive = 90
+    history_days: Positive = 180
 
 
 class Tidy(Struct, frozen=True):

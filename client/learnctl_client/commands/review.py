@@ -10,7 +10,7 @@ from learnctl_client.options import json_option, scoped
 from learnctl_client.output import report, say, show_diff, show_done, table
 from learnctl_client.reviewing import details, edit_in_editor, flag
 from learnctl_learning.drafts.draft_file import HOMES
-from learnctl_learning.text import clip, one_line
+from learnctl_learning.text import clip, decode, one_line
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.review import (
@@ -146,8 +146,8 @@ def _read(source: BinaryIO) -> str:
     if len(data := source.read(TEXT_LIMIT + 1)) > TEXT_LIMIT:
         raise Refusal("The text is over the limit of 1 MiB.")
     try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
+        return decode(data)
+    except ValueError:
         raise Refusal("The text is not UTF-8.", "Save it as UTF-8 first.") from None
 
 

@@ -100,7 +100,7 @@ def _p99_ms(seconds: Collection[float]) -> float:
 
 def problems(core: Core) -> Iterator[Problem]:
     if error := core.config_mistake():
-        yield Problem(f"{error.message} The last good config is in force.", error.hint)
+        yield Problem(f"{error.message} Nothing is read or sent meanwhile.", error.hint)
     db = core.store.db
     if (kept := db.get("rebuilt_from", str)) and os.path.exists(kept):
         hint = f"The broken file is kept as {kept}. Remove it to clear this notice."

@@ -137,7 +137,7 @@ def _changes(store: Store, paths: Sequence[Path]) -> list[Change]:
 def _effect(store: Store, operation: int, paths: Sequence[Path]) -> str:
     """Empty where the operation's summary says it better: a move, a merge, or a fix's approval."""
     files = [each for each in snapshots.load(store, "operation", operation) if each.path in paths]
-    if any(each.path.parent.name not in lessons.FOLDERS.values() for each in files):
+    if not all(lessons.filing(each.path) for each in files):
         return ""
     try:
         before = [lessons.parse(each.before.data, each.path) for each in files if each.before]

@@ -10,7 +10,7 @@ from learnctl_daemon.runs.run import Run
 from learnctl_learning.lessons.findings import dropped
 from learnctl_learning.review import propose
 from learnctl_learning.review.propose import Edit
-from learnctl_learning.text import clip, fingerprint, one_line
+from learnctl_learning.text import clip, decode, fingerprint, one_line
 from learnctl_learning.transcripts.highlights import highlights
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
@@ -112,8 +112,8 @@ def _submit(run: Run, changes: Changes, root: Path, edit: Edit) -> None:
 
 
 def _text(path: Path) -> str | None:
-    with suppress(OSError, UnicodeDecodeError):
-        return path.read_text("utf-8-sig") if path.stat().st_size <= FILE_LIMIT else None
+    with suppress(OSError, ValueError):
+        return decode(path.read_bytes()) if path.stat().st_size <= FILE_LIMIT else None
     return None
 
 

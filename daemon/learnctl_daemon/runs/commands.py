@@ -16,7 +16,7 @@ from learnctl_protocol.messages.runs import RunNow, Runs
 from learnctl_protocol.messages.status import Problem
 from learnctl_state.database import to_json
 from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.runs import chunks
+from learnctl_state.runs import chunks, schedule
 
 
 async def run_now(scheduler: Scheduler, core: Core, request: RunNow) -> Runs:
@@ -53,6 +53,14 @@ def problems(backends: Backends, core: Core) -> Iterator[Problem]:
         yield Problem(f"The {backend} backend is paused. {pause.reason}", hint)
     elif unusable := backends.unusable.get(to_json(core.config.settings.model)):
         yield Problem(unusable, "`learnctl doctor` checks the backend.")
+    for last in [] if pause else schedule.stuck(core.store)[:3]:
+        project = core.projects.get(last.project)
+        counted_elsewhere = chunks.count_parked(core.store, last.name, project.id)
+        if backend != "none" and not counted_elsewhere and not core.is_off(project):
+            yield Problem(
+                f"{last.name} for {project.name} keeps failing. {last.detail}",
+                "`learnctl doctor --call` tries the backend, and `learnctl logs` has more.",
+            )
     for name, parked in chunks.parked_by_pass(core.store).items():
         yield Problem(
             f"{name} parked {count(parked, 'chunk')} of turns after three invalid replies.",

@@ -106,6 +106,8 @@ class ModelAccess:
         timeout = getattr(self._settings.limits, f"{tier}_timeout_seconds")
 
         async def attempt(room: int) -> Completion:
+            if mistake := self._core.config_mistake():
+                raise Skip("disabled", mistake.message)
             if self._core.config.settings.exclude != self._settings.exclude or (
                 self._core.config.is_off(self.account.project)
             ):

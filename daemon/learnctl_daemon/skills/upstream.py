@@ -26,6 +26,7 @@ from learnctl_protocol.messages.status import Problem
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.runs import schedule
 from learnctl_state.skills import folders, inventory, overlays, provenance
+from learnctl_state.skills.headers import header
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.listing import entries, names_in
 from learnctl_state.store import Store
@@ -143,9 +144,14 @@ class Upstream:
 def _problems(store: Store, project: Project) -> list[Problem]:
     root = store.folder(project.id)
     added = {path.stem for path in entries(root / "additions")}
-    if not (wanted := {*added, *names_in(root / "provenance")}):
+    if not (wanted := {*added, *provenance.names(root)}):
         return []
-    found = []
+    own_texts = (place.main for place in provenance.places(root) if not place.is_fork())
+    found = [
+        Problem(f"{path} is not used: {fault}.", "Save it as UTF-8, or remove it.")
+        for path in (*entries(root / "additions"), *own_texts)
+        if (fault := header(path).fault)
+    ]
     where = "" if project == GLOBAL else f" in {project.name}"
     for skill in inventory.inventory(store, project, wanted):
         own = skill.scope == project.id

@@ -69,7 +69,7 @@ class Reader:
         """Read one transcript to its end."""
         if not (transcript_file.is_transcript(path) and os.path.isfile(path)):
             return
-        if not self._core.consent.is_given:
+        if not self._core.may_read():
             return
         intake = Intake(self._core, self._listener)
         path, automated = os.path.realpath(path), self._core.config.settings.include_automated
@@ -91,7 +91,7 @@ class Reader:
 
     async def catch_up(self) -> None:
         """Read all that is unread, the newest first."""
-        if not self._core.consent.is_given:
+        if not self._core.may_read():
             return
         while self._progress:  # another task is at it
             await progress.report("Reading transcripts", *self._progress)

@@ -1,12 +1,14 @@
 """A lesson: a fact (what is true) or an instinct (one trigger, one action)."""
 
 import re
+import unicodedata
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from learnctl_learning.inert import inert_line
-from learnctl_learning.redaction import redact
+from learnctl_learning.redaction import REDACTED, redact
 from learnctl_learning.text import clip, fingerprint
 
 LessonKind = Literal["fact", "instinct"]
@@ -19,7 +21,8 @@ Status = Literal[
 RETIRED: tuple[Status, ...] = ("superseded", "archived")
 
 LINE_LIMIT = 400
-_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
+_ID = re.compile(r"[^\W_][\w.-]{0,127}")
+_ID_BYTES = 200  # it names a file
 
 
 class Lesson(Struct, frozen=True, omit_defaults=True):
@@ -60,10 +63,27 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
         trigger = self.trigger.rstrip(" .,:、。：")
         return redact(f"{trigger}: {self.text}" if trigger else self.text)
 
+    def without_secrets(self) -> "Lesson":
+        texts = ("text", "trigger", "key", "domain", "source", "before", "after")
+        extra = tuple((key, _value_of(key, value)) for key, value in self.extra)
+        return replace(self, extra=extra, **{name: redact(getattr(self, name)) for name in texts})
+
     @property
     def fingerprint(self) -> str:
         return fingerprint("lesson", self.trigger, self.text)
 
 
+def _value_of(key: str, value: str) -> str:
+    line = f"{key}: {value}"
+    return value if redact(line) == line else REDACTED
+
+
 def is_valid_id(text: str) -> bool:
-    return bool(_ID.fullmatch(text)) and ".." not in text
+    return bool(_ID.fullmatch(text)) and ".." not in text and len(text.encode()) <= _ID_BYTES
+
+
+def id_from(name: str) -> str:
+    """For a file's name, or its path below its folder, whatever a person called it."""
+    name = unicodedata.normalize("NFC", name)
+    plain = name if is_valid_id(name) else re.sub(r"[\W_]+", "-", name).strip("-")
+    return plain if is_valid_id(plain) else f"lesson-{fingerprint(ascii(name))[:8]}"

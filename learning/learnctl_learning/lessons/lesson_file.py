@@ -12,7 +12,7 @@ from learnctl_learning.lessons.lesson import Lesson, LessonKind, Status, is_vali
 from learnctl_learning.text import clip, decode, fold, one_line
 
 FILE_LIMIT = 256 * 1024
-SUFFIXES = (".md", ".yaml", ".yml")
+SUFFIXES = (".md", ".markdown", ".yaml", ".yml")
 
 _HEADER = re.compile(r"^[ \t]*---[ \t]*\n(.*?)^[ \t]*---[ \t]*$", re.MULTILINE | re.DOTALL)
 _ACTION = re.compile(r"(?:actions?|アクション|行动|操作)\W*", re.IGNORECASE)
@@ -50,7 +50,7 @@ def from_parts(header: Mapping[str, str], body: str, kind: LessonKind) -> Lesson
     name = rest.pop("id", "")
     if not is_valid_id(name):
         raise ValueError(
-            f"{clip(name, 60)!r} is no id: use up to 128 ASCII letters, digits, dots, hyphens and"
+            f"{clip(name, 60)!r} is no id: use up to 128 letters, digits, dots, hyphens and"
             " underscores, with a letter or digit first and no `..`"
         )
     status = rest.pop("status", "").lower() or "active"

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from learnctl_learning.text import decode
+
 MAIN = "SKILL.md"
 _PROSE = (".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc")
 
@@ -28,8 +30,8 @@ class File:
 
     @property
     def utf8(self) -> bool:
-        with suppress(UnicodeDecodeError):
-            self.data.decode()
+        with suppress(ValueError):
+            decode(self.data)
             return True
         return False
 

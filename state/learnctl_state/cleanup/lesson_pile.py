@@ -25,7 +25,8 @@ DECAYED = 0.1
 def why_retire(stored: Stored) -> str:
     """Why it belongs in the archive, if it does and is not there."""
     lesson, standing = stored.lesson, stored.standing
-    if stored.path.parent.parent.name == "archive" or lesson.status == "pending":
+    filed = lessons.filing(stored.path)
+    if (filed and filed.archived) or lesson.status == "pending":
         return ""
     if lesson.status in RETIRED:
         return f"it is marked {lesson.status}"
@@ -77,7 +78,7 @@ class LessonPile:
         self._project = project
 
     def read(self, changes: Changes, lesson_id: str) -> Lesson | None:
-        with suppress(ValueError, OSError):
+        with suppress(OSError):
             return lessons.read(changes, self._project, lesson_id)
         return None
 

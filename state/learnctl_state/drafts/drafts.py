@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from learnctl_learning import frontmatter
+from learnctl_learning import text as texts
 from learnctl_learning.drafts import draft_file
 from learnctl_learning.drafts.draft_file import FILE_LIMIT, Draft, Status
 from learnctl_learning.lessons.lesson import is_valid_id
@@ -68,10 +69,7 @@ def decode(data: bytes) -> str:
     """Raises ValueError with the reason."""
     if len(data) > FILE_LIMIT:
         raise ValueError(f"it is over the limit of {FILE_LIMIT // 1024} KiB")
-    try:
-        return draft_file.cleaned(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise ValueError("it is not saved as UTF-8") from None
+    return draft_file.cleaned(texts.decode(data))
 
 
 def set_status(changes: Changes, project: str, draft_id: str, new: Status) -> None:

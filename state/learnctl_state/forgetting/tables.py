@@ -164,7 +164,7 @@ class Sweep:
     def _cites(self, path: Path, row: Row) -> bool:
         """An id is made of the lesson's words, and other lessons' headers may have held it."""
         project = self._store.project_of(path)
-        if project and self._target.items and path.parent.name in lessons.FOLDERS.values():
+        if project and self._target.items and lessons.filing(path):
             for data in filter(None, (row["before"], row["after"])):
                 with suppress(ValueError):
                     if self._target.cited_by(project, lessons.parse(data, path)):

@@ -8,6 +8,8 @@ from learnctl_protocol.messages.outcomes import Deliveries
 from learnctl_state.database import to_json
 from learnctl_state.store import Store
 
+_BATCH = 2000
+
 Channel = Literal["briefing", "prompt", "failure", "skill"]
 
 
@@ -62,3 +64,20 @@ def announced(store: Store, project: str) -> int:
 
 def announce(store: Store, project: str, operation: int) -> None:
     store.db.put(f"announced {project}", operation)
+
+
+def purge_some(store: Store, before: float) -> bool:
+    """Purge one batch of old ones, and say whether more may be due.
+
+    Those stay that a count rests on: an item's first, and any in a session that was counted for it.
+    """
+    sql = """
+        DELETE FROM deliveries WHERE (session, project, item, channel) IN (
+            SELECT session, project, item, channel FROM deliveries AS d WHERE at < ?1
+            AND EXISTS (
+                SELECT 1 FROM deliveries WHERE (project, item) = (d.project, d.item) AND at < d.at)
+            AND (session, item) NOT IN (
+                SELECT session, item FROM occasions UNION SELECT session, item FROM evidence)
+            LIMIT ?2)
+    """
+    return store.db.run(sql, before, _BATCH).rowcount == _BATCH

@@ -37,7 +37,15 @@ def stage(changes: Changes, settings: Settings, actor: str, project: str, findin
         finding = finding._replace(relation="same")
     new = finding.lesson
     if old and finding.relation == "same":
-        _confirm(changes, settings, actor, home, old, finding)
+        changes.effects.append(Cite(ItemId(home, old.id), finding.evidence))
+        changes.report.append(f"Seen again: {old.line}")
+        # If it gains trust, it takes the wording that was checked: "same" is only the model's word.
+        # What one project said never rewords a global lesson, and takes its place there alone.
+        gains = not finding.doubt and ((new.stated and not old.stated) or old.status != "active")
+        if gains and home == project:
+            _refine(changes, settings, actor, project, old, finding)
+        elif gains:
+            _add(changes, settings, actor, project, finding, replaced=old)
     elif old and finding.relation == "refines" and home == project:
         _refine(changes, settings, actor, project, old, finding)
     elif old and new.kind == "instinct" and not new.stated:
@@ -63,17 +71,6 @@ def _twin(changes: Changes, project: str, finding: Finding) -> Lesson | None:
         if share_a_subject(new, stored.lesson) and not are_opposed(new.key, stored.lesson.key):
             return lessons.read(changes, project, stored.lesson.id)
     return None
-
-
-def _confirm(
-    changes: Changes, settings: Settings, actor: str, project: str, old: Lesson, finding: Finding
-) -> None:
-    changes.effects.append(Cite(ItemId(project, old.id), finding.evidence))
-    changes.report.append(f"Seen again: {old.line}")
-    now_stated = finding.lesson.stated and not old.stated
-    if not finding.doubt and (now_stated or old.status != "active"):
-        # It gains trust, so it takes the wording that was checked: "same" is only the model's word.
-        _refine(changes, settings, actor, project, old, finding)
 
 
 def _refine(

@@ -1,18 +1,21 @@
 """Keeping the index true to the lesson files, whoever changed them, and rating each lesson."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from learnctl_learning.lessons import confidence
 from learnctl_learning.lessons.lesson import Lesson
-from learnctl_learning.lessons.lesson_file import FILE_LIMIT, SUFFIXES
+from learnctl_learning.lessons.lesson_file import FILE_LIMIT
+from learnctl_learning.redaction import redact
 from learnctl_learning.signals import corrections
 from learnctl_state.clock import local_day
 from learnctl_state.database import to_json
 from learnctl_state.lessons import evidence, lessons, recall_index
+from learnctl_state.skills.listing import is_utf8
 from learnctl_state.store import Store
 
+_BACKUPS = ("~", ".bak", ".orig", ".tmp")
 # One sighting per session. The agent doing what it was just told to is no sighting.
 _SIGHTINGS = """
     SELECT against, session, max(at) FROM evidence AS e
@@ -38,14 +41,20 @@ _UPSERT = """
 
 def _on_disk(library: Path) -> dict[str, int]:
     """Each lesson file and when it changed."""
-    found = {}
+    found: dict[str, int] = {}
     for folder in lessons.FOLDERS.values():
         for scope in ("global", "global/archive", "projects/*", "projects/*/archive"):
             for parent in library.glob(f"{scope}/{folder}/"):
-                for entry in os.scandir(parent):
-                    if _is_lesson_name(entry.name) and entry.is_file():
-                        found[entry.path] = entry.stat().st_mtime_ns
+                found.update(_files_in(str(parent)))
     return found
+
+
+def _files_in(folder: str) -> Iterator[tuple[str, int]]:
+    for entry in filter(lambda entry: _is_meant(entry.name), os.scandir(folder)):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _files_in(entry.path)
+        elif entry.is_file():
+            yield entry.path, entry.stat().st_mtime_ns
 
 
 def outdated(store: Store) -> list[str]:
@@ -76,12 +85,7 @@ def refresh(store: Store, paths: Iterable[Path]) -> None:
     with store.db.transaction():
         for path in paths:
             project = store.project_of(path)
-            if project is None or not _is_lesson_name(path.name):
-                continue
-            home = store.folder(project)
-            if path.parent.parent not in (home, home / "archive"):
-                continue
-            if path.parent.name in lessons.FOLDERS.values():
+            if project and _is_lesson_file(store, project, path):
                 if project not in weeks:
                     weeks[project] = _active_weeks(store, project)
                 _index(store, project, path, weeks[project])
@@ -115,11 +119,12 @@ def _index(store: Store, project: str, path: Path, weeks: list[int]) -> None:
         found = path.stat()
         if found.st_size > FILE_LIMIT:
             raise ValueError(f"it is over the limit of {FILE_LIMIT // 1024} KiB")
-        lesson = lessons.parse(path.read_bytes(), path)
+        lesson = lessons.parse(path.read_bytes(), path).without_secrets()
+        _refuse_namesake(store, project, path, lesson.id)
     except (OSError, ValueError) as error:
         store.db.run("DELETE FROM lessons WHERE path = ?", str(path))
         if not isinstance(error, FileNotFoundError):
-            store.db.run("INSERT INTO unreadable VALUES (?, ?)", str(path), str(error))
+            store.db.run("INSERT INTO unreadable VALUES (?, ?)", str(path), redact(str(error)))
         return
     standing = _standing(store, project, lesson, weeks, min(found.st_mtime, store.clock()))
     before = store.db.value("SELECT lesson FROM lessons WHERE path = ?", str(path))
@@ -174,5 +179,20 @@ def _active_weeks(store: Store, project: str) -> list[int]:
     return [week for (week,) in store.db.connection.execute(sql, {"project": project})]
 
 
-def _is_lesson_name(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES) and not name.startswith(".")
+def _is_lesson_file(store: Store, project: str, path: Path) -> bool:
+    parts = path.relative_to(store.folder(project)).parts
+    top, *below = (parts[1:] if parts[:1] == ("archive",) else parts) or ("",)
+    return top in lessons.FOLDERS.values() and bool(below) and all(map(_is_meant, below))
+
+
+def _is_meant(name: str) -> bool:
+    """Not what an editor or a file manager leaves behind."""
+    return is_utf8(name) and not name.startswith((".", "#")) and not name.endswith(_BACKUPS)
+
+
+def _refuse_namesake(store: Store, project: str, path: Path, lesson_id: str) -> None:
+    """Two names can come to one id, and a change to that lesson would remove the other file."""
+    for other in lessons.paths_of(store, project, lesson_id):
+        alike = other != path and other.is_file() and lessons.filing(other) == lessons.filing(path)
+        if alike and not other.samefile(path) and path.name != f"{lesson_id}.md":
+            raise ValueError(f"its name gives the id {lesson_id}, which {other.name} has")

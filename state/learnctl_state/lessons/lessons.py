@@ -4,7 +4,10 @@ The files are the truth. Queries read the index that `lesson_index` keeps of the
 """
 
 import difflib
+import os
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +17,8 @@ from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import lesson_file
 from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.lessons.confidence import THRESHOLD, Standing
-from learnctl_learning.lessons.lesson import RETIRED, Lesson, LessonKind, is_valid_id
+from learnctl_learning.lessons.lesson import RETIRED, Lesson, LessonKind, id_from, is_valid_id
+from learnctl_learning.redaction import REDACTED
 from learnctl_protocol.errors import Refusal
 from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.history.changes import Changes
@@ -22,6 +26,7 @@ from learnctl_state.history.operations import USER
 from learnctl_state.store import Store
 
 FOLDERS: dict[LessonKind, str] = {"fact": "facts", "instinct": "instincts"}
+_FILED = re.compile(r"/(?:global|projects/[^/]+)/(archive/)?(facts|instincts)/(.+)", re.DOTALL)
 UNHIDDEN = """(lessons.project = ?1 OR NOT EXISTS (
     SELECT 1 FROM lessons AS own
     WHERE own.project = ?1 AND own.id = lessons.id AND own.status IN ('active', 'superseded')))"""
@@ -32,6 +37,12 @@ _EVOLVABLE = (
     f"project IN (?1, 'global') AND kind = 'instinct' AND delivered AND {UNHIDDEN} AND"
     f" (json_extract(lesson, '$.stated') OR json_extract(standing, '$.confidence') >= {THRESHOLD})"
 )
+
+
+class Filing(NamedTuple):
+    kind: LessonKind
+    id: str
+    archived: bool
 
 
 class Stored(NamedTuple):
@@ -52,7 +63,7 @@ def select(store: Store, where: str, *params: object) -> list[Stored]:
     return [
         Stored(
             project,
-            msgspec.json.decode(lesson, type=Lesson),
+            _whole(lesson, Path(path)),
             msgspec.json.decode(standing, type=Standing),
             Path(path),
         )
@@ -198,10 +209,14 @@ def free_id(changes: Changes, project: str, wanted: str) -> str:
 
 
 def read(changes: Changes, project: str, lesson_id: str) -> Lesson | None:
-    """A lesson as its file stands with these changes. Use it to change one: the index may lag."""
+    """A lesson as its file stands with these changes. Use it to change one: the index may lag.
+
+    A file that cannot be read holds none. `status` names it, and `free_id` keeps it from harm.
+    """
     for path in paths_of(changes.store, project, lesson_id):
         if (data := changes.read(path)) is not None:
-            return parse(data, path)
+            with suppress(ValueError):
+                return parse(data, path)
     return None
 
 
@@ -225,8 +240,13 @@ def stage(changes: Changes, project: str, lesson: Lesson) -> None:
         raise Refusal(f"{lesson.id!r} cannot be a lesson's id.")
     archive = "archive" if lesson.status in RETIRED else ""
     target = changes.store.folder(project) / archive / FOLDERS[lesson.kind] / f"{lesson.id}.md"
-    for path in paths_of(changes.store, project, lesson.id):
-        if path != target and changes.state(path):
+    present = [path for path in paths_of(changes.store, project, lesson.id) if changes.state(path)]
+    for path in present:
+        if path.suffix.lower() not in (".yaml", ".yml") and filing(path) == filing(target):
+            target = path  # it keeps the name that a person gave it
+            break
+    for path in present:
+        if path != target:
             changes.remove(path)
     changes.write(target, lesson_file.render(lesson))
 
@@ -242,10 +262,28 @@ def paths_of(store: Store, project: str, lesson_id: str) -> list[Path]:
     return list(dict.fromkeys([*usual, *map(Path, store.db.column(sql, project, lesson_id))]))
 
 
+def filing(path: Path) -> Filing | None:
+    """What its place says of a file in `facts/` or `instincts/`, at any depth."""
+    found = _FILED.search(str(path))
+    if found is None:
+        return None
+    kind: LessonKind = "fact" if found[2] == FOLDERS["fact"] else "instinct"
+    return Filing(kind, id_from(os.path.splitext(found[3])[0]), archived=bool(found[1]))
+
+
 def parse(data: bytes, path: Path) -> Lesson:
     """Raises ValueError. Moving a file into the archive by hand archives the lesson."""
-    kind: LessonKind = "fact" if path.parent.name == FOLDERS["fact"] else "instinct"
-    lesson = lesson_file.parse(data, kind, path.stem)
-    if path.parent.parent.name == "archive" and lesson.status not in RETIRED:
+    if (filed := filing(path)) is None or path.suffix.lower() not in lesson_file.SUFFIXES:
+        raise ValueError("its name does not end in .md")
+    lesson = lesson_file.parse(data, filed.kind, filed.id)
+    if filed.archived and lesson.status not in RETIRED:
         return msgspec.structs.replace(lesson, status="archived")
     return lesson
+
+
+def _whole(indexed: str, path: Path) -> Lesson:
+    """The index leaves out a secret that was typed into the file."""
+    if REDACTED in indexed:
+        with suppress(OSError, ValueError):
+            return parse(path.read_bytes(), path)
+    return msgspec.json.decode(indexed, type=Lesson)

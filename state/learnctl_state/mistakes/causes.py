@@ -10,6 +10,7 @@ from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.redaction import redact
 from learnctl_protocol.messages.signals import CauseView
 from learnctl_protocol.paths import Paths
+from learnctl_state.files import read_text
 from learnctl_state.hosts.claude_code import instructions
 from learnctl_state.projects.resolver import Project
 from learnctl_state.skills import originals
@@ -41,9 +42,9 @@ def find(paths: Paths, project: Project, mistakes: Sequence[Mistake]) -> dict[st
     live = [each for each in mistakes if each.state in ("known", "waiting")]
     for source in _sources(paths, project) if live else ():
         text = ""
-        with suppress(OSError, UnicodeDecodeError):
+        with suppress(OSError):
             if source.path.stat().st_size <= _FILE_LIMIT:
-                text = source.path.read_text("utf-8-sig")
+                text = read_text(source.path)
         for mistake in live:
             # Elsewhere, what holds only in this project may be just right.
             if source.own or mistake.project != project.id or _ran(mistake, source.skill):

@@ -43,7 +43,10 @@ class Identity(NamedTuple):
 
 def identify(db: Database, place: Place) -> Identity:
     sql = "SELECT rowid, project, root, remote, born, landed, inode, rival FROM checkouts"
-    known = [Known(*row) for row in db.run(sql)]
+    as_it_was = (place.root, place.remote, place.born, place.landed, place.inode)
+    unchanged = f"{sql} WHERE (root, remote, born, landed, inode) = (?, ?, ?, ?, ?)"
+    rows = db.run(unchanged, *as_it_was).fetchall() or db.run(sql)  # every hook comes by here
+    known = [Known(*row) for row in rows]
     was = _as_last_seen(known, place)
     if was and was.remote == place.remote:
         return Identity(was.project, was, was.rival)

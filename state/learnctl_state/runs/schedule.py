@@ -34,6 +34,12 @@ def last_attempt(store: Store, name: str, project: str) -> Attempt | None:
     return store.db.one(Attempt, sql, name, project)
 
 
+def stuck(store: Store) -> list[Attempt]:
+    """The passes that keep failing, the latest first."""
+    sql = "SELECT * FROM schedule WHERE failures >= 3 AND outcome = 'failed' ORDER BY at DESC"
+    return store.db.rows(Attempt, sql)
+
+
 def follow_clock(store: Store) -> None:
     """If the clock was set back, waits run from now, and not from a time that may be years off."""
     store.db.run(

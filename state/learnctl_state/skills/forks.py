@@ -53,6 +53,8 @@ def fork(changes: Changes, skill: Skill) -> None:
             f"{skill.place.command('archive')} puts it away.",
         )
     files = folders.read(skill.original.path)
+    if MAIN in files and files[MAIN].binary:
+        raise Refusal(f"{skill.original.main} is not saved as UTF-8.", "Save it as UTF-8 first.")
     stage(changes, skill, files, files)
 
 
@@ -149,7 +151,7 @@ def repair(changes: Changes, skill: Skill, earlier: str) -> list[str]:
 
 
 def _writable(changes: Changes, skill: Skill) -> None:
-    if skill.state in ("quarantined", "orphaned", "archived"):
+    if skill.state in ("quarantined", "orphaned", "archived", "unreadable"):
         raise Refusal(f"{skill.name} is {skill.state}.", f"See {skill.place.command('show')}.")
     fork(changes, skill)
 

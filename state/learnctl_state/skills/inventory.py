@@ -9,6 +9,7 @@ them. Nothing here touches the database, so it can run in a thread.
 | quarantined | Its fork fails the gate and is not pinned   | the original          |
 | orphaned    | Its fork's original is gone                 | nothing               |
 | disabled    | Claude Code's settings switch it off        | nothing               |
+| unreadable  | It is the library's own, and not UTF-8      | nothing               |
 | hidden      | Another of that name takes precedence       | the other             |
 | active      | None of these                               | it, with any fork     |
 """
@@ -31,7 +32,7 @@ from learnctl_state.skills.originals import Origin, Original, host, originals
 from learnctl_state.skills.provenance import Place, Record, places
 from learnctl_state.store import Store
 
-State = Literal["active", "quarantined", "orphaned", "disabled", "hidden", "archived"]
+State = Literal["active", "quarantined", "orphaned", "disabled", "hidden", "archived", "unreadable"]
 Owner = Literal["user", "plugin", "admin", "learnctl"]
 
 _OWNERS: dict[Origin, Owner] = {"plugin": "plugin", "managed": "admin", "learned": "learnctl"}
@@ -126,6 +127,7 @@ def inventory(store: Store, project: Project, wanted: Wanted = None) -> list[Ski
     for (scope, name), place in held.items():
         skill = _own(scope, place)
         switched_off = name in off and skill.kind != "agent" and not skill.forked
+        switched_off &= skill.state == "active"
         found.append(
             replace(skill, state="disabled", reason=_SWITCHED_OFF) if switched_off else skill
         )
@@ -184,7 +186,8 @@ def _own(scope: str, place: Place) -> Skill:
     origin: Origin = "library" if record.learned_at is None else "learned"
     skill = Skill(place.name, place.kind, origin, scope, place, record)
     if not place.is_fork():
-        return skill
+        fault = header(place.main).fault
+        return replace(skill, state="unreadable", reason=fault) if fault else skill
     origin = record.fork.origin if record.fork else origin
     return _gated(replace(skill, origin=origin, state="orphaned", reason="its original is gone"))
 

@@ -6,16 +6,15 @@ from learnctl_learning import frontmatter
 from learnctl_learning.skills import relocation
 from learnctl_learning.skills.files import MAIN, File, fingerprints
 from learnctl_protocol.errors import Refusal
-from learnctl_state.files import read_text
+from learnctl_state.files import read_text, text_fault
 from learnctl_state.skills import folders
 from learnctl_state.skills.inventory import Skill
 
 
 def of(skill: Skill) -> Iterator[str]:
-    text = read_text(skill.loaded)
-    if "\ufffd" in text:
+    if text_fault(skill.loaded):
         yield f"{skill.loaded} has text that is not UTF-8, which the agent gets garbled."
-    elif frontmatter.split(text).broken:
+    elif frontmatter.split(read_text(skill.loaded)).broken:
         yield f"The frontmatter of {skill.loaded} is not valid YAML, so none of it counts."
     fork = skill.record.fork
     if not (fork and skill.original and skill.state == "active"):

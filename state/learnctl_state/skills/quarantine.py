@@ -9,6 +9,8 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.skills import folders, provenance
 from learnctl_state.skills.provenance import Fork, Place, Record
 
+_NOT_TEXT = f"{MAIN} is no longer saved as UTF-8, which is what Claude Code reads"
+
 
 class Verdict(NamedTuple):
     record: Record
@@ -30,7 +32,7 @@ def judge(place: Place) -> Verdict:
     except OSError as error:
         reason = f"cannot read {error.filename}: {error.strerror}"
         return Verdict(record, reason, "Check its owner and permissions.")
-    waived = record.pinned and place.main.is_file()
+    waived = record.pinned and place.main.is_file() and lost.get(MAIN) != _NOT_TEXT
     return Verdict(record, "" if waived else "; ".join(lost.values()))
 
 
@@ -43,6 +45,6 @@ def losses(place: Place, fork: Fork) -> dict[str, str]:
     intact = fork.copy.get(MAIN, "").endswith(hashlib.sha256(data[:size]).hexdigest())
     headings = [] if intact else fork.headings
     lost = gate.losses(fork.sizes, headings, sizes, data.decode(errors="replace"))
-    if not File(data).utf8 and File((place.base / MAIN).read_bytes()).utf8:
-        lost[MAIN] = f"{MAIN} is no longer saved as UTF-8, which is what Claude Code reads"
+    if File(data).binary or (not File(data).utf8 and File((place.base / MAIN).read_bytes()).utf8):
+        lost[MAIN] = _NOT_TEXT
     return lost
