@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from learnctl_daemon.core import Core
-from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.messages.status import Problem

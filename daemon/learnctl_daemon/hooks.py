@@ -9,12 +9,7 @@ from learnctl_daemon.feature import Hook
 from learnctl_daemon.logs import log
 from learnctl_daemon.switches import Switches
 from learnctl_daemon.transcripts.reader import Reader
-from learnctl_learning.hosts.claude_code.hooks import (
-    HookAnswer,
-    HookEvent,
-    read_event,
-    write_answer,
-)
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_protocol.wire import LOOK_FIRST
 from learnctl_state.projects.resolver import GLOBAL, Undecided, folder_of
 from learnctl_state.transcripts import turns
@@ -37,12 +32,12 @@ class Hooks:
         """Whatever goes wrong, the session gets silence and goes on."""
         began = time.monotonic()
         try:
-            event = read_event(payload, entrypoint)
+            event = self._core.store.host.read_event(payload, entrypoint)
         except ValueError as error:
             log.warning("hook.malformed", error=str(error))
             return b""
         if event.name == "Doctor":  # `learnctl doctor` checks that a hook's answer comes back
-            return write_answer(event, HookAnswer(notices=[event.session]))
+            return self._core.store.host.write_answer(event, HookAnswer(notices=[event.session]))
         core, answer = self._core, HookAnswer()
         hooks = self._hooks_for(event.name)
         with core.guard("hook.failed", hook=event.name):
@@ -69,7 +64,7 @@ class Hooks:
         if hooks:
             times = self.seconds.setdefault(event.name, deque(maxlen=_TIMED))
             times.append(time.monotonic() - began)
-        return write_answer(event, answer)
+        return self._core.store.host.write_answer(event, answer)
 
     def _forget_vouch(self, event: HookEvent) -> None:
         if (vouched := self._core.projects.vouched) and not self._was_asked(event):
@@ -80,7 +75,7 @@ class Hooks:
             self._asked.add((event.session, event.cwd))
             return LOOK_FIRST
         notices = [f"{why.message} {why.hint}"] if event.name == "SessionStart" else []
-        return write_answer(event, HookAnswer(notices=notices))
+        return self._core.store.host.write_answer(event, HookAnswer(notices=notices))
 
     def _was_asked(self, event: HookEvent) -> bool:
         return (event.session, event.cwd) in self._asked

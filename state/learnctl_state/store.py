@@ -10,6 +10,7 @@ from learnctl_state import moved
 from learnctl_state.clock import Clock
 from learnctl_state.database import Database, is_corruption
 from learnctl_state.files import LINK, FileState, write_state
+from learnctl_state.hosts.choice import host_at
 from learnctl_state.ruled_out import RuledOut
 
 # What cannot be rebuilt from the library and the transcripts, and is worth trying to rescue.
@@ -26,6 +27,7 @@ class Store:
         self._plain_library = plain = paths.plain_library
         if plain.resolve() != self.library:
             write_state(plain, FileState(bytes(self.library), LINK))
+        self.host = host_at(paths)
         self.ruled_out = RuledOut(paths.ruled_out)
         self.db = _open(paths.database) or self._rebuild()
         moved.follow(self.db, self.library)

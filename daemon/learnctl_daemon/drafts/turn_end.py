@@ -9,7 +9,7 @@ from learnctl_daemon.logs import log
 from learnctl_daemon.review import upkeep
 from learnctl_daemon.transcripts.reader import Reader
 from learnctl_learning.drafts import reflect
-from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_state.clock import local_day
 from learnctl_state.drafts import learnings_folder, reflections
 from learnctl_state.projects.resolver import Project

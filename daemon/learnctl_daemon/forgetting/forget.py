@@ -24,7 +24,6 @@ from learnctl_protocol.messages.forget import Forget, Forgotten
 from learnctl_state.forgetting import copies, files, tables
 from learnctl_state.forgetting import target as targets
 from learnctl_state.forgetting.target import Target
-from learnctl_state.hosts.claude_code import instructions
 from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.skills import inventory
 
@@ -112,9 +111,8 @@ async def _outside(core: Core, target: Target) -> tuple[list[str], set[str]]:
     projects = core.projects.all()
 
     def look() -> list[str]:
-        known = instructions.personal(paths.claude)
-        for project in (project for project in projects if project.root):
-            known += instructions.of_project(paths.claude, Path(project.root))
+        roots = [None, *(Path(project.root) for project in projects if project.root)]
+        known = [file for root in roots for file in core.store.host.instructions(root)]
         skills = (s for p in (GLOBAL, *projects) for s in inventory.inventory(core.store, p))
         originals = [skill.original.main for skill in skills if skill.original]
         found = [*theirs, *(file.path for file in known), *originals]

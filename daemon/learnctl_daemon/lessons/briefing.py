@@ -5,7 +5,7 @@ from functools import partial
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
-from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.inert import visible
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Briefing, compose

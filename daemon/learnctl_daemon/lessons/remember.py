@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
-from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import remembering
 from learnctl_learning.lessons.briefing import wrap

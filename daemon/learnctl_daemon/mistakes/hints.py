@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
-from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent, rule_for
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Item, wrap
 from learnctl_learning.mistakes import hints
 from learnctl_learning.mistakes.attempts import attempt
 from learnctl_learning.mistakes.failures import failure
 from learnctl_learning.mistakes.mistake import Mistake
-from learnctl_state.hosts.claude_code import filters
 from learnctl_state.lessons import deliveries, lesson_index
 from learnctl_state.mistakes import disk, fixes, stumbles
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -52,12 +51,12 @@ def briefing(core: Core, project: Project, cwd: str) -> Iterator[Item]:
 
 async def watch_pipes(core: Core) -> None:
     """Have Claude Code report the commands whose failure it has taken for a success."""
-    rules = []
+    watched = []
     for project in map(core.projects.get, stumbles.projects_with_hidden(core.store)):
         found = fixes.of(core.store, core.settings(project), project.id)
-        rules += [rule_for(each.shown.subject) for each in found if _is_watched(core, each)]
+        watched += [each.shown.subject for each in found if _is_watched(core, each)]
         await core.give_way()
-    filters.set_rules(core.paths.claude, "PostToolUse", filter(None, rules))
+    core.store.host.watch_commands(watched)
 
 
 async def session_ended(core: Core, project: Project, event: HookEvent, _: HookAnswer) -> None:

@@ -16,7 +16,6 @@ from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
 from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.history.changes import Changes
-from learnctl_state.hosts.claude_code import instructions
 from learnctl_state.review import proposals, submission
 from learnctl_state.review.intents import EditInstructions, PlaceNote
 from learnctl_state.review.suggestion import Suggestion
@@ -33,13 +32,13 @@ _INSTRUCTING = (EditInstructions, PlaceNote, PromoteDraft)
 
 async def work(run: Run) -> None:
     await run.model.backend()
-    root, claude = Path(run.project.root), run.core.paths.claude
+    root, host = Path(run.project.root), run.store.host
     steps, shown = await _read(run)
-    editable = {str(instructions.main_file(root).relative_to(root)): ""}
+    editable = {str(host.main_file(root).relative_to(root)): ""}
     read_only = {}
-    for file in [*instructions.of_project(claude, root), *instructions.personal(claude)]:
+    for file in [*host.instructions(root), *host.instructions(None)]:
         text = _text(file.path) if file.in_force and file.kind != "memory_topic" else None
-        own = file.path.is_relative_to(root) and not file.path.is_relative_to(claude)
+        own = file.path.is_relative_to(root) and not file.path.is_relative_to(host.home(None))
         if text is not None and own and file.kind != "memory_index":
             editable[str(file.path.relative_to(root))] = text
         elif text:

@@ -9,7 +9,7 @@ from anyio.to_thread import run_sync
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
-from learnctl_learning.hosts.claude_code.hooks import HookAnswer, HookEvent
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
 from learnctl_state.config import Config
 from learnctl_state.lessons import deliveries

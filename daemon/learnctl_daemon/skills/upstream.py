@@ -179,8 +179,7 @@ def _watched(core: Core, forks: Sequence[Skill]) -> list[Path]:
     paths = {Path(skill.record.fork.source) for skill in forks if skill.record.fork}
     paths |= {skill.original.path for skill in forks if skill.original}
     if any(skill.origin == "plugin" for skill in forks):
-        names = ("settings.json", "plugins/installed_plugins.json")
-        paths |= {core.paths.claude / name for name in names}
+        paths.update(core.store.host.plugin_records())
     return sorted(paths)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from learnctl_learning.frontmatter import lines, split
-from learnctl_learning.hosts.claude_code.hooks import CONTEXT_LIMIT
+from learnctl_learning.hosts.events import CONTEXT_LIMIT
 from learnctl_learning.lessons.briefing import wrap
 from learnctl_learning.markdown import sections
 from learnctl_learning.skills.relocation import SKILL_DIR

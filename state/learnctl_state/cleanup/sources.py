@@ -15,8 +15,7 @@ from learnctl_learning.skills.files import is_prose
 from learnctl_protocol.errors import Refusal
 from learnctl_state.cleanup import texts
 from learnctl_state.history.changes import Changes
-from learnctl_state.hosts.claude_code import instructions
-from learnctl_state.hosts.claude_code.instructions import InstructionFile
+from learnctl_state.hosts.host import Host, InstructionFile
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.store import Store
 
@@ -35,15 +34,15 @@ def documents(
     store: Store, project: Project, patterns: Sequence[str], since: str
 ) -> tuple[list[Document], list[str]]:
     """And why others are left alone. Notes dated before `since` are closed. It uses no database."""
-    claude, root = store.paths.claude, Path(project.root) if project != GLOBAL else None
-    files = instructions.of_project(claude, root) if root else instructions.personal(claude)
+    host, root = store.host, Path(project.root) if project != GLOBAL else None
+    files = host.instructions(root)
     ignored = _ignored(root, [file.path for file in files if file.shared]) if root else set()
     known = {f.path: f._replace(shared=f.shared and f.path not in ignored) for f in files}
     changes = Changes(store)
     notes: list[str] = []
     found: dict[str, Document] = {}
     for path in [*known, *_matches(root, patterns, notes)]:
-        name, real, file = _name(path, root, claude), os.path.realpath(path), known.get(path)
+        name, real, file = _name(path, root, host), os.path.realpath(path), known.get(path)
         day = "" if file and file.kind != "memory_topic" else "".join(dates.days(path.name)[:1])
         if real in found or (day and day < since):
             continue
@@ -105,8 +104,8 @@ def _matches(root: Path | None, patterns: Sequence[str], notes: list[str]) -> It
             notes.append(f"tidy.paths: {pattern} matches nothing.")
 
 
-def _name(path: Path, root: Path | None, claude: Path) -> str:
-    if root and path.is_relative_to(memory := instructions.memory_folder(claude, root)):
+def _name(path: Path, root: Path | None, host: Host) -> str:
+    if root and path.is_relative_to(memory := host.memory(root).folder):
         return f"memory/{path.relative_to(memory)}"
     if root and path.is_relative_to(root):
         return str(path.relative_to(root))

@@ -17,7 +17,7 @@ from typing import Any
 import msgspec
 
 from learnctl_learning.forgetting.words import GONE
-from learnctl_learning.hosts.claude_code.parser import Carry
+from learnctl_learning.hosts.lines import Carry
 from learnctl_state.database import to_json
 from learnctl_state.forgetting.target import Target
 from learnctl_state.history import rows, snapshots

@@ -13,7 +13,6 @@ Rules that this module keeps:
 import os
 import stat
 from collections.abc import Iterable
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +21,6 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.files import LINK, FileState, read_state
 from learnctl_state.history.effects import Effect
 from learnctl_state.projects.projects import Projects
-from learnctl_state.skills import originals
 from learnctl_state.store import Store
 
 
@@ -142,12 +140,12 @@ class Changes:
     def _is_original(self, path: Path) -> bool:
         if self._originals is None:
             projects = Projects(self.store).all()
-            self._originals = originals.real_paths(
-                self.store.paths.claude, projects, self.store.library
-            )
+            self._originals = self.store.host.real_originals(projects)
         real = path.resolve()
         linked_in = not self._originals.isdisjoint([real, *real.parents])
-        return linked_in or _looks_original(path.absolute()) or _looks_original(real)
+        return linked_in or any(
+            _looks_original(self.store, each) for each in (path.absolute(), real)
+        )
 
     def _key(self, path: Path) -> Path:
         located = _located(path)
@@ -159,9 +157,11 @@ def _located(path: Path) -> Path:
     return path.resolve() if path.name == ".." else path.parent.resolve() / path.name
 
 
-def _looks_original(path: Path) -> bool:
-    folders = [parent.name for parent in path.parents]
-    in_commands = ("commands", ".claude") in pairwise(folders)
+def _looks_original(store: Store, path: Path) -> bool:
+    """For those of a checkout that is no known project's main one."""
+    in_commands = any(
+        path.is_relative_to(store.host.home(top) / "commands") for top in path.parents
+    )
     in_skill = any(
         (parent / "SKILL.md").exists() and parent.parent.name == "skills" for parent in path.parents
     )

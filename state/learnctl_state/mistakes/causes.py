@@ -11,9 +11,8 @@ from learnctl_learning.redaction import redact
 from learnctl_protocol.messages.signals import CauseView
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import read_text
-from learnctl_state.hosts.claude_code import instructions
+from learnctl_state.hosts.choice import host_at
 from learnctl_state.projects.resolver import Project
-from learnctl_state.skills import originals
 
 _FILE_LIMIT = 2**20
 _PER_MISTAKE = 5
@@ -58,10 +57,11 @@ def _ran(mistake: Mistake, skill: str) -> bool:
 
 
 def _sources(paths: Paths, project: Project) -> Iterator[Source]:
+    host = host_at(paths)
     if project.root:
-        for file in instructions.of_project(paths.claude, Path(project.root)):
+        for file in host.instructions(Path(project.root)):
             if file.in_force and file.kind in ("main", "rule"):
                 yield Source(file.path, "", own=True)
-    yield from (Source(file.path, "", own=False) for file in instructions.personal(paths.claude))
-    for skill in originals.originals(originals.host(paths.claude, project), paths.library):
+    yield from (Source(file.path, "", own=False) for file in host.instructions(None))
+    for skill in host.originals(project):
         yield Source(skill.main, skill.name, own=skill.origin == "project")

@@ -39,7 +39,7 @@ def of(store: Store, settings: Settings, project: str, *, top: str = "") -> list
         now=store.clock(),
         worked=cache(partial(stumbles.worked, store, project)),
         disk=cache(partial(disk.entry, top)),
-        has_skill=partial(disk.has_skill, store.paths.claude, top),
+        has_skill=partial(disk.has_skill, store.host, top),
         ruled_out=partial(store.ruled_out.has, "item"),
         approved=cache(partial(_approved, store, project)),
         strict=settings.autonomy == "strict",

@@ -17,8 +17,6 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.clock import local_day
 from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
-from learnctl_state.hosts.claude_code import instructions
-from learnctl_state.hosts.claude_code.instructions import INDEX, INDEX_CHARACTERS, INDEX_LINES
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.projects.projects import Projects
@@ -97,8 +95,9 @@ def _memory(changes: Changes, project: Project, note: Note) -> None:
 def _auto_memory(changes: Changes, project: Project, note: Note) -> None:
     if project == GLOBAL:
         raise Refusal("Auto memory belongs to one project, and this is global.", _ANOTHER)
-    folder = instructions.memory_folder(changes.store.paths.claude, _root(project))
-    index = open_text(changes, folder / INDEX)
+    memory = changes.store.host.memory(_root(project))
+    folder = memory.folder
+    index = open_text(changes, memory.index_file)
     body = f"\n{inert(note.text)}\n"
     if any(f"({path.name})" in index for path in _copies(folder, note.name, body)):
         return
@@ -107,25 +106,24 @@ def _auto_memory(changes: Changes, project: Project, note: Note) -> None:
     end = frontmatter.newline(index)
     index += end if index and not index.endswith("\n") else ""
     index += inert_line(f"- [{title}]({topic.name}) — {hook}") + end
-    if len(frontmatter.lines(index)) > INDEX_LINES or utf16_length(index) > INDEX_CHARACTERS:
+    if len(frontmatter.lines(index)) > memory.lines or utf16_length(index) > memory.characters:
         raise Refusal(
-            f"{folder / INDEX} is full: Claude Code loads only its first {INDEX_LINES} lines, "
-            f"or {INDEX_CHARACTERS:,} characters.",
+            f"{memory.index_file} is full: Claude Code loads only its first {memory.lines} lines, "
+            f"or {memory.characters:,} characters.",
             "Shorten it, or pick another target.",
         )
     header = {"name": topic.stem, "description": inert_line(hook), "metadata": {"type": "feedback"}}
     changes.write(topic, frontmatter.compose(header, body))
-    changes.write(folder / INDEX, index)
+    changes.write(memory.index_file, index)
 
 
 def _main_file(changes: Changes, project: Project, note: Note) -> None:
-    personal = changes.store.paths.claude / "CLAUDE.md"
-    path = personal if project == GLOBAL else instructions.main_file(_root(project))
+    path = changes.store.host.main_file(None if project == GLOBAL else _root(project))
     changes.write(path, instruction_edits.add(open_text(changes, path), note.text))
 
 
 def _rule(changes: Changes, project: Project, note: Note) -> None:
-    folder = changes.store.paths.claude if project == GLOBAL else _root(project) / ".claude"
+    folder = changes.store.host.home(None if project == GLOBAL else _root(project))
     rule = instruction_edits.item(note.text)
     if not _copies(folder / "rules", note.name, rule):
         changes.write(_free(changes, folder / "rules", note.name), rule)

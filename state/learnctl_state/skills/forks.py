@@ -196,7 +196,7 @@ def _move(original: Original, target: Path, shadow: bool) -> relocation.Move:
         spellings += [f"{start}/{source.relative_to(home)}" for start in ("~", "$HOME", "${HOME}")]
     if original.origin == "project":
         starts = ("", "./", "$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/")
-        spellings += [f"{start}.claude/skills/{source.name}" for start in starts]
+        spellings += [f"{start}{Path(*source.parts[-3:])}" for start in starts]
     if plugin:
         for name, value in (
             ("CLAUDE_PLUGIN_ROOT", plugin.root),

@@ -28,7 +28,7 @@ from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.skills import provenance, quarantine
 from learnctl_state.skills.headers import header
 from learnctl_state.skills.listing import Wanted, entries
-from learnctl_state.skills.originals import Origin, Original, host, originals
+from learnctl_state.skills.originals import Origin, Original
 from learnctl_state.skills.provenance import Place, Record, places
 from learnctl_state.store import Store
 
@@ -111,9 +111,8 @@ def inventory(store: Store, project: Project, wanted: Wanted = None) -> list[Ski
     """By name. Of several with one name at most one is active, and it comes first."""
     roots = {scope: store.folder(scope) for scope in (GLOBAL.id, project.id)}
     held = {(scope, p.name): p for scope, root in roots.items() for p in places(root, wanted)}
-    here = host(store.paths.claude, project)
-    found, off = [], here.switched_off
-    for original in originals(here, store.library, wanted):
+    found, off = [], store.host.switched_off(project)
+    for original in store.host.originals(project, wanted):
         name, plugin = original.name, original.plugin
         scope = project.id if original.origin == "project" else GLOBAL.id
         place = Place(roots[scope], name)

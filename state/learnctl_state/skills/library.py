@@ -16,7 +16,6 @@ from learnctl_state.projects.projects import Projects
 from learnctl_state.skills import folders, forks, provenance
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.listing import commands_in, entries, is_ours
-from learnctl_state.skills.originals import host, originals
 from learnctl_state.skills.provenance import Place, Record, places
 
 
@@ -28,9 +27,9 @@ def free_name(changes: Changes, project: str, wanted: str) -> str:
         known.get("global"),
         *(known.all() if project == "global" else [known.get(project)]),
     ]:
-        here = host(store.paths.claude, each)
-        agents = (found for _, home in here.homes for found in commands_in(home / "agents"))
-        taken |= {fold(found.name) for found in originals(here, store.library)}
+        homes = store.host.homes(each)
+        agents = (found for home in homes for found in commands_in(home / "agents"))
+        taken |= {fold(found.name) for found in store.host.originals(each)}
         taken |= {fold(name) for name, path in agents if not is_ours(path, store.library)}
         taken |= {fold(place.name) for place in places(store.folder(each.id))}
     stem = authoring.valid_name(wanted)

@@ -20,11 +20,12 @@ from msgspec import Struct
 from learnctl_protocol.paths import Paths
 from learnctl_state.config import Config
 from learnctl_state.files import FileState, read_state, write_state
+from learnctl_state.hosts.choice import host_at
+from learnctl_state.projects.main_checkout import main_checkout
 from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of, repository_around
 from learnctl_state.skills import provenance
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.listing import entries, is_ours
-from learnctl_state.skills.originals import main_checkout
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
 
@@ -57,17 +58,17 @@ def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -
 
     What a project refuses bears on the personal folder, so `global` is best updated last.
     """
-    known = _sites(paths)
+    known, home = _sites(paths), host_at(paths).home
     refused = {
         name for site in known.values() if site.project != project.id for name in site.refused
     }
     targets = _wanted(skills, refused, personal=project == GLOBAL)
     if project == GLOBAL:
-        return _refresh(paths, paths.claude, Site(project.id), targets)
+        return _refresh(paths, home(None), Site(project.id), targets)
     found = [Path(path) for path, site in known.items() if site.project == project.id]
     checkout = checkout_of(Path(os.path.realpath(cwd))) if cwd else None
-    found += [main / ".claude"] if (main := main_checkout(project)) else []
-    found += [checkout.top / ".claude"] if checkout else []
+    found += [home(main)] if (main := main_checkout(project)) else []
+    found += [home(checkout.top)] if checkout else []
     off = [
         skill.name
         for skill in skills
@@ -75,7 +76,7 @@ def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -
     ]
     changed = []
     for site in dict.fromkeys(found):
-        if site.resolve() != paths.claude.resolve():
+        if site.resolve() != home(None).resolve():
             kept = {name: to for name, to in targets.items() if _may_hold(paths, site, name)}
             after = Site(project.id, refused=off if site.is_dir() else [])
             changed += _refresh(paths, site, after, kept)
@@ -84,7 +85,7 @@ def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -
 
 def remove_all(paths: Paths) -> list[Path]:
     """Take every link and exclude line away. It needs no daemon and no database."""
-    sites = dict.fromkeys([str(paths.claude), *_sites(paths)])
+    sites = dict.fromkeys([str(host_at(paths).home(None)), *_sites(paths)])
     return [link for site in sites for link in _refresh(paths, Path(site), Site(""), {})]
 
 
@@ -115,7 +116,12 @@ def _may_hold(paths: Paths, site: Path, name: str) -> bool:
 
     checkout = checkout_of(site.parent)
     in_worktree = checkout and checkout.top == site.parent
-    borrows = checkout and in_worktree and not has_own(site) and has_own(checkout.main / ".claude")
+    borrows = (
+        checkout
+        and in_worktree
+        and not has_own(site)
+        and has_own(host_at(paths).home(checkout.main))
+    )
     return site.parent.is_dir() and not borrows
 
 

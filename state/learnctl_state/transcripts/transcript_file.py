@@ -9,15 +9,15 @@ from typing import BinaryIO
 
 import msgspec
 
-from learnctl_learning.hosts.claude_code.parser import Carry, Parser
+from learnctl_learning.hosts.lines import Carry
 from learnctl_learning.transcripts.steps import Step
+from learnctl_state.hosts.choice import TRANSCRIPTS
 
 LINE_LIMIT = 16 * 2**20
 SLICE = 512 * 2**10
 SLICE_STEPS = 24  # storing a slice keeps hooks waiting, and takes time by the step
 _SPOKEN_STEPS = 4  # a person's message takes as long as this many others
 _TAIL = 4096
-_NOT_SESSIONS = ("tool-results", "memory")
 
 
 class Position(msgspec.Struct):
@@ -59,10 +59,7 @@ class Slice(msgspec.Struct):
 
 
 def is_transcript(path: str) -> bool:
-    folder, name = os.path.split(path)
-    if not name.endswith(".jsonl"):
-        return False
-    return os.path.basename(folder) not in _NOT_SESSIONS
+    return TRANSCRIPTS.is_transcript(path)
 
 
 def find(root: Path) -> Iterator[str]:
@@ -73,7 +70,7 @@ def find(root: Path) -> Iterator[str]:
             subfolders.clear()
             continue
         visited.add(folder)
-        subfolders[:] = sorted(name for name in subfolders if name not in _NOT_SESSIONS)
+        subfolders[:] = sorted(filter(TRANSCRIPTS.may_hold_any, subfolders))
         paths = (os.path.join(folder, name) for name in sorted(names))
         yield from (path for path in paths if is_transcript(path) and os.path.isfile(path))
 
@@ -91,7 +88,7 @@ def read_slice(position: Position, *, include_automated: bool = False) -> Slice:
         replaced = position.offset > 0 and _tail(file, position.offset) != position.tail
         at = Position(position.path) if replaced else msgspec.structs.replace(position)
         carry = msgspec.json.decode(at.carry, type=Carry)
-        parser = Parser(Path(at.path).stem, carry, include_automated=include_automated)
+        parser = TRANSCRIPTS.parser(at.path, carry, include_automated=include_automated)
         file.seek(at.offset)
         steps: list[Step] = []
         stop, ended, room = at.offset + SLICE, False, SLICE_STEPS

@@ -12,8 +12,6 @@ import hashlib
 from collections.abc import Iterator
 from datetime import datetime
 
-from msgspec import Struct
-
 from learnctl_learning.hosts.claude_code import calls, speech
 from learnctl_learning.hosts.claude_code.wire import (
     CONVERSATION,
@@ -24,6 +22,7 @@ from learnctl_learning.hosts.claude_code.wire import (
     records,
     text_of,
 )
+from learnctl_learning.hosts.lines import Carry, OpenCall
 from learnctl_learning.transcripts.clipping import ends, head
 from learnctl_learning.transcripts.steps import Call, Kind, Outcome, Step
 
@@ -45,24 +44,6 @@ _BOOKKEEPING = frozenset(
 def is_automated(entrypoint: str | None) -> bool:
     """`sdk-ts` is what editors and desktop front ends use, so it counts as a person."""
     return entrypoint is not None and entrypoint != "sdk-ts" and entrypoint.startswith(_AUTOMATED)
-
-
-class OpenCall(Struct, array_like=True):
-    id: str
-    tool: str
-    line: str
-    call: Call
-
-
-class Carry(Struct):
-    """What one line leaves for the next."""
-
-    calls: list[OpenCall] = []
-    skill: str = ""
-    prompt_parent: str | None = None
-    cwd: str = ""
-    start: str = ""
-    at: float = 0.0
 
 
 class Parser:

@@ -4,29 +4,15 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from learnctl_state.files import read_text
-
-Kind = Literal["main", "rule", "memory_index", "memory_topic"]
+from learnctl_state.hosts.host import InstructionFile
 
 INDEX = "MEMORY.md"
-INDEX_LINES = 200
-INDEX_CHARACTERS = 25_000
-"""Claude Code loads no more of auto memory's index than these."""
 
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IMPORTS_AGENTS = re.compile(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?!\S)")
 _FOLDER_LIMIT = 200
-
-
-class InstructionFile(NamedTuple):
-    path: Path
-    kind: Kind
-    shared: bool
-    """It is of a kind that is committed, so others read it. Nothing private may move into it."""
-    in_force: bool = True
-    """False for an AGENTS.md that a CLAUDE.md has turned off."""
 
 
 def of_project(claude: Path, root: Path) -> list[InstructionFile]:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,21 +19,10 @@ from learnctl_state.skills.listing import (
     table,
     wants,
 )
+from learnctl_state.skills.originals import Plugin
 
 _MANIFEST = ".claude-plugin/plugin.json"
 _NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
-
-
-@dataclass(frozen=True)
-class Plugin:
-    name: str
-    root: Path
-    data: Path
-    enabled: bool
-    everywhere: bool
-    """The user's own settings enable it, and not only this project's."""
-    declared: Table
-    """Its manifest, over its entry in the marketplace."""
 
 
 def plugins(claude: Path, settings: list[Table]) -> Iterator[Plugin]:

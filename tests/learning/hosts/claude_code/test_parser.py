@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnctl_learning.hosts.claude_code.hooks import read_event
-from learnctl_learning.hosts.claude_code.parser import Carry, Parser
+from learnctl_learning.hosts.claude_code.parser import Parser
+from learnctl_learning.hosts.lines import Carry
 
 CAPTURES = Path(__file__).parents[3] / "fixtures/captures"
 KEY = "sk-ant-" + "api03-" + "aB3x" * 10

@@ -1,0 +1,43 @@
+"""What a hook tells learnctl, and what it answers, whichever host runs it."""
+
+from msgspec import Struct, field
+
+from learnctl_learning.transcripts.steps import Call
+
+CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path
+
+
+class HookEvent(Struct):
+    """Its text is redacted and clipped just as the same text is in a step."""
+
+    name: str
+    session: str = ""
+    transcript: str = ""
+    cwd: str = ""
+    start: str = ""
+    """The folder in which the session began, once its transcript has told."""
+    source: str = ""
+    in_subagent: bool = False
+    words: str = ""
+    """The person's words in a prompt; empty when the harness sent it."""
+    skill: str = ""
+    """The skill that was just typed or called."""
+    tool: str = ""
+    call: Call = field(default_factory=Call)
+    error: str = ""
+    """What a call that failed printed, even if it counted as a success."""
+    interrupted: bool = False
+    continuing: bool = False
+    """A Stop hook has already continued this turn."""
+    planning: bool = False
+    """The agent is in plan mode, and can write no file."""
+    automated: bool = False
+    """A program, not a person, is driving the session."""
+
+
+class HookAnswer(Struct):
+    context: list[str] = []
+    """For the model. On Stop, it also continues the turn."""
+    notices: list[str] = []
+    """For the person, joined into one line."""
+    reload_skills: bool = False

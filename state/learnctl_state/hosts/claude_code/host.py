@@ -1,0 +1,81 @@
+"""Claude Code as a host."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from learnctl_learning.hosts.claude_code import hooks
+from learnctl_learning.hosts.claude_code.parser import Parser
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.hosts.lines import Carry
+from learnctl_protocol.paths import Paths
+from learnctl_state.hosts.claude_code import filters, instructions, originals
+from learnctl_state.hosts.host import InstructionFile, Memory
+from learnctl_state.projects.resolver import Project
+from learnctl_state.skills.listing import Wanted
+from learnctl_state.skills.originals import Original
+
+_NOT_SESSIONS = ("tool-results", "memory")
+
+
+class ClaudeCodeTranscripts:
+    def is_transcript(self, path: str) -> bool:
+        folder, name = os.path.split(path)
+        return name.endswith(".jsonl") and self.may_hold_any(os.path.basename(folder))
+
+    def may_hold_any(self, folder_name: str) -> bool:
+        return folder_name not in _NOT_SESSIONS
+
+    def parser(self, path: str, carry: Carry, *, include_automated: bool) -> Parser:
+        return Parser(Path(path).stem, carry, include_automated=include_automated)
+
+
+class ClaudeCode:
+    def __init__(self, paths: Paths) -> None:
+        self._paths, self._claude = paths, paths.claude
+
+    @cached_property
+    def _library(self) -> Path:
+        return self._paths.library.resolve()
+
+    def read_event(self, payload: bytes, entrypoint: str) -> HookEvent:
+        return hooks.read_event(payload, entrypoint)
+
+    def write_answer(self, event: HookEvent, answer: HookAnswer) -> bytes:
+        return hooks.write_answer(event, answer)
+
+    def watch_commands(self, beginnings: Iterable[str]) -> None:
+        filters.set_rules(
+            self._claude, "PostToolUse", filter(None, map(hooks.rule_for, beginnings))
+        )
+
+    def home(self, root: Path | None) -> Path:
+        return root / ".claude" if root else self._claude
+
+    def instructions(self, root: Path | None) -> list[InstructionFile]:
+        if root is None:
+            return instructions.personal(self._claude)
+        return instructions.of_project(self._claude, root)
+
+    def main_file(self, root: Path | None) -> Path:
+        return instructions.main_file(root) if root else self._claude / "CLAUDE.md"
+
+    def memory(self, root: Path) -> Memory:
+        folder = instructions.memory_folder(self._claude, root)
+        return Memory(folder, folder / instructions.INDEX, lines=200, characters=25_000)
+
+    def homes(self, project: Project) -> list[Path]:
+        return [home for _, home in originals.view(self._claude, project).homes]
+
+    def originals(self, project: Project, wanted: Wanted = None) -> list[Original]:
+        return originals.originals(originals.view(self._claude, project), self._library, wanted)
+
+    def switched_off(self, project: Project) -> set[str]:
+        return originals.view(self._claude, project).switched_off
+
+    def real_originals(self, projects: Iterable[Project]) -> set[Path]:
+        return originals.real_paths(self._claude, projects, self._library)
+
+    def plugin_records(self) -> list[Path]:
+        return [self._claude / "settings.json", self._claude / "plugins/installed_plugins.json"]

@@ -1,0 +1,81 @@
+"""All that learnctl needs to know of the agent that it learns from, which is called the host.
+
+Only the code under `hosts/` knows a host's formats and folders. The rest asks `store.host`.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.hosts.lines import Carry, LineParser
+from learnctl_state.projects.resolver import Project
+from learnctl_state.skills.listing import Wanted
+from learnctl_state.skills.originals import Original
+
+
+class InstructionFile(NamedTuple):
+    path: Path
+    kind: Literal["main", "rule", "memory_index", "memory_topic"]
+    shared: bool
+    """It is of a kind that is committed, so others read it. Nothing private may move into it."""
+    in_force: bool = True
+    """False for an AGENTS.md that a CLAUDE.md has turned off."""
+
+
+class Memory(NamedTuple):
+    """The notes that the agent keeps for itself in one project."""
+
+    folder: Path
+    index_file: Path
+    lines: int
+    characters: int
+    """The host loads no more of the index than these two."""
+
+
+class Transcripts(Protocol):
+    """The format of a host's transcripts. It needs no folder, so any process can read with it."""
+
+    def is_transcript(self, path: str) -> bool: ...
+
+    def may_hold_any(self, folder_name: str) -> bool: ...
+
+    def parser(self, path: str, carry: Carry, *, include_automated: bool) -> LineParser: ...
+
+
+class Host(Protocol):
+    """Where a method takes `root`, that is a project's checkout, or None for the person's own."""
+
+    def read_event(self, payload: bytes, entrypoint: str) -> HookEvent:
+        """Raises ValueError if the payload is not a hook's."""
+
+    def write_answer(self, event: HookEvent, answer: HookAnswer) -> bytes: ...
+
+    def watch_commands(self, beginnings: Iterable[str]) -> None:
+        """Have the hook run after the commands that start with these words, and no others."""
+
+    def home(self, root: Path | None) -> Path:
+        """The folder that holds `skills/`, `commands/`, `agents/` and `rules/`."""
+
+    def instructions(self, root: Path | None) -> list[InstructionFile]:
+        """The files that exist."""
+
+    def main_file(self, root: Path | None) -> Path:
+        """Where a new instruction goes."""
+
+    def memory(self, root: Path) -> Memory: ...
+
+    def homes(self, project: Project) -> list[Path]:
+        """Every folder like `home` that it looks in for a project."""
+
+    def originals(self, project: Project, wanted: Wanted = None) -> list[Original]:
+        """In order of precedence: of several with one name, the first is the one that runs."""
+
+    def switched_off(self, project: Project) -> set[str]:
+        """The names of the skills that its settings switch off."""
+
+    def real_originals(self, projects: Iterable[Project]) -> set[Path]:
+        """Where all the originals really are. One that is linked in can lie anywhere."""
+
+    def plugin_records(self) -> list[Path]:
+        """The files that change when a plugin is updated or switched."""
