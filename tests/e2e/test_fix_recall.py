@@ -1,27 +1,60 @@
-"""With no backend and the real Claude Code, a fix reaches the agent when its failure comes back."""
+"""The real Claude Code with no backend: a hint in the second session, a warning in the third."""
+
+import json
 
 from tests.support.mock_api import say, tool
 from tests.support.sandbox import write
 
-OBSERVATION = "`./check.sh` failed; `PROFILE=dev ./check.sh` worked"
+TOLD = "`./check.sh` fails here (PROFILE is not set); `PROFILE=dev ./check.sh` worked"
 SCRIPT = '#!/bin/sh\n[ "$PROFILE" ] || { echo "error: PROFILE is not set" >&2; exit 2; }\n'
 
 
-def test_the_fix_is_in_the_very_next_request_and_later_in_the_briefing(box, claude):
+def install(box):
     box.configure(model={"backend": "none"}, include_automated=True)
     box.run("install", "--yes", "--no-service")
-    box.run("start")
     write(box.project / "check.sh", SCRIPT).chmod(0o755)
-    commands = ("./check.sh", "PROFILE=dev ./check.sh")
+
+
+def told(box, claude, words, prompt="CHECK it"):
+    """For each request of one session, whether the model had the words."""
+    requests = claude.ask(prompt, "--allowedTools", "Bash")
+    box.run("fixes")
+    return [words in request.text for request in requests if request.tools]
+
+
+def script(box, *commands):
     box.model.script("CHECK", *(say(tool("Bash", command=each)) for each in commands), say("done"))
 
-    def session():
-        requests = claude.ask("CHECK it", "--allowedTools", "Bash")
-        return [OBSERVATION in request.text for request in requests if request.tools]
 
-    assert session() == [False, False, False]
-    assert session() == [False, True, True]
-    assert session() == [False, True, True]
-    assert session()[0]
+def test_the_remedy_is_in_the_very_next_request_and_then_in_the_briefing(box, claude):
+    install(box)
+    script(box, "./check.sh", "PROFILE=dev ./check.sh")
+    assert told(box, claude, TOLD) == [False, False, False]
+    assert told(box, claude, TOLD) == [False, True, True]
+    assert told(box, claude, TOLD) == [True, True, True]
     [fix] = box.json("fixes")["fixes"]
-    assert (fix["state"], fix["sessions"]) == ("known", 4)
+    assert (fix["state"], fix["sessions"], fix["wasted_calls"]) == ("known", 3, 3)
+
+
+def test_a_failure_behind_a_pipe_gets_its_hint_and_no_other_call_starts_a_hook(box, claude):
+    install(box)
+    script(box, "nosuch 5 ls 2>&1 | tail", "ls | tail")
+    words = "`nosuch` fails here (command not found); the same command without it worked"
+    assert told(box, claude, words) == [False, False, False]
+    hooks = json.loads((box.claude / "skills/learnctl/hooks/hooks.json").read_bytes())["hooks"]
+    rules = [hook.get("if") for group in hooks["PostToolUse"][1:] for hook in group["hooks"]]
+    assert rules == ["Bash(nosuch *)"]
+    assert told(box, claude, words) == [False, True, True]
+    assert box.run("doctor").stdout.endswith("learnctl works.\n")
+
+
+def test_a_missing_file_that_a_subagent_looked_for_is_learned(box, claude):
+    install(box)
+    write(box.project / "lint.yaml", "a: 1\n")
+    reads = (say(tool("Read", file_path=str(box.project / f"lint.{e}"))) for e in ("yml", "yaml"))
+    box.model.script("LOOKUP", *reads, say("found"))
+    task = tool("Agent", description="look", prompt="LOOKUP", run_in_background=False)
+    box.model.script("DELEGATE", say(task), say("done"))
+    words = "`lint.yml` does not exist; `lint.yaml` does"
+    firsts = [told(box, claude, words, "DELEGATE it")[0] for _ in range(3)]
+    assert firsts == [False, False, True]

@@ -67,7 +67,7 @@ def _show(found: Scan, full: bool) -> None:
 def _stands_out(signal: SignalView) -> bool:
     if signal.fix and signal.fix.state == "retired":
         return False
-    return signal.sessions > 1 and (signal.clear or signal.kind != "preference")
+    return signal.sessions > 1 and signal.clear
 
 
 def _show_mistakes(mistakes: list[FixView], found: Scan, full: bool) -> None:

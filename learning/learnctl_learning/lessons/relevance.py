@@ -1,7 +1,7 @@
 """Whether a lesson bears on a prompt.
 
 A wrong hint costs more than a missing one, so words in common are not enough. One sentence of the
-prompt must hold nearly all of an instinct's trigger, close together, or be largely about what the
+prompt must hold most of an instinct's trigger, close together, or be largely about what the
 lesson says.
 """
 
@@ -17,6 +17,7 @@ Sentence = list[str]
 """Its cues in order."""
 
 _OF_TRIGGER = 0.75
+_OF_LONG_TRIGGER = 0.66
 _GAPS = 2
 _ALIKE = 0.5
 _FEWEST_SHARED = 2
@@ -85,7 +86,8 @@ def relevance(lesson: Profile, prompt: list[Sentence]) -> float:
 
 def _held(trigger: Cues, words: Cues) -> float:
     shared = _size(trigger & words)
-    return shared / _size(trigger) if shared >= max(1, _OF_TRIGGER * _size(trigger)) else 0
+    needed = _OF_LONG_TRIGGER if shared >= _FEWEST_SHARED else _OF_TRIGGER
+    return shared / _size(trigger) if shared >= max(1, needed * _size(trigger)) else 0
 
 
 def _cues(text: str) -> list[str]:

@@ -14,7 +14,9 @@ from learnctl_learning.transcripts.steps import Call
 
 QUOTE_LIMIT = 200
 _WORKTREE = re.compile(r"^(?:\.claude/worktrees|\.worktrees)/[^/]+/?")
-_THROWAWAY = re.compile(r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev|proc)/|.*/tool-results/")
+_THROWAWAY = re.compile(
+    r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev|proc)/|(?:.*/)?(?:tool-results|\.git)/"
+)
 
 
 class Place(NamedTuple):

@@ -27,6 +27,8 @@ class Cause(NamedTuple):
 def causes(mistake: Mistake, text: str) -> Iterator[Cause]:
     """A line that warns against the mistake, or that already has its remedy, is no cause."""
     remedy, subject = mistake.remedy, mistake.shown.subject
+    if remedy and remedy.kind == "instead":
+        remedy = None
     if remedy and remedy.kind == "step" and remedy.gist.split(" && ")[0] in text:
         return
     in_block = False

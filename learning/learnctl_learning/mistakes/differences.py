@@ -195,7 +195,9 @@ def _unblamed(
         wanted = _WANTS_MORE.search(failure.error.line.lower())
         return _changed(before, [], added[:3], sure=False) if wanted and not lost else None
     sure = len(flags_gone) + len(flags_added) <= 2 and not lost and bool(failure.error.words)
-    shown_old, shown_new = (_around(each, {*flags_gone, *flags_added}) for each in (old, new))
+    shown_old, shown_new = (
+        _around(each, before, {*flags_gone, *flags_added}) for each in (old, new)
+    )
     if roles.is_viewer(old):
         shown_old = " ".join([old.words[0], *filter(roles.is_flag, old.words)])
         shown_new = " ".join([new.words[0], *(w or "''" for w in new.words if _is_option(w))])
@@ -203,13 +205,15 @@ def _unblamed(
     return Remedy("changed", shown_old, shown_new, gist, sure=sure, portable=roles.is_viewer(old))
 
 
-def _around(command: Command, flags: set[str]) -> str:
-    """The command's shape, and these flags with their values."""
-    words = roles.shape(command).split()
-    for word, following in zip(command.words, (*command.words[1:], "-"), strict=True):
-        if word in flags and word not in words:
-            words += [word] + [following] * (word.startswith("--") and roles.is_bare(following))
-    return " ".join(map(_told, words))
+def _around(command: Command, shape: str, flags: set[str]) -> str:
+    """The words of the failed command's shape, and these flags with their values."""
+    kept, before = [], ""
+    for word in command.words:
+        is_value = before in flags and before.startswith("--") and roles.is_bare(word)
+        if word in flags or is_value or roles.without_numbers(word) in shape.split():
+            kept.append(_told(roles.without_numbers(word)))
+        before = word
+    return " ".join(kept)
 
 
 def _changed(head: str, gone: list[str], added: list[str], *, sure: bool) -> Remedy:

@@ -69,8 +69,9 @@ _CAUSES: dict[Cause, str] = {
     r"(?:option|flag|argument|(?:sub)?command(?: code)?|switch|choice|task|field|revision|parameter"
     r"|primary)s?\b|missing script|script not found|no rule to make target|is not a \w+ command"
     r"|flag provided but not defined|arguments are required|did not match any|無効なオプション",
-    "setup": r"no module named|(?:cannot|could not) (?:find|resolve|load) (?:main )?"
-    r"(?:module|package|such file|import)|module.not.found|externally.managed|permission denied"
+    "setup": r"no module named|command \S+ not found|could not find (?:gem|\W)|unable to locate"
+    r"|(?:cannot|could not|failed to) (?:find|resolve|load) (?:main |entry for )?"
+    r"(?:module|package|such file|import|url)|module.not.found|externally.managed|permission denied"
     r"|eacces|read-only file system|not a git repository|has no upstream|is not set|not installed"
     r"|environment variable|already in use|failed to spawn|eresolve|keyerror: |executable doesn't",
     "no_path": r"no such file(?: or directory)?|(?:file|directory) not found|enoent|does not exist"
@@ -80,7 +81,7 @@ _CAUSES: dict[Cause, str] = {
     r"|could not resolve host|network is unreachable|eai_again|index\.lock|: forbidden|overloaded",
     "other": r"not (?:found|supported|available|allowed|running|permitted|trusted|logged in)|denied"
     r"|refused|^fatal\b|error\b|exception\b|err[!_]|failed|cannot|can't|could not|couldn't"
-    r"|unable to|invalid|missing|unsupported|required|must |exceeds|^usage:"
+    r"|unable to|invalid|missing|unsupported|required|must |deprecated|exceeds|^usage:"
     r"|エラー|失敗|错误|錯誤|失败",
 }
 _PATTERNS = {cause: re.compile(pattern, re.MULTILINE) for cause, pattern in _CAUSES.items()}
@@ -100,9 +101,10 @@ _PATH = re.compile(r"(?<![\w.~@+-])[\w.~@+-]*+(?:/[\w.@+-]+)+/?")
 _VARYING = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\d+|(?<=branch )\S+(?= has no)")
 
 _OPENING = re.compile(
-    r"^ ?(?:(?:fatal|error|Error|ERROR|FAIL|FAILED|panic)\b|\w+ (?:ERR!|error )|Traceback \(most"
-    r"|--- FAIL|\w+: \*\*\*|[A-Z]\w+Error(?: \[\w+\])?: |E[A-Z_]{5,}\b"
-    r"|\S+[(:]\d+[,:]\d+\)?:? -? ?error)",
+    r"^\s?(?:(?:fatal|error|Error|ERROR|FAIL(?:ED|URE)?|BUILD FAILED|panic)\b|--- FAIL|[✘✗❌]"
+    r"|\w+ (?:ERR!|error )|Traceback \(most|[\w-]+: (?:\*\*\*|error:)|E(?:RR_|LIFE)[A-Z]"
+    r"|[\w.:]*[a-z](?:Error|Exception)(?: \[\w+\])?: |\S+[(:]\d+[,:]\d+\)?:? -? ?error)"
+    r"|\([\w:]+(?:Error|Exception|Mismatch)\)$|exited with (?:code|status) [1-9]",
     re.MULTILINE,
 )
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.()-]+):.*", re.MULTILINE)

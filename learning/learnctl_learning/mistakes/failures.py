@@ -84,6 +84,9 @@ def _of_shell(attempt: Attempt, found: Failure, output: str) -> Failure | None:
     found = found._replace(
         suspects=[at for at in order if ranks[at] == max(ranks)], refused=refused
     )
+    probing = command.program == "ls" and error.cause == "no_path" and "Exit code" not in output
+    if probing or (command.ending == "||" and error.cause != "no_program"):
+        return None  # the agent only wanted to know, and lost no call
     if error.cause in ABOUT_PATHS and refused:
         if attempt.moved and _starts_over(refused, attempt.folder):
             stumble.cause, stumble.definite, stumble.key = "astray", True, fingerprint("astray")

@@ -31,8 +31,10 @@ def answer(
 def _applies(known: Stumble, failed: Stumble) -> bool:
     assert known.remedy
     remedy = known.remedy
-    if known.cause == "verdict":
+    if known.cause == "verdict" or remedy.kind == "instead":
         return False  # tests fail for many reasons, and this output does not say which
+    if known.cause == "forbidden" and remedy.kind != "sandbox" and known.program != failed.program:
+        return False  # a sandbox has the same words for whatever it stops
     if remedy.kind in ("prefix", "step", "sandbox"):
         tried = remedy.kind != "sandbox" and remedy.gist in failed.failed
         return (

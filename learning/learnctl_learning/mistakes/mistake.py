@@ -37,7 +37,8 @@ State = Literal["retired", "expired", "waiting", "known"]
 
 GLOBAL = "global"
 SESSIONS_FOR_THE_BRIEFING = 2
-_SHARE = 0.25  # of the sessions that ran a command, below which its failing is circumstance
+_SHARE = 0.1  # of the sessions that ran some tests, below which a step that helped may be chance
+_SESSIONS_OF_PEACE = 3
 _HALF_LIFE = 30 * DAY
 
 Votes = Callable[[Stumble], int]
@@ -138,7 +139,8 @@ class Mistake(Struct):
 def judged(own: Iterable[Stumble], elsewhere: Iterable[Stumble], world: World) -> list[Mistake]:
     """A project's mistakes, the costliest first. `elsewhere` are other projects' of the machine."""
     groups: dict[str, list[Stumble]] = defaultdict(list)
-    for stumble in _by_missing_folder([each for each in own if not each.passed], world):
+    own = [_cleared(each, world) for each in own if not each.passed]
+    for stumble in _by_missing_folder(own, world):
         groups[stumble.key].append(stumble)
     here = set(groups)
     for stumble in elsewhere:
@@ -234,7 +236,25 @@ def _is_over(mistake: Mistake, world: World) -> bool:
     cured = {each.session for each in mistake.stumbles if each.remedy} if remedy else set()
     latest = mistake.stumbles[-1].at
     worked = world.worked(shown.program, shown.form) if shown.form else {}
-    return any(at > latest and session not in cured for session, at in worked.items())
+    times = [at for session, at in worked.items() if session not in cured]
+    # If it has worked and failed by turns, its working once more shows nothing.
+    fickle = any(mistake.stumbles[0].at < at < latest for at in times)
+    return sum(at > latest for at in times) >= (_SESSIONS_OF_PEACE if fickle else 1)
+
+
+def _cleared(stumble: Stumble, world: World) -> Stumble:
+    """A package that the project has, or that its sessions ran before, is no download."""
+    remedy = stumble.remedy
+
+    def is_had(start: str) -> bool:
+        runner, _, package = start.rpartition(" ")
+        earlier = world.worked(runner, start).items()
+        on_disk = world.disk(f"node_modules/.bin/{package}").kind == "file"
+        return on_disk or any(at < stumble.at for _, at in earlier)
+
+    if remedy and remedy.starts and all(map(is_had, remedy.starts)):
+        return replace(stumble, remedy=replace(remedy, risk=""))
+    return stumble
 
 
 def _is_back(path: str, last_missed: Stumble, world: World) -> bool:
@@ -253,7 +273,9 @@ def _is_back(path: str, last_missed: Stumble, world: World) -> bool:
 
 def _leads_nowhere(stumble: Stumble, world: World) -> bool:
     remedy = stumble.remedy
-    return remedy is not None and remedy.kind == "path" and world.disk(remedy.new).kind == "missing"
+    if remedy and remedy.kind == "instead":  # nothing need replace a command that can work
+        return bool(world.worked(stumble.program, stumble.form))
+    return bool(remedy and remedy.kind == "path" and world.disk(remedy.new).kind == "missing")
 
 
 def _is_worth_telling(mistake: Mistake, world: World) -> bool:
@@ -265,8 +287,8 @@ def _is_worth_telling(mistake: Mistake, world: World) -> bool:
             return True
         # With nothing to blame and no remedy, only a call that has never worked is a mistake.
         never = not world.worked(shown.program, shown.subject if shown.tool == "Bash" else "")
-        return shown.cause == "other" and bool(shown.words) and never and not _has_path(shown)
-    if mistake.remedy.kind == "step" and shown.cause in ("other", "verdict"):
+        return shown.cause == "other" and never and not _has_path(shown)
+    if mistake.remedy.kind == "step" and shown.cause == "verdict":
         shapes = {(each.program, each.subject) for each in mistake.stumbles}
         ran = {session for shape in shapes for session in world.worked(*shape)}
         return mistake.sessions >= _SHARE * len(ran)
@@ -302,7 +324,8 @@ def _by_missing_folder(stumbles: list[Stumble], world: World) -> list[Stumble]:
     def is_missing(folder: str) -> bool:
         if folder in paths:
             return not _is_back(folder, paths[folder], world)
-        return below[folder] > 1 and world.disk(folder).kind == "missing"
+        inside = not folder.startswith(("/", "~", ".."))
+        return inside and below[folder] > 1 and world.disk(folder).kind == "missing"
 
     def moved(stumble: Stumble) -> Stumble:
         gone = list(filter(is_missing, _folders(stumble.subject)))

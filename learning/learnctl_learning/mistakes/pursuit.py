@@ -12,7 +12,7 @@ Rules that this module keeps:
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -90,9 +90,7 @@ def _take(waiting: list[Open], step: Step, now: Attempt, found: Found) -> None:
     for each in waiting[::-1]:
         each.calls += 1
         each.commands += now.tool == "Bash"
-        only_tests = (
-            failed and failed.error.cause == "verdict" and not each.failure.error.in_verdict
-        )
+        only_tests = failed and failed.error.cause == "verdict" != each.failure.error.cause
         if ((worked or only_tests) and _settles(each, step, now, found)) or (
             each is not again and (each.commands >= _COMMANDS or each.calls >= _CALLS)
         ):
@@ -126,7 +124,7 @@ def _settles(each: Open, step: Step, now: Attempt, found: Found) -> bool:
     stumble = each.failure.stumble
     remedy = None
     if each.attempt.line and now.line and stumble.cause != "astray":
-        remedy = _for_command(each, now)
+        remedy = _for_command(each, now) or _went_on_with(each, now)
     elif each.attempt.tool == now.tool and stumble.cause not in (*ABOUT_PATHS, "astray"):
         remedy = _for_tool(each, now)
     if stumble.is_about_a_path and (remedy is None or remedy.kind not in ("step", "prefix")):
@@ -135,7 +133,7 @@ def _settles(each: Open, step: Step, now: Attempt, found: Found) -> bool:
         return False
     if remedy is SAME or remedy is REWRITTEN:
         stumble.passed, stumble.remedy = True, None
-    elif remedy.sure or stumble.remedy is None:
+    elif remedy.sure or stumble.remedy is None or stumble.remedy.kind == "instead":
         remedy = replace(remedy, worked=remedy.worked or now.quoted, uuid=step.uuid, at=step.at)
         stumble.remedy = remedy
         stumble.wasted = max(stumble.wasted, each.commands if each.attempt.line else each.calls)
@@ -209,8 +207,25 @@ def _explained(
     failed = commands(each.attempt.line)
     nested = [command for command in commands(now.line) if command.nested and command not in failed]
     told = found.kind in ("prefix", "step")
-    found.risk = risks.risk(failed, [*involved, *nested] if told else [new.command])
-    return found
+    return _assessed(found, failed, [*involved, *nested] if told else [new.command])
+
+
+def _assessed(remedy: Remedy, failed: Sequence[Command], told: Sequence[Command]) -> Remedy:
+    remedy.risk = risks.risk(failed, told)
+    if not remedy.risk and (starts := risks.packages_run(failed, told)):
+        remedy.risk, remedy.starts = risks.DOWNLOAD, starts
+    return remedy
+
+
+def _went_on_with(each: Open, now: Attempt) -> Remedy | None:
+    """The first work done after a failure. Only several sessions can make that a remedy."""
+    stumble = each.failure.stumble
+    done = [run.command for run in runs(now) if roles.works(run.command)]
+    if not (done and stumble.form) or each.edited or each.between or stumble.cause == "verdict":
+        return None
+    head = " ".join(roles.head(done[0]))
+    remedy = Remedy("instead", stumble.subject, head, f"{stumble.key} → {head}", sure=False)
+    return _assessed(remedy, commands(each.attempt.line), done[:1])
 
 
 def _prefix(old: Run, new: Run, first: list[Run]) -> str:
@@ -267,7 +282,7 @@ def _for_tool(each: Open, now: Attempt) -> Remedy | None:
         for given in (old, new)
     )
     gist = f"{now.tool} {now.path} {before} → {after}"
-    remedy = Remedy("options", " ".join(before), " ".join(after), gist, sure=sure)
+    remedy = Remedy("options", ", ".join(before), ", ".join(after), gist, sure=sure)
     remedy.risk = risks.risk_in([f" {each} " for each in after or before])
     return remedy
 
@@ -342,6 +357,7 @@ def _forms(now: Attempt) -> Iterator[tuple[str, str]]:
         command = run.command
         if command.words and command.ending not in ("||", "&") and not command.muted:
             known = forms(run, unguarded=now.unguarded)
-            for form in {known.started, known.shape, known.exact, *known.with_flag.values()}:
+            start = " ".join(command.words[:2]) if roles.verbs(command) else known.shape
+            for form in {known.started, start, known.shape, known.exact, *known.with_flag.values()}:
                 yield command.program, form
             yield invocation(command).program, ""  # so that a lesson can tell who ran it

@@ -13,7 +13,7 @@ from learnctl_learning.mistakes import roles
 from learnctl_learning.mistakes.shell import Command
 
 SANDBOX = "switches off the sandbox"
-_DOWNLOAD = "runs something downloaded"
+DOWNLOAD = "runs something downloaded"
 _SECURITY = "turns off a security check"
 
 _RISKS = {
@@ -44,7 +44,7 @@ _RISKS = {
     r"|\b(?:dropdb|delete|destroy|prune|truncate|flush(?:all|db)|uninstall)\b"
     r"|\b(?:db|migrate)[: ]reset|[: ]drop\b|\bdown\b.*\s(?:-v|--volumes)\b"
     r"|\bgit\s+(?:restore|clean|stash\s+clear|checkout\s+(?:\S+\s+)?(?:--|\.)(?![\w-]))",
-    _DOWNLOAD: r"\b(?:uvx|dlx|pnpx|pipx)\s|--with[ =]|\bnpx\s+-|@latest"
+    DOWNLOAD: r"\b(?:uvx|dlx|pnpx|pipx)\s|\bnpx\s+-|@latest"
     r"|\b(?:go|deno|nix|docker|podman)\s+run\s.*(?:@|://|#)|\bgit\+|\bgit\s+clone\b"
     r"|\bdownload\s+\S|\bself[ -]update\b|index-url|--registry|base64\s+(?:-d|--decode)"
     r"|^\| (?:\S*/)?(?:(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby)\b(?! -[mce])",
@@ -52,8 +52,9 @@ _RISKS = {
 _FETCHES = re.compile(
     r"\b(?:curl|wget|ssh|scp|nc)\b|://[^\s/]+"
     r"|\b(?:b?install|add|get|i|require|(?:docker|podman) (?:run|pull))\s+(.*)"
-    r"|\b(?:npx|bunx|npm exec)\s+(\S+)"
+    r"|--with[ =](\S+)"
 )
+_RUNS_A_PACKAGE = re.compile(r"\b(?:npx|bunx|npm exec) (\S+)")
 # What a file is called says nothing of the command: `pytest tests/test_sandbox.py` is harmless.
 _SOURCE_FILE = re.compile(r"(?<=[^>] )\w[\w/-]*(?:\.[\w-]+)*\.[a-z]{1,4}(?:::[\w:]+)?(?= )")
 _NO_PACKAGE = re.compile(r"[-.>]|\d$|\S*\.(?:txt|toml|lock)$")
@@ -69,10 +70,20 @@ def risk(failed: Sequence[Command], remedy: Iterable[Command]) -> str:
     for fetch in (fetch for line in lines for fetch in _FETCHES.finditer(line)):
         names = (fetch[1] or fetch[2] or "").split()
         if any(name not in known and not _NO_PACKAGE.match(name) for name in names):
-            return _DOWNLOAD
+            return DOWNLOAD
         if fetch.lastindex is None and fetch[0] not in before:
-            return _DOWNLOAD
+            return DOWNLOAD
     return ""
+
+
+def packages_run(failed: Sequence[Command], remedy: Iterable[Command]) -> list[str]:
+    """Such as `npx tsc`, which fetches the package if the project lacks it.
+
+    One that the failed command named was not the error's idea, and is left out.
+    """
+    known = {word for command in failed for word in command.words}
+    found = (each for command in remedy for each in _RUNS_A_PACKAGE.finditer(_line(command)))
+    return [each[0] for each in found if each[1] not in known]
 
 
 def risk_in(lines: Sequence[str]) -> str:

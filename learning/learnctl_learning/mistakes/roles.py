@@ -25,6 +25,8 @@ _LOOKING_VERBS = _set(
     "status log diff show list ls view info search why which version help doctor branch remote "
     "rev-parse ls-files blame grep"
 )
+_CHANGES_SOURCES = _set("stash checkout switch rebase merge pull reset revert cherry-pick")
+_FORMATS = _set("fmt format fix")
 _PROBES = _set("--help -h help --version --dry-run --collect-only --list")
 _VERBOSITY = _set("-v -vv --verbose -q --quiet")
 _BARE = re.compile(r"[a-z][a-z0-9:_-]{0,29}")
@@ -57,7 +59,9 @@ def looks(command: Command) -> bool:
 def edits(command: Command) -> bool:
     in_place = command.program in ("sed", "perl") and any(map(_edits_in_place, command.words))
     writes = command.writes and (is_viewer(command) or is_chatter(command))
-    return in_place or command.fed or bool(writes)
+    named = [verb.partition(":")[0] for verb in verbs(command)]
+    rewrites = not (_CHANGES_SOURCES.isdisjoint(named[:1]) and _FORMATS.isdisjoint(named))
+    return in_place or command.fed or bool(writes) or rewrites or "--fix" in command.words
 
 
 def works(command: Command) -> bool:
@@ -103,6 +107,10 @@ def head(command: Command) -> list[str]:
     return found + lead + bare if bare else found
 
 
+def without_numbers(word: str) -> str:
+    return _NUMBER.sub("N", word)
+
+
 def shape(command: Command) -> str:
     """What stays the same when it is given again: no numbers, messages or trailing files."""
     kept, has_operand = list(command.words[:1]), False
@@ -112,7 +120,7 @@ def shape(command: Command) -> str:
     for word in () if is_viewer(command) else words[: _SHAPE_LIMIT - 1]:
         if is_text(word) or (has_operand and (is_flag(word) or _FILE.search(word))):
             break
-        kept.append(_NUMBER.sub("N", word))
+        kept.append(without_numbers(word))
         has_operand |= not is_flag(word)
     while len(kept) > 1 and is_flag(kept[-1]):
         kept.pop()

@@ -8,6 +8,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -156,6 +157,9 @@ def _command(node: "Node", inner: list["Node"]) -> Command:
             variables.append(text)
         elif text:
             typed.append(text)
+    if typed[:1] == ["env"] and "=" in "".join(typed[1:2]):
+        assignments = list(takewhile(lambda word: "=" in word, typed[1:]))
+        variables, typed = variables + assignments, typed[1 + len(assignments) :]
     command.typed, command.variables = tuple(typed), tuple(variables)
     command.words = tuple(map(_unquoted, typed))
     return command

@@ -13,6 +13,7 @@ RemedyKind = Literal[
     "dropped",  # the same command without its wrapper
     "step",  # another command had to run first
     "sandbox",  # the same command with the sandbox off
+    "instead",  # the sessions gave it up, and went on with another command
     "path",  # the path that does exist
 ]
 
@@ -30,6 +31,8 @@ class Remedy(Struct, omit_defaults=True):
     """Why a person must approve it, if one must."""
     portable: bool = False
     """It names nothing but programs and their flags, so it holds in any project."""
+    starts: list[str] = []
+    """Package runners with what each is to start: a download, unless the project has it."""
     worked: str = ""
     """The whole call."""
     uuid: str = ""

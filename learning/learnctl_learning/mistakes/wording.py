@@ -42,6 +42,8 @@ def sentence(stumble: Stumble, others: Iterable[str]) -> str:
         return f"{fails} until {_code(remedy.new)} has run"
     if remedy.kind == "sandbox":
         return f"{fails}; it worked with the sandbox off"
+    if remedy.kind == "instead":
+        return f"{fails}; the sessions went on with {_code(remedy.new)}"
     if remedy.kind == "dropped":
         return f"{fails}; the same command without it worked"
     return f"{fails}; {_code(remedy.new)} worked"

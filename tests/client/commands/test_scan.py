@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 from tests.support.sandbox import tree, write
@@ -14,24 +15,53 @@ def a_day(box, cwd=None):
 def test_what_repeats_comes_first_and_nothing_is_stored_or_started(box):
     *_, last = [a_day(box) for _ in range(3)]
     last.user("No, \x1b[31mdon't [bold]skip[/] the slow tests")
+    write(box.project / "CLAUDE.md", "# App\nTest with `pytest -q`.\n")
+    write(box.project / "uv.lock", "")
     before = tree(box.root)
     assert box.run("scan").stdout == (
         "Read 3 sessions in 1 project, with 7 messages from you.\n"
         "\n"
+        "Mistakes that repeat\n"
+        "  `pytest` fails here (command not found); `uv run pytest` worked\n"
+        "      3 sessions, 3 wasted calls\n"
+        f"      caused by {box.project}/CLAUDE.md:2: Test with `pytest -q`.\n"
+        "\n"
         f"app  ({box.project}, 3 sessions)\n"
-        "   3 sessions  fix        pytest: command not found\n"
-        "                          failed: pytest\n"
-        "                          worked: uv run pytest\n"
         "   3 sessions  request    Open a pull request, often right after /commit\n"
         "                          “create pr”\n"
+        "\n"
+        "`learnctl scan --full` lists 2 more, such as what was seen once.\n"
+        "Once installed, learnctl tells each new session of the mistakes that repeat.\n"
+    )
+    assert (
         "   3 sessions  preference `uv`, not `pip`\n"
         "    1 session  correction “No, don't [bold]skip[/] the slow tests”\n"
         "                          after Bash: uv run pytest\n"
-        "\n"
-        "`learnctl scan --full` lists everything.\n"
-        "Once installed, learnctl tells the agent a recent fix when its error returns.\n"
-    )
+    ) in box.run("scan", "--full").stdout
     assert tree(box.root) == before
+
+
+def test_checkouts_that_are_gone_are_one_project_with_their_repository(box):
+    for folder, branch in (
+        ("w/shop", "main"),
+        ("w/shop-cart", "cart"),
+        ("w/shop.worktrees/a", "a"),
+    ):
+        session = box.session(box.root / folder, gitBranch=branch)
+        for name in ("a.py", "b.py"):
+            session.tool("Read", {"file_path": f"{session.cwd}/{name}"})
+    [project] = box.json("scan")["projects"]
+    assert (project["name"], project["sessions"]) == ("shop", 3)
+
+
+def test_install_ends_with_the_three_costliest_mistakes(box):
+    for _ in range(2):
+        session = box.session()
+        for number in range(1, 5):
+            for _ in range(number):
+                session.bash(f"tool{number}", error=f"tool{number}: command not found")
+    shown = box.run("install", "--yes", "--no-service").stdout.partition("It found 4 mistakes")[2]
+    assert re.findall("`(tool.)`", shown) == ["tool4", "tool3", "tool2"]
 
 
 def test_json_names_both_commands_and_every_correcting_record(box):
@@ -40,7 +70,7 @@ def test_json_names_both_commands_and_every_correcting_record(box):
     fix, correction = found["signals"]
     assert found["human_turns"] == 6
     assert (fix["kind"], fix["sessions"]) == ("fix", 2)
-    assert fix["summary"] == "`pytest` failed; `uv run pytest` worked"
+    assert fix["summary"] == "`pytest` fails here (command not found); `uv run pytest` worked"
     assert correction["uuids"] == [day.uuids[-1] for day in days]
 
 
@@ -80,7 +110,7 @@ def test_what_the_daemon_would_not_read_is_left_out(box):
 
 def test_bad_input_is_named_and_the_rest_is_read(box):
     session = a_day(box).raw(b"{broken\n").user("that is wrong")
-    done = box.run("scan")
+    done = box.run("scan", "--full")
     assert done.stderr == f"Passed over 1 broken line in {session.path}.\n"
     assert "that is wrong" in done.stdout
     assert box.run("scan", "nowhere", code=1).stderr.startswith("There is no nowhere.")
@@ -90,8 +120,8 @@ def test_fixes_lists_each_with_its_state(box):
     assert box.run("fixes").stdout.startswith("No fixes here yet.")
     box.session().bash("make", error="make: Permission denied").bash("sudo make")
     shown = box.run("fixes").stdout
-    assert "worked: sudo make" in shown
-    assert "not recalled unless you approve it" in shown
+    assert "`sudo make` worked" in shown
+    assert "not told unless you approve it" in shown
 
 
 def test_corrections_in_the_corpus_score_an_f1_of_at_least_0_6(box, corpus):

@@ -54,6 +54,14 @@ def test_it_retires_when_the_old_command_works_and_is_back_when_it_fails_again()
     assert briefed(fixed(), [ok("pytest")], fixed()) == [TOLD]
 
 
+def test_one_that_works_and_fails_by_turns_takes_three_sessions_to_retire():
+    def works():
+        return [ok("pytest")]
+
+    days = [fixed(), works(), fixed(), works(), works()]
+    assert [mistakes(*days)[0].state, mistakes(*days, works())[0].state] == ["known", "retired"]
+
+
 def test_the_old_command_working_in_the_new_folder_retires_nothing():
     def steps():
         return failed("npm test", "npm error enoent package.json"), ok("cd web && npm test")

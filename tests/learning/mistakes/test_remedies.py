@@ -52,6 +52,8 @@ npm install | npm error Use pnpm in this repository | pnpm install
     `npm install` fails here (npm error Use pnpm in); `pnpm install` worked
 npm test | npm error enoent Could not read package.json | cd web && npm test
     `npm test` fails here (enoent); `cd web && npm test` worked
+uv run pytest -q | error: Failed to spawn: `pytest` | uv run --extra dev pytest -q
+    `uv run pytest` fails here (Failed to spawn); `uv run --extra dev pytest` worked
 npm ci | npm error code ERESOLVE | npm ci --legacy-peer-deps
     `npm ci` fails here (npm error code ERESOLVE); `npm ci --legacy-peer-deps` worked
 ./build.sh | bash: ./build.sh: Permission denied | bash build.sh
@@ -102,6 +104,17 @@ NO_REMEDY = {
         ok("sed -i s/a/b/ a.py"),
         ok("ruff check"),
     ],
+    "a formatter edited it": [
+        failed("just lint", "2 problems (2 errors)"),
+        ok("just fmt"),
+        ok("just lint"),
+    ],
+    "the branch was behind": [
+        failed("git push", "error: failed to push"),
+        ok("git pull"),
+        ok("git push"),
+    ],
+    "it only asked": [failed("ls a; ls b", "ls: a: No such file or directory", "masked")],
     "fewer tests ran": [failed("pytest", "FAILED test_a.py::b\n1 failed"), ok("pytest test_c.py")],
     "the failing test was left out": [
         failed("pytest", "KeyError: 'a'\n1 failed"),
@@ -177,8 +190,8 @@ def test_the_step_that_the_sessions_share_is_the_one_that_is_told():
         error = "a.ts(3,1): error TS2339: Property 'user' does not exist"
         return [failed("bun check", error), *map(ok, steps), ok("bun check")]
 
-    assert briefed(day("bun fmt", "bun codegen")) == []
-    assert briefed(day("bun codegen"), day("bun fmt", "bun codegen")) == [
+    assert briefed(day("bun docs", "bun codegen")) == []
+    assert briefed(day("bun codegen"), day("bun docs", "bun codegen")) == [
         "`bun check` fails here until `bun codegen` has run"
     ]
 
@@ -190,12 +203,30 @@ def test_a_step_in_another_folder_and_a_file_that_it_makes():
     ]
 
 
-def test_a_step_that_a_command_seldom_needs_is_circumstance():
-    def behind():
-        return [failed("git push", "error: failed to push"), ok("git pull -r"), ok("git push")]
+def test_a_step_that_tests_seldom_need_is_chance():
+    def flaky():
+        return [failed("make test", "1 failed"), ok("make docs"), ok("make test")]
 
-    assert briefed(behind(), behind())
-    assert briefed(behind(), behind(), *([ok("git push")] for _ in range(9))) == []
+    assert briefed(flaky(), flaky())
+    assert briefed(flaky(), flaky(), *([ok("make test")] for _ in range(20)), today=25) == []
+
+
+def test_a_command_that_never_works_is_told_with_what_the_sessions_did_in_its_place():
+    def day():
+        return [failed("hub edit 7", "API: boards are deprecated"), ok("hub api -X PATCH i/7")]
+
+    assert briefed(day(), day()) == [
+        "`hub edit N` fails here (boards are deprecated); the sessions went on with `hub api`"
+    ]
+    assert briefed([ok("hub edit 3")], day(), day()) == []
+
+
+def test_a_package_that_sessions_already_ran_is_no_download():
+    def day():
+        return [failed("npm run types", 'Missing script: "types"'), ok("npx tsc --noEmit")]
+
+    assert [each.state for each in mistakes(day())] == ["waiting"]
+    assert [each.state for each in mistakes([ok("npx tsc -b")], day())] == ["known"]
 
 
 def test_tests_that_run_and_fail_have_got_past_what_kept_them_from_running():

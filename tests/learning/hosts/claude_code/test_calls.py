@@ -26,6 +26,10 @@ def test_an_error_that_a_pipe_hid_is_told_from_one_that_is_displayed(output, out
     [
         ("hub get a | jq .", "null\nhub: Not Found (HTTP 404)", "masked"),
         ("yarn t | tail", "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'a'", "masked"),
+        ("pnpm v | tail", '\u2009ERR_PNPM_EXEC_FAIL\u2009 Command "v" not found', "masked"),
+        ("rake | tail", "a.rb:1:in `x': wrong Ruby (Bundler::RubyVersionMismatch)", "masked"),
+        ("./gradlew a | tail", "Unable to locate a Java Runtime.", "masked"),
+        ("jest | tail", "Tests: 0 failed, 3 passed\nFound 0 errors", "ok"),
         ("cat a | head", "cat: a: Is a directory", "masked"),
         ("cat build.log | head", "fatal: it broke\nsh: x: yesterday", "ok"),
         ("git log --oneline | head", "a1b2c3d Fix the unknown option error", "ok"),

@@ -1,0 +1,20 @@
+import json
+import sys
+from pathlib import Path
+
+from bench import replay
+
+
+def test_the_replay_counts_a_mistake_from_its_third_session(box):
+    for _ in range(4):
+        session = box.session().bash("pytest", error="pytest: command not found")
+        session.bash("uv run pytest").bash("make docs", error="error: no docs today")
+    source = session.path.parent
+    labels = [
+        {"source": source.name, "name": name, "call": f"^Bash {name}\n", "remedy": [remedy]}
+        for name, remedy in (("pytest", "uv run pytest"), ("make docs", "make site"))
+    ]
+    (box.root / "labels.json").write_text(json.dumps(labels))
+    executable = str(Path(sys.executable).with_name("learnctl"))
+    totals = replay.measure(executable, source.parent, box.root / "labels.json")
+    assert (totals["repeats"], totals["warned"], totals["mean_share_per_mistake"]) == (4, 2, 0.5)
