@@ -1,6 +1,10 @@
 import os
 import shutil
+import subprocess
 import tempfile
+import threading
+import traceback
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -91,11 +95,21 @@ async def h(root, model, backends, monkeypatch):
         monkeypatch.delenv(name)
     for name, value in harness.env.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setattr(subprocess, "run", partial(_run_off_the_loop, subprocess.run))
     harness.restart()
     harness.may_crash = False
     yield harness
     harness.close()
     assert harness.may_crash or not harness.crashes(), "\n".join(harness.crashes())
+
+
+def _run_off_the_loop(run, command, **options):
+    """No hook is answered while the daemon's own thread waits for a program."""
+    if threading.current_thread() is threading.main_thread():
+        callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
+        if any(name.startswith("learnctl_daemon") for name in callers):
+            pytest.fail(f"{command} ran on the event loop")
+    return run(command, **options)
 
 
 def _given(variable):

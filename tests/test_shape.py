@@ -1,8 +1,12 @@
 """The rules of docs/architecture.md that import-linter cannot state."""
 
+import re
 from graphlib import TopologicalSorter
 
 import grimp
+
+from learnctl_state import catalogue
+from tests.support.sandbox import ROOT
 
 PACKAGES = [f"learnctl_{name}" for name in ("protocol", "learning", "state", "daemon", "client")]
 
@@ -12,3 +16,25 @@ def test_no_modules_import_each_other_even_late_or_for_typing():
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     order = list(TopologicalSorter(imports).static_order())  # raises, naming the cycle
     assert order.index("learnctl_client.launch") < order.index("learnctl_client.hook")
+
+
+async def test_every_table_is_declared_by_its_subject(h):
+    sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    assert sorted(h.db.column(sql)) == sorted(table.name for table in catalogue.TABLES)
+    for table in catalogue.TABLES:
+        needed = {*table.paths, *table.json_paths}
+        needed |= {"project"} if table.with_project != "stays" else set()
+        needed |= {"project", "session"} if table.with_folder != "stays" else set()
+        needed |= {"at"} if table.ages else set()
+        assert needed <= set(h.db.columns(table.name)), table.name
+
+
+def test_every_key_is_declared_by_its_subject():
+    sources = (ROOT / "state").rglob("*.py")
+    made = [name for path in sources for name in re.findall(r'\bKey\("(\w+)"', path.read_text())]
+    assert sorted(made) == sorted(key.name for key in catalogue.KEYS)
+
+
+def test_the_daemon_leaves_the_database_to_the_state():
+    sources = (ROOT / "daemon").rglob("*.py")
+    assert [path.name for path in sources if re.search(r"\.db\b", path.read_text())] == []

@@ -4,6 +4,10 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
+from anyio.to_thread import run_sync
+from msgspec import Struct
+from msgspec.structs import astuple
+
 from learnctl_daemon import registry
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.core import Core
@@ -15,11 +19,11 @@ from learnctl_daemon.runs.scheduler import Scheduler
 from learnctl_daemon.skills.serving import Links
 from learnctl_daemon.switches import Switches
 from learnctl_daemon.transcripts.reader import Reader
+from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.paths import Paths
 from learnctl_state.clock import Clock
 from learnctl_state.lessons import lesson_index
-from learnctl_state.projects.resolver import Undecided
 
 
 class App:
@@ -40,15 +44,14 @@ class App:
         self.commands = {each.request.__name__: each for each in self.features.commands()}
         core.store.listeners.append(self._changed)
 
-    async def answer(self, request: object) -> object:
+    async def answer(self, request: Struct) -> object:
         with self.switches.in_use():
             await self.switches.enforce()
-            if isinstance(scope := getattr(request, "scope", None), Scope):
-                with suppress(Undecided):  # raised again if the command needs this project
-                    await self.core.projects.look(scope.cwd)
+            for scope in (each for each in astuple(request) if isinstance(each, Scope)):
+                await self._look_at(scope)
             return await self._answer(request)
 
-    async def _answer(self, request: object) -> object:
+    async def _answer(self, request: Struct) -> object:
         command = self.commands[type(request).__name__]
         async with self.runner.alone() if command.alone else nullcontext():
             if "turns" in command.fresh:
@@ -56,6 +59,14 @@ class App:
             if "lessons" in command.fresh:
                 await indexing.sync(self.core)
             return await command.answer(self.core, request)
+
+    async def _look_at(self, scope: Scope) -> None:
+        """Have git asked in a thread now, so that the command finds its project without it."""
+        with suppress(Refusal):  # raised again if the command needs this project
+            await self.core.projects.look(scope.cwd)
+        if scope.project:
+            with suppress(Refusal):
+                await run_sync(self.core.project, scope)
 
     def _changed(self, paths: Sequence[Path]) -> None:
         with self.core.guard("index.failed"):

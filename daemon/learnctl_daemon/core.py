@@ -23,10 +23,10 @@ from learnctl_state.consent import Consent
 from learnctl_state.database import is_corruption
 from learnctl_state.history import operations
 from learnctl_state.mistakes.upgrade import adopt_former_fixes
+from learnctl_state.opening import open_store
 from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.settings import Settings
-from learnctl_state.store import Store
 
 EXIT_RESTART = 75
 # How long other work stands back at a time. It is short for a client that may never speak.
@@ -51,7 +51,7 @@ class Core:
         self._consent = consent.read(paths)
         consent.save(paths, self._consent)  # before there is a database, which would speak for it
         self._consent_stamp = _stamp(paths.consent)
-        self.store = Store(paths, clock)
+        self.store = open_store(paths, clock)
         self.projects = Projects(self.store)
         if count := operations.recover(self.store):
             log.warning("operations.recovered", count=count)
@@ -129,7 +129,7 @@ class Core:
     @contextmanager
     def guard(self, event: str, **fields: object) -> Iterator[None]:
         """Log a failure and carry on, so that one fault never stops the daemon."""
-        in_transaction = self.store.db.connection.in_transaction
+        in_transaction = self.store.in_transaction
         try:
             yield
         except Exception as error:

@@ -36,6 +36,7 @@ async def run_chores(others: Features, core: Core) -> None:
 
 
 async def purge_turns(scheduler: Scheduler, core: Core) -> None:
+    retention.purge_aged(core.store, core.config.settings.retention)
     for project in core.projects.all():
         settings = core.settings(project)
         passes = scheduler.passes.values()

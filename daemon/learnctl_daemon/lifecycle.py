@@ -18,6 +18,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import RELEASE
 from learnctl_state.clock import system_clock
+from learnctl_state.opening import close_store
 
 RESTART_SECONDS = 10
 
@@ -60,7 +61,7 @@ async def _serve(paths: Paths) -> int:
                 tasks.cancel_scope.cancel()
         finally:
             backends.close()
-            core.store.db.close()
+            close_store(core.store)
     log.info("daemon.stopped")
     return core.exit_code
 

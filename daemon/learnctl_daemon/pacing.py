@@ -4,7 +4,6 @@ import time
 from collections.abc import AsyncIterator, Iterable
 from typing import TypeVar
 
-from learnctl_daemon import progress
 from learnctl_daemon.core import Core
 
 T = TypeVar("T")
@@ -12,19 +11,11 @@ T = TypeVar("T")
 _SLICE_SECONDS = 0.002
 
 
-async def paced(core: Core, items: Iterable[T], doing: str = "") -> AsyncIterator[T]:
+async def paced(core: Core, items: Iterable[T]) -> AsyncIterator[T]:
     """Gives way by the time spent, since that costs more than a small piece does."""
     due = time.monotonic() + _SLICE_SECONDS
     for item in items:
         yield item
         if time.monotonic() >= due:
-            if doing:
-                await progress.report(doing)
             await core.give_way()
             due = time.monotonic() + _SLICE_SECONDS
-
-
-async def finish(core: Core, work: Iterable[object], doing: str = "") -> None:
-    """For work that yields only to say where it may pause."""
-    async for _ in paced(core, work, doing):
-        pass

@@ -9,6 +9,7 @@ from learnctl_daemon.drafts import turn_end
 from learnctl_daemon.feature import Feature, Features
 from learnctl_daemon.forgetting import forget
 from learnctl_daemon.history import commands as history_commands
+from learnctl_daemon.history.spare_copy import Spare
 from learnctl_daemon.hooks import Hooks
 from learnctl_daemon.lessons import (
     briefing,
@@ -62,6 +63,7 @@ def features(
     links: Links,
 ) -> list[Feature]:
     """Hooks are answered, chores done and problems listed in this order."""
+    spare = Spare()
     upstream = Upstream(runner, links)
     return [
         briefing.feature(others),
@@ -79,7 +81,7 @@ def features(
         why.FEATURE,
         search_commands.FEATURE,
         remember.FEATURE,
-        forget.FEATURE,
+        forget.feature(spare),
         report.FEATURE,
         review_commands.FEATURE,
         promote.FEATURE,
@@ -97,4 +99,5 @@ def features(
         upkeep.FEATURE,
         upstream.feature(),
         watcher.feature(reader),
+        spare.feature(),
     ]

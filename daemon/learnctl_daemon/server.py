@@ -142,7 +142,7 @@ async def _dispatch(app: App, envelope: Envelope) -> object:
             f"The daemon knows no {envelope.method[:60]}.", "Run `learnctl install` again."
         )
     try:
-        request: object = msgspec.json.decode(envelope.params, type=command.request)
+        request: msgspec.Struct = msgspec.json.decode(envelope.params, type=command.request)
     except msgspec.DecodeError as error:
         log.warning("frame.malformed", method=envelope.method, error=str(error))
         raise Refusal(f"The request was malformed: {error}.") from None

@@ -1,4 +1,4 @@
-"""What the daemon tells systemd, and how it notices that its socket is no longer its own."""
+"""What the daemon tells systemd, and how it notices that its files are no longer its own."""
 
 import os
 import socket
@@ -30,14 +30,16 @@ async def beat(core: Core, manager: Manager) -> None:
     """Runs on the event loop, so that systemd's watchdog restarts a daemon whose loop is stuck.
 
     A daemon whose socket was removed or replaced would hold the lock and answer nobody. It leaves,
-    which is also how one that was started on demand gives way to the service.
+    which is also how one that was started on demand gives way to the service. It leaves too if its
+    database is no longer the file of that name, as all that it stored from then on would be lost.
     """
-    ours = _identity(core.paths.socket)
+    files = (core.paths.socket, core.paths.database)
+    ours = [_identity(path) for path in files]
     manager.tell("READY=1")
-    while ours and _identity(core.paths.socket) == ours:
+    while all(ours) and [_identity(path) for path in files] == ours:
         manager.tell("WATCHDOG=1")
         await anyio.sleep(BEAT_SECONDS)
-    log.warning("socket.lost")
+    log.warning("socket.lost" if _identity(core.paths.database) == ours[1] else "database.lost")
     core.stop(restart=True)
 
 

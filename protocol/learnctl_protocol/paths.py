@@ -56,6 +56,10 @@ class Paths:
         return self.data / "learnctl.db"
 
     @property
+    def spare_database(self) -> Path:
+        return self.data / "learnctl.db.spare"
+
+    @property
     def library(self) -> Path:
         return self.data / "library"
 

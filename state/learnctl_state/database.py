@@ -38,7 +38,8 @@ class _Reader(sqlite3.Connection):
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, upto: int = VERSION) -> None:
+        """`upto` is the format that it is migrated to."""
         check_sqlite()
         self._path, self._thread = path, threading.local()
         self._readers: WeakSet[_Reader] = WeakSet()
@@ -58,7 +59,7 @@ class Database:
             self.run("PRAGMA secure_delete = ON")
             self.run("PRAGMA wal_autocheckpoint = 25000")  # a backstop: see `checkpoint`
             self.run("PRAGMA journal_size_limit = 64000000")
-            for version in range(found + 1, VERSION + 1):
+            for version in range(found + 1, upto + 1):
                 scripts = sorted((SCHEMA / str(version)).glob("*.sql"))
                 sql = "\n".join(script.read_text("utf-8") for script in scripts)
                 self.connection.executescript(f"BEGIN;{sql}\nPRAGMA user_version={version};COMMIT")
@@ -146,18 +147,6 @@ class Database:
             if durable:
                 self.run("PRAGMA synchronous = NORMAL")
 
-    def get(self, key: str, kind: type[T]) -> T | None:
-        """One of the single values that need no table of their own."""
-        data = self.value("SELECT value FROM meta WHERE key = ?", key)
-        return None if data is None else msgspec.json.decode(data, type=kind)
-
-    def put(self, key: str, value: object) -> None:
-        """None removes it."""
-        if value is None:
-            self.run("DELETE FROM meta WHERE key = ?", key)
-        else:
-            self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, to_json(value))
-
 
 def check_sqlite() -> None:
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
@@ -180,6 +169,17 @@ def checkpoint(path: Path) -> None:
             before, moved = moved, connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
             if moved == before:
                 return
+
+
+def remove_side_files(path: Path) -> None:
+    """Before another file takes a database's place, as SQLite would apply the old log to it."""
+    for suffix in ("-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def remove_database(path: Path) -> None:
+    remove_side_files(path)
+    path.unlink(missing_ok=True)
 
 
 def to_json(value: object) -> str:

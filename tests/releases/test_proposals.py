@@ -12,11 +12,11 @@ from learnctl_state.database import SCHEMA
 from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.history import operations
 from learnctl_state.lessons.intents import RewordLesson, UseLesson
+from learnctl_state.opening import open_store
 from learnctl_state.review import proposals
 from learnctl_state.review.intent import Prepared
 from learnctl_state.review.intents import EditInstructions, PlaceNote
 from learnctl_state.skills.intents import ImproveSkill
-from learnctl_state.store import Store
 
 ADDITION = {"title": "T", "text": 'Say "hi".', "supersedes": ""}
 IMPROVEMENT = {"reach": "global", "addition": ADDITION, "description": ""}
@@ -56,7 +56,7 @@ def store_as_format_1(root, suggestions, state="waiting", *statements):
         db.execute("INSERT INTO proposals VALUES (1, 1, 'p', 't', ?, ?, ?, 0)", (*row, item))
         for sql in statements:
             db.execute(sql)
-    return Store(paths, lambda: 2.0)
+    return open_store(paths, lambda: 2.0)
 
 
 @pytest.mark.parametrize(("fields", "intent"), SHAPES)

@@ -9,6 +9,8 @@ from learnctl_protocol.messages.history import Undo
 from learnctl_protocol.messages.lessons import Lessons
 from learnctl_protocol.messages.status import Status
 from tests.support.model import fact
+from tests.support.review import approve, suggest
+from tests.support.sandbox import wait_for
 
 
 async def learn(h, text):
@@ -48,6 +50,38 @@ async def test_a_corrupt_database_is_kept_and_rebuilt_from_the_files(h, table):
     assert (await h.run_pass("distill")).outcome == "done"  # and finds the undone fact again
     assert [each.text for each in (await h.ask(Lessons(h.scope()))).lessons] == ["Use pnpm here."]
     assert "Use pnpm here." in await h.briefing()
+
+
+@pytest.mark.parametrize("damage", [None, "steps", "snapshots", "proposals", "deleted"])
+async def test_the_history_and_the_queue_outlive_the_database(h, damage):
+    await learn(h, "Use pnpm here.")
+    suggest(h, "one", notes := h.project / "CLAUDE.md")
+    if damage != "steps":  # where they can be read, no spare copy is needed
+        await h.chores()
+    page = h.db.value("SELECT rootpage FROM sqlite_schema WHERE name = ?", damage) or 1
+    h.close()
+    with h.paths.database.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    if damage == "deleted":
+        h.paths.database.unlink()
+    h.restart()
+    await h.undo()
+    assert await h.briefing() == ""
+    await approve(h)
+    assert notes.read_text() == "one\n"
+
+
+def test_a_database_that_is_deleted_under_the_daemon_is_written_out_again(box):
+    box.run("start")
+    box.run("remember", "Use pnpm.")
+    for path in box.paths.data.glob(f"{box.paths.database.name}*"):
+        path.unlink()
+    box.run("remember", "Use uv.", code=None)
+    wait_for(lambda: "database.lost" in [entry["event"] for entry in box.log()])
+    wait_for(lambda: not box.daemon_is_running())
+    lessons = box.json("lessons")["lessons"]
+    assert len(box.json("history")["operations"]) == len(lessons) > 0
 
 
 async def test_corruption_that_shows_while_running_restarts_the_daemon(h):

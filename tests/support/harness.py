@@ -24,6 +24,7 @@ from learnctl_protocol.messages.status import FindProject
 from learnctl_state.drafts import drafts
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import evidence, lesson_index, lessons
+from learnctl_state.opening import close_store
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.review import proposals
 from learnctl_state.runs import ledger
@@ -140,7 +141,10 @@ class Harness(Sandbox):
         return await follow.__self__.sync(self._app.core, project, requested=False)
 
     def steps(self, kind=None):
-        return turns.select(self.store, "kind = coalesce(?, kind) ORDER BY id", kind)
+        ids = self.db.column(
+            "SELECT id FROM steps WHERE kind = coalesce(?, kind) ORDER BY id", kind
+        )
+        return [turns.get(self.store, each) for each in ids]
 
     def steps_of(self, session):
         return turns.of_session(self.store, self.project_id, session.id)
@@ -200,4 +204,5 @@ class Harness(Sandbox):
 
     def close(self):
         if self._app:
-            self._app.core.store.db.close()
+            close_store(self._app.core.store)
+            self._app = None

@@ -13,6 +13,7 @@ def stored(paths: Paths) -> list[Path]:
         *(paths.library / "global", paths.library / "projects"),
         *([paths.plain_library] if paths.plain_library != paths.library.resolve() else []),
         *_with_copies(paths.database),
+        *_with_copies(paths.spare_database),
         *(paths.ruled_out, paths.links, paths.consent, paths.memory_lock),
         *(paths.config, paths.api_key),
         *_with_copies(paths.log),

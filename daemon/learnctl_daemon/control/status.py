@@ -26,11 +26,10 @@ from learnctl_protocol.messages.status import (
 )
 from learnctl_protocol.wire import RELEASE
 from learnctl_state.lessons import lessons
+from learnctl_state.opening import rebuilt_from
 from learnctl_state.projects.resolver import GLOBAL, Project, Undecided
 from learnctl_state.review import proposals
 from learnctl_state.runs import chunks, ledger, schedule
-
-_KNOWN = "SELECT 1 FROM projects WHERE id = ?"  # the schedule passes over a folder with no session
 
 
 async def ping(core: Core, request: Ping) -> Pong:
@@ -101,8 +100,7 @@ def _p99_ms(seconds: Collection[float]) -> float:
 def problems(core: Core) -> Iterator[Problem]:
     if error := core.config_mistake():
         yield Problem(f"{error.message} Nothing is read or sent meanwhile.", error.hint)
-    db = core.store.db
-    if (kept := db.get("rebuilt_from", str)) and os.path.exists(kept):
+    if kept := rebuilt_from(core.store):
         hint = f"The broken file is kept as {kept}. Remove it to clear this notice."
         yield Problem("The database was corrupt, and has been rebuilt.", hint)
 
@@ -110,7 +108,7 @@ def problems(core: Core) -> Iterator[Problem]:
 def _pass(scheduler: Scheduler, core: Core, kind: Pass, project: Project) -> PassStatus:
     settings = core.settings(project)
     last = schedule.last_attempt(core.store, kind.name, project.id)
-    scheduled = project == GLOBAL or bool(core.store.db.value(_KNOWN, project.id))
+    scheduled = project == GLOBAL or core.projects.is_known(project.id)
     parts = [kind, *kind.parts_on(settings)]
     return PassStatus(
         name=kind.name,

@@ -6,6 +6,7 @@ once the files are gone. Its text is never logged.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,19 +15,26 @@ from anyio.to_thread import run_sync
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.history.spare_copy import Spare
 from learnctl_daemon.lessons.why import find_item
 from learnctl_daemon.logs import log
-from learnctl_daemon.pacing import finish
 from learnctl_learning.forgetting.words import Words
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget, Forgotten
-from learnctl_state.forgetting import copies, files, tables
-from learnctl_state.forgetting import target as targets
+from learnctl_state import catalogue
+from learnctl_state.drafts import learnings_folder
+from learnctl_state.forgetting import aiming, copies, files, sweep
+from learnctl_state.forgetting.sieve import Sieve
 from learnctl_state.forgetting.target import Target
+from learnctl_state.history import snapshots
+from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.skills import inventory
+from learnctl_state.tables import Table
+from learnctl_state.transcripts import positions
 
+_BATCH = 50
 _SEARCHING = "Searching the store"
 _COUNTED = {
     "steps": "steps",
@@ -36,57 +44,74 @@ _COUNTED = {
 }
 
 
-async def forget(core: Core, request: Forget) -> Forgotten:
-    return await _forget(core, _target(core, request), dry_run=request.dry_run)
+async def forget(spare: Spare, core: Core, request: Forget) -> Forgotten:
+    return await _forget(spare, core, _target(core, request), dry_run=request.dry_run)
 
 
 def _target(core: Core, request: Forget) -> Target:
     if request.by == "matching":
-        return targets.of_text(request.what)
+        return aiming.of_text(request.what)
     if request.by == "session":
-        return targets.of_session(core.store, request.what)
+        return aiming.of_session(core.store, request.what)
     item = find_item(core, request.scope, request.what)
     if isinstance(item, Mistake):
-        return targets.of_fix(core.store, item)
-    return targets.of_lesson(core.store, item)
+        return aiming.of_fix(core.store, item)
+    return aiming.of_lesson(core.store, item)
 
 
-async def _forget(core: Core, target: Target, *, dry_run: bool) -> Forgotten:
-    store, edits = core.store, files.Edits()
-    await finish(core, files.widen(store, target), _SEARCHING)
-    await finish(core, files.edits(store, target, edits), _SEARCHING)
+async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) -> Forgotten:
+    store = core.store
+    await progress.report(_SEARCHING)
+    await run_sync(files.widen, store, target)
+    edits = await run_sync(files.edits, store, target)
     remains, records = await _outside(core, target)
     if not dry_run:
         store.ruled_out.add("session", [target.session] if target.session else [])
         store.ruled_out.add("record", records | target.records)
         store.ruled_out.add("item", target.fingerprints)
-    sweep = tables.Sweep(store, target, dry_run=dry_run)
-    await finish(core, sweep.run(), _SEARCHING)
-    counts: Counter[str] = Counter()
-    for table, rows in sweep.counts.items():
-        counts[_COUNTED.get(table, "other_rows")] += rows
+    sieve = Sieve(store, target)
+    counts = await _sweep(core, sieve, catalogue.TABLES, dry_run=dry_run)
     counts["log_lines"] = await _clean_logs(core, target, dry_run=dry_run)
     corrupt = files.corrupt_databases(store)
     counts["corrupt_databases"] = sum(path.name[-1].isdigit() for path in corrupt)
     edited = [str(path) for path, state in edits.items() if state]
     named = [*target.named, *(str(p) for p in edits.keys() - target.paths if not edits[p])]
+    named += [f"the way to undo operation {number}" for number in sorted(sieve.final)]
     if not dry_run:
         for path in corrupt:
             path.unlink()
-        store.db.put("rebuilt_from", None)
+        if target.fix:
+            fixes.forget(store, target.fix)
         files.write(store, edits)
         store.changed(list(edits))
-        await finish(core, sweep.run(again=True), _SEARCHING)
+        # The steps are most of the work, and none that is ruled out is ever added.
+        others = [table for table in catalogue.TABLES if table.name != "steps"]
+        await _sweep(core, sieve, others, dry_run=False)
         await _clean_logs(core, target, dry_run=False)
         await progress.report("Rewriting the database")
-        if not tables.compact(store):
+        await spare.replace(core)
+        if not sweep.compact(store):
             raise Refusal(
                 "It is forgotten, but old pages may remain: another program has the database open.",
                 f"Close {store.paths.database} there. Any `learnctl forget --force` clears them.",
             )
-        log.info("forget.done", files=len(edits), rows=sweep.counts.total())
+        log.info("forget.done", files=len(edits), rows=counts.total())
     found = bool(named or edited or counts.total())
     return Forgotten(found and not dry_run, named, edited, dict(+counts), remains)
+
+
+async def _sweep(
+    core: Core, sieve: Sieve, tables: Sequence[Table], *, dry_run: bool
+) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for table in (table for table in tables if table.forget):
+        await progress.report(_SEARCHING)
+        found = await run_sync(sweep.find, sieve, table)
+        counts[_COUNTED.get(table.name, "other_rows")] += len(found)
+        for start in range(0, 0 if dry_run else len(found), _BATCH):
+            sweep.clear(sieve, table, found[start : start + _BATCH])
+            await core.give_way()
+    return counts
 
 
 async def _clean_logs(core: Core, target: Target, *, dry_run: bool) -> int:
@@ -97,17 +122,17 @@ async def _clean_logs(core: Core, target: Target, *, dry_run: bool) -> int:
 
 async def _outside(core: Core, target: Target) -> tuple[list[str], set[str]]:
     """The files that keep a copy, and the transcripts' records that hold one."""
-    db, paths = core.store.db, core.paths
+    store, paths = core.store, core.paths
     remains, records = [], set()
-    transcripts = db.column("SELECT path FROM transcripts ORDER BY path")
+    transcripts = sorted(positions.paths(store))
     for done, path in enumerate(transcripts):
         await progress.report("Searching transcripts", done, len(transcripts))
         holds, found = await run_sync(copies.in_transcript, path, target)
         remains += [path] if holds else []
         records |= found
-    written = map(Path, db.column("SELECT DISTINCT path FROM snapshots"))
+    written = snapshots.all_paths(store)
     theirs = [paths.config, *(p for p in written if not p.is_relative_to(core.store.library))]
-    theirs += map(Path, db.column("SELECT path FROM picked_up"))
+    theirs += learnings_folder.seen(store)
     projects = core.projects.all()
 
     def look() -> list[str]:
@@ -126,4 +151,7 @@ async def _outside(core: Core, target: Target) -> tuple[list[str], set[str]]:
     return remains, records
 
 
-FEATURE = Feature(commands=[Command(Forget, forget, fresh=["turns", "lessons"], alone=True)])
+def feature(spare: Spare) -> Feature:
+    return Feature(
+        commands=[Command(Forget, partial(forget, spare), fresh=["turns", "lessons"], alone=True)]
+    )

@@ -66,7 +66,7 @@ def _store(core: Core, project: Project, words: str, session: str) -> Remembered
     changes.effects.append(
         Cite(ItemId(project.id, fact.id), [remembered.said(words, session, core.clock())])
     )
-    changes.fingerprints.append(fact.fingerprint)
+    changes.fingerprints += [fact.fingerprint, lessons.mark_in(project.id, fact)]
     if project.root:
         core.projects.note(project)
     operation = operations.apply(changes, operations.USER, project.id, f"Remember: {fact.line}")

@@ -1,7 +1,8 @@
 """`import` and `export`."""
 
-from functools import cache, partial
 from pathlib import Path
+
+from anyio.to_thread import run_sync
 
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
@@ -25,9 +26,10 @@ _PREAMBLE = (
 async def import_instincts(core: Core, request: Import) -> Imported:
     here, changes = core.project(request.scope), Changes(core.store)
     importer = importing.Importer(changes, request.min_confidence, dry_run=request.dry_run)
-    project_for = cache(partial(importing.project_for, core.projects))
+    named = {entry.project for entry in request.entries if entry.project}
+    homes = {each: await run_sync(importing.project_for, core.projects, each) for each in named}
     for entry in request.entries:
-        importer.consider(entry, project_for(entry.project) if entry.project else here)
+        importer.consider(entry, homes[entry.project] if entry.project else here)
         await core.give_way()
     for done, (project, lesson) in enumerate(importer.chosen.values()):
         importer.stage(project, lesson)

@@ -43,11 +43,4 @@ async def offer_mends(core: Core, project: Project) -> None:
                 mending.offer(core.store, settings, project.id, mistake, cause)
 
 
-async def purge_stumbles(core: Core) -> None:
-    for project in core.projects.all():
-        before = core.clock() - core.settings(project).retention.stored_days * DAY
-        stumbles.purge(core.store, project.id, before)
-        await core.give_way()
-
-
-FEATURE = Feature(on_calls=on_calls, chores=[purge_stumbles])
+FEATURE = Feature(on_calls=on_calls)

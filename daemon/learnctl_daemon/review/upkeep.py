@@ -18,10 +18,7 @@ from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of
 from learnctl_state.review import proposals, queue
 from learnctl_state.review.proposals import Proposal
-
-_FOLDERS = (
-    "SELECT path FROM folders WHERE project = ?1 UNION SELECT cwd FROM sessions WHERE project = ?1"
-)
+from learnctl_state.transcripts import turns
 
 
 async def refresh(
@@ -29,7 +26,7 @@ async def refresh(
 ) -> None:
     store, limits = core.store, core.config.settings.review
     for project in core.projects.all() if projects is None else map(core.projects.get, projects):
-        seen = store.db.column(_FOLDERS, project.id)
+        seen = core.projects.folders_of(project.id) + turns.folders_of(store, project.id)
         await pick_up(core, project, [Path(folder) for folder in (project.root, *seen) if folder])
         with core.guard("mends.failed", project=project.id):
             await offer_mends(core, project)

@@ -8,7 +8,7 @@ from learnctl_state.clock import MINUTE
 from learnctl_state.database import to_json
 from learnctl_state.runs import ledger, schedule
 from learnctl_state.runs.ledger import Cost
-from learnctl_state.runs.schedule import BackendPause
+from learnctl_state.runs.tables import BackendPause
 from learnctl_state.settings import Settings
 from learnctl_state.transcripts import turns
 
@@ -23,7 +23,7 @@ class Skip(Exception):
 
 
 def backend_pause(core: Core) -> BackendPause | None:
-    pause = core.store.db.get("backend_pause", BackendPause)
+    pause = schedule.backend_pause(core.store)
     if pause is None or pause.settings != _model_fingerprint(core):
         return None
     return pause if 0 < pause.until - core.clock() < 8 * 86_400 else None
@@ -31,11 +31,11 @@ def backend_pause(core: Core) -> BackendPause | None:
 
 def pause_backend(core: Core, reason: str, seconds: float) -> None:
     pause = BackendPause(reason, core.clock() + seconds, _model_fingerprint(core))
-    core.store.db.put("backend_pause", pause)
+    schedule.pause_backend(core.store, pause)
 
 
 def resume_backend(core: Core) -> None:
-    core.store.db.put("backend_pause", None)
+    schedule.pause_backend(core.store, None)
 
 
 def check_pace(core: Core, settings: Settings, name: str, project: str, cap: int | None) -> None:

@@ -18,7 +18,7 @@ from learnctl_daemon.transcripts.intake import Intake
 from learnctl_daemon.transcripts.read_ahead import Result, read_ahead
 from learnctl_protocol.messages.status import Reading
 from learnctl_state import database
-from learnctl_state.transcripts import transcript_file
+from learnctl_state.transcripts import positions, transcript_file
 from learnctl_state.transcripts.transcript_file import Position, Slice
 
 READ_AHEAD_BYTES = 8 * 2**20  # less than this is read before a child process would have started
@@ -35,6 +35,7 @@ Files = dict[str, tuple[int, int]]
 class Reader:
     def __init__(self, core: Core, listener: Features) -> None:
         self._core, self._listener = core, listener
+        self._store = core.store
         self._queue: dict[str, None] = {}
         self._wake = anyio.Event()
         self._behind = False
@@ -74,7 +75,7 @@ class Reader:
         intake = Intake(self._core, self._listener)
         path, automated = os.path.realpath(path), self._core.config.settings.include_automated
         while True:
-            old = self._position(path)
+            old = positions.get(self._store, path)
             try:
                 read = transcript_file.read_slice(old, include_automated=automated)
             except OSError as error:
@@ -87,7 +88,9 @@ class Reader:
 
     def start_of(self, path: str) -> str:
         """The folder in which a transcript's session began, or "" until that has been read."""
-        return self._position(os.path.realpath(path)).start if os.path.isfile(path) else ""
+        return (
+            positions.get(self._store, os.path.realpath(path)).start if os.path.isfile(path) else ""
+        )
 
     async def catch_up(self) -> None:
         """Read all that is unread, the newest first."""
@@ -99,10 +102,10 @@ class Reader:
         self._progress = (0, 0)
         try:
             self._backlog = await self._files()
-            unread = self._unread(self._backlog)
+            unread = positions.unread(self._store, self._backlog)
             if (total := sum(unread.values())) > READ_AHEAD_BYTES:
                 await self._read_ahead(unread, total)
-                unread = self._unread(await self._files())
+                unread = positions.unread(self._store, await self._files())
             for path in unread:
                 await self.read(path)
             if len(unread) > 1 or total > READ_AHEAD_BYTES:
@@ -111,12 +114,12 @@ class Reader:
             self._progress, self._backlog = None, {}
 
     async def _read_ahead(self, paths: Iterable[str], total: int) -> None:
-        known = {p.path: p for p in self._core.store.db.rows(Position, "SELECT * FROM transcripts")}
-        positions = [known.get(path) or Position(path) for path in paths]
+        known = positions.by_path(self._store)
+        starts = [known.get(path) or Position(path) for path in paths]
         automated, done = self._core.config.settings.include_automated, 0
         intake = Intake(self._core, self._listener)
         batch: list[Result] = []
-        async with read_ahead(positions, automated) as slices:
+        async with read_ahead(starts, automated) as slices:
             async for old, read in slices:
                 batch.append((old, read))
                 done += max(0, read.position.offset - old.offset)
@@ -128,45 +131,21 @@ class Reader:
         await self._commit(batch, intake)
 
     async def _files(self) -> Files:
-        db = self._core.store.db
-        known = db.column("SELECT path FROM transcripts")
+        known = positions.paths(self._store)
         files = await anyio.to_thread.run_sync(self._look, known)
-        db.run_many("DELETE FROM transcripts WHERE path = ?", ([p] for p in {*known} - {*files}))
+        positions.drop(self._store, {*known} - {*files})
         self.unreadable = {path: why for path, why in self.unreadable.items() if path in files}
         return files
 
-    def _unread(self, files: Files) -> dict[str, int]:
-        """The bytes that wait in each transcript."""
-        waiting = {path: size for path, (size, _) in files.items()}
-        sql = "SELECT path, offset, size, mtime FROM transcripts"
-        for path, offset, *stamp in self._core.store.db.run(sql):
-            if files.get(path) == tuple(stamp):
-                del waiting[path]
-            elif waiting.get(path, 0) > offset:
-                waiting[path] -= offset
-        return waiting
-
     async def summary(self) -> Reading:
         # Watching a backlog must not slow it down, so the disk is asked only once it looks done.
-        unread = self._unread(self._backlog)
+        unread = positions.unread(self._store, self._backlog)
         if not any(size for path, size in unread.items() if path not in self.unreadable):
-            unread = self._unread(await self._files())
-        db = self._core.store.db
+            unread = positions.unread(self._store, await self._files())
         if unread and not self._progress:
             self.catch_up_soon()
-        read, broken, unknown, oversized = db.run(
-            "SELECT total(offset), total(broken), total(unknown), total(oversized) FROM transcripts"
-        ).fetchall()[0]
-        return Reading(
-            files=len({*db.column("SELECT path FROM transcripts"), *unread}),
-            unread_bytes=sum(size for path, size in unread.items() if path not in self.unreadable),
-            read_bytes=int(read),
-            sessions=db.value("SELECT count(DISTINCT session) FROM sessions"),
-            projects=db.value("SELECT count(DISTINCT project) FROM sessions"),
-            broken_lines=int(broken),
-            unknown_records=int(unknown),
-            oversized_lines=int(oversized),
-        )
+        waiting = sum(size for path, size in unread.items() if path not in self.unreadable)
+        return positions.summary(self._store, unread, waiting)
 
     def _look(self, known: Iterable[str]) -> Files:
         files = {}
@@ -182,20 +161,16 @@ class Reader:
             p: files[p] for p in transcript_file.skipped_first(newest, self._core.paths.skipped)
         }
 
-    def _position(self, path: str) -> Position:
-        sql = "SELECT * FROM transcripts WHERE path = ?"
-        return self._core.store.db.one(Position, sql, path) or Position(path)
-
     async def _commit(self, batch: Sequence[Result], intake: Intake) -> bool:
         """False if a slice has to wait. Those after it then no longer start at the offset."""
-        db, joined = self._core.store.db, _joined(batch)
+        joined = _joined(batch)
         placed = [(old, read) for old, read in joined if await intake.can_place(read)]
-        with db.transaction():
+        with self._store.transaction():
             for old, read in placed:
                 self.unreadable.pop(old.path, None)
                 # The file may have been read for a hook since the child process read it.
-                if read.position != old == self._position(old.path):
-                    db.insert("transcripts", intake.store(read), replace=True)
+                if read.position != old == positions.get(self._store, old.path):
+                    positions.save(self._store, intake.store(read))
                     _log_faults(old, read)
                     self._steps += 1 + len(read.steps)
         if self._steps >= _STEPS_PER_CHECKPOINT:

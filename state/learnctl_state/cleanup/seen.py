@@ -6,12 +6,13 @@ They are kept by file and not by project, as several projects can name one file 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from learnctl_state.cleanup.tables import SHOWN
 from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.store import Store
 
 
 def keys(store: Store, paths: Iterable[str]) -> set[str]:
-    return {key for path in paths for key in store.db.get(f"cleaned {path}", list[str]) or ()}
+    return {key for path in paths for key in SHOWN.get(store.db, path) or ()}
 
 
 @dataclass(frozen=True)
@@ -20,4 +21,4 @@ class Shown(Bookkeeping):
     keys: Iterable[str]
 
     def apply(self, store: Store) -> None:
-        store.db.put(f"cleaned {self.path}", sorted(self.keys) or None)
+        SHOWN.put(store.db, sorted(self.keys) or None, self.path)

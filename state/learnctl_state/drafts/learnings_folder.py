@@ -83,6 +83,10 @@ def pick_up(store: Store, project: Project, path: Path, stamp: str) -> None:
     operations.apply(changes, "reflect", project.id, f"Picked up {FOLDER}/{path.name}")
 
 
+def seen(store: Store) -> list[Path]:
+    return [Path(path) for path in store.db.column("SELECT path FROM picked_up")]
+
+
 def unreadable(store: Store) -> list[tuple[str, str]]:
     """The files that could not be copied and are still there, with the reasons."""
     rows = store.db.run("SELECT path, problem FROM picked_up WHERE problem != ''")

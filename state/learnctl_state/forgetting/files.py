@@ -18,12 +18,13 @@ from learnctl_learning.drafts import draft_file
 from learnctl_learning.forgetting.words import GONE, Words
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import lesson_file
+from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.skills.authoring import valid_name
 from learnctl_learning.text import slug
 from learnctl_state.files import LINK, FileState, read_state, sync_folders, write_state
-from learnctl_state.forgetting.target import Target, text_of
+from learnctl_state.forgetting import aiming
+from learnctl_state.forgetting.target import Target
 from learnctl_state.lessons import lessons
-from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.store import Store
 
 Edits = dict[Path, FileState | None]
@@ -31,20 +32,20 @@ Edits = dict[Path, FileState | None]
 _SKILL_FOLDERS = ("skills", "provenance")
 
 
-def widen(store: Store, target: Target) -> Iterator[None]:
+def widen(store: Store, target: Target) -> None:
     """Add to the target each lesson, draft and skill that has to go whole."""
     words = target.words
     for stored in lessons.listed(store, None, retired=True):
-        if words.within(text_of(stored.lesson)):
-            (target.spare if target.is_apart(stored) else target.take)(store, stored)
-        yield
+        if words.within(aiming.text_of(stored.lesson)):
+            (aiming.spare if aiming.is_apart(target, stored) else aiming.take)(
+                target, store, stored
+            )
     if target.lesson:
-        yield from _keep_unrelated(store, target)
+        _keep_unrelated(store, target)
     either = target.words | target.quotes
     skill_names = {(project, valid_name(slug(item))) for project, item in target.items}
     for path in list(library_files(store)):
         state, (part, name) = read_state(path), _place(store, path)
-        yield
         if state is None or path in target.paths or target.keeps(path):
             continue
         kind, in_name = name.parts[0], target.words.within(name.stem)
@@ -70,18 +71,16 @@ def widen(store: Store, target: Target) -> Iterator[None]:
             target.named.append(str(path))
 
 
-def _keep_unrelated(store: Store, target: Target) -> Iterator[None]:
+def _keep_unrelated(store: Store, target: Target) -> None:
     """Other projects never had a project's lesson, and a fork has its original's words anyway."""
-    homes = {project for project, _ in target.items}
     for path in list(library_files(store)):
         project, (part, name) = store.project_of(path), _place(store, path)
-        if project and GLOBAL.id not in homes and project not in (*homes, GLOBAL.id):
+        if project and not target.reaches(project):
             target.kept.add(store.folder(project))
         elif name.parts[0] == "provenance" and name.parts[2:3] == ("base",):
             state = read_state(path)
             if state and target.words.within(state.data):
                 target.kept.update(part / folder / name.parts[1] for folder in _SKILL_FOLDERS)
-        yield
 
 
 def kept(store: Store, target: Target) -> list[Path]:
@@ -90,24 +89,41 @@ def kept(store: Store, target: Target) -> list[Path]:
     return [path for path in found if _place(store, path)[1].parts[0] != "provenance"]
 
 
-def edits(store: Store, target: Target, found: Edits) -> Iterator[None]:
-    """Work out what becomes of each library file that changes."""
-    for stored in lessons.listed(store, None, retired=True):
-        old = stored.lesson
-        if gone := target.cited_by(stored.project, old):
-            merged = tuple(name for name in old.merged if name not in gone)
-            successor = "" if old.superseded_by in gone else old.superseded_by
-            new = replace(old, merged=merged, superseded_by=successor)
-            found[stored.path] = FileState(lesson_file.render(new).encode())
-    indexed = set(store.db.column("SELECT path FROM lessons"))
-    for path in list(library_files(store)):
+def edits(store: Store, target: Target) -> Edits:
+    """What becomes of each library file that changes."""
+    found: Edits = {}
+    for path in library_files(store):
         if path in target.paths:
             found[path] = None
-        elif str(path) not in indexed and not target.keeps(path):
-            state = read_state(path)
-            if state and target.words.within(state.data):
-                found[path] = _without(target.words, state)
-        yield
+        elif state := read_state(path):
+            data = cleaned(store, target, path, state.data)
+            loses_words = not (target.keeps(path) or _lesson_in(store, path, data))
+            if loses_words and target.words.within(state.data if state.mode == LINK else data):
+                found[path] = None  # they cannot be taken out
+            elif data != state.data:
+                found[path] = state._replace(data=data)
+    return found
+
+
+def cleaned(store: Store, target: Target, path: Path, data: bytes) -> bytes:
+    """A version of a library file that stays. A lesson loses only the ids of those that go."""
+    if old := _lesson_in(store, path, data):
+        if not (gone := target.cited_by(store.project_of(path) or "", old)):
+            return data
+        merged = tuple(name for name in old.merged if name not in gone)
+        successor = "" if old.superseded_by in gone else old.superseded_by
+        return lesson_file.render(replace(old, merged=merged, superseded_by=successor)).encode()
+    if target.keeps(path) or not target.words.within(data):
+        return data
+    text = target.words.removed_from(data.decode(errors="surrogateescape"))
+    return text.encode(errors="surrogateescape")
+
+
+def _lesson_in(store: Store, path: Path, data: bytes) -> Lesson | None:
+    with suppress(ValueError):
+        if store.project_of(path) and lessons.filing(path):
+            return lessons.parse(data, path)
+    return None
 
 
 def write(store: Store, found: Edits) -> None:
@@ -140,13 +156,6 @@ def corrupt_databases(store: Store) -> list[Path]:
 
 def library_files(store: Store) -> Iterator[Path]:
     return _walk(store.library)
-
-
-def _without(words: Words, state: FileState) -> FileState | None:
-    """None if the words cannot be taken out."""
-    text = words.removed_from(state.data.decode(errors="surrogateescape"))
-    data = text.encode(errors="surrogateescape")
-    return None if state.mode == LINK or words.within(data) else state._replace(data=data)
 
 
 def _entry(line: bytes, words: Words) -> bytes:

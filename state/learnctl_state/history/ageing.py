@@ -1,6 +1,8 @@
 """Letting go of the copies that `undo` needs. An operation's own line stays in the history."""
 
+from learnctl_state import catalogue
 from learnctl_state.clock import DAY
+from learnctl_state.database import to_json
 from learnctl_state.history import snapshots
 from learnctl_state.settings import Retention
 from learnctl_state.store import Store
@@ -27,9 +29,10 @@ def purge_some(store: Store, retention: Retention) -> bool:
         for operation in (due := db.column(_DUE, cutoff, _BATCH)):
             snapshots.drop(store, "operation", operation)
         db.run(
-            "DELETE FROM row_snapshots WHERE (name IN ('steps', 'signals', 'trails') AND at < ?)"
+            "DELETE FROM row_snapshots WHERE (name IN (SELECT value FROM json_each(?)) AND at < ?)"
             " OR operation IN (SELECT id FROM operations AS o WHERE at < ?"
             " AND NOT EXISTS (SELECT 1 FROM snapshots WHERE operation = o.id))",
+            to_json([each.name for each in catalogue.TABLES if each.with_folder != "stays"]),
             now - retention.stored_days * DAY,
             cutoff,
         )

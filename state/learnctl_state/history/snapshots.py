@@ -1,12 +1,21 @@
-"""The stored before and after of each file in an operation or a proposal."""
+"""The stored before and after of each file in an operation or a proposal.
 
-from collections.abc import Iterable
+A line of the person's own file that holds forgotten words is stored only as a short checksum. When
+the snapshot is loaded, the line is taken from the file again, or left out if it is no longer there.
+"""
+
+import re
+import zlib
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
-from learnctl_state.files import FileState
+from learnctl_state.files import FileState, read_state
 from learnctl_state.history.changes import FileChange
 from learnctl_state.store import Store
+
+_LINE = re.compile(rb"[^\r\n]+")
+_MASK = re.compile(rb"\0forgotten ([0-9a-f]{8})(\r?\n)?")
 
 Owner = Literal["operation", "proposal"]
 
@@ -29,7 +38,8 @@ def load(store: Store, owner: Owner, owner_id: int) -> list[FileChange]:
         f" WHERE {owner} = ? ORDER BY rowid",
         owner_id,
     )
-    return [FileChange(Path(row[0]), _state(*row[1:3]), _state(*row[3:])) for row in rows]
+    found = [FileChange(Path(row[0]), _state(*row[1:3]), _state(*row[3:])) for row in rows]
+    return _unmasked(found)
 
 
 def paths(store: Store, owner: Owner, owner_id: int) -> list[str]:
@@ -43,11 +53,46 @@ def last_left(store: Store, path: Path) -> FileState | None:
         " ORDER BY operation DESC LIMIT 1"
     )
     row = store.db.run(sql, str(path)).fetchone()
-    return _state(*row) if row else None
+    return _unmasked([FileChange(path, None, _state(*row))])[0].after if row else None
+
+
+def all_paths(store: Store) -> list[Path]:
+    return [Path(path) for path in store.db.column("SELECT DISTINCT path FROM snapshots")]
 
 
 def drop(store: Store, owner: Owner, owner_id: int) -> None:
     store.db.run(f"DELETE FROM snapshots WHERE {owner} = ?", owner_id)
+
+
+def masked(data: bytes, is_forgotten: Callable[[bytes], bool]) -> bytes:
+    if not is_forgotten(data):
+        return data
+
+    def mask(line: re.Match[bytes]) -> bytes:
+        return b"\0forgotten " + _checksum(line[0]) if is_forgotten(line[0]) else line[0]
+
+    return _LINE.sub(mask, data)
+
+
+def _unmasked(files: list[FileChange]) -> list[FileChange]:
+    """A line may have moved between the files, so it is looked for in all of them."""
+    states = (state for change in files for state in (change.before, change.after) if state)
+    if not any(_MASK.search(state.data) for state in states):
+        return files
+    now = filter(None, (read_state(change.path) for change in files))
+    lines = {_checksum(line): line for state in now for line in _LINE.findall(state.data)}
+
+    def line_of(mask: re.Match[bytes]) -> bytes:
+        return lines[mask[1]] + (mask[2] or b"") if mask[1] in lines else b""
+
+    def unmasked(state: FileState | None) -> FileState | None:
+        return state and state._replace(data=_MASK.sub(line_of, state.data))
+
+    return [FileChange(path, unmasked(before), unmasked(after)) for path, before, after in files]
+
+
+def _checksum(line: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(line)
 
 
 def _state(data: bytes | None, mode: int) -> FileState | None:

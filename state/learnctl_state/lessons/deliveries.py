@@ -6,6 +6,7 @@ from typing import Literal
 from learnctl_learning.items import ItemId
 from learnctl_protocol.messages.outcomes import Deliveries
 from learnctl_state.database import to_json
+from learnctl_state.lessons.tables import ANNOUNCED
 from learnctl_state.store import Store
 
 _BATCH = 2000
@@ -59,11 +60,11 @@ def sessions_by_item(store: Store, project: str) -> dict[str, int]:
 
 def announced(store: Store, project: str) -> int:
     """The last operation whose new lessons the person was told of."""
-    return store.db.get(f"announced {project}", int) or 0
+    return ANNOUNCED.get(store.db, project) or 0
 
 
 def announce(store: Store, project: str, operation: int) -> None:
-    store.db.put(f"announced {project}", operation)
+    ANNOUNCED.put(store.db, operation, project)
 
 
 def purge_some(store: Store, before: float) -> bool:

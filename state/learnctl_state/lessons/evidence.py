@@ -48,3 +48,7 @@ def of_items(store: Store, items: Iterable[ItemId], *, against: bool = False) ->
     sql = "SELECT * FROM evidence WHERE project = ? AND item = ? AND against = ?"
     found = {quote for item in items for quote in store.db.rows(Evidence, sql, *item, against)}
     return sorted(found, key=lambda quote: (quote.at, quote.quote))
+
+
+def sessions(store: Store) -> set[str]:
+    return set(store.db.column("SELECT session FROM evidence WHERE session != ''"))

@@ -28,7 +28,7 @@ def known(store: Store, project: str) -> Known:
 
 def stage(changes: Changes, settings: Settings, actor: str, project: str, finding: Finding) -> None:
     """`finding.known` is a lesson of this project or, failing that, a global one."""
-    if changes.store.ruled_out.has("item", finding.lesson.fingerprint):
+    if lessons.is_ruled_out(changes.store, project, finding.lesson):
         return
     home, old = project, None
     if finding.known:

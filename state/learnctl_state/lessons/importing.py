@@ -70,7 +70,7 @@ class Importer:
             return "its confidence is below --min-confidence"
         if lesson.status in RETIRED:
             return f"the source marks it {lesson.status}"
-        if self._store.ruled_out.has("item", lesson.fingerprint):
+        if lessons.is_ruled_out(self._store, project.id, lesson):
             return "you forgot, rejected or undid it"
         if there is None:
             taken = any(

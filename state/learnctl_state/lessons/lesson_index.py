@@ -12,6 +12,7 @@ from learnctl_learning.signals import corrections
 from learnctl_state.clock import local_day
 from learnctl_state.database import to_json
 from learnctl_state.lessons import evidence, lessons, recall_index
+from learnctl_state.lessons.tables import RATED_ON
 from learnctl_state.skills.listing import is_utf8
 from learnctl_state.store import Store
 
@@ -70,13 +71,13 @@ def unreadable(store: Store) -> list[tuple[str, str]]:
 
 
 def unrated_today(store: Store) -> list[str]:
-    if store.db.get("rated_on", str) == local_day(store.clock()):
+    if RATED_ON.get(store.db) == local_day(store.clock()):
         return []
     return store.db.column("SELECT path FROM lessons WHERE status = 'active'")
 
 
 def mark_rated(store: Store) -> None:
-    store.db.put("rated_on", local_day(store.clock()))
+    RATED_ON.put(store.db, local_day(store.clock()))
 
 
 def refresh(store: Store, paths: Iterable[Path]) -> None:

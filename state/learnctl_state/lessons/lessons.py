@@ -19,6 +19,7 @@ from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.lessons.confidence import THRESHOLD, Standing
 from learnctl_learning.lessons.lesson import RETIRED, Lesson, LessonKind, id_from, is_valid_id
 from learnctl_learning.redaction import REDACTED
+from learnctl_learning.text import fingerprint
 from learnctl_protocol.errors import Refusal
 from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.history.changes import Changes
@@ -56,7 +57,7 @@ class Stored(NamedTuple):
         return ItemId(self.project, self.lesson.id)
 
 
-def select(store: Store, where: str, *params: object) -> list[Stored]:
+def _select(store: Store, where: str, *params: object) -> list[Stored]:
     rows = store.db.run(
         f"SELECT project, lesson, standing, path FROM lessons WHERE {where}", *params
     )
@@ -72,18 +73,18 @@ def select(store: Store, where: str, *params: object) -> list[Stored]:
 
 
 def get(store: Store, project: str, lesson_id: str) -> Stored | None:
-    found = select(store, f"project = ? AND id = ? ORDER BY {_LIVE_FIRST}", project, lesson_id)
+    found = _select(store, f"project = ? AND id = ? ORDER BY {_LIVE_FIRST}", project, lesson_id)
     return found[0] if found else None
 
 
 def named(store: Store, project: str, name: str) -> Stored | None:
     """By its id in any letter case."""
     where = f"project = ?1 AND id = ?2 COLLATE NOCASE ORDER BY id != ?2, {_LIVE_FIRST}"
-    return next(iter(select(store, where, project, name)), None)
+    return next(iter(_select(store, where, project, name)), None)
 
 
 def saying(store: Store, project: str, line: str) -> list[Stored]:
-    return select(store, f"project = ? AND line = ? ORDER BY {_LIVE_FIRST}", project, line)
+    return _select(store, f"project = ? AND line = ? ORDER BY {_LIVE_FIRST}", project, line)
 
 
 def ids(store: Store) -> set[str]:
@@ -110,17 +111,17 @@ def citing(store: Store, project: str, records: Sequence[str]) -> list[Stored]:
         "SELECT item FROM evidence WHERE project = ?1 AND NOT against"
         " AND uuid IN (SELECT value FROM json_each(?2)))"
     )
-    return select(store, where, project, to_json(records))
+    return _select(store, where, project, to_json(records))
 
 
 def seen_in(store: Store, session: str) -> list[Stored]:
     where = "(project, id) IN (SELECT project, item FROM evidence WHERE session = ?)"
-    return select(store, where, session)
+    return _select(store, where, session)
 
 
 def delivered_instincts(store: Store, project: str, limit: int) -> list[Stored]:
     """The best ranked of those that reach the agent in a project, and are sure."""
-    return select(store, f"{_EVOLVABLE} ORDER BY rank DESC, id LIMIT ?2", project, limit)
+    return _select(store, f"{_EVOLVABLE} ORDER BY rank DESC, id LIMIT ?2", project, limit)
 
 
 def count_delivered_instincts(store: Store, project: str) -> int:
@@ -134,7 +135,7 @@ def instincts_in_several_projects(store: Store) -> list[Stored]:
         " GROUP BY id HAVING count(DISTINCT project) > 1 AND NOT max(project = 'global'))"
         " ORDER BY id, rank DESC, project"
     )
-    return select(store, where)
+    return _select(store, where)
 
 
 def count_learned(store: Store, project: str, after: int) -> tuple[int, int]:
@@ -173,7 +174,7 @@ def listed(
         f"{IN_PROJECTS} AND kind = coalesce(?2, kind)"
         " AND (?3 OR status IN ('active', 'pending')) ORDER BY delivered DESC, rank DESC, id"
     )
-    return select(store, where, to_json(projects), kind, retired)
+    return _select(store, where, to_json(projects), kind, retired)
 
 
 def in_force(store: Store, project: str) -> list[Stored]:
@@ -182,7 +183,7 @@ def in_force(store: Store, project: str) -> list[Stored]:
         f"project IN (?1, 'global') AND status IN ('active', 'pending') AND {UNHIDDEN}"
         " ORDER BY project = ?1, delivered DESC, rank DESC, id"
     )
-    return select(store, where, project)
+    return _select(store, where, project)
 
 
 def best(store: Store, project: str, limit: int) -> list[Item]:
@@ -226,6 +227,16 @@ def read_in_force(changes: Changes, project: str, lesson_id: str) -> tuple[str, 
     if (own is None or own.status in RETIRED) and (shared := read(changes, "global", lesson_id)):
         return "global", shared
     return project, own
+
+
+def mark_in(project: str, lesson: Lesson) -> str:
+    """What rules a lesson out in one project. Its fingerprint does so in all."""
+    return lesson.fingerprint if project == "global" else fingerprint(project, lesson.fingerprint)
+
+
+def is_ruled_out(store: Store, project: str, lesson: Lesson) -> bool:
+    marks = (lesson.fingerprint, mark_in(project, lesson))
+    return any(store.ruled_out.has("item", mark) for mark in marks)
 
 
 def pending(store: Store, project: str) -> list[str]:

@@ -40,7 +40,6 @@ def _elsewhere(
     store: Store, project: str, marked: Sequence[Signal], since: float
 ) -> Iterator[Signal]:
     for group in grouped(signal for signal in marked if signal.kind in HABITS)[:_HABITS]:
-        where = "project = ? AND kind = ? AND key = ? AND at >= ?"
-        seen = sightings.select(store, where, project, group.latest.kind, group.latest.key, since)
+        seen = sightings.like(store, project, group.latest, since)
         by_session = {each.session: each for each in seen if each.session not in group.sessions}
         yield from list(by_session.values())[-_EARLIER_SESSIONS:]

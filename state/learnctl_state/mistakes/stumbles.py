@@ -97,10 +97,5 @@ def delete(store: Store, stumbles: Sequence[Stumble]) -> None:
     store.db.run_many("DELETE FROM pursuits WHERE session = ?", [[s.session] for s in stumbles])
 
 
-def purge(store: Store, project: str, before: float) -> None:
-    for table in ("stumbles", "pursuits", "successes"):
-        store.db.run(f"DELETE FROM {table} WHERE project = ? AND at < ?", project, before)
-
-
 def _checksum(form: str) -> int:
     return zlib.crc32(form.encode(errors="replace"))

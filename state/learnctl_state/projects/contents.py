@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from learnctl_protocol.messages.projects import ProjectView
+from learnctl_state import catalogue
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping, Effect
 from learnctl_state.lessons import lessons, scope_moves
@@ -18,8 +19,8 @@ from learnctl_state.projects.resolver import Project
 from learnctl_state.review import proposals
 from learnctl_state.store import Store
 
-# Every other table with a `project` column goes where the turns go.
-_STAYING = ("calls", "operations", "proposals", "lessons", "evidence", "deliveries", "picked_up")
+_GOING = [each.name for each in catalogue.TABLES if each.with_project == "goes"]
+_MOVING = [each.name for each in catalogue.TABLES if each.with_project != "stays"]
 _SKILL_PARTS = ("skills", "commands", "agents", "provenance")
 
 _SHARED_SESSIONS = """
@@ -128,14 +129,14 @@ class _MoveRows(Effect):
     target: str
 
     def tables(self, store: Store) -> Sequence[str]:
-        return [*_tables(store), "picked_up", "evidence"]
+        return [*_MOVING, "evidence"]
 
     def apply(self, store: Store) -> None:
         # A session in both has two offsets for each pass. It is read again, and still counts once.
         sql = f"DELETE FROM offsets WHERE project IN (?1, ?2) AND session IN ({_SHARED_SESSIONS})"
         for each in (sql, _JOIN_SESSIONS, _COPY_DRAFT_EVIDENCE):
             store.db.run(each, self.source, self.target)
-        for table in (*_tables(store), "picked_up"):
+        for table in _MOVING:
             sql = f"UPDATE OR IGNORE {table} SET project = ?2 WHERE project = ?1"
             store.db.run(sql, self.source, self.target)
 
@@ -145,17 +146,11 @@ class _DropRows(Effect):
     project: str
 
     def tables(self, store: Store) -> Sequence[str]:
-        return [*_tables(store), "projects"]
+        return [*_GOING, "projects", "meta"]
 
     def apply(self, store: Store) -> None:
-        for table in _tables(store):
+        for table in _GOING:
             store.db.run(f"DELETE FROM {table} WHERE project = ?", self.project)
+        for key in (key for key in catalogue.KEYS if key.per == "project"):
+            key.put(store.db, None, self.project)
         store.db.run("DELETE FROM projects WHERE id = ?", self.project)
-
-
-def _tables(store: Store) -> list[str]:
-    sql = (
-        "SELECT m.name FROM sqlite_master AS m, pragma_table_info(m.name) AS c"
-        " WHERE m.type = 'table' AND c.name = 'project'"
-    )
-    return [table for table in store.db.column(sql) if table not in _STAYING]

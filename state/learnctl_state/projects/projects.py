@@ -103,6 +103,12 @@ class Projects:
         found = self._db.one(Project, f"{_SELECT} WHERE id = ?", project_id)
         return found or Project(project_id, project_id)
 
+    def is_known(self, project_id: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM projects WHERE id = ?", project_id))
+
+    def folders_of(self, project_id: str) -> list[str]:
+        return self._db.column("SELECT path FROM folders WHERE project = ?", project_id)
+
     def all(self) -> list[Project]:
         return self._db.rows(Project, f"{_SELECT} ORDER BY name, id")
 

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from learnctl_state.runs.tables import BACKEND_PAUSE, PAUSED_UNTIL, BackendPause
 from learnctl_state.store import Store
 
 FOREVER = 253_402_214_400.0  # the year 9999; JSON has no infinity
@@ -20,13 +21,6 @@ class Attempt(Struct):
     more: bool
     failures: int
     retry_at: float
-
-
-class BackendPause(Struct):
-    reason: str
-    until: float
-    settings: str
-    """A fingerprint of the model settings: changing them ends the pause."""
 
 
 def last_attempt(store: Store, name: str, project: str) -> Attempt | None:
@@ -54,10 +48,19 @@ def save(store: Store, attempt: Attempt) -> None:
 
 
 def paused_until(store: Store) -> float | None:
-    until = store.db.get("paused_until", float)
+    until = PAUSED_UNTIL.get(store.db)
     return until if until and until > store.clock() else None
 
 
 def pause(store: Store, until: float | None) -> None:
     """None resumes."""
-    store.db.put("paused_until", until)
+    PAUSED_UNTIL.put(store.db, until)
+
+
+def backend_pause(store: Store) -> BackendPause | None:
+    return BACKEND_PAUSE.get(store.db)
+
+
+def pause_backend(store: Store, pause: BackendPause | None) -> None:
+    """None resumes."""
+    BACKEND_PAUSE.put(store.db, pause)

@@ -8,7 +8,6 @@ from learnctl_learning.scout.leads import Lead
 from learnctl_learning.signals.signal import Kind, Signal
 from learnctl_learning.text import count, fingerprint
 from learnctl_learning.transcripts.steps import Step
-from learnctl_state.database import to_json
 from learnctl_state.lessons import remembered
 from learnctl_state.scout import asked
 from learnctl_state.signals import sightings
@@ -38,12 +37,8 @@ def habits(
 
 def of_skill(store: Store, project: str, entry: Entry, shown: Sequence[int]) -> list[Lead]:
     """What went wrong in a skill's earlier uses in this project, if anything did."""
-    where = (
-        "project = ? AND kind IN ('correction', 'fix')"
-        " AND skill IN (SELECT value FROM json_each(?))"
-    )
-    names = to_json([entry.name, *entry.aliases])
-    found = sightings.select(store, f"{where} AND step < ?", project, names, max(shown, default=0))
+    names = [entry.name, *entry.aliases]
+    found = sightings.trouble_under(store, project, names, before=max(shown, default=0))
     other = [signal for signal in found if signal.step not in shown]
     why = (
         f"{entry.name} has run {count(entry.uses, 'time')}, and needed "

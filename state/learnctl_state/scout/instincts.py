@@ -1,17 +1,11 @@
 """The instincts that can evolve, and how the model last grouped them."""
 
-from msgspec import Struct
-
 from learnctl_learning.lessons.confidence import strength
 from learnctl_learning.scout import clusters
 from learnctl_learning.scout.clusters import Cluster, Instinct
 from learnctl_state.lessons import lessons
+from learnctl_state.scout.tables import GROUPING, Grouping
 from learnctl_state.store import Store
-
-
-class _Grouping(Struct):
-    identity: str
-    clusters: list[Cluster]
 
 
 def evolvable(store: Store, project: str) -> list[Instinct]:
@@ -25,9 +19,9 @@ def evolvable(store: Store, project: str) -> list[Instinct]:
 
 def grouping(store: Store, project: str, instincts: list[Instinct]) -> list[Cluster] | None:
     """None unless the model has grouped just these."""
-    kept = store.db.get(f"clusters {project}", _Grouping)
+    kept = GROUPING.get(store.db, project)
     return kept.clusters if kept and kept.identity == clusters.identity(instincts) else None
 
 
 def keep(store: Store, project: str, instincts: list[Instinct], found: list[Cluster]) -> None:
-    store.db.put(f"clusters {project}", _Grouping(clusters.identity(instincts), found))
+    GROUPING.put(store.db, Grouping(clusters.identity(instincts), found), project)

@@ -43,19 +43,19 @@ def add_fixes(store: Store, project: str, cured: Iterable[tuple[Step, Stumble]])
             turns.enrich(store, project, step.session, 1)
 
 
-def select(store: Store, where: str, *params: object) -> list[Signal]:
+def _select(store: Store, where: str, *params: object) -> list[Signal]:
     """Sightings as they are stored, in the order of their steps."""
     sql = f"SELECT {_COLUMNS} FROM signals WHERE {where} ORDER BY step"
     return [Signal(*row) for row in store.db.run(sql, *params)]
 
 
 def at_steps(store: Store, steps: Sequence[int]) -> list[Signal]:
-    return select(store, f"step {_IN}", to_json(steps)) if steps else []
+    return _select(store, f"step {_IN}", to_json(steps)) if steps else []
 
 
 def among(store: Store, project: str, steps: Iterable[Step]) -> list[Signal]:
     """The signals in these steps, in order. A habit is one only if it recurs in the project."""
-    found = select(store, f"step {_IN}", to_json([step.id for step in steps]))
+    found = _select(store, f"step {_IN}", to_json([step.id for step in steps]))
     sql = (
         "SELECT kind, key, count(DISTINCT session) FROM signals WHERE project = ?1 AND kind = ?2"
         " AND (?2 = 'preference' OR key IN (SELECT value FROM json_each(?3))) GROUP BY key"
@@ -72,7 +72,21 @@ def among(store: Store, project: str, steps: Iterable[Step]) -> list[Signal]:
 def corrections(store: Store, project: str, *, skill: str | None = None) -> list[Signal]:
     """All of a project's, or those made while a skill ran or just after."""
     where = "project = ?1 AND kind = 'correction' AND (?2 IS NULL OR skill = ?2)"
-    return select(store, where, project, skill)
+    return _select(store, where, project, skill)
+
+
+def like(store: Store, project: str, signal: Signal, since: float) -> list[Signal]:
+    """Every sighting of the same thing."""
+    where = "project = ? AND kind = ? AND key = ? AND at >= ?"
+    return _select(store, where, project, signal.kind, signal.key, since)
+
+
+def trouble_under(
+    store: Store, project: str, skills: Sequence[str], *, before: int
+) -> list[Signal]:
+    """The corrections and fixes while one of these skills ran, up to a step."""
+    where = f"project = ? AND kind IN ('correction', 'fix') AND skill {_IN} AND step < ?"
+    return _select(store, where, project, to_json(skills), before)
 
 
 def corrected_sessions(store: Store, project: str) -> set[str]:
@@ -91,4 +105,4 @@ def recurring(store: Store, project: str, kind: Kind) -> list[Group]:
     )
     # A preference is judged against its alternatives, however rare they are.
     least = 1 if kind == "preference" else SESSIONS_FOR_A_HABIT
-    return noteworthy(select(store, where, project, kind, least))
+    return noteworthy(_select(store, where, project, kind, least))

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
+from learnctl_state import catalogue
 from learnctl_state.clock import DAY
 from learnctl_state.database import to_json
 from learnctl_state.settings import Retention
 from learnctl_state.store import Store
 
 _BATCH = 500
-_OF_LESSONS = ("evidence", "deliveries", "occasions")
-_OF_TURNS = ("steps", "sessions", "offsets", "parked")
+
+
 _DUE = """
     SELECT id FROM steps AS s WHERE project = ?1 AND (stored_at < ?2 OR (
         stored_at < ?3
@@ -30,6 +31,13 @@ def purge_some(store: Store, retention: Retention, project: str, readers: Sequen
     return store.db.run(sql, project, *cutoffs, to_json(readers), _BATCH).rowcount == _BATCH
 
 
+def purge_aged(store: Store, retention: Retention) -> None:
+    """What was drawn from turns, and is kept for as long as a turn can be."""
+    cutoff = store.clock() - retention.stored_days * DAY
+    for table in (each for each in catalogue.TABLES if each.ages):
+        store.db.run(f"DELETE FROM {table.name} WHERE at < ?", cutoff)
+
+
 def folders(store: Store) -> list[tuple[str, str]]:
     """Each project and folder that something is kept of."""
     sql = "SELECT DISTINCT project, cwd FROM steps UNION SELECT project, cwd FROM sessions"
@@ -39,11 +47,6 @@ def folders(store: Store) -> list[tuple[str, str]]:
 def purge_folder(store: Store, project: str, cwd: str) -> None:
     """Its turns, and all that was drawn from their sessions other than lessons."""
     db = store.db
-    tables = db.column(
-        "SELECT m.name FROM sqlite_master AS m, pragma_table_info(m.name) AS c"
-        " WHERE m.type = 'table' AND c.name IN ('project', 'session')"
-        " GROUP BY m.name HAVING count(*) = 2"
-    )
     there = "WHERE project = ?1 AND cwd = ?2"
     sql = f"SELECT session FROM steps {there} UNION SELECT session FROM sessions {there}"
     with db.transaction():
@@ -54,5 +57,6 @@ def purge_folder(store: Store, project: str, cwd: str) -> None:
             elsewhere = db.value(f"SELECT cwd FROM steps {its} LIMIT 1", project, session)
             if elsewhere:
                 db.run(f"UPDATE sessions SET cwd = ?3 {its}", project, session, elsewhere)
-            for table in {*tables} - {*_OF_LESSONS, *(_OF_TURNS if elsewhere else ())}:
-                db.run(f"DELETE FROM {table} {its}", project, session)
+            going = ("goes",) if elsewhere else ("goes", "goes_last")
+            for table in (each for each in catalogue.TABLES if each.with_folder in going):
+                db.run(f"DELETE FROM {table.name} {its}", project, session)

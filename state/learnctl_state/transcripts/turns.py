@@ -86,10 +86,10 @@ def still_stored(store: Store, project: str, steps: Sequence[Step]) -> list[Step
 
 
 def latest_calls(store: Store, project: str, limit: int) -> list[Step]:
-    return select(store, "project = ? AND kind = 'tool' ORDER BY id DESC LIMIT ?", project, limit)
+    return _select(store, "project = ? AND kind = 'tool' ORDER BY id DESC LIMIT ?", project, limit)
 
 
-def select(store: Store, where: str, *params: object) -> list[Step]:
+def _select(store: Store, where: str, *params: object) -> list[Step]:
     steps = [
         Step(*row) for row in store.db.run(f"SELECT {_COLUMNS} FROM steps WHERE {where}", *params)
     ]
@@ -110,34 +110,34 @@ def of_session(
 ) -> list[Step]:
     """`after` and `upto` are steps' ids, and `since` is a time."""
     where = "project = ? AND session = ? AND id > ? AND id <= ? AND at >= ? ORDER BY id LIMIT ?"
-    return select(store, where, project, session, after, upto, since, limit)
+    return _select(store, where, project, session, after, upto, since, limit)
 
 
 def before(store: Store, project: str, step: Step, limit: int) -> list[Step]:
     """The steps that led up to one, in order."""
     where = "project = ? AND session = ? AND id < ? ORDER BY id DESC LIMIT ?"
-    return select(store, where, project, step.session, step.id, limit)[::-1]
+    return _select(store, where, project, step.session, step.id, limit)[::-1]
 
 
 def get(store: Store, step_id: int) -> Step | None:
-    return next(iter(select(store, "id = ?", step_id)), None)
+    return next(iter(_select(store, "id = ?", step_id)), None)
 
 
 def last_of_session(store: Store, project: str, session: str, limit: int) -> list[Step]:
     where = "project = ? AND session = ? ORDER BY id DESC LIMIT ?"
-    return select(store, where, project, session, limit)[::-1]
+    return _select(store, where, project, session, limit)[::-1]
 
 
 def messages_of(store: Store, session: str) -> list[Step]:
     """All but the tool calls, in whichever project."""
-    return select(store, "session = ? AND kind != 'tool'", session)
+    return _select(store, "session = ? AND kind != 'tool'", session)
 
 
 def tool_calls(store: Store, project: str | None, after: int, limit: int) -> list[tuple[str, Step]]:
     """Each with its project."""
     sql = f"SELECT id, project FROM steps WHERE {_CALLS} AND id > ? ORDER BY id LIMIT ?"
     owners = dict(store.db.run(sql, project, after, limit))
-    steps = select(store, "id IN (SELECT value FROM json_each(?)) ORDER BY id", to_json([*owners]))
+    steps = _select(store, "id IN (SELECT value FROM json_each(?)) ORDER BY id", to_json([*owners]))
     return [(owners[step.id], step) for step in steps]
 
 
@@ -154,11 +154,11 @@ def projects(store: Store) -> list[str]:
 
 def sessions_of(store: Store, project: str, *, since: float = 0) -> list[Session]:
     """Those that were active since then, the latest first."""
-    return sessions(store, "project = ? AND last_at >= ? ORDER BY last_at DESC", project, since)
+    return _sessions(store, "project = ? AND last_at >= ? ORDER BY last_at DESC", project, since)
 
 
 def active_since(store: Store, since: float) -> list[Session]:
-    return sessions(store, "last_at > ?", since)
+    return _sessions(store, "last_at > ?", since)
 
 
 def begun_since(store: Store, project: str, since: float) -> int:
@@ -181,7 +181,7 @@ def folders_of(store: Store, project: str) -> list[str]:
     return store.db.column("SELECT DISTINCT cwd FROM sessions WHERE project = ?", project)
 
 
-def sessions(store: Store, where: str, *params: object) -> list[Session]:
+def _sessions(store: Store, where: str, *params: object) -> list[Session]:
     return store.db.rows(Session, f"SELECT * FROM sessions WHERE {where}", *params)
 
 
@@ -207,3 +207,7 @@ _SEE = "INSERT OR IGNORE INTO seen VALUES (?)"
 def _key(step: Step) -> int:
     digest = hashlib.blake2b(f"{step.uuid} {step.part}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
+
+
+def session_ids(store: Store) -> set[str]:
+    return set(store.db.column("SELECT session FROM sessions"))

@@ -10,7 +10,7 @@ import pytest
 
 from learnctl_client.setup.checks import storage
 from learnctl_protocol.errors import Refusal
-from learnctl_state.store import Store
+from learnctl_state.opening import open_store
 from tests.support.mock_api import Reply
 from tests.support.sandbox import LEARNCTL, write
 from tests.support.service import fake_claude
@@ -130,7 +130,10 @@ def test_on_request_one_call_from_the_daemon_proves_the_backend(installed):
 
 def test_an_old_sqlite_is_named_before_the_store_is_touched(box, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-    for attempt in (lambda: list(storage.database(box.paths)), lambda: Store(box.paths, time.time)):
+    for attempt in (
+        lambda: list(storage.database(box.paths)),
+        lambda: open_store(box.paths, time.time),
+    ):
         with pytest.raises(Refusal, match=r"SQLite 3\.34\.1, and learnctl needs 3\.35"):
             attempt()
     assert not box.paths.database.exists()

@@ -7,12 +7,14 @@ from msgspec import msgpack
 from learnctl_daemon.logs import log
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget
-from learnctl_protocol.messages.history import History
+from learnctl_protocol.messages.history import History, Undo
+from learnctl_protocol.messages.projects import RemoveProjects
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.review import PromoteTo
 from learnctl_protocol.messages.status import Pause, Status
 from learnctl_state.mistakes import fixes
 from tests.support.model import fact
+from tests.support.review import approve, suggest
 from tests.support.sandbox import tree, write
 from tests.support.skills import fork, improve, states, write_skill
 
@@ -76,7 +78,6 @@ async def test_no_byte_of_the_text_is_left(h, word):
 async def test_every_table_is_swept_or_known_to_hold_no_words(h):
     """A row is planted in each table of the schema, so a new table is tested as it is added."""
     db = h.db
-    db.run("CREATE TABLE later (note TEXT)")
     exempt = {
         "calls",
         "projects",
@@ -103,6 +104,8 @@ async def test_every_table_is_swept_or_known_to_hold_no_words(h):
             name: shaped.get(name, NAME if kind in ("TEXT", "BLOB") and name not in labels else 1)
             for name, kind in columns.items()
         }
+        blobs = [name for name, kind in columns.items() if kind == "BLOB" and row[name] == NAME]
+        row |= dict.fromkeys(blobs, NAME.encode())
         if table == "transcripts":
             row |= {"path": str(h.session().raw(b"").path), "offset": 0}
         if table == "row_snapshots":
@@ -242,12 +245,65 @@ async def test_another_lesson_that_has_its_words_is_left_whole(h, where):
     assert h.lessons() == {}
 
 
-async def test_the_same_lesson_goes_from_each_project_which_is_named(h):
-    for cwd in (h.repository("other"), h.project):
-        same = await h.ask(Remember(h.scope(cwd), f"Bill {NAME} monthly"))
+async def test_the_same_lesson_in_another_project_is_left_whole(h):
+    other = h.repository("other")
+    for cwd in (other, h.project):
+        h.session(cwd).chat(SAID)
+        h.clock.advance(1)
+        same = await h.ask(Remember(h.scope(cwd), SAID))
     reply = await forget(h, "id", same.id)
-    assert [item.partition(":")[0].split()[-1] for item in reply.items] == ["(app)", "(other)"]
+    assert [item.partition(":")[0].split()[-1] for item in reply.items] == ["(app)"]
+    assert (NAME in await h.briefing(), NAME in await h.briefing(other)) == (False, True)
+    assert [step.cwd for step in h.steps("prompt")] == [str(other)]
+    h.model.answer("facts", [fact(SAID, SAID)])
+    for cwd in (other, h.project):
+        h.session(cwd).chat("write the notes", SAID)
+        await h.run_pass("distill", cwd)
+    (kept,) = h.lessons().values()
+    assert (kept.project, kept.standing.sightings > 1) == (h.project_of(other).id, True)
+    await h.ask(Undo(h.scope(other)))
+    assert h.lessons() == {}
+
+
+@pytest.mark.parametrize("removed_by_hand", [False, True])
+async def test_the_other_lines_of_an_approval_can_still_be_undone(h, removed_by_hand):
+    notes = write(h.project / "CLAUDE.md", "# App\n")
+    suggest(h, line := f"Bill {NAME} monthly.", notes, fingerprint="first")
+    await approve(h)
+    for text in ("Use uv.", f"Ask {NAME} first."):
+        suggest(h, text, notes, fingerprint=str(len(text)))
+    await approve(h)
+    await forget(h, "matching", NAME)
     assert holding(h) == []
+    if removed_by_hand:
+        write(notes, "# App\nUse uv.\n")
+    await h.undo()
+    assert notes.read_text() == "# App\n" + f"{line}\n" * (not removed_by_hand)
+
+
+async def test_an_operation_that_is_partly_forgotten_says_what_is_left_of_it(h):
+    found = [fact(f"The client is {NAME}.", SAID, key="client"), fact("Use uv.", "use uv here")]
+    h.model.answer("facts", found)
+    h.session().chat("use uv here", SAID)
+    await h.run_pass("distill")
+    await forget(h, "id", "client")
+    (operation,) = (await h.ask(History(h.scope(), 9))).operations
+    assert operation.summary == "Partly forgotten. It also changed use-uv.md"
+
+
+async def test_it_names_the_operations_that_can_no_longer_be_undone(h):
+    write_skill(h.claude / "skills/deploy", NAME)
+    await fork(h, "deploy")
+    assert "the way to undo operation 1" in (await forget(h, "matching", NAME, dry_run=True)).items
+
+
+async def test_the_turns_of_a_deleted_project_are_forgotten_too(h):
+    h.session().chat(SAID, "use uv")
+    await h.ask(RemoveProjects(h.scope(project="app"), dry_run=False))
+    await forget(h, "matching", NAME)
+    assert holding(h) == []
+    await h.undo()
+    assert [step.text for step in h.steps("prompt")] == ["use uv"]
 
 
 async def test_a_lesson_takes_no_fork_and_nothing_of_another_project_along(h):

@@ -16,17 +16,17 @@ from learnctl_state.files import LINK, FileState, read_state
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping, Effect
-from learnctl_state.store import Store
+from learnctl_state.opening import open_store
 from tests.support.sandbox import write
 
 
-def open_store(root):
-    return Store(Paths.within(root / "l", root / "claude"), lambda: 1.0)
+def store_in(root):
+    return open_store(Paths.within(root / "l", root / "claude"), lambda: 1.0)
 
 
 @pytest.fixture
 def store(root):
-    return open_store(root)
+    return store_in(root)
 
 
 def put(store, **files):
@@ -52,7 +52,7 @@ EDITS = st.dictionaries(st.sampled_from(["a", "b", "d/a", "d/e/f", "日本語"])
 @given(st.lists(EDITS, max_size=5))
 def test_any_sequence_of_operations_undone_gives_the_same_bytes(edits):
     with tempfile.TemporaryDirectory() as root:
-        store = open_store(Path(root))
+        store = store_in(Path(root))
         store.db.run("PRAGMA journal_mode = MEMORY")
         write(store.folder("global") / "a", b"\xef\xbb\xbfmine\r\n").chmod(0o600)
         pictures = []
@@ -84,7 +84,7 @@ def test_undoing_an_undo_applies_it_again(store):
     changes.fingerprints.append("print")
     first = operations.apply(changes, "test", "global", "add")
     second = undo(store, first)
-    assert open_store(store.paths.data.parent).ruled_out.has("item", "print")
+    assert store_in(store.paths.data.parent).ruled_out.has("item", "print")
     with pytest.raises(Refusal, match="already undone"):
         undo(store, first)
     undo(store, second)
@@ -117,13 +117,13 @@ def test_a_death_between_the_files_and_the_database_is_rolled_back(store, root, 
     if (child := os.fork()) == 0:
         left, replace = iter(range(renames)), os.replace
         os.replace = lambda *args: os._exit(9) if next(left, None) is None else replace(*args)
-        changes = Changes(open_store(root))
+        changes = Changes(store_in(root))
         changes.write(store.folder("global") / "a", "new")
         changes.write(store.folder("global") / "d/b", "new")
         changes.effects.append(DeathAfterAWrite())
         operations.apply(changes, "test", "global", "edit")
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
-    store = open_store(root)
+    store = store_in(root)
     assert operations.recover(store) == 1
     assert picture(store.library) == before
     assert (store.db.value("SELECT key FROM seen"), len(operations.history(store, None, 9))) == (
@@ -234,7 +234,7 @@ TEMPLATES = st.sampled_from(
 )
 def test_any_sequence_of_effects_undone_gives_the_same_rows(effects):
     with tempfile.TemporaryDirectory() as root:
-        store = open_store(Path(root))
+        store = store_in(Path(root))
 
         def rows():
             tables = Statements([]).tables(store)

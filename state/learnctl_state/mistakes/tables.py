@@ -1,0 +1,9 @@
+"""What is stored of mistakes."""
+
+from learnctl_state.tables import Declared, Table
+
+STORED: Declared = [
+    Table("stumbles", with_project="goes", with_folder="goes", ages=True),
+    Table("pursuits", with_project="goes", with_folder="goes", ages=True),
+    Table("successes", with_project="goes", with_folder="goes", ages=True),
+]

@@ -1,0 +1,31 @@
+"""What is stored of runs."""
+
+from msgspec import Struct
+
+from learnctl_learning.forgetting.words import GONE
+from learnctl_state.database import Row
+from learnctl_state.forgetting.sieve import Sieve
+from learnctl_state.tables import Declared, Key, Table
+
+
+class BackendPause(Struct):
+    reason: str
+    until: float
+    settings: str
+    """A fingerprint of the model settings: changing them ends the pause."""
+
+
+def _attempt(sieve: Sieve, row: Row) -> Row:
+    return row | {"detail": GONE} if sieve.echoes.within(row["detail"]) else row
+
+
+PAUSED_UNTIL = Key("paused_until", float, rescued=True)
+BACKEND_PAUSE = Key("backend_pause", BackendPause, holds_words=True)
+STORED: Declared = [
+    Table("offsets", with_project="goes", with_folder="goes_last"),
+    Table("parked", with_project="goes", with_folder="goes_last"),
+    Table("schedule", forget=_attempt, with_project="goes"),
+    Table("calls", forget=None, rescued=True),
+    PAUSED_UNTIL,
+    BACKEND_PAUSE,
+]

@@ -1,0 +1,38 @@
+"""What is stored of transcripts."""
+
+from pathlib import Path
+
+import msgspec
+
+from learnctl_learning.hosts.lines import Carry
+from learnctl_state.database import Row, to_json
+from learnctl_state.forgetting.sieve import Sieve
+from learnctl_state.tables import Declared, Table
+
+
+def _step(sieve: Sieve, row: Row) -> Row | None:
+    if row["uuid"] not in sieve.target.records and sieve.row(row):
+        return row
+    sieve.target.records.add(row["uuid"])
+    sieve.sessions.add(row["session"])
+    return None
+
+
+def _position(sieve: Sieve, row: Row) -> Row:
+    """The offset stays. Calls that still wait for their results may hold the words."""
+    carry = msgspec.json.decode(row["carry"], type=Carry)
+    whole = Path(row["path"]).stem == sieve.target.session
+    calls = [call for call in carry.calls if not whole and not sieve.words.within(to_json(call))]
+    skill = "" if sieve.words.within(carry.skill) else carry.skill
+    if (calls, skill) == (carry.calls, carry.skill):
+        return row
+    carry.calls, carry.skill = calls, skill
+    return row | {"carry": msgspec.json.encode(carry)}
+
+
+STORED: Declared = [
+    Table("steps", forget=_step, with_project="goes", with_folder="goes_last"),
+    Table("sessions", with_project="goes", with_folder="goes_last"),
+    Table("transcripts", forget=_position),
+    Table("seen", forget=None),
+]
