@@ -14,7 +14,6 @@ from pathlib import Path
 
 import pytest
 
-from learnctl_learning.lessons.findings import FINDINGS_LIMIT
 from learnctl_protocol import wire
 from tests.conftest import LONG
 from tests.support.model import fact
@@ -83,7 +82,7 @@ def test_no_kill_loses_a_turn_repeats_a_result_orphans_a_process_or_passes_a_cap
         """The window follows the machine's speed, so that kills land on both sides of a commit."""
         behind = len(rules) - len(list(box.paths.library.rglob("follow-*.md")))
         run_window[0] *= 2 if behind else 0.5
-        if behind + 3 <= FINDINGS_LIMIT:
+        if behind < 18:
             rules.extend([f"Follow rule {len(rules) + n} here" for n in range(3)])
             box.session().chat(*rules[-3:])
         return lambda: send(box, "RunNow", name="distill", force=True), run_window[0]

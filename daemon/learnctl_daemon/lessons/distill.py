@@ -11,7 +11,8 @@ from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
 from learnctl_daemon.scout.scout import SCOUT
 from learnctl_learning.lessons import distill
-from learnctl_learning.lessons.findings import FINDINGS_LIMIT, dropped
+from learnctl_learning.lessons.findings import dropped
+from learnctl_learning.review.propose import lays_down_a_rule
 from learnctl_learning.text import count
 from learnctl_learning.transcripts.steps import turns
 from learnctl_state.clock import HOUR
@@ -41,7 +42,7 @@ async def work(run: Run) -> None:
     changes = Changes(run.store)
     for finding in found:
         findings.stage(changes, run.settings, "distill", run.project.id, finding)
-    changes.report += dropped("fact", given=len(reply.facts), limit=FINDINGS_LIMIT, kept=len(found))
+    changes.report += dropped("fact", given=len(reply.facts), kept=len(found))
     run.commit(changes, f"Distilled {count(len(found), 'fact')}")
 
 
@@ -71,6 +72,7 @@ def _is_too_little(run: Run, chunk: Chunk) -> bool:
     if chunk.steps and (chunk.more or chunk.parked or (last and last.more)):
         return False  # it is part of something larger
     few = len(list(turns(chunk.steps))) < FEWEST_TURNS
+    few &= not any(map(lays_down_a_rule, chunk.steps))
     return few and not _insisted_on(run.core, run.project, run.options.requested)
 
 

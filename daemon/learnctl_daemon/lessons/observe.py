@@ -10,7 +10,7 @@ from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
 from learnctl_learning.lessons import observe
-from learnctl_learning.lessons.findings import FINDINGS_LIMIT, dropped
+from learnctl_learning.lessons.findings import dropped
 from learnctl_learning.text import count
 from learnctl_state.clock import MINUTE
 from learnctl_state.history.changes import Changes
@@ -49,9 +49,7 @@ async def work(run: Run) -> None:
     found = observe.check(reply, steps, known)
     for finding in found:
         findings.stage(changes, run.settings, OBSERVE.name, project, finding)
-    changes.report += dropped(
-        "instinct", given=len(reply.instincts), limit=FINDINGS_LIMIT, kept=len(found)
-    )
+    changes.report += dropped("instinct", given=len(reply.instincts), kept=len(found))
     run.commit(changes, f"Observed {count(len(found), 'instinct')}")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from learnctl_learning import prompts
-from learnctl_learning.lessons.findings import FINDINGS_LIMIT, Finding, Known, cleaned, cleaned_key
+from learnctl_learning.lessons.findings import Finding, Known, cleaned, cleaned_key
 from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
 from learnctl_learning.lessons.similarity import Relation
 from learnctl_learning.text import slug
@@ -32,7 +32,7 @@ class DistillReply(Struct):
 
 def prompt(steps: Sequence[Step], known: Known) -> str:
     transcript = excerpt(steps)
-    ask = f"List the facts worth keeping, if any: the best first, {FINDINGS_LIMIT} at most."
+    ask = "List the facts worth keeping, if any."
     return f"{known.shown(transcript)}\n\n{transcript}\n\n{ask}"
 
 
@@ -40,7 +40,7 @@ def check(reply: DistillReply, steps: Sequence[Step], known: Known) -> list[Find
     """The findings that have a verified quote. The others are dropped."""
     witness = Witness(steps)
     findings = []
-    for item in reply.facts[:FINDINGS_LIMIT]:
+    for item in reply.facts:
         text, key = cleaned(item.text), cleaned_key(item.key)
         evidence = witness.verify(item.quotes[:10])
         if not evidence or not 0 < len(text) <= LINE_LIMIT:

@@ -15,7 +15,6 @@ from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_learning.transcripts.excerpt import fence
 
 KNOWN_LIMIT = 60
-FINDINGS_LIMIT = 20
 _KEY_LIMIT = 120
 
 
@@ -66,8 +65,9 @@ def _words(lesson: Lesson) -> tuple[str, str]:
     return fold(lesson.trigger), fold(lesson.text)
 
 
-def dropped(noun: str, *, given: int, limit: int, kept: int) -> list[str]:
+def dropped(noun: str, *, given: int, kept: int, limit: int = 0) -> list[str]:
     """What a run's report says of the entries of a reply that were not used."""
-    failed, surplus = min(given, limit) - kept, given - limit
+    surplus = max(0, given - limit) if limit else 0
+    failed = given - surplus - kept
     reasons = ((failed, "that failed the checks"), (surplus, "past the limit for one run"))
     return [f"Dropped {count(number, noun)} {why}." for number, why in reasons if number > 0]

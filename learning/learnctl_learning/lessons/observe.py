@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from learnctl_learning import prompts
 from learnctl_learning.lessons.confidence import tier
-from learnctl_learning.lessons.findings import FINDINGS_LIMIT, Finding, Known, cleaned, cleaned_key
+from learnctl_learning.lessons.findings import Finding, Known, cleaned, cleaned_key
 from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
 from learnctl_learning.lessons.similarity import Relation
 from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Signal, grouped
@@ -40,7 +40,7 @@ def prompt(steps: Sequence[Step], signals: Sequence[Signal], known: Known) -> st
     transcript = excerpt(steps, _DETAIL)
     groups = sorted(grouped(signals), key=lambda group: group.latest.kind != "correction")
     lines = "\n".join(_line(group.latest) for group in groups[:_SIGNALS_LIMIT])
-    ask = f"List the instincts worth keeping, if any: the best first, {FINDINGS_LIMIT} at most."
+    ask = "List the instincts worth keeping, if any."
     return "\n\n".join(
         [known.shown(transcript), fence("signals", lines or "(none)"), transcript, ask]
     )
@@ -49,7 +49,7 @@ def prompt(steps: Sequence[Step], signals: Sequence[Signal], known: Known) -> st
 def check(reply: ObserveReply, steps: Sequence[Step], known: Known) -> list[Finding]:
     """The findings that have a verified quote. The others are dropped."""
     witness = Witness(steps)
-    found = (_checked(item, witness, known) for item in reply.instincts[:FINDINGS_LIMIT])
+    found = (_checked(item, witness, known) for item in reply.instincts)
     return [finding for finding in found if finding]
 
 

@@ -183,12 +183,19 @@ async def test_the_person_is_told_once_of_what_was_learned(h):
     assert "systemMessage" not in await h.hook(h.session(), "SessionStart")
 
 
-async def test_the_model_is_told_the_limit_and_the_report_counts_what_passed_it(h):
-    rules = [f"Follow rule {number} here" for number in range(22)]
+async def test_no_finding_is_lost_however_many_there_are(h):
+    rules = [f"Follow rule {number} here" for number in range(32)]
     h.session().chat(*rules)
     h.model.answer("facts", [fact("Invented.", "nobody said so"), *(fact(r, r) for r in rules)])
-    assert (await h.run_pass("distill")).report[-2:] == [
-        "Dropped 1 fact that failed the checks.",
-        "Dropped 3 facts past the limit for one run.",
-    ]
-    assert "20 at most" in h.model.calls("facts")[0].text
+    assert (await h.run_pass("distill")).report[-1] == "Dropped 1 fact that failed the checks."
+    assert len(h.lessons()) == 32
+
+
+@pytest.mark.parametrize(
+    "rule", ["We always deploy from the tag", "今後は必ずタグからデプロイする"]
+)
+async def test_a_standing_rule_in_a_short_session_is_learned(h, rule):
+    h.session().chat(rule)
+    h.model.answer("facts", [fact("Deploy from the tag.", rule)])
+    assert (await h.run_pass("distill")).outcome == "done"
+    assert "Deploy from the tag." in await h.briefing()

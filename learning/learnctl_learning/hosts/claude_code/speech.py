@@ -33,6 +33,9 @@ _HARNESS_TAGS = (
 # What learnctl injected is no evidence for itself, even when a person pastes it back.
 _OWN_TAGS = ("learnctl",)
 _OPENING = re.compile(rf"<({'|'.join((*_HARNESS_TAGS, *_OWN_TAGS, 'pasted_content'))})(?=[ >])")
+_MACHINE = re.compile(
+    r"(?m)^\s*<(?:task-notification|teammate-message|user-prompt-submit-hook)[ >]"
+)
 _FEEDBACK_LEAD = "the user said:\n"
 _FEEDBACK_TRAILER = "\n\nNote: The user's next message may contain"
 
@@ -49,6 +52,8 @@ def speech(text: str, *, known_human: bool = False) -> Speech | None:
 
     `known_human` is set when the record itself says so, as newer versions do.
     """
+    if not known_human:  # what a task or a hook printed can close its own tag, and go on
+        text = _MACHINE.split(text, 1)[0]
     words, pasted = _unwrap(text)
     if words.startswith("[Request interrupted by user"):
         return Speech("interrupt", "")
@@ -76,7 +81,11 @@ def _unwrap(text: str) -> tuple[str, str]:
     pasted: list[str] = []
     position = 0
     while opening := _OPENING.search(text, position):
-        end = text.find(f"</{opening[1]}", opening.end())
+        # The last closing tag before the next opening one, as the text inside may have its own.
+        following = text.find(opening[0], opening.end())
+        end = text.rfind(f"</{opening[1]}", opening.end(), following if following > 0 else None)
+        if end < 0:
+            end = text.rfind(f"</{opening[1]}", opening.end())
         if end < 0:
             break
         typed.append(text[position : opening.start()])
