@@ -47,7 +47,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _starts_programs(item):
-    fixtures = {"box", "claude_binary", "corpus"}
+    fixtures = {"box", "browser", "claude_binary", "corpus"}
     return "e2e" in item.path.parts or not fixtures.isdisjoint(item.fixturenames)
 
 
@@ -57,9 +57,10 @@ def anyio_backend():
 
 
 @pytest.fixture
-def root():
+def root(pytestconfig):
     """A folder whose path is short enough for a socket, which pytest's own is not."""
-    folder = Path(tempfile.mkdtemp(prefix="lc-", dir="/tmp")).resolve()
+    in_memory = pytestconfig.getoption("--quick") and _can_run_from("/dev/shm")
+    folder = Path(tempfile.mkdtemp(prefix="lc-", dir="/dev/shm" if in_memory else "/tmp")).resolve()
     yield folder
     shutil.rmtree(folder, ignore_errors=True)
 
@@ -110,6 +111,10 @@ def _run_off_the_loop(run, command, **options):
         if any(name.startswith("learnctl_daemon") for name in callers):
             pytest.fail(f"{command} ran on the event loop")
     return run(command, **options)
+
+
+def _can_run_from(folder):
+    return os.access(folder, os.W_OK) and not os.statvfs(folder).f_flag & os.ST_NOEXEC
 
 
 def _given(variable):

@@ -21,7 +21,8 @@ async def test_a_correction_is_stored_with_its_step_and_skill_and_enriches_the_s
     [found] = sightings.corrections(h.store, h.project_id, skill="deploy")
     assert (found.step, found.uuid) == (steps_of(h, session)[-1].id, session.uuids[-1])
     assert sightings.corrections(h.store, h.project_id, skill="other") == []
-    assert turns.sessions_of(h.store, h.project_id)[0].richness == 1
+    richness = {each.session: each.richness for each in turns.sessions_of(h.store, h.project_id)}
+    assert richness[session.id] == 1
 
 
 async def test_a_fix_is_found_across_a_restart(h):
