@@ -44,7 +44,7 @@ class Config:
 
     def excludes(self, project: Project, cwd: str = "") -> bool:
         """A pattern is a path, which covers all below it, or the name of any folder on the way."""
-        if self.of(project).excluded:
+        if self.of(project).excluded or any(was_at(e, project) for e in self.settings.exclude):
             return True
         patterns = (*OTHER_OBSERVERS, *self.settings.exclude)
         return any(_covers(patterns, folder) for folder in {cwd, project.root} if folder)
@@ -66,6 +66,11 @@ def names(name: str, project: Project) -> bool:
             return True
     remotes = [each for each in had if each == project.remote or not each.startswith("/")]
     return name == project.id or remote_key(name).lower() in map(str.lower, remotes)
+
+
+def was_at(entry: str, project: Project) -> bool:
+    """Whether an entry of `exclude` is where the project lay before it was moved."""
+    return bool(project.former) and entry.startswith(("/", "~")) and names(entry, project)
 
 
 def _covers(patterns: Sequence[str], folder: str) -> bool:

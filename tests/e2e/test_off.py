@@ -168,3 +168,16 @@ def test_a_projects_folder_that_is_a_link_is_read_and_watched(box):
     count = "SELECT count(*) FROM sessions"
     with closing(sqlite3.connect(box.paths.database)) as db:
         wait_for(lambda: db.execute(count).fetchone() == (2,))
+
+
+def test_an_exclusion_follows_a_known_repository_and_doctor_names_one_that_leads_nowhere(box):
+    box.run("remember", "Use pnpm.")
+    box.run("exclude")
+    old, box.project = box.project, box.project.rename(box.root / "renamed")
+    box.session().chat("the zebra")
+    assert found(box, "zebra") == []
+    assert [each["name"] for each in box.json("projects")["projects"]] == ["renamed", "global"]
+    assert f"exclude names {old}, which is not there." in box.run("doctor", code=None).stdout
+    box.run("exclude", "--remove")
+    box.session().chat("a later zebra")
+    assert found(box, "zebra") == ["a later zebra"]

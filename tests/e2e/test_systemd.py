@@ -96,7 +96,7 @@ def it_installs(user):
     wait_for(lambda: user.unit("WatchdogTimestampMonotonic") != first)
     user("learnctl remember 'Use pnpm here.'")
     assert "Use pnpm here." in user.briefing()
-    assert "anthropic has what it needs" in user("learnctl doctor")
+    assert "anthropic is set up" in user("learnctl doctor")
 
 
 def it_comes_back_after_a_kill(user):

@@ -57,6 +57,8 @@ SECRETS = [
     "client-key-data: «c{80}==»",
     "echo «hunter2» | sudo -S make install",
     "htpasswd -b .htpasswd admin «Tr0ub4dorHorse»",
+    "I ran htpasswd -b .htpasswd admin «Tr0ub4dorHorse» and it failed",
+    "try «wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY» instead",
     "sudo htpasswd -c -b -C 10 /etc/nginx/users me '«two words»' && nginx -s reload",
     "use «wJalrXUtnFEMI/K7MDENG/bPxRfiCYzQ3vTk81Lm» for the bucket、鍵は«c{40}»です",
     r"one\n«c{40}»\ntwo «re_c{32}» «C{32}»",

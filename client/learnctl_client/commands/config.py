@@ -19,7 +19,7 @@ from learnctl_protocol.messages.status import FindProject, Ping
 from learnctl_protocol.paths import Paths
 from learnctl_state import config as configs
 from learnctl_state.projects import spelling
-from learnctl_state.projects.resolver import Project, Resolver, checkout_of, folder_of
+from learnctl_state.projects.resolver import GLOBAL, Project, Resolver, checkout_of, folder_of
 from learnctl_state.settings import PROJECT_ONLY, Settings
 
 if TYPE_CHECKING:
@@ -135,15 +135,16 @@ def exclude(folder: str | None, remove: bool) -> None:
     if not (remove or os.path.isdir(target)):
         raise Refusal(f"There is no folder {target}.")
     path = Paths.locate().config
+    project = _project(target) if remove and os.path.isdir(target) else GLOBAL
     with _editing("exclude", None) as (file, key):
         listed = configs.load(path).settings.exclude
-        others = [each for each in listed if not _means(each, target)]
+        others = [e for e in listed if not (_means(e, target) or configs.was_at(e, project))]
         if remove != (len(others) == len(listed)):
             file.set(key, others if remove else [*others, target])
             file.save()
     if not remove:
         say(f"{target} is excluded. The lessons learned there stay: see `learnctl forget`.")
-    elif configs.load(path).excludes(Resolver().resolve(target), target):
+    elif configs.load(path).excludes(project, target):
         raise Refusal(f"Another rule still excludes {target}.", "`learnctl config show` has it.")
     else:
         say(f"{target} is not excluded.")

@@ -14,6 +14,7 @@ from learnctl_learning.redaction.values import (
     assigned,
     flagged,
     generated,
+    last_argument,
     literal,
     mixed,
     spoken,
@@ -117,13 +118,13 @@ _FLAGS = r"(?: ++-(?:C \d\d?|salt \S{1,40}|m \S{1,20}|[\w=-]{1,40}+)){0,8}"
 def _positional(command: str, before: int, example: str) -> Rule:
     """For a program whose password is a plain argument, after `before` others."""
     operands = rf"(?:{_FLAGS} ++{_OPERAND}){{{before}}}{_FLAGS}"
-    pattern = rf"(?<![\w-])(?:{command}){operands} ++{_WORD}(?=[\"']?[ \t]*+(?:$|[\n`;|&)>#]|2>))"
+    pattern = rf"(?<![\w-])(?:{command}){operands} ++{_WORD}"
     program = example.split()[0]  # each new hint costs every text a search
     return Rule(
         "pass" if "pass" in command and "|" not in command else program,
         pattern,
         example,
-        flagged,
+        last_argument,
         needs=program,
     )
 

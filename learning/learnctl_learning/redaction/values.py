@@ -32,6 +32,7 @@ _CLAUSE_END = re.compile(
     r"""|です|だ|でした|に(?:変更|設定|し))""",
     re.MULTILINE,
 )
+_COMMAND_END = re.compile(r"""["']?[ \t]*+(?:$|[\n`;|&)>#]|2>)""")
 _PATH = re.compile(r"\d{0,5}/{0,2}[A-Za-z][a-z]{2,}+/|//")
 _INTRODUCED = re.compile(r"(?:\w\.|[~%]|(?i:h1|sha\d{1,3}|md5):|base64,|ssh-\w++ |nistp\d++ )\Z")
 _HASH = re.compile(r"(?i)(?:sha\d{1,3}|md5)-")
@@ -55,6 +56,12 @@ def flagged(value: str, found: re.Match[str]) -> bool:
     """After a flag, which help text also follows with words or `--token TOKEN`."""
     named = value.isupper() and _NAME.search(value[:80])
     return literal(value, found) and not named and value.lower() not in _WORDS | {"flag", "option"}
+
+
+def last_argument(value: str, found: re.Match[str]) -> bool:
+    """It ends its command or, where a sentence goes on after that, is no plain word."""
+    ends = _COMMAND_END.match(found.string, found.end())
+    return flagged(value, found) and bool(ends or mixed(value, found))
 
 
 def assigned(value: str, found: re.Match[str]) -> bool:
@@ -123,7 +130,9 @@ def generated(value: str, found: re.Match[str]) -> bool:
         return body.isalnum() and len(_DIGITS.findall(body)) >= 3
     upper, lower = sum(map(str.isupper, body)), sum(map(str.islower, body))
     pieces = _PIECES.findall(body)  # of random text they are under two characters long, on average
-    longest = 3.1 if "+" in body or len(_DIGITS.findall(body)) > 3 else 2.6  # unlike any name
+    capitals = upper > len(body) / 2 and "_" not in body and "-" not in body
+    unlike_a_name = capitals or "+" in body or len(_DIGITS.findall(body)) > 3
+    longest = 3.3 if unlike_a_name else 2.6
     return min(upper, lower) >= len(body) / 8 and sum(map(len, pieces)) < longest * len(pieces)
 
 

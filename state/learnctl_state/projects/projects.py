@@ -39,14 +39,20 @@ class Projects:
         """What a command or hook saw of the folders that are undecided here."""
 
     async def look(self, cwd: str, start: str = "") -> Project:
-        """`resolve` in a thread, trying afresh. `resolve` then has no need to run git."""
+        """`resolve` in a thread, trying afresh. `resolve` then has no need to run git.
+
+        A known project that turns out to have moved is noted as it is now.
+        """
 
         def afresh() -> Project:
             for each in filter(None, (cwd, start)):
                 self._undecided.pop(folder_of(each), None)
             return self.resolve(cwd, start)
 
-        return await run_sync(afresh)
+        project = await run_sync(afresh)
+        if project.former and self.get(project.id) != project:
+            self.note(project)
+        return project
 
     def resolve(self, cwd: str, start: str = "") -> Project:
         """The project of a folder. Nothing is stored. Raises `Undecided`.

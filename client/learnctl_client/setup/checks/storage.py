@@ -14,6 +14,7 @@ from learnctl_client.setup.plan import short
 from learnctl_protocol.paths import Paths
 from learnctl_state import config
 from learnctl_state.database import VERSION, check_sqlite, is_corruption
+from learnctl_state.projects.spelling import on_disk
 
 _FULL, _LOW = 20e6, 200e6  # bytes free
 
@@ -21,6 +22,11 @@ _FULL, _LOW = 20e6, 200e6  # bytes free
 def config_file(paths: Paths) -> Iterator[Check]:
     settings = config.load(paths.config).settings
     yield Check("config", "ok", short(paths.config) if paths.config.exists() else "The defaults")
+    for entry in settings.exclude:
+        is_path = entry.startswith(("/", "~")) and not {*entry} & {*"*?["}
+        if is_path and not os.path.exists(on_disk(os.path.expanduser(entry))):
+            fix = "If it was moved or mistyped, run `learnctl exclude FOLDER` for the one you mean."
+            yield Check("config", "warn", f"exclude names {entry}, which is not there.", fix)
     if not settings.enabled:
         message = "learnctl is switched off, except in projects that switch it on."
         yield Check("config", "warn", message, "Run `learnctl config set enabled true`.")
