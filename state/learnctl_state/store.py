@@ -7,7 +7,6 @@ from pathlib import Path
 from learnctl_protocol.paths import Paths
 from learnctl_state.clock import Clock
 from learnctl_state.database import Database
-from learnctl_state.files import LINK, FileState, write_state
 from learnctl_state.hosts.choice import host_at
 from learnctl_state.ruled_out import RuledOut
 
@@ -17,9 +16,7 @@ class Store:
         self.paths = paths
         self.clock = clock
         self.library = paths.library.resolve()
-        self._plain_library = plain = paths.plain_library
-        if plain.resolve() != self.library:
-            write_state(plain, FileState(bytes(self.library), LINK))
+        self._plain_library = paths.plain_library
         self.host = host_at(paths)
         self.ruled_out = RuledOut(paths.ruled_out)
         self.db = db

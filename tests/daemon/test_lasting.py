@@ -81,3 +81,14 @@ async def test_a_skill_that_is_not_utf8_reaches_no_agent_and_is_named(h):
     }
     assert ((await states(h))["own"], await overlay(h, "ship")) == ("unreadable", "")
     assert not (h.claude / "skills/own").exists()
+
+
+async def test_a_call_that_no_days_budget_has_room_for_is_a_problem(h):
+    h.configure(limits={"daily_usd": 0.01})
+    h.session().chat("one", "two")
+    await h.run_pass("distill")
+    (problem,) = h.problems()
+    assert problem.message.startswith("distill does not fit a whole day's budget.")
+    h.configure(limits={"daily_usd": None})
+    await h.run_pass("distill")
+    assert h.problems() == []

@@ -126,6 +126,7 @@ def a_broken_config_is_reported_and_not_retried(user):
     assert 'schedule is "never"' in user("learnctl start", code=1)
     wait_for(lambda: user.unit("ActiveState") == "failed")
     assert user.unit("NRestarts") == "0"
+    assert "learnctl cannot start" in user.briefing()
     user("learnctl config set schedule manual && learnctl start")
 
 

@@ -11,7 +11,6 @@ from learnctl_protocol.paths import Paths
 def stored(paths: Paths) -> list[Path]:
     found = [
         *(paths.library / "global", paths.library / "projects"),
-        *([paths.plain_library] if paths.plain_library != paths.library.resolve() else []),
         *_with_copies(paths.database),
         *_with_copies(paths.spare_database),
         *(paths.ruled_out, paths.links, paths.consent, paths.memory_lock),

@@ -16,7 +16,7 @@ from learnctl_protocol.messages.runs import RunNow, Runs
 from learnctl_protocol.messages.status import Problem
 from learnctl_state.database import to_json
 from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.runs import chunks, schedule
+from learnctl_state.runs import chunks, ledger, schedule
 
 
 async def run_now(scheduler: Scheduler, core: Core, request: RunNow) -> Runs:
@@ -61,6 +61,13 @@ def problems(backends: Backends, core: Core) -> Iterator[Problem]:
                 f"{last.name} for {project.name} keeps failing. {last.detail}",
                 "`learnctl doctor --call` tries the backend, and `learnctl logs` has more.",
             )
+    for last in [] if ledger.calls_today(core.store) else schedule.over_budget(core.store):
+        if core.config.settings.limits.daily_usd and last.detail.startswith(limits.TOO_DEAR):
+            yield Problem(
+                f"{last.name} does not fit a whole day's budget. {last.detail}",
+                "Raise limits.daily_usd or limits.daily_tokens, or choose a cheaper model.",
+            )
+            break
     for name, parked in chunks.parked_by_pass(core.store).items():
         yield Problem(
             f"{name} parked {count(parked, 'chunk')} of turns after three invalid replies.",

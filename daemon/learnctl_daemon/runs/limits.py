@@ -13,6 +13,7 @@ from learnctl_state.settings import Settings
 from learnctl_state.transcripts import turns
 
 DAILY_SHARE = 0.25  # of the budget, kept from backlogs for the daily passes
+TOO_DEAR = "The call could take"
 
 
 class Skip(Exception):
@@ -65,10 +66,8 @@ def check_budget(core: Core, most: Cost, capped: tuple[str, ...], *, backlog: bo
             left = min(left, limit * (1 - DAILY_SHARE) - used_by_capped)
         if needed > left or not limit:
             whose = "for backlog" if left < limit - used else "today"
-            amounts = unit.format(needed), unit.format(max(0, left))
-            raise Skip(
-                "budget", "The call could take {}, with {} left ".format(*amounts) + whose + "."
-            )
+            amount, rest = unit.format(needed), unit.format(max(0, left))
+            raise Skip("budget", f"{TOO_DEAR} {amount}, with {rest} left {whose}.")
 
 
 def fits_a_day(settings: Settings, most: Cost) -> bool:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from learnctl_state.clock import local_midnight
 from learnctl_state.runs.tables import BACKEND_PAUSE, PAUSED_UNTIL, BackendPause
 from learnctl_state.store import Store
 
@@ -32,6 +33,12 @@ def stuck(store: Store) -> list[Attempt]:
     """The passes that keep failing, the latest first."""
     sql = "SELECT * FROM schedule WHERE failures >= 3 AND outcome = 'failed' ORDER BY at DESC"
     return store.db.rows(Attempt, sql)
+
+
+def over_budget(store: Store) -> list[Attempt]:
+    """The passes that were last skipped for the budget, today."""
+    sql = "SELECT * FROM schedule WHERE reason = 'budget' AND at >= ? ORDER BY at DESC"
+    return store.db.rows(Attempt, sql, local_midnight(store.clock()))
 
 
 def follow_clock(store: Store) -> None:

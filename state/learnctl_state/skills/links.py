@@ -19,7 +19,7 @@ from msgspec import Struct
 
 from learnctl_protocol.paths import Paths
 from learnctl_state.config import Config
-from learnctl_state.files import FileState, read_state, write_state
+from learnctl_state.files import LINK, FileState, read_state, write_state
 from learnctl_state.hosts.choice import host_at
 from learnctl_state.projects.main_checkout import main_checkout
 from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of, repository_around
@@ -58,6 +58,9 @@ def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -
 
     What a project refuses bears on the personal folder, so `global` is best updated last.
     """
+    plain, library = paths.plain_library, paths.library.resolve()
+    if plain.resolve() != library:  # forks name their files through it
+        write_state(plain, FileState(bytes(library), LINK))
     known, home = _sites(paths), host_at(paths).home
     refused = {
         name for site in known.values() if site.project != project.id for name in site.refused
@@ -85,6 +88,8 @@ def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -
 
 def remove_all(paths: Paths) -> list[Path]:
     """Take every link and exclude line away. It needs no daemon and no database."""
+    if paths.plain_library.is_symlink():
+        paths.plain_library.unlink()
     sites = dict.fromkeys([str(host_at(paths).home(None)), *_sites(paths)])
     return [link for site in sites for link in _refresh(paths, Path(site), Site(""), {})]
 

@@ -2,12 +2,15 @@
 
 import re
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from learnctl_protocol.messages.projects import MergeProjects
 from learnctl_protocol.messages.remember import Remember
+from tests.support.sandbox import wait_for
 
 TEMPLATE, ONE, TWO = (f"git@github.com:acme/{name}.git" for name in ("template", "one", "two"))
 
@@ -128,3 +131,13 @@ async def test_a_repository_of_dotfiles_does_not_join_the_folders_in_home(h):
         False,
         False,
     ]
+
+
+def test_a_project_of_format_1_is_known_again_after_a_rename(box):
+    box.run("remember", "Use pnpm.")
+    box.run("stop")
+    with closing(sqlite3.connect(box.paths.database, isolation_level=None)) as db:
+        db.execute("UPDATE checkouts SET born = 0, landed = 0")  # as the migration leaves it
+        box.run("start", cwd=box.root)
+        wait_for(lambda: db.execute("SELECT born FROM checkouts").fetchone()[0])
+    assert "Use pnpm." in box.run("lessons", cwd=box.project.rename(box.root / "renamed")).stdout
