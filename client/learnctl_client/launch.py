@@ -13,10 +13,24 @@ DAEMON = [sys.executable, "-P", "-m", "learnctl_daemon"]
 
 # A hook's environment holds the session's secrets, which a long-lived process must not keep.
 _KEPT = {
-    *("HOME", "USER", "LOGNAME", "PATH", "LANG", "TZ", "TMPDIR"),
-    *("LEARNCTL_HOME", "CLAUDE_CONFIG_DIR", "ANTHROPIC_API_KEY", "DBUS_SESSION_BUS_ADDRESS"),
-    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
-    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "PATH",
+    "LANG",
+    "TZ",
+    "TMPDIR",
+    "LEARNCTL_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "ANTHROPIC_API_KEY",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
 }
 
 

@@ -4,7 +4,7 @@ import difflib
 
 
 def unified(name: str, before: bytes | None, after: bytes | None) -> str:
-    """None stands for a file that does not exist."""
+    """`before` or `after` is None if the file does not exist on that side."""
     if b"\0" in (before or b"") + (after or b""):
         return f"Binary file {name} differs\n" if before != after else ""
     old, new = (

@@ -23,12 +23,12 @@ _STAMP = """
 
 
 def stamp(store: Store) -> object:
-    """It changes when the spare copy is worth renewing."""
+    """A value that changes when the spare copy is worth renewing."""
     return store.db.run(_STAMP).fetchall()
 
 
 def renew(paths: Paths) -> None:
-    """It opens the database by itself, and takes long."""
+    """Make the spare copy. It takes long, and uses a connection of its own."""
     if paths.database.exists():
         copy(paths.database, paths.spare_database)
 

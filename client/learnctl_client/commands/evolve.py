@@ -79,7 +79,10 @@ def _show_project(found: Evolution, request: Evolve) -> None:
 
 def _show_candidate(candidate: CandidateView) -> None:
     notes = [f"confidence {candidate.confidence:.2f}"]
-    notes += ["global"] * (candidate.scope == "global") + ["scouted"] * candidate.scouted
+    if candidate.scope == "global":
+        notes.append("global")
+    if candidate.scouted:
+        notes.append("scouted")
     say(f"\n{candidate.kind.capitalize()}: {candidate.topic} ({', '.join(notes)})")
     for member in candidate.instincts:
         say(f"  {member.id}: {member.text}", "dim")

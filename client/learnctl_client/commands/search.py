@@ -29,7 +29,9 @@ def _show(scope: Scope, reply: Hits) -> None:
     for number, hit in enumerate(reply.hits):
         name = f"session {hit.id[:8]}" if hit.kind == "turn" else hit.id
         notes = [hit.label, name, hit.at and moment(hit.at), scope.all and hit.project_name]
-        say("\n" * bool(number) + " · ".join(note for note in notes if note), "cyan")
+        if number:
+            say()
+        say(" · ".join(note for note in notes if note), "cyan")
         say(f"  {hit.text}")
         for line in hit.then:
             say(f"    then {line}", "dim")

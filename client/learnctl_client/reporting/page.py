@@ -134,7 +134,9 @@ def _skills(rows: Sequence[SkillRow]) -> list[Element]:
     for row in rows:
         used = charts.meter("ran in", row.sessions / top, count(row.sessions, "session"), "after")
         name = words("p", row.name)
-        name.append(tag("span.quiet", f" · corrected in {row.corrected:,}" * bool(row.corrected)))
+        name.append(
+            tag("span.quiet", f" · corrected in {row.corrected:,}" if row.corrected else "")
+        )
         lead = f"updated {date.fromtimestamp(row.updated_at or 0)}: "
         items.append(tag("li", name, used, _outcome(row.outcome, lead) if row.outcome else None))
     return items

@@ -14,12 +14,21 @@ from learnctl_state.settings import Model
 
 COMMAND = [*DAEMON, "--service"]
 FOLDER_VARIABLES = (
-    *("LEARNCTL_HOME", "CLAUDE_CONFIG_DIR"),
-    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
+    "LEARNCTL_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
 )
 _PLAIN_VARIABLES = (
-    *("LANG", "LC_ALL", "LC_CTYPE", "TZ", "NO_PROXY"),
-    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "TZ",
+    "NO_PROXY",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
 )
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")

@@ -16,8 +16,15 @@ from learnctl_state.settings import Model
 _OVERHEAD_TOKENS = 3000  # what Claude Code adds to a prompt
 _LEAD = "Input:\n\n"  # a prompt that starts with `/` would be run as a command
 _FLAGS = (
-    *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
-    *("--no-session-persistence", "--output-format", "json"),
+    "-p",
+    "--safe-mode",
+    "--tools",
+    "",
+    "--strict-mcp-config",
+    "--disable-slash-commands",
+    "--no-session-persistence",
+    "--output-format",
+    "json",
 )
 _SIGN_IN = (
     "Claude Code is not signed in: run `claude auth login`. If it is in your terminal, save what"
@@ -83,10 +90,18 @@ class ClaudeCliBackend:
         one_request = Usage(call.size + _OVERHEAD_TOKENS, call.max_tokens)
         list_price = models.cost(Model(), call.model, one_request).usd
         command = [
-            *(claude_program.find(settings) or "claude", *_FLAGS),
-            *("--settings", to_json({"env": env})),  # or `env` in the user's settings would win
-            *("--model", call.model, "--max-budget-usd", f"{list_price:.6f}"),
-            *("--json-schema", to_json(call.schema), "--system-prompt", call.system),
+            claude_program.find(settings) or "claude",
+            *_FLAGS,
+            "--settings",
+            to_json({"env": env}),  # or `env` in the user's settings would win
+            "--model",
+            call.model,
+            "--max-budget-usd",
+            f"{list_price:.6f}",
+            "--json-schema",
+            to_json(call.schema),
+            "--system-prompt",
+            call.system,
         ]
         env |= self._login  # not among the arguments, which anyone can read
         try:

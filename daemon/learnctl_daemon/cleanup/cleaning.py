@@ -79,7 +79,7 @@ class Cleaning:
 
     @contextmanager
     def if_possible(self) -> Iterator[None]:
-        """Around what needs the model. Without one, what code can do alone is still done."""
+        """Wraps work that needs the model. If that is skipped, the run goes on with the rest."""
         try:
             yield
         except Skip as skip:
@@ -192,7 +192,7 @@ class Cleaning:
             self.say(f"Left out: {title}. {invalid}")
 
     def say(self, line: str) -> None:
-        """In the run's report, even if it changes nothing."""
+        """Add a line to the run's report, which is shown even if the run changes nothing."""
         self.run.result.report.append(line)
 
     def left_alone(self, *names: str) -> None:

@@ -56,7 +56,7 @@ async def work(run: Run) -> None:
 
 
 def _sorted(run: Run) -> tuple[list[Stored], list[Stored]]:
-    """Those that stay active, the best first, and those that belong in the archive."""
+    """The lessons that stay active, the best first, and those that belong in the archive."""
     active: list[Stored] = []
     lapsed: list[Stored] = []
     for each in lessons.listed(run.store, [run.project.id], retired=True):

@@ -135,7 +135,7 @@ def _changes(store: Store, paths: Sequence[Path]) -> list[Change]:
 
 
 def _effect(store: Store, operation: int, paths: Sequence[Path]) -> str:
-    """Empty where the operation's summary says it better: a move, a merge, or a fix's approval."""
+    """What an operation did to a lesson, in words. Empty where its summary says that better."""
     files = [each for each in snapshots.load(store, "operation", operation) if each.path in paths]
     if not all(lessons.filing(each.path) for each in files):
         return ""

@@ -91,7 +91,7 @@ async def _lessons(core: Core, projects: list[Project]) -> list[ItemRow]:
 async def _skills(
     core: Core, projects: list[Project], ids: list[str] | None, since: float
 ) -> list[SkillRow]:
-    """Those that ran, and those of the library even if they never did."""
+    """A row for each skill that ran, and for each in the library even if it never did."""
     rows = {row.name: row for row in usage.by_skill(core.store, ids, since)}
     for project in projects:
         for skill, update in await counting.library_skills(core, project):

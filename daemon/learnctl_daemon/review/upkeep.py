@@ -43,7 +43,7 @@ async def refresh(
 
 
 def known(core: Core) -> list[str]:
-    """By the library too, which can outlive the database."""
+    """The ids of all projects, with any that only the library still knows of."""
     return [*sorted(project.id for project in core.projects.everything()), GLOBAL.id]
 
 

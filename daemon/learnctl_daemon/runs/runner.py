@@ -35,7 +35,7 @@ class Runner:
 
     @asynccontextmanager
     async def alone(self) -> AsyncIterator[None]:
-        """Around what no run may overlap."""
+        """Wait for the current run to end, and let none start until the block is left."""
         if self.current:
             await progress.report(f"Waiting for {self.current}")
         async with self._lock:

@@ -58,7 +58,7 @@ async def _by_meaning(
     request: Evolve,
     reply: Evolution,
 ) -> list[Cluster] | None:
-    """None if the model could not be asked. Its answer holds until the instincts change."""
+    """The model's grouping, which is kept until the instincts change. None without a model."""
     if len(found) < clusters.SKILL_SIZE:
         return []
     if instincts.grouping(core.store, project.id, found) is None:

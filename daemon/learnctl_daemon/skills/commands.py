@@ -187,7 +187,7 @@ def _parts(core: Core, scope: Scope) -> list[Project]:
 
 
 async def _held(core: Core, scope: Scope, name: str) -> tuple[Project, Skill]:
-    """Of several with one name, the library's, even if it is out of service."""
+    """The skill with this name. The library's is preferred, even if it is out of service."""
     project = _project(core, scope)
     skills = await run_sync(inventory.inventory, core.store, project)
     return project, inventory.find(sorted(skills, key=lambda skill: not skill.in_library), name)

@@ -82,7 +82,7 @@ async def _merge(
     requested: bool,
     answers: Mapping[Conflict, str] | None,
 ) -> Synced | list[Conflict]:
-    """Without `answers`, it returns any conflicts that the model should first be asked about."""
+    """Merge one fork. With `answers` None, conflicts for the model are returned instead."""
     result, changes = Synced(skill.name, project.id, "skipped"), Changes(core.store)
     if skill.state in ("quarantined", "orphaned"):
         result.notes.append(f"It is {skill.state}: {skill.reason}.")

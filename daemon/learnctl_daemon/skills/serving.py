@@ -23,7 +23,7 @@ _STARTING_SECONDS = 60
 
 
 def anchored(core: Core, project: Project) -> Project:
-    """Of several clones, the first holds the originals, so that the others make no fork flap."""
+    """The project with its first clone as the root, so that other clones make no fork flap."""
     known = core.projects.get(project.id)
     return known if known.root and Path(known.root).is_dir() else project
 
@@ -58,7 +58,7 @@ class Links:
         return Feature(hooks={"SessionStart": self.on_start}, on_change=self.on_change)
 
     def relink(self, store: Store, projects: Sequence[Project], cwd: str = "") -> None:
-        """It can run in a thread."""
+        """Make these projects' links match the library. It can run in a thread."""
         changed: list[Path] = []
         with self._lock:
             for project in sorted(projects, key=lambda project: project == GLOBAL):
@@ -78,7 +78,7 @@ class Links:
             links.withdraw(core.paths, config, lambda project, _: core.projects.get(project))
 
     def on_change(self, core: Core, paths: Sequence[Path]) -> None:
-        """At once, so that a skill is there, or gone, by the time that a command returns."""
+        """Relinks at once, so that a skill is there, or gone, when a command returns."""
         self.relink(core.store, linkable(core, scopes_of(core.store, paths)))
 
     async def on_start(

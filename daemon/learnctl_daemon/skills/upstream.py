@@ -44,7 +44,7 @@ def with_skills(core: Core) -> list[Project]:
 
 
 async def forks_of(core: Core, project: Project) -> list[Skill]:
-    """Those in this one part of the library."""
+    """The forks in this one part of the library."""
     if not (recorded := set(names_in(core.store.folder(project.id) / "provenance"))):
         return []
     skills = await run_sync(inventory.inventory, core.store, project, recorded)
@@ -133,7 +133,7 @@ class Upstream:
             self._woken.set()
 
     async def look_again(self, core: Core) -> None:
-        """For what changed while learnctl was paused or switched off."""
+        """Catch up with originals that changed while learnctl was paused or switched off."""
         self._woken.set()
 
     def problems(self, core: Core) -> list[Problem]:

@@ -73,7 +73,12 @@ def again(prompt: str, refused: str) -> str:
 
 def _line(number: int, unit: Unit, is_fresh: bool) -> str:
     kind = unit.name or (f"h{unit.level}" if unit.level else unit.kind)
-    flags = ["step" if unit.numbered else kind, "new" * is_fresh, "locked" * unit.locked, unit.note]
+    flags = [
+        "step" if unit.numbered else kind,
+        "new" if is_fresh else "",
+        "locked" if unit.locked else "",
+        unit.note,
+    ]
     # Further lines are indented, so that no text can pose as another unit.
     return f"[{number}] ({', '.join(filter(None, flags))}) " + unit.shown.replace("\n", "\n    ")
 

@@ -59,7 +59,7 @@ def absolute(text: str, written: date) -> str:
         form, article, preposition, ending = _FORMS[unit]
         words = form(_shifted(written, unit, offset))
         if not found[0].isascii():
-            return words + ending + "に" * bool(_JA_VERB.match(text, found.end()))
+            return words + ending + ("に" if _JA_VERB.match(text, found.end()) else "")
         lead = (
             found["before"] or f"{preposition.title() if found[0][0].isupper() else preposition} "
         )

@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     document: Document
 
     def key(self, crowded: bool) -> str:
-        return fingerprint(self.name, self.description, "crowded" * crowded)
+        return fingerprint(self.name, self.description, "crowded" if crowded else "")
 
     @property
     def shown(self) -> str:
@@ -81,7 +81,8 @@ def choose(entries: Sequence[Entry], fresh: Sequence[Entry]) -> list[Entry]:
 def prompt(shown: Sequence[Entry], fresh: Collection[Entry], excess: int) -> str:
     """`excess`: the characters by which the whole listing is over its budget."""
     marked = len(fresh) < len(shown)
-    parts = [fence("skill", "(new) " * (marked and each in fresh) + each.shown) for each in shown]
+    texts = (f"(new) {each.shown}" if marked and each in fresh else each.shown for each in shown)
+    parts = [fence("skill", text) for text in texts]
     if excess > 0:
         room = sum(len(each.description) for each in shown) - excess
         limit = max(_SHORTEST, room // len(shown))

@@ -54,7 +54,8 @@ class Query:
         at = next((place.start() for place in places if place), 0)
         start = max(0, min(at - _SNIPPET // 4, len(text) - _SNIPPET))
         end = start + _SNIPPET
-        return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+        opening, closing = "…" if start > 0 else "", "…" if end < len(text) else ""
+        return opening + text[start:end] + closing
 
 
 def _pattern(term: str) -> re.Pattern[str]:

@@ -55,7 +55,7 @@ def with_dates(store: Store, stored: Stored) -> Lesson:
 
 
 def documents(store: Store, project: str, active: Iterable[Stored]) -> list[Document]:
-    """It uses no database."""
+    """One document for the facts and one for the instincts, with a unit for each lesson."""
     found = {
         kind: Document(
             folder,
@@ -68,7 +68,7 @@ def documents(store: Store, project: str, active: Iterable[Stored]) -> list[Docu
         for kind, folder in lessons.FOLDERS.items()
     }
     for _, lesson, standing, _ in active:
-        note = f"seen {local_day(standing.last_seen)}" + ", stated" * lesson.stated
+        note = f"seen {local_day(standing.last_seen)}" + (", stated" if lesson.stated else "")
         found[lesson.kind].add_record(lesson.id, wording(lesson), lesson.key, note)
     return list(found.values())
 

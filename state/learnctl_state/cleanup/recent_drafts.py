@@ -13,7 +13,7 @@ from learnctl_state.store import Store
 
 
 def document(store: Store, project: str, since: str) -> Document:
-    """It uses no database."""
+    """Drafts dated before `since` are left out."""
     folder, changes = str(store.folder(project) / "drafts"), Changes(store)
     found = Document("drafts", "lessons that wait for review", path=folder, closed=True)
     for name in drafts.ids(store, project):

@@ -33,7 +33,7 @@ _ABOUT = {
 def documents(
     store: Store, project: Project, patterns: Sequence[str], since: str
 ) -> tuple[list[Document], list[str]]:
-    """And why others are left alone. Notes dated before `since` are closed. It uses no database."""
+    """The files to tidy, and why others are left alone. Notes dated before `since` are left out."""
     host, root = store.host, Path(project.root) if project != GLOBAL else None
     files = host.instructions(root)
     ignored = _ignored(root, [file.path for file in files if file.shared]) if root else set()

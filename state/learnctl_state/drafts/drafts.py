@@ -19,7 +19,7 @@ def path_of(store: Store, project: str, draft_id: str) -> Path:
 
 
 def id_for(name: str, draft: Draft) -> str:
-    """It follows from the lesson, so the same draft is never added twice."""
+    """The id is made from the lesson, so the same draft is never added twice."""
     words = re.sub(r"^[\d-]+", "", slug(name, 64)) or draft.title
     return f"{slug(words, 32) or 'draft'}-{draft.fingerprint[:6]}"
 

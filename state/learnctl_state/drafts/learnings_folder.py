@@ -41,7 +41,7 @@ class _PickedUp(Bookkeeping):
 
 
 def ignore_in_git(folder: Path) -> None:
-    """In `info/exclude`, which all worktrees share and nobody commits."""
+    """List the folder in `info/exclude`, which all worktrees share and nobody commits."""
     if checkout := repository_around(folder):
         path = (checkout.git_dir / "info/exclude").resolve()
         old, line = read_state(path) or FileState(b""), f"{FOLDER}/".encode()
@@ -100,7 +100,7 @@ def _is_draft(entry: os.DirEntry[str]) -> bool:
 
 
 def _copy(changes: Changes, project: Project, name: str, draft: Draft, text: str) -> None:
-    """With the keys that it lacks. What it quotes from its session becomes its evidence."""
+    """Copy a draft, filling in its header. What it quotes from its session becomes its evidence."""
     store, quotes = changes.store, draft_file.quotes_in(draft)
     witness = Witness(reflections.steps_of(store, project.id, draft.session) if quotes else [])
     found = witness.verify(quotes)

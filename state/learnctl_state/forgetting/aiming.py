@@ -21,7 +21,7 @@ _TELLING = 12  # in UTF-8 bytes. A shorter lesson, quote or id turns up elsewher
 
 
 def of_lesson(store: Store, stored: Stored) -> Target:
-    """With the lessons that were merged into it, and the records that it was learned from."""
+    """A lesson, the lessons that were merged into it, and the records that it was learned from."""
     target = Target(lesson=stored.lesson)
     for project, item in evidence.owners(stored.project, stored.lesson):
         if each := lessons.get(store, project, item):
@@ -47,7 +47,7 @@ def of_fix(store: Store, fix: Mistake) -> Target:
 
 
 def of_session(store: Store, start: str) -> Target:
-    """By its id or the start of it, with the lessons that rest on it alone."""
+    """The session whose id begins with `start`, and the lessons that rest on it alone."""
     known = sorted(turns.session_ids(store) | evidence.sessions(store))
     start = start.strip().lower()
     found = [session for session in known if session.lower() == start] or [

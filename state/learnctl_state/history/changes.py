@@ -158,7 +158,7 @@ def _located(path: Path) -> Path:
 
 
 def _looks_original(store: Store, path: Path) -> bool:
-    """For those of a checkout that is no known project's main one."""
+    """Knows an original by its path alone, as in a checkout that is no project's main one."""
     in_commands = any(
         path.is_relative_to(store.host.home(top) / "commands") for top in path.parents
     )

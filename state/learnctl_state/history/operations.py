@@ -49,7 +49,7 @@ class Operation(msgspec.Struct):
 def apply(
     changes: Changes, actor: str, project: str, summary: str, *, undoes: Operation | None = None
 ) -> int | None:
-    """Returns the operation's id, or None if there was nothing that a person could undo."""
+    """Returns the operation's id, or None if no file changed and no effect stands alone."""
     store = changes.store
     files = [change for change in changes.files if read_state(change.path) != change.after]
     if not (files or undoes or any(effect.stands_alone for effect in changes.effects)):

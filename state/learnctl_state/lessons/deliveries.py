@@ -29,7 +29,7 @@ def given(store: Store, session: str) -> set[ItemId]:
 
 
 def of(store: Store, items: Sequence[ItemId]) -> list[Deliveries]:
-    """By channel, for these items together."""
+    """How often these items were delivered, counted together, for each channel."""
     sql = (
         "SELECT channel, count(DISTINCT session) AS sessions, min(at) AS first_at,"
         " max(at) AS last_at FROM json_each(?) JOIN deliveries"

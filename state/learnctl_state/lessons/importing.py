@@ -90,7 +90,7 @@ class Importer:
 
 
 def project_for(projects: Projects, ecc: EccProject) -> Project:
-    """By its folder or its remote, since older versions of ECC made their ids another way."""
+    """Finds the project by its folder or remote, as older versions of ECC made other ids."""
     if ecc.id == GLOBAL.id:
         return GLOBAL
     root = ecc.root if os.path.isabs(ecc.root) else ""

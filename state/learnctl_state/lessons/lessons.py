@@ -78,7 +78,7 @@ def get(store: Store, project: str, lesson_id: str) -> Stored | None:
 
 
 def named(store: Store, project: str, name: str) -> Stored | None:
-    """By its id in any letter case."""
+    """The lesson with this id in any letter case."""
     where = f"project = ?1 AND id = ?2 COLLATE NOCASE ORDER BY id != ?2, {_LIVE_FIRST}"
     return next(iter(_select(store, where, project, name)), None)
 
@@ -92,7 +92,7 @@ def ids(store: Store) -> set[str]:
 
 
 def count_by_kind(store: Store, project: str) -> dict[LessonKind, int]:
-    """Of the active and the pending."""
+    """Counts the active and the pending lessons."""
     where = "project = ? AND status IN ('active', 'pending')"
     return dict(
         store.db.run(f"SELECT kind, count(*) FROM lessons WHERE {where} GROUP BY kind", project)

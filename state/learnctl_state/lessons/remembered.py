@@ -21,7 +21,7 @@ def said(words: str, session: str, now: float) -> Evidence:
 
 
 def masked(store: Store, steps: Sequence[Step]) -> list[Step]:
-    """Without those facts' words. A model cannot store again what it cannot quote."""
+    """The steps with remembered facts blanked out, so that a model cannot store them again."""
     sql = f"SELECT 1 FROM evidence WHERE session = ? AND quote = ? AND uuid LIKE '{_NO_RECORD}%'"
     return [
         replace(step, text=step.text.replace(words, _MASK, 1))

@@ -46,7 +46,7 @@ def make_global(changes: Changes, copies: Sequence[Stored]) -> list[Stored]:
 
 
 def move(changes: Changes, stored: Stored, project: str) -> Lesson:
-    """It joins a lesson there that has its id and its words. The original is archived."""
+    """Copy a lesson to a project, or merge it with its twin there, and archive the original."""
     lesson = lessons.read(changes, stored.project, stored.lesson.id) or stored.lesson
     there = lessons.read(changes, project, lesson.id)
     sources = [owner.reference for owner in evidence.owners(stored.project, lesson)]

@@ -122,7 +122,7 @@ def _count(history: History, stored: Stored) -> _Counted:
 
 
 def overturned_by(store: Store, stored: Stored) -> Stored | None:
-    """Its successor, unless it was merged into that one and lives on there."""
+    """The lesson that replaced this one. A lesson that it was merged into does not count."""
     project, lesson = stored.project, stored.lesson
     heir = lessons.get(store, project, lesson.superseded_by)
     return None if heir and stored.item in evidence.owners(project, heir.lesson) else heir

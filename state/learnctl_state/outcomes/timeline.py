@@ -21,7 +21,7 @@ _SESSIONS = f"""
 def periods(
     store: Store, projects: Sequence[str] | None, since: float
 ) -> tuple[Unit, list[Period]]:
-    """From the first with any activity to the last, with no gaps."""
+    """Every period from the first with any activity to the last, empty ones included."""
     now = store.clock()
     within = (to_json(projects), max(since, now - _LONGEST), now + DAY)
     sessions = store.db.run(_SESSIONS, *within).fetchall()

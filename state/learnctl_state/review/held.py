@@ -53,7 +53,7 @@ class Held(ABC):
 
     @abstractmethod
     def suggestion(self, earlier: Sequence[Suggestion] = ()) -> Suggestion | None:
-        """From its file as it is now, keeping the intent of `earlier` ones. None if it is gone."""
+        """A suggestion made from the file as it is now, with the intent of any `earlier` ones."""
 
     @abstractmethod
     def is_moot(self, proposal: Proposal) -> bool:

@@ -69,10 +69,9 @@ def problem(store: Store, proposal: Proposal) -> str:
             return str(error)
     if proposal.state == "stale":
         names = ", ".join(str(change.path) for change in proposals.changed(store, proposal)[:3])
+        stale = f"{names} has changed since, so this cannot be approved."
         renew = f" `learnctl review renew {proposal.id}` works it out against the file as it is."
-        return (
-            f"{names} has changed since, so this cannot be approved.{renew * proposal.is_renewable}"
-        )
+        return stale + renew if proposal.is_renewable else stale
     return ""
 
 

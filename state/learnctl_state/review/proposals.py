@@ -223,7 +223,7 @@ def queued(store: Store, projects: Sequence[str] | None = None) -> list[Proposal
 
 
 def lapsed(store: Store, project: str) -> list[Proposal]:
-    """Those that left the queue undecided, and are still kept."""
+    """The proposals that left the queue undecided, and can still be renewed."""
     where = "state IN ('expired', 'displaced') AND project = ? AND kept_until > 0"
     return _select(store, where, project)
 

@@ -63,7 +63,7 @@ def enqueue(store: Store, item: ItemId) -> Proposal | None:
 
 
 def numbered(store: Store, name: str) -> Proposal | None:
-    """None if the name is no number."""
+    """The proposal with this number. None if the name is not a number."""
     number = name.strip().removeprefix("#")
     return proposals.get(store, int(number)) if number.isdecimal() and len(number) < 16 else None
 
@@ -120,7 +120,7 @@ def staged(store: Store, suggestions: Sequence[Suggestion]) -> list[FileChange]:
 
 
 def _staged_if_usable(store: Store, suggestion: Suggestion) -> list[FileChange]:
-    """With no files a held item is still listed, with the reason, and can be retargeted."""
+    """No files if staging fails. The item is then listed with the reason, and can be retargeted."""
     with suppress(*UNUSABLE):
         return staged(store, [suggestion])
     return []

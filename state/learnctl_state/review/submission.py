@@ -27,7 +27,7 @@ def is_direct(settings: Settings, suggestion: Suggestion) -> bool:
 
 
 def applies_directly(settings: Settings, kind: ChangeKind, skill: str = "") -> bool:
-    """For a change that nothing is in doubt about."""
+    """Whether the policy lets a change of this kind skip review, if nothing is in doubt."""
     return policy.applies_directly(
         kind,
         autonomy_for(settings, skill),

@@ -18,7 +18,7 @@ def evolvable(store: Store, project: str) -> list[Instinct]:
 
 
 def grouping(store: Store, project: str, instincts: list[Instinct]) -> list[Cluster] | None:
-    """None unless the model has grouped just these."""
+    """The model's last grouping, if it was of exactly these instincts."""
     kept = GROUPING.get(store.db, project)
     return kept.clusters if kept and kept.identity == clusters.identity(instincts) else None
 

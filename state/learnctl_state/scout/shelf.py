@@ -26,7 +26,7 @@ class Shelf:
 
 
 def look(store: Store, project: Project) -> Found:
-    """It reads only files, so it can run in a thread."""
+    """The skills on disk: those in use, and those in the archive."""
     in_use = [
         (skill, Entry(skill.name, skill.kind, skill.description, frozenset(skill.aliases)))
         for skill in inventory.inventory(store, project)
@@ -37,7 +37,7 @@ def look(store: Store, project: Project) -> Found:
 
 
 def shelve(store: Store, project: str, found: Found) -> Shelf:
-    """With what the database adds: each skill's use, and what the person was offered before."""
+    """Adds to the skills on disk how often each was used, and what was offered before."""
     skills: dict[str, Skill] = {}
     entries = []
     for skill, entry in found.in_use:

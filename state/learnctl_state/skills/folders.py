@@ -25,7 +25,7 @@ _UNSEEN = re.compile(
 
 
 def sizes(path: Path) -> dict[str, int]:
-    """Of a skill's files, or of a command as its SKILL.md. Too much is refused unread."""
+    """The size of each file of a skill. A command counts as a SKILL.md. Too much is refused."""
     listed = [(MAIN, path.stat().st_size)] if path.is_file() else _walk(path)
     found, total = {}, 0
     for number, (name, size) in enumerate(listed, 1):
@@ -62,7 +62,7 @@ def read(path: Path) -> dict[str, File]:
 
 
 def fingerprint(path: str) -> str:
-    """Of a file or a link, which is read again only when it changes."""
+    """The fingerprint of a file or a link, which is read again only when it changes."""
     found = os.lstat(path)
     return _fingerprint(path, found.st_ino, found.st_ctime_ns)
 

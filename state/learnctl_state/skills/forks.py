@@ -82,7 +82,7 @@ def sides(changes: Changes, skill: Skill) -> tuple[dict[str, File], dict[str, Fi
 
 
 def drift(changes: Changes, skill: Skill) -> Drift | None:
-    """None if the original is where it was and as it was."""
+    """How the original has changed or moved since the last merge. None if it has done neither."""
     recorded, original = _fork_of(changes, skill), _original_of(skill)
     theirs = folders.read(original.path)
     now = fingerprints(theirs)

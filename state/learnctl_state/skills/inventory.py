@@ -1,7 +1,7 @@
 """Every skill that the agent can see in a project, and the state that it is in.
 
 A state is worked out from the files each time and never stored, so it holds whoever last edited
-them. Nothing here touches the database, so it can run in a thread.
+them.
 
 | State       | When                                        | What serves           |
 |-------------|---------------------------------------------|-----------------------|
@@ -108,7 +108,7 @@ class Skill:
 
 
 def inventory(store: Store, project: Project, wanted: Wanted = None) -> list[Skill]:
-    """By name. Of several with one name at most one is active, and it comes first."""
+    """The skills, sorted by name. Of several with one name, the active one comes first."""
     roots = {scope: store.folder(scope) for scope in (GLOBAL.id, project.id)}
     held = {(scope, p.name): p for scope, root in roots.items() for p in places(root, wanted)}
     found, off = [], store.host.switched_off(project)

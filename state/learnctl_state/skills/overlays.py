@@ -1,4 +1,4 @@
-"""What the hook adds when a skill is invoked. Like the inventory, it needs no database."""
+"""What the hook adds when a skill is invoked."""
 
 from typing import NamedTuple
 

@@ -31,7 +31,7 @@ class Usage(Struct):
 
 
 def count(store: Store, project: str, steps: Sequence[Step]) -> None:
-    """For newly stored steps, once their signals are stored too."""
+    """Count newly stored steps. Their signals have to be stored first."""
     for step in (step for step in steps if step.skill):
         used = step.kind == "command" or (step.tool, step.outcome) == ("Skill", "ok")
         failed = step.outcome == "error"
@@ -44,7 +44,7 @@ def count(store: Store, project: str, steps: Sequence[Step]) -> None:
 
 
 def of(store: Store, skill: Skill, skills: Sequence[Skill] = ()) -> Usage:
-    """Over every project that has the skill. An alias counts unless one of `skills` is so named."""
+    """A skill's use in all projects. An alias counts unless one of `skills` has that name."""
     aliases = skill.aliases
     if aliases:
         aliases -= {other.name for other in skills}

@@ -45,7 +45,7 @@ def folders(store: Store) -> list[tuple[str, str]]:
 
 
 def purge_folder(store: Store, project: str, cwd: str) -> None:
-    """Its turns, and all that was drawn from their sessions other than lessons."""
+    """Delete a folder's turns, and all that was drawn from their sessions other than lessons."""
     db = store.db
     there = "WHERE project = ?1 AND cwd = ?2"
     sql = f"SELECT session FROM steps {there} UNION SELECT session FROM sessions {there}"

@@ -148,12 +148,12 @@ def before_last_calls(store: Store, project: str | None, number: int) -> int:
 
 
 def projects(store: Store) -> list[str]:
-    """Those that have had a session."""
+    """The ids of the projects that have had a session."""
     return store.db.column("SELECT DISTINCT project FROM sessions")
 
 
 def sessions_of(store: Store, project: str, *, since: float = 0) -> list[Session]:
-    """Those that were active since then, the latest first."""
+    """A project's sessions that were active after `since`, the latest first."""
     return _sessions(store, "project = ? AND last_at >= ? ORDER BY last_at DESC", project, since)
 
 
