@@ -25,6 +25,7 @@ _SECTIONS = {
         "scan": "scan",
         "lessons": "lessons",
         "fixes": "fixes",
+        "guard": "guard",
         "skills": "skills",
         "why": "why",
         "search": "search",

@@ -8,6 +8,9 @@ from learnctl_daemon.control import status
 from learnctl_daemon.drafts import turn_end
 from learnctl_daemon.feature import Feature, Features
 from learnctl_daemon.forgetting import forget
+from learnctl_daemon.guards import commands as guard_commands
+from learnctl_daemon.guards import learn
+from learnctl_daemon.guards.checking import Checks
 from learnctl_daemon.history import commands as history_commands
 from learnctl_daemon.history.spare_copy import Spare
 from learnctl_daemon.hooks import Hooks
@@ -45,6 +48,7 @@ from learnctl_daemon.transcripts.reader import Reader
 PASSES = [
     observe.OBSERVE,
     distill.DISTILL,
+    learn.GUARD,
     propose.PROPOSE,
     consolidate.CONSOLIDATE,
     curate.CURATE,
@@ -63,10 +67,12 @@ def features(
     links: Links,
 ) -> list[Feature]:
     """Hooks are answered, chores done and problems listed in this order."""
-    spare = Spare()
+    spare, checks = Spare(), Checks()
     upstream = Upstream(runner, links)
     return [
         briefing.feature(others),
+        checks.feature(),
+        guard_commands.feature(checks),
         hints.FEATURE,
         following.FEATURE,
         recall.FEATURE,

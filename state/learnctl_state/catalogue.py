@@ -6,6 +6,7 @@ from learnctl_state.cleanup import tables as cleanup
 from learnctl_state.database import Row, to_json
 from learnctl_state.drafts import tables as drafts
 from learnctl_state.forgetting.sieve import Sieve
+from learnctl_state.guards import tables as guards
 from learnctl_state.history import tables as history
 from learnctl_state.lessons import tables as lessons
 from learnctl_state.mistakes import tables as mistakes
@@ -45,6 +46,7 @@ _ALL: Declared = [
     *review.STORED,
     *signals.STORED,
     *mistakes.STORED,
+    *guards.STORED,
     *runs.STORED,
     *lessons.STORED,
     *drafts.STORED,

@@ -81,6 +81,10 @@ def _show(reply: StatusReport) -> None:
         say("Switched off here: see `enabled` in `learnctl config show`", "yellow")
     say(f"Transcripts  {describe_reading(reply.transcripts)}")
     say(f"Learned      {count(reply.lessons, 'lesson')}, {reply.waiting} waiting for review")
+    if reply.guards:
+        flagged = ", ".join(reply.flagged_guards)
+        doubt = flagged and f"; the agent keeps overriding {flagged}"
+        say(f"Guards       {reply.guards} in force{doubt}", "yellow" if flagged else "")
     if reply.backend == "none":
         say("Backend      none: signals and fix recall work, model passes do not")
     else:

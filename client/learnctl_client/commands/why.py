@@ -19,7 +19,7 @@ _CHANNELS = {"briefing": "In the briefing", "prompt": "With a prompt", "failure"
 @scoped
 @json_option
 def why(scope: Scope, item: str, as_json: bool) -> None:
-    """Show where a lesson or a fix came from, what changed it, and whether it helps."""
+    """Show where a lesson, fix or guard came from, what changed it, and whether it helps."""
     report(ask(Why(scope, item)), as_json, _show)
 
 
@@ -47,6 +47,8 @@ def _show(reply: Explanation) -> None:
     if reply.edited_by_hand:
         changes.append(f"Its file was {'then edited' if changes else 'written'} outside learnctl.")
     _part("Changes", changes)
+    if reply.kind == "guard":
+        return
     deliveries = [
         f"{_CHANNELS.get(each.channel, each.channel)}: {count(each.sessions, 'session')},"
         f" last on {moment(each.last_at)}"

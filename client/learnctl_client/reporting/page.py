@@ -9,6 +9,7 @@ from learnctl_client.reporting import charts, wording
 from learnctl_client.reporting.markup import Child, table, tag, words
 from learnctl_client.reporting.wording import VERDICTS, dollars, per_session
 from learnctl_learning.text import count
+from learnctl_protocol.messages.guards import GuardRow
 from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_protocol.messages.report import ItemRow, Repeat, ReportView, SkillRow, Waiting
 
@@ -57,6 +58,7 @@ def _cards(view: ReportView, projects: bool) -> Iterator[Element]:
     repeated = [_repeat(row, projects) for row in view.repeated[:_MOST]]
     cards = [
         ("Most repeated", _list(repeated, view.repeated), "No mistake was repeated."),
+        ("Guards", _list([*map(_guard, view.guards[:_MOST])], view.guards), "There is no guard."),
         ("Skill use", _list(_skills(view.skills[:_MOST]), view.skills), "No skill ran."),
         ("Waiting for review", _list([*map(_waiting, view.queue)], view.queue), "Nothing waits."),
         ("Spend", _spend(view), "No model was called."),
@@ -140,6 +142,11 @@ def _skills(rows: Sequence[SkillRow]) -> list[Element]:
         lead = f"updated {date.fromtimestamp(row.updated_at or 0)}: "
         items.append(tag("li", name, used, _outcome(row.outcome, lead) if row.outcome else None))
     return items
+
+
+def _guard(row: GuardRow) -> Element:
+    note = words("p.quiet", " · ".join(wording.guard_notes(row)))
+    return tag("li", words("p", f"{row.level}: {row.what}"), note)
 
 
 def _waiting(row: Waiting) -> Element:

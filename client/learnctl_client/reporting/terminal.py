@@ -21,6 +21,14 @@ def show(view: ReportView, *, projects: bool) -> None:
         _mistakes(view, projects)
     if view.lessons:
         _lessons(view, projects)
+    if view.guards:
+        _heading("Guards", view.guards)
+        for guard in view.guards[:_SHOWN]:
+            say(f"  {guard.level}: {guard.what}")
+            say(
+                f"    {' · '.join(wording.guard_notes(guard))}",
+                "yellow" if guard.flagged else "dim",
+            )
     if view.skills:
         _heading("Skills", view.skills)
         for skill in view.skills[:_SHOWN]:

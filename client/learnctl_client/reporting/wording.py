@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from learnctl_learning.text import count
+from learnctl_protocol.messages.guards import GuardRow
 from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
 from learnctl_protocol.messages.report import ItemRow, Period, ReportView
 
@@ -54,3 +56,16 @@ def per_session(number: int, of: Period) -> float:
 
 def dollars(usd: float) -> str:
     return "<$0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"
+
+
+def guard_notes(row: GuardRow) -> list[str]:
+    notes = [
+        row.id,
+        row.project_name,
+        row.lesson and f"from {row.lesson}",
+        row.why_not and f"not in force: {row.why_not}",
+        f"stopped {count(row.stopped, 'call')}",
+        f"overridden in {count(row.overridden, 'session')}" if row.overridden else "",
+        "you never objected, so it may be wrong" if row.flagged else "",
+    ]
+    return [note for note in notes if note]

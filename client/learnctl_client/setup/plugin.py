@@ -13,6 +13,7 @@ from learnctl_client.setup.plan import Plan
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import FileState
+from learnctl_state.hosts.claude_code import filters
 from learnctl_state.skills.listing import read_json
 
 MANIFEST = ".claude-plugin/plugin.json"
@@ -89,6 +90,7 @@ def plan(paths: Paths) -> Plan:
     files[target / MANIFEST] = _encode(read_json(source / MANIFEST) | {"version": __version__})
     kept_by_user = own_hooks(paths)  # these would otherwise run twice
     if rest := {k: v for k, v in hooks(paths)["hooks"].items() if k not in kept_by_user}:
+        filters.carry_over(paths.claude, rest)
         files[target / HOOKS] = _encode({"hooks": rest})
     return dict.fromkeys(present) | {path: FileState(data) for path, data in files.items()}
 

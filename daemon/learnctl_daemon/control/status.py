@@ -4,6 +4,8 @@ import os
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon import logs
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, Features
@@ -25,6 +27,7 @@ from learnctl_protocol.messages.status import (
     StatusReport,
 )
 from learnctl_protocol.wire import RELEASE
+from learnctl_state.guards import views
 from learnctl_state.lessons import lessons
 from learnctl_state.opening import rebuilt_from
 from learnctl_state.projects.resolver import GLOBAL, Project, Undecided
@@ -63,6 +66,7 @@ async def status(
     local = settings if request.scope.all else core.settings(projects[0])
     ids = None if request.scope.all else [projects[0].id, GLOBAL.id]
     cwd = "" if request.scope.project else request.scope.cwd
+    guards = [row for row in await run_sync(views.rows, store, ids) if not row.why_not]
     spent = ledger.spent_today(store)
     return StatusReport(
         running=True,
@@ -84,6 +88,8 @@ async def status(
             calls=ledger.calls_today(store),
         ),
         lessons=lessons.count_active(store, ids),
+        guards=len(guards),
+        flagged_guards=[row.id for row in guards if row.flagged],
         waiting=len(proposals.waiting(store, ids)),
         current_run=runner.current,
         passes=[_pass(scheduler, core, kind, p) for p in projects for kind in scheduler.leaders(p)],

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.outcomes.counting import history_of
@@ -11,8 +13,10 @@ from learnctl_learning.lessons import confidence
 from learnctl_learning.mistakes.mistake import SESSIONS_FOR_THE_BRIEFING, Mistake
 from learnctl_learning.text import count
 from learnctl_protocol.messages.common import Scope
-from learnctl_protocol.messages.outcomes import Change, Explanation, Quote, Why
+from learnctl_protocol.messages.outcomes import Change, Count, Explanation, Outcome, Quote, Why
 from learnctl_state.files import read_state
+from learnctl_state.guards import guards, past, views
+from learnctl_state.guards.guards import Kept
 from learnctl_state.history import operations, snapshots
 from learnctl_state.lessons import deliveries, evidence, lesson_index, lessons, lookup
 from learnctl_state.lessons.lessons import Stored
@@ -30,6 +34,9 @@ def find_item(core: Core, scope: Scope, wanted: str) -> Stored | Mistake:
 
 
 async def why(core: Core, request: Why) -> Explanation:
+    for kept in await run_sync(guards.listed, core.store, core.scope_ids(request.scope)):
+        if kept.id == request.id.strip():
+            return await run_sync(_of_guard, core.store, kept)
     item = find_item(core, request.scope, request.id)
     project = core.projects.get(item.project)
     history = await history_of(core, project)
@@ -124,6 +131,36 @@ def _of_fix(history: History, fix: Mistake, project_name: str) -> Explanation:
         changes=_changes(history.store, [fixes.approval_path(history.store, fix)]),
         deliveries=deliveries.of(history.store, [ItemId(fix.project, fix.id)]),
         outcome=of_fix(history, fix),
+    )
+
+
+def _of_guard(store: Store, kept: Kept) -> Explanation:
+    row, source = views.row(store, kept), lessons.get(store, kept.project, kept.guard.lesson)
+    tested = views.summed_up(past.backtest(store, kept.project, kept.guard))
+    reasoning = [
+        f"It acts on {row.what}, at the level {row.level}.",
+        f"It was made from the lesson {row.lesson}, and follows it." * bool(row.lesson),
+        f"It has stopped {count(row.stopped, 'call')}. The agent went on with no objection from"
+        f" you in {count(row.overridden, 'session')}{', so it may be wrong' * row.flagged}.",
+        tested.summary,
+        *(f"`{example}`" for example in tested.examples),
+    ]
+    quotes = evidence.of(store, kept.project, source.lesson) if source else []
+    return Explanation(
+        id=kept.id,
+        kind="guard",
+        project=kept.project,
+        project_name=row.project_name,
+        text=row.message,
+        why_not=row.why_not,
+        confidence=None,
+        reasoning=[line for line in reasoning if line],
+        evidence=[Quote(e.quote, e.speaker, e.session, e.at, e.branch) for e in quotes],
+        changes=_changes(store, [kept.path]),
+        deliveries=[],
+        outcome=Outcome("nothing_to_count", Count(), Count(), ""),
+        path=row.file,
+        edited_by_hand=read_state(kept.path) != snapshots.last_left(store, kept.path),
     )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import get_args
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
@@ -20,6 +22,7 @@ from learnctl_protocol.messages.report import (
     Waiting,
 )
 from learnctl_state.clock import DAY, local_midnight
+from learnctl_state.guards import views
 from learnctl_state.lessons import deliveries, lessons
 from learnctl_state.outcomes import timeline
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -46,6 +49,7 @@ async def report(core: Core, request: Report) -> ReportView:
                 repeated.append(Repeat(mistake.kind, mistake.text, sessions, project.name))
     unit, periods = timeline.periods(store, ids, since)
     spend = ledger.by_pass(store, ids, since)
+    guards = await run_sync(views.rows, store, ids, since)
     view = ReportView(
         title="All projects" if scope.all else chosen[0].name,
         at=now,
@@ -57,6 +61,7 @@ async def report(core: Core, request: Report) -> ReportView:
         repeats=sum(period.repeats for period in periods),
         repeated=sorted(repeated, key=lambda each: -each.sessions),
         lessons=await _lessons(core, projects),
+        guards=sorted(guards, key=lambda row: (not row.flagged, -row.stopped)),
         skills=await _skills(core, projects, ids, since),
         queue=[Waiting(each.id, each.at, each.title) for each in proposals.waiting(store, ids)],
         spend=spend,

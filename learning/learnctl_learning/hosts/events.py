@@ -1,5 +1,7 @@
 """What a hook tells learnctl, and what it answers, whichever host runs it."""
 
+from typing import Literal
+
 from msgspec import Struct, field
 
 from learnctl_learning.transcripts.steps import Call
@@ -17,13 +19,16 @@ class HookEvent(Struct):
     start: str = ""
     """The folder in which the session began, once its transcript has told."""
     source: str = ""
-    in_subagent: bool = False
+    agent: str = ""
+    """The subagent that is working, if one is."""
     words: str = ""
     """The person's words in a prompt; empty when the harness sent it."""
     skill: str = ""
     """The skill that was just typed or called."""
     tool: str = ""
     call: Call = field(default_factory=Call)
+    script: str = ""
+    """A shell call's whole command, which is not redacted, and must not be stored."""
     error: str = ""
     """What a call that failed printed, even if it counted as a success."""
     interrupted: bool = False
@@ -34,6 +39,10 @@ class HookEvent(Struct):
     automated: bool = False
     """A program, not a person, is driving the session."""
 
+    @property
+    def in_subagent(self) -> bool:
+        return bool(self.agent)
+
 
 class HookAnswer(Struct):
     context: list[str] = []
@@ -41,3 +50,6 @@ class HookAnswer(Struct):
     notices: list[str] = []
     """For the person, joined into one line."""
     reload_skills: bool = False
+    decision: Literal["", "deny", "ask"] = ""
+    reason: str = ""
+    """For the call that is about to be made."""

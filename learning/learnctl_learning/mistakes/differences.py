@@ -283,4 +283,4 @@ def _name(word: str) -> str:
 
 
 def _told(word: str) -> str:
-    return '"…"' if roles.is_text(word) and len(word) > 40 else word or "''"
+    return '"…"' if roles.is_text(word) else word or "''"

@@ -253,7 +253,7 @@ def _among(command: Command, others: Iterable[Command]) -> bool:
 
 
 def _typed(command: Command) -> str:
-    words = ('"…"' if roles.is_text(w) and len(w) > 60 else w for w in command.typed)
+    words = ('"…"' if roles.is_text(w) else w for w in command.typed)
     return clip(" ".join([*command.variables, *words]), 100)
 
 

@@ -56,12 +56,17 @@ def looks(command: Command) -> bool:
     return is_viewer(command) or probes(command) or not _LOOKING_VERBS.isdisjoint(verbs(command))
 
 
-def edits(command: Command) -> bool:
+def rewrites_a_file(command: Command) -> bool:
     in_place = command.program in ("sed", "perl") and any(map(_edits_in_place, command.words))
-    writes = command.writes and (is_viewer(command) or is_chatter(command))
+    kept = any(not target.startswith(("/tmp/", "/dev/")) for target in command.writes)
+    return in_place or (kept and (is_viewer(command) or is_chatter(command)))
+
+
+def edits(command: Command) -> bool:
+    """It may well change the sources."""
     named = [verb.partition(":")[0] for verb in verbs(command)]
     rewrites = not (_CHANGES_SOURCES.isdisjoint(named[:1]) and _FORMATS.isdisjoint(named))
-    return in_place or command.fed or bool(writes) or rewrites or "--fix" in command.words
+    return rewrites_a_file(command) or command.fed or rewrites or "--fix" in command.words
 
 
 def works(command: Command) -> bool:

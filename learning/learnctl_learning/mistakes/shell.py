@@ -1,7 +1,7 @@
 """The commands that a shell line runs, by tree-sitter's grammar for Bash.
 
 Text in a quoted argument, a comment or a here-document is never a command. A line that does not
-parse gives the commands that can be made out.
+parse gives the commands that can be made out before that.
 """
 
 import re
@@ -19,9 +19,23 @@ if TYPE_CHECKING:
 _SIMPLE = frozenset({"command", "declaration_command", "unset_command", "variable_assignment"})
 _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
 _OPERATORS = frozenset({"&&", "||", "|", "|&", "&", ";"})
+_UNCLOSED = frozenset({'"', "'"})
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
-_SCRIPT_FLAG = re.compile(r"-[a-z]*c")
+_SCRIPT_FLAG = re.compile(r"-[a-z]*c[a-z]*")
 _NESTING_LIMIT = 8
+_STARTERS = {
+    # The standard programs that run their operands as a command, and their options with a value.
+    "sudo": "-u -g -h -p -C -D -R -T -U --user --group",
+    "doas": "-u -C",
+    "env": "-u -C --unset --chdir",
+    "timeout": "-s -k --signal --kill-after",
+    "xargs": "-I -n -P -L -d -s -E -a",
+    "nice": "-n",
+    "watch": "-n",
+    "stdbuf": "-i -o -e",
+    "exec": "-a",
+    **dict.fromkeys(("time", "nohup", "command", "builtin", "setsid", "caffeinate"), ""),
+}
 
 
 class Command(Struct, gc=False):
@@ -50,6 +64,13 @@ class Command(Struct, gc=False):
     def program(self) -> str:
         return basename(self.words[0]) if self.words else ""
 
+    def layers(self) -> Iterator[tuple[str, ...]]:
+        """Its words, then those of the command that it only starts, as `sudo` does, and so on."""
+        words = self.words
+        while words:
+            yield words
+            words = _started_by(words)
+
 
 def basename(word: str) -> str:
     return word.rstrip("/").rpartition("/")[2]
@@ -59,6 +80,10 @@ def basename(word: str) -> str:
 def commands(line: str) -> tuple[Command, ...]:
     """Those of the line itself in order, and then the nested ones."""
     return tuple(_commands(_parse(line), 0))
+
+
+def is_well_formed(line: str) -> bool:
+    return not _parse(line).has_error
 
 
 def outermost(line: str) -> list[Command]:
@@ -115,6 +140,8 @@ def _commands(root: "Node", depth: int) -> list[Command]:
     while pending:
         node = pending.pop()
         kind = node.type
+        if kind in _UNCLOSED:
+            break  # what follows is text that was cut off, and only looks like commands
         if kind in _SIMPLE:
             found.append(_command(node, inner))
             found[-1].piped = len(found) > 1 and found[-2].ending == "|"
@@ -128,6 +155,9 @@ def _commands(root: "Node", depth: int) -> list[Command]:
         elif kind in ("test_command", "for_statement") and not _may_run(node, kind):
             continue
         else:
+            if kind in ("string", "raw_string"):
+                inner += _substitutions(node)
+                continue
             if kind in ("heredoc_redirect", "herestring_redirect") and found:
                 found[-1].fed = True
             pending += reversed(node.children)
@@ -188,17 +218,25 @@ def _substitutions(root: "Node") -> Iterator["Node"]:
             pending += reversed(node.children)
 
 
+def _started_by(words: tuple[str, ...]) -> tuple[str, ...]:
+    program, at = basename(words[0]), 1
+    if program == "find":
+        return next((words[at + 1 :] for at, w in enumerate(words) if w.startswith("-exec")), ())
+    if program not in _STARTERS or (program == "command" and {"-v", "-V"} & {*words[1:2]}):
+        return ()
+    while at < len(words) and (words[at].startswith("-") or "=" in words[at]):
+        at += 2 if words[at] in _STARTERS[program].split() else 1
+    return words[at + (program == "timeout") :]
+
+
 def _scripts(command: Command) -> Iterator[str]:
     """The text that `eval`, or a shell started with `-c`, would run."""
-    words = command.words
-    if command.program == "eval":
-        yield " ".join(words[1:])
-        return
-    shell = next((at for at, word in enumerate(words) if basename(word) in _SHELLS), len(words))
-    for at in range(shell + 1, len(words) - 1):
-        if _SCRIPT_FLAG.fullmatch(words[at]):
-            yield words[at + 1]
-            return
+    for words in command.layers():
+        if words[0] == "eval":
+            yield " ".join(words[1:])
+        elif basename(words[0]) in _SHELLS:
+            flags = (at for at, word in enumerate(words[:-1]) if _SCRIPT_FLAG.fullmatch(word))
+            yield from [words[at + 1] for at in flags][:1]
 
 
 def _unquoted(word: str) -> str:

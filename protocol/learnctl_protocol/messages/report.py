@@ -3,6 +3,7 @@ from typing import Literal
 from msgspec import Struct
 
 from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.guards import GuardRow
 from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_protocol.wire import Request
 
@@ -71,6 +72,7 @@ class ReportView(Struct):
     repeated: list[Repeat]
     lessons: list[ItemRow]
     """With the fixes. Those that have a verdict come first."""
+    guards: list[GuardRow]
     skills: list[SkillRow]
     queue: list[Waiting]
     spend: list[Spend]

@@ -76,6 +76,9 @@ class StatusReport(Struct):
     transcripts: Reading
     spend: Spend
     lessons: int
+    guards: int
+    """Those in force."""
+    flagged_guards: list[str]
     waiting: int
     current_run: str | None
     passes: list[PassStatus]

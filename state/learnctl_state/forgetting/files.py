@@ -1,7 +1,7 @@
 """Forgetting in files. Nothing here is an operation, since a snapshot would be a copy.
 
-Lessons, drafts and approvals go whole. Other files lose just the words. A fork whose original has
-them goes whole too: it is a copy of that original, and the next merge would bring them back.
+Lessons, guards, drafts and approvals go whole. Other files lose just the words. A fork whose
+original has them goes whole too, since the next merge would bring them back.
 A lesson that is forgotten by its id takes less along, since its words may be common ones.
 Links are never followed.
 """
@@ -24,6 +24,7 @@ from learnctl_learning.text import slug
 from learnctl_state.files import LINK, FileState, read_state, sync_folders, write_state
 from learnctl_state.forgetting import aiming
 from learnctl_state.forgetting.target import Target
+from learnctl_state.guards import guards
 from learnctl_state.lessons import lessons
 from learnctl_state.store import Store
 
@@ -42,6 +43,14 @@ def widen(store: Store, target: Target) -> None:
             )
     if target.lesson:
         _keep_unrelated(store, target)
+    for guard in guards.listed(store, None):
+        has_words = target.words.within(f"{guard.guard.what}\0{guard.guard.message}")
+        made_of_it = ItemId(guard.project, guard.guard.lesson) in target.items
+        if made_of_it or (has_words and not target.lesson):
+            target.paths.add(guard.path)
+            target.named.append(f"the guard {guard.id}")
+        elif has_words:
+            target.kept.add(guard.path)
     either = target.words | target.quotes
     skill_names = {(project, valid_name(slug(item))) for project, item in target.items}
     for path in list(library_files(store)):

@@ -13,6 +13,8 @@ from learnctl_state.projects.resolver import Project
 from learnctl_state.skills.listing import Wanted
 from learnctl_state.skills.originals import Original
 
+Watching = Literal["changed", "unchanged", "no_hooks"]
+
 
 class InstructionFile(NamedTuple):
     path: Path
@@ -53,6 +55,9 @@ class Host(Protocol):
 
     def watch_commands(self, beginnings: Iterable[str]) -> None:
         """Have the hook run after the commands that start with these words, and no others."""
+
+    def watch_calls(self, *, commands: bool, edits: bool, results: bool) -> Watching:
+        """Have the hook run before every shell command, before every edit, and after both."""
 
     def home(self, root: Path | None) -> Path:
         """The folder that holds `skills/`, `commands/`, `agents/` and `rules/`."""

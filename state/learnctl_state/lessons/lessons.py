@@ -114,6 +114,12 @@ def citing(store: Store, project: str, records: Sequence[str]) -> list[Stored]:
     return _select(store, where, project, to_json(records))
 
 
+def laid_down(store: Store, project: str) -> list[Stored]:
+    """The briefed lessons that were stated outright, or that say how to behave."""
+    where = "project = ? AND briefed AND (kind = 'instinct' OR json_extract(lesson, '$.stated'))"
+    return _select(store, f"{where} ORDER BY mtime", project)
+
+
 def seen_in(store: Store, session: str) -> list[Stored]:
     where = "(project, id) IN (SELECT project, item FROM evidence WHERE session = ?)"
     return _select(store, where, session)

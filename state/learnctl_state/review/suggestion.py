@@ -10,6 +10,7 @@ from learnctl_learning.items import ItemId
 from learnctl_learning.review.policy import ChangeKind
 from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_state.drafts.intents import PromoteDraft
+from learnctl_state.guards.rules import AddGuard
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Effect
 from learnctl_state.lessons.intents import RewordLesson, UseLesson
@@ -18,7 +19,8 @@ from learnctl_state.review.intents import EditInstructions, PlaceNote
 from learnctl_state.skills.intents import AddSkill, ImproveSkill
 
 _STORED = (
-    AddSkill
+    AddGuard
+    | AddSkill
     | EditInstructions
     | ImproveSkill
     | PlaceNote

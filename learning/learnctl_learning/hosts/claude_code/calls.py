@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from learnctl_learning.guards.wording import MARK
 from learnctl_learning.mistakes import errors
 from learnctl_learning.mistakes.shell import on_one_line
 from learnctl_learning.transcripts.clipping import ends, head
@@ -106,6 +107,8 @@ def error_text(result: str) -> str:
 
 
 def failure(result: str, denial_kind: str | None, attended: bool) -> tuple[Outcome, str]:
+    if MARK in result[:80]:
+        return "denied", ""
     if denial_kind == "user-rejected" or result.startswith(_REJECTIONS):
         return ("rejected" if attended else "denied"), ""
     error = error_text(result)

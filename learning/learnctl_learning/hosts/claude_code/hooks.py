@@ -50,11 +50,12 @@ def read_event(payload: bytes, entrypoint: str = "") -> HookEvent:
         transcript=wire.transcript_path or "",
         cwd=wire.cwd,
         source=wire.source,
-        in_subagent=wire.agent_id is not None,
+        agent=wire.agent_id or "",
         words=ends(said.words, WORDS_LIMIT) if said else "",
         skill=(called if wire.tool_name == "Skill" else wire.command_name).removeprefix("/"),
         tool=wire.tool_name,
         call=call,
+        script=str(wire.tool_input.get("command", "")) if wire.tool_name == "Bash" else "",
         error=_error(wire, call),
         interrupted=bool(wire.is_interrupt),
         continuing=bool(wire.stop_hook_active),
@@ -94,6 +95,9 @@ def write_answer(event: HookEvent, answer: HookAnswer) -> bytes:
         specific["additionalContext"] = context
     if answer.reload_skills:
         specific["reloadSkills"] = True
+    if answer.decision:
+        specific["permissionDecision"] = answer.decision
+        specific["permissionDecisionReason"] = answer.reason
     output: dict[str, object] = {}
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}

@@ -1,39 +1,54 @@
 """The hook entries that the daemon keeps in the installed plugin, beside `install`'s own.
 
-Each has an `if` rule, so that Claude Code starts no process for a call that does not match it. A
-running session sees a change only after `/reload-plugins`.
+They are there only while something needs them, so that an ordinary call starts no process. Each
+group is known by its matcher. A running session sees a change only after `/reload-plugins`.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from learnctl_state.files import FileState, write_state
+from learnctl_state.hosts.host import Watching
 from learnctl_state.skills.listing import read_json
 
 HOOKS = "skills/learnctl/hooks/hooks.json"
-_OURS = "Bash|Edit|Write|NotebookEdit"
+COMMANDS = BY_RULE = "Bash"
+EDITS = "Edit|MultiEdit|Write|NotebookEdit"
+RESULTS = f"{COMMANDS}|{EDITS}"
+
+Events = dict[str, list[dict[str, Any]]]
 
 
-def set_rules(claude: Path, event: str, rules: Iterable[str]) -> bool:
-    """Have the hook run on this event for the calls that these rules match. True if that is new."""
+def set_group(claude: Path, event: str, matcher: str, rules: Sequence[str]) -> Watching:
+    """One hook for each `if` rule, where an empty rule is for every call of those tools."""
     document = read_json(claude / HOOKS)
-    events: dict[str, list[dict[str, Any]]] = document.get("hooks", {})
-    written = (hook for groups in events.values() for g in groups for hook in g["hooks"])
-    template = next((hook for hook in written if "if" not in hook), None)
-    if template is None:
-        return False
-    groups = [group for group in events.get(event, []) if not _is_filtered(group)]
-    if hooks := [template | {"if": rule} for rule in sorted(set(rules))]:
-        groups.append({"matcher": _OURS, "hooks": hooks})
-    if groups == events.get(event, []):
-        return False
-    events[event] = groups
+    events: Events = document.get("hooks", {})
+    if not events:
+        return "no_hooks"
+    if not _put(events, event, matcher, rules):
+        return "unchanged"
     text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
     write_state(claude / HOOKS, FileState(text.encode()))
+    return "changed"
+
+
+def carry_over(claude: Path, events: Events) -> None:
+    """Add the installed groups to those that are about to replace them."""
+    for event, groups in read_json(claude / HOOKS).get("hooks", {}).items():
+        for group in groups:
+            if group.get("matcher") in (COMMANDS, EDITS, RESULTS):
+                _put(events, event, group["matcher"], [h.get("if", "") for h in group["hooks"]])
+
+
+def _put(events: Events, event: str, matcher: str, rules: Sequence[str]) -> bool:
+    first = next(hook for groups in events.values() for group in groups for hook in group["hooks"])
+    template = {key: value for key, value in first.items() if key != "if"}
+    hooks = [template | {"if": rule} if rule else template for rule in rules]
+    old = events.get(event, [])
+    if hooks == [hook for g in old if g.get("matcher") == matcher for hook in g["hooks"]]:
+        return False
+    others = [group for group in old if group.get("matcher") != matcher]
+    events[event] = others + [{"matcher": matcher, "hooks": hooks}] * bool(hooks)
     return True
-
-
-def _is_filtered(group: dict[str, Any]) -> bool:
-    return group.get("matcher") == _OURS

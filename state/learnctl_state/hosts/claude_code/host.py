@@ -11,7 +11,7 @@ from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.hosts.lines import Carry
 from learnctl_protocol.paths import Paths
 from learnctl_state.hosts.claude_code import filters, instructions, originals
-from learnctl_state.hosts.host import InstructionFile, Memory
+from learnctl_state.hosts.host import InstructionFile, Memory, Watching
 from learnctl_state.projects.resolver import Project
 from learnctl_state.skills.listing import Wanted
 from learnctl_state.skills.originals import Original
@@ -46,9 +46,19 @@ class ClaudeCode:
         return hooks.write_answer(event, answer)
 
     def watch_commands(self, beginnings: Iterable[str]) -> None:
-        filters.set_rules(
-            self._claude, "PostToolUse", filter(None, map(hooks.rule_for, beginnings))
-        )
+        rules = sorted(set(filter(None, map(hooks.rule_for, beginnings))))
+        filters.set_group(self._claude, "PostToolUse", filters.BY_RULE, rules)
+
+    def watch_calls(self, *, commands: bool, edits: bool, results: bool) -> Watching:
+        wanted = [
+            ("PreToolUse", filters.COMMANDS, commands),
+            ("PreToolUse", filters.EDITS, edits),
+            ("PostToolUse", filters.RESULTS, results),
+        ]
+        found = [
+            filters.set_group(self._claude, e, matcher, [""] * on) for e, matcher, on in wanted
+        ]
+        return "changed" if "changed" in found else found[0]
 
     def home(self, root: Path | None) -> Path:
         return root / ".claude" if root else self._claude

@@ -1,0 +1,1 @@
+"""Checking calls against guards, learning guards, and `guard`."""

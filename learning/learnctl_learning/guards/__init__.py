@@ -1,0 +1,1 @@
+"""Checks before a tool call, for what would succeed but is unwanted."""

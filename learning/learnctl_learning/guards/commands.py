@@ -1,0 +1,139 @@
+"""Whether the shell would run a program with certain subcommands and flags.
+
+A pattern is written as the command is typed, such as `git push --force`. Its subcommands must come
+first and in order, though the program's own options may stand before or between them. Its flags may
+stand anywhere, and so may a word that looks like a file. `*` in a word matches anything.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from posixpath import normpath
+from typing import NamedTuple
+
+from learnctl_learning.mistakes import roles
+from learnctl_learning.mistakes.shell import Command, basename, commands, is_well_formed
+
+PATTERN_LIMIT = 200
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Whether an option takes a value is the program's secret. These settle the usual cases.
+_TAKES_A_VALUE = _set("-C --prefix --filter --dir --cwd --git-dir --work-tree --repo --namespace")
+_TAKES_TEXT = _set("-m --message --body --title --grep --regexp")
+_TAKES_NONE = _set("-q -s -v -g -y --quiet --silent --verbose --global --yes --offline --paginate")
+_VERBS = _set(
+    "add build checkout commit config diff exec get help info install list log ls pull push remove "
+    "run search show status test update view why"
+)
+_CLUSTER = re.compile(r"-[A-Za-z]{1,5}")
+
+
+class Pattern(NamedTuple):
+    program: str
+    words: tuple[str, ...]
+    """All that follows the program."""
+
+
+def as_typed(text: str) -> str:
+    """Without what an input method or a word processor makes of letters, spaces and dashes."""
+    plain = unicodedata.normalize("NFKC", text).strip()
+    return re.sub(r"(?<= )[\u2013\u2014](?=\w\w)", "--", re.sub(" +", " ", plain))
+
+
+@lru_cache(maxsize=2048)
+def pattern(text: str) -> Pattern:
+    """Raises ValueError with the reason."""
+    if len(text) > PATTERN_LIMIT:
+        raise ValueError(f"it is over {PATTERN_LIMIT} characters")
+    if not text.strip():
+        raise ValueError("it is empty")
+    if not is_well_formed(text):
+        raise ValueError("the shell could not parse it, as with a quote that is not closed")
+    found = commands(text)
+    if len(found) != 1 or found[0].ending or found[0].writes or found[0].fed:
+        raise ValueError("it must be one command, with no pipe, chain or redirection")
+    words = found[0].words
+    if found[0].variables or not words or not re.fullmatch(r"\w[\w.+-]*", basename(words[0])):
+        raise ValueError("it must start with the name of a program, and is no regular expression")
+    if any(re.search(r"\.[*+]|\\[sdwb]|^\^|\$$", word) for word in found[0].typed):
+        raise ValueError("it is no regular expression: give the words, with * for any text")
+    return Pattern(basename(words[0]), words[1:])
+
+
+def invoked(command: Command) -> Iterator[tuple[str, Sequence[str]]]:
+    """Each program that a command starts, with its arguments: `sudo`, and what `sudo` runs."""
+    for words in command.layers():
+        yield basename(words[0]), words[1:]
+
+
+def matches(wanted: Pattern, arguments: Sequence[str]) -> bool:
+    """For the arguments of the pattern's program."""
+    if "--help" in arguments and "--help" not in wanted.words:
+        return False
+    flags, subcommands = _flags(arguments), []
+    for before, word in zip(("", *wanted.words), wanted.words, strict=False):
+        if roles.is_flag(word):
+            if not _has_flag(word, flags):
+                return False
+        elif roles.is_flag(before) and _has_flag(f"{before}={word}", flags):
+            continue
+        elif roles.is_bare(word):
+            subcommands.append(word)
+        elif not any(fnmatchcase(normpath(each), normpath(word)) for each in _operands(arguments)):
+            return False
+    return _leads(subcommands, arguments)
+
+
+def _flags(arguments: Sequence[str]) -> list[str]:
+    """Each as it stands, and joined to the word after it, which may be its value."""
+    found = []
+    for at, word in enumerate(arguments):
+        if word == "--":
+            break
+        if roles.is_flag(word) and not (at and _takes_text(arguments[at - 1])):
+            found += [word, *(f"{word}={value}" for value in arguments[at + 1 : at + 2])]
+    return found
+
+
+def _operands(arguments: Sequence[str]) -> Iterator[str]:
+    for before, word in zip(("", *arguments), arguments, strict=False):
+        if not (roles.is_flag(word) or _takes_text(before)):
+            yield word
+
+
+def _takes_text(flag: str) -> bool:
+    return flag in _TAKES_TEXT or (flag.endswith("m") and bool(_CLUSTER.fullmatch(flag)))
+
+
+def _has_flag(wanted: str, flags: Sequence[str]) -> bool:
+    if any(fnmatchcase(flag, wanted) or flag.startswith(f"{wanted}=") for flag in flags):
+        return True
+    letters = {letter for flag in flags if _CLUSTER.fullmatch(flag) for letter in flag[1:]}
+    return bool(_CLUSTER.fullmatch(wanted)) and letters.issuperset(wanted[1:])
+
+
+def _leads(subcommands: Sequence[str], arguments: Sequence[str]) -> bool:
+    """Whether these are its first operands. The word after an option may be that option's value."""
+    rest, before = list(subcommands), ""
+    for word in arguments:
+        if not rest:
+            break
+        if before in _TAKES_A_VALUE or before in _TAKES_TEXT or word.startswith(("-", "+")):
+            pass
+        elif word == rest[0]:
+            del rest[0]
+        elif not _may_take_a_value(before) or word in _VERBS:
+            return False
+        before = word
+    return not rest
+
+
+def _may_take_a_value(flag: str) -> bool:
+    takes_none = flag in _TAKES_NONE or flag.startswith("--no-") or "=" in flag or flag == "--"
+    return roles.is_flag(flag) and not takes_none

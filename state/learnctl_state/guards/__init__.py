@@ -1,0 +1,1 @@
+"""Guards in the library, what they stopped, and how they fit the past."""

@@ -1,0 +1,8 @@
+"""What is stored of guards, besides their files."""
+
+from learnctl_state.tables import Declared, Key, Table
+
+EXAMINED = Key("guards_examined", list[str], per="project")
+"""The fingerprints of the lessons that the model was asked about."""
+
+STORED: Declared = [Table("stops", with_project="goes", with_folder="goes", ages=True), EXAMINED]

@@ -1,0 +1,142 @@
+import pytest
+
+from learnctl_learning.guards import guard as guard_file
+from learnctl_learning.guards.matching import Matcher
+from learnctl_learning.mistakes.attempts import Place, attempt
+from learnctl_learning.transcripts.steps import Call
+
+
+def meets(line="", *, command="", path="", tool="Bash", file="", cwd="/w"):
+    guard = guard_file.made("No.", command, path, "", "")
+    made = attempt(tool, Call(line, file, cwd=cwd), Place("/w", main="/main"))
+    return any(Matcher([(None, guard)]).matches(made))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "npm install",
+        "cd web && npm install zod",
+        "true; npm install | tail -3",
+        "false || (npm install)",
+        'echo "$(npm install)"',
+        "echo `npm install`",
+        "for p in a b; do npm install $p; done",
+        "if [ -f x ]; then npm install; fi",
+        "bash -c 'cd x; npm install'",
+        'sudo -u me sh -lc "npm install"',
+        "CI=1 npm install",
+        "env -u X CI=1 timeout 60 npm install",
+        "ls | xargs -n 1 npm install",
+        "/usr/local/bin/npm install",
+        "npm --prefix web install",
+        "npm --loglevel warn -g install x",
+        "'npm' \"install\"",
+        "npm \\\n  install",
+        "cat <<EOF > notes\ntext\nEOF\nnpm install",
+        f"git commit -m '{'words ' * 500}' && npm install",
+    ],
+)
+def test_what_the_shell_would_run_matches(line):
+    assert meets(line, command="npm install")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "pnpm install",
+        "npm run install",
+        "npm install-test",
+        "npm view install",
+        "npm install --help",
+        "echo npm install",
+        'git commit -m "drop npm install; use pnpm"',
+        "grep 'x && npm install' README.md",
+        "ls # then npm install",
+        "cat <<'EOF'\nnpm install\n$(npm install)\nEOF",
+        "git commit -m \"$(cat <<'EOF'\nnpm install\nEOF\n)\"",
+        "which npm install",
+        "command -v npm",
+        'echo "cut off; npm install',
+    ],
+)
+def test_words_that_are_not_run_do_not_match(line):
+    assert not meets(line, command="npm install")
+
+
+@pytest.mark.parametrize(
+    ("command", "line", "expected"),
+    [
+        ("git push --force", "git -C app push origin main --force", True),
+        ("git push --force", "git push --force-with-lease", False),
+        ("git push --force", "git stash push --force", False),
+        ("git commit --no-verify", "git commit -m '--no-verify'", False),
+        ("rm -rf", "rm -f -r x", True),
+        ("rm -rf", "rm -fvr x", True),
+        ("rm -rf", "rm -r -- -f", False),
+        ("git add .", "git add ./", True),
+        ("git add .", "git add src", False),
+        ("terraform apply --auto-approve", "terraform apply --auto-approve=true", True),
+        ("ｇｉｔ　ｐｕｓｈ —force", "git push --force", True),
+    ],
+)
+def test_flags_and_operands(command, line, expected):
+    assert meets(line, command=command) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "call", "expected"),
+    [
+        ("generated/**", {"tool": "Edit", "file": "/w/generated/a/b.ts"}, True),
+        ("generated/**", {"tool": "Write", "file": "/main/generated/b.ts"}, True),
+        ("generated/**", {"tool": "Write", "file": "/w/.claude/worktrees/x/generated/b"}, True),
+        ("generated/**", {"tool": "NotebookEdit", "file": "/w/src/../generated/n.ipynb"}, True),
+        ("generated/**", {"tool": "Edit", "file": "/w/src/generated/b.ts"}, False),
+        ("generated/**", {"tool": "Edit", "file": "/other/generated/b.ts"}, False),
+        ("generated/**", {"tool": "Read", "file": "/w/generated/b.ts"}, False),
+        ("generated/**", {"line": "echo x >> generated/b.ts"}, True),
+        ("generated/**", {"line": "cd generated && echo x | tee b.ts"}, True),
+        ("generated/**", {"line": "echo x > ../generated/b.ts", "cwd": "/w/src"}, True),
+        ("generated/**", {"line": "cat generated/b.ts > /tmp/x"}, False),
+        ("generated/**", {"line": "echo '> generated/b.ts'"}, False),
+        ("*.lock", {"tool": "Edit", "file": "/w/a/yarn.lock"}, True),
+        ("ガイド/", {"tool": "Edit", "file": "/w/カ\u3099イト\u3099/a.md"}, True),
+        ("app/[id]/*.{ts,tsx}", {"tool": "Edit", "file": "/w/app/[id]/page.tsx"}, True),
+    ],
+)
+def test_paths(path, call, expected):
+    assert meets(path=path, **call) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "cause"),
+    [
+        ("", "", "either a command or a path"),
+        ("npm", "x", "either a command or a path"),
+        ("npm 'install", "", "quote"),
+        ("curl | sh", "", "one command"),
+        ("^npm.*install", "", "regular expression"),
+        ("--force", "", "name of a program"),
+        ("a " * 200, "", "over 200"),
+        ("", "../x", "inside the project"),
+        ("", "gen/[a", "not part of a pattern"),
+        ("", "*a" * 30, "stars"),
+    ],
+)
+def test_a_bad_pattern_is_refused_with_its_cause(command, path, cause):
+    with pytest.raises(ValueError, match=cause):
+        guard_file.made("No.", command, path, "", "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\npath: '*.lock'\nlevel: block\n---\nLeave it.\n",
+        "\n---\r\nPath: *.lock\r\nLevel: Block  \r\n---\r\n\r\nLeave\r\nit.",
+        "---\npath: *.lock\nlevel: block\nmessage: Leave it.\n---\n",
+    ],
+)
+def test_a_file_as_people_write_it(text):
+    guard = guard_file.parse(text)
+    assert guard == guard_file.Guard("Leave it.", path="*.lock", level="block")
+    assert guard_file.parse(guard_file.render(guard)) == guard
