@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import pairwise
 from posixpath import normpath
 from typing import NamedTuple
 
@@ -38,6 +39,8 @@ class Pattern(NamedTuple):
     program: str
     words: tuple[str, ...]
     """All that follows the program."""
+    needs: frozenset[str]
+    """Those that a matching command has just as they are. It rules most commands out at once."""
 
 
 def as_typed(text: str) -> str:
@@ -63,7 +66,8 @@ def pattern(text: str) -> Pattern:
         raise ValueError("it must start with the name of a program, and is no regular expression")
     if any(re.search(r"\.[*+]|\\[sdwb]|^\^|\$$", word) for word in found[0].typed):
         raise ValueError("it is no regular expression: give the words, with * for any text")
-    return Pattern(basename(words[0]), words[1:])
+    needs = (word for before, word in pairwise(words) if roles.is_bare(word) and before[:1] != "-")
+    return Pattern(basename(words[0]), words[1:], frozenset(needs))
 
 
 def invoked(command: Command) -> Iterator[tuple[str, Sequence[str]]]:
@@ -114,6 +118,8 @@ def _takes_text(flag: str) -> bool:
 def _has_flag(wanted: str, flags: Sequence[str]) -> bool:
     if any(fnmatchcase(flag, wanted) or flag.startswith(f"{wanted}=") for flag in flags):
         return True
+    if len(wanted) == 2 and any(re.match(rf"{re.escape(wanted)}[\W\d]", flag) for flag in flags):
+        return True  # with its value attached, as in `-i.bak`
     letters = {letter for flag in flags if _CLUSTER.fullmatch(flag) for letter in flag[1:]}
     return bool(_CLUSTER.fullmatch(wanted)) and letters.issuperset(wanted[1:])
 

@@ -44,8 +44,9 @@ class Matcher(Generic[T]):
         line = shell.commands(attempt.line) if named else ()
         for at, command in enumerate(line):
             for program, arguments in commands.invoked(command):
+                given = set(arguments)
                 for wanted, found, guard in self._by_program.get(program, ()):
-                    if commands.matches(wanted, arguments):
+                    if wanted.needs <= given and commands.matches(wanted, arguments):
                         yield Match(found, guard, _chained_before(line, at))
         for path in written(attempt) if self._by_path else ():
             for glob, found, guard in self._by_path:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
+from learnctl_state.guards import guards
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.mistakes import fixes
@@ -28,7 +29,7 @@ def find(
     """
     wanted = clip(wanted.strip(), 200)
     found: list[tuple[Project, Stored | Mistake]] = []
-    known = lessons.ids(store)
+    known = lessons.ids(store) | {each.id for each in guards.listed(store, None)}
     for project in projects:
         if stored := lessons.named(store, project.id, wanted):
             found.append((project, stored))
@@ -48,7 +49,9 @@ def find(
         return found[0][1]
     near = difflib.get_close_matches(wanted.lower(), known, 3, 0.5)
     hint = f"Did you mean {' or '.join(near)}?" if near else "`learnctl search TEXT` finds ids."
-    if wanted in known:
+    if any(each.id == wanted for each in guards.listed(store, [p.id for p in projects])):
+        hint = f"It is a guard: `learnctl guard remove {wanted}`."
+    elif wanted in known:
         hint = "Another project has it: add --all."
     raise Refusal(f"There is no lesson or fix {wanted} here.", hint)
 

@@ -74,6 +74,7 @@ def test_words_that_are_not_run_do_not_match(line):
         ("rm -rf", "rm -f -r x", True),
         ("rm -rf", "rm -fvr x", True),
         ("rm -rf", "rm -r -- -f", False),
+        ("sed -i", "sed -i.bak s/a/b/ x", True),
         ("git add .", "git add ./", True),
         ("git add .", "git add src", False),
         ("terraform apply --auto-approve", "terraform apply --auto-approve=true", True),
