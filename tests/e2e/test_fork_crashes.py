@@ -118,7 +118,7 @@ def write_version(folder, version):
 @pytest.mark.parametrize("origin", ["personal", "plugin"])
 def test_a_kill_leaves_each_change_to_a_skill_wholly_made_or_not_at_all(box, daemon, origin):
     chance = random.Random(None if LONG else 6)
-    box.configure(enabled=False)  # so that the merge is the test's, and not the watcher's
+    box.run("pause")  # so that the merge is the test's, and not the watcher's
     home = install_plugin(box.claude) if origin == "plugin" else box.claude
     original, name = home / "skills/ship", "acme:ship" if origin == "plugin" else "ship"
     copy = box.paths.library / "global/skills" / name
