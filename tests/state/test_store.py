@@ -72,6 +72,15 @@ async def test_the_history_and_the_queue_outlive_the_database(h, damage):
     assert notes.read_text() == "one\n"
 
 
+def test_a_database_that_is_deleted_right_after_a_stop_loses_no_history(box):
+    box.run("remember", "Use pnpm.")
+    box.run("stop")
+    box.paths.database.unlink()
+    box.run("start")
+    box.run("undo")
+    assert box.json("lessons")["lessons"] == []
+
+
 def test_a_database_that_is_deleted_under_the_daemon_is_written_out_again(box):
     box.run("start")
     box.run("remember", "Use pnpm.")

@@ -10,11 +10,16 @@ from learnctl_protocol.paths import Paths
 
 def stored(paths: Paths) -> list[Path]:
     found = [
-        *(paths.library / "global", paths.library / "projects"),
+        paths.library / "global",
+        paths.library / "projects",
         *_with_copies(paths.database),
         *_with_copies(paths.spare_database),
-        *(paths.ruled_out, paths.links, paths.consent, paths.memory_lock),
-        *(paths.config, paths.api_key),
+        paths.ruled_out,
+        paths.links,
+        paths.consent,
+        paths.memory_lock,
+        paths.config,
+        paths.api_key,
         *_with_copies(paths.log),
     ]
     return list(filter(os.path.lexists, found))
@@ -24,7 +29,11 @@ def remove(paths: Paths) -> list[Path]:
     """Returns the folders that stay because something else is in them."""
     markers = [
         *(path for path in paths.skipped.glob("*") if path.is_file() and not path.stat().st_size),
-        *(paths.socket, paths.start_log, paths.start_lock, paths.daemon_lock, paths.stopped),
+        paths.socket,
+        paths.start_log,
+        paths.start_lock,
+        paths.daemon_lock,
+        paths.stopped,
     ]
     for path in (*stored(paths), *markers):
         if path.is_dir() and not path.is_symlink():

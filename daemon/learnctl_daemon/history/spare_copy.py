@@ -23,11 +23,15 @@ class Spare:
 
     async def keep(self, core: Core) -> None:
         pause = float(POLL_SECONDS)
-        while True:
-            await anyio.sleep(pause)
-            began = time.monotonic()
-            await self.renew(core)
-            pause = max(POLL_SECONDS, (time.monotonic() - began) / _SHARE)
+        try:
+            while True:
+                await anyio.sleep(pause)
+                began = time.monotonic()
+                await self.renew(core)
+                pause = max(POLL_SECONDS, (time.monotonic() - began) / _SHARE)
+        finally:
+            with anyio.CancelScope(shield=True):  # the daemon is stopping
+                await self.renew(core)
 
     async def renew(self, core: Core) -> None:
         async with self._lock:
