@@ -1,0 +1,122 @@
+"""How two short rules stand to each other, as far as their words show it with no model.
+
+`same` and `reversal` are acted on, so they need every word to agree. Anything less is only `near`.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from learnctl_learning.text import terms
+
+Nearness = Literal["same", "reversal", "near", "apart"]
+
+_NEAR, _NEAR_IF_OPPOSED = 0.7, 0.4
+_WORD = re.compile(r"(?<!\S)--?\w[\w-]*|[ァ-ヺ][ァ-ヺー]+|[一-鿿]+|[^\W_ぁ-ー一-鿿]+[+#]*")
+_MARKS = re.compile(r"[`*\"“”「」]|[.,;:!](?!\S)|[、。]|^\s*[-+]\s")
+_CLAUSE = re.compile(r"[,;:.!](?!\S)|[、。]|\s[-–—]\s|\bbut\b", re.IGNORECASE)
+_RULES_OUT_WHAT_FOLLOWS = re.compile(
+    r"\b(?:not|never|no longer|no|cannot|\w+n['’]t|dont|avoid|instead of|rather than)\b"
+    r"|(?<=\S) over (?=\S+$)|不要|禁止使用",
+    re.IGNORECASE,
+)
+_RULES_OUT_WHAT_PRECEDES = re.compile(
+    r"([^はで]*?)\s*(?:ではなく|でなく|じゃなく|の代わりに|のかわりに|より)"
+)
+_DENIES = re.compile(r"(?:ない|ないで(?:ください)?|ないこと|ません|禁止|ず|不可|だめ|ダメ)\s*$")
+_IDLE = frozenset({"use", "using", "prefer", "always", "please", "使", "使用", "必", "常", "禁止"})
+
+
+class Rule(NamedTuple):
+    plain: str
+    wants: tuple[str, ...]
+    shuns: tuple[str, ...]
+    words: frozenset[str]
+
+
+def nearness(one: str, other: str) -> Nearness:
+    a, b = rule(one), rule(other)
+    shared = a.words & b.words
+    if a.plain == b.plain or (a.wants and a.shuns and (a.wants, a.shuns) == (b.wants, b.shuns)):
+        return "same"
+    if not shared:
+        return "apart"
+    opposed = _opposed(a, b)
+    if opposed and a.words == b.words and _is_plain_reversal(a, b):
+        return "reversal"
+    alike = len(shared) / (len(a.words) * len(b.words)) ** 0.5
+    swapped = len(shared) > 1 and len(a.words) == len(b.words) == len(shared) + 1
+    return "near" if swapped or alike >= (_NEAR_IF_OPPOSED if opposed else _NEAR) else "apart"
+
+
+def differ(one: str, other: str) -> bool:
+    """Whether they may well not both be true: they are near, and neither just says more."""
+    if (found := nearness(one, other)) != "near":
+        return found == "reversal"
+    a, b = rule(one), rule(other)
+    return _opposed(a, b) or not (a.words < b.words or b.words < a.words or _in_order(a, b))
+
+
+def says(sentence: str, text: str, trigger: str = "") -> bool:
+    """Whether a sentence has all of a rule in it, and no condition that the rule lacks."""
+    if nearness(sentence, text) == "same":
+        return True
+    said, wanted = rule(sentence), rule(text)
+    more = said.words - wanted.words - rule(trigger).words
+    return (
+        len(wanted.words) > 1
+        and len(more) <= len(wanted.words) // 4
+        and not _opposed(said, wanted)
+        and _in_order(wanted, said)
+    )
+
+
+@lru_cache(maxsize=1024)
+def rule(text: str) -> Rule:
+    text = unicodedata.normalize("NFKC", text)
+    wants: list[str] = []
+    shuns: list[str] = []
+    for clause in _CLAUSE.split(text):
+        clause = _MARKS.sub("", clause)
+        if _DENIES.search(clause):
+            shuns += _words(_DENIES.sub("", clause))
+            continue
+        for found in _RULES_OUT_WHAT_PRECEDES.finditer(clause):
+            shuns += _words(found[1])
+        before, *after = _RULES_OUT_WHAT_FOLLOWS.split(_RULES_OUT_WHAT_PRECEDES.sub(" ", clause))
+        wants += _words(before)
+        shuns += _words(" ".join(after))
+    plain = "".join(map(_folded, _MARKS.sub(" ", text).split()))
+    return Rule(plain, tuple(wants), tuple(shuns), frozenset((*wants, *shuns)))
+
+
+def _opposed(a: Rule, b: Rule) -> bool:
+    def only(these: tuple[str, ...], those: tuple[str, ...]) -> set[str]:
+        return set(these) - set(those)
+
+    return bool(
+        only(a.wants, a.shuns) & only(b.shuns, b.wants)
+        or only(a.shuns, a.wants) & only(b.wants, b.shuns)
+    )
+
+
+def _is_plain_reversal(a: Rule, b: Rule) -> bool:
+    """One denies what the other says, or each rules out what the other asks for."""
+    if a.shuns and b.shuns:
+        return bool(set(a.shuns) & set(b.wants)) and bool(set(b.shuns) & set(a.wants))
+    return (*a.wants, *a.shuns) == (*b.wants, *b.shuns)
+
+
+def _in_order(part: Rule, whole: Rule) -> bool:
+    pairs = ((part.wants, iter(whole.wants)), (part.shuns, iter(whole.shuns)))
+    return all(word in rest for words, rest in pairs for word in words)
+
+
+def _words(text: str) -> list[str]:
+    words = (word for word in map(_folded, _WORD.findall(text)) if word not in _IDLE)
+    return [re.sub(r"(?<=[a-z]{2}[^su])s$", "", word) for word in words if terms(word)]
+
+
+def _folded(word: str) -> str:
+    return word if word.startswith("-") else word.casefold()
