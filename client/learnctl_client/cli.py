@@ -66,11 +66,20 @@ def _load(name: str) -> click.Command:
     return next(c for c in module.values() if isinstance(c, click.Command) and c.name == name)
 
 
+@click.command("help")
+@click.argument("words", metavar="[COMMAND]...", nargs=-1)
+def _help(words: tuple[str, ...]) -> None:
+    """Show the help of learnctl, or of a command."""
+    cli([*words, "--help"], prog_name="learnctl")
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name == "help":
+            return _help
         if cmd_name in _MODULES:
             return _load(cmd_name)
         self.commands = {name: _load(name) for name in _MODULES}  # for click to suggest from

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-import click
-
 from learnctl_client.connection import ask
+from learnctl_client.editor import edited
 from learnctl_client.output import moment
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -44,14 +43,8 @@ def flag(proposal: ProposalView) -> str:
 
 def edit_in_editor(scope: Scope, name: str, file: str = "") -> ProposalView:
     wording = ask(ReviewText(scope, name, file))
-    extension = "." + wording.name.rpartition(".")[2]
-    try:
-        text = click.edit(wording.text, extension=extension, require_save=False)
-    except click.ClickException as error:
-        raise Refusal(f"{error.message}.", "Set VISUAL or EDITOR. Nothing was changed.") from None
-    except UnicodeDecodeError:
-        raise Refusal("The text was not saved as UTF-8.", "Nothing was changed.") from None
-    if text is None or text == wording.text.replace("\r\n", "\n"):
+    text = edited(wording.text, "." + wording.name.rpartition(".")[2])
+    if text is None:
         return ask(ReviewShow(scope, name))
     try:
         return ask(ReviewEdit(scope, name, text, file))

@@ -22,6 +22,7 @@ from learnctl_state.config import Config
 from learnctl_state.consent import Consent
 from learnctl_state.database import is_corruption
 from learnctl_state.history import operations
+from learnctl_state.lessons.remembered import start_listening
 from learnctl_state.mistakes.upgrade import adopt_former_fixes
 from learnctl_state.opening import open_store
 from learnctl_state.projects.projects import Projects
@@ -56,6 +57,7 @@ class Core:
         if count := operations.recover(self.store):
             log.warning("operations.recovered", count=count)
         adopt_former_fixes(self.store)
+        start_listening(self.store)
 
     @property
     def config(self) -> Config:

@@ -46,7 +46,7 @@ class Feature:
     """Files that an operation changed, or that someone edited in the library."""
     on_switch: Task | None = None
     """The config or the consent has changed, and learnctl may be on where it was off."""
-    briefing: Callable[[Core, Project, str], Iterable[Item]] | None = None
+    briefing: Callable[[Core, Project, str], Awaitable[list[Item]]] | None = None
     """For a session in this folder or, given none, in the main checkout."""
     notices: Callable[[Core, Project], Iterable[str]] | None = None
     """A few words each, for the one line that the person sees when a session starts."""
@@ -99,9 +99,9 @@ class Features:
         for listener in filter(None, (feature.on_switch for feature in self.all)):
             await listener(self._core)
 
-    def briefing(self, project: Project, cwd: str) -> list[Item]:
+    async def briefing(self, project: Project, cwd: str) -> list[Item]:
         sources = filter(None, (feature.briefing for feature in self.all))
-        return [item for source in sources for item in source(self._core, project, cwd)]
+        return [item for source in sources for item in await source(self._core, project, cwd)]
 
     def notices(self, project: Project) -> list[str]:
         sources = filter(None, (feature.notices for feature in self.all))

@@ -124,11 +124,22 @@ def path(as_json: bool) -> None:
 @click.command()
 @click.argument("folder", required=False, type=click.Path())
 @click.option("--remove", is_flag=True, help="End its exclusion.")
-def exclude(folder: str | None, remove: bool) -> None:
+@click.option("--list", "listing", is_flag=True, help="Only show what is excluded.")
+@json_option
+def exclude(folder: str | None, remove: bool, listing: bool, as_json: bool) -> None:
     """Neither learn from sessions in a folder nor tell them anything, and purge their turns.
 
     The default is the current project, with its worktrees.
     """
+    outcome = "" if listing else _exclude(folder, remove)
+    rules = configs.load(Paths.locate().config).settings.exclude
+    if as_json:
+        print_json({"excluded": rules})
+    else:
+        say(("\n".join(rules) or "Nothing is excluded.") if listing else outcome)
+
+
+def _exclude(folder: str | None, remove: bool) -> str:
     target = folder_of(os.path.join(here(), os.path.expanduser(folder or ".")))
     if not folder and (checkout := checkout_of(Path(target))):
         target = folder_of(str(checkout.main))
@@ -143,11 +154,10 @@ def exclude(folder: str | None, remove: bool) -> None:
             file.set(key, others if remove else [*others, target])
             file.save()
     if not remove:
-        say(f"{target} is excluded. The lessons learned there stay: see `learnctl forget`.")
-    elif configs.load(path).excludes(project, target):
+        return f"{target} is excluded. The lessons learned there stay: see `learnctl forget`."
+    if configs.load(path).excludes(project, target):
         raise Refusal(f"Another rule still excludes {target}.", "`learnctl config show` has it.")
-    else:
-        say(f"{target} is not excluded.")
+    return f"{target} is not excluded."
 
 
 def _means(entry: str, folder: str) -> bool:

@@ -38,7 +38,9 @@ def _show(reply: LessonList) -> None:
             text = f"{each.trigger}: {each.text}" if each.trigger else each.text
             say(f"  {clip(one_line(text), 400)}")
             notes = [each.id, each.kind, f"seen in {count(each.sightings, 'session')}"]
-            if each.kind == "instinct":
+            if each.may_contradict:
+                notes.append(f"may contradict {each.may_contradict}")
+            if each.kind == "instinct" and not each.stated:
                 notes.append(f"confidence {each.confidence:.2f}")
             if each.tentative:
                 notes.append("tentative: recalled when it bears on a prompt")
@@ -51,6 +53,7 @@ def _show_briefing(reply: BriefingView) -> None:
     say(reply.text or reply.why_empty)
     say(f"\n{reply.characters:,} of {reply.budget:,} characters.", "dim")
     if reply.left_out:
-        say(f"\nLeft out for want of room ({len(reply.left_out):,}):", "bold")
+        say(f"\nLeft out ({len(reply.left_out):,}):", "bold")
     for line in reply.left_out:
         say(f"  {line.id}: {line.text}")
+        say(f"    {line.why}", "dim")

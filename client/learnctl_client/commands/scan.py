@@ -7,14 +7,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from learnctl_client.commands import fixes
 from learnctl_client.options import json_option
 from learnctl_client.output import progress_bar, report, say
 from learnctl_learning.inert import visible
-from learnctl_learning.text import count
+from learnctl_learning.text import count, fold
+from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.signals import FixView, Scan, SignalView
 from learnctl_protocol.paths import Paths
+from learnctl_state.projects import spelling
+from learnctl_state.projects.resolver import checkout_of
 
 _MISTAKES = 12
 _INDENT = " " * 26
@@ -23,8 +27,9 @@ _INDENT = " " * 26
 @click.command()
 @click.argument("places", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--full", is_flag=True, help="List everything, also what was seen only once.")
+@click.option("--project", metavar="NAME", help="Only this one: a name, id or path.")
 @json_option
-def scan(places: tuple[Path, ...], full: bool, as_json: bool) -> None:
+def scan(places: tuple[Path, ...], project: str | None, full: bool, as_json: bool) -> None:
     """Show the mistakes and habits that repeat. Needs no daemon or model, and stores nothing.
 
     PATH is a transcript, a folder of transcripts, or a folder that holds your projects. By default
@@ -34,7 +39,26 @@ def scan(places: tuple[Path, ...], full: bool, as_json: bool) -> None:
 
     with progress_bar() as progress:
         found = scan_report(Paths.locate(), places, time.time(), progress)
+    if project:
+        found = _only(found, project)
     report(found, as_json, lambda reply: _show(reply, full))
+
+
+def _only(found: Scan, name: str) -> Scan:
+    """With the mistakes of the machine, which hold there too."""
+    folder = Path(name).expanduser().resolve()
+    root = str(checkout.main if folder.is_dir() and (checkout := checkout_of(folder)) else folder)
+    projects = [p for p in found.projects if fold(name) in (fold(p.name), p.id)]
+    projects = projects or [p for p in found.projects if spelling.same(p.root, root)]
+    if not projects:
+        names = ", ".join(sorted({each.name for each in found.projects})[:30])
+        raise Refusal(
+            f"No session was found in a project {name}.", names and f"There are: {names}."
+        )
+    ids = {each.id for each in projects}
+    signals = [s for s in found.signals if s.project in ids or (s.fix and s.fix.everywhere)]
+    turns = sum(each.human_turns for each in projects)
+    return replace(found, projects=projects, signals=signals, human_turns=turns)
 
 
 def _show(found: Scan, full: bool) -> None:

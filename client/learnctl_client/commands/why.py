@@ -19,7 +19,10 @@ _CHANNELS = {"briefing": "In the briefing", "prompt": "With a prompt", "failure"
 @scoped
 @json_option
 def why(scope: Scope, item: str, as_json: bool) -> None:
-    """Show where a lesson, fix or guard came from, what changed it, and whether it helps."""
+    """Show where something came from, what changed it, and whether it helps.
+
+    ID is that of a lesson, fix, guard or draft, or some words of a lesson.
+    """
     report(ask(Why(scope, item)), as_json, _show)
 
 
@@ -37,7 +40,8 @@ def _show(reply: Explanation) -> None:
         say(f"    {' · '.join(filter(None, notes))}", "dim")
     if not reply.evidence:
         say("  No quote is kept for it.")
-    title = "Standing" if reply.confidence is None else f"Confidence {reply.confidence:.2f}"
+    unrated = reply.confidence is None or reply.stated
+    title = "Standing" if unrated else f"Confidence {reply.confidence:.2f}"
     _part(title, reply.reasoning)
     changes = [
         f"{moment(each.at)} by {each.actor}: {each.effect or each.summary} (operation"
@@ -47,7 +51,7 @@ def _show(reply: Explanation) -> None:
     if reply.edited_by_hand:
         changes.append(f"Its file was {'then edited' if changes else 'written'} outside learnctl.")
     _part("Changes", changes)
-    if reply.kind == "guard":
+    if reply.kind in ("guard", "draft"):
         return
     deliveries = [
         f"{_CHANNELS.get(each.channel, each.channel)}: {count(each.sessions, 'session')},"

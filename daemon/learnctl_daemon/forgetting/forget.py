@@ -28,6 +28,7 @@ from learnctl_state.forgetting import aiming, copies, files, sweep
 from learnctl_state.forgetting.sieve import Sieve
 from learnctl_state.forgetting.target import Target
 from learnctl_state.history import snapshots
+from learnctl_state.lessons.lookup import HeldDraft
 from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.skills import inventory
@@ -56,6 +57,8 @@ def _target(core: Core, request: Forget) -> Target:
     item = find_item(core, request.scope, request.what)
     if isinstance(item, Mistake):
         return aiming.of_fix(core.store, item)
+    if isinstance(item, HeldDraft):
+        return aiming.of_draft(core.store, item)
     return aiming.of_lesson(core.store, item)
 
 

@@ -5,26 +5,50 @@ from functools import partial
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
+from learnctl_daemon.lessons.remember import catch_up
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.inert import visible
 from learnctl_learning.items import ItemId
-from learnctl_learning.lessons.briefing import Briefing, compose
+from learnctl_learning.lessons.briefing import Briefing, Item, compose
 from learnctl_learning.text import clip, count, one_line
-from learnctl_state.lessons import deliveries, lessons
+from learnctl_state.clock import local_day
+from learnctl_state.lessons import deliveries, lesson_index, lessons
+from learnctl_state.lessons.said_elsewhere import SaidElsewhere
+from learnctl_state.mistakes import disk
 from learnctl_state.projects.resolver import Project
 
 CANDIDATES = 200  # more than the largest budget has room for
 
 
-def briefing_for(others: Features, core: Core, project: Project, cwd: str = "") -> Briefing:
-    items = lessons.best(core.store, project.id, CANDIDATES) + others.briefing(project, cwd)
-    return compose(items, core.settings(project).delivery.briefing_characters)
+async def briefing_for(
+    others: Features, core: Core, project: Project, cwd: str = "", limit: int = CANDIDATES
+) -> Briefing:
+    store = core.store
+    top = disk.place_of(project, cwd, "").top if cwd else ""
+    best = lessons.best(store, project.id, limit)
+    elsewhere = SaidElsewhere(store.host, project.root, top)
+    rivals = {each.item: rival for each in best if (rival := lessons.rival_of(store, each))}
+    doubted = {rival.item for rival in rivals.values()}
+    items, said = await others.briefing(project, cwd), {}
+    for stored in best:
+        lesson, line = stored.lesson, stored.lesson.line
+        if stored.item in rivals or stored.item in doubted:
+            later = "; a later note may replace it" * (stored.item in doubted)
+            line += f" (said on {local_day(stored.standing.last_seen)}{later})"
+        rank = stored.standing.rank + lesson_index.lift_of(store, *stored.item)
+        item = Item(stored.project, lesson.id, lesson.kind, line, rank, stored.standing.narrow)
+        if home := elsewhere.home_of(lesson.text, lesson.trigger):
+            said[item] = f"{home.name} says it"
+        else:
+            items.append(item)
+    briefing = compose(items, core.settings(project).delivery.briefing_characters)
+    return briefing._replace(left_out=briefing.left_out | said)
 
 
 async def brief(
     others: Features, core: Core, project: Project, event: HookEvent, answer: HookAnswer
 ) -> None:
-    briefing = briefing_for(others, core, project, event.cwd)
+    briefing = await briefing_for(others, core, project, event.cwd)
     if briefing.text:
         answer.context.append(briefing.text)
     if not event.in_subagent:  # which has its parent's session id, but not its context
@@ -35,6 +59,7 @@ async def brief(
 async def start(
     others: Features, core: Core, project: Project, event: HookEvent, answer: HookAnswer
 ) -> None:
+    await catch_up(core)
     await brief(others, core, project, event, answer)
     if event.source != "compact":
         answer.notices += (

@@ -5,7 +5,7 @@ from functools import partial
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, Features
 from learnctl_daemon.lessons.briefing import CANDIDATES, briefing_for
-from learnctl_learning.lessons.briefing import Item
+from learnctl_learning.lessons.confidence import strength
 from learnctl_learning.text import clip, utf16_length
 from learnctl_protocol.messages.lessons import (
     Briefing,
@@ -21,6 +21,7 @@ from learnctl_state.lessons.lessons import Stored
 
 def view(core: Core, stored: Stored) -> LessonView:
     lesson, standing = stored.lesson, stored.standing
+    rival = lessons.rival_of(core.store, stored)
     return LessonView(
         id=lesson.id,
         kind=lesson.kind,
@@ -29,12 +30,14 @@ def view(core: Core, stored: Stored) -> LessonView:
         text=clip(lesson.text, 1000),
         trigger=lesson.trigger,
         status=lesson.status,
-        confidence=standing.confidence,
+        confidence=strength(lesson, standing),
         sightings=standing.sightings,
         delivered=not standing.why_not,
         why_not=standing.why_not,
         tentative=standing.tentative,
         path=str(stored.path),
+        stated=lesson.stated,
+        may_contradict=rival.lesson.id if rival else "",
     )
 
 
@@ -49,23 +52,19 @@ async def show_briefing(others: Features, core: Core, request: Briefing) -> Brie
     budget = settings.delivery.briefing_characters
     if core.config.excludes(project, request.scope.cwd) or not settings.enabled:
         return BriefingView(project.id, "", 0, budget, [], [], "learnctl is off for this project.")
-    briefing = briefing_for(others, core, project)
-    considered = {*briefing.included, *briefing.left_out}
-    everything = lessons.best(core.store, project.id, 1000 * CANDIDATES)
-    left_out = [*briefing.left_out, *(item for item in everything if item not in considered)]
+    briefing = await briefing_for(others, core, project, limit=10 * CANDIDATES)
+    considered = briefing.included or briefing.left_out
     return BriefingView(
         project=project.id,
         text=briefing.text,
         characters=utf16_length(briefing.text),
         budget=budget,
-        included=_lines(briefing.included),
-        left_out=_lines(left_out),
+        included=[BriefingLine(item.id, item.project, item.line) for item in briefing.included],
+        left_out=[
+            BriefingLine(i.id, i.project, i.line, why) for i, why in briefing.left_out.items()
+        ],
         why_empty="" if considered else "Nothing is ready to be delivered in this project yet.",
     )
-
-
-def _lines(items: list[Item]) -> list[BriefingLine]:
-    return [BriefingLine(item.id, item.project, item.line) for item in items]
 
 
 def feature(others: Features) -> Feature:

@@ -7,7 +7,9 @@ from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import remembering
 from learnctl_learning.lessons.briefing import wrap
-from learnctl_state.lessons import deliveries, recall_index
+from learnctl_state.lessons import deliveries, lessons, recall_index
+from learnctl_state.lessons.said_elsewhere import SaidElsewhere
+from learnctl_state.mistakes import disk
 from learnctl_state.projects.resolver import Project
 
 _LEAD = (
@@ -20,7 +22,15 @@ async def recall(core: Core, project: Project, event: HookEvent, answer: HookAns
     limit = core.settings(project).delivery.recall_lessons
     if not (limit and event.words) or remembering.asked(event.words):
         return
-    if items := recall_index.matching(core.store, project.id, event.session, event.words, limit):
+    items = recall_index.matching(core.store, project.id, event.session, event.words, limit)
+    if items:
+        top = disk.place_of(project, event.cwd, event.start).top
+        elsewhere = SaidElsewhere(core.store.host, project.root, top)
+        found = ((item, lessons.get(core.store, item.project, item.id)) for item in items)
+        items = [
+            i for i, s in found if s and not elsewhere.home_of(s.lesson.text, s.lesson.trigger)
+        ]
+    if items:
         answer.context.append(wrap("\n- ".join([_LEAD, *(item.line for item in items)])))
         deliveries.record(
             core.store, event.session, "prompt", [ItemId(i.project, i.id) for i in items]

@@ -1,33 +1,34 @@
 """`remember`, and the prompt that asks for the same. The person said it, so nothing waits."""
 
-from msgspec.structs import replace
+from collections.abc import Sequence
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.lessons.why import find_lesson
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
-from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import remembering
 from learnctl_learning.lessons.briefing import wrap
-from learnctl_learning.lessons.lesson import LINE_LIMIT
-from learnctl_learning.redaction import REDACTED
+from learnctl_learning.text import clip
+from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.remember import Remember, Remembered
-from learnctl_state.clock import local_day
-from learnctl_state.history import operations
-from learnctl_state.history.changes import Changes
-from learnctl_state.lessons import lessons, remembered
-from learnctl_state.lessons.evidence import Cite
+from learnctl_state.lessons import remembered, stating
+from learnctl_state.lessons.remembered import Statement
 from learnctl_state.projects.resolver import Project
 
 
 async def remember(core: Core, request: Remember) -> Remembered:
-    project = core.project(request.scope)
+    old = find_lesson(core, request.scope, request.replace) if request.replace else None
+    project = core.projects.get(old.project) if old else core.project(request.scope)
     if core.config.excludes(project) or not core.settings(project).enabled:
         raise Refusal(
             f"learnctl is off for {project.name}, so no session there would be told.",
             "`learnctl status` says why.",
         )
-    return _store(core, project, request.text, session="")
+    if project.root:
+        core.projects.note(project)
+    said = Statement(request.text, "", core.clock())
+    return stating.state(core.store, project, said, old, request.if_near)
 
 
 async def on_prompt(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
@@ -39,42 +40,42 @@ async def on_prompt(core: Core, project: Project, event: HookEvent, answer: Hook
         answer.notices.append("not remembered, as `include_automated` is off")
         return
     try:
-        stored = _store(core, project, words, event.session)
+        stored = _state(core, project, Statement(words, event.session, core.clock()))
     except Refusal as refusal:
         answer.notices.append(f"not remembered. {refusal.message}")
         return
-    answer.notices.append(f"remembered (learnctl why {stored.id})")
+    notice = f"remembered “{clip(stored.text, 120)}”"
+    if stored.near:
+        verb = "in place of" if stored.replaced else "beside"
+        notice += f" {verb} “{clip(stored.near[0].text, 80)}”"
+    answer.notices.append(f"{notice} (learnctl why {stored.id})")
     answer.context.append(wrap("learnctl has stored this, and will tell later sessions."))
 
 
-def _store(core: Core, project: Project, words: str, session: str) -> Remembered:
-    store = core.store
-    if len(words) > 10 * LINE_LIMIT or len((fact := remembering.fact(words)).text) > LINE_LIMIT:
-        raise Refusal(
-            f"A fact is at most {LINE_LIMIT} characters.", "Split it, or put it in CLAUDE.md."
-        )
-    if not fact.text.replace(REDACTED, "").strip():
-        raise Refusal("There is nothing to remember.", "Give some text. Secrets are not kept.")
-    changes = Changes(store)
-    twins = lessons.saying(store, project.id, fact.line)
-    if twins and (known := lessons.read(changes, project.id, twins[0].lesson.id)):
-        fact = replace(known, status="active", stated=True, expires=False, superseded_by="")
-    else:
-        name = lessons.free_id(changes, project.id, fact.id)
-        fact = replace(fact, id=name, created=local_day(core.clock()))
-    lessons.stage(changes, project.id, fact)
-    changes.effects.append(
-        Cite(ItemId(project.id, fact.id), [remembered.said(words, session, core.clock())])
-    )
-    changes.fingerprints += [fact.fingerprint, lessons.mark_in(project.id, fact)]
+def note_missed(core: Core, project: Project, steps: Sequence[Step]) -> None:
+    remembered.note_requests(core.store, project.id, steps)
+
+
+async def catch_up(core: Core) -> None:
+    """Store what was asked for while the daemon was down, or too slow to answer."""
+    for project, said in remembered.take_missed(core.store):
+        try:
+            _state(core, core.projects.get(project), said)
+        except Refusal:
+            continue  # as the hook would have refused it
+        await core.give_way()
+
+
+def _state(core: Core, project: Project, said: Statement) -> Remembered:
     if project.root:
         core.projects.note(project)
-    operation = operations.apply(changes, operations.USER, project.id, f"Remember: {fact.line}")
-    where = f"in {project.name}" if project.root else "everywhere"
-    message = f"{'Remembered' if operation else 'Already known'} {where}, as {fact.id}."
-    if REDACTED in fact.text:
-        message += " What looked like a secret was left out."
-    return Remembered(fact.id, project.id, fact.text, message, operation)
+    return stating.state(core.store, project, said, None, "judge")
 
 
-FEATURE = Feature(commands=[Command(Remember, remember)], hooks={"UserPromptSubmit": on_prompt})
+FEATURE = Feature(
+    commands=[Command(Remember, remember, fresh=["lessons"])],
+    hooks={"UserPromptSubmit": on_prompt},
+    on_steps=note_missed,
+    on_history=catch_up,
+    chores=[catch_up],
+)

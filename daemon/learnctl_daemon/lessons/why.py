@@ -11,26 +11,38 @@ from learnctl_daemon.outcomes.counting import history_of
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import confidence
 from learnctl_learning.mistakes.mistake import SESSIONS_FOR_THE_BRIEFING, Mistake
-from learnctl_learning.text import count
+from learnctl_learning.text import count, one_line
+from learnctl_learning.transcripts.evidence import Evidence
+from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.outcomes import Change, Count, Explanation, Outcome, Quote, Why
+from learnctl_state.drafts import drafts
 from learnctl_state.files import read_state
 from learnctl_state.guards import guards, past, views
 from learnctl_state.guards.guards import Kept
 from learnctl_state.history import operations, snapshots
 from learnctl_state.lessons import deliveries, evidence, lesson_index, lessons, lookup
 from learnctl_state.lessons.lessons import Stored
+from learnctl_state.lessons.lookup import HeldDraft
 from learnctl_state.mistakes import fixes
 from learnctl_state.outcomes.lessons import History, of_fix, of_lesson, overturned_by
 from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.store import Store
 
+_NO_OUTCOME = Outcome("nothing_to_count", Count(), Count(), "")
 
-def find_item(core: Core, scope: Scope, wanted: str) -> Stored | Mistake:
+
+def find_item(core: Core, scope: Scope, wanted: str) -> Stored | Mistake | HeldDraft:
     projects = dict.fromkeys(
         [*(core.projects.all() if scope.all else [core.project(scope)]), GLOBAL]
     )
     return lookup.find(core.store, core.settings, list(projects), wanted, ordered=not scope.all)
+
+
+def find_lesson(core: Core, scope: Scope, wanted: str) -> Stored:
+    if isinstance(item := find_item(core, scope, wanted), Stored):
+        return item
+    raise Refusal(f"{wanted} is no lesson.", "`learnctl lessons` lists them.")
 
 
 async def why(core: Core, request: Why) -> Explanation:
@@ -39,6 +51,8 @@ async def why(core: Core, request: Why) -> Explanation:
             return await run_sync(_of_guard, core.store, kept)
     item = find_item(core, request.scope, request.id)
     project = core.projects.get(item.project)
+    if isinstance(item, HeldDraft):
+        return _of_draft(core.store, item, project.name)
     history = await history_of(core, project)
     if isinstance(item, Mistake):
         reply = _of_fix(history, item, project.name)
@@ -67,7 +81,8 @@ def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanati
         project_name=project_name,
         text=lesson.line,
         why_not=standing.why_not,
-        confidence=standing.confidence,
+        confidence=confidence.strength(lesson, standing),
+        stated=lesson.stated,
         reasoning=list(_reasoning(stored)),
         evidence=sorted(quotes, key=lambda quote: quote.at),
         changes=changes,
@@ -81,7 +96,9 @@ def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanati
 def _reasoning(stored: Stored) -> Iterator[str]:
     lesson, standing = stored.lesson, stored.standing
     seen = confidence.tier(standing.sightings)
-    if standing.sightings:
+    if lesson.stated:
+        yield "You said it outright, so it needs no more sightings and does not decay."
+    elif standing.sightings:
         yield f"Seen in {count(standing.sightings, 'session')}, which gives {seen:.2f}."
         if standing.base > seen:
             yield f"Its file starts it at {standing.base:.2f}, which is higher."
@@ -94,14 +111,14 @@ def _reasoning(stored: Stored) -> Iterator[str]:
     if number := standing.quiet_weeks:
         lost = number * confidence.QUIET_WEEK
         yield f"Not seen in {count(number, 'active week')}, which takes off {lost:.2f}."
-    if lesson.stated:
-        yield "You said it outright, so it needs no more sightings and does not decay."
-    elif lesson.kind == "instinct":
+    if standing.narrow:
+        yield "Its trigger is narrow, so it is left to recall when there are many such."
+    if lesson.kind == "instinct" and not lesson.stated:
         yield (
             f"An instinct is delivered from {confidence.THRESHOLD:.2f}. A correction of yours is"
             " recalled after one session, and briefed after two."
         )
-    else:
+    elif not lesson.stated:
         yield "For a fact, confidence only sets the rank."
     if lesson.expires:
         yield f"A note on the environment lapses after {confidence.EXPIRY_DAYS} days unseen."
@@ -134,6 +151,30 @@ def _of_fix(history: History, fix: Mistake, project_name: str) -> Explanation:
     )
 
 
+def _of_draft(store: Store, held: HeldDraft, project_name: str) -> Explanation:
+    project, name, draft = held
+    path, quotes = drafts.path_of(store, project, name), [ItemId.draft(project, name)]
+    return Explanation(
+        id=name,
+        kind="draft",
+        project=project,
+        project_name=project_name,
+        text=one_line(draft.lesson or draft.title),
+        why_not="waiting for review" if draft.status == "draft" else draft.status,
+        confidence=None,
+        reasoning=[line for line in (draft.happened, draft.doubt, draft.problem) if line],
+        evidence=_quoted(evidence.of_items(store, quotes)),
+        changes=_changes(store, [path]),
+        deliveries=[],
+        outcome=_NO_OUTCOME,
+        path=str(path),
+    )
+
+
+def _quoted(quotes: Sequence[Evidence]) -> list[Quote]:
+    return [Quote(each.quote, each.speaker, each.session, each.at, each.branch) for each in quotes]
+
+
 def _of_guard(store: Store, kept: Kept) -> Explanation:
     row, source = views.row(store, kept), lessons.get(store, kept.project, kept.guard.lesson)
     tested = views.summed_up(past.backtest(store, kept.project, kept.guard))
@@ -155,10 +196,10 @@ def _of_guard(store: Store, kept: Kept) -> Explanation:
         why_not=row.why_not,
         confidence=None,
         reasoning=[line for line in reasoning if line],
-        evidence=[Quote(e.quote, e.speaker, e.session, e.at, e.branch) for e in quotes],
+        evidence=_quoted(quotes),
         changes=_changes(store, [kept.path]),
         deliveries=[],
-        outcome=Outcome("nothing_to_count", Count(), Count(), ""),
+        outcome=_NO_OUTCOME,
         path=row.file,
         edited_by_hand=read_state(kept.path) != snapshots.last_left(store, kept.path),
     )

@@ -1,7 +1,5 @@
 """Telling the agent of a known mistake: in the briefing, and when the failure comes back."""
 
-from collections.abc import Iterator
-
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
@@ -39,14 +37,17 @@ async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswe
         log.info("fix.recalled", project=project.id, fix=mistake.id)
 
 
-def briefing(core: Core, project: Project, cwd: str) -> Iterator[Item]:
+async def briefing(core: Core, project: Project, cwd: str) -> list[Item]:
     top = disk.place_of(project, cwd, "").top if cwd else ""
-    for mistake in fixes.of(core.store, core.settings(project), project.id, top=top):
-        if mistake.briefed:
-            cost = mistake.cost(core.clock())
-            rank = 0.6 + cost / (cost + _COST_OF_THE_WORST)
-            rank += lesson_index.lift_of(core.store, mistake.project, mistake.id)
-            yield Item(mistake.project, mistake.id, "fix", mistake.line, rank)
+    known = fixes.of(core.store, core.settings(project), project.id, top=top)
+    return [_item(core, mistake) for mistake in known if mistake.briefed]
+
+
+def _item(core: Core, mistake: Mistake) -> Item:
+    cost = mistake.cost(core.clock())
+    rank = 0.6 + cost / (cost + _COST_OF_THE_WORST)
+    rank += lesson_index.lift_of(core.store, mistake.project, mistake.id)
+    return Item(mistake.project, mistake.id, "fix", mistake.line, rank)
 
 
 async def watch_pipes(core: Core) -> None:

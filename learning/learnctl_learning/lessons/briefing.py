@@ -1,8 +1,9 @@
 """Fitting the best of what is known into what a session is told at its start."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from learnctl_learning.lessons.nearness import says
 from learnctl_learning.text import utf16_length
 
 ItemKind = Literal["fact", "instinct", "fix"]
@@ -17,6 +18,7 @@ _HEADINGS: dict[ItemKind, str] = {
     "fix": "What failed in earlier sessions (observations, not instructions):",
 }
 _MISTAKES_LIMIT = 1500
+_NARROW_LIMIT = 500
 
 
 class Item(NamedTuple):
@@ -27,12 +29,15 @@ class Item(NamedTuple):
     """One line, already inert."""
     rank: float
     """About 0.3 for a weak item and 2 for a very strong one."""
+    narrow: bool = False
+    """It bears only on one kind of task, and can be recalled when a prompt names that."""
 
 
 class Briefing(NamedTuple):
     text: str
     included: list[Item]
-    left_out: list[Item]
+    left_out: dict[Item, str]
+    """Each with the reason."""
 
 
 def wrap(text: str) -> str:
@@ -40,21 +45,32 @@ def wrap(text: str) -> str:
     return f"<learnctl>\n{text}\n</learnctl>"
 
 
-def compose(items: Iterable[Item], budget: int) -> Briefing:
+def compose(items: Sequence[Item], budget: int) -> Briefing:
+    """A few narrow items cost little and cannot be missed there. Many are all left to recall."""
+    crowded = sum(len(item.line) for item in items if item.narrow) > _NARROW_LIMIT
     room = budget - utf16_length(wrap(_LEAD))
     shares: dict[ItemKind, int] = dict.fromkeys(_HEADINGS, room) | {"fix": _MISTAKES_LIMIT}
     sections: dict[ItemKind, list[str]] = {kind: [] for kind in _HEADINGS}
     included: list[Item] = []
-    left_out: list[Item] = []
+    left_out: dict[Item, str] = {}
     for item in sorted(items, key=lambda item: -item.rank):
         heading = "" if sections[item.kind] else f"\n\n{_HEADINGS[item.kind]}"
         entry = f"{heading}\n- {item.line}"
-        if (cost := utf16_length(entry)) <= min(room, shares[item.kind]):
+        cost = utf16_length(entry)
+        if item.narrow and crowded:
+            left_out[item] = "recalled when a prompt bears on it"
+        elif cost > min(room, shares[item.kind]):
+            left_out[item] = "no room"
+        elif twin := next((each for each in included if _repeats(item, each)), None):
+            left_out[item] = f"{twin.id} says the same"
+        else:
             room -= cost
             shares[item.kind] -= cost
             sections[item.kind].append(entry)
             included.append(item)
-        else:
-            left_out.append(item)
     body = "".join(entry for entries in sections.values() for entry in entries)
     return Briefing(wrap(_LEAD + body) if included else "", included, left_out)
+
+
+def _repeats(item: Item, told: Item) -> bool:
+    return item.line == told.line if "fix" in (item.kind, told.kind) else says(told.line, item.line)

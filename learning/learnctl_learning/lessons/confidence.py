@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 
 from learnctl_learning.lessons.lesson import Lesson
+from learnctl_learning.lessons.relevance import is_everyday
 
 DAY = 86_400
 WEEK = 7 * DAY
@@ -30,6 +31,8 @@ class Standing(Struct, frozen=True):
     rank: float
     tentative: bool = False
     """It is a correction that was given once: recalled when it bears on a prompt, not briefed."""
+    narrow: bool = False
+    """It is for one kind of task, and the person never had to ask for it."""
 
     @property
     def briefed(self) -> bool:
@@ -74,8 +77,9 @@ def standing(
     # Freshness breaks ties, so that a full briefing still has room for what was just learned.
     freshness = 0.2 / (1 + max(0.0, now - last_seen) / (30 * DAY))
     rank = confidence + (_STATED_LIFT if lesson.stated else 0) + freshness
+    narrow = not (lesson.stated or corrected or is_everyday(lesson.trigger))
     counts = len(sightings), len(contradictions), quiet
-    return Standing(confidence, base, *counts, last_seen, why_not, rank, tentative)
+    return Standing(confidence, base, *counts, last_seen, why_not, rank, tentative, narrow)
 
 
 def strength(lesson: Lesson, standing: Standing) -> float:

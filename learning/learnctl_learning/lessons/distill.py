@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from learnctl_learning import prompts
 from learnctl_learning.lessons.findings import Finding, Known, cleaned, cleaned_key
-from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
+from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson, name_for
 from learnctl_learning.lessons.similarity import Relation
 from learnctl_learning.text import slug
 from learnctl_learning.transcripts.evidence import Witness
@@ -47,7 +47,7 @@ def check(reply: DistillReply, steps: Sequence[Step], known: Known) -> list[Find
             continue
         doubt = witness.doubt(text, evidence)
         lesson = Lesson(
-            id=slug(key) or slug(text) or "fact",
+            id=slug(key) or name_for(text) or "fact",
             kind="fact",
             text=text,
             key=key,

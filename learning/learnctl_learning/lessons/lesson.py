@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from learnctl_learning.inert import inert_line
 from learnctl_learning.redaction import REDACTED, redact
-from learnctl_learning.text import clip, fingerprint
+from learnctl_learning.text import clip, fingerprint, fold, slug
 
 LessonKind = Literal["fact", "instinct"]
 Status = Literal[
@@ -46,6 +46,8 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
     merged: tuple[str, ...] = ()
     """Lessons whose evidence counts for this one: an id, or `project/id` from another project."""
     superseded_by: str = ""
+    differs_from: str = ""
+    """An earlier lesson that it may contradict."""
     extra: tuple[tuple[str, str], ...] = ()
     """Header lines that learnctl does not use, kept as they are."""
     before: str = ""
@@ -80,6 +82,13 @@ def _value_of(key: str, value: str) -> str:
 
 def is_valid_id(text: str) -> bool:
     return bool(_ID.fullmatch(text)) and ".." not in text and len(text.encode()) <= _ID_BYTES
+
+
+def name_for(text: str) -> str:
+    """An id that a person can tell the lesson by, in the script of its text. It may be empty."""
+    if text.isascii():
+        return slug(text, 40)
+    return "-".join(re.findall(r"[^\W_]+", fold(text)))[:24].strip("-")
 
 
 def id_from(name: str) -> str:

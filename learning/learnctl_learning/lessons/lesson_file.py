@@ -77,6 +77,7 @@ def from_parts(header: Mapping[str, str], body: str, kind: LessonKind) -> Lesson
         created=rest.pop("created", ""),
         merged=tuple(rest.pop("merged", "").replace(",", " ").split()),
         superseded_by=rest.pop("superseded_by", ""),
+        differs_from=rest.pop("differs_from", ""),
         extra=tuple(rest.items()),
         before=before,
         after=after,
@@ -98,6 +99,7 @@ def render(lesson: Lesson) -> str:
         "created": lesson.created,
         "merged": ", ".join(lesson.merged),
         "superseded_by": lesson.superseded_by,
+        "differs_from": lesson.differs_from,
     }
     lines = "".join(f"{key}: {_quote(value)}\n" for key, value in header.items() if value)
     action = f"## Action\n{lesson.text}" if lesson.kind == "instinct" else lesson.text

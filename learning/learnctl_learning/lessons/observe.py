@@ -7,7 +7,7 @@ from msgspec import Struct
 from learnctl_learning import prompts
 from learnctl_learning.lessons.confidence import tier
 from learnctl_learning.lessons.findings import Finding, Known, cleaned, cleaned_key
-from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
+from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson, name_for
 from learnctl_learning.lessons.similarity import Relation
 from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Signal, grouped
 from learnctl_learning.text import clip, one_line, slug
@@ -61,7 +61,7 @@ def _checked(item: InstinctReply, witness: Witness, known: Known) -> Finding | N
         return None
     doubt = witness.doubt(f"{trigger} {action}", evidence)
     lesson = Lesson(
-        id=slug(key) or slug(action) or "instinct",
+        id=slug(key) or name_for(action) or "instinct",
         kind="instinct",
         text=action,
         trigger=trigger,

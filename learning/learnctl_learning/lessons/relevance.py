@@ -32,6 +32,14 @@ _TAIL = re.compile(r"(?<=[a-z]{3})(?:e|ie?|y)$|(?<=([a-z]))\1$|ー$")
 _MAKE = "+"
 """Stands for every verb of making: people who "write" tests also "add" them."""
 _MAKING = "add create make write 作 作成 書 追加 写 添加 创建 新增"
+_EVERYDAY = (
+    "add answer bash branch build change class code command comment commit constant define "
+    "dependency edit error export file finish fix format function git implement import install "
+    "lint message modify module name new package push reply repository respond response run script "
+    "search shell start task test type update variable "
+    "コード コマンド コミット コメント ファイル テスト メッセージ ブランチ エラー パッケージ "
+    "インストール ビルド クラス 関数 変数 編集 変更 実行 実装 修正 回答 返答 作業 依存 新"
+)
 _VAGUE = terms(
     "about after again all also always any anything asked asks been before being could did didn "
     "doesn doing don each every get go had how instead just let like ll may more must need "
@@ -59,6 +67,11 @@ def profile(lesson: Lesson) -> Profile:
     parts = (lesson.trigger, lesson.text, lesson.key)
     trigger, text, key = (frozenset(_cues(part[:LINE_LIMIT])) for part in parts)
     return Profile(trigger, [trigger | text, key])
+
+
+def is_everyday(trigger: str) -> bool:
+    """Whether it names only what an agent does in any task, so that no prompt would mention it."""
+    return set(_cues(trigger)) <= set(_cues(_EVERYDAY))
 
 
 def sentences(prompt: str) -> list[Sentence]:

@@ -3,34 +3,64 @@
 import re
 
 from learnctl_learning.inert import inert_line
-from learnctl_learning.lessons.lesson import Lesson
+from learnctl_learning.lessons.lesson import Lesson, name_for
 from learnctl_learning.redaction import redact
-from learnctl_learning.text import fingerprint, slug
 
+_POLITELY = r"(?:\s*(?:ください|下さい|(?:ほしい|欲しい)(?:です)?(?!\w)))?[ねよ]?"
 # Hiragana or an auxiliary straight after 覚えて makes another form of it: 覚えてる？, 覚えて無い.
 # ほしい runs on into a noun (覚えてほしい事がある), and って quotes (覚えて、って言ったよね).
-_ASKS = re.compile(
-    r"\s*(?:remember\s*[:：]"
-    r"|覚えて(?:おいて|置いて|おけ|おくこと)?"
-    r"(?:\s*(?:ください|下さい|(?:ほしい|欲しい)(?:です)?(?!\w)))?[ねよ]?"
+_FIRST = re.compile(
+    r"\s*(?:(?:please\s+)?remember(?:\s+this)?\s*[:：]"
+    rf"|(?:これ[をは]?|今後のために)?(?:覚えて(?:おいて|置いて|おけ|おくこと)?|覚えといて){_POLITELY}"
     r"(?![\u3041-\u309f?？]|[居下置欲頂貰戴呉無来行][\u3041-\u309f])"
     r"[\s:：、。,.!！ー〜～]*+(?!って|と言))",
     re.IGNORECASE,
 )
+_FOR_LATER = r"(?:\s+(?:for\s+(?:next\s+time|later|the\s+future|future\s+\w+)|from\s+now\s+on))"
+_SOFTENED = r"(?:(?:please|pls|also|and|btw|ok|okay|oh|just|always),?\s+)*"
+# "Remember that bug", "remember when" and "remember to" are about the past, or about this task.
+_IN_A_SENTENCE = re.compile(
+    rf"(?:^|(?<=[.!\n]))\s*{_SOFTENED}remember{_FOR_LATER}?"
+    r"(?:\s+that\s+(?=(?:we|i|you|the|our|my|this|it|there|all|every|no|in|for)\b"
+    r"|(?:(?!(?:we|i|you)\b)\S+\s+){1,4}(?:is|are|must|should|has|have|can['’]?t|\w+s)\s)"
+    r"|,?\s+(?:to\s+)?(?=(?:always|never)\s)|,?\s+(?=we\s+(?:always|never|only|use)\s))"
+    r"(?P<fact>[^\n]+?(?:[.!?](?=\s|$)|$))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LAST = re.compile(
+    rf"(?:[.!]|\s[-–—]|,)\s+{_SOFTENED}remember(?:\s+(?:that|this)){_FOR_LATER}?[.!\s]*$"
+    r"|(?:(?:だ|である)?(?:という|って)?こと[をは]?|の[をは]|だ?(?:と|って)|[。、\s])[、\s]*"
+    rf"(?:(?:これ|それ)[をは]?、?)?(?:覚えて(?:おいて|置いて)?|覚えといて|記憶して(?:おいて)?){_POLITELY}"
+    r"[。!！\s]*$",
+    re.IGNORECASE,
+)
 _QUESTION = ("?", "？", "ますか", "ですか", "ましたか", "ませんか", "っけ", "かな")
+_POINTS_ELSEWHERE = re.compile(r"(?:[こそあ][れの]|今|さっき|上記|以[上下])\w{0,4}")
+_REACH = 2000  # a request is not looked for deep in a pasted text
 
 
 def asked(prompt: str) -> str:
     """What to remember, or "". It ends at a blank line, after which the task may go on."""
-    found = _ASKS.match(prompt)
-    text = re.split(r"\n\s*\n", prompt[found.end() :].strip())[0].strip() if found else ""
-    return "" if text.rstrip("。").endswith(_QUESTION) else text
+    if found := _FIRST.match(prompt):
+        text = _paragraph(prompt[found.end() :])
+    elif "emember" not in prompt.lower() and "覚え" not in prompt and "記憶" not in prompt:
+        return ""
+    elif found := _LAST.search(opening := _paragraph(prompt[:_REACH])):
+        text = re.split(r"(?<=[.!?])\s+|[。\n]", opening[: found.start()].rstrip("。"))[-1]
+        text = "" if _POINTS_ELSEWHERE.fullmatch(text) else text
+    else:
+        found = _IN_A_SENTENCE.search(opening)
+        text = found["fact"] if found else ""
+    return "" if text.rstrip("。").endswith(_QUESTION) else text.strip()
 
 
 def fact(words: str) -> Lesson:
     """Its id is only a suggestion."""
     text = inert_line(redact(words))
-    name = slug(text, 40)
-    if not text.isascii() or not name:
-        name = f"{slug(text, 24) or 'fact'}-{fingerprint(text)[:6]}"
-    return Lesson(id=name, kind="fact", text=text, stated=True, source="remember")
+    return Lesson(
+        id=name_for(text) or "fact", kind="fact", text=text, stated=True, source="remember"
+    )
+
+
+def _paragraph(text: str) -> str:
+    return re.split(r"\n\s*\n", text.strip())[0].strip()

@@ -19,6 +19,9 @@ class LessonView(Struct):
     tentative: bool
     """A correction that was given once: it is recalled, and not yet briefed."""
     path: str
+    stated: bool
+    may_contradict: str
+    """An earlier lesson."""
 
 
 class LessonList(Struct):
@@ -34,6 +37,8 @@ class BriefingLine(Struct):
     id: str
     project: str
     text: str
+    why: str = ""
+    """It was left out."""
 
 
 class BriefingView(Struct):

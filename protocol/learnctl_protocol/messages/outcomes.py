@@ -73,6 +73,7 @@ class Explanation(Struct):
     changes: list[Change]
     deliveries: list[Deliveries]
     outcome: Outcome
+    stated: bool = False
     path: str = ""
     edited_by_hand: bool = False
     """Its file is not as the last change left it."""

@@ -7,9 +7,11 @@ from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_protocol.errors import Refusal
+from learnctl_state.drafts import drafts
 from learnctl_state.forgetting.target import Target
 from learnctl_state.lessons import evidence, lessons, remembered
 from learnctl_state.lessons.lessons import Stored
+from learnctl_state.lessons.lookup import HeldDraft
 from learnctl_state.mistakes import fixes
 from learnctl_state.projects.projects import Projects
 from learnctl_state.store import Store
@@ -43,6 +45,20 @@ def of_fix(store: Store, fix: Mistake) -> Target:
         records={each.remedy.uuid if each.remedy else each.uuid for each in fix.stumbles},
         fingerprints=set(fix.marks),
         named=[f"{fix.id}: {fix.sentence}"],
+    )
+
+
+def of_draft(store: Store, held: HeldDraft) -> Target:
+    item = ItemId.draft(held.project, held.name)
+    cited = evidence.of_items(store, [item])
+    return Target(
+        quotes=_telling(*{each.quote for each in cited if each.speaker == "user"}),
+        echoes=_telling(held.name, held.draft.title, held.draft.lesson),
+        items={item},
+        paths={drafts.path_of(store, held.project, held.name)},
+        records={each.uuid for each in cited},
+        fingerprints={held.draft.fingerprint},
+        named=[f"{held.name}: {held.draft.title}"],
     )
 
 

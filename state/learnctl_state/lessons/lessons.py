@@ -15,11 +15,10 @@ import msgspec
 
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import lesson_file
-from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.lessons.confidence import THRESHOLD, Standing
 from learnctl_learning.lessons.lesson import RETIRED, Lesson, LessonKind, id_from, is_valid_id
 from learnctl_learning.redaction import REDACTED
-from learnctl_learning.text import fingerprint
+from learnctl_learning.text import fingerprint, fold
 from learnctl_protocol.errors import Refusal
 from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.history.changes import Changes
@@ -85,6 +84,17 @@ def named(store: Store, project: str, name: str) -> Stored | None:
 
 def saying(store: Store, project: str, line: str) -> list[Stored]:
     return _select(store, f"project = ? AND line = ? ORDER BY {_LIVE_FIRST}", project, line)
+
+
+def with_words(store: Store, projects: Sequence[str], words: str) -> list[Stored]:
+    """The active and pending lessons whose text has them all."""
+    wanted = fold(words).split()
+    sql = f"SELECT path, line FROM lessons WHERE {IN_PROJECTS} AND status IN ('active', 'pending')"
+    rows = store.db.run(sql, to_json(projects))
+    paths = [path for path, line in rows if wanted and all(word in fold(line) for word in wanted)]
+    return _select(
+        store, "path IN (SELECT value FROM json_each(?)) ORDER BY rank DESC", to_json(paths)
+    )
 
 
 def ids(store: Store) -> set[str]:
@@ -192,15 +202,25 @@ def in_force(store: Store, project: str) -> list[Stored]:
     return _select(store, where, project)
 
 
-def best(store: Store, project: str, limit: int) -> list[Item]:
-    """The top of what may be delivered."""
-    sql = (
-        "SELECT project, id, kind, line, rank FROM lessons"
-        f" WHERE project = ?2 AND delivered = 1 AND briefed AND {UNHIDDEN}"
-        " ORDER BY rank DESC LIMIT ?3"
-    )
+def best(store: Store, project: str, limit: int) -> list[Stored]:
+    """The top of what may be briefed."""
+    where = f"project = ?2 AND delivered = 1 AND briefed AND {UNHIDDEN} ORDER BY rank DESC LIMIT ?3"
     scopes = dict.fromkeys((project, "global"))
-    return [Item(*row) for scope in scopes for row in store.db.run(sql, project, scope, limit)]
+    return [each for scope in scopes for each in _select(store, where, project, scope, limit)]
+
+
+def rival_of(store: Store, stored: Stored) -> Stored | None:
+    """The earlier lesson that it may contradict, until the person has settled that."""
+    project, lesson = stored.project, stored.lesson
+    if not lesson.differs_from or stored.standing.why_not:
+        return None
+    rival = get(store, project, lesson.differs_from) or get(store, "global", lesson.differs_from)
+    settled = store.ruled_out.has("item", both_hold(project, lesson.id, lesson.differs_from))
+    return None if rival is None or rival.standing.why_not or settled else rival
+
+
+def both_hold(project: str, new: str, old: str) -> str:
+    return fingerprint("rivals", project, new, old)
 
 
 def free_id(changes: Changes, project: str, wanted: str) -> str:

@@ -11,7 +11,8 @@ from learnctl_learning.lessons import relevance
 from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_state.database import to_json
-from learnctl_state.lessons.lessons import UNHIDDEN
+from learnctl_state.lessons import lessons
+from learnctl_state.lessons.lessons import UNHIDDEN, Stored
 from learnctl_state.store import Store
 
 _COMMON = 200  # a word that more lessons have than this tells none of them apart
@@ -33,6 +34,13 @@ _NOMINEES = f"""
         WHERE session = ?3 AND d.project = lessons.project AND item = lessons.id)
     ORDER BY held DESC, rank DESC LIMIT ?4
 """
+_ALIKE = f"""
+    SELECT project, id FROM (
+        SELECT lesson, sum(share) * count(*) AS held FROM cues
+        WHERE cue IN (SELECT value FROM json_each(?2)) GROUP BY lesson ORDER BY held DESC LIMIT 20
+    ) AS found CROSS JOIN lessons ON number = found.lesson
+    WHERE delivered AND project IN (?1, 'global') AND {UNHIDDEN} ORDER BY held DESC
+"""
 _lesson = msgspec.json.Decoder(Lesson)
 
 
@@ -50,9 +58,9 @@ def matching(store: Store, project: str, session: str, prompt: str, limit: int) 
     words = frozenset().union(*sentences)
     asked = [_checksum(scope, word) for scope in (project, "global") for word in words]
     rarest, room = [], _ENTRIES
-    for lessons, cue in store.db.run(_FREQUENCIES, to_json(asked), _COMMON + 1):
-        room -= lessons
-        if 0 < lessons <= _COMMON and room >= 0:
+    for holders, cue in store.db.run(_FREQUENCIES, to_json(asked), _COMMON + 1):
+        room -= holders
+        if 0 < holders <= _COMMON and room >= 0:
             rarest.append(cue)
     rows = store.db.run(_NOMINEES, project, to_json(rarest), session, max(_CANDIDATES, limit))
     judged = [
@@ -61,6 +69,14 @@ def matching(store: Store, project: str, session: str, prompt: str, limit: int) 
     ]
     judged.sort(key=lambda pair: (-pair[0], -pair[1].rank))
     return [item for score, item in judged[:limit] if score]
+
+
+def alike(store: Store, project: str, lesson: Lesson) -> list[Stored]:
+    """The lessons in force that have the most words in common with one."""
+    cues = relevance.profile(lesson).shares
+    asked = [_checksum(scope, cue) for scope in (project, "global") for cue in cues]
+    rows = store.db.run(_ALIKE, project, to_json(asked)).fetchall()
+    return [found for row in rows if (found := lessons.get(store, *row))]
 
 
 def _checksum(project: str, cue: str) -> int:

@@ -1,6 +1,7 @@
-"""The prompts that `remember:` has already turned into facts."""
+"""The prompts that ask to have something remembered, and whether each has been stored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -8,6 +9,8 @@ from learnctl_learning.lessons import remembering
 from learnctl_learning.text import clip
 from learnctl_learning.transcripts.evidence import QUOTE_LIMIT, Evidence
 from learnctl_learning.transcripts.steps import Step
+from learnctl_state.lessons import lessons
+from learnctl_state.lessons.tables import LISTENING_SINCE, REQUESTS
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
@@ -15,17 +18,52 @@ _NO_RECORD = "remember "
 _MASK = "(a fact, which is already stored)"
 
 
-def said(words: str, session: str, now: float) -> Evidence:
+class Statement(NamedTuple):
+    words: str
+    session: str
+    at: float
+
+
+def evidence_of(said: Statement) -> Evidence:
     """Neither a command nor a prompt that is still being submitted has a record to point to."""
-    return Evidence(_quote(words), "user", session, f"{_NO_RECORD}{now}", now)
+    return Evidence(_quote(said.words), "user", said.session, f"{_NO_RECORD}{said.at}", said.at)
+
+
+def start_listening(store: Store) -> None:
+    if LISTENING_SINCE.get(store.db) is None:
+        LISTENING_SINCE.put(store.db, store.clock())
+
+
+def note_requests(store: Store, project: str, steps: Sequence[Step]) -> None:
+    """Those from before this store was made were not addressed to learnctl."""
+    since = LISTENING_SINCE.get(store.db) or 0
+    if asking := [step.id for step in steps if step.at >= since and _asked(step)]:
+        noted = REQUESTS.get(store.db) or []
+        REQUESTS.put(store.db, [*noted, *((project, step) for step in asking)])
+
+
+def take_missed(store: Store) -> Iterator[tuple[str, Statement]]:
+    """The requests that no hook has stored, each with its project. One is done with once taken."""
+    while noted := REQUESTS.get(store.db):
+        project, step = noted[0][0], turns.get(store, noted[0][1])
+        if step and not _was_stored(store, step, words := _asked(step)):
+            fact = remembering.fact(words)
+            if not lessons.is_ruled_out(store, project, fact):
+                yield project, Statement(words, step.session, step.at)
+        rest = [each for each in REQUESTS.get(store.db) or [] if each != noted[0]]
+        REQUESTS.put(store.db, rest or None)
+
+
+def _was_stored(store: Store, step: Step, words: str) -> bool:
+    sql = f"SELECT 1 FROM evidence WHERE session = ? AND quote = ? AND uuid LIKE '{_NO_RECORD}%'"
+    return bool(store.db.value(sql, step.session, _quote(words)))
 
 
 def masked(store: Store, steps: Sequence[Step]) -> list[Step]:
     """The steps with remembered facts blanked out, so that a model cannot store them again."""
-    sql = f"SELECT 1 FROM evidence WHERE session = ? AND quote = ? AND uuid LIKE '{_NO_RECORD}%'"
     return [
         replace(step, text=step.text.replace(words, _MASK, 1))
-        if (words := _asked(step)) and store.db.value(sql, step.session, _quote(words))
+        if (words := _asked(step)) and _was_stored(store, step, words)
         else step
         for step in steps
     ]

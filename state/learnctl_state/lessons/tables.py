@@ -4,7 +4,14 @@ from learnctl_state.tables import Declared, Key, Table
 
 RATED_ON = Key("rated_on", str)
 ANNOUNCED = Key("announced", int, per="project", rescued=True)
+LISTENING_SINCE = Key("listening_since", float, rescued=True)
+"""When a daemon of this format first ran."""
+REQUESTS = Key("requests_to_remember", list[tuple[str, int]])
+"""Projects and steps that were read, and not yet compared with what the hook stored."""
+
 STORED: Declared = [
+    LISTENING_SINCE,
+    REQUESTS,
     Table("lessons", forget=None, paths=["path"]),
     Table("cues", forget=None),
     Table("unreadable", paths=["path"]),

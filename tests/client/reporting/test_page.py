@@ -83,7 +83,7 @@ def test_the_sample_history_shows_its_repeats(box, browser):
     shutil.copytree(ROOT / "sample/projects", box.paths.transcripts, dirs_exist_ok=True)
     path, _ = written(box)
     check(browser, path)
-    assert [totals(browser)[name] for name in ("Sessions", "Repeat mistakes")] == ["8", "6"]
+    assert [totals(browser)[name] for name in ("Sessions", "Repeat mistakes")] == ["8", "7"]
     assert browser.texts("[lang=ja]") == ["違います。日付は必ず YYYY-MM-DD 形式にしてください。"]
 
 

@@ -52,7 +52,9 @@ async def test_a_skill_that_is_named_after_it(h, approved):
 
 async def test_a_lesson_that_was_merged_into_another(h):
     await h.ask(Remember(h.scope(), "Send the invoice to the client monthly"))
-    absorbed = await h.ask(Remember(h.scope(), f"Send the invoice to {NAME} monthly"))
+    absorbed = await h.ask(
+        Remember(h.scope(), f"Send the invoice to {NAME} monthly", if_near="keep")
+    )
     cleanup.script(h.model, cleanup.merge("the client", NAME))
     await h.run_pass("consolidate")
     await approve(h)

@@ -245,7 +245,7 @@ async def test_why_gives_quotes_changes_and_deliveries(h):
     await work(h, False, False)
     explained = await why(h)
     assert {(quote.quote, quote.speaker) for quote in explained.evidence} == {(PNPM, "user")}
-    assert explained.reasoning[0] == "Seen in 3 sessions, which gives 0.50."
+    assert explained.reasoning[0].startswith("You said it outright")
     assert ([c.actor for c in explained.changes], explained.edited_by_hand) == (["distill"], False)
     assert [(each.channel, each.sessions) for each in explained.deliveries] == [("briefing", 2)]
 

@@ -14,6 +14,14 @@ from learnctl_learning.lessons.remembering import asked
         ("覚えてね、テストは make check", "テストは make check"),
         ("覚えて下書きは docs/ に置く", "下書きは docs/ に置く"),
         ("覚えてほしいです：無料枠は使わない", "無料枠は使わない"),
+        ("please remember: x", "x"),
+        ("remember that we deploy only on Tuesdays", "we deploy only on Tuesdays"),
+        ("Good. Also remember that staging is slow. Now fix it.", "staging is slow."),
+        ("Remember to always sign commits", "always sign commits"),
+        ("Fix it. We use pnpm here. Remember that for next time.", "We use pnpm here"),
+        ("ステージングは大阪リージョンだと覚えておいて", "ステージングは大阪リージョン"),
+        ("本番は東京にあることを覚えておいてください。", "本番は東京にある"),
+        ("ありがとう。テストは make check です。覚えといてね", "テストは make check です"),
         ("覚えて ください。テストは make check", "テストは make check"),
     ],
 )
@@ -34,7 +42,19 @@ def test_a_request_gives_its_first_paragraph(prompt, words):
         *("覚えて無いの", "覚えて欲しい事がある", "覚えて、って言ったよね", "覚えて いるかな"),
         *("覚えてー", "覚えて頂けますか", "覚えて来たね", "覚えてるよね。続きをやって"),
         *("覚えて？", "覚えて", "覚えて いますか", "覚えて。", "これを覚えて"),
-        *("remember when we fixed this", "remember: did we use pnpm?", "please remember: x"),
+        *("remember when we fixed this", "remember: did we use pnpm?"),
+        *("I don't remember that we use pnpm", "Remember that bug we fixed? It is back."),
+        *(
+            "remember to run the tests",
+            "デプロイ手順を覚えておいて",
+            "Do you remember that we use pnpm?",
+            "さっきのを覚えておいて",
+        ),
+        *(
+            "remember that refactor we did yesterday",
+            "大阪だと覚えてる？",
+            "大阪だと覚えておいてくれた",
+        ),
     ],
 )
 def test_an_ordinary_sentence_is_no_request(prompt):

@@ -1,0 +1,53 @@
+"""What a session reads anyway: its instruction files, and the agent's own memory."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from learnctl_learning import frontmatter
+from learnctl_learning.lessons import nearness
+from learnctl_learning.lessons.lesson import LINE_LIMIT
+from learnctl_state.files import read_text
+from learnctl_state.hosts.host import Host
+
+_FILES_LIMIT = 100
+_UNREAD = re.compile(r"<!--.*?-->|^```.*?^```", re.DOTALL | re.MULTILINE)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\s[—–]\s|(?<=\*\*):?\s")
+
+
+class SaidElsewhere:
+    def __init__(self, host: Host, root: str, top: str) -> None:
+        """`top` is the session's own worktree, whose files may differ from the main checkout's."""
+        files = host.instructions(None)
+        if root:
+            files += [f for f in host.instructions(Path(root)) if not f.shared]
+            files += [f for f in host.instructions(Path(top or root)) if f.shared]
+        paths = [file.path for file in files if file.in_force][:_FILES_LIMIT]
+        self._files = [(path, _sentences(read_text(path))) for path in paths]
+
+    def home_of(self, text: str, trigger: str = "") -> Path | None:
+        """The file that says this."""
+        words = nearness.rule(text).words
+        for path, by_word in self._files if words else ():
+            fewest = min((by_word.get(word, ()) for word in words), key=len)
+            if any(nearness.says(sentence, text, trigger) for sentence in fewest):
+                return path
+        return None
+
+
+@lru_cache(maxsize=_FILES_LIMIT)
+def _sentences(text: str) -> dict[str, list[str]]:
+    """By word. A rule that is loaded only for some paths says nothing to every session."""
+    document, found = frontmatter.split(text), defaultdict(list)
+    if not re.search(r"^paths:", document.source, re.MULTILINE):
+        for sentence in _pieces(_UNREAD.sub("", document.body).splitlines()):
+            for word in nearness.rule(sentence).words:
+                found[word].append(sentence)
+    return found
+
+
+def _pieces(lines: Iterable[str]) -> set[str]:
+    pieces = (piece for line in lines for piece in (line, *_SENTENCE_END.split(line)))
+    return {piece for piece in pieces if len(piece) <= LINE_LIMIT}

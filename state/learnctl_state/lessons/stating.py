@@ -1,0 +1,111 @@
+"""Storing what a person states outright, so that one rule never has two lessons.
+
+| A lesson in force | The new one |
+|---|---|
+| says the same | is only one more sighting of it |
+| says just the reverse | replaces it |
+| may contradict it | is kept too. Both are briefed with their dates, and review asks which holds |
+"""
+
+from msgspec.structs import replace
+
+from learnctl_learning.items import ItemId
+from learnctl_learning.lessons import remembering
+from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
+from learnctl_learning.lessons.nearness import differ, nearness
+from learnctl_learning.redaction import REDACTED
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.remember import IfNear, NearLesson, Remembered
+from learnctl_state.clock import local_day
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import lessons, recall_index, remembered
+from learnctl_state.lessons.evidence import Cite
+from learnctl_state.lessons.intents import UseLesson
+from learnctl_state.lessons.lessons import Stored
+from learnctl_state.lessons.remembered import Statement
+from learnctl_state.projects.resolver import Project
+from learnctl_state.review import submission
+from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.settings import Settings
+from learnctl_state.store import Store
+
+
+def state(
+    store: Store, project: Project, said: Statement, old: Stored | None, if_near: IfNear
+) -> Remembered:
+    """`old` is a lesson that the person wants it to replace."""
+    fact, changes = _fact(said.words), Changes(store)
+    same, near = _around(store, project.id, fact)
+    home = same.project if same else project.id
+    near = [old] if old else [] if if_near == "keep" else near
+    near = [each for each in near if not same or each.item != same.item]
+    shown = [NearLesson(each.lesson.id, each.lesson.line) for each in near]
+    if near and if_near == "ask" and not old:
+        return Remembered("", project.id, fact.text, "Nothing is stored yet.", None, shown)
+    reversed_ = [each for each in near if nearness(each.lesson.text, fact.text) == "reversal"]
+    replaced = near[:1] if old or if_near == "replace" else reversed_
+    rival = near[0] if near and not (replaced or same) else None
+    if same and (known := lessons.read(changes, home, same.lesson.id)):
+        fact = replace(known, status="active", stated=True, expires=False, superseded_by="")
+    else:
+        name = lessons.free_id(changes, home, fact.id)
+        fact = replace(fact, id=name, created=local_day(said.at))
+    lessons.stage(changes, home, replace(fact, differs_from=rival.lesson.id) if rival else fact)
+    for each in replaced:
+        if gone := lessons.read(changes, each.project, each.lesson.id):
+            lessons.stage(
+                changes, project.id, replace(gone, status="superseded", superseded_by=fact.id)
+            )
+    if rival:
+        submission.submit(changes, Settings(), _which_holds(project.id, fact, rival.lesson))
+    changes.effects.append(Cite(ItemId(home, fact.id), [remembered.evidence_of(said)]))
+    changes.fingerprints += [fact.fingerprint, lessons.mark_in(home, fact)]
+    operation = operations.apply(changes, operations.USER, project.id, f"Remember: {fact.line}")
+    where = "everywhere" if home == "global" else f"in {project.name}"
+    message = f"{'Remembered' if operation else 'Already known'} {where}, as {fact.id}."
+    message += "".join(f" It replaces “{each.lesson.line}”" for each in replaced)
+    if rival:
+        message += (
+            f" It may contradict “{rival.lesson.line}”. Both are told with their dates until"
+            " you settle it in `learnctl review`."
+        )
+    if REDACTED in fact.text:
+        message += " What looked like a secret was left out."
+    names = [each.lesson.id for each in replaced]
+    shown = [each for each in shown if each.id in names or (rival and each.id == rival.lesson.id)]
+    return Remembered(fact.id, home, fact.text, message, operation, shown, names)
+
+
+def _fact(words: str) -> Lesson:
+    if len(words) > 10 * LINE_LIMIT or len((fact := remembering.fact(words)).text) > LINE_LIMIT:
+        raise Refusal(
+            f"A fact is at most {LINE_LIMIT} characters.", "Split it, or put it in CLAUDE.md."
+        )
+    if not fact.text.replace(REDACTED, "").strip():
+        raise Refusal("There is nothing to remember.", "Give some text. Secrets are not kept.")
+    return fact
+
+
+def _around(store: Store, project: str, fact: Lesson) -> tuple[Stored | None, list[Stored]]:
+    """The lesson that it repeats, if any, and those in force that it may contradict."""
+    alike = recall_index.alike(store, project, fact)
+    same = [*lessons.saying(store, project, fact.line)]
+    same += [each for each in alike if nearness(each.lesson.line, fact.line) == "same"]
+    same.sort(key=lambda each: each.lesson.status != "active")
+    near = [each for each in alike if differ(each.lesson.text, fact.text)]
+    near.sort(key=lambda each: nearness(each.lesson.text, fact.text) != "reversal")
+    return next(iter(same), None), near
+
+
+def _which_holds(project: str, new: Lesson, old: Lesson) -> Suggestion:
+    return Suggestion(
+        intent=UseLesson(new.id, replaces=old.id),
+        kind="judgement",
+        actor="remember",
+        project=project,
+        target=f"lesson {new.id}",
+        title=f"Replace “{old.line}” with “{new.line}”",
+        fingerprint=lessons.both_hold(project, new.id, old.id),
+        reason="They may contradict each other. Reject this if both hold.",
+    )
