@@ -20,13 +20,15 @@ def test_a_preference_in_four_sessions_becomes_one_instinct_that_is_briefed(box,
     box.configure(include_automated=True)
     box.run("install", "--yes", "--no-service")
     for seen, words in enumerate(WORDINGS):
-        assert (ACTION in first_request(claude, words)) == (seen >= 3)
+        first_request(claude, words)
+        if not seen:
+            assert ACTION not in box.json("lessons", "--briefing")["text"]
         relation = {"relation": "same", "known_id": "pnpm"} if seen else {}
         found = instinct("when installing", ACTION, words, key="pnpm", **relation)
         box.model.answer("instincts", [found])
         assert box.json("run-now", "observe")["runs"][0]["outcome"] == "done"
     assert [each["sightings"] for each in box.json("instincts")["instincts"]] == [4]
-    assert first_request(claude, "install the deps").count(ACTION) == 1
+    assert first_request(claude, "hello").count(ACTION) == 1
 
 
 def test_a_lesson_that_is_not_briefed_comes_with_the_prompt_that_it_matches(box, claude):

@@ -31,12 +31,14 @@ async def briefing_for(
     doubted = {rival.item for rival in rivals.values()}
     items, said = await others.briefing(project, cwd), {}
     for stored in best:
-        lesson, line = stored.lesson, stored.lesson.line
+        lesson, standing, line = stored.lesson, stored.standing, stored.lesson.line
         if stored.item in rivals or stored.item in doubted:
             later = "; a later note may replace it" * (stored.item in doubted)
-            line += f" (said on {local_day(stored.standing.last_seen)}{later})"
-        rank = stored.standing.rank + lesson_index.lift_of(store, *stored.item)
-        item = Item(stored.project, lesson.id, lesson.kind, line, rank, stored.standing.narrow)
+            line += f" (said on {local_day(standing.last_seen)}{later})"
+        rank = standing.rank + lesson_index.lift_of(store, *stored.item)
+        item = Item(
+            stored.project, lesson.id, lesson.kind, line, rank, standing.narrow, standing.unasked
+        )
         if home := elsewhere.home_of(lesson.text, lesson.trigger):
             said[item] = f"{home.name} says it"
         else:

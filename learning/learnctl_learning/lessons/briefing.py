@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from learnctl_learning.lessons.nearness import says
+from learnctl_learning.lessons.nearness import resembles, says
 from learnctl_learning.text import utf16_length
 
 ItemKind = Literal["fact", "instinct", "fix"]
@@ -31,6 +31,8 @@ class Item(NamedTuple):
     """About 0.3 for a weak item and 2 for a very strong one."""
     narrow: bool = False
     """It bears only on one kind of task, and can be recalled when a prompt names that."""
+    unasked: bool = False
+    """The person never asked for it, so one that is much like it will do."""
 
 
 class Briefing(NamedTuple):
@@ -62,7 +64,7 @@ def compose(items: Sequence[Item], budget: int) -> Briefing:
         elif cost > min(room, shares[item.kind]):
             left_out[item] = "no room"
         elif twin := next((each for each in included if _repeats(item, each)), None):
-            left_out[item] = f"{twin.id} says the same"
+            left_out[item] = f"{twin.id} says much the same"
         else:
             room -= cost
             shares[item.kind] -= cost
@@ -73,4 +75,6 @@ def compose(items: Sequence[Item], budget: int) -> Briefing:
 
 
 def _repeats(item: Item, told: Item) -> bool:
-    return item.line == told.line if "fix" in (item.kind, told.kind) else says(told.line, item.line)
+    if "fix" in (item.kind, told.kind):
+        return item.line == told.line
+    return says(told.line, item.line) or (item.unasked and resembles(item.line, told.line))

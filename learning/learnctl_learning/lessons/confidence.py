@@ -33,6 +33,8 @@ class Standing(Struct, frozen=True):
     """It is a correction that was given once: recalled when it bears on a prompt, not briefed."""
     narrow: bool = False
     """It is for one kind of task, and the person never had to ask for it."""
+    unasked: bool = False
+    """It is an instinct that was imported, or only observed."""
 
     @property
     def briefed(self) -> bool:
@@ -77,9 +79,10 @@ def standing(
     # Freshness breaks ties, so that a full briefing still has room for what was just learned.
     freshness = 0.2 / (1 + max(0.0, now - last_seen) / (30 * DAY))
     rank = confidence + (_STATED_LIFT if lesson.stated else 0) + freshness
-    narrow = not (lesson.stated or corrected or is_everyday(lesson.trigger))
+    unasked = lesson.kind == "instinct" and not (lesson.stated or corrected)
+    narrow = unasked and not is_everyday(lesson.trigger)
     counts = len(sightings), len(contradictions), quiet
-    return Standing(confidence, base, *counts, last_seen, why_not, rank, tentative, narrow)
+    return Standing(confidence, base, *counts, last_seen, why_not, rank, tentative, narrow, unasked)
 
 
 def strength(lesson: Lesson, standing: Standing) -> float:

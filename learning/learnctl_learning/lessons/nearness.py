@@ -58,6 +58,14 @@ def differ(one: str, other: str) -> bool:
     return _opposed(a, b) or not (a.words < b.words or b.words < a.words or _in_order(a, b))
 
 
+def resembles(one: str, other: str) -> bool:
+    """Whether they are likely to be one rule in two wordings, and not one wording of two rules."""
+    a, b = rule(one), rule(other)
+    shared, sizes = len(a.words & b.words), (len(a.words), len(b.words))
+    swapped = sizes == (shared + 1, shared + 1)
+    return shared > 3 and shared >= _NEAR * min(sizes) and not (swapped or _opposed(a, b))
+
+
 def says(sentence: str, text: str, trigger: str = "") -> bool:
     """Whether a sentence has all of a rule in it, and no condition that the rule lacks."""
     if nearness(sentence, text) == "same":

@@ -82,14 +82,14 @@ async def test_what_the_session_reads_anyway_is_not_briefed(h):
 
 async def test_many_narrow_instincts_are_left_to_recall(h):
     instinct = '---\ntrigger: "{}"\nconfidence: 0.9\n---\n{}\n'
-    for name in ("commit", "commit-again"):
-        text = instinct.format("when writing a commit message", "Start with a verb.")
+    for name, action in (("one", "Start with a verb."), ("two", "Start it with a plain verb.")):
+        text = instinct.format("when writing a commit message", action)
         write(h.folder() / f"instincts/{name}.md", text)
     for number in range(12):
         text = instinct.format(f"when calibrating sensor{number}", f"Warm up coil{number} first.")
         write(h.folder() / f"instincts/sensor{number}.md", text)
     await h.index_lessons()
-    assert await told(h) == ["when writing a commit message: Start with a verb."]
+    assert [line[:36] for line in await told(h)] == ["when writing a commit message: Start"]
     assert "coil7" in await h.context(h.session(), "UserPromptSubmit", prompt="calibrate sensor7")
 
 
