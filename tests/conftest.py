@@ -11,6 +11,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from learnctl_daemon.backends.choice import Backends
+from learnctl_state.database import Database
 from tests.support.claude import Claude
 from tests.support.harness import Harness
 from tests.support.model import Model
@@ -35,20 +36,22 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out by --quick")
     if config.getoption("--quick"):
         settings.load_profile("quick")
 
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--quick"):
-        slow = {item for item in items if _starts_programs(item)}
+        slow = {item for item in items if _is_slow(item)}
         config.hook.pytest_deselected(items=list(slow))
         items[:] = [item for item in items if item not in slow]
 
 
-def _starts_programs(item):
+def _is_slow(item):
     fixtures = {"box", "browser", "claude_binary", "corpus"}
-    return "e2e" in item.path.parts or not fixtures.isdisjoint(item.fixturenames)
+    marked = "e2e" in item.path.parts or item.get_closest_marker("slow")
+    return marked or not fixtures.isdisjoint(item.fixturenames)
 
 
 @pytest.fixture(scope="session")
@@ -88,15 +91,26 @@ def backends():
     shared.close()
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """Copying one is quicker than running the schema's scripts for each test."""
+    path = tmp_path_factory.mktemp("store") / "empty.db"
+    Database(path).close()
+    return path
+
+
 @pytest.fixture
-async def h(root, model, backends, monkeypatch):
+async def h(root, model, backends, empty_database, monkeypatch):
     """The daemon in this process, with a clock to move."""
     harness = Harness(root, model, backends)
     for name in [name for name in os.environ if not name.startswith("PYTEST")]:
         monkeypatch.delenv(name)
     for name, value in harness.env.items():
         monkeypatch.setenv(name, value)
+    # The model is on plain HTTP, and the SDK would load every root certificate for each call.
+    monkeypatch.setenv("SSL_CERT_DIR", str(root / "tmp"))
     monkeypatch.setattr(subprocess, "run", partial(_run_off_the_loop, subprocess.run))
+    shutil.copyfile(empty_database, harness.paths.database)
     harness.restart()
     harness.may_crash = False
     yield harness

@@ -134,6 +134,7 @@ def test_a_second_pass_changes_nothing(pieces):
         *["htpasswd -b ", "aB3", "zip ", "x-passwd ", "vault login ", "mysqladmin "],
     ],
 )
+@pytest.mark.slow
 def test_hostile_repeats_finish(unit):
     """A quadratic rule would take many minutes over this."""
     text = f"{END} auth password={unit * (150_000 // len(unit))}!\n\nsk-ant-" + "a1" * 10
