@@ -32,6 +32,7 @@ _SECTIONS = {
         "report": "report",
         "remember": "remember",
         "promote": "promote",
+        "share": "share",
         "forget": "forget",
     },
     "Instincts": {

@@ -42,6 +42,8 @@ from learnctl_daemon.signals import detection
 from learnctl_daemon.skills import commands as skill_commands
 from learnctl_daemon.skills.serving import Links, Overlays
 from learnctl_daemon.skills.upstream import Upstream
+from learnctl_daemon.team import commands as team_commands
+from learnctl_daemon.team import delivery
 from learnctl_daemon.transcripts import watcher
 from learnctl_daemon.transcripts.reader import Reader
 
@@ -70,10 +72,13 @@ def features(
     spare, checks = Spare(), Checks()
     upstream = Upstream(runner, links)
     return [
+        delivery.NOTICING,  # before the briefing, which says what waits
         briefing.feature(others),
         checks.feature(),
         guard_commands.feature(checks),
         hints.FEATURE,
+        delivery.TELLING,
+        team_commands.FEATURE,
         following.FEATURE,
         recall.FEATURE,
         turn_end.feature(reader),

@@ -18,6 +18,7 @@ from learnctl_state.scout import tables as scout
 from learnctl_state.signals import tables as signals
 from learnctl_state.skills import tables as skills
 from learnctl_state.tables import Declared, Key, Table
+from learnctl_state.team import tables as team
 from learnctl_state.transcripts import tables as transcripts
 
 LIBRARY = Key("library", str, rescued=True)
@@ -53,6 +54,7 @@ _ALL: Declared = [
     *skills.STORED,
     *scout.STORED,
     *cleanup.STORED,
+    *team.STORED,
     *outcomes.STORED,
     *projects.STORED,
     Table("meta", forget=_single_value, rescued=True),

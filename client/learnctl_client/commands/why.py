@@ -59,6 +59,8 @@ def _show(reply: Explanation) -> None:
         for each in reply.deliveries
     ]
     _part("Deliveries", deliveries)
+    if reply.kind.startswith("shared"):
+        return
     counts = wording.counts(reply.outcome)
     lines = [f"The mistake came back in {counts}.", wording.OBSERVATION]
     _part(

@@ -25,6 +25,7 @@ from learnctl_state.hosts.host import Watching
 from learnctl_state.mistakes import disk
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.store import Store
+from learnctl_state.team import approvals, offers
 from learnctl_state.transcripts import turns
 
 _SESSIONS = 50
@@ -52,9 +53,10 @@ class Checks:
         if not all(_is_as_read(each.found) for each in found):
             self._matchers.clear()
             found = await self._matches(store, project, made)
+        found += await _shared_matches(store, project, event, made)
         met = {
-            each.found.path: each.found
-            for each in found
+            each.guard.fingerprint: each.found
+            for each in reversed(found)  # of two for the same calls, the nearer to the person
             if not guards.why_not(store, each.found, project.id)
             and not is_excused(each, self._latest_first(store, project, event))
         }
@@ -93,7 +95,7 @@ class Checks:
         self._take_stock(core)
 
     def changed(self, core: Core, paths: Sequence[Path]) -> None:
-        if any(guards.FOLDER in path.parts[-2:] for path in paths):
+        if any({guards.FOLDER, approvals.FOLDER} & {*path.parts[-2:]} for path in paths):
             self._take_stock(core)
 
     def problems(self, core: Core) -> Iterator[Problem]:
@@ -104,6 +106,7 @@ class Checks:
         self._matchers.clear()
         self._unreadable = guards.unreadable(core.store)
         found = [kept.guard for kept in guards.listed(core.store, None)]
+        found += approvals.guards(core.store)
         self._waits = any(guard.unless_after for guard in found)
         self.watching = core.store.host.watch_calls(
             commands=bool(found), edits=any(guard.path for guard in found), results=self._waits
@@ -147,6 +150,16 @@ class Checks:
 def _attempt(project: Project, event: HookEvent) -> Attempt:
     call = replace(event.call, command=event.script)
     return attempt(event.tool, call, disk.place_of(project, event.cwd, event.start))
+
+
+async def _shared_matches(
+    store: Store, project: Project, event: HookEvent, made: Attempt
+) -> list[Match[Kept]]:
+    if not (store.folder(project.id) / approvals.FOLDER).is_dir():
+        return []
+    top = Path(disk.place_of(project, event.cwd, event.start).top)
+    shared = await run_sync(lambda: list(offers.guards_in_force(store, project.id, top)))
+    return list(Matcher((kept, kept.guard) for kept in shared).matches(made))
 
 
 def _matcher(store: Store, project: str) -> Matcher[Kept]:

@@ -8,13 +8,14 @@ from anyio.to_thread import run_sync
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.guards.checking import Checks
+from learnctl_daemon.team.delivery import top_of
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.guard import LEVELS
 from learnctl_learning.guards.matching import Matcher, is_excused
 from learnctl_learning.mistakes.attempts import attempt
 from learnctl_learning.transcripts.steps import Call
 from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.common import Done
+from learnctl_protocol.messages.common import Done, Scope
 from learnctl_protocol.messages.guards import (
     AddGuard,
     GuardAdded,
@@ -25,9 +26,11 @@ from learnctl_protocol.messages.guards import (
     TryGuards,
 )
 from learnctl_state.guards import guards, past, views
+from learnctl_state.guards.guards import Kept
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.mistakes import disk
+from learnctl_state.team import offers
 
 _NOTICES = {
     "changed": "A session that is already running is checked after `/reload-plugins`.",
@@ -66,14 +69,15 @@ async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
 
 async def list_guards(checks: Checks, core: Core, request: ListGuards) -> GuardList:
     await checks.survey(core)
-    return GuardList(await run_sync(views.rows, core.store, core.scope_ids(request.scope)))
+    listed = await _listed(core, request.scope)
+    return GuardList(await run_sync(lambda: [views.row(core.store, kept) for kept in listed]))
 
 
 async def try_guards(core: Core, request: TryGuards) -> GuardTested:
     store, project, cwd = core.store, core.project(request.scope), request.scope.cwd
     cwd = project.root if request.scope.project else cwd
     made = attempt("Bash", Call(request.command, cwd=cwd), disk.place_of(project, cwd, ""))
-    listed = await run_sync(guards.listed, store, core.scope_ids(request.scope))
+    listed = await _listed(core, request.scope)
     matches = Matcher((kept, kept.guard) for kept in listed).matches(made)
     met = dict.fromkeys(each.found for each in matches if not is_excused(each, ()))
     rows = [views.row(store, kept) for kept in met if not guards.why_not(store, kept, project.id)]
@@ -84,6 +88,8 @@ async def try_guards(core: Core, request: TryGuards) -> GuardTested:
 async def remove(core: Core, request: RemoveGuard) -> Done:
     listed = await run_sync(guards.listed, core.store, core.scope_ids(request.scope))
     found = [kept for kept in listed if kept.id.lower() == request.id.strip().lower()]
+    if not found and request.id in [kept.id for kept in await _listed(core, request.scope)]:
+        raise Refusal(f"The team shares {request.id}.", "`learnctl share --reject ID` ends it.")
     if not found:
         near = difflib.get_close_matches(request.id[:200], [kept.id for kept in listed], 3)
         hint = f"Did you mean {' or '.join(near)}?" if near else "See `learnctl guard list --all`."
@@ -97,6 +103,15 @@ async def remove(core: Core, request: RemoveGuard) -> Done:
     return Done(
         f"Removed {kept.id}.", operations.apply(changes, operations.USER, kept.project, summary)
     )
+
+
+async def _listed(core: Core, scope: Scope) -> list[Kept]:
+    """With those that the team shares, for one project."""
+    found = await run_sync(guards.listed, core.store, core.scope_ids(scope))
+    if not scope.all and (project := core.project(scope)).root:
+        top = top_of(project, "" if scope.project else scope.cwd)
+        found += await run_sync(lambda: list(offers.guards_in_force(core.store, project.id, top)))
+    return found
 
 
 def feature(checks: Checks) -> Feature:

@@ -8,6 +8,7 @@ from anyio.to_thread import run_sync
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.outcomes.counting import history_of
+from learnctl_daemon.team import explaining
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import confidence
 from learnctl_learning.mistakes.mistake import SESSIONS_FOR_THE_BRIEFING, Mistake
@@ -49,6 +50,8 @@ async def why(core: Core, request: Why) -> Explanation:
     for kept in await run_sync(guards.listed, core.store, core.scope_ids(request.scope)):
         if kept.id == request.id.strip():
             return await run_sync(_of_guard, core.store, kept)
+    if shared := await explaining.explain(core, request):
+        return shared
     item = find_item(core, request.scope, request.id)
     project = core.projects.get(item.project)
     if isinstance(item, HeldDraft):

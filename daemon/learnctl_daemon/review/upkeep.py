@@ -9,6 +9,7 @@ from anyio.to_thread import run_sync
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.mistakes.following import offer_mends
+from learnctl_daemon.team.delivery import notice
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -30,6 +31,8 @@ async def refresh(
         await pick_up(core, project, [Path(folder) for folder in (project.root, *seen) if folder])
         with core.guard("mends.failed", project=project.id):
             await offer_mends(core, project)
+        with core.guard("shared.failed", project=project.id):
+            await notice(core, project)
     proposals.trim(store, limits)
     proposals.release(store)
     for listed in proposals.queued(store, projects):
@@ -53,6 +56,7 @@ async def pick_up_here(core: Core, scope: Scope) -> None:
         core.projects.note(here)
     if scope.all or here.id == core.project(scope).id:
         await pick_up(core, here, [Path(scope.cwd), top_of(scope.cwd)])
+        await notice(core, here, scope.cwd)
 
 
 async def find(core: Core, scope: Scope, name: str) -> Proposal:

@@ -27,6 +27,7 @@ from learnctl_state.forgetting.target import Target
 from learnctl_state.guards import guards
 from learnctl_state.lessons import lessons
 from learnctl_state.store import Store
+from learnctl_state.team import approvals
 
 Edits = dict[Path, FileState | None]
 
@@ -75,6 +76,9 @@ def widen(store: Store, target: Target) -> None:
             target.fingerprints.add(draft.fingerprint)
             target.echoes |= Words([path.stem, draft.title])
             target.named.append(f"{path.stem}: {draft.title}")
+        elif kind == "team" and target.words.within(state.data):
+            target.paths.add(path)
+            target.fingerprints.add(approvals.mark(store.project_of(path) or "", path.stem))
         elif in_name and path.name != "SKILL.md":
             target.paths.add(path)
             target.named.append(str(path))

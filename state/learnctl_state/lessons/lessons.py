@@ -130,6 +130,11 @@ def laid_down(store: Store, project: str) -> list[Stored]:
     return _select(store, f"{where} ORDER BY mtime", project)
 
 
+def superseded_by(store: Store, project: str, lesson_id: str) -> list[str]:
+    sql = "SELECT id FROM lessons WHERE project = ? AND json_extract(lesson, '$.superseded_by') = ?"
+    return store.db.column(sql, project, lesson_id)
+
+
 def seen_in(store: Store, session: str) -> list[Stored]:
     where = "(project, id) IN (SELECT project, item FROM evidence WHERE session = ?)"
     return _select(store, where, session)

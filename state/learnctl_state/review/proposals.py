@@ -75,7 +75,7 @@ class Proposal(Struct):
 
     @property
     def title(self) -> str:
-        return "; ".join(each.title for each in self.suggestions)
+        return "; ".join(each.title for each in self.suggestions if each.title)
 
     @property
     def fingerprints(self) -> list[str]:

@@ -17,9 +17,11 @@ from learnctl_state.lessons.intents import RewordLesson, UseLesson
 from learnctl_state.review.intent import Intent, Prepared
 from learnctl_state.review.intents import EditInstructions, PlaceNote
 from learnctl_state.skills.intents import AddSkill, ImproveSkill
+from learnctl_state.team.approvals import AcceptShared
 
 _STORED = (
-    AddGuard
+    AcceptShared
+    | AddGuard
     | AddSkill
     | EditInstructions
     | ImproveSkill

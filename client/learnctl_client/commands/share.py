@@ -1,0 +1,112 @@
+"""`share`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from learnctl_client.approval import agrees
+from learnctl_client.connection import ask
+from learnctl_client.options import here, json_option
+from learnctl_client.output import report, say, show_done
+from learnctl_learning.text import count, one_line
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Done, Scope
+from learnctl_protocol.messages.team import (
+    Checked,
+    DecideShared,
+    FaultRow,
+    Share,
+    Shared,
+    SharedRow,
+    ShowTeam,
+    TeamView,
+)
+from learnctl_state.projects.resolver import checkout_of
+from learnctl_state.team import folder
+
+_STATES = {"had": "you have the same", "waiting": "waits for you"}
+
+
+@click.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--accept", is_flag=True, help="Accept these shared items, or all that wait.")
+@click.option("--reject", is_flag=True, help="Reject these shared items, or all that wait.")
+@click.option("--check", is_flag=True, help="Only check the files. Needs no daemon.")
+@json_option
+def share(ids: tuple[str, ...], accept: bool, reject: bool, check: bool, as_json: bool) -> None:
+    """Share lessons, mistakes and guards with a team, as files in the repository.
+
+    With no ID, list what is worth sharing, and what the team has shared.
+    """
+    if accept + reject + check > 1 or (check and ids):
+        raise click.UsageError("Give one of --accept, --reject and --check, and no ID to --check.")
+    scope = Scope(here())
+    if check:
+        _check(Path(scope.cwd), as_json)
+    elif accept or reject:
+        seen = list(ids) or (
+            _confirmed(scope, accept) if sys.stdin.isatty() and not as_json else []
+        )
+        report(ask(DecideShared(scope, accept, seen)), as_json, _show_done)
+    elif ids:
+        report(ask(Share(scope, list(ids))), as_json, _show_done)
+    else:
+        report(ask(ShowTeam(scope)), as_json, _show)
+
+
+def _check(cwd: Path, as_json: bool) -> None:
+    contents = folder.read(checkout.top if (checkout := checkout_of(cwd)) else cwd)
+    problems = [FaultRow(*fault) for fault in contents.faults]
+    report(Checked(not problems, len(contents.items), problems), as_json, _show_checked)
+    sys.exit(bool(problems))
+
+
+def _confirmed(scope: Scope, accept: bool) -> list[str]:
+    """The digests of what the person saw, so that nothing else is decided."""
+    waiting = [row for row in ask(ShowTeam(scope)).shared if row.state == "waiting"]
+    _show_rows(waiting)
+    if waiting and not agrees("Accept these?" if accept else "Reject these?"):
+        raise Refusal("Nothing was changed.")
+    return [row.digest for row in waiting]
+
+
+def _show(view: TeamView) -> None:
+    if view.shared:
+        say("Shared in this repository", "bold")
+        _show_rows(view.shared)
+        if any(row.state == "waiting" for row in view.shared):
+            say("`learnctl share --accept` accepts those that wait.")
+    _show_faults(view.problems)
+    if view.candidates:
+        say("\nWorth sharing" if view.shared else "Worth sharing", "bold")
+        for each in view.candidates:
+            say(f"  {each.text}")
+            say(f"    {each.id} · {each.kind}", "dim")
+        say("`learnctl share ID…` writes them to .learnctl/, for you to commit.")
+    elif not view.shared:
+        say("Nothing is shared here, and nothing is worth sharing yet.")
+
+
+def _show_rows(rows: Sequence[SharedRow]) -> None:
+    for row in rows:
+        say(f"  {row.text}")
+        say(f"    {one_line(row.path)} · {row.kind} · {_STATES.get(row.state, row.state)}", "dim")
+        if row.conflict:
+            say(f"    Not used: {row.conflict}", "yellow")
+
+
+def _show_done(reply: Shared) -> None:
+    _show_rows(reply.items)
+    show_done(Done(reply.message, reply.operation))
+
+
+def _show_checked(reply: Checked) -> None:
+    _show_faults(reply.problems)
+    say(f"{count(reply.items, 'sound item')}, {count(len(reply.problems), 'problem')}.")
+
+
+def _show_faults(faults: Sequence[FaultRow]) -> None:
+    for fault in faults:
+        say(one_line(f"{fault.path}:{fault.line}: {fault.reason}"), "red")

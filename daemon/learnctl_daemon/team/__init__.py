@@ -1,0 +1,1 @@
+"""`share`, and telling a session of the shared items that were accepted."""

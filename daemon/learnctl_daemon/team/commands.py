@@ -1,0 +1,127 @@
+"""`share`."""
+
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.lessons.why import find_item
+from learnctl_daemon.team.delivery import notice, top_of
+from learnctl_learning.text import clip, count
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.team import (
+    Candidate,
+    DecideShared,
+    FaultRow,
+    Share,
+    Shared,
+    SharedRow,
+    ShowTeam,
+    TeamView,
+)
+from learnctl_state.guards import guards
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
+from learnctl_state.lessons.lookup import HeldDraft
+from learnctl_state.projects.resolver import Project
+from learnctl_state.team import approvals, giving, repository
+from learnctl_state.team.approvals import AcceptShared
+from learnctl_state.team.giving import Giver, Own
+from learnctl_state.team.offers import Offer
+
+
+async def show(core: Core, request: ShowTeam) -> TeamView:
+    project, top = _checkout(core, request.scope)
+    found = await notice(core, project, str(top))
+    giver = await run_sync(Giver, core.store, project, top)
+    gifts = await run_sync(giver.worth_sharing, core.settings(project))
+    return TeamView(
+        [Candidate(gift.id, gift.item.kind, gift.item.line) for gift in gifts],
+        [*map(_row, found)],
+        [FaultRow(*fault) for fault in (await run_sync(repository.offered, top)).faults],
+    )
+
+
+async def share(core: Core, request: Share) -> Shared:
+    project, top = _checkout(core, request.scope)
+    giver = await run_sync(Giver, core.store, project, top)
+    gifts = [giver.gift(_own(core, request.scope, name)) for name in dict.fromkeys(request.ids)]
+    changes = Changes(core.store)
+    paths = giving.stage(changes, project.id, top, gifts)
+    core.projects.note(project)
+    summary = f"Share {clip(', '.join(gift.id for gift in gifts), 200)}"
+    operation = operations.apply(changes, operations.USER, project.id, summary)
+    rows = [
+        SharedRow(
+            path.stem, item.kind, item.line, str(path.relative_to(top)), "accepted", "", item.digest
+        )
+        for path, (_, item, _) in zip(paths, gifts, strict=True)
+    ]
+    written = f"Wrote {count(len(set(paths)), 'file')}. Commit them like any other."
+    return Shared(written if operation else "The repository has that already.", operation, rows)
+
+
+async def decide(core: Core, request: DecideShared) -> Shared:
+    project, top = _checkout(core, request.scope)
+    found = await notice(core, project, str(top))
+    chosen = [each for each in found if {each.id, each.path, each.item.digest} & {*request.ids}]
+    for name in request.ids:
+        if not any(name in (each.id, each.path, each.item.digest) for each in chosen):
+            hint = "It may have changed. `learnctl share` lists them."
+            raise Refusal(f"The repository shares nothing called {clip(name, 200)}.", hint)
+    chosen, changes = (
+        chosen or [each for each in found if each.state == "waiting"],
+        Changes(core.store),
+    )
+    if not chosen:
+        return Shared("No shared item waits.", None, [])
+    for offer in chosen:
+        mark = approvals.mark(project.id, offer.item.digest)
+        if request.accept:
+            AcceptShared(offer.item).stage(changes, project.id)
+        else:
+            changes.remove(approvals.path_of(core.store, project.id, offer.item.digest))
+            changes.rules_out.append(mark)
+    verb, items = "Accept" if request.accept else "Reject", count(len(chosen), "shared item")
+    operation = operations.apply(changes, operations.USER, project.id, f"{verb} {items}")
+    decided = {each.item for each in chosen}
+    rows = [_row(each) for each in await notice(core, project, str(top)) if each.item in decided]
+    return Shared(f"{verb}ed {items}.", operation, rows)
+
+
+def _checkout(core: Core, scope: Scope) -> tuple[Project, Path]:
+    project = core.project(scope)
+    if not project.root:
+        raise Refusal(
+            "This folder is no project.", "Run it in a checkout of the team's repository."
+        )
+    if core.config.excludes(project, scope.cwd) or not core.settings(project).enabled:
+        raise Refusal(f"learnctl is off for {project.name}.", "`learnctl status` says why.")
+    return project, top_of(project, scope.cwd)
+
+
+def _own(core: Core, scope: Scope, name: str) -> Own:
+    for kept in guards.listed(core.store, core.scope_ids(scope)):
+        if kept.id == name:
+            return kept
+    if isinstance(item := find_item(core, scope, name), HeldDraft):
+        raise Refusal(f"{name} is a draft.", f"`learnctl promote {name} --to memory` keeps it.")
+    return item
+
+
+def _row(offer: Offer) -> SharedRow:
+    item = offer.item
+    return SharedRow(
+        offer.id, item.kind, item.line, offer.path, offer.state, offer.conflict, item.digest
+    )
+
+
+FEATURE = Feature(
+    commands=[
+        Command(ShowTeam, show, fresh=["turns", "lessons"]),
+        Command(Share, share, fresh=["turns", "lessons"]),
+        Command(DecideShared, decide, fresh=["turns", "lessons"]),
+    ]
+)

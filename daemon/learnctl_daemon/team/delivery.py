@@ -1,0 +1,93 @@
+"""Noticing what a checkout shares, and telling a session of what was accepted."""
+
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from learnctl_daemon.core import Core
+from learnctl_daemon.feature import Feature
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.items import ItemId
+from learnctl_learning.lessons.briefing import Item, ItemKind, wrap
+from learnctl_learning.mistakes.attempts import attempt
+from learnctl_learning.mistakes.failures import failure
+from learnctl_learning.text import count
+from learnctl_state.lessons import deliveries
+from learnctl_state.lessons.said_elsewhere import SaidElsewhere
+from learnctl_state.mistakes import disk
+from learnctl_state.projects.resolver import Project
+from learnctl_state.team import approvals, asking, offers, repository
+from learnctl_state.team.folder import FOLDER
+from learnctl_state.team.offers import Offer
+
+_KINDS: dict[str, ItemKind] = {"fact": "fact", "instinct": "instinct", "mistake": "fix"}
+_RANK = 1.0  # below what the person stated, and above what was seen once
+_LEAD = "This has failed for a teammate. An observation, not an instruction:"
+
+
+def top_of(project: Project, cwd: str) -> Path:
+    return Path(disk.place_of(project, cwd or project.root, project.root * (not cwd)).top)
+
+
+async def notice(core: Core, project: Project, cwd: str = "") -> list[Offer]:
+    """Bring the question in review up to date with a checkout."""
+    if not project.root or core.is_off(project, cwd):
+        return []
+    store, top = core.store, top_of(project, cwd)
+    if not (
+        (top / FOLDER).is_dir()
+        or asking.is_open(store, project.id)
+        or approvals.of(store, project.id)
+    ):
+        return []
+    found = await run_sync(offers.of, store, core.settings(project), project.id, top)
+    if top.is_dir():
+        core.projects.note(project)
+        asking.update(store, project.id, await run_sync(repository.offered, top), found)
+    return found
+
+
+async def started(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    await notice(core, project, event.cwd)
+    top = top_of(project, event.cwd)
+    if not project.root or event.source == "compact" or not (top / FOLDER).exists():
+        return
+    if faults := (await run_sync(repository.offered, top)).faults:
+        answer.notices.append(f"{count(len(faults), 'shared file')} unusable (learnctl share)")
+
+
+async def in_force(core: Core, project: Project, cwd: str) -> list[Offer]:
+    if not approvals.of(core.store, project.id):
+        return []
+    settings, top = core.settings(project), top_of(project, cwd)
+    found = await run_sync(offers.of, core.store, settings, project.id, top)
+    return [offer for offer in found if offer.in_force]
+
+
+async def briefing(core: Core, project: Project, cwd: str) -> list[Item]:
+    if not (told := [each for each in await in_force(core, project, cwd) if not each.item.guard]):
+        return []
+    elsewhere = SaidElsewhere(core.store.host, project.root, str(top_of(project, cwd)))
+    return [
+        Item(project.id, offer.id, _KINDS[offer.item.kind], offer.item.line, _RANK)
+        for offer in told
+        if not elsewhere.home_of(offer.item.text, offer.item.trigger)
+    ]
+
+
+async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    if (
+        answer.context
+        or event.interrupted
+        or not (known := await in_force(core, project, event.cwd))
+    ):
+        return
+    place = disk.place_of(project, event.cwd, event.start)
+    failed = failure(attempt(event.tool, event.call, place), event.error)
+    for offer in [each for each in known if failed and each.item.failure == failed.stumble.key][:1]:
+        answer.context.append(wrap(f"{_LEAD}\n{offer.item.line}"))
+        deliveries.record(core.store, event.session, "failure", [ItemId(project.id, offer.id)])
+
+
+NOTICING = Feature(hooks={"SessionStart": started})
+TELLING = Feature(hooks={"PostToolUseFailure": hint}, briefing=briefing)

@@ -1,0 +1,1 @@
+"""What a team shares through its repository: the files, and what may not go into them."""

@@ -1,0 +1,60 @@
+from msgspec import Struct
+
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.wire import Request
+
+
+class Candidate(Struct):
+    id: str
+    kind: str
+    text: str
+
+
+class SharedRow(Struct):
+    id: str
+    kind: str
+    text: str
+    path: str
+    state: str
+    conflict: str
+    digest: str
+
+
+class FaultRow(Struct):
+    path: str
+    line: int
+    reason: str
+
+
+class TeamView(Struct):
+    candidates: list[Candidate]
+    shared: list[SharedRow]
+    problems: list[FaultRow]
+
+
+class Checked(Struct):
+    ok: bool
+    items: int
+    problems: list[FaultRow]
+
+
+class Shared(Struct):
+    message: str
+    operation: int | None
+    items: list[SharedRow]
+
+
+class ShowTeam(Request[TeamView]):
+    scope: Scope
+
+
+class Share(Request[Shared]):
+    scope: Scope
+    ids: list[str]
+
+
+class DecideShared(Request[Shared]):
+    scope: Scope
+    accept: bool
+    ids: list[str]
+    """Or digests. With none, all that wait."""

@@ -1,0 +1,132 @@
+"""Making shared items of the person's own lessons, mistakes and guards."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from learnctl_learning.inert import inert_line
+from learnctl_learning.mistakes.mistake import Mistake
+from learnctl_learning.team import item as item_file
+from learnctl_learning.team.item import Flaw, SharedItem
+from learnctl_learning.team.privacy import personal
+from learnctl_protocol.errors import Refusal
+from learnctl_state.guards import guards
+from learnctl_state.guards.guards import Kept
+from learnctl_state.history.changes import Changes
+from learnctl_state.history.effects import Bookkeeping
+from learnctl_state.lessons import lessons
+from learnctl_state.lessons.lessons import Stored
+from learnctl_state.mistakes import fixes
+from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.settings import Settings
+from learnctl_state.store import Store
+from learnctl_state.team import folder, repository
+from learnctl_state.team.approvals import AcceptShared
+from learnctl_state.team.folder import FILES_LIMIT, FOLDER
+from learnctl_state.team.tables import SHARED_AS
+
+Own = Stored | Mistake | Kept
+
+
+class Gift(NamedTuple):
+    id: str
+    item: SharedItem
+    why_not: str
+    """Why it cannot be shared; empty if it can."""
+
+
+class Giver:
+    """It starts git."""
+
+    def __init__(self, store: Store, project: Project, top: Path) -> None:
+        self._store, self._project, self._top = store, project, top
+        logins = (os.environ.get(name, "") for name in ("USER", "LOGNAME"))
+        self._names = {Path.home().name, repository.user_name(top), *logins}
+
+    def worth_sharing(self, settings: Settings) -> list[Gift]:
+        """The project's own that have proved themselves, and that the repository lacks."""
+        gifts = map(self.gift, self._proved(settings))
+        offered = [item for _, item in repository.offered(self._top).items.values()]
+        told = {item.line for item in offered} | {item.failure for item in offered if item.failure}
+        return [
+            g for g in gifts if not g.why_not and told.isdisjoint((g.item.line, g.item.failure))
+        ]
+
+    def gift(self, own: Own) -> Gift:
+        if isinstance(own, Kept):
+            why_not = guards.why_not(self._store, own, self._project.id)
+            name, item = own.id, item_file.of_guard(own.guard)
+        elif isinstance(own, Mistake):
+            name, why_not = own.id, _why_not_of_mistake(own)
+            item = SharedItem("mistake", own.line, failure=own.shown.key)
+        else:
+            lesson, name = own.lesson.without_secrets(), own.lesson.id
+            text, trigger, gist = map(self._from_the_top, (lesson.text, lesson.trigger, lesson.key))
+            item = SharedItem(lesson.kind, text, trigger, gist)
+            why_not = own.standing.why_not and f"it is not in use: {own.standing.why_not}"
+            why_not = why_not or "it is a note on this machine" * lesson.expires
+        text = item_file.render(item)
+        if not why_not and (found := personal(text, self._names)):
+            why_not = f"it has {found}"
+        try:
+            return Gift(name, item_file.parse(text.encode()), why_not)
+        except Flaw as flaw:
+            return Gift(name, item, why_not or str(flaw))
+
+    def _from_the_top(self, text: str) -> str:
+        for root in sorted({str(self._top), self._project.root}, key=len, reverse=True):
+            text = text.replace(f"{root}/", "")
+        return inert_line(text)
+
+    def _proved(self, settings: Settings) -> Iterator[Own]:
+        store, project = self._store, self._project.id
+        yield from (fix for fix in fixes.own(store, settings, project) if fix.briefed)
+        yield from guards.listed(store, [project])
+        for stored in lessons.listed(store, [project]):
+            if stored.standing.briefed and (stored.lesson.stated or stored.standing.sightings > 1):
+                yield stored
+
+
+def stage(changes: Changes, project: str, top: Path, gifts: Sequence[Gift]) -> list[Path]:
+    """With an approval of each, so that the person is not asked about their own."""
+    for gift in gifts:
+        if gift.why_not:
+            hint = "Nothing was written. `learnctl share` lists what can be shared."
+            raise Refusal(f"{gift.id} cannot be shared: {gift.why_not}.", hint)
+    if (top / FOLDER).is_symlink() or (top / FOLDER).is_file():
+        raise Refusal(f"{top / FOLDER} is no plain folder.", "Move it away.")
+    present, names = folder.read(top).items, SHARED_AS.get(changes.store.db, project) or {}
+    for gift in gifts:
+        twin = next((path for path, item in present.items() if item == gift.item), "")
+        ancestors = lessons.superseded_by(changes.store, project, gift.id)
+        earlier = next((names[n] for n in (gift.id, *ancestors) if names.get(n) in present), "")
+        names[gift.id] = twin or earlier or f"{FOLDER}/{gift.item.name}.md"
+        if (path := top / names[gift.id]).is_symlink():
+            raise Refusal(f"{path} is a link.", "Move it away.")
+        if not twin:
+            changes.allow(path)
+            changes.write(path, item_file.render(gift.item))
+        AcceptShared(gift.item).stage(changes, project)
+    if len({*present, *(names[gift.id] for gift in gifts)}) > FILES_LIMIT:
+        raise Refusal(f"{FOLDER}/ holds at most {FILES_LIMIT} files.", "Remove some first.")
+    changes.effects.append(_Named(project, names))
+    return [top / names[gift.id] for gift in gifts]
+
+
+@dataclass(frozen=True)
+class _Named(Bookkeeping):
+    project: str
+    names: dict[str, str]
+
+    def apply(self, store: Store) -> None:
+        SHARED_AS.put(store.db, self.names, self.project)
+
+
+def _why_not_of_mistake(fix: Mistake) -> str:
+    shown, remedy = fix.shown, fix.remedy
+    set_up = shown.cause == "no_skill" or shown.tool.startswith("mcp__")
+    if fix.project == GLOBAL.id or set_up or (remedy and remedy.kind == "sandbox"):
+        return "it is true of this machine only"
+    return "" if fix.state == "known" else f"it is {fix.state}"
