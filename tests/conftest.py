@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 from learnctl_daemon.backends.choice import Backends
 from learnctl_state.database import Database
 from tests.support.claude import Claude
+from tests.support.codex import Codex
 from tests.support.harness import Harness
 from tests.support.model import Model
 from tests.support.sandbox import Sandbox
@@ -148,3 +149,10 @@ def claude_binary():
 @pytest.fixture
 def claude(claude_binary, box):
     return Claude(claude_binary, box)
+
+
+@pytest.fixture
+def codex(box):
+    agent = Codex(_given("LEARNCTL_CODEX"), box)
+    yield agent
+    agent.close()

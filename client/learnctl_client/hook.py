@@ -24,8 +24,10 @@ _ENVELOPE = b'{"protocol":1,"release":"%s","method":"hook","entrypoint":"%s"}'
 def emit(arguments: list[str]) -> None:
     _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
     _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
-    if arguments[:1] == ["--home"]:  # written by `install`, as Claude Code may lack the variable
-        os.environ["LEARNCTL_HOME"] = arguments[1]
+    options = dict(zip(arguments[::2], arguments[1::2], strict=False))
+    if "--home" in options:  # written by `install`, as the agent may lack the variable
+        os.environ["LEARNCTL_HOME"] = options["--home"]
+    entrypoint = os.fsencode(options.get("--agent") or os.environ.get("CLAUDE_CODE_ENTRYPOINT", ""))
     with open(0, "rb", closefd=False) as stdin:
         payload = stdin.read(FRAME_LIMIT + 1)
     state, env = state_folder(), os.environ.get
@@ -42,22 +44,21 @@ def emit(arguments: list[str]) -> None:
         from learnctl_client.launch import launch
 
         connection = launch(state, wait=COLD_START_SECONDS if starting else 0)
-    answer = _exchange(connection, payload)
+    answer = _exchange(connection, entrypoint, payload)
     if answer == LOOK_FIRST:
         from learnctl_client.launch import vouch
 
         vouch()
-        answer = _exchange(connect(socket_path(state)), payload)
+        answer = _exchange(connect(socket_path(state)), entrypoint, payload)
     if starting and not answer:
         answer = _why_silent(state)
     with open(1, "wb", closefd=False) as stdout:
         stdout.write(answer if answer.endswith(b"}\n") else b"")
 
 
-def _exchange(connection: _socket.socket | None, payload: bytes) -> bytes:
+def _exchange(connection: _socket.socket | None, entrypoint: bytes, payload: bytes) -> bytes:
     if connection is None:
         return b""
-    entrypoint = os.environb.get(b"CLAUDE_CODE_ENTRYPOINT", b"")
     envelope = _ENVELOPE % (__version__.encode(), entrypoint if _is_name(entrypoint) else b"")
     reply = b""
     try:

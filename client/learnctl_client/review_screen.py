@@ -38,6 +38,7 @@ _HOMES: dict[Home, str] = {
     "memory": "learnctl's briefing, private to you",
     "auto-memory": "Claude Code's auto memory",
     "claude-md": "CLAUDE.md, or AGENTS.md if that is in use",
+    "agents-md": "AGENTS.md, which Codex reads",
     "rule": "a new file in .claude/rules/",
     "skill": "a new learned skill",
     "ideas": "your notebook of ideas for articles",

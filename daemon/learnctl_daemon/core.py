@@ -3,12 +3,10 @@
 It knows of no other part. One that needs another is given it in `registry`.
 """
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
 
 import anyio
 
@@ -21,6 +19,7 @@ from learnctl_state.clock import Clock
 from learnctl_state.config import Config
 from learnctl_state.consent import Consent
 from learnctl_state.database import is_corruption
+from learnctl_state.files import stamp_of
 from learnctl_state.history import operations
 from learnctl_state.lessons.remembered import start_listening
 from learnctl_state.mistakes.upgrade import adopt_former_fixes
@@ -47,11 +46,11 @@ class Core:
         self.connecting = 0
         self._hooks = 0
         self._config_error: Refusal | None = None
-        self._config_stamp = _stamp(paths.config)
+        self._config_stamp = stamp_of(paths.config)
         self._config = config.load(paths.config)
         self._consent = consent.read(paths)
         consent.save(paths, self._consent)  # before there is a database, which would speak for it
-        self._consent_stamp = _stamp(paths.consent)
+        self._consent_stamp = stamp_of(paths.consent)
         self.store = open_store(paths, clock)
         self.projects = Projects(self.store)
         if count := operations.recover(self.store):
@@ -66,7 +65,7 @@ class Core:
         return self._config
 
     def _reload_config(self) -> None:
-        if (stamp := _stamp(self.paths.config)) != self._config_stamp:
+        if (stamp := stamp_of(self.paths.config)) != self._config_stamp:
             self._config_stamp = stamp
             try:
                 self._config, self._config_error = config.load(self.paths.config), None
@@ -76,13 +75,13 @@ class Core:
                 log.error("config.invalid", error=refusal.message)
 
     def config_mistake(self) -> Refusal | None:
-        """What is wrong with the file as it is now."""
+        """What is wrong with the config or the profiles, as they are now."""
         self._reload_config()
-        return self._config_error
+        return self._config_error or self.store.host.mistake()
 
     @property
     def consent(self) -> Consent:
-        if (stamp := _stamp(self.paths.consent)) and stamp != self._consent_stamp:
+        if (stamp := stamp_of(self.paths.consent)) and stamp != self._consent_stamp:
             self._consent_stamp, self._consent = stamp, consent.read(self.paths)
         return self._consent
 
@@ -147,11 +146,3 @@ class Core:
     def stop(self, *, restart: bool = False) -> None:
         self.exit_code = EXIT_RESTART if restart else 0
         self.stopping.set()
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    try:
-        found = os.stat(path)
-    except OSError:
-        return ()
-    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns

@@ -46,8 +46,8 @@ class Feature:
     """Files that an operation changed, or that someone edited in the library."""
     on_switch: Task | None = None
     """The config or the consent has changed, and learnctl may be on where it was off."""
-    briefing: Callable[[Core, Project, str], Awaitable[list[Item]]] | None = None
-    """For a session in this folder or, given none, in the main checkout."""
+    briefing: Callable[[Core, Project, HookEvent | None], Awaitable[list[Item]]] | None = None
+    """For this session or, given none, for one in the main checkout."""
     notices: Callable[[Core, Project], Iterable[str]] | None = None
     """A few words each, for the one line that the person sees when a session starts."""
     problems: Callable[[Core], Iterable[Problem]] | None = None
@@ -99,9 +99,9 @@ class Features:
         for listener in filter(None, (feature.on_switch for feature in self.all)):
             await listener(self._core)
 
-    async def briefing(self, project: Project, cwd: str) -> list[Item]:
+    async def briefing(self, project: Project, event: HookEvent | None) -> list[Item]:
         sources = filter(None, (feature.briefing for feature in self.all))
-        return [item for source in sources for item in await source(self._core, project, cwd)]
+        return [item for source in sources for item in await source(self._core, project, event)]
 
     def notices(self, project: Project) -> list[str]:
         sources = filter(None, (feature.notices for feature in self.all))

@@ -11,6 +11,7 @@ from learnctl_daemon.switches import Switches
 from learnctl_daemon.transcripts.reader import Reader
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_protocol.wire import LOOK_FIRST
+from learnctl_state.hosts import profiles
 from learnctl_state.projects.resolver import GLOBAL, Undecided, folder_of
 from learnctl_state.transcripts import turns
 
@@ -27,6 +28,8 @@ class Hooks:
         """The sessions and folders whose hooks were asked to vouch."""
         self.seconds: dict[str, deque[float]] = {}
         """How long the latest answers took, by event."""
+        self.heard_at: dict[str, float] = {}
+        """When a hook last came, by profile."""
 
     async def answer(self, payload: bytes, entrypoint: str = "") -> bytes:
         """Whatever goes wrong, the session gets silence and goes on."""
@@ -43,6 +46,12 @@ class Hooks:
         with core.guard("hook.failed", hook=event.name):
             with self._switches.in_use():
                 await self._switches.enforce()
+            profile = profiles.owner(core.store.host.profiles, event.transcript)
+            if profile and not profile.active:  # a session that began before it was removed
+                return b""
+            if profile:
+                event.profile, event.private = profile.folder, profile.private
+                self.heard_at[profile.folder] = core.clock()
             self._reader.read_soon(event.transcript)
             if event.name == "SessionEnd":
                 await self._reader.read(event.transcript)

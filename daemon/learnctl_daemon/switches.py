@@ -32,16 +32,19 @@ class Switches:
 
     async def enforce(self) -> None:
         core = self._core
-        if self._in_force == (core.config, core.consent):
+        if self._in_force == (core.config, core.consent, core.store.host.profiles):
             return
         async with self._lock:
-            now = config, _ = core.config, core.consent
+            now = config, *_ = core.config, core.consent, core.store.host.profiles
             if self._in_force == now:
                 return
             with core.guard("switch.failed"):
                 await run_sync(self._links.withdraw, core, config)
                 for project, cwd in await run_sync(self._excluded):
                     retention.purge_folder(core.store, project, cwd)
+                    await core.give_way()
+                for project, session in retention.of_private_profiles(core.store):
+                    retention.purge_session(core.store, project, session)
                     await core.give_way()
                 await self._others.on_switch()
             self._in_force = now

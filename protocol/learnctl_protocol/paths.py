@@ -25,6 +25,7 @@ class Paths:
     logs: Path
     state: Path
     claude: Path
+    """The profile of Claude Code that this process's variables mean."""
 
     @classmethod
     def locate(cls) -> Self:
@@ -84,6 +85,19 @@ class Paths:
     @property
     def consent(self) -> Path:
         return self.data / "consent.json"
+
+    @property
+    def profiles(self) -> Path:
+        return self.data / "profiles.json"
+
+    @property
+    def hooks_before(self) -> Path:
+        """Holds a copy of each hooks.json as it was before `install`."""
+        return self.data / "hooks-before"
+
+    @property
+    def codex(self) -> Path:
+        return _absolute(os.environ.get("CODEX_HOME") or "~/.codex")
 
     @property
     def links(self) -> Path:

@@ -37,7 +37,7 @@ class Envelope(Struct):
     method: str
     params: Raw = Raw(b"{}")
     entrypoint: str = ""
-    """How a hook's Claude Code was started, which its payload does not say."""
+    """`codex`, or how a hook's Claude Code was started. A payload says neither."""
 
 
 class Progress(Struct):

@@ -61,6 +61,15 @@ def _start_of(path: Path, limit: int) -> str:
         return decode(file.read(limit) + file.readline(limit))  # so that no character is cut
 
 
+def stamp_of(path: Path) -> tuple[int, ...]:
+    """It differs once the file has changed. Empty if there is none."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return ()
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
 def temporary(path: Path) -> Path:
     return path.with_name(f".{path.name[:60]}.learnctl-tmp")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from learnctl_protocol.paths import Paths
 from learnctl_state.clock import Clock
 from learnctl_state.database import Database
-from learnctl_state.hosts.choice import host_at
+from learnctl_state.hosts.installed import Hosts
 from learnctl_state.ruled_out import RuledOut
 
 
@@ -17,7 +17,7 @@ class Store:
         self.clock = clock
         self.library = paths.library.resolve()
         self._plain_library = paths.plain_library
-        self.host = host_at(paths)
+        self.host = Hosts(paths)
         self.ruled_out = RuledOut(paths.ruled_out)
         self.db = db
         self.listeners: list[Callable[[Sequence[Path]], None]] = []

@@ -112,7 +112,8 @@ class Harness(Sandbox):
 
     async def hook(self, session, event, **fields):
         """The hook's answer, or {} for silence."""
-        answer = await self._app.hooks.answer(session.payload(event, **fields).encode())
+        entrypoint = getattr(session, "entrypoint", "")
+        answer = await self._app.hooks.answer(session.payload(event, **fields).encode(), entrypoint)
         return json.loads(answer or "{}")
 
     async def context(self, session, event, **fields):

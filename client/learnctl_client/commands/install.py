@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 import click
 
@@ -13,20 +14,30 @@ from learnctl_client.commands.status import describe_reading
 from learnctl_client.connection import ask, is_running
 from learnctl_client.launch import launch
 from learnctl_client.output import say
+from learnctl_client.setup import agents as installed
 from learnctl_client.setup import backend as backends
-from learnctl_client.setup import manager, plugin, service
+from learnctl_client.setup import codex, manager, plugin, service
 from learnctl_client.setup.plan import Plan, applied, check_writable, pending, short, show
 from learnctl_learning.text import count
+from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.signals import Fixes
 from learnctl_protocol.messages.status import CatchUp, Checkup
 from learnctl_protocol.paths import Paths
 from learnctl_state import config, consent
+from learnctl_state.hosts import profiles
+from learnctl_state.hosts.profiles import Profile
 
 
 @click.command()
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing, and keep the config as it is.")
+@installed.agent_option
+@click.option(
+    "--private/--no-private",
+    default=None,
+    help="Keep this profile's sessions and files from the model.",
+)
 @click.option(
     "--backend",
     type=click.Choice(backends.BACKENDS, case_sensitive=False),
@@ -36,22 +47,32 @@ from learnctl_state import config, consent
 @click.option("--dry-run", is_flag=True, help="Only show what it would write.")
 @click.option("--print-hooks", is_flag=True, help="Only print the hooks, for your settings.json.")
 def install(
-    yes: bool, backend: str | None, no_service: bool, dry_run: bool, print_hooks: bool
+    yes: bool,
+    agents: tuple[str, ...],
+    private: bool | None,
+    backend: str | None,
+    no_service: bool,
+    dry_run: bool,
+    print_hooks: bool,
 ) -> None:
-    """Set up the Claude Code plugin and the user service, and read your history.
+    """Set up your agents' hooks and the user service, and read your history.
 
+    It adds the profile that CLAUDE_CONFIG_DIR or CODEX_HOME means, and keeps those that it had.
     Running it again is harmless, and is the step to take after an upgrade.
     """
     paths = Paths.locate()
     if print_hooks:
-        click.echo(json.dumps(plugin.hooks(paths, shell=True), indent=2))
+        hooks = codex.hooks(paths) if CODEX in agents else plugin.hooks(paths, shell=True)
+        click.echo(json.dumps(hooks, indent=2))
         return
     chosen = service.manager_for(paths)
     no_service_because = "You asked for no service." if no_service else chosen.unreachable()
     # A service that cannot be reached from this shell is left for the sessions that can.
     in_use = chosen if no_service or not no_service_because else None
     try:
-        changes = _plan(paths, in_use, no_service_because, backend, asking=not (yes or dry_run))
+        asking = not (yes or dry_run)
+        wanted = _Wanted(installed.chosen(paths, agents, asking=asking), private, backend)
+        changes = _plan(paths, in_use, no_service_because, wanted, asking=asking)
         if dry_run:
             say("Nothing was changed.")
             return
@@ -61,14 +82,20 @@ def install(
         hint = "" if sys.stdin.isatty() else "With no terminal to ask in, give --yes."
         raise Refusal("\nNothing was changed.", hint) from None
     _apply(paths, changes, chosen)
-    _report(paths)
+    _report(paths, changes)
+
+
+class _Wanted(NamedTuple):
+    profiles: list[Profile]
+    private: bool | None
+    backend: str | None
 
 
 def _plan(
     paths: Paths,
     chosen: manager.Manager | None,
     no_service_because: str,
-    backend: str | None,
+    wanted: _Wanted,
     *,
     asking: bool,
 ) -> Plan:
@@ -76,7 +103,13 @@ def _plan(
     settings = config.load(paths.config).settings
     for folder in (paths.data, paths.logs, paths.run):
         check_writable(folder)
-    files = plugin.plan(paths) | {paths.consent: _consent(paths).given(time.time()).file}
+    before, backend = installed.known(paths), wanted.backend
+    after = installed.added(before, wanted.profiles, wanted.private, time.time())
+    files: Plan = {}
+    for each in after:
+        if each.active and (each.path.is_dir() or installed.listed(each, wanted.profiles)):
+            files |= installed.plan(paths, each)
+    files[paths.consent] = _consent(paths).given(time.time()).file
     if chosen and no_service_because:
         files |= service.removal(paths, chosen)
     elif chosen:
@@ -91,9 +124,17 @@ def _plan(
         )
     say("\nBackend" if asking else "Backend", "bold")
     backends.show(name, settings)
+    if asking and name != "none" and wanted.private is None and any(p.active for p in before):
+        for each in (p for p in wanted.profiles if not installed.listed(p, before)):
+            kept = not click.confirm(f"May {name} read {each.title} too?", default=True)
+            after = installed.added(after, [each], kept, time.time())
+    files[paths.profiles] = profiles.file_of(after)
+    say("Agents", "bold")
+    for each in (p for p in after if p.active):
+        say(f"  {each.title}: {backends.destination(name, settings, each, after)}")
     say("Daemon", "bold")
     if chosen is None or no_service_because:
-        say(f"  {no_service_because}\n  Claude Code's hooks start the daemon on demand.")
+        say(f"  {no_service_because}\n  The hooks start the daemon on demand.")
     else:
         say(f"  A {chosen.name} user service starts it at login, and again if it fails.")
         for variable in manager.secret_proxies():
@@ -153,31 +194,37 @@ def _show_mistakes() -> None:
         say()
 
 
-def _report(paths: Paths) -> None:
+def _report(paths: Paths, changes: Plan) -> None:
     from learnctl_client.setup import host
 
     say("learnctl is installed and running.", "green")
-    reading = ask(CatchUp())
+    reading, active = ask(CatchUp()), profiles.active(paths)
     if reading.sessions:
         say(f"Transcripts: {describe_reading(reading)}.")
     else:
-        say(f"There is no history in {short(paths.transcripts)} yet.")
+        say(f"There is no history in {' or '.join(short(p.history[0]) for p in active)} yet.")
     checkup, settings = ask(Checkup(), timeout=120), config.load(paths.config).settings
     if checkup.backend_problem:
         say(f"! {checkup.backend_problem}", "yellow")
-    if problem := host.too_old(paths, host.version(settings.model)):
+    uses_claude = any(each.agent == CLAUDE_CODE for each in active)
+    if uses_claude and (problem := host.too_old(paths, host.version(settings.model))):
         say(f"! {problem.message} {problem.hint}", "yellow")
     _show_mistakes()
-    say("It works from your next Claude Code session on.\n")
+    if any(p.agent == CODEX and codex.needs_trust(p.path, changes) for p in active):
+        say(f"! {codex.TRUST}", "yellow")
+    say("It works from your next session on.\n")
     steps = {
         "learnctl scan": "what repeats in your history" if reading.sessions else "",
         "learnctl status": "what it is doing",
         "learnctl doctor": "check the installation",
     }
+    for each in filter(installed.is_present, installed.here(paths)):
+        if not installed.listed(each, profiles.read(paths)):
+            steps[f"learnctl install --agent {each.agent}"] = f"add {each.title}"
     if checkup.backend == "none":
         steps["learnctl install --backend NAME"] = "learn with a model: anthropic or claude-cli"
         if settings.reflect == "background":
             steps["learnctl config set reflect inline"] = "or have the agent write up its sessions"
     for command, purpose in steps.items():
         if purpose:
-            say(f"  {command:<36}{purpose}")
+            say(f"  {command:<38}{purpose}")

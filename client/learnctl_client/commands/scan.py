@@ -33,7 +33,7 @@ def scan(places: tuple[Path, ...], project: str | None, full: bool, as_json: boo
     """Show the mistakes and habits that repeat. Needs no daemon or model, and stores nothing.
 
     PATH is a transcript, a folder of transcripts, or a folder that holds your projects. By default
-    all of Claude Code's transcripts are read.
+    all of Claude Code's and Codex's transcripts are read.
     """
     from learnctl_state.signals.scan_report import scan_report
 
@@ -66,7 +66,7 @@ def _show(found: Scan, full: bool) -> None:
         say(warning, "yellow", err=True)
     if not found.projects:
         say("No sessions were found.")
-        say("Give a folder of transcripts, or set CLAUDE_CONFIG_DIR if you keep them elsewhere.")
+        say("Give a folder of transcripts, or set CLAUDE_CONFIG_DIR or CODEX_HOME to yours.")
         return
     sessions = count(sum(project.sessions for project in found.projects), "session")
     projects = count(len(found.projects), "project")

@@ -80,6 +80,10 @@ def _show(reply: StatusReport) -> None:
     elif not reply.enabled:
         say("Switched off here: see `enabled` in `learnctl config show`", "yellow")
     say(f"Transcripts  {describe_reading(reply.transcripts)}")
+    for number, each in enumerate(reply.agents):
+        stored = "kept from the model" if each.private else count(each.sessions, "session")
+        heard = f", last hook {span(reply.now - at)} ago" if (at := each.last_hook_at) else ""
+        say(f"{'' if number else 'Agents':<13}{each.title}: {stored}{heard}")
     say(f"Learned      {count(reply.lessons, 'lesson')}, {reply.waiting} waiting for review")
     if reply.guards:
         flagged = ", ".join(reply.flagged_guards)

@@ -1,6 +1,7 @@
 """Choosing a backend at install time, and saying what each sends and costs."""
 
 import os
+from collections.abc import Sequence
 
 import click
 
@@ -10,6 +11,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state.config_edit import ConfigFile
 from learnctl_state.files import FileState
+from learnctl_state.hosts.profiles import Profile
 from learnctl_state.settings import Settings
 
 BACKENDS = ("anthropic", "claude-cli", "none")
@@ -44,6 +46,15 @@ def describe(backend: str, settings: Settings) -> list[str]:
 def show(backend: str, settings: Settings) -> None:
     for number, line in enumerate(describe(backend, settings)):
         say(f"  {'' if number else backend:<12}{line}")
+
+
+def destination(backend: str, settings: Settings, profile: Profile, all_: Sequence[Profile]) -> str:
+    """Where one profile's text goes."""
+    if profile.private:
+        return "private, so nothing of it goes to a model"
+    if backend == "none":
+        return "nothing is sent"
+    return f"its text goes to {backend}. `--private` keeps it out"
 
 
 def ask_which(settings: Settings) -> str:

@@ -18,6 +18,8 @@ def stored(paths: Paths) -> list[Path]:
         paths.links,
         paths.consent,
         paths.memory_lock,
+        paths.profiles,
+        paths.hooks_before,
         paths.config,
         paths.api_key,
         *_with_copies(paths.log),

@@ -15,6 +15,7 @@ from learnctl_daemon.runs.runner import Runner
 from learnctl_daemon.runs.scheduler import Scheduler
 from learnctl_daemon.transcripts.reader import Reader
 from learnctl_protocol.messages.status import (
+    AgentStatus,
     CatchUp,
     PassStatus,
     Ping,
@@ -33,6 +34,7 @@ from learnctl_state.opening import rebuilt_from
 from learnctl_state.projects.resolver import GLOBAL, Project, Undecided
 from learnctl_state.review import proposals
 from learnctl_state.runs import chunks, ledger, schedule
+from learnctl_state.transcripts import turns
 
 
 async def ping(core: Core, request: Ping) -> Pong:
@@ -80,6 +82,7 @@ async def status(
         excluded=not request.scope.all and core.config.excludes(projects[0], cwd),
         enabled=local.enabled,
         transcripts=reading,
+        agents=list(_agents(core, hooks)),
         spend=Spend(
             usd=round(spent.usd, 6),
             daily_usd=settings.limits.daily_usd,
@@ -99,6 +102,14 @@ async def status(
     )
 
 
+def _agents(core: Core, hooks: Hooks) -> Iterator[AgentStatus]:
+    sessions = turns.count_by_profile(core.store)
+    for each in (host.profile for host in core.store.host.all):
+        stored = sessions.get(each.folder, 0) + sessions.pop("", 0)  # format 1 read one profile
+        heard = hooks.heard_at.get(each.folder)
+        yield AgentStatus(each.agent, each.folder, each.title, each.private, stored, heard)
+
+
 def _p99_ms(seconds: Collection[float]) -> float:
     return round(1000 * sorted(seconds)[int(0.99 * len(seconds))], 1)
 
@@ -106,6 +117,7 @@ def _p99_ms(seconds: Collection[float]) -> float:
 def problems(core: Core) -> Iterator[Problem]:
     if error := core.config_mistake():
         yield Problem(f"{error.message} Nothing is read or sent meanwhile.", error.hint)
+    yield from core.store.host.problems()
     if kept := rebuilt_from(core.store):
         hint = f"The broken file is kept as {kept}. Remove it to clear this notice."
         yield Problem("The database was corrupt, and has been rebuilt.", hint)

@@ -48,7 +48,7 @@ class Checks:
     ) -> None:
         if event.tool != "Bash" and event.tool not in EDITS:
             return
-        store, made = core.store, _attempt(project, event)
+        store, made = core.store, _attempts(project, event)
         found = await self._matches(store, project, made)
         if not all(_is_as_read(each.found) for each in found):
             self._matchers.clear()
@@ -112,7 +112,9 @@ class Checks:
             commands=bool(found), edits=any(guard.path for guard in found), results=self._waits
         )
 
-    async def _matches(self, store: Store, project: Project, made: Attempt) -> list[Match[Kept]]:
+    async def _matches(
+        self, store: Store, project: Project, made: list[Attempt]
+    ) -> list[Match[Kept]]:
         found: list[Match[Kept]] = []
         for home in dict.fromkeys((project.id, GLOBAL.id)):
             try:
@@ -122,7 +124,7 @@ class Checks:
             known = self._matchers.get(home)
             if known is None or known[0] != stamp:
                 known = self._matchers[home] = stamp, await run_sync(_matcher, store, home)
-            found += known[1].matches(made)
+            found += (match for each in made for match in known[1].matches(each))
         return found
 
     def _latest_first(self, store: Store, project: Project, event: HookEvent) -> Iterator[Attempt]:
@@ -147,19 +149,21 @@ class Checks:
         )
 
 
-def _attempt(project: Project, event: HookEvent) -> Attempt:
-    call = replace(event.call, command=event.script)
-    return attempt(event.tool, call, disk.place_of(project, event.cwd, event.start))
+def _attempts(project: Project, event: HookEvent) -> list[Attempt]:
+    place = disk.place_of(project, event.cwd, event.start)
+    calls = [replace(event.call, command=event.script), *event.also]
+    return [attempt(event.tool, call, place) for call in calls]
 
 
 async def _shared_matches(
-    store: Store, project: Project, event: HookEvent, made: Attempt
+    store: Store, project: Project, event: HookEvent, made: list[Attempt]
 ) -> list[Match[Kept]]:
     if not (store.folder(project.id) / approvals.FOLDER).is_dir():
         return []
     top = Path(disk.place_of(project, event.cwd, event.start).top)
     shared = await run_sync(lambda: list(offers.guards_in_force(store, project.id, top)))
-    return list(Matcher((kept, kept.guard) for kept in shared).matches(made))
+    matcher = Matcher((kept, kept.guard) for kept in shared)
+    return [match for each in made for match in matcher.matches(each)]
 
 
 def _matcher(store: Store, project: str) -> Matcher[Kept]:

@@ -21,15 +21,20 @@ CANDIDATES = 200  # more than the largest budget has room for
 
 
 async def briefing_for(
-    others: Features, core: Core, project: Project, cwd: str = "", limit: int = CANDIDATES
+    others: Features,
+    core: Core,
+    project: Project,
+    event: HookEvent | None = None,
+    limit: int = CANDIDATES,
 ) -> Briefing:
-    store = core.store
+    """Without an event, it has what is true of any agent."""
+    store, cwd = core.store, event.cwd if event else ""
     top = disk.place_of(project, cwd, "").top if cwd else ""
     best = lessons.best(store, project.id, limit)
-    elsewhere = SaidElsewhere(store.host, project.root, top)
+    elsewhere = SaidElsewhere(store.host.of(event), project.root, top)
     rivals = {each.item: rival for each in best if (rival := lessons.rival_of(store, each))}
     doubted = {rival.item for rival in rivals.values()}
-    items, said = await others.briefing(project, cwd), {}
+    items, said = await others.briefing(project, event), {}
     for stored in best:
         lesson, standing, line = stored.lesson, stored.standing, stored.lesson.line
         if stored.item in rivals or stored.item in doubted:
@@ -43,6 +48,7 @@ async def briefing_for(
             said[item] = f"{home.name} says it"
         else:
             items.append(item)
+    items = [item for item in items if event is None or item.holds_for(event.host)]
     briefing = compose(items, core.settings(project).delivery.briefing_characters)
     return briefing._replace(left_out=briefing.left_out | said)
 
@@ -50,7 +56,7 @@ async def briefing_for(
 async def brief(
     others: Features, core: Core, project: Project, event: HookEvent, answer: HookAnswer
 ) -> None:
-    briefing = await briefing_for(others, core, project, event.cwd)
+    briefing = await briefing_for(others, core, project, event)
     if briefing.text:
         answer.context.append(briefing.text)
     if not event.in_subagent:  # which has its parent's session id, but not its context

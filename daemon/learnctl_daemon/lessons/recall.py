@@ -23,9 +23,9 @@ async def recall(core: Core, project: Project, event: HookEvent, answer: HookAns
     if not (limit and event.words) or remembering.asked(event.words):
         return
     items = recall_index.matching(core.store, project.id, event.session, event.words, limit)
-    if items:
+    if items := [item for item in items if item.holds_for(event.host)]:
         top = disk.place_of(project, event.cwd, event.start).top
-        elsewhere = SaidElsewhere(core.store.host, project.root, top)
+        elsewhere = SaidElsewhere(core.store.host.of(event), project.root, top)
         found = ((item, lessons.get(core.store, item.project, item.id)) for item in items)
         items = [
             i for i, s in found if s and not elsewhere.home_of(s.lesson.text, s.lesson.trigger)

@@ -1,5 +1,7 @@
 """Telling the agent of a known mistake: in the briefing, and when the failure comes back."""
 
+from typing import get_args
+
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
@@ -10,6 +12,7 @@ from learnctl_learning.mistakes import hints
 from learnctl_learning.mistakes.attempts import attempt
 from learnctl_learning.mistakes.failures import failure
 from learnctl_learning.mistakes.mistake import Mistake
+from learnctl_learning.transcripts.steps import HostName
 from learnctl_state.lessons import deliveries, lesson_index
 from learnctl_state.mistakes import disk, fixes, stumbles
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -25,6 +28,7 @@ async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswe
     if (failed := failure(attempt(event.tool, event.call, place), event.error)) is None:
         return
     known = fixes.of(core.store, core.settings(project), project.id, top=place.top)
+    known = [each for each in known if each.holds_for(event.host)]
     if event.name == "PostToolUse":
         told = deliveries.given(core.store, event.session)
         known = [m for m in known if _is_watched(core, m) and (m.project, m.id) not in told]
@@ -37,8 +41,8 @@ async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswe
         log.info("fix.recalled", project=project.id, fix=mistake.id)
 
 
-async def briefing(core: Core, project: Project, cwd: str) -> list[Item]:
-    top = disk.place_of(project, cwd, "").top if cwd else ""
+async def briefing(core: Core, project: Project, event: HookEvent | None) -> list[Item]:
+    top = disk.place_of(project, event.cwd, "").top if event and event.cwd else ""
     known = fixes.of(core.store, core.settings(project), project.id, top=top)
     return [_item(core, mistake) for mistake in known if mistake.briefed]
 
@@ -47,7 +51,8 @@ def _item(core: Core, mistake: Mistake) -> Item:
     cost = mistake.cost(core.clock())
     rank = 0.6 + cost / (cost + _COST_OF_THE_WORST)
     rank += lesson_index.lift_of(core.store, mistake.project, mistake.id)
-    return Item(mistake.project, mistake.id, "fix", mistake.line, rank)
+    hosts = tuple(filter(mistake.holds_for, get_args(HostName)))
+    return Item(mistake.project, mistake.id, "fix", mistake.line, rank, hosts=hosts)
 
 
 async def watch_pipes(core: Core) -> None:

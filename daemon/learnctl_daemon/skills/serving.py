@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from anyio.to_thread import run_sync
+from msgspec.structs import replace
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
+from learnctl_learning.transcripts.steps import CODEX
 from learnctl_state.config import Config
 from learnctl_state.lessons import deliveries
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -55,7 +57,13 @@ class Links:
         self._linked_at = 0.0
 
     def feature(self) -> Feature:
-        return Feature(hooks={"SessionStart": self.on_start}, on_change=self.on_change)
+        hooks = {"SessionStart": self.on_start}
+        return Feature(hooks=hooks, on_change=self.on_change, on_switch=self.on_switch)
+
+    async def on_switch(self, core: Core) -> None:
+        """A profile that was added has the skills in its first session."""
+        if core.consent.is_given:
+            await run_sync(self.relink, core.store, linkable(core, {GLOBAL.id}))
 
     def relink(self, store: Store, projects: Sequence[Project], cwd: str = "") -> None:
         """Make these projects' links match the library. It can run in a thread."""
@@ -126,7 +134,8 @@ class Overlays:
         self, core: Core, project: Project, event: HookEvent, answer: HookAnswer
     ) -> None:
         skill = await _invoked(core, project, event)
-        if skill and (event.session in self._delegated or not header(skill.loaded).delegated):
+        inline = event.host == CODEX or event.session in self._delegated
+        if skill and (inline or not header(skill.loaded).delegated):
             await _overlay(core, project, event, answer, skill)
 
     async def on_prompt(
@@ -134,6 +143,8 @@ class Overlays:
     ) -> None:
         """A call that the person refused started no subagent."""
         self._delegated.pop(event.session, None)
+        for name in event.mentions:
+            await self.on_typed(core, project, replace(event, skill=name), answer)
 
 
 async def _invoked(core: Core, project: Project, event: HookEvent) -> Skill | None:

@@ -64,10 +64,11 @@ async def in_force(core: Core, project: Project, cwd: str) -> list[Offer]:
     return [offer for offer in found if offer.in_force]
 
 
-async def briefing(core: Core, project: Project, cwd: str) -> list[Item]:
+async def briefing(core: Core, project: Project, event: HookEvent | None) -> list[Item]:
+    cwd = event.cwd if event else ""
     if not (told := [each for each in await in_force(core, project, cwd) if not each.item.guard]):
         return []
-    elsewhere = SaidElsewhere(core.store.host, project.root, str(top_of(project, cwd)))
+    elsewhere = SaidElsewhere(core.store.host.of(event), project.root, str(top_of(project, cwd)))
     return [
         Item(project.id, offer.id, _KINDS[offer.item.kind], offer.item.line, _RANK)
         for offer in told

@@ -5,6 +5,8 @@ from itertools import groupby
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Features
+from learnctl_state.hosts import profiles
+from learnctl_state.hosts.profiles import Profile
 from learnctl_state.projects.resolver import GLOBAL, Project, Undecided
 from learnctl_state.transcripts import turns
 from learnctl_state.transcripts.transcript_file import Position, Slice
@@ -18,6 +20,7 @@ class Intake:
         self._projects: dict[tuple[str, str], Project | None] = {}
         """By folder and where its session began. None where learnctl is off."""
         self._config = core.config
+        self._owners: dict[str, Profile | None] = {}
         self._noted: set[tuple[Project, str]] = set()
 
     async def can_place(self, read: Slice) -> bool:
@@ -33,6 +36,9 @@ class Intake:
     def store(self, read: Slice) -> Position:
         """After `can_place`, in the transaction that moves the offset. Returns where it goes."""
         core, store, consent = self._core, self._core.store, self._core.consent
+        profile = self._owner(read.position.path)
+        consents = [consent, profile.consent] if profile else [consent]
+        private = profile is not None and profile.private
         # Skipped steps count as seen too, so that a fork of their session cannot bring them in.
         unseen = set(map(id, turns.unseen(store, read.steps)))
         for (session, cwd, agent), run in groupby(read.steps, key=lambda step: step.whereabouts):
@@ -40,20 +46,27 @@ class Intake:
             if project is None or self._is_skipped(session):
                 continue
             steps = [step for step in run if not store.ruled_out.has("record", step.uuid)]
-            new = [step for step in steps if id(step) in unseen and consent.covers(step.at)]
+            new = [step for step in steps if id(step) in unseen]
+            new = [step for step in new if all(each.covers(step.at) for each in consents)]
             # A file that is read again, as after an upgrade, may show mistakes that were missed.
             again = [step for step in steps if id(step) not in unseen]
             again = again and turns.still_stored(store, project.id, again)
             if new and (project, cwd) not in self._noted:
                 self._noted.add((project, cwd))
                 core.projects.note(project, cwd)
-            if new and not agent:
-                turns.add(store, project.id, new)
+            if new and not (agent or private):
+                turns.add(store, project.id, new, profile.folder if profile else "")
                 self._listener.on_steps(project, new)
             if calls := [step for step in again + new if step.kind == "tool"]:
                 self._listener.on_calls(project, calls, read.start)
         off = read.last and self._on(read.start, read.start) is None
         return read.position.without_text() if off else read.position
+
+    def _owner(self, path: str) -> Profile | None:
+        folder = os.path.dirname(path)
+        if folder not in self._owners:
+            self._owners[folder] = profiles.owner(self._core.store.host.profiles, path)
+        return self._owners[folder]
 
     async def _project(self, cwd: str, start: str) -> Project | None:
         core = self._core

@@ -149,7 +149,11 @@ class Reader:
 
     def _look(self, known: Iterable[str]) -> Files:
         files = {}
-        found = transcript_file.find(self._core.paths.transcripts.resolve())
+        every = self._store.host.profiles
+        tops = {top for each in every if each.active for top in each.history}
+        found = [path for top in tops for path in transcript_file.find(top)]
+        removed = tuple(f"{root}/" for each in every if not each.active for root in each.roots())
+        known = [path for path in known if not path.startswith(removed)]
         for path in {*known, *(os.path.realpath(p) if os.path.islink(p) else p for p in found)}:
             try:
                 status = os.stat(path)

@@ -21,8 +21,8 @@ async def watch_transcripts(reader: Reader, core: Core) -> None:
 
 def _roots(core: Core) -> list[Path]:
     """A project's folder may be a link to one elsewhere, which not every system watches through."""
-    top = core.paths.transcripts.resolve()
-    return [top, *sorted(path.resolve() for path in top.glob("*/") if path.is_symlink())]
+    found = (root for host in core.store.host.all for root in host.profile.roots())
+    return list(dict.fromkeys(found))
 
 
 async def _follow(reader: Reader, core: Core, roots: list[Path]) -> None:

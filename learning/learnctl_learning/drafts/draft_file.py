@@ -14,7 +14,9 @@ from learnctl_learning.text import clip, fingerprint, fold, one_line
 
 Type = Literal["mistake", "correction", "technique", "discovery"]
 Status = Literal["draft", "promoted", "archived"]
-Home = Literal["memory", "auto-memory", "claude-md", "rule", "skill", "ideas", "archive"]
+Home = Literal[
+    "memory", "auto-memory", "claude-md", "agents-md", "rule", "skill", "ideas", "archive"
+]
 
 HOMES: tuple[Home, ...] = get_args(Home)
 FILE_LIMIT = 64 * 1024

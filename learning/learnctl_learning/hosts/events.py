@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from learnctl_learning.transcripts.steps import Call
+from learnctl_learning.transcripts.steps import CLAUDE_CODE, Call, HostName
 
 CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path
 
@@ -13,6 +13,11 @@ class HookEvent(Struct):
     """Its text is redacted and clipped just as the same text is in a step."""
 
     name: str
+    host: HostName = CLAUDE_CODE
+    profile: str = ""
+    """Its folder, if it is one that is installed."""
+    private: bool = False
+    """Nothing of the session may be stored that a model could be shown."""
     session: str = ""
     transcript: str = ""
     cwd: str = ""
@@ -25,8 +30,12 @@ class HookEvent(Struct):
     """The person's words in a prompt; empty when the harness sent it."""
     skill: str = ""
     """The skill that was just typed or called."""
+    mentions: list[str] = []
+    """The skills that a prompt names, where the host then adds them to it."""
     tool: str = ""
     call: Call = field(default_factory=Call)
+    also: list[Call] = []
+    """The other files of an edit to several."""
     script: str = ""
     """A shell call's whole command, which is not redacted, and must not be stored."""
     error: str = ""

@@ -1,10 +1,13 @@
 """Reading a transcript line by line, whichever host wrote it."""
 
-from typing import Protocol
+from datetime import datetime
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
 from learnctl_learning.transcripts.steps import Call, Step
+
+_LAST_TIME = 2**33  # in the year 2242. Far enough past it, a time cannot be shown as a date
 
 
 class OpenCall(Struct, array_like=True):
@@ -12,6 +15,25 @@ class OpenCall(Struct, array_like=True):
     tool: str
     line: str
     call: Call
+
+
+class Thread(Struct, omit_defaults=True):
+    """What a Codex rollout says once, where a Claude Code transcript says it on every line."""
+
+    session: str
+    chain: str
+    """Stands for the turn, and for what the person has said in it so far."""
+    id: str = ""
+    branch: str = ""
+    subagent: bool = False
+    automated: bool = False
+    forked: bool = False
+    inherited: bool = False
+    """This turn is a copy of the parent's."""
+    reviewing: bool = False
+    turn: Literal["", "begun", "asked"] = ""
+    running: dict[str, str] = {}
+    """The calls whose commands have not ended, by process."""
 
 
 class Carry(Struct):
@@ -23,6 +45,7 @@ class Carry(Struct):
     cwd: str = ""
     start: str = ""
     at: float = 0.0
+    thread: Thread | None = None
 
 
 class LineParser(Protocol):
@@ -33,3 +56,12 @@ class LineParser(Protocol):
 
     def feed(self, line: bytes) -> list[Step]:
         """The redacted steps of one whole line. It updates the `Carry` that it was made with."""
+
+
+def seconds(timestamp: str | None) -> float:
+    """0 if it is no time: the words matter more, and the previous step's time then stands."""
+    try:  # this runs for every step, and `suppress` is slow
+        at = datetime.fromisoformat(timestamp).timestamp() if timestamp else 0
+    except (ValueError, OverflowError):
+        return 0
+    return at if 0 < at < _LAST_TIME else 0

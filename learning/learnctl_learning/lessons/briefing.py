@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from learnctl_learning.hosts import belonging
 from learnctl_learning.lessons.nearness import resembles, says
 from learnctl_learning.text import utf16_length
+from learnctl_learning.transcripts.steps import HostName
 
 ItemKind = Literal["fact", "instinct", "fix"]
 
@@ -33,6 +35,11 @@ class Item(NamedTuple):
     """It bears only on one kind of task, and can be recalled when a prompt names that."""
     unasked: bool = False
     """The person never asked for it, so one that is much like it will do."""
+    hosts: tuple[HostName, ...] = ()
+    """The agents that it is true of. Without them, its words tell."""
+
+    def holds_for(self, host: HostName) -> bool:
+        return host in self.hosts if self.hosts else belonging.holds_for(host, self.line)
 
 
 class Briefing(NamedTuple):

@@ -68,7 +68,7 @@ def attempt(tool: str, call: Call, place: Place) -> Attempt:
     top = "" if folder == "." else "/\0/"
     line = line.replace("\0/", top).replace("\0", top.rstrip("/") or ".").replace("\0", "@top")
     path = _relative(posixpath.join(call.cwd, call.path), roots) if call.path else ""
-    moved = bool(place.start and call.cwd) and call.cwd != place.start
+    moved = bool(place.start and call.cwd) and call.cwd != place.start and not call.placed
     return Attempt(tool, line, path, call.options, folder, moved, call.unguarded)
 
 

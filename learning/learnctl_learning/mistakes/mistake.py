@@ -32,6 +32,7 @@ from learnctl_learning.mistakes.failures import path_key
 from learnctl_learning.mistakes.stumble import Remedy, Stumble
 from learnctl_learning.mistakes.wording import sentence
 from learnctl_learning.text import fingerprint
+from learnctl_learning.transcripts.steps import HostName
 
 State = Literal["retired", "expired", "waiting", "known"]
 
@@ -126,6 +127,9 @@ class Mistake(Struct):
     def line(self) -> str:
         """All that an agent is ever told of it."""
         return inert_line(self.sentence)
+
+    def holds_for(self, host: HostName) -> bool:
+        return not self.shown.is_of_host or any(each.host == host for each in self.stumbles)
 
     def cost(self, now: float) -> float:
         """Each session that it hit counts, and so does each wasted call. Old ones count less."""

@@ -105,6 +105,7 @@ def _take(waiting: list[Open], step: Step, now: Attempt, found: Found) -> None:
     elif failed:
         stumble = failed.stumble
         stumble.session, stumble.uuid, stumble.at = step.session, step.uuid, step.at
+        stumble.host = step.host
         stumble.hidden, stumble.skill = step.outcome == "masked", step.skill
         waiting[:] = [*waiting[1 - _OPEN :], Open(failed, now)]
         found.note(stumble)

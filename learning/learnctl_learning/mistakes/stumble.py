@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from learnctl_learning.mistakes.errors import Cause
+from learnctl_learning.transcripts.steps import CLAUDE_CODE, HostName
 
 RemedyKind = Literal[
     "changed",  # another flag or program
@@ -73,6 +74,7 @@ class Stumble(Struct, omit_defaults=True):
     remedy: Remedy | None = None
     skill: str = ""
     """The one that was running."""
+    host: HostName = CLAUDE_CODE
     read_at: float = 0.0
     """When it was stored."""
     mark: str = ""
@@ -92,6 +94,13 @@ class Stumble(Struct, omit_defaults=True):
         """Its subject is a path, and not one that a step had yet to make."""
         made = self.remedy is not None and self.remedy.kind != "path"
         return self.cause in ("no_path", "is_folder") and not self.program and not made
+
+    @property
+    def is_of_host(self) -> bool:
+        """It is the doing of one agent's tools, skills, shell or sandbox."""
+        sandboxed = self.remedy is not None and self.remedy.kind == "sandbox"
+        of_tool = self.tool != "Bash" and not self.is_about_a_path
+        return of_tool or sandboxed or self.cause in ("astray", "forbidden")
 
     @property
     def summary(self) -> str:

@@ -6,9 +6,13 @@ final once it is read, and belongs to one transcript record.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import Final, Literal
 
 from msgspec import Struct
+
+HostName = Literal["claude-code", "codex"]
+CLAUDE_CODE: Final = "claude-code"
+CODEX: Final = "codex"
 
 Kind = Literal[
     "prompt",  # typed by the person
@@ -41,6 +45,8 @@ class Call(Struct, omit_defaults=True):
     """Its other arguments. A value that is more than a short name is an ellipsis."""
     cwd: str = ""
     unguarded: bool = False
+    placed: bool = False
+    """The call was given its folder, which no earlier `cd` has changed."""
 
 
 class Step(Struct, gc=False):
@@ -71,6 +77,8 @@ class Step(Struct, gc=False):
     call: Call | None = None
     agent: str = ""
     """The subagent that took this step. Such steps are followed for mistakes, and not stored."""
+    host: HostName = CLAUDE_CODE
+    """It is not stored with the step."""
 
     @property
     def spoken(self) -> bool:

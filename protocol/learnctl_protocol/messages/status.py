@@ -62,6 +62,17 @@ class Problem(Struct):
     hint: str = ""
 
 
+class AgentStatus(Struct):
+    agent: str
+    folder: str
+    title: str
+    private: bool
+    sessions: int
+    """Those whose turns were stored, which a private profile's are not."""
+    last_hook_at: float | None
+    """Since the daemon started."""
+
+
 class StatusReport(Struct):
     running: bool
     pid: int
@@ -74,6 +85,7 @@ class StatusReport(Struct):
     excluded: bool
     enabled: bool
     transcripts: Reading
+    agents: list[AgentStatus]
     spend: Spend
     lessons: int
     guards: int

@@ -15,7 +15,8 @@ from learnctl_learning.skills.files import is_prose
 from learnctl_protocol.errors import Refusal
 from learnctl_state.cleanup import texts
 from learnctl_state.history.changes import Changes
-from learnctl_state.hosts.host import Host, InstructionFile
+from learnctl_state.hosts.host import InstructionFile
+from learnctl_state.hosts.installed import Hosts
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.store import Store
 
@@ -65,12 +66,13 @@ def documents(
 
 def _scope(file: InstructionFile, document: Document, root: Path | None) -> str:
     readers = "shared" if file.shared else "private"
+    readers += f" to {file.readers}" * bool(file.readers)
     if paths := file.kind == "rule" and frontmatter.split(document.head).fields.get("paths"):
         return f"{readers}, loaded for {paths}"
     if file.kind == "memory_index":
-        return "private, the memory index"
+        return f"{readers}, the memory index"
     if file.kind == "memory_topic":
-        return f"private, read on demand as {file.path.name}"
+        return f"{readers}, read on demand as {file.path.name}"
     if root and not Path(document.path).is_relative_to(root.resolve()):
         return f"linked from {document.path}"
     if "AGENTS.md" in (file.path.name, os.path.basename(document.path)):
@@ -104,7 +106,7 @@ def _matches(root: Path | None, patterns: Sequence[str], notes: list[str]) -> It
             notes.append(f"tidy.paths: {pattern} matches nothing.")
 
 
-def _name(path: Path, root: Path | None, host: Host) -> str:
+def _name(path: Path, root: Path | None, host: Hosts) -> str:
     if root and path.is_relative_to(memory := host.memory(root).folder):
         return f"memory/{path.relative_to(memory)}"
     if root and path.is_relative_to(root):

@@ -1,14 +1,14 @@
 """All that learnctl needs to know of the agent that it learns from, which is called the host.
 
-Only the code under `hosts/` knows a host's formats and folders. The rest asks `store.host`.
+Only the code under `hosts/` knows a host's formats and folders. The rest asks `store.host`,
+which answers for all that are installed: see `installed.py`.
 """
 
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
-from learnctl_learning.hosts.events import HookAnswer, HookEvent
-from learnctl_learning.hosts.lines import Carry, LineParser
+from learnctl_state.hosts.profiles import Profile
 from learnctl_state.projects.resolver import Project
 from learnctl_state.skills.listing import Wanted
 from learnctl_state.skills.originals import Original
@@ -23,6 +23,8 @@ class InstructionFile(NamedTuple):
     """It is of a kind that is committed, so others read it. Nothing private may move into it."""
     in_force: bool = True
     """False for an AGENTS.md that a CLAUDE.md has turned off."""
+    readers: str = ""
+    """Who loads it, unless every host does."""
 
 
 class Memory(NamedTuple):
@@ -35,23 +37,10 @@ class Memory(NamedTuple):
     """The host loads no more of the index than these two."""
 
 
-class Transcripts(Protocol):
-    """The format of a host's transcripts. It needs no folder, so any process can read with it."""
-
-    def is_transcript(self, path: str) -> bool: ...
-
-    def may_hold_any(self, folder_name: str) -> bool: ...
-
-    def parser(self, path: str, carry: Carry, *, include_automated: bool) -> LineParser: ...
-
-
 class Host(Protocol):
     """Where a method takes `root`, that is a project's checkout, or None for the person's own."""
 
-    def read_event(self, payload: bytes, entrypoint: str) -> HookEvent:
-        """Raises ValueError if the payload is not a hook's."""
-
-    def write_answer(self, event: HookEvent, answer: HookAnswer) -> bytes: ...
+    profile: Profile
 
     def watch_commands(self, beginnings: Iterable[str]) -> None:
         """Have the hook run after the commands that start with these words, and no others."""
@@ -68,7 +57,8 @@ class Host(Protocol):
     def main_file(self, root: Path | None) -> Path:
         """Where a new instruction goes."""
 
-    def memory(self, root: Path) -> Memory: ...
+    def loads(self, name: str, kind: str, *, shadow: bool, project: Project) -> bool:
+        """Whether it has a use for a link to this part of the library."""
 
     def homes(self, project: Project) -> list[Path]:
         """Every folder like `home` that it looks in for a project."""

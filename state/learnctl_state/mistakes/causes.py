@@ -11,7 +11,7 @@ from learnctl_learning.redaction import redact
 from learnctl_protocol.messages.signals import CauseView
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import read_text
-from learnctl_state.hosts.choice import host_at
+from learnctl_state.hosts.installed import Hosts
 from learnctl_state.projects.resolver import Project
 
 _FILE_LIMIT = 2**20
@@ -57,7 +57,7 @@ def _ran(mistake: Mistake, skill: str) -> bool:
 
 
 def _sources(paths: Paths, project: Project) -> Iterator[Source]:
-    host = host_at(paths)
+    host = Hosts(paths)
     if project.root:
         for file in host.instructions(Path(project.root)):
             if file.in_force and file.kind in ("main", "rule"):

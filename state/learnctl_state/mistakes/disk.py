@@ -6,7 +6,7 @@ from pathlib import Path
 
 from learnctl_learning.mistakes.attempts import Place
 from learnctl_learning.mistakes.mistake import UNKNOWN, Entry
-from learnctl_state.hosts.host import Host
+from learnctl_state.hosts.installed import Hosts
 from learnctl_state.projects.resolver import Project, checkout_of
 
 
@@ -32,7 +32,7 @@ def entry(top: str, path: str) -> Entry:
     return Entry("folder" if stat.S_ISDIR(found.st_mode) else "file", found.st_ctime)
 
 
-def has_skill(host: Host, top: str, name: str) -> bool:
+def has_skill(host: Hosts, top: str, name: str) -> bool:
     homes = {host.home(None), host.home(Path(top) if top else None)}
     files = (f"skills/{name}/SKILL.md", f"commands/{name.replace(':', '/')}.md")
     return any(os.path.isfile(home / file) for home in homes for file in files)

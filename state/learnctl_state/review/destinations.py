@@ -43,7 +43,7 @@ class Note(NamedTuple):
 
 
 def named(name: str) -> Home:
-    wanted = slug(name).replace("agents-md", "claude-md")
+    wanted = slug(name)
     for home in HOMES:
         if wanted in (home, f"{home}s"):
             return home
@@ -122,6 +122,11 @@ def _main_file(changes: Changes, project: Project, note: Note) -> None:
     changes.write(path, instruction_edits.add(open_text(changes, path), note.text))
 
 
+def _agents_file(changes: Changes, project: Project, note: Note) -> None:
+    path = changes.store.host.agents_file(None if project == GLOBAL else _root(project))
+    changes.write(path, instruction_edits.add(open_text(changes, path), note.text))
+
+
 def _rule(changes: Changes, project: Project, note: Note) -> None:
     folder = changes.store.host.home(None if project == GLOBAL else _root(project))
     rule = instruction_edits.item(note.text)
@@ -169,6 +174,7 @@ _PLACES: dict[Home, Callable[[Changes, Project, Note], None]] = {
     "memory": _memory,
     "auto-memory": _auto_memory,
     "claude-md": _main_file,
+    "agents-md": _agents_file,
     "rule": _rule,
     "skill": _skill,
     "ideas": _ideas,

@@ -11,10 +11,13 @@ from learnctl_learning.signals.detector import noteworthy
 from learnctl_learning.signals.preferences import lock_files
 from learnctl_learning.signals.requests import usual_skill
 from learnctl_learning.text import count
+from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.signals import Scan, ScannedProject, SignalView
 from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import Progress
+from learnctl_state.hosts import profiles
+from learnctl_state.hosts.profiles import Profile
 from learnctl_state.mistakes import causes, fixes
 from learnctl_state.projects.resolver import GLOBAL, checkout_of
 from learnctl_state.ruled_out import RuledOut
@@ -51,8 +54,8 @@ def scan_report(
         return [file for file in files if file in scanner.with_steps]
 
     workplaces = [place.resolve() for place in places if _holds_projects(place, read(place))]
-    if (workplaces or not places) and paths.transcripts.is_dir():
-        read(paths.transcripts, workplaces)
+    for top in _histories(paths) if workplaces or not places else ():
+        read(top, workplaces)
     counted = joined(list(tallies.values()))
     views = {each: sorted(_views(each), key=_place_in_list) for each in counted}
     mistakes = _mistakes(counted, paths, scanner.ruled_out, now)
@@ -68,6 +71,13 @@ def scan_report(
         warnings[_WARNINGS:] = [f"And the like in {count(len(warnings) - _WARNINGS, 'more file')}."]
     signals = mistakes + [view for each in counted for view in views[each]]
     return Scan(sum(project.human_turns for project in projects), signals, projects, warnings)
+
+
+def _histories(paths: Paths) -> list[Path]:
+    """Of the profiles that are installed, and of those that this shell means."""
+    here = [Profile(CLAUDE_CODE, str(paths.claude)), Profile(CODEX, str(paths.codex))]
+    tops = (top for each in (*profiles.active(paths), *here) for top in each.history)
+    return [top for top in dict.fromkeys(tops) if top.is_dir()]
 
 
 def _holds_projects(place: Path, transcripts: Sequence[str]) -> bool:

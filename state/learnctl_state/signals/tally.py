@@ -13,7 +13,7 @@ from learnctl_learning.signals.detector import Trail, detect
 from learnctl_learning.signals.signal import Signal
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.paths import Paths
-from learnctl_state.hosts.choice import host_at
+from learnctl_state.hosts.installed import Hosts
 from learnctl_state.mistakes import disk
 from learnctl_state.projects.resolver import Project
 from learnctl_state.ruled_out import RuledOut
@@ -56,7 +56,7 @@ class Tally:
             now=now,
             worked=lambda *form: self._worked.get(form, {}),
             disk=cache(partial(disk.entry, root)),
-            has_skill=partial(disk.has_skill, host_at(paths), root),
+            has_skill=partial(disk.has_skill, Hosts(paths), root),
             ruled_out=partial(ruled_out.has, "item"),
         )
         return judged(self.stumbles.values(), elsewhere, world)

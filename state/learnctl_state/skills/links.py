@@ -1,4 +1,4 @@
-"""The links through which Claude Code loads what the library holds.
+"""The links through which the hosts load what the library holds.
 
 - Links follow from the library and are never part of an operation: undo a skill and its link goes.
 - Only a link that points into the library is ever replaced or removed.
@@ -17,10 +17,12 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from learnctl_learning.transcripts.steps import CLAUDE_CODE
 from learnctl_protocol.paths import Paths
 from learnctl_state.config import Config
 from learnctl_state.files import LINK, FileState, read_state, write_state
-from learnctl_state.hosts.choice import host_at
+from learnctl_state.hosts.host import Host
+from learnctl_state.hosts.installed import Hosts
 from learnctl_state.projects.main_checkout import main_checkout
 from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of, repository_around
 from learnctl_state.skills import provenance
@@ -35,7 +37,7 @@ _BLOCK = re.compile(f"{_OPEN}.*?{_CLOSE}".replace("\n", r"\r?\n"), re.DOTALL)
 
 
 class Site(Struct):
-    """One of Claude Code's folders: the personal one, or a checkout's `.claude`."""
+    """One of a host's folders: a personal one, or a checkout's `.claude` or `.agents`."""
 
     project: str
     excluded: dict[str, list[str]] = {}
@@ -61,37 +63,70 @@ def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -
     plain, library = paths.plain_library, paths.library.resolve()
     if plain.resolve() != library:  # forks name their files through it
         write_state(plain, FileState(bytes(library), LINK))
-    known, home = _sites(paths), host_at(paths).home
+    known, hosts = _sites(paths), Hosts(paths).all
     refused = {
         name for site in known.values() if site.project != project.id for name in site.refused
     }
-    targets = _wanted(skills, refused, personal=project == GLOBAL)
-    if project == GLOBAL:
-        return _refresh(paths, home(None), Site(project.id), targets)
-    found = [Path(path) for path, site in known.items() if site.project == project.id]
-    checkout = checkout_of(Path(os.path.realpath(cwd))) if cwd else None
-    found += [home(main)] if (main := main_checkout(project)) else []
-    found += [home(checkout.top)] if checkout else []
+    wanted = _wanted(skills, refused, personal=project == GLOBAL)
     off = [
         skill.name
         for skill in skills
         if skill.shadows and skill.state == "disabled" and _is_everywhere(skill)
     ]
     changed = []
-    for site in dict.fromkeys(found):
-        if site.resolve() != home(None).resolve():
-            kept = {name: to for name, to in targets.items() if _may_hold(paths, site, name)}
-            after = Site(project.id, refused=off if site.is_dir() else [])
-            changed += _refresh(paths, site, after, kept)
+    for site, users in _served(known, hosts, project, cwd).items():
+        targets = {
+            name: skill.place.path
+            for name, skill in wanted.items()
+            for host in users
+            if host.loads(skill.name, skill.kind, shadow=skill.shadows, project=project)
+            and (project == GLOBAL or _may_hold(paths, host, site, name))
+        }
+        after = Site(project.id, refused=off if users and site.is_dir() else [])
+        changed += _refresh(paths, site, after, targets)
     return changed
+
+
+def _served(
+    known: dict[str, Site], hosts: list[Host], project: Project, cwd: str
+) -> dict[Path, list[Host]]:
+    """A project's sites, each with the hosts that read it. One that has none is to be emptied.
+
+    Where one site's `skills/` is a link to another's, the first stands for both.
+    """
+    found = [Path(path) for path, site in known.items() if site.project == project.id]
+    checkout = checkout_of(Path(os.path.realpath(cwd))) if cwd else None
+    tops = [main_checkout(project), checkout and checkout.top, *(site.parent for site in found)]
+    roots = [None] if project == GLOBAL else list(filter(None, tops))
+    personal = {(host.home(None) / "skills").resolve() for host in hosts if project != GLOBAL}
+    first: dict[Path, Path] = {}
+    served: dict[Path, list[Host]] = {}
+    for host, site in ((host, host.home(root)) for host in hosts for root in roots):
+        if (real := (site / "skills").resolve()) not in personal:
+            users = served.setdefault(first.setdefault(real, site), [])
+            users += [host] * (host not in users)
+    unused = (site for site in found if (site / "skills").resolve() not in {*first, *personal})
+    return {site: [] for site in unused} | served
 
 
 def remove_all(paths: Paths) -> list[Path]:
     """Take every link and exclude line away. It needs no daemon and no database."""
     if paths.plain_library.is_symlink():
         paths.plain_library.unlink()
-    sites = dict.fromkeys([str(host_at(paths).home(None)), *_sites(paths)])
+    sites = dict.fromkeys([*(str(host.home(None)) for host in Hosts(paths).all), *_sites(paths)])
     return [link for site in sites for link in _refresh(paths, Path(site), Site(""), {})]
+
+
+def remove_unused(paths: Paths) -> list[Path]:
+    """Take the links out of the sites that no host reads any more."""
+    known, hosts = _sites(paths), Hosts(paths).all
+    projects = dict.fromkeys(site.project for site in known.values())
+    served = (
+        _served(known, hosts, GLOBAL if p == GLOBAL.id else Project(p, "", ""), "")
+        for p in projects
+    )
+    unused = [site for sites in served for site, users in sites.items() if not users]
+    return [link for site in unused for link in _refresh(paths, site, Site(""), {})]
 
 
 def withdraw(paths: Paths, config: Config, project_of: Callable[[str, str], Project]) -> None:
@@ -111,9 +146,9 @@ def linked_projects(paths: Paths) -> set[str]:
     return {site.project for site in _sites(paths).values()}
 
 
-def _may_hold(paths: Paths, site: Path, name: str) -> bool:
-    """A worktree with no `.claude/skills` is served from the main checkout's, links included.
-    Making one would hide the user's untracked skills there. So too for commands and agents."""
+def _may_hold(paths: Paths, host: Host, site: Path, name: str) -> bool:
+    """In Claude Code, a worktree with no `.claude/skills` is served from the main checkout's, links
+    included. Making one would hide the user's untracked skills there. So too for commands."""
 
     def has_own(home: Path) -> bool:
         found = entries(home / Path(name).parent)
@@ -121,24 +156,19 @@ def _may_hold(paths: Paths, site: Path, name: str) -> bool:
 
     checkout = checkout_of(site.parent)
     in_worktree = checkout and checkout.top == site.parent
-    borrows = (
-        checkout
-        and in_worktree
-        and not has_own(site)
-        and has_own(host_at(paths).home(checkout.main))
-    )
-    return site.parent.is_dir() and not borrows
+    borrows = checkout and in_worktree and not has_own(site) and has_own(host.home(checkout.main))
+    return site.parent.is_dir() and not (borrows and host.profile.agent == CLAUDE_CODE)
 
 
-def _wanted(skills: list[Skill], refused: set[str], *, personal: bool) -> dict[str, Path]:
-    """Targets, by the link's path within a site."""
+def _wanted(skills: list[Skill], refused: set[str], *, personal: bool) -> dict[str, Skill]:
+    """By the link's path within a site."""
     found = {}
     for skill in skills:
         # One of ours that the settings switch off keeps its link, so that it can be switched on.
         own = not skill.original and skill.state in ("active", "disabled")
         everywhere = _is_everywhere(skill) and skill.name not in refused
         if (own or (skill.shadows and skill.state == "active")) and everywhere == personal:
-            found[str(skill.place.path.relative_to(skill.place.root))] = skill.place.path
+            found[str(skill.place.path.relative_to(skill.place.root))] = skill
     return found
 
 
@@ -186,7 +216,7 @@ def _refresh(paths: Paths, site: Path, after: Site, targets: dict[str, Path]) ->
         write_state(paths.links, FileState(msgspec.json.encode(known)))
 
     for path in new:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.resolve().mkdir(parents=True, exist_ok=True)
         path.symlink_to(links[path])
     return sorted({*stale, *new})
 

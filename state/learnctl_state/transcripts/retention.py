@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from learnctl_learning.transcripts.steps import CLAUDE_CODE
 from learnctl_state import catalogue
 from learnctl_state.clock import DAY
 from learnctl_state.database import to_json
+from learnctl_state.hosts import formats
 from learnctl_state.settings import Retention
 from learnctl_state.store import Store
+from learnctl_state.transcripts import positions
 
 _BATCH = 500
 
@@ -42,6 +45,31 @@ def folders(store: Store) -> list[tuple[str, str]]:
     """Each project and folder that something is kept of."""
     sql = "SELECT DISTINCT project, cwd FROM steps UNION SELECT project, cwd FROM sessions"
     return store.db.run(sql).fetchall()
+
+
+def of_private_profiles(store: Store) -> list[tuple[str, str]]:
+    """Each project and session that was stored before its profile was made private."""
+    known = store.host.profiles
+    if not (private := [each for each in known if each.private]):
+        return []
+    # A session from format 1 names no profile. It is known by its file, or is the only profile's.
+    roots = tuple(f"{root}/" for each in private for root in each.roots())
+    found = [formats.session_of(p) for p in positions.paths(store) if p.startswith(roots)]
+    sole = all(each.private for each in known if each.agent == CLAUDE_CODE)
+    sql = (
+        "SELECT project, session FROM sessions WHERE profile IN (SELECT value FROM json_each(?))"
+        " OR session IN (SELECT value FROM json_each(?))"
+    )
+    folders = [each.folder for each in private] + [""] * sole
+    return store.db.run(sql, to_json(folders), to_json(found)).fetchall()
+
+
+def purge_session(store: Store, project: str, session: str) -> None:
+    """Delete its turns, and with them its signals. The mistakes that it showed stay known."""
+    with store.transaction():
+        for table in (each for each in catalogue.TABLES if each.with_folder == "goes_last"):
+            sql = f"DELETE FROM {table.name} WHERE project = ? AND session = ?"
+            store.db.run(sql, project, session)
 
 
 def purge_folder(store: Store, project: str, cwd: str) -> None:

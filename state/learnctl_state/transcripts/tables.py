@@ -1,12 +1,11 @@
 """What is stored of transcripts."""
 
-from pathlib import Path
-
 import msgspec
 
 from learnctl_learning.hosts.lines import Carry
 from learnctl_state.database import Row, to_json
 from learnctl_state.forgetting.sieve import Sieve
+from learnctl_state.hosts import formats
 from learnctl_state.tables import Declared, Table
 
 
@@ -21,7 +20,7 @@ def _step(sieve: Sieve, row: Row) -> Row | None:
 def _position(sieve: Sieve, row: Row) -> Row:
     """The offset stays. Calls that still wait for their results may hold the words."""
     carry = msgspec.json.decode(row["carry"], type=Carry)
-    whole = Path(row["path"]).stem == sieve.target.session
+    whole = formats.session_of(row["path"]) == sieve.target.session
     calls = [call for call in carry.calls if not whole and not sieve.words.within(to_json(call))]
     skill = "" if sieve.words.within(carry.skill) else carry.skill
     if (calls, skill) == (carry.calls, carry.skill):

@@ -11,7 +11,7 @@ import msgspec
 
 from learnctl_learning.hosts.lines import Carry
 from learnctl_learning.transcripts.steps import Step
-from learnctl_state.hosts.choice import TRANSCRIPTS
+from learnctl_state.hosts import formats
 
 LINE_LIMIT = 16 * 2**20
 SLICE = 512 * 2**10
@@ -59,7 +59,7 @@ class Slice(msgspec.Struct):
 
 
 def is_transcript(path: str) -> bool:
-    return TRANSCRIPTS.is_transcript(path)
+    return formats.is_transcript(path)
 
 
 def find(root: Path) -> Iterator[str]:
@@ -70,15 +70,15 @@ def find(root: Path) -> Iterator[str]:
             subfolders.clear()
             continue
         visited.add(folder)
-        subfolders[:] = sorted(filter(TRANSCRIPTS.may_hold_any, subfolders))
+        subfolders[:] = sorted(filter(formats.may_hold_any, subfolders))
         paths = (os.path.join(folder, name) for name in sorted(names))
         yield from (path for path in paths if is_transcript(path) and os.path.isfile(path))
 
 
 def skipped_first(paths: Iterable[str], markers: Path) -> list[str]:
     """A fork copies its session's records, which must be known as skipped before it is read."""
-    names = {f"{name}.jsonl" for name in os.listdir(markers)} if markers.is_dir() else set()
-    return sorted(paths, key=lambda path: os.path.basename(path) not in names)
+    names = set(os.listdir(markers) if markers.is_dir() else ())
+    return sorted(paths, key=lambda path: formats.session_of(path) not in names)
 
 
 def read_slice(position: Position, *, include_automated: bool = False) -> Slice:
@@ -88,7 +88,8 @@ def read_slice(position: Position, *, include_automated: bool = False) -> Slice:
         replaced = position.offset > 0 and _tail(file, position.offset) != position.tail
         at = Position(position.path) if replaced else msgspec.structs.replace(position)
         carry = msgspec.json.decode(at.carry, type=Carry)
-        parser = TRANSCRIPTS.parser(at.path, carry, include_automated=include_automated)
+        opening = os.pread(file.fileno(), formats.OPENING_BYTES, 0)
+        parser = formats.parser(at.path, opening, carry, include_automated=include_automated)
         file.seek(at.offset)
         steps: list[Step] = []
         stop, ended, room = at.offset + SLICE, False, SLICE_STEPS

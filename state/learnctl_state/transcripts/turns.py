@@ -17,8 +17,9 @@ _INSERT = (
 )
 _CALLS = "kind = 'tool' AND project = coalesce(?, project)"
 _SESSION = """
-    INSERT INTO sessions (session, project, cwd, first_at, last_at, last_step, prompts, tool_calls)
-    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+    INSERT INTO sessions
+        (session, project, cwd, first_at, last_at, last_step, prompts, tool_calls, profile)
+    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
     ON CONFLICT DO UPDATE SET
         cwd = ?3, first_at = min(first_at, ?4), last_at = max(last_at, ?5), last_step = ?6,
         prompts = prompts + ?7, tool_calls = tool_calls + ?8
@@ -36,6 +37,7 @@ class Session(Struct):
     tool_calls: int
     richness: int
     ended_at: float | None
+    profile: str
 
     def over_at(self, idle_seconds: float) -> float:
         """When it ended, or will count as idle. A session that was resumed has not ended."""
@@ -49,7 +51,7 @@ def unseen(store: Store, steps: Sequence[Step]) -> list[Step]:
     return [step for step in steps if run(_SEE, (_key(step),)).rowcount]
 
 
-def add(store: Store, project: str, steps: Sequence[Step]) -> None:
+def add(store: Store, project: str, steps: Sequence[Step], profile: str) -> None:
     """Store steps of one session, and give each its id."""
     now = store.clock()
     last = store.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'steps'") or 0
@@ -69,6 +71,7 @@ def add(store: Store, project: str, steps: Sequence[Step]) -> None:
         steps[-1].id,
         sum(step.spoken for step in steps),
         sum(step.kind == "tool" for step in steps),
+        profile,
     )
 
 
@@ -211,3 +214,7 @@ def _key(step: Step) -> int:
 
 def session_ids(store: Store) -> set[str]:
     return set(store.db.column("SELECT session FROM sessions"))
+
+
+def count_by_profile(store: Store) -> dict[str, int]:
+    return dict(store.db.run("SELECT profile, count(DISTINCT session) FROM sessions GROUP BY 1"))

@@ -94,9 +94,10 @@ def test_it_reports_what_keeps_claude_code_from_running_the_hooks(installed):
     ]
 
 
-def test_it_notices_a_daemon_that_reads_another_claude_folder(installed):
-    found = faults(installed, env={"CLAUDE_CONFIG_DIR": "/elsewhere"})
-    assert found[0]["message"] == f"It reads {installed.claude}; this shell means /elsewhere."
+def test_it_notices_a_profile_that_is_not_installed(installed):
+    (installed.home / ".claude-work").mkdir()
+    [found] = faults(installed, 0, env={"CLAUDE_CONFIG_DIR": "~/.claude-work"})
+    assert found["message"] == "Claude Code (~/.claude-work) is not read or served."
 
 
 def test_eccs_observer_is_a_warning(installed):

@@ -44,6 +44,7 @@ async def test_a_draft_goes_to_each_home_and_undo_takes_it_back(h, home):
         "memory": own / "facts/generate-first.md",
         "auto-memory": memory(h) / "generate-first.md",
         "claude-md": h.project / "CLAUDE.md",
+        "agents-md": h.project / "AGENTS.md",
         "rule": h.project / ".claude/rules/generate-first.md",
         "skill": own / "skills/generate-first/SKILL.md",
         "ideas": h.folder("global") / "ideas.md",

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from learnctl_client.setup.checks import claude, daemon, storage
+from learnctl_client.setup import agents
+from learnctl_client.setup.checks import claude, codex, daemon, storage
 from learnctl_client.setup.checks.check import Check
+from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 
@@ -15,20 +17,47 @@ _ALL = {
     "git": daemon.git,
     "service": daemon.service,
     "daemon": daemon.daemon,
-    "Claude Code": claude.release,
+}
+_CLAUDE_CODE = {
     "plugin": claude.installed_plugin,
-    "hooks": claude.round_trip,
+    "hooks": claude.hooks,
     "ECC": claude.ecc_observer,
 }
 
 
 def run_all(paths: Paths, *, call: bool) -> Iterator[Check]:
-    for name, checks in (_ALL | ({"call": daemon.trial_call} if call else {})).items():
-        try:
-            yield from checks(paths)
-        except Refusal as refusal:
-            message = "\n".join(filter(None, (refusal.message, refusal.detail)))
-            yield Check(name, "fail", message, refusal.hint)
-        except OSError as error:
-            message = f"Cannot use {error.filename}: {error.strerror}."
-            yield Check(name, "fail", message, "`ls -ld` shows its owner and permissions.")
+    for name, checks in _ALL.items():
+        yield from _run(name, checks(paths))
+    yield from _run("profiles", _agents(paths))
+    if call:
+        yield from _run("call", daemon.trial_call(paths))
+
+
+def _agents(paths: Paths) -> Iterator[Check]:
+    known = agents.known(paths) or agents.here(paths)[:1]
+    active = [each for each in known if each.active] or known[:1]
+    if any(each.agent == CLAUDE_CODE for each in active):
+        yield from _run("Claude Code", claude.release(paths))
+    for each in active:
+        if len(active) > 1 or each.private:
+            yield Check("profile", "ok", each.title + ", kept from the model" * each.private)
+        if each.agent == CODEX:
+            yield from _run("Codex", codex.hooks(paths, each.path))
+        else:
+            for name, checks in _CLAUDE_CODE.items():
+                yield from _run(name, checks(agents.within(paths, each)))
+    for each in filter(agents.is_present, agents.here(paths)):
+        if not agents.listed(each, known):
+            fix = f"`learnctl install --agent {each.agent}` in this shell adds it."
+            yield Check("profile", "warn", f"{each.title} is not read or served.", fix)
+
+
+def _run(name: str, checks: Iterator[Check]) -> Iterator[Check]:
+    try:
+        yield from checks
+    except Refusal as refusal:
+        message = "\n".join(filter(None, (refusal.message, refusal.detail)))
+        yield Check(name, "fail", message, refusal.hint)
+    except OSError as error:
+        message = f"Cannot use {error.filename}: {error.strerror}."
+        yield Check(name, "fail", message, "`ls -ld` shows its owner and permissions.")

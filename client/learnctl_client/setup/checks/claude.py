@@ -2,15 +2,14 @@
 
 import json
 import os
-import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 
 from learnctl_client import __version__
-from learnctl_client.connection import is_running
 from learnctl_client.setup import host, plugin
-from learnctl_client.setup.checks.check import INSTALL, RESTART, Check
+from learnctl_client.setup.checks.check import INSTALL, Check
+from learnctl_client.setup.checks.round_trip import SKIPS, round_trip
 from learnctl_client.setup.plan import short
 from learnctl_client.sources import ecc_stores
 from learnctl_daemon.backends.claude_program import dotted
@@ -19,8 +18,6 @@ from learnctl_protocol.paths import Paths
 from learnctl_state import config
 from learnctl_state.clock import DAY
 from learnctl_state.settings import Model
-
-_SKIPS = {"LEARNCTL_SKIP": "1", "ECC_SKIP_OBSERVE": "1", "ECC_HOOK_PROFILE": "minimal"}
 
 
 def release(paths: Paths) -> Iterator[Check]:
@@ -56,31 +53,9 @@ def installed_plugin(paths: Paths) -> Iterator[Check]:
     yield from _switched_off(paths)
 
 
-def round_trip(paths: Paths) -> Iterator[Check]:
-    """Run the very command that Claude Code would, and see the daemon's answer come back."""
-    commands = plugin.plugin_hooks(paths) | plugin.own_hooks(paths)
-    if not commands or not is_running(paths):
-        return  # an earlier check has said why
-    token = os.urandom(8).hex()
-    began = time.monotonic()
-    try:
-        done = subprocess.run(
-            next(iter(commands.values())),
-            input=json.dumps({"hook_event_name": "Doctor", "session_id": token}).encode(),
-            env={name: value for name, value in os.environ.items() if name not in _SKIPS},
-            capture_output=True,
-            timeout=10,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise Refusal(f"The hook does not run: {error}.", INSTALL) from error
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip()[-300:]
-        raise Refusal(f"The hook exits with {done.returncode}.", INSTALL, said)
-    if token.encode() not in done.stdout:
-        raise Refusal(
-            "The hook ran, and no answer came back.", f"{RESTART} If that fails: {INSTALL}"
-        )
-    yield Check("hooks", "ok", f"A round trip took {(time.monotonic() - began) * 1000:.0f} ms")
+def hooks(paths: Paths) -> Iterator[Check]:
+    if commands := plugin.plugin_hooks(paths) | plugin.own_hooks(paths):
+        yield from round_trip(paths, next(iter(commands.values())))
 
 
 def ecc_observer(paths: Paths) -> Iterator[Check]:
@@ -113,7 +88,7 @@ def _switched_off(paths: Paths) -> Iterator[Check]:
     for name, enabled in plugins.items():
         if name.startswith("learnctl@") and enabled is False:
             yield Check("plugin", "fail", "It is disabled.", f"Run `claude plugin enable {name}`.")
-    for name, value in _SKIPS.items():
+    for name, value in SKIPS.items():
         message = f"Sessions with {name}={value} are not learned from."
         if str(env.get(name)) == value:
             yield Check("plugin", "warn", message, f"Take it out of `env` in {file}.")

@@ -49,9 +49,9 @@ def daemon(paths: Paths) -> Iterator[Check]:
         fix = "`type -a learnctl` shows the copies. Remove the older one."
         yield Check("daemon", "warn", f"This command is version {RELEASE}.", fix)
     checkup = ask(Checkup(), timeout=120)
-    for theirs, ours in ((checkup.claude, paths.claude), (checkup.config, paths.config)):
-        if theirs != str(ours):
-            yield Check("daemon", "fail", f"It reads {theirs}; this shell means {ours}.", INSTALL)
+    if checkup.config != str(paths.config):
+        message = f"It reads {checkup.config}; this shell means {paths.config}."
+        yield Check("daemon", "fail", message, INSTALL)
     if checkup.denied:
         folders = ", ".join(short(Path(each)) for each in checkup.denied)
         message = (

@@ -15,7 +15,7 @@ from learnctl_learning.transcripts.clipping import ends
 from learnctl_learning.transcripts.steps import Call
 
 
-class _WirePayload(Struct):
+class WirePayload(Struct):
     hook_event_name: str
     session_id: str = ""
     transcript_path: str | None = None
@@ -25,6 +25,7 @@ class _WirePayload(Struct):
     prompt: str = ""
     command_name: str = ""
     tool_name: str = ""
+    tool_use_id: str = ""
     tool_input: dict[str, Any] = {}
     tool_response: Any = None
     error: str = ""
@@ -35,12 +36,19 @@ class _WirePayload(Struct):
 
 def read_event(payload: bytes, entrypoint: str = "") -> HookEvent:
     """Raises ValueError if the payload is not a hook's."""
+    return event_of(read_payload(payload), entrypoint)
+
+
+def read_payload(payload: bytes) -> WirePayload:
     try:
         # Through `json`, which unlike msgspec accepts the lone surrogates that Node writes.
         clean = json.dumps(json.loads(payload), ensure_ascii=False).encode(errors="replace")
     except RecursionError:
         raise ValueError("nested too deeply") from None
-    wire = msgspec.json.decode(clean, type=_WirePayload)
+    return msgspec.json.decode(clean, type=WirePayload)
+
+
+def event_of(wire: WirePayload, entrypoint: str = "") -> HookEvent:
     said = speech.speech(wire.prompt)
     call = calls.call_of(wire.tool_name, wire.tool_input, wire.cwd)
     called = calls.call_line(wire.tool_name, wire.tool_input, wire.cwd)
@@ -64,7 +72,7 @@ def read_event(payload: bytes, entrypoint: str = "") -> HookEvent:
     )
 
 
-def _error(wire: _WirePayload, call: Call) -> str:
+def _error(wire: WirePayload, call: Call) -> str:
     if wire.tool_name != "Bash" or not isinstance(wire.tool_response, dict):
         return calls.error_text(wire.error)
     output = "\n".join(str(wire.tool_response.get(name) or "") for name in ("stdout", "stderr"))

@@ -10,7 +10,6 @@ Rules that this module keeps:
 
 import hashlib
 from collections.abc import Iterator
-from datetime import datetime
 
 from learnctl_learning.hosts.claude_code import calls, speech
 from learnctl_learning.hosts.claude_code.wire import (
@@ -22,7 +21,7 @@ from learnctl_learning.hosts.claude_code.wire import (
     records,
     text_of,
 )
-from learnctl_learning.hosts.lines import Carry, OpenCall
+from learnctl_learning.hosts.lines import Carry, OpenCall, seconds
 from learnctl_learning.transcripts.clipping import ends, head
 from learnctl_learning.transcripts.steps import Call, Kind, Outcome, Step
 
@@ -30,7 +29,6 @@ WORDS_LIMIT = 4000
 PASTE_LIMIT = 400
 PROSE_LIMIT = 3000  # a model is shown far less, but for the exchange around a correction
 _OPEN_CALLS_LIMIT = 64
-_LAST_TIME = 2**33  # in the year 2242. Far enough past it, a time cannot be shown as a date
 
 _AUTOMATED = ("sdk-", "mcp", "claude-code-github-action")
 _BOOKKEEPING = frozenset(
@@ -189,12 +187,7 @@ class Parser:
 
     def _step(self, record: WireRecord, kind: Kind, text: str, output: str = "") -> Step:
         carry = self.carry
-        if record.timestamp:
-            try:  # this runs for every step, and `suppress` is slow
-                if 0 < (at := datetime.fromisoformat(record.timestamp).timestamp()) < _LAST_TIME:
-                    carry.at = at
-            except (ValueError, OverflowError):
-                pass  # the words matter more than their time: the previous step's stands
+        carry.at = seconds(record.timestamp) or carry.at
         return Step(
             uuid=record.uuid or "",
             session=record.session_id or self._session,

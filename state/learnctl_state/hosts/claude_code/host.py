@@ -1,49 +1,26 @@
 """Claude Code as a host."""
 
-import os
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from learnctl_learning.hosts.claude_code import hooks
-from learnctl_learning.hosts.claude_code.parser import Parser
-from learnctl_learning.hosts.events import HookAnswer, HookEvent
-from learnctl_learning.hosts.lines import Carry
 from learnctl_protocol.paths import Paths
 from learnctl_state.hosts.claude_code import filters, instructions, originals
 from learnctl_state.hosts.host import InstructionFile, Memory, Watching
+from learnctl_state.hosts.profiles import Profile
 from learnctl_state.projects.resolver import Project
 from learnctl_state.skills.listing import Wanted
 from learnctl_state.skills.originals import Original
 
-_NOT_SESSIONS = ("tool-results", "memory")
-
-
-class ClaudeCodeTranscripts:
-    def is_transcript(self, path: str) -> bool:
-        folder, name = os.path.split(path)
-        return name.endswith(".jsonl") and self.may_hold_any(os.path.basename(folder))
-
-    def may_hold_any(self, folder_name: str) -> bool:
-        return folder_name not in _NOT_SESSIONS
-
-    def parser(self, path: str, carry: Carry, *, include_automated: bool) -> Parser:
-        return Parser(Path(path).stem, carry, include_automated=include_automated)
-
 
 class ClaudeCode:
-    def __init__(self, paths: Paths) -> None:
-        self._paths, self._claude = paths, paths.claude
+    def __init__(self, paths: Paths, profile: Profile) -> None:
+        self.profile, self._paths, self._claude = profile, paths, profile.path
 
     @cached_property
     def _library(self) -> Path:
         return self._paths.library.resolve()
-
-    def read_event(self, payload: bytes, entrypoint: str) -> HookEvent:
-        return hooks.read_event(payload, entrypoint)
-
-    def write_answer(self, event: HookEvent, answer: HookAnswer) -> bytes:
-        return hooks.write_answer(event, answer)
 
     def watch_commands(self, beginnings: Iterable[str]) -> None:
         rules = sorted(set(filter(None, map(hooks.rule_for, beginnings))))
@@ -62,6 +39,10 @@ class ClaudeCode:
 
     def home(self, root: Path | None) -> Path:
         return root / ".claude" if root else self._claude
+
+    def loads(self, name: str, kind: str, *, shadow: bool, project: Project) -> bool:
+        found = self.originals(project, {name}) if shadow else []
+        return not shadow or any(each.plugin and each.plugin.enabled for each in found)
 
     def instructions(self, root: Path | None) -> list[InstructionFile]:
         if root is None:

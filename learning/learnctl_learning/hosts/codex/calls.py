@@ -1,0 +1,110 @@
+"""Codex's tool calls and their results, under the tool names that steps use."""
+
+import json
+import posixpath
+import re
+import shlex
+from typing import Any, NamedTuple
+
+from learnctl_learning.hosts.claude_code import calls
+from learnctl_learning.hosts.lines import OpenCall
+from learnctl_learning.transcripts.clipping import head
+from learnctl_learning.transcripts.steps import Outcome
+
+_SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell")
+_PATCHED = re.compile(r"(?m)^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$")
+_PATCH_BY_SHELL = re.compile(r"(?:cd \S+ && )?apply_?patch\b")
+_FILES_LIMIT = 200
+_STATUS = re.compile(
+    r"(?m)^(?:(?:Process exited with code|Exit code:) (-?\d{1,9})"
+    r"|Process running with session ID (\d+))$"
+)
+_REJECTED = re.compile(r"rejected by user|^aborted\b")
+_DENIED = re.compile(r"blocked by PreToolUse hook|Rejected\(|\brejected:|^approval policy is")
+_SKILL_READ = re.compile(r"(?:cat|sed|head|nl)\b[^|;&>]*\bskills/([^/\s]+)/SKILL\.md")
+
+
+class Result(NamedTuple):
+    output: str
+    code: int | None = None
+    """None if it has not ended, never ran, or is no command."""
+    process: str = ""
+    """Set while it is still running."""
+
+
+def arguments_of(value: object) -> dict[str, Any]:
+    """A model wrote them, so they may be anything."""
+    try:
+        found = json.loads(value, strict=False) if isinstance(value, str) else value
+    except ValueError:
+        return {"input": value}
+    return found if isinstance(found, dict) else {}
+
+
+def script_of(command: object) -> str:
+    if not isinstance(command, list):
+        return str(command or "")
+    words = list(map(str, command))
+    return words[2] if len(words) == 3 and words[1] in ("-lc", "-c") else shlex.join(words)
+
+
+def opened(call_id: str, name: str, arguments: dict[str, Any], cwd: str) -> list[OpenCall]:
+    """One call, or for a patch one for each file."""
+    script = script_of(arguments.get("cmd") or arguments.get("command"))
+    folder = arguments.get("workdir") or arguments.get("working_directory")
+    if folder and isinstance(folder, str):
+        cwd = posixpath.normpath(posixpath.join(cwd, folder))
+    is_shell = name in (*_SHELLS, "Bash")
+    if name == "apply_patch" or (is_shell and _PATCH_BY_SHELL.match(script)):
+        patch = str(arguments.get("input") or script).replace("'*** ", "\n*** ")
+        files = _PATCHED.findall(patch)[:_FILES_LIMIT]
+        return [edit(call_id, path, cwd, new=how == "Add File") for how, path in files]
+    if is_shell:
+        escalated = arguments.get("sandbox_permissions") == "require_escalated"
+        unguarded = escalated or arguments.get("with_escalated_permissions")
+        name, arguments = "Bash", {"command": script, "dangerouslyDisableSandbox": unguarded}
+    return [_open(call_id, name, arguments, cwd)]
+
+
+def edit(call_id: str, path: str, cwd: str, *, new: bool) -> OpenCall:
+    path = posixpath.normpath(posixpath.join(cwd, path))
+    return _open(call_id, "Write" if new else "Edit", {"file_path": path}, cwd)
+
+
+def _open(call_id: str, tool: str, arguments: dict[str, Any], cwd: str) -> OpenCall:
+    call = calls.call_of(tool, arguments, cwd)
+    call.placed = True
+    return OpenCall(call_id, head(tool, 80), calls.call_line(tool, arguments, cwd), call)
+
+
+def result_of(text: str) -> Result:
+    """Only what Codex itself wrote above the output tells how the call ended."""
+    if text.startswith('{"output":'):
+        found = arguments_of(text)
+        code = arguments_of(found.get("metadata")).get("exit_code")
+        return Result(str(found.get("output", text)), code if isinstance(code, int) else None)
+    above, _, output = text.partition("\nOutput:\n")
+    if not (statuses := _STATUS.findall(above)):
+        return Result(text)
+    code, process = statuses[-1]
+    return Result(output, int(code) if code else None, process)
+
+
+def outcome_of(call: OpenCall, result: Result, *, attended: bool) -> tuple[Outcome, str]:
+    if result.code:
+        return "error", calls.error_text(f"Exit code {result.code}\n{result.output}")
+    if result.code is None and (call.tool == "Bash" or call.call.path):  # it never ran
+        if _REJECTED.search(result.output):
+            return ("rejected" if attended else "denied"), ""
+        if _DENIED.search(result.output):
+            return "denied", ""
+        return "error", calls.error_text(result.output)
+    if calls.wants_output(call.tool, call.call.command):
+        return calls.success(call.tool, call.call.command, result.output)
+    return "ok", ""
+
+
+def skill_read_by(command: str) -> str:
+    """Codex has no tool for skills: the agent takes one up by reading its file."""
+    found = _SKILL_READ.match(command)
+    return found[1] if found else ""

@@ -1,0 +1,76 @@
+"""Codex's hook payloads and answers, where they differ from Claude Code's."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from learnctl_learning.hosts.claude_code import hooks as alike
+from learnctl_learning.hosts.claude_code.calls import error_text
+from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT
+from learnctl_learning.hosts.codex import calls, speech, wire
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.mistakes import errors
+from learnctl_learning.transcripts.clipping import ends
+from learnctl_learning.transcripts.steps import CODEX
+
+_CANNOT_ASK = (
+    "The user wants to be asked before this call, and Codex cannot ask for a hook, so it did not"
+    " run. Tell the user, who can make the call themselves."
+)
+
+
+def read_event(payload: bytes, latest: Callable[[str], bytes]) -> HookEvent:
+    """Raises ValueError if the payload is not a hook's. `latest` gives the end of a rollout."""
+    given = alike.read_payload(payload)
+    said = speech.speech(given.prompt)
+    event = alike.event_of(given)
+    event.host, event.words = CODEX, ends(said.words, WORDS_LIMIT) if said else ""
+    event.mentions = speech.mentions(event.words)
+    found = calls.opened("", given.tool_name, given.tool_input, given.cwd)
+    if given.tool_name and found:
+        event.tool, event.call = found[0].tool, found[0].call
+        event.also = [each.call for each in found[1:]]
+        event.script = event.script if event.tool == "Bash" else ""
+    if event.name == "PostToolUse" and event.tool == "Bash":
+        code = _exit_code(latest(event.transcript), given.tool_use_id)
+        _judge(event, wire.text_of(given.tool_response), code)
+    return event
+
+
+def _exit_code(lines: bytes, call_id: str) -> int | None:
+    """The payload has none. Codex records it just before it runs the hook."""
+    for line in reversed(lines.split(b"\n")):
+        if call_id and call_id.encode() in line:
+            with suppress(ValueError, RecursionError):
+                event = wire.read_line(line).payload
+                if event and (code := (event.item or event).exit_code) is not None:
+                    return code
+    return None
+
+
+def _judge(event: HookEvent, output: str, code: int | None) -> None:
+    """Codex has one event for every result. Without an exit code, only the output can tell."""
+    if code:
+        event.error = error_text(f"Exit code {code}\n{output}")
+    elif errors.is_hidden_in(output, event.call.command):
+        event.error = error_text(output)
+    if event.error and code != 0:
+        event.name = "PostToolUseFailure"
+    elif not event.error:
+        event.skill = calls.skill_read_by(event.call.command)
+
+
+def write_answer(event: HookEvent, answer: HookAnswer) -> bytes:
+    """Codex drops a whole answer that has a field or a decision which it does not know."""
+    answer = msgspec.structs.replace(answer, reload_skills=False)
+    if answer.decision == "ask":
+        answer.decision, answer.reason = "deny", f"{answer.reason}\n{_CANNOT_ASK}"
+    if event.name == "Stop" and answer.context:
+        return (
+            json.dumps({"decision": "block", "reason": "\n\n".join(answer.context)}).encode()
+            + b"\n"
+        )
+    named = msgspec.structs.replace(event, name=event.name.removesuffix("Failure"))
+    return alike.write_answer(named, answer)

@@ -1,0 +1,34 @@
+"""Which files are transcripts, and in whose format. It needs no folder, so any process can ask."""
+
+import os
+from pathlib import Path
+
+from learnctl_learning.hosts.claude_code import parser as claude_code
+from learnctl_learning.hosts.codex import parser as codex
+from learnctl_learning.hosts.lines import Carry, LineParser
+
+OPENING_BYTES = 256
+_NOT_SESSIONS = ("tool-results", "memory")
+_ROLLOUT = "rollout-"
+_ID_LENGTH = 36
+
+
+def is_transcript(path: str) -> bool:
+    folder, name = os.path.split(path)
+    return name.endswith(".jsonl") and may_hold_any(os.path.basename(folder))
+
+
+def may_hold_any(folder_name: str) -> bool:
+    return folder_name not in _NOT_SESSIONS
+
+
+def session_of(path: str) -> str:
+    name = Path(path).stem
+    return name[-_ID_LENGTH:] if name.startswith(_ROLLOUT) else name
+
+
+def parser(path: str, opening: bytes, carry: Carry, *, include_automated: bool) -> LineParser:
+    """`opening` is how the file begins, which tells a rollout that was given another name."""
+    is_rollout = os.path.basename(path).startswith(_ROLLOUT) or b'"session_meta"' in opening
+    kind = codex.Parser if is_rollout else claude_code.Parser
+    return kind(session_of(path), carry, include_automated=include_automated)

@@ -1,0 +1,94 @@
+"""The agents' folders that learnctl reads and serves. `install` adds one, `uninstall` removes it.
+
+One that was removed stays in the file, so that it comes back as private as it was, and so that
+the time in between is never read.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from learnctl_learning.text import decode
+from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX, HostName
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.paths import Paths
+from learnctl_state.consent import Consent
+from learnctl_state.files import FileState
+
+TITLES: dict[HostName, str] = {CLAUDE_CODE: "Claude Code", CODEX: "Codex"}
+_HISTORY: dict[HostName, tuple[str, ...]] = {
+    CLAUDE_CODE: ("projects",),
+    CODEX: ("sessions", "archived_sessions"),
+}
+
+
+class Profile(Struct, frozen=True):
+    agent: HostName
+    folder: str
+    private: bool = False
+    """Its sessions are followed for mistakes, and nothing of it is shown to a model."""
+    consent: Consent = Consent("given")
+    variables: dict[str, str] = {}
+    """What told Claude Code its login and its provider, in the shell that added it. No secret."""
+
+    @property
+    def path(self) -> Path:
+        return Path(self.folder)
+
+    @property
+    def active(self) -> bool:
+        return self.consent.is_given
+
+    @property
+    def title(self) -> str:
+        home = Path.home()
+        short = f"~/{self.path.relative_to(home)}" if home in self.path.parents else self.folder
+        return f"{TITLES[self.agent]} ({short})"
+
+    @property
+    def history(self) -> list[Path]:
+        return [(self.path / name).resolve() for name in _HISTORY[self.agent]]
+
+    def roots(self) -> Iterator[Path]:
+        """Where its transcripts really are: a folder among them may be a link to one elsewhere."""
+        yield from (tops := self.history)
+        for top in tops:
+            with suppress(OSError), os.scandir(top) as found:
+                links = [each.path for each in found if each.is_symlink() and each.is_dir()]
+                yield from (Path(link).resolve() for link in sorted(links))
+
+    def is_at(self, folder: Path) -> bool:
+        return self.path.resolve() == folder.resolve()
+
+
+def read(paths: Paths) -> list[Profile]:
+    """In the order in which they were added. Refuses if the file is damaged."""
+    try:
+        return msgspec.json.decode(decode(paths.profiles.read_bytes()), type=list[Profile])
+    except (FileNotFoundError, NotADirectoryError):
+        return [Profile(CLAUDE_CODE, str(paths.claude))]
+    except (OSError, ValueError) as error:
+        why = error.strerror if isinstance(error, OSError) else error
+        hint = "Correct it, or remove it and run `learnctl install` for each profile."
+        raise Refusal(f"Cannot read {paths.profiles}: {why}.", hint) from None
+
+
+def active(paths: Paths) -> list[Profile]:
+    return [each for each in read(paths) if each.active]
+
+
+def file_of(profiles: Sequence[Profile]) -> FileState:
+    return FileState(msgspec.json.format(msgspec.json.encode(profiles)) + b"\n", 0o600)
+
+
+def owner(profiles: Sequence[Profile], transcript: str) -> Profile | None:
+    """Where profiles share their transcripts, the most guarded one that is in use."""
+    path = Path(os.path.realpath(transcript.replace("\0", "")))
+    for each in sorted(profiles, key=lambda each: (not each.active, not each.private)):
+        if any(map(path.is_relative_to, each.roots())):
+            return each
+    return None

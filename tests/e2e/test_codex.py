@@ -1,0 +1,129 @@
+"""The real Codex CLI, beside the real Claude Code, with no backend."""
+
+import json
+
+import pytest
+
+from tests.e2e.test_fix_recall import SCRIPT, TOLD, script, told
+from tests.support.codex import call, patch, shell
+from tests.support.sandbox import wait_for, write
+from tests.support.skills import append, write_skill
+
+MESSAGE = "Use the script here."
+
+
+@pytest.fixture(autouse=True)
+def installed(box, codex):
+    box.configure(model={"backend": "none"}, include_automated=True)
+    box.run("install", "--yes", "--no-service", "--agent", "codex", "--agent", "claude-code")
+    write(box.project / "check.sh", SCRIPT).chmod(0o755)
+
+
+def stumble(box, codex, **options):
+    """For each request of one session, whether the model had the remedy."""
+    requests = codex.ask(
+        "check it", shell("./check.sh"), shell("PROFILE=dev ./check.sh"), **options
+    )
+    box.run("fixes")
+    return [TOLD in request for request in requests]
+
+
+def test_a_mistake_made_twice_in_claude_code_is_in_codexs_next_request(box, claude, codex):
+    script(box, "./check.sh", "PROFILE=dev ./check.sh")
+    assert TOLD not in codex.ask("hello")[0]
+    for _ in range(2):
+        told(box, claude, TOLD)
+    assert TOLD in codex.ask("hello")[0]
+
+
+def test_a_mistake_made_twice_in_codex_is_in_claude_codes_next_request(box, claude, codex):
+    assert stumble(box, codex) == [False, False, False]
+    assert stumble(box, codex) == [False, True, True]
+    assert told(box, claude, TOLD, "hello") == [True]
+
+
+def test_resuming_forking_and_archiving_count_nothing_twice(box, codex):
+    stumble(box, codex)
+    [rollout] = codex.folder.rglob("rollout-*.jsonl")
+    codex.ask("and again", after=["resume", "--last"])
+    codex.ask("and another way", after=["fork", rollout.stem[-36:]])
+    write(codex.folder / "archived_sessions" / rollout.name, rollout.read_bytes())
+    [fix] = box.json("fixes")["fixes"]
+    assert (fix["sessions"], fix["wasted_calls"]) == (1, 1)
+    assert box.json("scan")["human_turns"] == 3
+    status = box.json("status")
+    assert [(each["agent"], each["sessions"]) for each in status["agents"]] == [
+        ("claude-code", 0),
+        ("codex", 2),
+    ]
+    assert (status["transcripts"]["broken_lines"], status["transcripts"]["unknown_records"]) == (
+        0,
+        0,
+    )
+
+
+def test_a_skipped_session_is_neither_told_nor_learned_from(box, codex):
+    box.run("remember", "The staging host is called heron")
+    assert "heron" not in codex.ask("hello", env={"LEARNCTL_SKIP": "1"})[0]
+    stumble(box, codex, env={"LEARNCTL_SKIP": "1"})
+    assert box.json("fixes")["fixes"] == []
+    assert "heron" in codex.ask("hello")[0]
+
+
+def test_a_lesson_is_recalled_for_a_prompt(box, codex):
+    box.configure(delivery={"briefing_characters": 0})
+    box.run("remember", "Deploy to staging with the heron script")
+    assert "heron" not in codex.ask("hello")[0]
+    assert "heron" in codex.ask("deploy this to staging")[0]
+
+
+def test_guards_remind_block_and_never_let_a_question_through(box, codex):
+    def add(*words):
+        box.run("guard", "add", "--message", MESSAGE, *words)
+
+    add("--command", "touch")
+    add("--command", "mkdir", "--level", "ask")
+    add("--path", "gen/", "--level", "block")
+    calls = shell("touch a"), shell("touch b"), shell("mkdir c"), patch("fine", "gen/x"), patch("d")
+    assert [each.count(MESSAGE) for each in codex.ask("go", *calls)] == [0, 1, 1, 2, 3, 3]
+    assert {path.name for path in box.project.iterdir()} == {".git", "check.sh", "b", "d"}
+    assert box.json("fixes")["fixes"] == []
+
+
+def test_a_call_that_failed_does_not_satisfy_a_guard(box, codex):
+    words = "--command", "touch", "--level", "block", "--unless-after", "./check.sh"
+    box.run("guard", "add", "--message", MESSAGE, *words)
+    calls = "./check.sh", "touch a", "PROFILE=dev ./check.sh", "touch b"
+    codex.ask("go", *map(shell, calls))
+    assert [(box.project / name).exists() for name in "ab"] == [False, True]
+
+
+def test_learned_skills_and_a_forks_additions_arrive(box, codex):
+    write_skill(box.paths.library / "global/skills/everywhere", "everywhere")
+    box.run("remember", "This project is known now")
+    [project] = (box.paths.library / "projects").iterdir()
+    write_skill(project / "skills/here", "here")
+    original = write_skill(box.home / ".agents/skills/ship")
+    fork = box.json("skills", "fork", "ship")["path"]
+    append(box.root / fork / "SKILL.md", "\n## Learned: Tag\n\nSign the tag.\n")
+    box.run("skills", "check")
+    wait_for(lambda: (box.project / ".agents/skills/here").is_symlink())
+    [request] = codex.ask("run $everywhere, $here and $ship")
+    assert all(f"BODY-{name}" in request for name in ("everywhere", "here", "original"))
+    assert "Sign the tag." in request
+    read = codex.ask("release it", shell(f"cat {original}/SKILL.md"))
+    assert ["Sign the tag." in each for each in read] == [False, True]
+    assert box.git("status", "--short") == "?? check.sh\n"
+
+
+def test_inline_reflection_is_asked_for_once(box, codex):
+    box.configure(reflect="inline", reflect_tool_calls=2)
+    requests = codex.ask("go", shell("echo a"), shell("echo b"))
+    assert [".learnings" in each for each in requests] == [False, False, False, True]
+
+
+def test_a_command_that_outlasts_its_call_is_one_step(box, codex):
+    slow = call("exec_command", cmd="sleep 1; ./check.sh", yield_time_ms=250)
+    codex.ask("go", slow, shell("sleep 2"), shell("PROFILE=dev ./check.sh"))
+    [fix] = box.json("fixes")["fixes"]
+    assert "PROFILE=dev" in json.dumps(fix)
