@@ -1,15 +1,22 @@
-"""How often a prompt recalls a lesson, and how long the answer takes with a large library.
+"""How aptly prompts recall lessons, and how long the answer takes with a large library.
 
     LEARNCTL_CORPUS=… .venv/bin/python -m bench.recall [--show]
 
-`--show` prints each prompt that recalled something, to be judged by reading.
+`recall_lessons.tsv` has each lesson in English and in Japanese. `recall_labels.tsv` names real
+prompts of the corpus by their records, with the lessons that each should recall; one with `?`
+counts neither way. Both are model-written. The held-out prompts were drawn after the rules were
+tuned. `--show` prints the prompts that got another answer.
 """
 
+import csv
 import json
 import os
+import re
 import statistics
 import sys
+import tarfile
 import time
+from collections import Counter
 from pathlib import Path
 from random import Random
 
@@ -17,6 +24,8 @@ from bench.speed import LESSONS, exchange, sandbox
 from learnctl_learning.text import clip, one_line
 from learnctl_protocol import wire
 from tests.support.sandbox import Sandbox, write
+
+_UUID = re.compile(rb'"uuid": ?"([\w-]+)"')
 
 
 def submit(box: Sandbox, prompt: str) -> tuple[list[str], float]:
@@ -29,14 +38,51 @@ def submit(box: Sandbox, prompt: str) -> tuple[list[str], float]:
     return [line for line in context.split("\n") if line.startswith("- ")], seconds
 
 
-def silence(corpus: Path, prompts: list[str]) -> None:
-    """The instincts come from other projects than the prompts, so few should match."""
+def table(name: str) -> list[dict[str, str]]:
+    with Path(__file__).with_name(name).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def prompts_by_record(corpus: Path) -> dict[str, str]:
+    turns = map(json.loads, (corpus / "turns.jsonl").read_bytes().splitlines())
+    found = {turn["uuid"]: turn["text"] for turn in turns}
+    wanted = {row["uuid"] for row in table("recall_labels.tsv")} - found.keys()
+    with tarfile.open(corpus / "histories.tar.xz") as archive:
+        for file in filter(None, map(archive.extractfile, archive)):
+            for line in file:
+                if any(each.decode() in wanted for each in _UUID.findall(line)):
+                    record = json.loads(line)
+                    found[record["uuid"]] = record["message"]["content"]
+    return found
+
+
+def aptness(texts: dict[str, str], language: str) -> None:
+    """Through the real hook. The lessons have no English key, which would only help."""
+    lessons = table("recall_lessons.tsv")
+    counts: dict[str, Counter[str]] = {}
     with sandbox() as box:
-        instincts = box.json("import", corpus / "instincts", "--force")["imported"]
-        spoken = [(prompt, lines) for prompt in prompts if (lines := submit(box, prompt)[0])]
-    print(f"{len(spoken)} of {len(prompts)} prompts recall any of {len(instincts)} instincts")
-    for prompt, lines in spoken if "--show" in sys.argv else ():
-        print(clip(one_line(prompt), 300), *lines, sep="\n  ")
+        for row in lessons:
+            trigger, text = row[f"trigger{language}"], row[f"text{language}"]
+            folder = box.paths.library / "global" / ("instincts" if trigger else "facts")
+            write(folder / f"{row['id']}.md", f"---\ntrigger: {trigger}\n---\n{text}\n")
+        box.run("lessons")
+        for row in table("recall_labels.tsv"):
+            prompt, labels = texts[row["uuid"]], set(row["lessons"].split()) - {"-"}
+            told = "\n".join(submit(box, prompt)[0])
+            got = {each["id"] for each in lessons if each[f"text{language}"] in told}
+            got -= {label[:-1] for label in labels if label.endswith("?")}
+            wanted = {label for label in labels if not label.endswith("?")}
+            script = "Japanese" if re.search("[ぁ-ヺ]", prompt) else "other"
+            for part in (row["part"], f"{row['part']}, {script} prompts"):
+                tally = counts.setdefault(part, Counter())
+                tally.update(prompts=1, apt=len(got & wanted), told=len(got), due=len(wanted))
+            if got != wanted and "--show" in sys.argv:
+                print(f"{sorted(got)}, not {sorted(wanted)}: {clip(one_line(prompt), 200)}")
+    for part, n in sorted(counts.items()):
+        print(
+            f"{'Japanese' if language else 'English'} lessons, {part} ({n['prompts']}):"
+            f" precision {n['apt']}/{n['told']}, recall {n['apt']}/{n['due']}"
+        )
 
 
 def speed(prompts: list[str]) -> None:
@@ -63,7 +109,9 @@ def speed(prompts: list[str]) -> None:
 def main() -> None:
     corpus = Path(os.environ["LEARNCTL_CORPUS"])
     prompts = [json.loads(x)["text"] for x in (corpus / "turns.jsonl").read_bytes().splitlines()]
-    silence(corpus, prompts)
+    texts = prompts_by_record(corpus)
+    for language in ("", "_ja"):
+        aptness(texts, language)
     speed(prompts)
 
 

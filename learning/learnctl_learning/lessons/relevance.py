@@ -1,132 +1,181 @@
 """Whether a lesson bears on a prompt.
 
-A wrong hint costs more than a missing one, so words in common are not enough. One sentence of the
-prompt must hold most of an instinct's trigger, close together, or be largely about what the
-lesson says.
+A wrong hint costs more than a missing one, so words in common are not enough. It takes one of:
+
+- The prompt asks for the act that the trigger names: the same verb, with the same object.
+- It has most of the trigger close together, or all of the trigger's most telling words.
+- One sentence is largely about what the lesson says.
 """
 
 import re
-from functools import lru_cache
+from collections.abc import Collection, Iterator
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
+from learnctl_learning.lessons.cues import cues, glossary
 from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
-from learnctl_learning.text import fold, terms
 
 Cues = frozenset[str]
-Sentence = list[str]
-"""Its cues in order."""
 
-_OF_TRIGGER = 0.75
-_OF_LONG_TRIGGER = 0.66
-_GAPS = 2
+_OF_TRIGGER = 0.66
+_GAPS = 3
+_OBJECTS = 3
 _ALIKE = 0.5
-_FEWEST_SHARED = 2
+_WEAK = 0.4
 _FIRST_SENTENCES, _LAST_SENTENCES = 4, 2
 _LONGEST_SENTENCE = 240
 
-_HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 _SENTENCE_END = re.compile(r"[\n。！？；]|[.!?;](?=\s|$)")
-_WORD = re.compile(rf"([{_HAN}]+)|[ァ-ヺ][ァ-ヺー]+|[^\W_{_HAN}\u3040-\u30ff]{{2,}}")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|(?<![su])s)$")
-_TAIL = re.compile(r"(?<=[a-z]{3})(?:e|ie?|y)$|(?<=([a-z]))\1$|ー$")
-_MAKE = "+"
-"""Stands for every verb of making: people who "write" tests also "add" them."""
-_MAKING = "add create make write 作 作成 書 追加 写 添加 创建 新增"
+_PLACE = re.compile(r"\w+://\S+|\S*/\S*/\S*", re.ASCII)
+_OR = re.compile(r",? or |, |や|、|または", re.IGNORECASE)
+_DOING = re.compile(r"\b(?:making|doing) an? ")
+_MAKE = "mak"  # as a cue
+_NAME = re.compile(r"(?<=\s)[A-Z]\w{2,}|\b\w+[A-Z]\w+", re.ASCII)
+_CLAUSE = re.compile(r"[,:、]\s*|\s(?:and|then|but|so)\s", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"\s*(?:(?:yes|yeah|ok|okay|please|pls|now|also|just|then|and|first|let['’]?s|maybe|go ahead"
+    r"|(?:can|could|would|will|should) (?:you|we)|(?:i|we)(?:['’]d like| want| need| have) to"
+    r"|help me|do (?:me )?an?)\b\s*)*",
+    re.IGNORECASE,
+)
+_ASKS = re.compile(r".*?(?:て(?![いるた])|たい|お願い|よう|ましょう|まで|できる|$)")
 _EVERYDAY = (
-    "add answer bash branch build change class code command comment commit constant define "
-    "dependency edit error export file finish fix format function git implement import install "
-    "lint message modify module name new package push reply repository respond response run script "
-    "search shell start task test type update variable "
-    "コード コマンド コミット コメント ファイル テスト メッセージ ブランチ エラー パッケージ "
-    "インストール ビルド クラス 関数 変数 編集 変更 実行 実装 修正 回答 返答 作業 依存 新"
+    "answer bash branch build class commit comment constant dependency error export finish format "
+    "git import install lint module push reply respond response script shell test type variable "
+    "回答"
 )
-_VAGUE = terms(
-    "about after again all also always any anything asked asks been before being could did didn "
-    "doesn doing don each every get go had how instead just let like ll may more must need "
-    "needed needs never no not now ok okay one only other out over project same some something "
-    "still such sure than thanks them they thing things think those up use used user uses using ve "
-    "want wants was way were what where whenever while why work working would yes "
-    "時 際 前 後 使 使用 場合 必 必要 今 何 方 願 下 行 思 見 確認 プロジェクト "
-    "的 请 这个 一下 我们 可以 时候"
-)
+
+
+class Trigger(NamedTuple):
+    verb: str
+    cues: Cues
 
 
 class Profile(NamedTuple):
-    trigger: Cues
+    triggers: list[Trigger]
+    """One for each of its alternatives."""
     says: list[Cues]
     """In its own language, and in English."""
+    names: Cues
+    """Such as those of products."""
 
     @property
     def shares(self) -> dict[str, float]:
-        """Each cue, with the largest part that it makes up of the trigger or of a wording."""
-        parts = sorted([self.trigger, *self.says], key=len, reverse=True)
-        return {cue: 1 / len(part) for part in parts for cue in part if cue != _MAKE}
+        """Each cue, with the largest part that it makes up of a trigger or of a wording."""
+        triggers = [each.cues for each in self.triggers]
+        parts = sorted([*triggers, *self.says], key=_size, reverse=True)
+        found = {cue: _size([cue]) / _size(part) for part in parts for cue in part}
+        telling = glossary().telling.intersection(cue for each in triggers for cue in each)
+        return found | dict.fromkeys(telling, 1)
+
+
+class Sentence(NamedTuple):
+    cues: list[str]
+    """In order."""
+    requests: list[tuple[str, Cues]]
+    """What it asks for: a verb, with the words that may be its object."""
 
 
 def profile(lesson: Lesson) -> Profile:
-    parts = (lesson.trigger, lesson.text, lesson.key)
-    trigger, text, key = (frozenset(_cues(part[:LINE_LIMIT])) for part in parts)
-    return Profile(trigger, [trigger | text, key])
+    trigger, text, key = (part[:LINE_LIMIT] for part in (lesson.trigger, lesson.text, lesson.key))
+    says = [frozenset(cues(f"{trigger} {text}")), frozenset(cues(key))]
+    names = frozenset(cues(" ".join(_NAME.findall(trigger or text))))
+    return Profile(_alternatives(trigger), says, names.difference(glossary().ideas))
 
 
 def is_everyday(trigger: str) -> bool:
-    """Whether it names only what an agent does in any task, so that no prompt would mention it."""
-    return set(_cues(trigger)) <= set(_cues(_EVERYDAY))
+    """Whether it names only what an agent does in any task, so that no prompt need mention it."""
+    return _everyday().issuperset(cues(trigger))
 
 
 def sentences(prompt: str) -> list[Sentence]:
     """A long prompt says what it wants at its start or its end."""
     parts = [part for part in _SENTENCE_END.split(prompt) if part.strip()]
     del parts[_FIRST_SENTENCES:-_LAST_SENTENCES]
-    return [found for part in parts if (found := _cues(part[:_LONGEST_SENTENCE]))]
+    texts = (_PLACE.sub(_gist_of_place, part[:_LONGEST_SENTENCE]) for part in parts)
+    return [Sentence(found, [*_requests(t)]) for t in texts if (found := cues(t))]
 
 
 def relevance(lesson: Profile, prompt: list[Sentence]) -> float:
     """From 0.5 to 1 for a match, and otherwise 0."""
-    best = 0.0
-    for sentence in prompt:
-        words = frozenset(sentence)
-        if _held(lesson.trigger, words):
-            width = len(lesson.trigger) + _GAPS
-            near = (frozenset(sentence[i : i + width]) for i in range(len(sentence)))
-            best = max(best, *(_held(lesson.trigger, each) for each in near))
-        for said in lesson.says:
-            if (common := _size(said & words)) >= _FEWEST_SHARED:
-                alike = common / (_size(said) * _size(words)) ** 0.5
-                best = max(best, alike if alike >= _ALIKE else 0)
-    return best
+    scores = [_held(trigger, sentence) for trigger in lesson.triggers for sentence in prompt]
+    scores += [_about(lesson, said, sentence) for said in lesson.says for sentence in prompt]
+    return max(scores, default=0)
 
 
-def _held(trigger: Cues, words: Cues) -> float:
-    shared = _size(trigger & words)
-    needed = _OF_LONG_TRIGGER if shared >= _FEWEST_SHARED else _OF_TRIGGER
-    return shared / _size(trigger) if shared >= max(1, needed * _size(trigger)) else 0
+def _held(trigger: Trigger, sentence: Sentence) -> float:
+    strong, words = trigger.cues - glossary().weak, _with_implied(sentence.cues)
+    needed = strong or trigger.cues
+    if needed.isdisjoint(words):
+        return 0
+    for verb, objects in sentence.requests:
+        verbs = set(_with_implied([verb]))
+        acts = trigger.verb in verbs or (verb == _MAKE and trigger.verb in objects & strong)
+        if acts and needed <= verbs | objects:
+            return 1
+    thing = trigger.cues - {trigger.verb}  # such as `commit message`
+    if strong and len(thing) == 2 and any(thing == {*pair} for pair in pairwise(sentence.cues)):
+        return 0.8
+    windows = (words[i : i + len(trigger.cues) + _GAPS] for i in range(len(words)))
+    near = max(map(strong.intersection, windows), key=_size)
+    if _size(near) > 1 and (share := _size(near) / _size(strong)) >= _OF_TRIGGER:
+        return 0.9 * share
+    telling = strong & glossary().telling
+    return 0.6 if telling and telling.issubset(words) and _size(strong - telling) <= 1 else 0
 
 
-def _cues(text: str) -> list[str]:
-    """The stems of telling words. Hiragana is grammar, and Han characters go in pairs."""
-    words: list[str] = []
-    for match in _WORD.finditer(fold(text)):
-        run = match[0]
-        words += [run[i : i + 2] for i in range(len(run) - 1 or 1)] if match[1] else [run]
-    return [cue for word in words if (cue := _cue(word))]
+def _about(lesson: Profile, said: Cues, sentence: Sentence) -> float:
+    words = frozenset(sentence.cues)
+    shared = (said & words) - glossary().weak
+    named = bool(shared & lesson.names)
+    if _size(shared) + named < 2 and not (len(said) > 1 and said == words):
+        return 0
+    alike = _size(said & words) / (_size(said) * _size(words)) ** 0.5
+    is_fact = not lesson.triggers
+    return max(alike, _ALIKE) if alike >= _ALIKE or (is_fact and (named or alike >= 0.35)) else 0
 
 
-@lru_cache(maxsize=2048)
-def _cue(word: str) -> str:
-    if _stem(word) in _MAKING_STEMS:
-        return _MAKE
-    return "" if word in _VAGUE or word.isdigit() or not terms(word) else _stem(word)
+def _requests(sentence: str) -> Iterator[tuple[str, Cues]]:
+    """An English request begins with its verb, and a Japanese one ends with it."""
+    for clause in _CLAUSE.split(sentence):
+        if re.search("[ぁ-ん]", clause) or not clause.isascii():
+            for found in filter(None, map(cues, _ASKS.findall(clause))):
+                yield found[-1], frozenset(found[-1 - _OBJECTS : -1])
+        else:
+            rest = _LEAD_IN.sub("", clause, count=1)
+            if cues(rest.partition(" ")[0]) and (found := cues(rest)):
+                yield found[0], frozenset(found[1 : 1 + _OBJECTS])
 
 
-def _stem(word: str) -> str:
-    return _TAIL.sub("", _ENDING.sub("", word))
+def _with_implied(found: list[str]) -> list[str]:
+    return [each for cue in found for each in (cue, *glossary().implied.get(cue, ()))]
 
 
-def _size(found: Cues) -> float:
+def _alternatives(trigger: str) -> list[Trigger]:
+    """`renaming a package, module or repository` is three triggers, which share their verb."""
+    parts = [found for part in _OR.split(_DOING.sub("", trigger)) if (found := cues(part))]
+    if not parts:
+        return []
+    if not trigger.isascii():
+        return [Trigger(parts[-1][-1], frozenset((*part, parts[-1][-1]))) for part in parts]
+    if len(parts[0]) == 1 and len(parts[-1]) > 1:  # as in `adding or updating tests`
+        return [Trigger(part[0], frozenset((*part, *parts[-1][1:]))) for part in parts]
+    return [Trigger(parts[0][0], frozenset((*part, parts[0][0]))) for part in parts]
+
+
+def _gist_of_place(found: re.Match[str]) -> str:
+    """A path or an address is about its last part, or about a run of CI."""
+    return " CI " if "/actions/runs/" in found[0] else f" {found[0].rpartition('/')[2]} "
+
+
+def _size(found: Collection[str]) -> float:
     """In words. Pairs overlap, so two Han characters count as one word wherever they stand."""
-    han = [cue for cue in found if "\u3400" <= cue[0] <= "\u9fff"]
-    return len(found) - len(han) + len(set("".join(han))) / 2 - (_MAKE in found) / 2
+    han = "".join(cue for cue in found if "\u3400" <= cue[0] <= "\u9fff")
+    others = (cue for cue in found if not "\u3400" <= cue[0] <= "\u9fff")
+    return len(set(han)) / 2 + sum(_WEAK if cue in glossary().weak else 1 for cue in others)
 
 
-_MAKING_STEMS = frozenset(map(_stem, _MAKING.split()))
+@cache
+def _everyday() -> Cues:
+    return glossary().weak.union(cues(_EVERYDAY))

@@ -144,7 +144,7 @@ def _index(store: Store, project: str, path: Path, weeks: list[int]) -> None:
         standing.rank + lift_of(store, project, lesson.id),
         standing.briefed,
     )
-    if before != to_json(lesson):
+    if before != to_json(lesson) or not recall_index.has(store, number):
         recall_index.index(store, project, number, lesson)
 
 

@@ -27,7 +27,7 @@ _FREQUENCIES = """
 _NOMINEES = f"""
     SELECT project, id, kind, iif(briefed, '', '{_TENTATIVE}') || line, rank, lessons.lesson FROM (
         SELECT lesson, sum(share) AS held FROM cues WHERE cue IN (SELECT value FROM json_each(?2))
-        GROUP BY lesson HAVING count(*) > 1 OR held > 0.3
+        GROUP BY lesson HAVING count(*) > 1 OR held > 0.25
     ) AS found CROSS JOIN lessons ON number = found.lesson
     WHERE delivered AND project IN (?1, 'global') AND {UNHIDDEN} AND NOT EXISTS (
         SELECT 1 FROM deliveries AS d
@@ -52,10 +52,14 @@ def index(store: Store, project: str, number: int, lesson: Lesson) -> None:
         store.db.run_many("INSERT OR IGNORE INTO cues VALUES (?, ?, ?)", rows)
 
 
+def has(store: Store, number: int) -> bool:
+    return bool(store.db.value("SELECT 1 FROM cues WHERE lesson = ? LIMIT 1", number))
+
+
 def matching(store: Store, project: str, session: str, prompt: str, limit: int) -> list[Item]:
     """The best of what may be delivered and that the session has not had."""
     sentences = relevance.sentences(prompt)
-    words = frozenset().union(*sentences)
+    words = {cue for sentence in sentences for cue in sentence.cues}
     asked = [_checksum(scope, word) for scope in (project, "global") for word in words]
     rarest, room = [], _ENTRIES
     for holders, cue in store.db.run(_FREQUENCIES, to_json(asked), _COMMON + 1):
