@@ -11,6 +11,7 @@ from learnctl_learning.text import fold, terms
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 _RUN = re.compile(rf"([{_HAN}\u3041-\u30fa\u30fc]+)|[^\W_{_HAN}\u3040-\u30ff]{{2,}}")
 _UNKNOWN = re.compile(rf"([{_HAN}]+)|[ァ-ヺ][ァ-ヺー]+")
+_TURNED = re.compile(r"\b(\w+) (?:on|of) (?:the|this) (\w+)")  # comments on the PR: PR comments
 _KATAKANA = re.compile("[ァ-ヺ]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|(?<![su])s)$")
 _TAIL = re.compile(r"(?<=[a-z]{3})(?:e|ie?|y)$|(?<=([a-z]))\1$|ー$")
@@ -55,7 +56,7 @@ def cues(text: str) -> list[str]:
     """In order."""
     found: list[str] = []
     ideas, previous, kept = glossary().ideas, "", 0
-    for match in _RUN.finditer(fold(text)):
+    for match in _RUN.finditer(_TURNED.sub(r"\2 \1", fold(text))):
         word = "" if match[1] else match[0]
         if phrase := word and ideas.get(f"{_stem(previous)} {_stem(word)}"):
             found[kept:], word = [phrase], ""

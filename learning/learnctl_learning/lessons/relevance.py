@@ -32,11 +32,15 @@ _OR = re.compile(r",? or |, |や|、|または", re.IGNORECASE)
 _DOING = re.compile(r"\b(?:making|doing) an? ")
 _MAKE = "mak"  # as a cue
 _NAME = re.compile(r"(?<=\s)[A-Z]\w{2,}|\b\w+[A-Z]\w+", re.ASCII)
-_CLAUSE = re.compile(r"[,:、]\s*|\s(?:and|then|but|so)\s", re.IGNORECASE)
+_CLAUSE = re.compile(
+    r"[,:、(]\s*|\s(?:and|then|but|so|-)\s|\b(?:let['’]?s|please|suggest we"
+    r"|(?:can|could|would|should) (?:you|we)"
+    r"|how do (?:i|we)|(?:we|you) (?:should|could)|(?:like|want|need|have|worth) to)\b",
+    re.IGNORECASE,
+)
 _LEAD_IN = re.compile(
-    r"\s*(?:(?:yes|yeah|ok|okay|please|pls|now|also|just|then|and|first|let['’]?s|maybe|go ahead"
-    r"|(?:can|could|would|will|should) (?:you|we)|(?:i|we)(?:['’]d like| want| need| have) to"
-    r"|help me|do (?:me )?an?)\b\s*)*",
+    r"\s*(?:(?:yes|yeah|no(?= just)|ok|okay|pls|now|also|just|then|and|first|maybe|go ahead|help me"
+    r"|force|do (?:me )?(?:an?|the))\b\s*)*",
     re.IGNORECASE,
 )
 _ASKS = re.compile(r".*?(?:て(?![いるた])|たい|お願い|よう|ましょう|まで|できる|$)")
