@@ -18,6 +18,7 @@ DEADLINE_SECONDS = 1.4  # Claude Code gives a SessionEnd hook 1.5
 COLD_START_SECONDS = 4.0  # a session's first hook waits for a daemon that has to start
 FRAME_LIMIT = 16 * 2**20
 LOOK_FIRST = b"?"
+_PROVIDERS = ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD")
 _ENVELOPE = b'{"protocol":1,"release":"%s","method":"hook","entrypoint":"%s"}'
 
 
@@ -39,6 +40,8 @@ def emit(arguments: list[str]) -> None:
     starting = _field(payload, b"hook_event_name") == b"SessionStart"
     if starting:
         _signal.setitimer(_signal.ITIMER_REAL, COLD_START_SECONDS)
+        if "--agent" not in options and (switch := provider_switch()):
+            _mark_provider(state, switch)
     connection = connect(socket_path(state))
     if connection is None:
         from learnctl_client.launch import launch
@@ -54,6 +57,14 @@ def emit(arguments: list[str]) -> None:
         answer = _why_silent(state)
     with open(1, "wb", closefd=False) as stdout:
         stdout.write(answer if answer.endswith(b"}\n") else b"")
+
+
+def provider_switch() -> str:
+    """The variable by which Claude Code goes elsewhere than to Anthropic, if one is set."""
+    for name in (*(f"CLAUDE_CODE_USE_{each}" for each in _PROVIDERS), "ANTHROPIC_AUTH_TOKEN"):
+        if os.environ.get(name, "").lower() not in ("", "0", "false", "no", "off"):
+            return name
+    return ""
 
 
 def _exchange(connection: _socket.socket | None, entrypoint: bytes, payload: bytes) -> bytes:
@@ -97,3 +108,15 @@ def _mark_skipped(state: str, session: bytes) -> None:
         os.makedirs(state, 0o700, exist_ok=True)
         os.makedirs(f"{state}/skipped", 0o700, exist_ok=True)
         open(f"{state}/skipped/{session.decode()}", "ab").close()
+
+
+def _mark_provider(state: str, switch: str) -> None:
+    import zlib
+
+    folder = os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+    name = f"{zlib.crc32(os.fsencode(os.path.realpath(folder))):08x}"
+    os.makedirs(state, 0o700, exist_ok=True)
+    os.makedirs(f"{state}/providers", 0o700, exist_ok=True)
+    with open(f"{state}/providers/{os.getpid()}", "wb") as file:
+        file.write(switch.encode())
+    os.replace(file.name, f"{state}/providers/{name}")

@@ -11,6 +11,14 @@ from learnctl_client.address import connect, socket_path, state_folder
 
 DAEMON = [sys.executable, "-P", "-m", "learnctl_daemon"]
 
+CLOUD_VARIABLES = (  # they say where credentials are, or are not to be looked for
+    "AWS_CONFIG_FILE",
+    "AWS_SHARED_CREDENTIALS_FILE",
+    "AWS_EC2_METADATA_DISABLED",
+    "GOOGLE_APPLICATION_CREDENTIALS",
+    "CLOUDSDK_CONFIG",
+    "NO_GCE_CHECK",
+)
 # A hook's environment holds the session's secrets, which a long-lived process must not keep.
 _KEPT = {
     "HOME",
@@ -31,6 +39,7 @@ _KEPT = {
     "SSL_CERT_FILE",
     "SSL_CERT_DIR",
     "NODE_EXTRA_CA_CERTS",
+    *CLOUD_VARIABLES,
 }
 
 

@@ -117,6 +117,14 @@ class Paths:
         return self.state / "skipped"
 
     @property
+    def providers(self) -> Path:
+        return self.state / "providers"
+
+    def provider_of(self, profile: Path) -> Path:
+        """Holds the variable by which a profile's sessions chose a provider. The hook writes it."""
+        return self.providers / f"{zlib.crc32(bytes(profile.resolve())):08x}"
+
+    @property
     def run(self) -> Path:
         return self.state / "run"
 

@@ -33,13 +33,18 @@ class Price(Struct, frozen=True):
 
 
 class Model(Struct, frozen=True):
-    backend: Literal["anthropic", "claude-cli", "none"] = "none"
+    backend: Literal["anthropic", "claude-cli", "bedrock", "vertex", "none"] = "none"
     base_url: str = ""
     api_key_file: str = ""
     api_key_command: str = ""
     claude_path: str = ""
     claude_token_file: str = ""
     claude_token_command: str = ""
+    region: str = ""
+    aws_profile: str = ""
+    gcp_project: str = ""
+    cloud_token_file: str = ""
+    cloud_token_command: str = ""
     fast: str = "claude-haiku-5-5"
     deep: str = "claude-sonnet-5-5"
     prices: dict[str, Price] = {}

@@ -10,6 +10,8 @@ def schema_of(body):
     tools = {each["name"]: each for each in body.get("tools", [])}
     if "StructuredOutput" in tools:
         return tools["StructuredOutput"]["input_schema"]
+    if isinstance(system := body.get("system"), str) and "fits this schema" in system:
+        return json.loads(system.rpartition("\n")[2])
     return body.get("output_config", {}).get("format", {}).get("schema")
 
 

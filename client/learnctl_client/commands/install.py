@@ -128,10 +128,16 @@ def _plan(
         for each in (p for p in wanted.profiles if not installed.listed(p, before)):
             kept = not click.confirm(f"May {name} read {each.title} too?", default=True)
             after = installed.added(after, [each], kept, time.time())
+    afresh = name == "claude-cli" and (bool(backend) or name != settings.model.backend)
+    for each in (p for p in wanted.profiles if p.agent == CLAUDE_CODE):
+        after = installed.with_login(after, each) if afresh else after
+        files |= installed.provider_plan(paths, each, afresh=afresh)
     files[paths.profiles] = profiles.file_of(after)
     say("Agents", "bold")
     for each in (p for p in after if p.active):
-        say(f"  {each.title}: {backends.destination(name, settings, each, after)}")
+        say(f"  {each.title}: {backends.destination(name, each, after)}")
+    if name != "none" and any(p.active and not p.private for p in after):
+        say("  `learnctl install --private` keeps a profile from the model.", "dim")
     say("Daemon", "bold")
     if chosen is None or no_service_because:
         say(f"  {no_service_because}\n  The hooks start the daemon on demand.")
@@ -222,7 +228,7 @@ def _report(paths: Paths, changes: Plan) -> None:
         if not installed.listed(each, profiles.read(paths)):
             steps[f"learnctl install --agent {each.agent}"] = f"add {each.title}"
     if checkup.backend == "none":
-        steps["learnctl install --backend NAME"] = "learn with a model: anthropic or claude-cli"
+        steps["learnctl install --backend NAME"] = "learn with a model, such as anthropic"
         if settings.reflect == "background":
             steps["learnctl config set reflect inline"] = "or have the agent write up its sessions"
     for command, purpose in steps.items():

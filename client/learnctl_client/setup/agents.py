@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from learnctl_client.hook import provider_switch
 from learnctl_client.launch import scrubbed_environment
 from learnctl_client.setup import codex, plugin
 from learnctl_client.setup.plan import Plan
@@ -17,6 +18,7 @@ from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state import consent
+from learnctl_state.files import FileState
 from learnctl_state.hosts import profiles
 from learnctl_state.hosts.profiles import Profile
 
@@ -100,6 +102,18 @@ def added(
         )
         after = [changed if p is old else p for p in after] + [changed] * (old is each)
     return after
+
+
+def with_login(known: Sequence[Profile], profile: Profile) -> list[Profile]:
+    chosen = listed(profile, known)
+    return [replace(each, login=each is chosen) for each in known]
+
+
+def provider_plan(paths: Paths, profile: Profile, *, afresh: bool) -> Plan:
+    """What the hook noted of a provider is forgotten only when the backend is chosen again."""
+    switch = provider_switch()
+    state = FileState(switch.encode()) if switch else None
+    return {paths.provider_of(profile.path): state} if switch or afresh else {}
 
 
 def removed(before: Sequence[Profile], gone: Sequence[Profile], now: float) -> list[Profile]:

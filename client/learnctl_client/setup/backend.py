@@ -7,6 +7,7 @@ import click
 
 from learnctl_client.output import say
 from learnctl_client.setup.plan import Plan
+from learnctl_daemon.backends import claude_login, clouds
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state.config_edit import ConfigFile
@@ -14,14 +15,23 @@ from learnctl_state.files import FileState
 from learnctl_state.hosts.profiles import Profile
 from learnctl_state.settings import Settings
 
-BACKENDS = ("anthropic", "claude-cli", "none")
+_RECEIVERS = {"anthropic": "Anthropic", "claude-cli": "its provider", **clouds.TITLES}
+BACKENDS = ("anthropic", "claude-cli", "bedrock", "vertex", "none")
+# What a cloud needs, and the variables that may already say it.
+_CLOUD_KEYS = {
+    "bedrock": {"region": ("AWS_REGION", "AWS_DEFAULT_REGION"), "aws_profile": ("AWS_PROFILE",)},
+    "vertex": {
+        "region": ("CLOUD_ML_REGION",),
+        "gcp_project": ("ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT"),
+    },
+}
 
 
 def describe(backend: str, settings: Settings) -> list[str]:
     limits = settings.limits
     sends = (
-        "Sends redacted excerpts of your sessions, skills and CLAUDE.md to "
-        f"{settings.model.base_url or 'Anthropic'}."
+        "Sends redacted excerpts of your sessions, skills and instructions to "
+        f"{settings.model.base_url or _RECEIVERS.get(backend)}."
     )
     daily = f"${limits.daily_usd:.2f} and {limits.daily_tokens:,} tokens a day"
     calls = limits.cli_calls_per_five_hours
@@ -36,6 +46,8 @@ def describe(backend: str, settings: Settings) -> list[str]:
             sends,
             f"At most {calls} calls in five hours, and {daily} at list prices.",
         ],
+        "bedrock": ["Your AWS account.", sends, f"Costs at most {daily}."],
+        "vertex": ["Your Google Cloud project.", sends, f"Costs at most {daily}."],
         "none": [
             "No model. Nothing is sent, and it costs nothing.",
             "Known fixes, `scan`, `remember` and skill forks work without one.",
@@ -48,13 +60,17 @@ def show(backend: str, settings: Settings) -> None:
         say(f"  {'' if number else backend:<12}{line}")
 
 
-def destination(backend: str, settings: Settings, profile: Profile, all_: Sequence[Profile]) -> str:
+def destination(backend: str, profile: Profile, known: Sequence[Profile]) -> str:
     """Where one profile's text goes."""
     if profile.private:
         return "private, so nothing of it goes to a model"
     if backend == "none":
         return "nothing is sent"
-    return f"its text goes to {backend}. `--private` keeps it out"
+    if backend == "claude-cli" and (login := claude_login.among(known)):
+        backend += (
+            " with its own login" if login == profile else f" with the login of {login.title}"
+        )
+    return f"its text goes to {backend}"
 
 
 def ask_which(settings: Settings) -> str:
@@ -70,6 +86,15 @@ def config_plan(paths: Paths, settings: Settings, backend: str, *, asking: bool)
     changes: dict[tuple[str, ...], str] = {}
     if backend != settings.model.backend:
         changes["model", "backend"] = backend
+    for name, variables in _CLOUD_KEYS.get(backend, {}).items():
+        old = getattr(settings.model, name)
+        if (
+            backend != settings.model.backend or not old
+        ):  # one cloud's region is none of the other's
+            value = next(filter(None, map(os.environ.get, variables)), old)
+            if asking:
+                value = click.prompt(f"model.{name}", default=value, show_default=bool(value))
+            changes |= {("model", name): value.strip()} if value != old else {}
     if asking and backend == "none" and settings.reflect == "background":
         say("\nWith no backend, the agent itself can write up a long or corrected session as it")
         say("ends. That takes one more turn, and its notes go in the project's .learnings/.")

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 from typing import Protocol
 
-from learnctl_client.launch import DAEMON, scrubbed_environment
+from learnctl_client.launch import CLOUD_VARIABLES, DAEMON, scrubbed_environment
 from learnctl_client.setup.plan import Plan
 from learnctl_protocol.errors import Refusal
 from learnctl_state.settings import Model
@@ -29,6 +29,7 @@ _PLAIN_VARIABLES = (
     "SSL_CERT_FILE",
     "SSL_CERT_DIR",
     "NODE_EXTRA_CA_CERTS",
+    *CLOUD_VARIABLES,
 )
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
@@ -66,8 +67,15 @@ class Manager(Protocol):
 
 def environment(model: Model) -> dict[str, str]:
     """What a service needs of this shell's environment. Anyone can read it, so never a secret."""
-    commands = (model.api_key_command, model.claude_token_command)
-    programs = ["git", "claude", "node", *(word for each in commands for word in each.split()[:1])]
+    commands = (model.api_key_command, model.claude_token_command, model.cloud_token_command)
+    programs = [
+        "git",
+        "claude",
+        "node",
+        "aws",
+        "gcloud",
+        *(word for each in commands for word in each.split()[:1]),
+    ]
     needed = {os.path.dirname(found) for name in programs if (found := shutil.which(name))}
     folders = [each for each in os.get_exec_path() if each.rstrip("/") in needed]
     path = dict.fromkeys(filter(os.path.isabs, [*folders, *_SYSTEM_PATH]))

@@ -20,6 +20,7 @@ def stored(paths: Paths) -> list[Path]:
         paths.memory_lock,
         paths.profiles,
         paths.hooks_before,
+        paths.providers,
         paths.config,
         paths.api_key,
         *_with_copies(paths.log),

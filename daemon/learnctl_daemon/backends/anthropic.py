@@ -19,6 +19,7 @@ from learnctl_state.settings import Model
 
 API_URL = "https://api.anthropic.com"
 IDLE_SECONDS = 30
+_LEFT_OUT = ("ANTHROPIC_", "OTEL_", "AWS_BEARER_TOKEN")
 _OVERHEAD_TOKENS = 1000  # what the API adds to a prompt for structured output
 
 
@@ -27,6 +28,12 @@ class Job(msgspec.Struct):
     key: str
     url: str
     takes_effort: bool
+    model: str
+    """As the provider calls it."""
+    cloud: str = ""
+    region: str = ""
+    account: str = ""
+    """An AWS profile, or a Google Cloud project."""
 
 
 class AnthropicBackend:
@@ -47,9 +54,15 @@ class AnthropicBackend:
     def worst_case(self, size: int, max_tokens: int) -> Usage:
         return Usage(size + _OVERHEAD_TOKENS, max_tokens)
 
-    async def call(self, call: Call, settings: Model) -> Completion:
+    def markup(self, settings: Model, model: str) -> float:
+        return 1
+
+    def _job(self, call: Call, settings: Model) -> Job:
         url = settings.base_url or API_URL
-        job = msgspec.json.encode(Job(call, self._key, url, models.takes_effort(call.model)))
+        return Job(call, self._key, url, models.takes_effort(call.model), call.model)
+
+    async def call(self, call: Call, settings: Model) -> Completion:
+        job = msgspec.json.encode(self._job(call, settings))
         self._idle_since = None
         try:
             with anyio.fail_after(call.timeout):
@@ -80,7 +93,7 @@ class AnthropicBackend:
         if self._worker is None or self._worker.poll() is not None:
             self.close()
             # Left in, the SDK's own variables could change who is billed or where text is sent.
-            env = {k: v for k, v in os.environ.items() if not k.startswith(("ANTHROPIC_", "OTEL_"))}
+            env = {k: v for k, v in os.environ.items() if not k.startswith(_LEFT_OUT)}
             self._worker = subprocess.Popen(
                 [sys.executable, "-P", "-m", "learnctl_daemon.backends.anthropic_worker"],
                 stdin=subprocess.PIPE,

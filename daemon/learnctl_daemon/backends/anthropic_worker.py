@@ -2,6 +2,7 @@
 
 import os
 import queue
+import re
 import sys
 import threading
 from typing import Any
@@ -13,6 +14,12 @@ from learnctl_daemon.backends.base import Completion, Failure, Usage, http_failu
 from learnctl_protocol.wire import frame, read_frame
 
 _CONNECT_SECONDS = 20
+_AS_JSON = "Reply with one JSON object that fits this schema, and nothing else:"
+_OBJECT = re.compile(r"(?s)\{.*\}")
+_SIGN_IN = {
+    "bedrock": "Sign in to AWS, or set model.aws_profile or model.cloud_token_file.",
+    "vertex": "Run `gcloud auth application-default login`, or set model.cloud_token_command.",
+}
 
 
 def main() -> None:
@@ -47,15 +54,18 @@ def complete(job: Job) -> Completion:
 
     import anthropic
 
+    system = call.system
+    output: Any = {"effort": call.effort} if job.takes_effort else {}
     try:
-        output: Any = {
-            "format": {"type": "json_schema", "schema": anthropic.transform_schema(call.schema)},
-            **({"effort": call.effort} if job.takes_effort else {}),
-        }
+        if job.cloud:  # Bedrock refuses `format` for newer models, and Vertex unless allowed to
+            system += f"\n\n{_AS_JSON}\n{msgspec.json.encode(call.schema).decode()}"
+        else:
+            schema = anthropic.transform_schema(call.schema)
+            output["format"] = {"type": "json_schema", "schema": schema}
         # No retries here: each attempt has to be reserved in the ledger first.
-        with anthropic.Anthropic(
-            api_key=job.key,
-            base_url=job.url,
+        with _client(
+            job,
+            base_url=job.url or None,
             max_retries=0,
             timeout=anthropic.Timeout(call.timeout, connect=_CONNECT_SECONDS),
             http_client=anthropic.DefaultHttpxClient(
@@ -63,25 +73,51 @@ def complete(job: Job) -> Completion:
             ),
         ) as client:
             events = client.messages.create(
-                model=call.model,
+                model=job.model,
                 max_tokens=call.max_tokens,
-                system=call.system,
+                system=system,
                 messages=[{"role": "user", "content": call.prompt}],
-                output_config=output,
+                output_config=output or anthropic.omit,
                 stream=True,
             )
-            return _collect(events)
+            done = _collect(events)
+        if job.cloud and (found := _OBJECT.search(done.text)):  # it may stand in a code block
+            done.text = found[0]
+        return done
     except anthropic.APIStatusError as error:
         wait = error.response.headers.get("retry-after", "")
         return Completion(
             usage=None if error.status_code == 200 else Usage(),  # 200: it broke in mid-stream
             failure=http_failure(error.status_code, error.message),
-            message=f"HTTP {error.status_code}: {_message(error.body) or error.message}",
+            message=f"HTTP {error.status_code}: {_message(error.body) or error.message}"
+            + f" ({job.model} in {job.region})" * bool(job.cloud),
             retry_after=float(wait) if wait.isdecimal() else 0,
         )
     except Exception as error:  # the HTTP library's own errors come through in mid-stream
-        message = f"Cannot reach {job.url}: {error.__cause__ or error}"
+        cause = error.__cause__ or error
+        # Before the request, a cloud's library looks for credentials, perhaps over the network.
+        offline = re.search("Connect|Transport|Timeout|Proxy", type(error).__name__)
+        if job.cloud and not sent and not offline:
+            message = f"No credentials for {job.cloud}: {error} {_SIGN_IN[job.cloud]}"
+            return Completion(usage=Usage(), failure="auth", message=message)
+        message = f"Cannot reach {job.url or job.cloud}: {cause}"
         return Completion(usage=None if sent else Usage(), failure="unavailable", message=message)
+
+
+def _client(job: Job, **options: Any) -> Any:
+    import anthropic
+
+    token = job.key or None
+    if job.cloud == "bedrock":
+        profile = None if token else job.account or None
+        return anthropic.AnthropicBedrock(
+            api_key=token, aws_region=job.region, aws_profile=profile, **options
+        )
+    if job.cloud == "vertex":
+        return anthropic.AnthropicVertex(
+            access_token=token, region=job.region, project_id=job.account, **options
+        )
+    return anthropic.Anthropic(api_key=job.key, **options)
 
 
 def _collect(events: Any) -> Completion:
@@ -104,8 +140,12 @@ def _collect(events: Any) -> Completion:
 
 
 def _message(body: object) -> str:
-    error = body.get("error") if isinstance(body, dict) else None
-    return str(error.get("message", "")) if isinstance(error, dict) else ""
+    """Vertex puts its error in a list, and Bedrock's is not under `error`."""
+    if isinstance(body, list):
+        return " ".join(map(_message, body))
+    if not isinstance(body, dict):
+        return ""
+    return _message(body.get("error")) or str(body.get("message") or body.get("Message") or "")
 
 
 if __name__ == "__main__":

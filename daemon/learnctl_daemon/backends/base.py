@@ -61,6 +61,9 @@ class Backend(Protocol):
     def worst_case(self, size: int, max_tokens: int) -> Usage:
         """The most that a call of this many bytes can use."""
 
+    def markup(self, settings: Model, model: str) -> float:
+        """What it charges, as a multiple of Anthropic's list price."""
+
     async def call(self, call: Call, settings: Model) -> Completion:
         """Ends within the call's timeout, and leaves no process behind, even if cancelled."""
 
@@ -75,10 +78,10 @@ def http_failure(status: int, message: str) -> Failure:
     if status in (401, 403) or "does not support this model" in message:  # an old Claude Code
         return "auth"
     if status == 402 or any(
-        sign in message for sign in ("credit balance", "usage limit", "billing")
+        sign in message for sign in ("credit balance", "usage limit", "billing", "per day")
     ):
         return "quota"
-    if status == 413 or "prompt is too long" in message:
+    if status == 413 or "prompt is too long" in message or "input is too long" in message:
         return "too_long"
     if status == 429:
         return "rate_limit"

@@ -3,6 +3,7 @@
 from learnctl_daemon.backends.anthropic import AnthropicBackend
 from learnctl_daemon.backends.base import Backend
 from learnctl_daemon.backends.claude_cli import ClaudeCliBackend
+from learnctl_daemon.backends.clouds import CloudBackend
 from learnctl_state.database import to_json
 from learnctl_state.settings import Model
 
@@ -12,6 +13,8 @@ class Backends:
         self._all: dict[str, Backend] = {
             "anthropic": AnthropicBackend(),
             "claude-cli": ClaudeCliBackend(),
+            "bedrock": CloudBackend(),
+            "vertex": CloudBackend(),
         }
         self.unusable: dict[str, str] = {}
         """What the last check found, under the settings that it checked."""

@@ -6,10 +6,11 @@ import anyio
 import anyio.to_thread
 import msgspec
 
-from learnctl_daemon.backends import claude_program, models
+from learnctl_daemon.backends import claude_login, claude_program, models
 from learnctl_daemon.backends.base import Call, Completion, Failure, Usage, http_failure
 from learnctl_daemon.backends.claude_program import SAFE_MODE_SINCE, dotted
 from learnctl_daemon.backends.credentials import read_token
+from learnctl_protocol.paths import Paths
 from learnctl_state.database import to_json
 from learnctl_state.settings import Model
 
@@ -32,6 +33,7 @@ _SIGN_IN = (
 )
 _BY_CAUSE: dict[str | None, Failure] = {
     "no_credential": "auth",
+    "provider_credentials": "auth",
     "usage_limit_reached": "quota",
     "prompt_too_long": "too_long",
     "max_output_tokens": "invalid_reply",
@@ -67,14 +69,27 @@ class ClaudeCliBackend:
 
     def __init__(self) -> None:
         self._login: dict[str, str] = {}
+        self._first_party = False
 
     async def check(self, settings: Model) -> str:
+        return await anyio.to_thread.run_sync(self._problem, settings, abandon_on_cancel=True)
+
+    def _problem(self, settings: Model) -> str:
+        paths = Paths.locate()
         try:
-            token = await anyio.to_thread.run_sync(read_token, settings, abandon_on_cancel=True)
+            token, profile = read_token(settings), claude_login.profile_for(paths)
+            binary = _program(settings)
         except ValueError as error:
             return str(error)
-        self._login = login = {"CLAUDE_CODE_OAUTH_TOKEN": token} if token else {}
-        return await anyio.to_thread.run_sync(_problem, settings, login, abandon_on_cancel=True)
+        self._login = profile.variables | ({"CLAUDE_CODE_OAUTH_TOKEN": token} if token else {})
+        login = claude_program.login(binary, self._login)
+        self._first_party = login is None or login.api_provider == "firstParty"
+        wrong = claude_login.mismatch(paths, profile, settings, first_party=self._first_party)
+        return wrong or (_SIGN_IN if login and not login.logged_in else "")
+
+    def markup(self, settings: Model, model: str) -> float:
+        """Claude Code picks the provider's endpoint, so the dearer kind is assumed."""
+        return 1 if self._first_party else models.REGIONAL
 
     def worst_case(self, size: int, max_tokens: int) -> Usage:
         """Claude Code may ask again by itself, until it has spent the most that one request can."""
@@ -150,17 +165,19 @@ def read_result(printed: bytes, complaint: bytes) -> Completion:
     return Completion("", usage, failure, message, cut=cut)
 
 
-def _problem(settings: Model, env: dict[str, str]) -> str:
+def _program(settings: Model) -> str:
+    """Raises ValueError if there is none that will do."""
     binary = claude_program.find(settings)
     if binary is None:
         wanted = settings.claude_path or "claude on the daemon's PATH"
-        return f"There is no {wanted}: set model.claude_path, or run `learnctl install` again."
+        raise ValueError(
+            f"There is no {wanted}: set model.claude_path, or run `learnctl install` again."
+        )
     if (found := claude_program.version(binary)) is None:
-        return f"`{binary} --version` gives no version."
+        raise ValueError(f"`{binary} --version` gives no version.")
     needs = [(models.claude_code_since(model), model) for model in (settings.fast, settings.deep)]
     since, what = max((SAFE_MODE_SINCE, "claude-cli"), *needs)
     if found < since:
         needed = f"{what} needs Claude Code {dotted(since)}"
-        return f"{needed}, and {binary} is {dotted(found)}: run `claude update`."
-    login = claude_program.login(binary, env)
-    return _SIGN_IN if login and not login.logged_in else ""
+        raise ValueError(f"{needed}, and {binary} is {dotted(found)}: run `claude update`.")
+    return binary

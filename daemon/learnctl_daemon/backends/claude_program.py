@@ -33,6 +33,7 @@ _FIXED = {
 
 class Login(msgspec.Struct, rename="camel"):
     logged_in: bool
+    api_provider: str = "firstParty"
 
 
 def find(settings: Model) -> str | None:
@@ -57,7 +58,7 @@ def running(command: Sequence[str], env: dict[str, str]) -> Iterator[subprocess.
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if name == "CLAUDE_CONFIG_DIR" or not name.startswith(("ANTHROPIC_", "CLAUDE", "OTEL_"))
+        if not name.startswith(("ANTHROPIC_", "CLAUDE", "OTEL_"))
     }
     with suppress(KeyError):  # macOS's keychain entry is looked up by this name
         inherited["USER"] = inherited.get("USER") or pwd.getpwuid(os.getuid()).pw_name

@@ -1,4 +1,4 @@
-"""The API key and Claude Code's token, from where the config says.
+"""The API key and the tokens, from where the config says.
 
 Each reader blocks while a command runs, and raises ValueError with a reason that holds no secret.
 """
@@ -31,6 +31,11 @@ def read_key(settings: Model) -> str:
 def read_token(settings: Model) -> str:
     """Empty unless the config names one: Claude Code then uses its own login."""
     return _configured("claude_token", settings.claude_token_file, settings.claude_token_command)
+
+
+def read_cloud_token(settings: Model) -> str:
+    """Empty unless the config names one: the cloud's own library then finds credentials."""
+    return _configured("cloud_token", settings.cloud_token_file, settings.cloud_token_command)
 
 
 def _configured(key: str, file: str, command: str) -> str:

@@ -26,6 +26,7 @@ _FAMILY_PRICES = {
     "fable": Price(10, 50),
 }
 _UNKNOWN_PRICE = Price(15, 75)  # as much as any has cost, so that the budget errs on the safe side
+REGIONAL = 1.1  # what a cloud charges for keeping a request in one geography
 _LONG_PROMPT = 100_000  # tokens; past it, Haiku 5.5 costs five times as much
 _ALIASES = {"opusplan": "opus", "default": "opus", "best": "fable"}
 _EFFORT_SINCE = {"haiku": (5, 5), "sonnet": (4, 6), "opus": (4, 5), "fable": (5, 0)}
@@ -43,12 +44,14 @@ class _Name(NamedTuple):
     """Empty for an alias."""
 
 
-def cost(settings: Model, model: str, usage: Usage) -> Cost:
+def cost(settings: Model, model: str, usage: Usage, markup: float = 1) -> Cost:
+    """A price in the config is what is paid, so it takes no markup."""
     name = _read(model)
     retired = name.family == "opus" and name.version and name.version < (4, 5)
     listed = None if retired else _PRICES.get(name) or _FAMILY_PRICES.get(name.family)
     price = settings.prices.get(model) or listed or _UNKNOWN_PRICE
     usd = (usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6
+    usd *= 1 if model in settings.prices else markup
     if name == ("haiku", (5, 5)) and usage.input_tokens > _LONG_PROMPT:
         usd *= 5
     return Cost(usage.input_tokens + usage.output_tokens, usd)

@@ -8,7 +8,7 @@ import msgspec
 
 from learnctl_daemon import progress
 from learnctl_daemon.backends import models, replies
-from learnctl_daemon.backends.base import Backend, Call, Completion, Effort, Failure
+from learnctl_daemon.backends.base import Backend, Call, Completion, Effort, Failure, Usage
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.core import Core
 from learnctl_daemon.logs import log
@@ -59,6 +59,10 @@ class ModelAccess:
         self._run = os.urandom(8).hex()
         self._backend: Backend | None = None
         self._admitted = False
+        self._was_private = self._private()
+
+    def _private(self) -> set[str]:
+        return {each.folder for each in self._core.store.host.profiles if each.private}
 
     async def backend(self) -> Backend:
         """Raises `Skip` if there is none to use."""
@@ -112,6 +116,8 @@ class ModelAccess:
                 self._core.config.is_off(self.account.project)
             ):
                 raise Skip("disabled", "What is excluded or enabled has changed meanwhile.")
+            if self._private() - self._was_private:
+                raise Skip("disabled", "A profile was made private meanwhile.")
             limits.check_shared_quota(self._core, backend, history=when_idle)
             call = Call(model, system, prompt, schema, room, timeout, _EFFORTS[tier])
             return await self._call(backend, call, backlog=backlog)
@@ -136,16 +142,20 @@ class ModelAccess:
         settings = self._settings.model
         backend = self._backends.chosen(settings)
         while backend and size // 2 >= SMALLEST_BYTES:
-            most = models.cost(settings, settings.deep, backend.worst_case(size, REPLY_TOKENS))
+            most = self._cost(backend, settings.deep, backend.worst_case(size, REPLY_TOKENS))
             if limits.fits_a_day(self._settings, most):
                 break
             size //= 2
         return size
 
+    def _cost(self, backend: Backend, model: str, usage: Usage) -> Cost:
+        settings = self._settings.model
+        return models.cost(settings, model, usage, backend.markup(settings, model))
+
     async def _call(self, backend: Backend, call: Call, *, backlog: bool) -> Completion:
         core, settings, model = self._core, self._settings.model, call.model
         name, project, cap, capped = self.account
-        cost = models.cost(settings, model, backend.worst_case(call.size, call.max_tokens))
+        cost = self._cost(backend, model, backend.worst_case(call.size, call.max_tokens))
         limits.check_budget(core, cost, capped, backlog=backlog and cap is not None)
         entry = ledger.reserve(
             core.store, self._run, name, project.id, settings.backend, model, cost
@@ -153,7 +163,7 @@ class ModelAccess:
         await progress.report(f"{name} for {project.name}: asking {model}")
         done = await backend.call(call, settings)
         if done.usage:
-            cost = models.cost(settings, model, done.usage)
+            cost = self._cost(backend, model, done.usage)
         ledger.settle(core.store, entry, cost)
         self.spent = Cost(self.spent.tokens + cost.tokens, self.spent.usd + cost.usd)
         log.info("call.ended", model=model, failure=done.failure, **cost._asdict())

@@ -31,6 +31,8 @@ class Profile(Struct, frozen=True):
     folder: str
     private: bool = False
     """Its sessions are followed for mistakes, and nothing of it is shown to a model."""
+    login: bool = False
+    """`claude-cli` was told to use this one's."""
     consent: Consent = Consent("given")
     variables: dict[str, str] = {}
     """What told Claude Code its login and its provider, in the shell that added it. No secret."""

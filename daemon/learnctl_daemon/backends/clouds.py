@@ -1,0 +1,79 @@
+"""The `bedrock` and `vertex` backends: the same SDK and worker, through its clients for those.
+
+Credentials are found by the cloud's own library, in the worker, unless the config names a token.
+Anthropic's API key is never read for them.
+"""
+
+import re
+from importlib.util import find_spec
+
+import anyio.to_thread
+
+from learnctl_daemon.backends import models
+from learnctl_daemon.backends.anthropic import AnthropicBackend, Job
+from learnctl_daemon.backends.base import Call
+from learnctl_daemon.backends.credentials import read_cloud_token
+from learnctl_state.settings import Model
+
+TITLES = {"bedrock": "Amazon Bedrock", "vertex": "Google Vertex AI"}
+_LIBRARIES = {"bedrock": ("boto3",), "vertex": ("google", "google.auth")}
+_GEOGRAPHY = re.compile(r"us-gov|us|eu")
+_DATE = re.compile(r"-(\d{8})$")
+
+
+class CloudBackend(AnthropicBackend):
+    async def check(self, settings: Model) -> str:
+        try:
+            _require(settings)
+            read = anyio.to_thread.run_sync(read_cloud_token, settings, abandon_on_cancel=True)
+            self._key = await read
+        except ValueError as error:
+            return str(error)
+        return ""
+
+    def markup(self, settings: Model, model: str) -> float:
+        if settings.backend == "vertex":
+            return 1 if settings.region == "global" else models.REGIONAL
+        return 1 if model.startswith("global.") else models.REGIONAL
+
+    def _job(self, call: Call, settings: Model) -> Job:
+        job = super()._job(call, settings)
+        job.url, job.model = settings.base_url, model_id(settings, call.model)
+        job.cloud, job.region = settings.backend, settings.region
+        job.account = settings.aws_profile if job.cloud == "bedrock" else settings.gcp_project
+        return job
+
+
+def model_id(settings: Model, model: str) -> str:
+    """The provider's id for one of Anthropic's. Any other is the provider's already.
+
+    On Bedrock the id decides where the text is processed. It is kept in the region's geography.
+    """
+    if not model.startswith("claude-"):
+        return model
+    if settings.backend == "vertex":
+        return _DATE.sub(r"@\1", model)
+    if (geography := _GEOGRAPHY.match(settings.region)) is None:
+        raise ValueError(
+            f"In {settings.region}, set model.fast and model.deep to Bedrock's own ids, "
+            f"such as global.anthropic.{model}."
+        )
+    return f"{geography[0]}.anthropic.{model}{'-v1:0' if _DATE.search(model) else ''}"
+
+
+def _require(settings: Model) -> None:
+    name = settings.backend
+    if not all(map(find_spec, _LIBRARIES[name])):
+        raise ValueError(
+            f"{name} needs the extra `learnctl[{name}]`. "
+            f"`scripts/install --backend {name}` installs it."
+        )
+    for key in ("region", "gcp_project") if name == "vertex" else ("region",):
+        if not (value := getattr(settings, key)):
+            raise ValueError(f"{name} needs model.{key}: `learnctl config set model.{key} VALUE`.")
+        if not re.fullmatch(r"[a-z0-9-]+" if key == "region" else r"[a-z0-9.:-]+", value):
+            raise ValueError(
+                f'model.{key} is "{value}"; it takes lower-case letters, digits and -.'
+            )
+    for model in (settings.fast, settings.deep):
+        model_id(settings, model)
