@@ -17,7 +17,7 @@ MINE = '# Mine\npreset = "gentle"  # slow\n'
 def test_a_dry_run_says_what_is_sent_and_spent_and_writes_nothing(box):
     before = tree(box.root)
     said = box.run(*INSTALL, "--dry-run", "--backend", "claude-cli").stdout
-    assert f"excerpts of your sessions, skills and CLAUDE.md to {box.model.url}." in said
+    assert f"excerpts of your sessions, skills and instructions to {box.model.url}." in said
     assert "At most 20 calls in five hours, and $2.00 and 2,000,000 tokens a day" in said
     assert "create  ~/.claude/skills/learnctl/hooks/hooks.json" in said
     assert tree(box.root) == before
