@@ -38,6 +38,8 @@ def run_now(
     report(reply, as_json, show_runs)
     if dry_run and not as_json:
         say("This was a dry run: nothing was changed.", "dim")
+        if any(run.tokens and run.outcome == "done" for run in reply.runs):
+            say("Without --dry-run, within a day, it applies this and pays nothing more.", "dim")
     if any(run.outcome == "failed" for run in reply.runs):
         sys.exit(1)
 

@@ -123,6 +123,19 @@ def archive(scope: Scope, name: str, as_json: bool) -> None:
 
 @skills.command()
 @_name
+@click.argument("addition", default="")
+@scoped
+@json_option
+def remove(scope: Scope, name: str, addition: str, as_json: bool) -> None:
+    """Take one addition out of a skill, and leave the rest.
+
+    ADDITION is its number, or some of its words. Leave it out to see the numbers.
+    """
+    report(ask(messages.RemoveAddition(scope, name, addition)), as_json, show_done)
+
+
+@skills.command()
+@_name
 @scoped
 @json_option
 def restore(scope: Scope, name: str, as_json: bool) -> None:

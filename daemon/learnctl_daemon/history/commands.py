@@ -1,12 +1,18 @@
 """`history` and `undo`."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done
 from learnctl_protocol.messages.history import History, OperationList, OperationView, Undo
-from learnctl_state.history import operations, snapshots
+from learnctl_state.history import news, operations, snapshots
 from learnctl_state.history.operations import Operation
+from learnctl_state.projects.resolver import Project
+from learnctl_state.skills import additions
 
 
 def view(core: Core, operation: Operation) -> OperationView:
@@ -39,9 +45,20 @@ async def undo(core: Core, request: Undo) -> Done:
         operation = last
     else:
         raise Refusal("There is nothing to undo here.", "`learnctl history --all` shows the rest.")
-    undone = operations.undo(core.store, operation)
+    files = snapshots.load(core.store, "operation", operation.id)
+    undone = operations.undo(core.store, operation, additions.apart_from_forks(core.store, files))
     notes = operations.get(core.store, undone).report if undone else []
     return Done("\n".join([f"Undid operation {operation.id}: {operation.summary}", *notes]), undone)
 
 
-FEATURE = Feature(commands=[Command(History, history), Command(Undo, undo)])
+def notices(core: Core, project: Project) -> Iterator[str]:
+    """Once for each time that a pass changes a file of the person's."""
+    if found := news.take(core.store, project.id):
+        last = found[-1][0]
+        actors = " and ".join(dict.fromkeys(operation.actor for operation, _ in found))
+        names = clip(", ".join(dict.fromkeys(Path(path).name for _, path in found)), 100)
+        several = any(operation.id != last.id for operation, _ in found)
+        yield f"{actors} changed your {names} (learnctl history{f' {last.id}' * (not several)})"
+
+
+FEATURE = Feature(commands=[Command(History, history), Command(Undo, undo)], notices=notices)

@@ -68,7 +68,7 @@ async def approve(core: Core, request: ReviewApprove) -> Done:
         proposal = proposals.get(store, proposal.id)  # as it is after the wait
     if request.to and (home := destinations.named(request.to)) != proposal.latest.intent.home():
         decisions.retarget(store, proposal, home)
-    operation = decisions.approve(store, proposal)
+    operation = decisions.approve(store, core.config.settings, proposal)
     verb = "Approved" if operation else "Noted, with no file to change"
     lines = [f"{verb}: {clip(proposal.title, 300)}", *_effects(core, proposal, operation)]
     if skill := await _own_skill(core, proposal):

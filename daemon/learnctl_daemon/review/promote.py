@@ -19,7 +19,7 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import lessons, scope_moves
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.projects.resolver import GLOBAL
-from learnctl_state.review import destinations, held, preview, proposals
+from learnctl_state.review import copies, destinations, held, preview, proposals
 
 
 async def promote(core: Core, request: PromoteTo) -> Promoted:
@@ -45,6 +45,7 @@ async def promote(core: Core, request: PromoteTo) -> Promoted:
     # Undoing this must not rule out a lesson that was already in use.
     in_use = stored and stored.lesson.status != "pending"
     changes.fingerprints += [] if in_use else [suggestion.fingerprint]
+    copies.retire(changes, core.config.settings, item.project, keep=waiting.id if waiting else 0)
     summary = f"Promote {item.name} to {home}"
     operation = operations.apply(changes, operations.USER, item.project, summary)
     said = f"Promoted {item.name} to {home}." if operation else "It is there already."
@@ -58,8 +59,8 @@ async def make_global(core: Core, request: PromoteGlobal) -> Promotions:
         groups = [[_movable(core, await _meant(core, request.scope, request.id))]]
     changes = Changes(core.store)
     reply = Promotions([], request.dry_run)
-    for copies in groups:
-        moved = scope_moves.make_global(changes, copies)
+    for group in groups:
+        moved = scope_moves.make_global(changes, group)
         lesson, standing = moved[0].lesson, moved[0].standing
         names = sorted(core.projects.get(copy.project).name for copy in moved)
         reply.promoted.append(Promotion(lesson.id, lesson.line, strength(lesson, standing), names))

@@ -16,7 +16,7 @@ from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
 from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.history.changes import Changes
-from learnctl_state.review import proposals, submission
+from learnctl_state.review import copies, proposals, submission
 from learnctl_state.review.intents import EditInstructions, PlaceNote
 from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.signals import sightings
@@ -53,6 +53,7 @@ async def work(run: Run) -> None:
         _submit(run, changes, root, edit)
     given = len(reply.instruction_edits)
     changes.report += dropped("edit", given=given, limit=propose.EDITS_LIMIT, kept=len(edits))
+    copies.retire(changes, run.settings, run.project.id)
     run.commit(changes, "Edited the instructions")
 
 

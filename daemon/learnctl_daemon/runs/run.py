@@ -2,16 +2,23 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from hashlib import sha256
+
+import msgspec
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.model_access import REPLY_TOKENS, ModelAccess, Reply, Tier
 from learnctl_protocol.messages.runs import RunResult
+from learnctl_state.database import to_json
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import remembered
-from learnctl_state.runs import chunks
+from learnctl_state.runs import chunks, previews
 from learnctl_state.runs.chunks import Chunk, Unread
+
+_AS_PREVIEWED = "Used the model's answer from the dry run, at no cost."
+_MOVED_ON = "Something has changed since the dry run, so the model was asked again."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +41,8 @@ class Run:
         """Who is working now. Offsets and operations are kept under this name."""
         self.chunk: Chunk | None = None
         self.result = RunResult(name, project.id, project.name, "done")
+        self._previewed = {} if options.dry_run else previews.of(self.store, project.id, name)
+        self._replies: dict[str, str] = {}
 
     def read(
         self,
@@ -73,8 +82,16 @@ class Run:
         max_tokens: int = REPLY_TOKENS,
     ) -> Reply:
         """One question to the model, under every limit. Raises `Skip` or `Failed`."""
+        mark = sha256(
+            to_json([getattr(self.settings.model, tier), system, prompt]).encode()
+        ).hexdigest()
+        if self._previewed:
+            note = _AS_PREVIEWED if mark in self._previewed else _MOVED_ON
+            self.result.report += [note] * (note not in self.result.report)
+        if mark in self._previewed:
+            return msgspec.json.decode(self._previewed[mark], type=reply)
         history = bool(self.chunk and self.chunk.history)
-        return await self.model.ask(
+        answer = await self.model.ask(
             system,
             prompt,
             reply,
@@ -83,6 +100,17 @@ class Run:
             backlog=history or self.result.more,
             when_idle=history and not self.options.requested,
         )
+        if self.options.dry_run:
+            self._replies[mark] = to_json(answer)
+        return answer
+
+    def finish(self) -> None:
+        """A dry run that went well leaves its replies, and a real one has used them up."""
+        if self._previewed or self._replies:
+            done = self.result.outcome == "done"
+            previews.keep(
+                self.store, self.project.id, self.result.name, self._replies if done else {}
+            )
 
     def commit(self, changes: Changes, summary: str = "") -> None:
         """Apply the changes as one operation, and move the offsets in the same transaction."""

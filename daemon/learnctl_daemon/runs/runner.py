@@ -75,6 +75,7 @@ class Runner:
             finally:
                 self.current = None
             result.tokens, result.usd = model.spent
+            run.finish()
             self._record(run, retry_after)
             return result
 

@@ -88,7 +88,7 @@ async def _twins(
 
 
 def _unchecked(draft: Creation) -> Creation:
-    return replace(draft, basis=replace(draft.basis, reason=f"{draft.basis.reason} {_UNCHECKED}"))
+    return replace(draft, basis=replace(draft.basis, reason=f"{draft.basis.reason}\n{_UNCHECKED}"))
 
 
 async def _fit(run: Run, shelf: Shelf, draft: Idea, name: str, report: list[str]) -> Idea | None:

@@ -12,6 +12,7 @@ from learnctl_daemon.skills.serving import anchored
 from learnctl_daemon.skills.upstream import Upstream, forks_of, with_skills
 from learnctl_learning.diffs import unified
 from learnctl_learning.skills.files import File, Files
+from learnctl_learning.text import fold
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages import skills as messages
 from learnctl_protocol.messages.common import Done, Scope
@@ -21,6 +22,7 @@ from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.skills import (
+    additions,
     folders,
     forks,
     inventory,
@@ -145,6 +147,30 @@ async def archive(upstream: Upstream, core: Core, request: messages.ArchiveSkill
     return Done(f"Archived {what}. {skill.place.command('restore')} brings it back.", done)
 
 
+async def remove(upstream: Upstream, core: Core, request: messages.RemoveAddition) -> Done:
+    project, skill = await _held(core, request.scope, request.name)
+    found = await run_sync(additions.of, core.store, skill, [project.id])
+    wanted = fold(request.addition)
+    numbered = [each for number, each in enumerate(found, 1) if str(number) == wanted]
+    titled = [each for each in found if fold(each.added.title) == wanted]
+    worded = [each for each in found if wanted and wanted in fold(each.added.section)]
+    meant = numbered if wanted.isdecimal() else titled or worded
+    if not found:
+        raise Refusal(f"{skill.name} has no additions here.")
+    if len(meant) != 1:
+        listed = "".join(f"{n}. {each.added.title}\n" for n, each in enumerate(found, 1))
+        message = f"Name one addition of {skill.name}, by its number or by words that only it has."
+        raise Refusal(message, detail=listed)
+    _, part, file, added = meant[0]
+    changes = Changes(core.store)
+    additions.remove(changes, part, file, added.section)
+    changes.rules_out.append(additions.mark(part, skill.name, added.words))
+    summary = f"Remove from {skill.name}: {added.title}"
+    done = operations.apply(changes, operations.USER, part, summary)
+    await upstream.check(core, [*dict.fromkeys((GLOBAL, project))])
+    return Done(f"Removed from {skill.name}: {added.title}", done)
+
+
 async def restore(upstream: Upstream, core: Core, request: messages.RestoreSkill) -> Done:
     project = _project(core, request.scope)
     live = await run_sync(inventory.inventory, core.store, project)
@@ -250,6 +276,7 @@ def feature(upstream: Upstream) -> Feature:
             Command(messages.PinSkill, partial(pin, upstream)),
             Command(messages.AdoptSkill, partial(adopt, upstream)),
             Command(messages.ArchiveSkill, partial(archive, upstream)),
+            Command(messages.RemoveAddition, partial(remove, upstream)),
             Command(messages.RestoreSkill, partial(restore, upstream)),
         ]
     )

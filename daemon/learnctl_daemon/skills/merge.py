@@ -7,6 +7,7 @@
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from anyio.to_thread import run_sync
 from msgspec.structs import replace
@@ -23,16 +24,17 @@ from learnctl_protocol.messages.skills import Synced
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects.resolver import Project
-from learnctl_state.review import proposals, submission
+from learnctl_state.review import proposals, removals, submission
 from learnctl_state.review.intent import Prepared
 from learnctl_state.review.proposals import Proposal
 from learnctl_state.review.suggestion import Suggestion
-from learnctl_state.skills import forks
+from learnctl_state.skills import additions, forks
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
 
 NAME = "merge"
+ADRIFT = "sync"
 
 
 async def sync(
@@ -65,7 +67,23 @@ async def sync(
             if found.outcome == "review" and ran.detail:
                 found.notes.append(f"The model gave no answer. {ran.detail}")
             results.append(found)
+    for skill, result in ((s, r) for s in skills for r in results if r.name == s.name):
+        if skill.state == "active":
+            result.notes += await _offer_the_adrift(core, project, skill)
     return results
+
+
+async def _offer_the_adrift(core: Core, project: Project, skill: Skill) -> list[str]:
+    changes, others = Changes(core.store), [each.id for each in core.projects.all()]
+    for found in await run_sync(additions.adrift, core.store, skill, others):
+        reason = (
+            f'It replaces the step "{found.added.supersedes}", which {skill.name} no longer has.'
+        )
+        with suppress(Refusal):
+            removals.offer(changes, core.settings(project), found, ADRIFT, reason)
+    if changes.effects:
+        operations.apply(changes, NAME, project.id, "")
+    return changes.report
 
 
 def withdraw_abandoned(store: Store) -> None:

@@ -75,9 +75,10 @@ def _basis(candidate: Candidate, quotes: Mapping[str, Sequence[Evidence]]) -> Ba
     # These instincts already reach the agent, so only what the model adds to them is in doubt.
     trusted = Step("", "", 0, "prompt", _habits(candidate))
     witness, cited = Witness([trusted]), [cite(trusted, "", "user")]
+    sources = redact("\n".join(f"- {e.lesson.id}: {e.lesson.line}" for e in candidate.instincts))
     return Basis(
         evidence=[quote for name in ids for quote in quotes.get(name, ())[-1:]],
-        reason=f"Evolved from {', '.join(ids)}.",
+        reason=f"Evolved from:\n{sources}",
         general=candidate.general,
         doubt=lambda text: witness.doubt(text, cited),
     )

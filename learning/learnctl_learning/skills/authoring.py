@@ -17,6 +17,7 @@ DESCRIPTION_LIMIT = 1024
 LEARNED = "Learned: "
 """How the heading of an addition begins."""
 
+_REPLACES = re.compile(r'(?m)^This replaces the step "(.*)"\. Do this instead:')
 _NUMBER = re.compile(r"^(?:\d+[.)]|[-*])\s+")
 
 
@@ -26,6 +27,23 @@ class Addition:
     text: str
     supersedes: str = ""
     """The step that no longer holds, by its heading or its words."""
+
+
+@dataclass(frozen=True)
+class Added:
+    """An addition as it stands in a file."""
+
+    title: str
+    section: str
+
+    @property
+    def supersedes(self) -> str:
+        found = _REPLACES.search(self.section)
+        return found[1] if found else ""
+
+    @property
+    def words(self) -> str:
+        return _REPLACES.sub("", self.section.partition("\n")[2]).strip()
 
 
 def valid_name(wanted: str) -> str:
@@ -58,7 +76,30 @@ def add(text: str, addition: Addition) -> str:
     if _folded(words) in _folded("".join(_additions(text))):
         return text
     title = clip(inert_line(addition.title), 100)
-    return append(text, inert(f"## {LEARNED}{title}\n\n{words}\n"))
+    parts = ("##" * (0 < part.level < 3) + part.text for part in sections(words))
+    return append(text, inert(f"## {LEARNED}{title}\n\n{''.join(parts)}\n"))
+
+
+def added(text: str) -> list[Added]:
+    """Each addition, with the lesser headings that follow it."""
+    found: list[Added] = []
+    inside = False
+    for part in sections(text) if LEARNED in text else ():
+        if part.title.startswith(LEARNED):
+            found.append(Added(part.title.removeprefix(LEARNED), part.text))
+            inside = True
+        elif inside := inside and part.level > 2:
+            found[-1] = Added(found[-1].title, found[-1].section + part.text)
+    return found
+
+
+def without(text: str, section: str) -> str | None:
+    """None unless that addition is there."""
+    for each in added(text):
+        if _folded(each.section) == _folded(section):
+            before, _, after = text.rpartition(each.section)
+            return before + after if after else re.sub(r"(\r?\n)\r?\n\Z", r"\1", before)
+    return None
 
 
 def append(text: str, more: str) -> str:

@@ -8,9 +8,8 @@
 """
 
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import takewhile
 
+from learnctl_learning.diffs import edits
 from learnctl_learning.frontmatter import lines, newline
 from learnctl_learning.markdown import Section, sections
 
@@ -73,8 +72,8 @@ def _ended(text: str, end: str) -> str:
 def _peel(base: str, text: str) -> tuple[str, str]:
     """The text without what was appended to the base, and that."""
     old, new = lines(base), lines(text)
-    edits = _edits(old, new)
-    count = len(edits[-1][2]) if edits and edits[-1][0] == len(old) else 0
+    changed = edits(old, new)
+    count = len(changed[-1][2]) if changed and changed[-1][0] == len(old) else 0
     cut, found = len(new) - count, sections(text)
     # A section that was moved to the end was not appended.
     moved = [found[at] for at in _pair(sections(base), found).values()]
@@ -100,22 +99,10 @@ def _pair(old: list[Section], new: list[Section]) -> dict[int, int]:
     return pairs
 
 
-def _edits(old: list[str], new: list[str]) -> list[_Edit]:
-    # Matching the common start first keeps an append an append when it repeats earlier lines.
-    same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))))
-    # Matching on blank lines too is more exact, and takes seconds in a long file.
-    matcher = SequenceMatcher(None, old[same:], new[same:], autojunk=len(new) > 1000)
-    return [
-        (same + start, same + end, new[same + new_start : same + new_end])
-        for tag, start, end, new_start, new_end in matcher.get_opcodes()
-        if tag != "equal"
-    ]
-
-
 def _merge_lines(base: Section, ours: Section, theirs: Section) -> Parts:
     old = lines(base.text)
-    their_edits = _edits(old, lines(theirs.text))
-    our_edits = [edit for edit in _edits(old, lines(ours.text)) if edit not in their_edits]
+    their_edits = edits(old, lines(theirs.text))
+    our_edits = [edit for edit in edits(old, lines(ours.text)) if edit not in their_edits]
     pending = sorted([*their_edits, *our_edits], key=lambda edit: edit[:2])
     parts: Parts = []
     done = 0
@@ -138,9 +125,9 @@ def _merge_lines(base: Section, ours: Section, theirs: Section) -> Parts:
     return [*parts, *old[done:]]
 
 
-def _patched(old: list[str], start: int, end: int, edits: list[_Edit]) -> str:
+def _patched(old: list[str], start: int, end: int, made: list[_Edit]) -> str:
     result = []
-    for first, last, added in edits:
+    for first, last, added in made:
         result += [*old[start:first], *added]
         start = last
     return "".join([*result, *old[start:end]])

@@ -118,3 +118,9 @@ class ArchiveSkill(Request[Done]):
 class RestoreSkill(Request[Done]):
     scope: Scope
     name: str
+
+
+class RemoveAddition(Request[Done]):
+    scope: Scope
+    name: str
+    addition: str

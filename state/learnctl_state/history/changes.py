@@ -16,7 +16,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from learnctl_learning.diffs import unified
+from learnctl_learning.diffs import carried, unified
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import LINK, FileState, read_state
 from learnctl_state.history.effects import Effect
@@ -32,6 +32,17 @@ class FileChange(NamedTuple):
     def diff(self) -> str:
         old, new = (state.data if state else None for state in (self.before, self.after))
         return unified(str(self.path), old, new)
+
+    def on_the_present(self) -> "FileChange":
+        """The same edit of the file as it is now, unless that has changed in the same lines."""
+        before, after, now = self.before, self.after, read_state(self.path)
+        if not (before and after and now) or now in (before, after):
+            return self
+        if LINK in (before.mode, after.mode, now.mode):
+            return self
+        data = carried(before.data, after.data, now.data)
+        mode = now.mode if before.mode == after.mode else after.mode
+        return self if data is None else FileChange(self.path, now, FileState(data, mode))
 
 
 class Changes:

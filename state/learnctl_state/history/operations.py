@@ -95,17 +95,18 @@ def apply(
     return operation
 
 
-def undo(store: Store, operation: Operation) -> int | None:
+def undo(store: Store, operation: Operation, made: Sequence[FileChange] = ()) -> int | None:
     """Put its files and rows back, as a new operation. Undoing that one is a redo.
 
-    A file that the person has deleted since stays deleted.
+    A file that the person has deleted since stays deleted, and later edits to other lines stay.
+    `made` stands in for its files, where only a part of what it wrote is to go.
     """
     if operation.undone_by:
         raise Refusal(
             f"Operation {operation.id} is already undone.",
             f"`learnctl undo {operation.undone_by}` applies it again.",
         )
-    files = [_reversed(c) for c in snapshots.load(store, "operation", operation.id)]
+    files = [_reversed(c) for c in made or snapshots.load(store, "operation", operation.id)]
     changed_rows = rows.load(store, operation.id)
     if not (files or changed_rows):
         raise Refusal(
@@ -114,7 +115,7 @@ def undo(store: Store, operation: Operation) -> int | None:
         )
     gone = [change for change in files if change.before and not read_state(change.path)]
     deleted = [change for change in gone if snapshots.last_left(store, change.path)]
-    files = [change for change in files if change not in deleted]
+    files = [_beside_later_edits(store, change) for change in files if change not in deleted]
     hint = "Undo the later change first, or edit the file yourself."
     if earlier := last_undoable(store, [operation.project], before=operation.id):
         hint += f" `learnctl undo {earlier.id}` undoes the operation before it."
@@ -217,6 +218,14 @@ def _rule(changes: Changes) -> None:
 
 def _reversed(change: FileChange) -> FileChange:
     return FileChange(change.path, change.after, change.before)
+
+
+def _beside_later_edits(store: Store, back: FileChange) -> FileChange:
+    """A file of the person's that was created, and added to since, keeps what was added."""
+    if back.before and not back.after and not back.path.is_relative_to(store.library):
+        emptied = back._replace(after=back.before._replace(data=b""))
+        return back if (rest := emptied.on_the_present()) is emptied else rest
+    return back.on_the_present()
 
 
 def _write(store: Store, files: Sequence[FileChange], spare_folders: Iterable[str]) -> None:

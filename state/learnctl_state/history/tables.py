@@ -12,7 +12,7 @@ from learnctl_state.forgetting import files
 from learnctl_state.forgetting.sieve import Sieve
 from learnctl_state.history import rows, snapshots
 from learnctl_state.skills import provenance
-from learnctl_state.tables import Declared, Table
+from learnctl_state.tables import Declared, Key, Table
 
 
 def _snapshot(sieve: Sieve, row: Row) -> Row | None:
@@ -78,7 +78,10 @@ def _operation(sieve: Sieve, row: Row) -> Row:
     return new
 
 
+TOLD_OF_CHANGES = Key("told_of_changes", int, per="project")
+"""The last operation on the person's files that a session's start spoke of."""
 STORED: Declared = [
+    TOLD_OF_CHANGES,
     Table("snapshots", forget=_snapshot, rescued=True, paths=["path"]),
     Table("row_snapshots", forget=_row_snapshot, rescued=True),
     Table("operations", forget=_operation, rescued=True, json_paths=["folders"]),

@@ -29,12 +29,22 @@ class SaidElsewhere:
 
     def home_of(self, text: str, trigger: str = "") -> Path | None:
         """The file that says this."""
-        words = nearness.rule(text).words
-        for path, by_word in self._files if words else ():
-            fewest = min((by_word.get(word, ()) for word in words), key=len)
-            if any(nearness.says(sentence, text, trigger) for sentence in fewest):
-                return path
-        return None
+        return next((path for path, said in self._files if _has(said, text, trigger)), None)
+
+
+def all_said(instructions: str, text: str, trigger: str = "") -> bool:
+    """Whether an instruction file says a rule or, of a longer text, each sentence."""
+    said = _sentences(instructions)
+    parts = [part for line in text.splitlines() for part in _SENTENCE_END.split(line) if part]
+    return bool(parts) and (
+        _has(said, text, trigger) or all(_has(said, part, trigger) for part in parts)
+    )
+
+
+def _has(by_word: dict[str, list[str]], text: str, trigger: str) -> bool:
+    places = (by_word.get(word, []) for word in nearness.rule(text).words)
+    fewest: list[str] = min(places, key=len, default=[])
+    return any(nearness.says(sentence, text, trigger) for sentence in fewest)
 
 
 @lru_cache(maxsize=_FILES_LIMIT)

@@ -12,21 +12,22 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.files import LINK, FileState
 from learnctl_state.history import operations, snapshots
 from learnctl_state.history.changes import Changes, FileChange
-from learnctl_state.review import held, proposals, queue
+from learnctl_state.review import copies, held, proposals, queue
 from learnctl_state.review.held import Held, Wording
 from learnctl_state.review.intent import Prepared
 from learnctl_state.review.proposals import Proposal
 from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 
-def approve(store: Store, proposal: Proposal) -> int | None:
+def approve(store: Store, settings: Settings, proposal: Proposal) -> int | None:
     """Refuses, with the difference, if a file has changed since the proposal was made.
 
     One that changes no file only points something out. Once noted, it is not raised again.
     """
     changed = proposals.changed(store, proposal)
-    if changed and queue.by_own_hand(store, changed):
+    if proposal.latest.intent.is_moot() or (changed and queue.by_own_hand(store, changed)):
         queue.check(store, proposal, looking=True)
     if held.about(store, proposal) and not proposals.files(store, proposal):
         queue.staged(store, proposal.suggestions)  # raises the reason, if it still holds
@@ -42,6 +43,7 @@ def approve(store: Store, proposal: Proposal) -> int | None:
     (changes.fingerprints if changes.files else changes.rules_out).extend(proposal.fingerprints)
     changes.effects += [effect for each in proposal.suggestions for effect in each.effects()]
     changes.effects.append(proposals.Close(proposal, "approved"))
+    copies.retire(changes, settings, proposal.project, keep=proposal.id)
     return operations.apply(changes, operations.USER, proposal.project, proposal.title)
 
 
@@ -92,6 +94,8 @@ def renew(store: Store, proposal: Proposal) -> None:
         queue.check(store, proposal, looking=True)
     elif proposal.is_renewable:
         files = queue.staged(store, proposal.suggestions)
+        proposals.revise(store, proposal, proposal.suggestions, files)
+    elif files := queue.carried(store, proposal):
         proposals.revise(store, proposal, proposal.suggestions, files)
     else:
         raise Refusal(

@@ -27,6 +27,10 @@ class Intent(Struct, frozen=True, omit_defaults=True, tag_field="do"):
         """What else it does once it is applied or approved, and not before."""
         return []
 
+    def is_moot(self) -> bool:
+        """Whether the reason for it has gone. It must be quick."""
+        return False
+
     def item(self, project: str) -> ItemId | None:
         """The draft, lesson or skill that it is about."""
         return None

@@ -32,7 +32,10 @@ class EditInstructions(Intent, frozen=True, tag="edit_instructions"):
             raise Refusal(f"{path} no longer has the lines that this would replace.")
 
     def toward(self, home: Home) -> Intent | None:
-        return None if self.replaces else PlaceNote(self.text, home)
+        if self.replaces:
+            return None
+        own = "rule" if Path(self.path).name not in ("CLAUDE.md", "AGENTS.md") else "claude-md"
+        return self if home == own else PlaceNote(self.text, home, self)
 
     def words(self) -> str:
         return self.text
@@ -46,6 +49,8 @@ class PlaceNote(Intent, frozen=True, tag="place_note"):
 
     text: str
     to: Home
+    first: EditInstructions | None = None
+    """Where it was going, so that it can go back there."""
 
     def stage(self, changes: Changes, project: str) -> None:
         destinations.place(changes, project, self.to, Note.of(self.text, self.text))
@@ -54,10 +59,11 @@ class PlaceNote(Intent, frozen=True, tag="place_note"):
         return self.to
 
     def toward(self, home: Home) -> Intent:
-        return PlaceNote(self.text, home)
+        back = self.first and replace(self.first, text=self.text).toward(home)
+        return back or replace(self, to=home)
 
     def words(self) -> str:
         return self.text
 
     def saying(self, words: str) -> Intent:
-        return PlaceNote(words, self.to)
+        return replace(self, text=words)

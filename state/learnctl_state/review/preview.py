@@ -6,7 +6,7 @@ from pathlib import Path
 
 from learnctl_learning.diffs import unified
 from learnctl_state.files import FileState
-from learnctl_state.history import snapshots
+from learnctl_state.history import operations, snapshots
 from learnctl_state.history.changes import FileChange
 from learnctl_state.lessons import lessons
 from learnctl_state.review import held, proposals, queue
@@ -71,12 +71,13 @@ def problem(store: Store, proposal: Proposal) -> str:
         names = ", ".join(str(change.path) for change in proposals.changed(store, proposal)[:3])
         stale = f"{names} has changed since, so this cannot be approved."
         renew = f" `learnctl review renew {proposal.id}` works it out against the file as it is."
-        return stale + renew if proposal.is_renewable else stale
+        return stale + renew if proposal.is_renewable or queue.carried(store, proposal) else stale
     return ""
 
 
 def written(store: Store, operation: int | None) -> list[str]:
-    """A line for each file of an operation that a person would open."""
+    """A line for each file of an operation that a person would open, and what else it did."""
     paths = snapshots.paths(store, "operation", operation) if operation else []
     shown = (p for p in map(Path, paths) if p.name == "ideas.md" or not store.project_of(p))
-    return [f"Wrote {path}" for path in shown]
+    besides = operations.get(store, operation).report if operation else []
+    return [*(f"Wrote {path}" for path in shown), *besides]

@@ -36,7 +36,7 @@ State = Literal[
     "rejected",
     "expired",
     "displaced",  # by a newer one, when the queue was full
-    "merged",  # into a newer one
+    "merged",  # the same was suggested again, for the files as they are now
     "withdrawn",  # what it was about is gone, or was done by other means
 ]
 

@@ -16,6 +16,7 @@ from learnctl_state.history import operations, snapshots
 from learnctl_state.history.changes import Changes, FileChange
 from learnctl_state.review import held, proposals
 from learnctl_state.review.held import UNUSABLE
+from learnctl_state.review.intent import Prepared
 from learnctl_state.review.proposals import Proposal
 from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.store import Store
@@ -108,8 +109,18 @@ def renew(store: Store, proposal: Proposal) -> None:
         with suppress(*UNUSABLE):
             files = staged(store, proposal.suggestions)
             proposals.revise(store, proposal, proposal.suggestions, files)
+    elif files := carried(store, proposal):
+        proposals.revise(store, proposal, proposal.suggestions, files)
     if proposals.changed(store, proposal):
         proposals.move(store, proposal, "stale")
+
+
+def carried(store: Store, proposal: Proposal) -> list[FileChange]:
+    """Prepared edits, in their files as those are now. Empty if the same lines have changed."""
+    if not all(isinstance(each.intent, Prepared) for each in proposal.suggestions):
+        return []
+    files = [change.on_the_present() for change in proposals.files(store, proposal)]
+    return files if all(read_state(c.path) in (c.before, c.after) for c in files) else []
 
 
 def staged(store: Store, suggestions: Sequence[Suggestion]) -> list[FileChange]:
@@ -147,5 +158,6 @@ def is_spent(store: Store, proposal: Proposal) -> bool:
     """Whether nothing is left of it to approve."""
     files = proposals.files(store, proposal)
     done = bool(files) and all(read_state(change.path) == change.after for change in files)
+    done |= all(each.intent.is_moot() for each in proposal.suggestions)
     about = held.about(store, proposal)
     return done or bool(about and about.is_moot(proposal))

@@ -1,8 +1,4 @@
-"""The gate through which every pass makes a change: at once, or as a proposal.
-
-Waiting proposals for one target merge under a new id, so that nobody approves by its old number
-something that they have not seen.
-"""
+"""The gate through which every pass makes a change: at once, or as a proposal of its own."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -67,8 +63,7 @@ def submit(
 class _Filing(Bookkeeping):
     """The suggestion is staged again, as the run may have changed its files since.
 
-    A failure here must not undo the run, so what will not merge is filed alone, and at worst as it
-    was first staged.
+    A failure here must not undo the run, so at worst it is filed as it was first staged.
     """
 
     suggestion: Suggestion
@@ -83,27 +78,14 @@ class _Filing(Bookkeeping):
 
     def _file(self, store: Store) -> None:
         new = self.suggestion
-        earlier = proposals.open_for(store, new.project, new.target)
-        for old in earlier:
-            proposals.move(store, old, "stale" if proposals.changed(store, old) else "waiting")
+        for old in proposals.open_for(store, new.project, new.target):
             if new.fingerprint in old.fingerprints:
-                if old.state == "waiting":
+                if not proposals.changed(store, old):
+                    proposals.move(store, old, "waiting")
                     return
                 proposals.move(store, old, "merged")
-        for old in earlier:
-            if old.state == "waiting" and not old.latest.intent.home():
-                merged = self._staged_after(proposals.files(store, old))
-                if merged is not None:
-                    proposals.move(store, old, "merged")
-                    proposals.add(store, [*old.suggestions, new], merged)
-                    return
-        alone = self._staged_after([])
-        proposals.add(store, [new], self.first_staged if alone is None else alone)
-
-    def _staged_after(self, earlier: list[FileChange]) -> list[FileChange] | None:
-        staged = Changes(self.base.store, base=self.base)
-        staged.restore(earlier)
+        files = self.first_staged
         with suppress(Exception):
-            self.stage(staged)
-            return staged.files
-        return None
+            self.stage(staged := Changes(store, base=self.base))
+            files = staged.files
+        proposals.add(store, [new], files)

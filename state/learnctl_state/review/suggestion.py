@@ -16,7 +16,7 @@ from learnctl_state.history.effects import Effect
 from learnctl_state.lessons.intents import RewordLesson, UseLesson
 from learnctl_state.review.intent import Intent, Prepared
 from learnctl_state.review.intents import EditInstructions, PlaceNote
-from learnctl_state.skills.intents import AddSkill, ImproveSkill
+from learnctl_state.skills.intents import AddSkill, ImproveSkill, RemoveAddition
 from learnctl_state.team.approvals import AcceptShared
 
 _STORED = (
@@ -28,6 +28,7 @@ _STORED = (
     | PlaceNote
     | Prepared
     | PromoteDraft
+    | RemoveAddition
     | RewordLesson
     | UseLesson
 )
@@ -41,7 +42,7 @@ class Suggestion(Struct, frozen=True, omit_defaults=True, kw_only=True):
     actor: str
     project: str
     target: str
-    """What it changes, such as a path. Waiting proposals with one target merge."""
+    """What it changes, such as a path."""
     title: str
     fingerprint: str
     """Stays the same when the same thing is suggested again."""

@@ -15,12 +15,19 @@ class BackendPause(Struct):
     """A fingerprint of the model settings: changing them ends the pause."""
 
 
+class Preview(Struct):
+    at: float
+    replies: dict[str, str]
+
+
 def _attempt(sieve: Sieve, row: Row) -> Row:
     return row | {"detail": GONE} if sieve.echoes.within(row["detail"]) else row
 
 
 PAUSED_UNTIL = Key("paused_until", float, rescued=True)
 BACKEND_PAUSE = Key("backend_pause", BackendPause, holds_words=True)
+PREVIEWS = Key("previews", dict[str, Preview], per="project", holds_words=True)
+"""By pass."""
 STORED: Declared = [
     Table("offsets", with_project="goes", with_folder="goes_last"),
     Table("parked", with_project="goes", with_folder="goes_last"),
@@ -28,4 +35,5 @@ STORED: Declared = [
     Table("calls", forget=None, rescued=True),
     PAUSED_UNTIL,
     BACKEND_PAUSE,
+    PREVIEWS,
 ]

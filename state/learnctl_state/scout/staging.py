@@ -13,7 +13,7 @@ from learnctl_state.review import submission
 from learnctl_state.review.intent import Intent
 from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.settings import Settings
-from learnctl_state.skills import library
+from learnctl_state.skills import additions, library
 from learnctl_state.skills.intents import AddSkill, ImproveSkill
 from learnctl_state.skills.inventory import Skill
 
@@ -34,7 +34,7 @@ class Stager:
     def create(self, idea: Creation) -> None:
         home = GLOBAL if idea.basis.general else self._project
         name = library.free_name(self.changes, home.id, idea.name)
-        where = " For every project." if home == GLOBAL else ""
+        where = "For every project." if home == GLOBAL else ""
         suggestion = self._suggestion(
             AddSkill(name, idea.kind, idea.description, idea.steps),
             idea,
@@ -54,14 +54,14 @@ class Stager:
         if not (idea.addition.text or description):
             return
         title = idea.addition.title if idea.addition.text else "its description"
-        where = " For every project." if reach == GLOBAL else " For this project only."
+        where = "For every project." if reach == GLOBAL else "For this project only."
         suggestion = self._suggestion(
             ImproveSkill(skill.name, reach.id, idea.addition, description),
             idea,
             self._project,
             skill=skill.name,
             title=f"Improve {skill.name}: {ideas.sentence(title)}",
-            mark=fingerprint("improve", reach.id, skill.name, idea.addition.text, description),
+            mark=additions.mark(reach.id, skill.name, idea.addition.text, description),
             where=where if shared else "",
         )
         Projects(self.changes.store).note(self._project)  # the intent finds its skill there
@@ -86,7 +86,7 @@ class Stager:
             target=f"skill {skill}",
             title=title,
             fingerprint=mark,
-            reason=(idea.basis.reason + where).strip(),
+            reason=f"{idea.basis.reason}\n{where}".strip(),
             evidence=idea.basis.evidence,
             doubt=idea.basis.doubt(idea.text),
         )

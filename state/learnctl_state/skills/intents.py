@@ -1,14 +1,17 @@
 """What can be proposed for a skill."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import ClassVar
 
 from learnctl_learning.items import ItemId
-from learnctl_learning.skills.authoring import Addition, Kind
+from learnctl_learning.skills.authoring import Added, Addition, Kind
+from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
+from learnctl_state.lessons.said_elsewhere import all_said
 from learnctl_state.projects.projects import Projects
 from learnctl_state.review.intent import Intent
-from learnctl_state.skills import forks, inventory, library
+from learnctl_state.skills import additions, forks, inventory, library
 
 
 class AddSkill(Intent, frozen=True, tag="add_skill"):
@@ -44,6 +47,25 @@ class ImproveSkill(Intent, frozen=True, tag="improve_skill"):
             forks.improve(changes, skill, self.addition, self.reach)
         if self.description:
             forks.describe(changes, skill, self.description)
+
+    def item(self, project: str) -> ItemId:
+        return ItemId.skill(project, self.skill)
+
+
+class RemoveAddition(Intent, frozen=True, tag="remove_addition"):
+    skill: str
+    file: str
+    """Within the project's part of the library."""
+    section: str
+    said_in: str = ""
+    """The instruction file that says the same, if that is why."""
+
+    def stage(self, changes: Changes, project: str) -> None:
+        additions.remove(changes, project, self.file, self.section)
+
+    def is_moot(self) -> bool:
+        words = Added("", self.section).words
+        return bool(self.said_in) and not all_said(read_text(Path(self.said_in)), words)
 
     def item(self, project: str) -> ItemId:
         return ItemId.skill(project, self.skill)

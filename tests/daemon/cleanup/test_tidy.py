@@ -53,14 +53,41 @@ async def test_a_run_is_one_operation_and_the_second_makes_no_call(h, main):
     assert (main.read_text(), len(h.model.calls())) == (RULES, 2)
 
 
-async def test_rewordings_wait_together_at_any_autonomy(h, main):
+async def test_rewordings_wait_one_by_one_at_any_autonomy(h, main):
     h.configure(autonomy="full")
     japanese = merge("本番DBには", "本番DBへは", text="本番DBには接続しないこと。")
     script(h.model, merge("Always run", "Before a commit"), japanese)
     assert ((await h.run_pass("tidy")).operations, main.read_text()) == ([], RULES)
-    await review.approve(h)
+    await review.approve(h, 2)
+    await review.approve(h, 1)
     assert "- 本番DBには接続しないこと。\n- Don't push to `main`.\n" in main.read_text()
     assert main.read_text().count("\n") == RULES.count("\n") - 2
+
+
+async def test_what_a_dry_run_showed_is_applied_with_no_second_call(h, main):
+    script(h.model, REPEAT)
+    await h.run_pass("tidy", dry_run=True)
+    h.restart()
+    script(h.model, merge("Never push", "Don't push"))
+    result = await h.run_pass("tidy")
+    assert (main.read_text(), len(h.model.calls()), result.usd) == (TIDIED, 2, 0)
+
+
+async def test_a_dry_run_of_a_file_that_has_changed_since_is_not_applied(h, main):
+    script(h.model, REPEAT)
+    await h.run_pass("tidy", dry_run=True)
+    write(main, RULES + "- Be brief.\n")
+    script(h.model)
+    assert "asked again" in (await h.run_pass("tidy")).report[0]
+    assert main.read_text() == RULES + "- Be brief.\n"
+
+
+async def test_the_next_session_says_once_that_a_file_was_changed(h, main):
+    script(h.model, REPEAT)
+    await h.run_pass("tidy")
+    first, second = [await h.hook(h.session(), "SessionStart", source="startup") for _ in "12"]
+    assert "tidy changed your CLAUDE.md (learnctl history 1)" in first["systemMessage"]
+    assert "systemMessage" not in second
 
 
 async def test_what_was_undone_does_not_come_back(h, main):

@@ -3,7 +3,7 @@
 import pytest
 
 from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.review import ReviewEdit, ReviewRenew
+from learnctl_protocol.messages.review import ReviewEdit, ReviewRenew, ReviewRetarget
 from tests.support.model import prompt_of
 from tests.support.review import approve, instruction_edit, listed, reject, show, undo
 from tests.support.sandbox import write
@@ -51,10 +51,23 @@ async def test_taking_away_a_line_that_the_person_did_not_speak_of_always_waits(
     assert (rules.read_text(), "takes away" in (await show(h)).doubt) == (OLD, True)
 
 
-async def test_edits_of_one_file_are_one_proposal(h, rules):
-    await propose(h, PNPM, LOCK)
-    await approve(h)
+async def test_edits_of_one_file_are_decided_and_undone_one_by_one(h, rules):
+    await propose(h, PNPM, LOCK, instruction_edit("Never use npm.", SAID, section="Style"))
+    first = await approve(h, 1)
+    assert [each.state for each in await listed(h)] == ["waiting", "waiting"]
+    await reject(h, 3)
+    await approve(h, 2)
     assert rules.read_text() == OLD.replace("npm.\n", "pnpm.\n- Commit the pnpm lock file.\n")
+    await undo(h, first.operation)
+    assert rules.read_text() == OLD.replace("npm.\n", "npm.\n- Commit the pnpm lock file.\n")
+
+
+async def test_retargeting_and_back_keeps_the_section(h, rules):
+    await propose(h, LOCK)
+    before = (await show(h)).diff
+    for home in ("rule", "memory", "claude-md"):
+        shown = await h.ask(ReviewRetarget(h.scope(), "1", home))
+    assert shown.diff == before
 
 
 async def test_a_rejected_edit_is_not_filed_again_and_the_model_is_told_of_it(h, rules):

@@ -70,13 +70,13 @@ async def test_a_proposal_that_was_carried_out_by_hand_is_withdrawn(h, notes):
     assert await listed(h) == []
 
 
-async def test_proposals_for_one_target_merge_under_a_new_number(h, notes):
+async def test_approving_one_change_of_a_file_leaves_the_other_waiting(h, notes):
     suggest(h, "one", notes)
     suggest(h, "two", notes)
-    with pytest.raises(Refusal, match="it is merged"):
-        await approve(h, 1)
     await approve(h, 2)
-    assert notes.read_text() == "# App\none\ntwo\n"
+    assert (notes.read_text(), (await show(h)).state) == ("# App\ntwo\n", "waiting")
+    await approve(h, 1)
+    assert notes.read_text() == "# App\ntwo\none\n"
 
 
 async def test_the_same_suggestion_is_filed_once(h, notes):

@@ -99,7 +99,12 @@ async def test_an_existing_skill_is_improved_and_not_overwritten(h):
     learn(h, 0.6, 0.6)
     verdict(h.model, "extends", "Do i0, then i1.")
     await evolve(h, generate=True)
-    assert (await show(h)).reason == "Evolved from i0, i1. For this project only."
+    assert (await show(h)).reason.splitlines() == [
+        "Evolved from:",
+        "- i0: when i0 comes up: Do i0.",
+        "- i1: when i1 comes up: Do i1.",
+        "For this project only.",
+    ]
     await approve(h)
     assert "Do i0, then i1." in await overlay(h, "job")
     assert (tree(original), list(await states(h))) == (before, ["job"])

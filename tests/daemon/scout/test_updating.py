@@ -34,7 +34,7 @@ async def test_an_update_waits_for_review_with_its_evidence(h, ship, autonomy):
     assert not list(h.library.rglob("*.md"))
     shown = await show(h)
     assert [(each.quote, each.speaker) for each in shown.evidence] == [(CORRECTION, "user")]
-    assert (shown.reason, shown.adoptable) == ("You corrected it. For this project only.", "ship")
+    assert (shown.reason, shown.adoptable) == ("You corrected it.\nFor this project only.", "ship")
     assert f"+{ADDITION}" in shown.diff
     await approve(h)
     assert ADDITION in await overlay(h, "ship")
@@ -107,10 +107,11 @@ async def test_one_projects_autonomy_does_not_decide_for_the_others(h, general):
     assert bool((await scouted(h, update(general=general))).operations) != general
 
 
-async def test_two_updates_of_one_skill_become_one_proposal(h):
+async def test_two_updates_of_one_skill_are_decided_one_by_one(h):
     await scouted(h, update())
     await scouted(h, update(text="Wait for the smoke tests to pass.", general=True))
-    await approve(h)
+    await approve(h, 2)
+    await approve(h, 1)
     told = await overlay(h, "ship")
     assert all(text in told for text in (ADDITION, "Wait for the smoke"))
 

@@ -1,0 +1,32 @@
+"""Asking a person whether one addition to a skill should go."""
+
+from learnctl_learning.text import fingerprint, fold
+from learnctl_state.history.changes import Changes
+from learnctl_state.review import proposals, submission
+from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.settings import Settings
+from learnctl_state.skills.additions import Found
+from learnctl_state.skills.intents import RemoveAddition
+
+
+def offer(
+    changes: Changes, settings: Settings, found: Found, actor: str, reason: str, said_in: str = ""
+) -> None:
+    """It waits at any autonomy. One that waits, expired or was decided on is not made again."""
+    skill, project, file, added = found
+    target = f"skill {skill}"
+    mark = fingerprint("remove", actor, project, skill, fold(added.section))
+    earlier = proposals.ever_for(changes.store, target)
+    if any(mark in each.fingerprints and each.state != "withdrawn" for each in earlier):
+        return
+    suggestion = Suggestion(
+        intent=RemoveAddition(skill, file, added.section, said_in),
+        kind="judgement",
+        actor=actor,
+        project=project,
+        target=target,
+        title=f"Remove from {skill}: {added.title}",
+        fingerprint=mark,
+        reason=reason,
+    )
+    submission.submit(changes, settings, suggestion)
