@@ -1,4 +1,4 @@
-"""How long search, why, report and forget take on a large store, and how hooks fare meanwhile.
+"""How long commands take on a large store, against `status`,, and how hooks fare meanwhile.
 
     LEARNCTL_CORPUS=… .venv/bin/python -m bench.commands
 
@@ -24,11 +24,15 @@ from tests.support.sandbox import Sandbox, write
 HISTORY = 400 * MB
 DELIVERED = 500
 PER_SESSION = 30
+IMPORTED = 3000
+PROJECTS, SKILLS, FORKS = 500, 300, 121
 COMMANDS = (
     ("search", "permission denied", "--all"),
     ("search", "認証", "--all"),
     ("why", "f0"),
     ("report", "--all"),
+    ("import", "many.yaml", "--force"),
+    ("undo",),
     ("forget", "f0", "--force"),
     ("forget", "--matching", "golangci-lint", "--force"),
 )
@@ -61,26 +65,55 @@ def fill(box: Sandbox, corpus: Path) -> None:
     )
 
 
-def measure(box: Sandbox, command: tuple[str, ...]) -> None:
+def measure(box: Sandbox, command: tuple[str, ...], *, against: tuple[str, ...]) -> None:
+    plain = min(timed(partial(box.run, *against)) for _ in range(3))
+    alone = "" if "--force" in command or command == ("undo",) else command
+    quiet = [timed(partial(box.run, *alone)) for _ in range(2 * bool(alone))]
     payload, waits = box.session().payload("SessionStart"), []
     with ThreadPoolExecutor() as pool:
         running = pool.submit(timed, partial(box.run, *command))
         while not running.done():
             waits.append(1000 * timed(partial(exchange, box, wire.HOOK, payload=payload)))
             time.sleep(0.02)
+    took = min([running.result(), *quiet])
     print(
-        f"{' '.join(command)}: {running.result():.1f} s; a briefing meanwhile:"
-        f" median {statistics.median(waits):.0f} ms, longest {max(waits):.0f} ms"
+        f"{' '.join(command)}: {took:.1f} s, {took / plain:.1f} x `{' '.join(against)}`; a briefing"
+        f" meanwhile: median {statistics.median(waits):.0f} ms, longest {max(waits):.0f} ms"
     )
 
 
+def many_instincts(box: Sandbox) -> None:
+    block = '---\nid: i{0}\ntrigger: "when tuning part{0}"\nconfidence: 0.7\n---\nMind gauge{0}.\n'
+    write(box.project / "many.yaml", "\n".join(map(block.format, range(IMPORTED))))
+
+
+def skills() -> None:
+    """Every tenth project has a skill of its own."""
+    text = "---\nname: {0}\ndescription: Does {0}.\n---\n# Steps\n\n1. Do {0}.\n"
+    with sandbox() as box:
+        for number in range(SKILLS):
+            write(box.claude / f"skills/s{number}/SKILL.md", text.format(f"s{number}"))
+        for number in range(PROJECTS):
+            folder = write(box.root / f"work/p{number}/README.md", "").parent
+            if number % 10 == 0:
+                write(folder / ".claude/skills/own/SKILL.md", text.format("own"))
+            box.session(folder).chat("hello")
+        box.run("start")
+        for number in range(FORKS):
+            params = {"scope": {"cwd": str(box.project)}, "name": f"s{number}"}
+            assert b'"error"' not in exchange(box, "ForkSkill", params)
+        measure(box, ("skills", "list", "--all"), against=("skills", "list"))
+
+
 def main() -> None:
+    skills()
     with sandbox() as box:
         fill(box, Path(os.environ["LEARNCTL_CORPUS"]))
+        many_instincts(box)
         box.run("start")
         time.sleep(60)  # past the first chores
         for command in COMMANDS:
-            measure(box, command)
+            measure(box, command, against=("status",))
 
 
 if __name__ == "__main__":

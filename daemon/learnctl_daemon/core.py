@@ -114,8 +114,10 @@ class Core:
             return
         for waited in range(_HOOK_MILLISECONDS):
             if not (self._hooks or (self.connecting and waited < _CONNECTING_MILLISECONDS)):
-                return
+                break
             await anyio.sleep(0.001)
+        while self.store.held is not None:  # a thread is writing
+            await anyio.sleep(0.005)
 
     @contextmanager
     def answering_hook(self) -> Iterator[None]:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Set
 from contextlib import suppress
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
@@ -61,7 +62,7 @@ def terms(text: str) -> set[str]:
     return found
 
 
-def overlap(left: set[str], right: set[str]) -> float:
+def overlap(left: Set[str], right: Set[str]) -> float:
     """How alike two sets of terms are, from 0 to 1.
 
     Good for shortlists only: "uv, not pip" and "pip, not uv" score 1.

@@ -4,7 +4,8 @@ The schema of version N is reached by running the scripts in `schema/1/` to `sch
 order. A released folder never changes.
 
 One connection writes. The event loop's tasks share it, so nothing may `await` inside a
-transaction. Any other thread gets a read-only connection of its own, for reads that take long.
+transaction. Any other thread gets a read-only connection of its own, for reads that take long,
+or asks for one that writes with `writing`.
 """
 
 import sqlite3
@@ -22,6 +23,8 @@ from learnctl_protocol.errors import Refusal
 SCHEMA = Path(__file__).with_name("schema")
 VERSION = 2
 OLDEST_SQLITE = (3, 35)  # for RETURNING
+
+_BUSY_SECONDS = 10
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -43,7 +46,7 @@ class Database:
         check_sqlite()
         self._path, self._thread = path, threading.local()
         self._readers: WeakSet[_Reader] = WeakSet()
-        self._writer = sqlite3.connect(path, isolation_level=None, cached_statements=256)
+        self._writer = self._connect()
         self._thread.connection = self._writer
         try:
             found = self.value("PRAGMA user_version")
@@ -53,12 +56,7 @@ class Database:
                     f"to {VERSION}). It was left untouched.",
                     "Upgrade learnctl.",
                 )
-            self.run("PRAGMA journal_mode = WAL")
-            self.run("PRAGMA synchronous = NORMAL")
-            self.run("PRAGMA fullfsync = ON")  # or on macOS a sync stops at the drive's cache
-            self.run("PRAGMA secure_delete = ON")
-            self.run("PRAGMA wal_autocheckpoint = 25000")  # a backstop: see `checkpoint`
-            self.run("PRAGMA journal_size_limit = 64000000")
+            self._set_up()
             for version in range(found + 1, upto + 1):
                 scripts = sorted((SCHEMA / str(version)).glob("*.sql"))
                 sql = "\n".join(script.read_text("utf-8") for script in scripts)
@@ -66,6 +64,30 @@ class Database:
         except BaseException:
             self.close()
             raise
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(
+            self._path, _BUSY_SECONDS, isolation_level=None, cached_statements=256
+        )
+
+    def _set_up(self) -> None:
+        self.run("PRAGMA journal_mode = WAL")
+        self.run("PRAGMA synchronous = NORMAL")
+        self.run("PRAGMA fullfsync = ON")  # or on macOS a sync stops at the drive's cache
+        self.run("PRAGMA secure_delete = ON")
+        self.run("PRAGMA wal_autocheckpoint = 25000")  # a backstop: see `checkpoint`
+        self.run("PRAGMA journal_size_limit = 64000000")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Let this thread write for a while. The loop's own writes wait for its transactions."""
+        reader = self.connection
+        with closing(self._connect()) as self._thread.connection:
+            try:
+                self._set_up()
+                yield
+            finally:
+                self._thread.connection = reader
 
     @property
     def connection(self) -> sqlite3.Connection:

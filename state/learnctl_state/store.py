@@ -1,8 +1,9 @@
 """The handle that every function in this package takes. `opening.py` makes one."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from threading import RLock, local
 
 from learnctl_protocol.paths import Paths
 from learnctl_state.clock import Clock
@@ -20,6 +21,11 @@ class Store:
         self.host = Hosts(paths)
         self.ruled_out = RuledOut(paths.ruled_out)
         self.db = db
+        self._thread = local()
+        self.applying = RLock()
+        """Held while an operation is under way."""
+        self.held: list[Callable[[], object]] | None = None
+        """While a thread writes: what waits for it to finish."""
         self.listeners: list[Callable[[Sequence[Path]], None]] = []
         """Told after every commit of changes, with the files that it wrote."""
 
@@ -46,6 +52,27 @@ class Store:
     def in_transaction(self) -> bool:
         return self.db.connection.in_transaction
 
+    def soon(self, write: Callable[[], object]) -> None:
+        """For a hook's bookkeeping, which is not worth keeping its answer waiting."""
+        if self.held is None:
+            write()
+        else:
+            self.held.append(write)
+
+    @contextmanager
+    def writing_aside(self) -> Iterator[list[Path]]:
+        """In a thread. It gives the files that changed, of which no listener has been told."""
+        written: list[Path] = []
+        self._thread.written = written
+        try:
+            with self.db.writing():
+                yield written
+        finally:
+            del self._thread.written
+
     def changed(self, paths: Sequence[Path]) -> None:
+        if hasattr(self._thread, "written"):
+            self._thread.written += paths
+            return
         for listener in self.listeners:
             listener(paths)

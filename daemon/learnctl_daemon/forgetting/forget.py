@@ -15,6 +15,7 @@ from anyio.to_thread import run_sync
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.history.aside import aside
 from learnctl_daemon.history.spare_copy import Spare
 from learnctl_daemon.lessons.why import find_item
 from learnctl_daemon.logs import log
@@ -85,15 +86,14 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
             path.unlink()
         if target.fix:
             fixes.forget(store, target.fix)
-        files.write(store, edits)
-        store.changed(list(edits))
+        await aside(core, files.write, store, edits)
         # The steps are most of the work, and none that is ruled out is ever added.
         others = [table for table in catalogue.TABLES if table.name != "steps"]
         await _sweep(core, sieve, others, dry_run=False)
         await _clean_logs(core, target, dry_run=False)
         await progress.report("Rewriting the database")
         await spare.replace(core)
-        if not sweep.compact(store):
+        if not await aside(core, sweep.compact, store):
             raise Refusal(
                 "It is forgotten, but old pages may remain: another program has the database open.",
                 f"Close {store.paths.database} there. Any `learnctl forget --force` clears them.",

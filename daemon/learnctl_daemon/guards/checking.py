@@ -71,11 +71,10 @@ class Checks:
             stopping.sort(key=lambda kept: -LEVELS.index(kept.guard.level))
             answer.reason = wording.reason([kept.guard for kept in stopping])
             log.info("guard.stopped", project=project.id, guard=stopping[0].id)
-        with store.transaction():
-            for kept in stopping or met.values():
-                stops.record(
-                    store, kept, project.id, event.session, event.agent, stopped=bool(stopping)
-                )
+        for kept in stopping or met.values():
+            stops.record(
+                store, kept, project.id, event.session, event.agent, stopped=bool(stopping)
+            )
 
     async def after(self, core: Core, project: Project, event: HookEvent, _: HookAnswer) -> None:
         if self._waits and (event.tool == "Bash" or event.tool in EDITS) and not event.error:

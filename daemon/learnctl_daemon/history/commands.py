@@ -5,6 +5,7 @@ from pathlib import Path
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.history.aside import aside
 from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done
@@ -46,7 +47,9 @@ async def undo(core: Core, request: Undo) -> Done:
     else:
         raise Refusal("There is nothing to undo here.", "`learnctl history --all` shows the rest.")
     files = snapshots.load(core.store, "operation", operation.id)
-    undone = operations.undo(core.store, operation, additions.apart_from_forks(core.store, files))
+    undone = await aside(
+        core, operations.undo, core.store, operation, additions.apart_from_forks(core.store, files)
+    )
     notes = operations.get(core.store, undone).report if undone else []
     return Done("\n".join([f"Undid operation {operation.id}: {operation.summary}", *notes]), undone)
 

@@ -12,7 +12,7 @@ from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Briefing, Item, compose
 from learnctl_learning.text import clip, count, one_line
 from learnctl_state.clock import local_day
-from learnctl_state.lessons import deliveries, lesson_index, lessons
+from learnctl_state.lessons import deliveries, lessons
 from learnctl_state.lessons.said_elsewhere import SaidElsewhere
 from learnctl_state.mistakes import disk
 from learnctl_state.projects.resolver import Project
@@ -30,27 +30,24 @@ async def briefing_for(
     """Without an event, it has what is true of any agent."""
     store, cwd = core.store, event.cwd if event else ""
     top = disk.place_of(project, cwd, "").top if cwd else ""
-    best = lessons.best(store, project.id, limit)
-    elsewhere = SaidElsewhere(store.host.of(event), project.root, top)
-    rivals = {each.item: rival for each in best if (rival := lessons.rival_of(store, each))}
+    best = dict(lessons.best(store, project.id, limit))
+    rivals = {s.item: rival for s in best.values() if (rival := lessons.rival_of(store, s))}
     doubted = {rival.item for rival in rivals.values()}
-    items, said = await others.briefing(project, event), {}
-    for stored in best:
-        lesson, standing, line = stored.lesson, stored.standing, stored.lesson.line
+    for item, stored in list(best.items()) if rivals else ():
         if stored.item in rivals or stored.item in doubted:
             later = "; a later note may replace it" * (stored.item in doubted)
-            line += f" (said on {local_day(standing.last_seen)}{later})"
-        rank = standing.rank + lesson_index.lift_of(store, *stored.item)
-        item = Item(
-            stored.project, lesson.id, lesson.kind, line, rank, standing.narrow, standing.unasked
-        )
-        if home := elsewhere.home_of(lesson.text, lesson.trigger):
-            said[item] = f"{home.name} says it"
-        else:
-            items.append(item)
+            dated = f"{item.line} (said on {local_day(stored.standing.last_seen)}{later})"
+            best[item._replace(line=dated)] = best.pop(item)
+    items = [*await others.briefing(project, event), *best]
+    elsewhere = SaidElsewhere(store.host.of(event), project.root, top)
+
+    def said(item: Item) -> str:
+        lesson = best[item].lesson if item in best else None
+        home = elsewhere.home_of(lesson.text, lesson.trigger) if lesson else None
+        return f"{home.name} says it" if home else ""
+
     items = [item for item in items if event is None or item.holds_for(event.host)]
-    briefing = compose(items, core.settings(project).delivery.briefing_characters)
-    return briefing._replace(left_out=briefing.left_out | said)
+    return compose(items, core.settings(project).delivery.briefing_characters, said)
 
 
 async def brief(

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.history.aside import aside
 from learnctl_learning.lessons.confidence import strength
 from learnctl_learning.text import clip, count
 from learnctl_protocol.messages.instincts import (
@@ -53,7 +54,7 @@ async def prune(core: Core, request: Prune) -> Pruned:
     changes.effects.append(proposals.Withdraw(moot))
     home = GLOBAL.id if request.scope.all else core.project(request.scope).id
     summary = f"Pruned {count(len(old), 'pending instinct')}"
-    reply.operation = operations.apply(changes, operations.USER, home, summary)
+    reply.operation = await aside(core, operations.apply, changes, operations.USER, home, summary)
     return reply
 
 

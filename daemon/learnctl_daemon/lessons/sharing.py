@@ -7,6 +7,7 @@ from anyio.to_thread import run_sync
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.history.aside import aside
 from learnctl_learning.lessons import sharing
 from learnctl_learning.lessons.confidence import strength
 from learnctl_learning.text import count, fold
@@ -43,7 +44,9 @@ async def import_instincts(core: Core, request: Import) -> Imported:
                 changes.effects.append(contents.Noted(project))
         home = filled.pop() if len(filled) == 1 else GLOBAL.id
         summary = f"Imported {count(len(result.imported), 'instinct')}"
-        result.operation = operations.apply(changes, operations.USER, home, summary)
+        result.operation = await aside(
+            core, operations.apply, changes, operations.USER, home, summary
+        )
     return result
 
 

@@ -67,7 +67,7 @@ async def why(core: Core, request: Why) -> Explanation:
 
 
 def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanation:
-    store, (project, lesson, standing, path) = history.store, stored
+    store, path, (project, lesson, standing, _) = history.store, stored.path, stored
     heir = overturned_by(store, stored)
     against = evidence.of(store, project, lesson, against=True)
     against += evidence.of(store, project, heir.lesson)[:1] if heir else []

@@ -9,7 +9,6 @@ from learnctl_daemon import progress
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.outcomes import counting
-from learnctl_daemon.pacing import paced
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.text import count
 from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
@@ -32,6 +31,7 @@ from learnctl_state.skills import usage
 from learnctl_state.transcripts import turns
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
+_NOT_GIVEN = Outcome("not_given", Count(), Count(), "")
 
 
 async def report(core: Core, request: Report) -> ReportView:
@@ -75,20 +75,25 @@ async def report(core: Core, request: Report) -> ReportView:
 async def _lessons(core: Core, projects: list[Project]) -> list[ItemRow]:
     rows = []
     for project in projects:
-        found = {}
+        told, counted = deliveries.sessions_by_item(core.store, project.id), set()
         async for item, outcome in counting.measured(core, project):
-            found[item.id if isinstance(item, Mistake) else item.lesson.id] = item, outcome
-        async for stored in paced(core, lessons.listed(core.store, [project.id])):
-            found.setdefault(stored.lesson.id, (stored, Outcome("not_given", Count(), Count(), "")))
-        told = deliveries.sessions_by_item(core.store, project.id)
-        async for name, (item, outcome) in paced(core, found.items()):
             if isinstance(item, Mistake):
-                kind, text, why_not = "fix", item.sentence, "" if item.briefed else str(item.state)
+                name, kind, text = item.id, "fix", item.sentence
+                why_not = "" if item.briefed else str(item.state)
             else:
-                kind, text, why_not = item.lesson.kind, item.lesson.line, item.standing.why_not
+                name, kind, text = item.lesson.id, item.lesson.kind, item.lesson.line
+                why_not = item.standing.why_not
+            counted.add(name)
             rows.append(
                 ItemRow(name, kind, project.name, text, why_not, told.get(name, 0), outcome)
             )
+        rows += (
+            ItemRow(name, kind, project.name, line, why_not, 0, _NOT_GIVEN)
+            for name, kind, line, why_not in await run_sync(
+                lessons.outlines, core.store, project.id
+            )
+            if name not in counted
+        )
     rows.sort(key=lambda row: (_ORDER.index(row.outcome.verdict), -row.outcome.before.came_back))
     return rows
 

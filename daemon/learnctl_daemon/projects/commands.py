@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.history.aside import aside
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.projects import (
@@ -49,7 +50,9 @@ async def remove(core: Core, request: RemoveProjects) -> Removed:
         changes = Changes(core.store)
         contents.remove(changes, project)
         summary = f"Deleted the project {project.name}"
-        reply.operation = operations.apply(changes, operations.USER, project.id, summary)
+        reply.operation = await aside(
+            core, operations.apply, changes, operations.USER, project.id, summary
+        )
     return reply
 
 
@@ -64,7 +67,9 @@ async def merge(core: Core, request: MergeProjects) -> Merged:
     reply = Merged(before(source), before(target), [str(path) for path in left], request.dry_run)
     if not request.dry_run:
         summary = f"Merged the project {source.name} into {target.name}"
-        reply.operation = operations.apply(changes, operations.USER, target.id, summary)
+        reply.operation = await aside(
+            core, operations.apply, changes, operations.USER, target.id, summary
+        )
     return reply
 
 

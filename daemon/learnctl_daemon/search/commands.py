@@ -14,7 +14,6 @@ from learnctl_learning.text import clip, fold, one_line
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.search import Hit, Hits, Search
-from learnctl_state.lessons import lessons
 from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.search import turn_search
@@ -38,8 +37,8 @@ async def search(core: Core, request: Search) -> Hits:
         raise Refusal("There is nothing to search for.", "Give a few words.")
     ids = core.scope_ids(request.scope)
     projects = [GLOBAL, *core.projects.all()] if ids is None else [core.project(request.scope)]
-    found: list[Match] = []
-    async for searched, hit in paced(core, _learned(core, ids, projects)):
+    found = await run_sync(_lessons, core.store, query, ids, max(_CANDIDATES, request.limit))
+    async for searched, hit in paced(core, _fixes(core, projects)):
         found.append((query.match(searched), len(searched), hit))
     found += await run_sync(_skills, core, query, projects)
     await progress.report("Searching")
@@ -54,13 +53,21 @@ async def search(core: Core, request: Search) -> Hits:
     return Hits(hits[: request.limit])
 
 
-def _learned(
-    core: Core, ids: list[str] | None, projects: list[Project]
-) -> Iterator[tuple[str, Hit]]:
-    for project, lesson, standing, _ in lessons.listed(core.store, ids):
-        label = f"{lesson.kind}, {standing.why_not}" if standing.why_not else lesson.kind
+def _lessons(store: Store, query: Query, ids: list[str] | None, keep: int) -> list[Match]:
+    matches = []
+    for stored in turn_search.lessons_with(store, query, ids):
+        lesson = stored.lesson
         searched = f"{lesson.trigger} {lesson.text} {lesson.key} {lesson.id}"
-        yield searched, Hit("lesson", lesson.id, project, "", label, lesson.line)
+        matches.append((query.match(searched), len(searched), stored))
+    matches.sort(key=lambda match: (-len(match[0]), match[1]))
+    found = []
+    for terms, length, (project, lesson, standing, _) in matches[:keep]:
+        label = f"{lesson.kind}, {standing.why_not}" if standing.why_not else lesson.kind
+        found.append((terms, length, Hit("lesson", lesson.id, project, "", label, lesson.line)))
+    return found
+
+
+def _fixes(core: Core, projects: list[Project]) -> Iterator[tuple[str, Hit]]:
     for each in projects:
         for fix in fixes.own(core.store, core.settings(each), each.id):
             label = "fix" if fix.state == "known" else f"fix, {fix.state}"
@@ -71,7 +78,7 @@ def _learned(
 def _skills(core: Core, query: Query, projects: list[Project]) -> list[Match]:
     found = {}
     for project in projects:
-        for skill in inventory.inventory(core.store, project):
+        for skill in inventory.particular(core.store, project, shared=project is projects[0]):
             added = inventory.project_additions(core.store, skill, project.id)
             key = (project.id if added else skill.scope, skill.name)
             if key in found or skill.state not in ("active", "quarantined"):

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.history.aside import aside
 from learnctl_daemon.skills.serving import anchored
 from learnctl_daemon.skills.upstream import Upstream, forks_of, with_skills
 from learnctl_learning.diffs import unified
@@ -37,9 +38,9 @@ from learnctl_state.skills.provenance import Place
 
 
 async def list_skills(core: Core, request: messages.ListSkills) -> messages.SkillList:
-    source = inventory.archived if request.archived else inventory.inventory
-    views = []
-    everywhere = request.scope.all
+    views, everywhere = [], request.scope.all
+    present = partial(inventory.particular, shared=not everywhere)
+    source = inventory.archived if request.archived else present
     for project in (
         [GLOBAL, *core.projects.all()] if everywhere else [_project(core, request.scope)]
     ):
@@ -229,7 +230,9 @@ async def _change(
 ) -> int | None:
     changes = Changes(core.store)
     await run_sync(stage, changes)
-    operation = operations.apply(changes, operations.USER, skill.scope, f"{verb} {skill.name}")
+    operation = await aside(
+        core, operations.apply, changes, operations.USER, skill.scope, f"{verb} {skill.name}"
+    )
     await upstream.check(core, [*dict.fromkeys((GLOBAL, project))])
     return operation
 

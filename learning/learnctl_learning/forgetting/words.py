@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from unicodedata import normalize
 
 from learnctl_learning.inert import inert_line
 from learnctl_learning.text import fold
@@ -23,6 +24,8 @@ class Words:
         self.texts = [text for text in texts if _plain(text)]
         self._spellings = {form for text in self.texts for form in (text, inert_line(text))}
         self._forms = {_plain(form) for form in self._spellings} - {""}
+        ends = (end for form in self._forms for end in (form[:_PIECE], form[-_PIECE:]))
+        self._ends = {max(end.split(), key=len) for end in ends}
         self._besides = sorted({*map(_plain, besides)} - {""}, key=len, reverse=True)
         self._longer = [
             text
@@ -38,6 +41,8 @@ class Words:
         if not self._forms:
             return False
         text = value.decode(errors="replace") if isinstance(value, bytes) else value
+        if not self.may_be_in(text):
+            return False
         if text.startswith(('{"', '["', "[{", '"')):
             with suppress(ValueError, RecursionError):
                 text = "\0".join(_strings(json.loads(text)))
@@ -49,6 +54,14 @@ class Words:
         return _CLIP in text and any(
             _cut_short(form, text) or _cut_short(form[::-1], text[::-1]) for form in self._forms
         )
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick look for how the words begin or end, which any copy has."""
+        if "\\u" in text:
+            return bool(self._forms)
+        text = text.replace("\\", "")
+        text = text.lower() if text.isascii() else normalize("NFKC", text).casefold()
+        return any(map(text.__contains__, self._ends))
 
     def removed_from(self, text: str) -> str:
         """Only the words go where that is enough, and otherwise their line or paragraph."""

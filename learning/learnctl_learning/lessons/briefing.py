@@ -1,6 +1,6 @@
 """Fitting the best of what is known into what a session is told at its start."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from learnctl_learning.hosts import belonging
@@ -54,8 +54,13 @@ def wrap(text: str) -> str:
     return f"<learnctl>\n{text}\n</learnctl>"
 
 
-def compose(items: Sequence[Item], budget: int) -> Briefing:
-    """A few narrow items cost little and cannot be missed there. Many are all left to recall."""
+def compose(
+    items: Sequence[Item], budget: int, said: Callable[[Item], str] = lambda item: ""
+) -> Briefing:
+    """A few narrow items cost little and cannot be missed there. Many are all left to recall.
+
+    `said` tells where the session reads an item anyway, if it does.
+    """
     crowded = sum(len(item.line) for item in items if item.narrow) > _NARROW_LIMIT
     room = budget - utf16_length(wrap(_LEAD))
     shares: dict[ItemKind, int] = dict.fromkeys(_HEADINGS, room) | {"fix": _MISTAKES_LIMIT}
@@ -70,6 +75,8 @@ def compose(items: Sequence[Item], budget: int) -> Briefing:
             left_out[item] = "recalled when a prompt bears on it"
         elif cost > min(room, shares[item.kind]):
             left_out[item] = "no room"
+        elif where := said(item):
+            left_out[item] = where
         elif twin := next((each for each in included if _repeats(item, each)), None):
             left_out[item] = f"{twin.id} says much the same"
         else:

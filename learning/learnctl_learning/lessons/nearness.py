@@ -68,9 +68,11 @@ def resembles(one: str, other: str) -> bool:
 
 def says(sentence: str, text: str, trigger: str = "") -> bool:
     """Whether a sentence has all of a rule in it, and no condition that the rule lacks."""
+    said, wanted = rule(sentence), rule(text)
+    if not wanted.words <= said.words:
+        return said.plain == wanted.plain
     if nearness(sentence, text) == "same":
         return True
-    said, wanted = rule(sentence), rule(text)
     more = said.words - wanted.words - rule(trigger).words
     return (
         len(wanted.words) > 1

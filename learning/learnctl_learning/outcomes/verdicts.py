@@ -14,7 +14,7 @@ or asks a person.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from math import comb
 from typing import Literal, NamedTuple
 
@@ -81,7 +81,7 @@ def subject(words: str) -> set[str]:
     return terms(_PLACES.sub(" ", words)) - _OBJECTING
 
 
-def same_subject(one: set[str], other: set[str]) -> bool:
+def same_subject(one: Set[str], other: Set[str]) -> bool:
     return len(one & other) >= 2 and overlap(one, other) >= _ALIKE
 
 

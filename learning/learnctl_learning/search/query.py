@@ -7,6 +7,8 @@ a long text for less, since it holds more terms by chance.
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
+from unicodedata import normalize
 
 from learnctl_learning.text import fold, one_line, terms
 
@@ -16,6 +18,8 @@ _SNIPPET = 240
 _QUESTION = frozenset({"how", "what", "why", "where", "did", "was", "were", "last", "time"})
 _ASKED_FOR = frozenset({"fix", "fixed", "solve", "solved"})  # as in "how did we fix …"
 _SHORT = 400
+_FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
+_HALF_WIDTH = {ord(normalize("NFKC", chr(code))): code for code in range(0xFF66, 0xFFA0)}
 
 
 class Query:
@@ -37,6 +41,10 @@ class Query:
             return frozenset({"", *found})
         return frozenset(found if 2 * len(found) >= len(self.terms) else ())
 
+    def saw(self, counts: Sequence[int]) -> None:
+        """How many further texts have each term."""
+        self._seen.update(dict(zip(self.terms, counts, strict=True)))
+
     def score(self, found: frozenset[str], length: int) -> float:
         """From 0 to 1.5. Call it once every text has been through `match`."""
         total = self._seen.total() + 1
@@ -56,6 +64,17 @@ class Query:
         end = start + _SNIPPET
         opening, closing = "…" if start > 0 else "", "…" if end < len(text) else ""
         return opening + text[start:end] + closing
+
+
+def spellings(term: str) -> set[str]:
+    """How a term may stand in a text that is not folded, apart from the letter case of ASCII."""
+    cases = {term, term.upper(), term.title()}
+    others = {
+        *(case.translate(_FULL_WIDTH) for case in cases if case.isascii()),
+        normalize("NFD", term),
+        normalize("NFD", term).translate(_HALF_WIDTH),
+    }
+    return {term} | others | {case for case in cases if not case.isascii()}
 
 
 def _pattern(term: str) -> re.Pattern[str]:

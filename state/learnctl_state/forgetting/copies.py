@@ -10,6 +10,8 @@ from learnctl_state.forgetting.target import Target
 from learnctl_state.transcripts import transcript_file
 from learnctl_state.transcripts.transcript_file import LINE_LIMIT, Position
 
+_BLOCK = 2**18
+
 
 def in_transcript(path: str, target: Target) -> tuple[bool, set[str]]:
     """Whether a copy is in it, and the records to rule out.
@@ -46,8 +48,13 @@ def in_files(paths: Iterable[Path], words: Words) -> list[str]:
 def _holds(path: str, words: Words) -> bool:
     anchors = words.anchors()
     with open(path, "rb") as file:
-        while anchors and (line := file.readline(LINE_LIMIT)):
-            lowered = line.lower()
-            if any(anchor in lowered for anchor in anchors) and words.within(line):
-                return True
+        while anchors and (block := file.read(_BLOCK) + file.readline(LINE_LIMIT)):
+            if any(map(block.lower().__contains__, anchors)):
+                lines = (
+                    line
+                    for line in block.split(b"\n")
+                    if any(map(line.lower().__contains__, anchors))
+                )
+                if any(map(words.within, lines)):
+                    return True
     return False

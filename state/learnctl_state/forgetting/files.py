@@ -8,7 +8,7 @@ Links are never followed.
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,6 +26,7 @@ from learnctl_state.forgetting import aiming
 from learnctl_state.forgetting.target import Target
 from learnctl_state.guards import guards
 from learnctl_state.lessons import lessons
+from learnctl_state.lessons.lessons import Stored
 from learnctl_state.store import Store
 from learnctl_state.team import approvals
 
@@ -37,7 +38,7 @@ _SKILL_FOLDERS = ("skills", "provenance")
 def widen(store: Store, target: Target) -> None:
     """Add to the target each lesson, draft and skill that has to go whole."""
     words = target.words
-    for stored in lessons.listed(store, None, retired=True):
+    for stored in _suspects(store, target):
         if words.within(aiming.text_of(stored.lesson)):
             (aiming.spare if aiming.is_apart(target, stored) else aiming.take)(
                 target, store, stored
@@ -54,7 +55,7 @@ def widen(store: Store, target: Target) -> None:
             target.kept.add(guard.path)
     either = target.words | target.quotes
     skill_names = {(project, valid_name(slug(item))) for project, item in target.items}
-    for path in list(library_files(store)):
+    for path in list(library_files(store, target.clear)):
         state, (part, name) = read_state(path), _place(store, path)
         if state is None or path in target.paths or target.keeps(path):
             continue
@@ -84,9 +85,31 @@ def widen(store: Store, target: Target) -> None:
             target.named.append(str(path))
 
 
+def _suspects(store: Store, target: Target) -> list[Stored]:
+    """The lessons that may have the words, or cite others. The rest are noted as `clear`."""
+    found = []
+    for stored in lessons.listed(store, None, retired=True):
+        lesson = stored.lesson
+        try:
+            with open(stored.file, encoding="utf-8", errors="replace") as file:
+                text = f"{lesson.id} {os.path.basename(stored.file)} {file.read()}"
+        except OSError:
+            text = aiming.text_of(lesson)
+        cites = lesson.merged or lesson.superseded_by
+        if (
+            cites
+            or stored.item in target.items
+            or target.words.may_be_in(f"{text} {lesson.trigger}: {lesson.text}")
+        ):
+            found.append(stored)
+        else:
+            target.clear.add(stored.file)
+    return found
+
+
 def _keep_unrelated(store: Store, target: Target) -> None:
     """Other projects never had a project's lesson, and a fork has its original's words anyway."""
-    for path in list(library_files(store)):
+    for path in list(library_files(store, target.clear)):
         project, (part, name) = store.project_of(path), _place(store, path)
         if project and not target.reaches(project):
             target.kept.add(store.folder(project))
@@ -98,14 +121,14 @@ def _keep_unrelated(store: Store, target: Target) -> None:
 
 def kept(store: Store, target: Target) -> list[Path]:
     """The library files that stay as they are, without the forks' bases, which nobody opens."""
-    found = filter(target.keeps, library_files(store)) if target.kept else ()
+    found = filter(target.keeps, library_files(store, target.clear)) if target.kept else ()
     return [path for path in found if _place(store, path)[1].parts[0] != "provenance"]
 
 
 def edits(store: Store, target: Target) -> Edits:
     """What becomes of each library file that changes."""
     found: Edits = {}
-    for path in library_files(store):
+    for path in library_files(store, target.clear - {*map(str, target.paths)}):
         if path in target.paths:
             found[path] = None
         elif state := read_state(path):
@@ -147,6 +170,7 @@ def write(store: Store, found: Edits) -> None:
                 with suppress(OSError):
                     folder.rmdir()
     sync_folders(found)
+    store.changed(list(found))
 
 
 def clean_log(path: Path, words: Words, *, dry_run: bool) -> int:
@@ -167,8 +191,8 @@ def corrupt_databases(store: Store) -> list[Path]:
     return sorted(store.paths.data.glob(f"{store.paths.database.name}.corrupt-*"))
 
 
-def library_files(store: Store) -> Iterator[Path]:
-    return _walk(store.library)
+def library_files(store: Store, but: Collection[str] = ()) -> Iterator[Path]:
+    return _walk(store.library, but)
 
 
 def _entry(line: bytes, words: Words) -> bytes:
@@ -193,8 +217,8 @@ def _place(store: Store, path: Path) -> tuple[Path, Path]:
     return part, path.relative_to(part)
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def _walk(folder: Path, but: Collection[str] = ()) -> Iterator[Path]:
     """A repository that someone keeps in here is theirs."""
     for parent, folders, names in os.walk(folder) if not folder.is_symlink() else ():
         folders[:] = sorted(name for name in folders if name != ".git")
-        yield from (Path(parent, name) for name in sorted(names))
+        yield from (Path(parent, name) for name in sorted(names) if f"{parent}/{name}" not in but)

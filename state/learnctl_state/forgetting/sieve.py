@@ -40,6 +40,9 @@ class Sieve:
             return row
         if item in target.spared or not target.reaches(row.get("project", "global")):
             return row
+        texts = [value for value in row.values() if type(value) is str]
+        if bytes not in map(type, row.values()) and not self.words.may_be_in("\0".join(texts)):
+            return row
         return None if any(map(self.words.within, self._texts(row))) else row
 
     def relative(self, text: str) -> str:

@@ -34,6 +34,9 @@ class Target:
     spared: set[ItemId] = field(default_factory=set)
     """The lessons among those."""
 
+    clear: set[str] = field(default_factory=set)
+    """Lesson files that have nothing of it, and need no second look."""
+
     def reaches(self, project: str) -> bool:
         """A project's lesson is forgotten there. Other projects may well have the same words."""
         homes = {item.project for item in self.items}

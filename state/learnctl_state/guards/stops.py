@@ -25,7 +25,7 @@ def record(
     store: Store, kept: Kept, project: str, session: str, agent: str, *, stopped: bool
 ) -> None:
     row = (project, kept.project, kept.id, session, agent, store.clock(), stopped)
-    store.db.run("INSERT INTO stops VALUES (?, ?, ?, ?, ?, ?, ?, 1)", *row)
+    store.soon(lambda: store.db.run("INSERT INTO stops VALUES (?, ?, ?, ?, ?, ?, ?, 1)", *row))
 
 
 def was_heard(store: Store, kept: Kept, session: str, agent: str) -> bool:

@@ -59,6 +59,19 @@ def apply(
             _rule(changes)
         store.changed([])
         return None
+    with store.applying:
+        return _carry_out(changes, files, actor, project, summary, undoes)
+
+
+def _carry_out(
+    changes: Changes,
+    files: list[FileChange],
+    actor: str,
+    project: str,
+    summary: str,
+    undoes: Operation | None,
+) -> int:
+    store = changes.store
     refuse_if_changed(files, "Nothing was written.")
     created = {str(f) for c in files if c.after for f in c.path.parents if not f.exists()}
     with store.db.transaction(durable=True):

@@ -1,7 +1,6 @@
 """Which files are transcripts, and in whose format. It needs no folder, so any process can ask."""
 
 import os
-from pathlib import Path
 
 from learnctl_learning.hosts.claude_code import parser as claude_code
 from learnctl_learning.hosts.codex import parser as codex
@@ -23,7 +22,7 @@ def may_hold_any(folder_name: str) -> bool:
 
 
 def session_of(path: str) -> str:
-    name = Path(path).stem
+    name = os.path.splitext(os.path.basename(path))[0]
     return name[-_ID_LENGTH:] if name.startswith(_ROLLOUT) else name
 
 

@@ -15,12 +15,13 @@ Channel = Literal["briefing", "prompt", "failure", "skill"]
 
 
 def record(store: Store, session: str, channel: Channel, items: Iterable[ItemId]) -> None:
-    now = store.clock()
-    with store.db.transaction():
-        store.db.run_many(
-            "INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?, ?, ?)",
-            ((session, project, item, channel, now) for project, item in items),
-        )
+    rows = [(session, project, item, channel, store.clock()) for project, item in items]
+
+    def write() -> None:
+        with store.db.transaction():
+            store.db.run_many("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?, ?, ?)", rows)
+
+    store.soon(write)
 
 
 def given(store: Store, session: str) -> set[ItemId]:
@@ -64,7 +65,7 @@ def announced(store: Store, project: str) -> int:
 
 
 def announce(store: Store, project: str, operation: int) -> None:
-    ANNOUNCED.put(store.db, operation, project)
+    store.soon(lambda: ANNOUNCED.put(store.db, operation, project))
 
 
 def purge_some(store: Store, before: float) -> bool:

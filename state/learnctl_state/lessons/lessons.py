@@ -15,6 +15,7 @@ import msgspec
 
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import lesson_file
+from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.lessons.confidence import THRESHOLD, Standing
 from learnctl_learning.lessons.lesson import RETIRED, Lesson, LessonKind, id_from, is_valid_id
 from learnctl_learning.redaction import REDACTED
@@ -37,6 +38,7 @@ _EVOLVABLE = (
     f"project IN (?1, 'global') AND kind = 'instinct' AND delivered AND {UNHIDDEN} AND"
     f" (json_extract(lesson, '$.stated') OR json_extract(standing, '$.confidence') >= {THRESHOLD})"
 )
+_lesson, _standing = msgspec.json.Decoder(Lesson), msgspec.json.Decoder(Standing)
 
 
 class Filing(NamedTuple):
@@ -49,7 +51,11 @@ class Stored(NamedTuple):
     project: str
     lesson: Lesson
     standing: Standing
-    path: Path
+    file: str
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file)
 
     @property
     def item(self) -> ItemId:
@@ -60,15 +66,11 @@ def _select(store: Store, where: str, *params: object) -> list[Stored]:
     rows = store.db.run(
         f"SELECT project, lesson, standing, path FROM lessons WHERE {where}", *params
     )
-    return [
-        Stored(
-            project,
-            _whole(lesson, Path(path)),
-            msgspec.json.decode(standing, type=Standing),
-            Path(path),
-        )
-        for project, lesson, standing, path in rows
-    ]
+    return [_stored(*row) for row in rows]
+
+
+def _stored(project: str, lesson: str, standing: str, path: str) -> Stored:
+    return Stored(project, _whole(lesson, path), _standing.decode(standing), path)
 
 
 def get(store: Store, project: str, lesson_id: str) -> Stored | None:
@@ -207,11 +209,35 @@ def in_force(store: Store, project: str) -> list[Stored]:
     return _select(store, where, project)
 
 
-def best(store: Store, project: str, limit: int) -> list[Stored]:
+def best(store: Store, project: str, limit: int) -> list[tuple[Item, Stored]]:
     """The top of what may be briefed."""
-    where = f"project = ?2 AND delivered = 1 AND briefed AND {UNHIDDEN} ORDER BY rank DESC LIMIT ?3"
-    scopes = dict.fromkeys((project, "global"))
-    return [each for scope in scopes for each in _select(store, where, project, scope, limit)]
+    sql = (
+        "SELECT project, id, kind, line, rank, lesson, standing, path FROM lessons"
+        f" WHERE project = ?2 AND delivered = 1 AND briefed AND {UNHIDDEN}"
+        " ORDER BY rank DESC LIMIT ?3"
+    )
+    found = []
+    for scope in dict.fromkeys((project, "global")):
+        for _, name, kind, line, rank, *rest in store.db.run(sql, project, scope, limit):
+            stored = _stored(scope, *rest)
+            narrow, unasked = stored.standing.narrow, stored.standing.unasked
+            found.append((Item(scope, name, kind, line, rank, narrow, unasked), stored))
+    return found
+
+
+def outlines(store: Store, project: str) -> list[tuple[str, LessonKind, str, str]]:
+    """Of each active or pending lesson, the best first: its id, kind, line and `why_not`."""
+    sql = (
+        "SELECT id, kind, line, json_extract(standing, '$.why_not') FROM lessons WHERE project = ?"
+        " AND status IN ('active', 'pending') ORDER BY delivered DESC, rank DESC, id"
+    )
+    return store.db.run(sql, project).fetchall()
+
+
+def sifted(store: Store, projects: Sequence[str] | None, sift: str, *values: str) -> list[Stored]:
+    """The active and pending lessons for which a condition on `lesson` holds."""
+    where = f"{IN_PROJECTS} AND status IN ('active', 'pending') AND {sift}"
+    return _select(store, where, to_json(projects), *values)
 
 
 def rival_of(store: Store, stored: Stored) -> Stored | None:
@@ -323,9 +349,9 @@ def parse(data: bytes, path: Path) -> Lesson:
     return lesson
 
 
-def _whole(indexed: str, path: Path) -> Lesson:
+def _whole(indexed: str, path: str) -> Lesson:
     """The index leaves out a secret that was typed into the file."""
     if REDACTED in indexed:
         with suppress(OSError, ValueError):
-            return parse(path.read_bytes(), path)
-    return msgspec.json.decode(indexed, type=Lesson)
+            return parse(Path(path).read_bytes(), Path(path))
+    return _lesson.decode(indexed)

@@ -45,8 +45,11 @@ class History:
         self.began: dict[str, float] = {}
         self.readable: dict[str, float] = {}
         """Those in which the agent did something, and whose turns are still stored."""
-        self.corrections: list[tuple[Signal, set[str]]] = []
-        """Each with its subject."""
+        self.corrections: dict[str, Signal] = {}
+        """By record."""
+        self.subjects: dict[frozenset[str], list[Signal]] = defaultdict(list)
+        self.subjects_with: dict[str, set[frozenset[str]]] = defaultdict(set)
+        """By term."""
         self.ran: dict[str, set[str]] = defaultdict(set)
         """The sessions that ran each program."""
 
@@ -55,6 +58,7 @@ class History:
         store, now = self.store, self.store.clock()
         for project in turns.projects(store) if self.project == "global" else [self.project]:
             self._read(project, now)
+        self.readable = dict(sorted(self.readable.items(), key=lambda each: each[1]))
 
     def _read(self, project: str, now: float) -> None:
         store = self.store
@@ -67,7 +71,11 @@ class History:
         for head, session in stumbles.sessions_by_program(store, project):
             self.ran[head.partition(" ")[0]].add(session)
         for signal in sightings.corrections(store, project):
-            self.corrections.append((signal, verdicts.subject(signal.summary)))
+            about = frozenset(verdicts.subject(signal.summary))
+            self.corrections[signal.uuid] = signal
+            self.subjects[about].append(signal)
+            for term in about:
+                self.subjects_with[term].add(about)
 
 
 class _Counted(NamedTuple):
@@ -158,12 +166,15 @@ def _occasions(history: History, lesson: Lesson, programs: set[str]) -> Occasion
     quotes = evidence.of(history.store, history.project, lesson)
     cited = {quote.uuid for quote in quotes}
     said = {lesson.text, *(quote.quote for quote in quotes[-WINDOW:] if quote.speaker == "user")}
-    subjects = [verdicts.subject(words) for words in said]
-    came_back = {
-        signal.session: signal.at
-        for signal, about in history.corrections
-        if signal.uuid in cited or any(verdicts.same_subject(about, each) for each in subjects)
+    alike = {
+        about
+        for subject in map(verdicts.subject, said)
+        for about in set().union(*(history.subjects_with.get(term, ()) for term in subject))
+        if verdicts.same_subject(about, subject)
     }
+    signals = [history.corrections[uuid] for uuid in cited & history.corrections.keys()]
+    signals += [signal for about in alike for signal in history.subjects[about]]
+    came_back = {each.session: each.at for each in sorted(signals, key=lambda each: each.step)}
     could_have = set(came_back).union(*(history.ran[program] for program in programs))
     return {
         session: (at, came_back.get(session))

@@ -1,12 +1,16 @@
-"""Turns are scanned, not indexed: an index would slow reading and outgrow the text."""
+"""SQLite sifts the texts, and only the best few are matched in full.
 
-import heapq
+There is no index: it would slow reading, outgrow the text, and keep words that were forgotten.
+"""
+
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from learnctl_learning.search.query import Query
+from learnctl_learning.search.query import Query, spellings
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.database import IN_PROJECTS, to_json
+from learnctl_state.lessons import lessons
+from learnctl_state.lessons.lessons import Stored
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
@@ -19,19 +23,34 @@ class Found(NamedTuple):
 
 def best(store: Store, query: Query, projects: Sequence[str] | None, keep: int) -> list[Found]:
     """The steps with the most of the query's terms, and of those the latest."""
-    # SQLite knows only ASCII's letter case, so it sifts the plain texts and passes on the rest.
-    sifts = " OR ".join(["instr(lower(body), ?)"] * len(query.terms))
-    sql = (
-        "SELECT at, id, project, body FROM (SELECT *, text || ' ' || output AS body FROM steps)"
-        f" WHERE {IN_PROJECTS} AND (length(body) != length(CAST(body AS BLOB)) OR {sifts})"
-    )
-    matches = (
-        (len(terms), at, step_id, project, terms)
-        for at, step_id, project, body in store.db.run(sql, to_json(projects), *query.terms)
-        if (terms := query.match(body)) and "learnctl search" not in body
-    )
-    return [
-        Found(project, step, terms)
-        for _, _, step_id, project, terms in heapq.nlargest(keep, matches)
-        if (step := turns.get(store, step_id))
-    ]
+    tests, values = _tests(query, "text", "output")
+    sql = f"SELECT at, id, project, {', '.join(tests)} FROM steps WHERE {IN_PROJECTS}"
+    rows = store.db.run(f"{sql} AND ({' OR '.join(tests)})", to_json(projects), *values).fetchall()
+    query.saw([sum(row[3 + at] for row in rows) for at in range(len(tests))])
+    found: list[Found] = []
+    for row in sorted(rows, key=lambda row: (sum(row[3:]), row[:2]), reverse=True):
+        if len(found) == keep or 2 * sum(row[3:]) < len(tests):
+            break
+        if step := turns.get(store, row[1]):
+            body = f"{step.text} {step.output}"
+            if (terms := query.match(body)) and "learnctl search" not in body:
+                found.append(Found(row[2], step, terms))
+    return found
+
+
+def lessons_with(store: Store, query: Query, projects: Sequence[str] | None) -> list[Stored]:
+    """Those that may match."""
+    tests, values = _tests(query, "lesson")
+    return lessons.sifted(store, projects, f"2 * ({' + '.join(tests)}) >= {len(tests)}", *values)
+
+
+def _tests(query: Query, *columns: str) -> tuple[list[str], list[str]]:
+    """For each term, SQL that is true if a column has it; and the parameters, from the second."""
+    tests: list[str] = []
+    values: list[str] = []
+    for term in query.terms:
+        first = len(values) + 2
+        values += [f"%{each}%" for each in spellings(term)]  # its own % or _ only lets more through
+        likes = (f"{c} LIKE ?{n}" for n in range(first, len(values) + 2) for c in columns)
+        tests.append(f"({' OR '.join(likes)})")
+    return tests, values

@@ -24,10 +24,11 @@ from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.text import fold
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import read_text
+from learnctl_state.projects.main_checkout import main_checkout
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.skills import provenance, quarantine
 from learnctl_state.skills.headers import header
-from learnctl_state.skills.listing import Wanted, entries
+from learnctl_state.skills.listing import Wanted, commands_in, entries, skills_in
 from learnctl_state.skills.originals import Origin, Original
 from learnctl_state.skills.provenance import Place, Record, places
 from learnctl_state.store import Store
@@ -136,6 +137,22 @@ def inventory(store: Store, project: Project, wanted: Wanted = None) -> list[Ski
             winners.setdefault(skill.name, skill)
     listed = [_ranked(skill, winners.get(skill.name, skill)) for skill in found]
     return sorted(listed, key=lambda s: (s.name, s.state != "active", _precedence(s)))
+
+
+def particular(store: Store, project: Project, *, shared: bool = False) -> list[Skill]:
+    """For going through many projects: only the skills that this one has something of its own for.
+
+    With `shared`, also those that all projects have.
+    """
+    if shared or project == GLOBAL:
+        return inventory(store, project)
+    folder, root = store.folder(project.id), main_checkout(project)
+    names = {place.name for place in places(folder)}
+    names |= {path.stem for path in entries(Place(folder, "any").additions.parent)}
+    for home in (home for home in store.host.homes(project) if root and home.is_relative_to(root)):
+        found = (*skills_in(home / "skills"), *commands_in(home / "commands"))
+        names.update(name for name, _ in found)
+    return inventory(store, project, names) if names else []
 
 
 def archived(store: Store, project: Project) -> list[Skill]:
