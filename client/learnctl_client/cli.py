@@ -16,26 +16,27 @@ _SECTIONS = {
     "Every day": {
         "status": "status",
         "review": "review",
-        "run-now": "run_now",
-        "history": "history",
+        "remember": "remember",
+        "why": "why",
         "undo": "history",
-        "logs": "logs",
     },
-    "What it knows": {
+    "See what it knows": {
         "scan": "scan",
         "lessons": "lessons",
         "fixes": "fixes",
-        "guard": "guard",
-        "skills": "skills",
-        "why": "why",
         "search": "search",
         "report": "report",
-        "remember": "remember",
-        "promote": "promote",
-        "share": "share",
-        "forget": "forget",
+        "history": "history",
     },
-    "Instincts": {
+    "Act on it": {
+        "guard": "guard",
+        "share": "share",
+        "skills": "skills",
+        "promote": "promote",
+        "forget": "forget",
+        "run-now": "run_now",
+    },
+    "Instincts and projects": {
         "instincts": "instincts",
         "evolve": "evolve",
         "import": "sharing",
@@ -47,6 +48,7 @@ _SECTIONS = {
     "Running it": {
         "install": "install",
         "doctor": "doctor",
+        "logs": "logs",
         "config": "config",
         "exclude": "config",
         "pause": "pause",

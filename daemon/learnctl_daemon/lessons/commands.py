@@ -5,7 +5,6 @@ from functools import partial
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, Features
 from learnctl_daemon.lessons.briefing import CANDIDATES, briefing_for
-from learnctl_learning.lessons.confidence import strength
 from learnctl_learning.text import clip, utf16_length
 from learnctl_protocol.messages.lessons import (
     Briefing,
@@ -30,7 +29,7 @@ def view(core: Core, stored: Stored) -> LessonView:
         text=clip(lesson.text, 1000),
         trigger=lesson.trigger,
         status=lesson.status,
-        confidence=strength(lesson, standing),
+        confidence=standing.confidence,
         sightings=standing.sightings,
         delivered=not standing.why_not,
         why_not=standing.why_not,

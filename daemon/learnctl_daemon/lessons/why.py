@@ -84,7 +84,7 @@ def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanati
         project_name=project_name,
         text=lesson.line,
         why_not=standing.why_not,
-        confidence=confidence.strength(lesson, standing),
+        confidence=standing.confidence,
         stated=lesson.stated,
         reasoning=list(_reasoning(stored)),
         evidence=sorted(quotes, key=lambda quote: quote.at),

@@ -111,7 +111,7 @@ async def test_a_request_that_no_hook_heard_is_stored_once_when_it_is_read(h):
 async def test_why_and_forget_take_words_and_drafts(h):
     await remember(h, TOKYO)
     await remember(h, "ステージングのリージョンは小さい")
-    assert (await h.ask(Why(h.scope(), "東京"))).confidence == 0.85
+    assert (await h.ask(Why(h.scope(), "東京"))).text == TOKYO
     with pytest.raises(Refusal, match="2 lessons have those words"):
         await h.ask(Forget(h.scope(), "id", "リージョン"))
     draft = "---\ntype: learning\nstatus: draft\n---\n# Warm caches\n## Lesson\nWarm them first.\n"
