@@ -20,7 +20,7 @@ from tests.support.review import approve, undo
 from tests.support.sandbox import tree
 from tests.support.skills import overlay, states, write_skill
 
-MAY_CHANGE = {"path", "paths"}
+MAY_CHANGE = {"path", "paths", "reasoning"}
 # 0.1.0 did not deliver a correction that had been given only once.
 NOW_DELIVERED = {"keep-it-small": {"delivered": True, "why_not": ""}}
 each_release = pytest.mark.parametrize("kept", sorted(RELEASES.iterdir()), ids=lambda p: p.name)

@@ -2,6 +2,7 @@
 
 A line of the person's own file that holds forgotten words is stored only as a short checksum. When
 the snapshot is loaded, the line is taken from the file again, or left out if it is no longer there.
+So is a line of a lesson that holds a secret, which comes back redacted if it is no longer there.
 """
 
 import re
@@ -10,12 +11,15 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
+from learnctl_learning.redaction import redact
 from learnctl_state.files import FileState, read_state
 from learnctl_state.history.changes import FileChange
 from learnctl_state.store import Store
 
 _LINE = re.compile(rb"[^\r\n]+")
-_MASK = re.compile(rb"\0forgotten ([0-9a-f]{8})(\r?\n)?")
+_MASK = re.compile(rb"\0forgotten ([0-9a-f]{8})([^\r\n]*)(\r?\n)?")
+
+_LESSON = re.compile(r"/(?:facts|instincts)/")
 
 Owner = Literal["operation", "proposal"]
 
@@ -26,7 +30,7 @@ def save(store: Store, owner: Owner, owner_id: int, files: Iterable[FileChange])
         f"INSERT INTO snapshots ({owner}, path, before, before_mode, after, after_mode)"
         " VALUES (?, ?, ?, ?, ?, ?)",
         (
-            (owner_id, str(path), *(before or (None, None)), *(after or (None, None)))
+            (owner_id, str(path), *_kept(store, path, before), *_kept(store, path, after))
             for path, before, after in files
         ),
     )
@@ -74,6 +78,20 @@ def masked(data: bytes, is_forgotten: Callable[[bytes], bool]) -> bytes:
     return _LINE.sub(mask, data)
 
 
+def _kept(store: Store, path: Path, state: FileState | None) -> tuple[bytes | None, int | None]:
+    if state is None:
+        return None, None
+    if not _LESSON.search(str(path)) or not store.project_of(path):
+        return state
+
+    def mask(line: re.Match[bytes]) -> bytes:
+        text = line[0].decode(errors="replace")
+        hidden = redact(text)
+        return line[0] if hidden == text else b"\0forgotten " + _checksum(line[0]) + hidden.encode()
+
+    return _LINE.sub(mask, state.data), state.mode
+
+
 def _unmasked(files: list[FileChange]) -> list[FileChange]:
     """A line may have moved between the files, so it is looked for in all of them."""
     states = (state for change in files for state in (change.before, change.after) if state)
@@ -83,7 +101,8 @@ def _unmasked(files: list[FileChange]) -> list[FileChange]:
     lines = {_checksum(line): line for state in now for line in _LINE.findall(state.data)}
 
     def line_of(mask: re.Match[bytes]) -> bytes:
-        return lines[mask[1]] + (mask[2] or b"") if mask[1] in lines else b""
+        line = lines.get(mask[1], mask[2])
+        return line and line + (mask[3] or b"")
 
     def unmasked(state: FileState | None) -> FileState | None:
         return state and state._replace(data=_MASK.sub(line_of, state.data))

@@ -5,6 +5,7 @@ import unicodedata
 import pytest
 
 from learnctl_protocol.messages.forget import Forget
+from learnctl_protocol.messages.remember import Remember
 from tests.support.model import fact
 from tests.support.sandbox import tree, write
 
@@ -82,6 +83,11 @@ async def test_a_secret_typed_into_a_file_stays_out_of_the_database(h):
     write(h.folder() / "facts/bad.md", "---\nstatus: password=swordfish9\n---\nx")
     await h.index_lessons()
     assert "-p[REDACTED]" in await h.briefing()
+    await h.ask(Remember(h.scope(), "Log in with the helper.", "db"))
     assert [line for line in h.db.connection.iterdump() if "swordfish9" in line] == []
+    assert not h.db.value("SELECT 1 FROM snapshots WHERE instr(after, 'swordfish9')")
+    assert not h.db.value("SELECT 1 FROM snapshots WHERE instr(before, 'swordfish9')")
+    await h.undo()
+    assert file.read_text() == text
     await h.ask(Forget(h.scope(), "matching", "swordfish9", dry_run=False))
     assert not file.exists()
