@@ -101,7 +101,7 @@ def _unmasked(files: list[FileChange]) -> list[FileChange]:
     lines = {_checksum(line): line for state in now for line in _LINE.findall(state.data)}
 
     def line_of(mask: re.Match[bytes]) -> bytes:
-        line = lines.get(mask[1], mask[2])
+        line = lines.get(mask[1]) or mask[2]
         return line and line + (mask[3] or b"")
 
     def unmasked(state: FileState | None) -> FileState | None:
