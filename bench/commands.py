@@ -24,7 +24,7 @@ from tests.support.sandbox import Sandbox, write
 HISTORY = 400 * MB
 DELIVERED = 500
 PER_SESSION = 30
-IMPORTED = 3000
+IMPORTED = 2000
 PROJECTS, SKILLS, FORKS = 500, 300, 121
 COMMANDS = (
     ("search", "permission denied", "--all"),
@@ -66,6 +66,7 @@ def fill(box: Sandbox, corpus: Path) -> None:
 
 
 def measure(box: Sandbox, command: tuple[str, ...], *, against: tuple[str, ...]) -> None:
+    """One that changes the store runs once, and so is timed with the briefings in its way."""
     plain = min(timed(partial(box.run, *against)) for _ in range(3))
     alone = "" if "--force" in command or command == ("undo",) else command
     quiet = [timed(partial(box.run, *alone)) for _ in range(2 * bool(alone))]
@@ -74,7 +75,7 @@ def measure(box: Sandbox, command: tuple[str, ...], *, against: tuple[str, ...])
         running = pool.submit(timed, partial(box.run, *command))
         while not running.done():
             waits.append(1000 * timed(partial(exchange, box, wire.HOOK, payload=payload)))
-            time.sleep(0.02)
+            time.sleep(0.1)
     took = min([running.result(), *quiet])
     print(
         f"{' '.join(command)}: {took:.1f} s, {took / plain:.1f} x `{' '.join(against)}`; a briefing"

@@ -12,7 +12,7 @@ _UUID_START = re.compile(rb"(?<=\")[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-)")
 
 
 def build(corpus: Path, root: Path, size: int) -> list[Path]:
-    """Write at least `size` bytes of main sessions. Subagents' files, never read, are left out."""
+    """Write at least `size` bytes of transcripts, subagents' among them."""
     files, written = [], 0
     for copy, source, data in _copies(corpus):
         if written >= size:

@@ -90,20 +90,27 @@ def backfill(box: Sandbox) -> int:
 
 
 def hook() -> None:
+    guarded = {"tool_name": "Bash", "tool_input": {"command": "cd web && npm install"}}
+    hook_with("a briefing", b"Fact 7", "SessionStart")
+    hook_with("a guard", b"deny", "PreToolUse", **guarded)
+
+
+def hook_with(what: str, expected: bytes, event: str, **fields: object) -> None:
     with sandbox() as box:
+        box.run("guard", "add", "--command", "npm install", "--message", "No.")
         for number in range(30):
             write(box.paths.library / f"global/facts/f{number}.md", f"Fact {number}. " * 8)
         box.run("lessons")
         command, bare, ours = [str(LEARNCTL), "emit"], [], []
         for _ in range(300):
-            payload = box.session().payload("SessionStart").encode()
+            payload = box.session().payload(event, **fields).encode()
             bare.append(bare_start(box))
             start = time.perf_counter()
             answer = spawn(box, command, payload)
             ours.append(time.perf_counter() - start)
-            assert b"Fact 7" in answer
+            assert expected in answer
     emit, python = statistics.median(ours), statistics.median(bare)
-    print(f"emit with a briefing: {emit / python:.2f} x a bare start ({python * 1000:.1f} ms)")
+    print(f"emit with {what}: {emit / python:.2f} x a bare start ({python * 1000:.1f} ms)")
 
 
 def reading(corpus: Path, size: int, *, then_idle: bool) -> None:

@@ -39,7 +39,8 @@ class Store:
 
     def project_of(self, path: Path) -> str | None:
         """The project whose part of the library holds a path."""
-        parts = path.relative_to(self.library).parts if path.is_relative_to(self.library) else ()
+        below = str(path).removeprefix(f"{self.library}/")
+        parts = () if below == str(path) else tuple(below.split("/", 2))
         if parts[:1] == ("global",):
             return "global"
         return parts[1] if len(parts) > 1 and parts[0] == "projects" else None

@@ -42,11 +42,12 @@ async def briefing_for(
     elsewhere = SaidElsewhere(store.host.of(event), project.root, top)
 
     def said(item: Item) -> str:
+        if event and not item.holds_for(event.host):
+            return "it is about another agent"
         lesson = best[item].lesson if item in best else None
         home = elsewhere.home_of(lesson.text, lesson.trigger) if lesson else None
         return f"{home.name} says it" if home else ""
 
-    items = [item for item in items if event is None or item.holds_for(event.host)]
     return compose(items, core.settings(project).delivery.briefing_characters, said)
 
 

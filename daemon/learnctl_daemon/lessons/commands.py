@@ -2,9 +2,12 @@
 
 from functools import partial
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, Features
 from learnctl_daemon.lessons.briefing import CANDIDATES, briefing_for
+from learnctl_daemon.pacing import paced
 from learnctl_learning.text import clip, utf16_length
 from learnctl_protocol.messages.lessons import (
     Briefing,
@@ -41,8 +44,9 @@ def view(core: Core, stored: Stored) -> LessonView:
 
 
 async def list_lessons(core: Core, request: Lessons) -> LessonList:
-    found = lessons.listed(core.store, core.scope_ids(request.scope), retired=request.archived)
-    return LessonList([view(core, stored) for stored in found])
+    listed = partial(lessons.listed, retired=request.archived)
+    found = await run_sync(listed, core.store, core.scope_ids(request.scope))
+    return LessonList([view(core, stored) async for stored in paced(core, found)])
 
 
 async def show_briefing(others: Features, core: Core, request: Briefing) -> BriefingView:

@@ -53,9 +53,11 @@ async def import_instincts(core: Core, request: Import) -> Imported:
 async def export(core: Core, request: Export) -> Exported:
     """In the order of their ids and with no date, so that git shows only what changed."""
     if request.level == "global" or request.scope.all:
-        found = lessons.listed(core.store, [GLOBAL.id] if request.level == "global" else None)
+        found = await run_sync(
+            lessons.listed, core.store, [GLOBAL.id] if request.level == "global" else None
+        )
     else:
-        found = lessons.in_force(core.store, core.project(request.scope).id)
+        found = await run_sync(lessons.in_force, core.store, core.project(request.scope).id)
     chosen = [stored for stored in found if _is_wanted(stored, request)]
     chosen.sort(key=lambda stored: (stored.lesson.id, stored.project))
     blocks = [_PREAMBLE]

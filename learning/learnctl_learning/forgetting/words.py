@@ -25,7 +25,7 @@ class Words:
         self._spellings = {form for text in self.texts for form in (text, inert_line(text))}
         self._forms = {_plain(form) for form in self._spellings} - {""}
         ends = (end for form in self._forms for end in (form[:_PIECE], form[-_PIECE:]))
-        self._ends = {max(end.split(), key=len) for end in ends}
+        self._ends = {tuple(end.split()) for end in ends}
         self._besides = sorted({*map(_plain, besides)} - {""}, key=len, reverse=True)
         self._longer = [
             text
@@ -61,7 +61,7 @@ class Words:
             return bool(self._forms)
         text = text.replace("\\", "")
         text = text.lower() if text.isascii() else normalize("NFKC", text).casefold()
-        return any(map(text.__contains__, self._ends))
+        return any(end[0] in text and all(map(text.__contains__, end)) for end in self._ends)
 
     def removed_from(self, text: str) -> str:
         """Only the words go where that is enough, and otherwise their line or paragraph."""

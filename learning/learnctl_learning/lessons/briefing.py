@@ -59,7 +59,7 @@ def compose(
 ) -> Briefing:
     """A few narrow items cost little and cannot be missed there. Many are all left to recall.
 
-    `said` tells where the session reads an item anyway, if it does.
+    `said` gives any reason why this session does not need an item.
     """
     crowded = sum(len(item.line) for item in items if item.narrow) > _NARROW_LIMIT
     room = budget - utf16_length(wrap(_LEAD))
