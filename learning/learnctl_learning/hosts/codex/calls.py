@@ -21,6 +21,8 @@ _STATUS = re.compile(
 )
 _REJECTED = re.compile(r"rejected by user|^aborted\b")
 _DENIED = re.compile(r"blocked by PreToolUse hook|Rejected\(|\brejected:|^approval policy is")
+# A command that the sandbox stopped is reported as a Rust value, with its output quoted twice.
+_SANDBOXED = re.compile(r'(?s)(?:aggregated_output: StreamOutput \{ text|SandboxDenied \{ message): \\?"(.*)')
 _SKILL_READ = re.compile(r"(?:cat|sed|head|nl)\b[^|;&>]*\bskills/([^/\s]+)/SKILL\.md")
 
 
@@ -83,6 +85,9 @@ def result_of(text: str) -> Result:
         found = arguments_of(text)
         code = arguments_of(found.get("metadata")).get("exit_code")
         return Result(str(found.get("output", text)), code if isinstance(code, int) else None)
+    if text.startswith("exec_command failed") and (stopped := _SANDBOXED.search(text)):
+        output = re.split(r'\\?", (?:truncated_after_lines|output):', stopped[1])[0]
+        return Result(re.sub(r"\\+n", "\n", output), 1)
     above, _, output = text.partition("\nOutput:\n")
     if not (statuses := _STATUS.findall(above)):
         return Result(text)

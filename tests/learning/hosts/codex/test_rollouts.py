@@ -78,6 +78,13 @@ def test_each_shell_tool_has_its_outcome(rollout, item, output, outcome):
     assert seen(rollout, "tool", "text", "outcome") == [("Bash", "make", outcome)]
 
 
+def test_what_the_sandbox_stopped_has_its_own_output(rollout):
+    inner = r'StreamOutput { text: \"x: Operation not permitted\\n\", truncated_after_lines: None }'
+    dump = f'CreateProcess {{ message: "Codex(Sandbox(Denied {{ aggregated_output: {inner} }}))" }}'
+    rollout.called(shell("make"), f"exec_command failed for `make`: {dump}")
+    assert seen(rollout, "output") == [("Exit code 1\nx: Operation not permitted",)]
+
+
 def test_a_call_has_its_own_folder_and_says_if_it_left_the_sandbox(rollout):
     rollout.runs("ls", workdir="web", sandbox_permissions="require_escalated").runs("ls")
     assert seen(rollout, "cwd", "unguarded") == [("/work/app/web", True), ("/work/app", False)]
