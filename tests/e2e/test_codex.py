@@ -1,10 +1,12 @@
 """The real Codex CLI, beside the real Claude Code, with no backend."""
 
 import json
+import shutil
 
 import pytest
 
 from tests.e2e.test_fix_recall import SCRIPT, TOLD, script, told
+from tests.support.claude import Terminal
 from tests.support.codex import call, patch, shell
 from tests.support.sandbox import wait_for, write
 from tests.support.skills import append, write_skill
@@ -127,3 +129,23 @@ def test_a_command_that_outlasts_its_call_is_one_step(box, codex):
     codex.ask("go", slow, shell("sleep 2"), shell("PROFILE=dev ./check.sh"))
     [fix] = box.json("fixes")["fixes"]
     assert "PROFILE=dev" in json.dumps(fix)
+
+
+@pytest.mark.skipif(not shutil.which("tmux"), reason="tmux is not installed")
+def test_in_the_terminal_the_person_trusts_the_hooks_and_is_learned_from(box, codex):
+    box.configure(include_automated=False)
+    box.run("remember", "The staging host is called heron")
+    config = codex.folder / "config.toml"
+    trusted = f'[projects."{box.project}"]\ntrust_level = "trusted"\n'
+    write(config, config.read_text().replace("gpt-5.5", "mock") + trusted)
+    box.env["MOCK_KEY"] = "dummy"
+    assert "Not trusted yet" in box.run("doctor").stdout
+    with Terminal(box, [codex.binary, "--no-daemon"]) as terminal:
+        terminal.wait("Trust all")
+        wait_for(lambda: terminal.press("Down") or "› 2. Trust all" in terminal.screen())  # noqa: RUF001
+        terminal.press("Enter")
+        wait_for(lambda: "hooks.json, trusted" in box.run("doctor").stdout)
+        terminal.wait("? for shortcuts")
+        terminal.submit("no, never use sudo here")
+        wait_for(lambda: any("heron" in each for each in codex.requests) or terminal.press("Enter"))
+        wait_for(lambda: box.json("scan")["human_turns"] == 1)

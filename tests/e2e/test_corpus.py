@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import tarfile
 from itertools import cycle
 
 from learnctl_learning.text import one_line
@@ -61,3 +62,23 @@ def test_the_corpus_is_distilled_to_the_end_in_a_fortieth_of_its_bytes(box, corp
     size = sum(path.stat().st_size for path in (corpus / "transcripts").rglob("*.jsonl"))
     print(f"sent {sent} of {size} bytes: 1/{size / sent:.1f}; {len(missing)} prompts missing")
     assert sent <= size / 40
+
+
+def test_each_of_a_persons_messages_in_the_rollouts_counts_once(box, corpus):
+    with tarfile.open(corpus / "histories.tar.xz") as archive:
+        rollouts = [
+            write(box.home / ".codex/sessions" / each.name, archive.extractfile(each).read())
+            for each in archive
+            if "/codex/" in each.name and each.name.endswith(".jsonl")
+        ]
+    typed = 0
+    for path in rollouts:
+        meta, *rest = (json.loads(line)["payload"] for line in path.read_bytes().splitlines())
+        if meta["source"] in ("cli", "vscode"):
+            typed += sum(each.get("type") == "user_message" for each in rest)
+        shutil.copyfile(path, path.with_name(f"copy-{path.name}"))
+    assert box.json("scan")["human_turns"] == typed > 0
+    box.run("install", "--yes", "--no-service", "--agent", "codex")
+    read = box.json("status")["transcripts"]
+    assert read["files"] == 2 * len(rollouts)
+    assert (read["unread_bytes"], read["broken_lines"], read["unknown_records"]) == (0, 0, 0)

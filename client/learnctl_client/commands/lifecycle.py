@@ -9,13 +9,13 @@ from learnctl_client.launch import DAEMON
 from learnctl_client.options import json_option
 from learnctl_client.output import print_json, say
 from learnctl_protocol.paths import Paths
-from learnctl_state import consent
+from learnctl_state.hosts import profiles
 
 
 @click.command()
 def daemon() -> None:
     """Run the daemon in the foreground."""
-    consent.give(Paths.locate(), time.time())
+    profiles.allow_reading(Paths.locate(), time.time())
     os.execv(DAEMON[0], DAEMON)
 
 
@@ -25,7 +25,7 @@ def start(as_json: bool) -> None:
     """Start the daemon, and let hooks start it again when needed."""
     from learnctl_client.setup import service
 
-    consent.give(paths := Paths.locate(), time.time())
+    profiles.allow_reading(paths := Paths.locate(), time.time())
     pid = service.start(paths)
     if as_json:
         print_json({"running": True, "pid": pid})

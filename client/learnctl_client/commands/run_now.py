@@ -12,6 +12,7 @@ from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.runs import RunNow, Runs
 from learnctl_protocol.paths import Paths
 from learnctl_state import consent
+from learnctl_state.hosts import profiles
 
 _COLOURS = {"done": "green", "skipped": "", "failed": "red"}
 
@@ -33,7 +34,7 @@ def run_now(
     paths = Paths.locate()
     if consent.read(paths).state == "withdrawn":
         paths.stopped.unlink(missing_ok=True)
-    consent.give(paths, time.time())
+    profiles.allow_reading(paths, time.time())
     reply = ask(RunNow(scope, name and name.lower(), force, dry_run, parked))
     report(reply, as_json, show_runs)
     if dry_run and not as_json:

@@ -46,7 +46,7 @@ def uninstall(yes: bool, agents: tuple[str, ...], folder: str | None, purging: b
             raise Refusal("All profiles share what was learned, so one cannot be purged.", hint)
     staying = [each for each in active if each not in going]
     files: Plan = {}
-    for each in going if staying else [*known, *installed.here(paths)[:1]]:
+    for each in going if staying else [*going, *installed.here(paths)[:1]]:
         files |= installed.removal(paths, each, staying)
     if known and not purging:
         files[paths.profiles] = profiles.file_of(installed.removed(known, going, time.time()))

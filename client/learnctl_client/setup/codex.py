@@ -9,7 +9,7 @@ from learnctl_client.setup.installation import chosen_home, executable
 from learnctl_client.setup.plan import Plan
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
-from learnctl_state.files import FileState, read_state
+from learnctl_state.files import FileState, read_state, read_text
 from learnctl_state.hosts.codex import hook_file
 from learnctl_state.skills.listing import Table
 
@@ -31,6 +31,8 @@ def plan(paths: Paths, folder: Path) -> Plan:
 
 
 def removal(paths: Paths, folder: Path) -> Plan:
+    if "learnctl" not in read_text(file := (folder / hook_file.NAME).resolve()):
+        return {_copy(paths, file): None}
     file, now, document = _read(folder)
     rest, original = hook_file.without_ours(document), read_state(copy := _copy(paths, file))
     if now is None or not hook_file.installed(folder):

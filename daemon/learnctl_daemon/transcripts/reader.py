@@ -18,6 +18,7 @@ from learnctl_daemon.transcripts.intake import Intake
 from learnctl_daemon.transcripts.read_ahead import Result, read_ahead
 from learnctl_protocol.messages.status import Reading
 from learnctl_state import database
+from learnctl_state.hosts import profiles
 from learnctl_state.transcripts import positions, transcript_file
 from learnctl_state.transcripts.transcript_file import Position, Slice
 
@@ -71,6 +72,8 @@ class Reader:
         if not (transcript_file.is_transcript(path) and os.path.isfile(path)):
             return
         if not self._core.may_read():
+            return
+        if (owner := profiles.owner(self._store.host.profiles, path)) and not owner.active:
             return
         intake = Intake(self._core, self._listener)
         path, automated = os.path.realpath(path), self._core.config.settings.include_automated

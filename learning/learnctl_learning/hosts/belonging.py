@@ -10,7 +10,7 @@ _OWN_WORDS: dict[HostName, re.Pattern[str]] = {
         r"|(?:Enter|Exit)(?:PlanMode|Worktree)|Task(?:Create|Update|Output|Stop)"
         r"|dangerouslyDisableSandbox|run_in_background|subagent_type)\b"
         r"|\b(?:Read|Edit|Write|Grep|Glob|Task|Agent|Skill)`? tools?\b"
-        r"|(?<![\w/.])/[a-z][\w:-]*`? (?:skill|slash command)\b"
+        r"|(?<![\w/.])/[a-z][\w:-]*`? (?:skill|slash command)\b|^There is no skill `"
     ),
     CODEX: re.compile(
         r"\b(?:apply_patch|exec_command|write_stdin|update_plan|(?:spawn|wait|close)_agent"

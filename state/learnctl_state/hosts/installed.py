@@ -94,6 +94,9 @@ class Hosts:
         """The folder of Claude Code's rules and commands, which Codex does not have."""
         return self._claude_code().home(root)
 
+    def personal_homes(self) -> list[Path]:
+        return [host.home(None) for host in self.all if isinstance(host, ClaudeCode)]
+
     def memory(self, root: Path) -> Memory:
         return self._claude_code().memory(root)
 
@@ -109,9 +112,11 @@ class Hosts:
         """The files that exist. One that some host does not load has its `readers` set."""
         found: dict[Path, InstructionFile] = {}
         readers: dict[Path, list[str]] = {}
-        for host in (hosts := self._open()):
+        for host in (hosts := self.all):
             for file in host.instructions(root):
-                found.setdefault(real := file.path.resolve(), file)
+                real = file.path.resolve()
+                if not host.profile.private:
+                    found.setdefault(real, file)
                 readers.setdefault(real, []).extend([host.profile.title] * file.in_force)
         return [
             file._replace(

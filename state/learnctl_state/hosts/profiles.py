@@ -11,13 +11,15 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from learnctl_learning.text import decode
 from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX, HostName
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
+from learnctl_state import consent
 from learnctl_state.consent import Consent
-from learnctl_state.files import FileState
+from learnctl_state.files import FileState, write_state
 
 TITLES: dict[HostName, str] = {CLAUDE_CODE: "Claude Code", CODEX: "Codex"}
 _HISTORY: dict[HostName, tuple[str, ...]] = {
@@ -81,6 +83,18 @@ def read(paths: Paths) -> list[Profile]:
 
 def active(paths: Paths) -> list[Profile]:
     return [each for each in read(paths) if each.active]
+
+
+def allow_reading(paths: Paths, now: float) -> None:
+    """For the commands that read without installing. After an `uninstall`, this shell's profile."""
+    consent.give(paths, now)
+    known = read(paths)
+    if not any(each.active for each in known):
+        here = Profile(CLAUDE_CODE, str(paths.claude))
+        old = next((each for each in known if each.is_at(here.path)), here)
+        new = replace(old, consent=old.consent.given(now))
+        known = [new if each is old else each for each in known] + [new] * (old is here)
+        write_state(paths.profiles, file_of(known))
 
 
 def file_of(profiles: Sequence[Profile]) -> FileState:

@@ -18,6 +18,8 @@ from learnctl_state.review import destinations
 from learnctl_state.review.destinations import Note
 from learnctl_state.review.intent import Intent
 
+_FILES = ("claude-md", "agents-md", "rule", "auto-memory")
+
 
 class UseLesson(Intent, frozen=True, tag="use_lesson"):
     """Tell the agent of a lesson, or move it `to` a home that does."""
@@ -39,7 +41,9 @@ class UseLesson(Intent, frozen=True, tag="use_lesson"):
             destinations.place(changes, project, self.to, Note.of(lesson.id, lesson.wording))
             if self.to == "ideas" and lesson.status != "pending":
                 return
-            lesson = replace(lesson, status="archived")  # or the agent would be told it twice
+            # A file may reach only some hosts. A briefing leaves out what its session's files say.
+            shared = len(changes.store.host.all) > 1 and self.to in _FILES
+            lesson = replace(lesson, status="active" if shared else "archived")
         lessons.stage(changes, project, lesson)
         if self.replaces and self._reaches_the_agent():
             # A global lesson is superseded in this project alone, by a retired copy that hides it.

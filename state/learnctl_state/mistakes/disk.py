@@ -33,6 +33,6 @@ def entry(top: str, path: str) -> Entry:
 
 
 def has_skill(host: Hosts, top: str, name: str) -> bool:
-    homes = {host.home(None), host.home(Path(top) if top else None)}
+    homes = {host.home(Path(top) if top else None), *host.personal_homes()}
     files = (f"skills/{name}/SKILL.md", f"commands/{name.replace(':', '/')}.md")
     return any(os.path.isfile(home / file) for home in homes for file in files)

@@ -45,13 +45,13 @@ def retire(changes: Changes, settings: Settings, project: str, *, keep: int = 0)
 
 
 def _is_loaded(changes: Changes, root: Path | None, path: Path) -> bool:
-    """In every session. A new file is taken to be, if it lies where such files do."""
+    """In every session. With one host, so is a new file that lies where such files do."""
     host = changes.store.host
     for file in host.instructions(root):
         if file.path.resolve() == path:
             return file.in_force and file.kind != "memory_topic" and not file.readers
     rules = (host.home(root) / "rules").resolve()
-    return path == host.main_file(root).resolve() or path.parent == rules
+    return len(host.all) < 2 and (path == host.main_file(root).resolve() or path.parent == rules)
 
 
 def _retire(

@@ -150,6 +150,13 @@ def test_a_private_profile_stays_private_through_a_reinstall(box):
     assert "its text goes to" in install(box, "--no-private", env=WORK).stdout
 
 
+def test_start_after_uninstall_reads_this_shells_profile_again(box):
+    install(box, "--agent", "codex", "--agent", "claude-code")
+    box.run("uninstall", "--yes")
+    box.run("start")
+    assert list(agents(box)) == ["Claude Code (~/.claude)"]
+
+
 def test_what_is_not_installed_cannot_be_removed(box):
     install(box)
     said = box.run("uninstall", "--yes", "--agent", "codex", code=1).stderr

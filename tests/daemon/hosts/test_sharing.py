@@ -7,6 +7,7 @@ from learnctl_protocol.messages.remember import Remember
 from learnctl_state.files import write_state
 from learnctl_state.hosts import profiles
 from learnctl_state.hosts.profiles import Profile
+from tests.daemon.review.test_promotion import promote
 from tests.support.codex import Rollout
 from tests.support.sandbox import write
 from tests.support.skills import fork, install_plugin, write_skill
@@ -52,6 +53,14 @@ async def test_what_only_claude_codes_file_says_is_still_told_to_codex(h):
     write(h.project / "CLAUDE.md", "- Always install packages with pnpm.\n")
     await h.ask(Remember(h.scope(), "Always install packages with pnpm."))
     assert ["pnpm" in each for each in await briefings(h)] == [False, True]
+
+
+@pytest.mark.parametrize(("home", "told"), [("rule", [False, True]), ("agents-md", [False] * 2)])
+async def test_a_lesson_that_moves_to_a_file_still_reaches_who_does_not_read_it(h, home, told):
+    use(h)
+    stored = await h.ask(Remember(h.scope(), "Always install packages with pnpm."))
+    await promote(h, stored.id, home)
+    assert ["pnpm" in each for each in await briefings(h)] == told
 
 
 @pytest.mark.parametrize(

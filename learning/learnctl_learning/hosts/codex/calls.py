@@ -22,7 +22,9 @@ _STATUS = re.compile(
 _REJECTED = re.compile(r"rejected by user|^aborted\b")
 _DENIED = re.compile(r"blocked by PreToolUse hook|Rejected\(|\brejected:|^approval policy is")
 # A command that the sandbox stopped is reported as a Rust value, with its output quoted twice.
-_SANDBOXED = re.compile(r'(?s)(?:aggregated_output: StreamOutput \{ text|SandboxDenied \{ message): \\?"(.*)')
+_SANDBOXED = re.compile(
+    r'(?s)(?:aggregated_output: StreamOutput \{ text|SandboxDenied \{ message): \\?"(.*)'
+)
 _SKILL_READ = re.compile(r"(?:cat|sed|head|nl)\b[^|;&>]*\bskills/([^/\s]+)/SKILL\.md")
 
 

@@ -79,7 +79,7 @@ def test_each_shell_tool_has_its_outcome(rollout, item, output, outcome):
 
 
 def test_what_the_sandbox_stopped_has_its_own_output(rollout):
-    inner = r'StreamOutput { text: \"x: Operation not permitted\\n\", truncated_after_lines: None }'
+    inner = r"StreamOutput { text: \"x: Operation not permitted\\n\", truncated_after_lines: None }"
     dump = f'CreateProcess {{ message: "Codex(Sandbox(Denied {{ aggregated_output: {inner} }}))" }}'
     rollout.called(shell("make"), f"exec_command failed for `make`: {dump}")
     assert seen(rollout, "output") == [("Exit code 1\nx: Operation not permitted",)]
