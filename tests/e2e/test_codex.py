@@ -142,7 +142,7 @@ def test_in_the_terminal_the_person_trusts_the_hooks_and_is_learned_from(box, co
     assert "Not trusted yet" in box.run("doctor").stdout
     with Terminal(box, [codex.binary, "--no-daemon"]) as terminal:
         terminal.wait("Trust all")
-        wait_for(lambda: terminal.press("Down") or "› 2. Trust all" in terminal.screen())  # noqa: RUF001
+        wait_for(lambda: terminal.press("Down") or "› 2. Trust all" in terminal.screen())
         terminal.press("Enter")
         wait_for(lambda: "hooks.json, trusted" in box.run("doctor").stdout)
         terminal.wait("? for shortcuts")
