@@ -34,11 +34,7 @@ async def notice(core: Core, project: Project, cwd: str = "") -> list[Offer]:
     if not project.root or core.is_off(project, cwd):
         return []
     store, top = core.store, top_of(project, cwd)
-    if not (
-        (top / FOLDER).is_dir()
-        or asking.is_open(store, project.id)
-        or approvals.of(store, project.id)
-    ):
+    if not _has_shared(core, project, top):
         return []
     found = await run_sync(offers.of, store, core.settings(project), project.id, top)
     if top.is_dir():
@@ -47,10 +43,17 @@ async def notice(core: Core, project: Project, cwd: str = "") -> list[Offer]:
     return found
 
 
+def _has_shared(core: Core, project: Project, top: Path) -> bool:
+    """Most projects never had, and for them git is not asked."""
+    approved = core.store.folder(project.id) / approvals.FOLDER
+    return (top / FOLDER).exists() or approved.is_dir() or asking.is_open(core.store, project.id)
+
+
 async def started(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    if not project.root or not _has_shared(core, project, top := top_of(project, event.cwd)):
+        return
     await notice(core, project, event.cwd)
-    top = top_of(project, event.cwd)
-    if not project.root or event.source == "compact" or not (top / FOLDER).exists():
+    if event.source == "compact":
         return
     if faults := (await run_sync(repository.offered, top)).faults:
         answer.notices.append(f"{count(len(faults), 'shared file')} unusable (learnctl share)")

@@ -1,6 +1,7 @@
 """Which lessons are true of one agent only: those that speak of its own tools or commands."""
 
 import re
+from functools import lru_cache
 
 from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX, HostName
 
@@ -20,6 +21,7 @@ _OWN_WORDS: dict[HostName, re.Pattern[str]] = {
 }
 
 
+@lru_cache(maxsize=512)
 def holds_for(host: HostName, text: str) -> bool:
     named = [name for name, words in _OWN_WORDS.items() if words.search(text)]
     return not named or host in named

@@ -21,9 +21,11 @@ class SaidElsewhere:
     def __init__(self, host: Host, root: str, top: str) -> None:
         """`top` is the session's own worktree, whose files may differ from the main checkout's."""
         files = host.instructions(None)
-        if root:
+        if root and top in ("", root):
+            files += host.instructions(Path(root))
+        elif root:
             files += [f for f in host.instructions(Path(root)) if not f.shared]
-            files += [f for f in host.instructions(Path(top or root)) if f.shared]
+            files += [f for f in host.instructions(Path(top)) if f.shared]
         paths = [file.path for file in files if file.in_force][:_FILES_LIMIT]
         self._files = [(path, _sentences(read_text(path))) for path in paths]
 

@@ -12,6 +12,7 @@ from learnctl_learning.team.item import Flaw, SharedItem, render
 from learnctl_learning.text import fingerprint
 from learnctl_state.history.changes import Changes
 from learnctl_state.review.intent import Intent
+from learnctl_state.skills.listing import names_in
 from learnctl_state.store import Store
 from learnctl_state.team import folder
 
@@ -35,7 +36,7 @@ def path_of(store: Store, project: str, digest: str) -> Path:
 
 
 def of(store: Store, project: str) -> set[str]:
-    return {path.stem for path in (store.folder(project) / FOLDER).glob("*.md")}
+    return {name.removesuffix(".md") for name in names_in(store.folder(project) / FOLDER)}
 
 
 def mark(project: str, digest: str) -> str:
