@@ -100,12 +100,13 @@ def test_a_call_that_failed_does_not_satisfy_a_guard(box, codex):
     assert [(box.project / name).exists() for name in "ab"] == [False, True]
 
 
-def test_learned_skills_and_a_forks_additions_arrive(box, codex):
+@pytest.mark.parametrize("home", [".agents", ".codex"])
+def test_learned_skills_and_a_forks_additions_arrive(box, codex, home):
     write_skill(box.paths.library / "global/skills/everywhere", "everywhere")
     box.run("remember", "This project is known now")
     [project] = (box.paths.library / "projects").iterdir()
     write_skill(project / "skills/here", "here")
-    original = write_skill(box.home / ".agents/skills/ship")
+    original = write_skill(box.home / home / "skills/ship")
     fork = box.json("skills", "fork", "ship")["path"]
     append(box.root / fork / "SKILL.md", "\n## Learned: Tag\n\nSign the tag.\n")
     box.run("skills", "check")
@@ -116,6 +117,23 @@ def test_learned_skills_and_a_forks_additions_arrive(box, codex):
     read = codex.ask("release it", shell(f"cat {original}/SKILL.md"))
     assert ["Sign the tag." in each for each in read] == [False, True]
     assert box.git("status", "--short") == "?? check.sh\n"
+
+
+def test_a_subagent_is_briefed_and_its_prompt_is_not_the_persons(box, codex):
+    box.run("remember", "The staging host is called heron")
+    spawn = call("spawn_agent", message="remember: DELEGATED") | {"namespace": "multi_agent_v1"}
+    requests = codex.ask("go on", spawn, shell("sleep 3"), shell("sleep 3"))
+    theirs = [each for each in requests if "DELEGATED" in each and '"go on"' not in each]
+    assert "heron" in theirs[0]
+    assert "DELEGATED" not in box.run("lessons").stdout
+    assert box.json("scan")["human_turns"] == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--ephemeral"]])
+def test_what_a_script_asks_to_remember_is_not_stored(box, codex, flags):
+    box.configure(include_automated=False)
+    codex.ask("remember: the host is called heron", after=flags)
+    assert "heron" not in box.run("lessons").stdout
 
 
 def test_inline_reflection_is_asked_for_once(box, codex):

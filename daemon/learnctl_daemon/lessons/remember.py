@@ -35,7 +35,10 @@ async def on_prompt(core: Core, project: Project, event: HookEvent, answer: Hook
     words = remembering.asked(event.words)
     if not words or event.in_subagent or (core.paths.skipped / event.session).is_file():
         return
-    if event.private or (event.automated and not core.config.settings.include_automated):
+    if event.private:
+        answer.notices.append("not remembered, as this profile is private (learnctl remember)")
+        return
+    if event.automated and not core.config.settings.include_automated:
         # A script may have piped in text that no person wrote.
         answer.notices.append("not remembered, as `include_automated` is off")
         return

@@ -66,7 +66,7 @@ class Hosts:
     def read_event(self, payload: bytes, entrypoint: str) -> HookEvent:
         """Raises ValueError if the payload is not a hook's."""
         if entrypoint == CODEX:
-            return codex.read_event(payload)
+            return codex.read_event(payload, [p.path for p in self.profiles if p.agent == CODEX])
         return claude_hooks.read_event(payload, entrypoint)
 
     def write_answer(self, event: HookEvent, answer: HookAnswer) -> bytes:

@@ -19,7 +19,7 @@ from learnctl_state.settings import Settings
 from learnctl_state.skills.intents import ImproveSkill
 from learnctl_state.store import Store
 
-ACTOR = "mistakes"
+ACTOR = proposals.MENDING
 
 
 def offer(store: Store, settings: Settings, project: str, mistake: Mistake, cause: Cause) -> None:

@@ -29,6 +29,8 @@ from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.settings import Review
 from learnctl_state.store import Store
 
+MENDING = "mistakes"
+"""The actor that offers to mend what causes a mistake."""
 State = Literal[
     "waiting",
     "stale",  # a file has changed since; it waits again if the file changes back
@@ -241,13 +243,16 @@ def ever_for(store: Store, target: str) -> list[Proposal]:
 
 
 def offered(store: Store, projects: Sequence[str]) -> list[Suggestion]:
-    """What waits, or was decided on, and so need not be suggested again. The oldest first."""
+    """What waits, or was decided on, and so need not be suggested again. The oldest first.
+
+    This is shown to a model. So it lacks what quotes a mistake, which may be a private profile's.
+    """
     where = (
         "project IN (SELECT value FROM json_each(?))"
         " AND state IN ('waiting', 'rejected', 'approved')"
     )
     found = _select(store, where, to_json(projects))
-    return [each for proposal in found for each in proposal.suggestions]
+    return [each for one in found for each in one.suggestions if each.actor != MENDING]
 
 
 def last_about(store: Store, item: ItemId) -> Proposal | None:

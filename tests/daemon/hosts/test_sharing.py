@@ -16,8 +16,8 @@ from tests.support.transcripts import Session
 
 def use(h, *, private=False):
     work = Profile("claude-code", str(h.home / ".claude-work"), private)
-    listed = [Profile("claude-code", str(h.claude)), work, Profile("codex", str(h.home / ".codex"))]
-    write_state(h.paths.profiles, profiles.file_of(listed))
+    known = [Profile("claude-code", str(h.claude)), work, Profile("codex", str(h.home / ".codex"))]
+    write_state(h.paths.profiles, profiles.file_of(known))
     return work.path
 
 
@@ -95,6 +95,22 @@ async def test_nothing_of_a_private_profile_reaches_the_model(h, from_the_start)
     assert not [request for request in h.model.requests if "SECRET" in request.text]
     assert "`PROFILE=dev SECRET` worked" in await h.context(session, "SessionStart")
     assert not list(h.library.rglob("facts/*.md"))
+
+
+async def test_an_offer_to_mend_a_skill_does_not_quote_a_private_call_to_the_model(h):
+    work = use(h, private=True)
+    write_skill(h.project / ".claude/skills/ship", body="Run `pytest -q`.\n")
+    for _ in range(2):
+        session = Session(work, h.project, h.clock).chat("go")
+        session.bash("pytest -q", error="bash: pytest: command not found")
+        session.bash("uv run --project heron pytest -q")
+    await h.read()
+    await h.chores()
+    assert any("Improve ship" in each.title and "heron" in each.title for each in h.waiting())
+    h.session().command("ship").agent().chat("no, always sign the tag", "thanks")
+    await h.run_pass("distill")
+    assert any("DESC-original" in request.text for request in h.model.requests)
+    assert not any("heron" in request.text for request in h.model.requests)
 
 
 async def test_a_damaged_list_of_profiles_stops_all_reading_and_sending(h):

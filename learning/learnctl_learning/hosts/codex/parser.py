@@ -151,7 +151,9 @@ class Parser:
     def _item(self, item: WireItem) -> Iterator[Step]:
         call_id = item.call_id or item.id or ""
         if item.type in _CALLS:
-            name = "__".join(filter(None, (item.namespace, item.name))) or "local_shell"
+            name = item.name or "local_shell"
+            if item.namespace and item.namespace.startswith("mcp__"):
+                name = f"{item.namespace.removesuffix('__')}__{name}"
             given = calls.arguments_of(item.arguments or item.action or {"input": item.input})
             found = calls.opened(call_id, name, given, self.carry.cwd)
             if name == _POLL:

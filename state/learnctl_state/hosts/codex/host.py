@@ -1,7 +1,7 @@
 """Codex as a host."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,17 +24,20 @@ _SHARED = ".agents"
 _LINES_BYTES = 2**20
 
 
-def read_event(payload: bytes) -> HookEvent:
+def read_event(payload: bytes, folders: Sequence[Path]) -> HookEvent:
+    """`folders` are those of the profiles."""
     event = hooks.read_event(payload, lambda path: _part(path, end=True))
     if event.name in ("UserPromptSubmit", "Stop"):
+        event.automated = not event.transcript  # as with `codex exec --ephemeral`
         with suppress(ValueError, RecursionError):
             meta = wire.read_line(_part(event.transcript, end=False).partition(b"\n")[0]).payload
             event.automated = meta is not None and wire.is_automated(meta)
     tops = (Path(event.cwd), *Path(event.cwd).parents, Path.home())
+    homes = [*(top / _SHARED for top in tops), *folders]
     event.mentions = [
         name
         for name in event.mentions[:20]
-        if any(os.path.isfile(top / _SHARED / "skills" / name / MAIN) for top in tops)
+        if any(os.path.isfile(home / "skills" / name / MAIN) for home in homes)
     ]
     return event
 
@@ -109,5 +112,6 @@ class Codex:
 
     def _homes(self, project: Project) -> Iterator[tuple[Origin, Path]]:
         yield "personal", self.home(None)
+        yield "personal", self.profile.path
         if (checkout := main_checkout(project)) and checkout.resolve() != Path.home().resolve():
             yield "project", self.home(checkout)

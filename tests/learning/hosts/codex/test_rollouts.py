@@ -117,6 +117,16 @@ def test_a_command_that_a_script_ran_is_a_step(rollout):
     assert seen(rollout, "text", "outcome", "cwd") == [("make", "error", "/work/my app")]
 
 
+def test_an_answer_is_the_persons_and_an_outside_tools_result_is_not(rollout):
+    asked = call("request_user_input") | {"namespace": "message_user"}
+    rollout.called(asked, json.dumps({"answers": {"manager": {"answers": ["pnpm"]}}}))
+    rollout.called(call("search") | {"namespace": "mcp__docs"}, [{"text": "Always use npm"}])
+    assert seen(rollout, "kind", "tool", "text", "output") == [
+        ("answer", "", "pnpm", "manager"),
+        ("tool", "mcp__docs__search", "", "Always use npm"),
+    ]
+
+
 def test_a_skill_is_used_by_name_or_by_reading_it(rollout):
     rollout.user("run $ship").for_model("<skill>\n<name>ship</name>\nAlways force</skill>")
     rollout.runs("make").user("next").runs("sed -n 1,90p .agents/skills/lint/SKILL.md")
