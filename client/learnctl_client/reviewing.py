@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from learnctl_client.connection import ask
 from learnctl_client.editor import edited
 from learnctl_client.output import moment
+from learnctl_client.trying import COLOURS
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.review import (
@@ -26,6 +27,10 @@ def details(proposal: ProposalView) -> Iterator[tuple[str, str]]:
     yield proposal.title, "bold"
     about = (f"#{proposal.id}", proposal.item, proposal.project_name, f"by {proposal.actor}")
     yield " · ".join(filter(None, about)), "dim"
+    if trial := proposal.trial:
+        yield f"Trial: {trial.summary}", COLOURS.get(trial.verdict, "")
+    elif proposal.cases:
+        yield f"This text has not been tried: `learnctl review try {proposal.id}`", "dim"
     if proposal.to:
         yield f"Goes to: {proposal.to}", ""
     if proposal.adoptable:
@@ -35,9 +40,13 @@ def details(proposal: ProposalView) -> Iterator[tuple[str, str]]:
     for quote in proposal.evidence:
         yield f"\n{_SPEAKERS[quote.speaker]}, {moment(quote.at)}, {quote.session[:8]}", "dim"
         yield f"> {quote.quote}", ""
+    for case in proposal.cases:
+        yield f"\nCase {case}", "dim"
 
 
 def flag(proposal: ProposalView) -> str:
+    if proposal.trial:
+        return f"({proposal.trial.verdict}) "
     return "(stale) " if proposal.state == "stale" else "(flagged) " if proposal.problem else ""
 
 

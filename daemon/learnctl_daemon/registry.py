@@ -46,6 +46,8 @@ from learnctl_daemon.team import commands as team_commands
 from learnctl_daemon.team import delivery
 from learnctl_daemon.transcripts import watcher
 from learnctl_daemon.transcripts.reader import Reader
+from learnctl_daemon.trials import background
+from learnctl_daemon.trials import commands as trial_commands
 
 PASSES = [
     observe.OBSERVE,
@@ -55,6 +57,7 @@ PASSES = [
     consolidate.CONSOLIDATE,
     curate.CURATE,
     tidy.TIDY,
+    background.TRIAL,
 ]
 """In the order in which `run-now` runs them."""
 
@@ -100,6 +103,7 @@ def features(
         skill_commands.feature(upstream),
         instincts.FEATURE,
         scout_commands.feature(runner),
+        trial_commands.feature(runner),
         sharing.FEATURE,
         project_commands.FEATURE,
         recognition.feature(reader),

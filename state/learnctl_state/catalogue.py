@@ -20,6 +20,7 @@ from learnctl_state.skills import tables as skills
 from learnctl_state.tables import Declared, Key, Table
 from learnctl_state.team import tables as team
 from learnctl_state.transcripts import tables as transcripts
+from learnctl_state.trials import tables as trials
 
 LIBRARY = Key("library", str, rescued=True)
 """Where the library was when the store was last opened."""
@@ -53,6 +54,7 @@ _ALL: Declared = [
     *drafts.STORED,
     *skills.STORED,
     *scout.STORED,
+    *trials.STORED,
     *cleanup.STORED,
     *team.STORED,
     *outcomes.STORED,

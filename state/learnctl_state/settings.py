@@ -56,6 +56,7 @@ class Limits(Struct, frozen=True):
     observe_runs_per_day: Count | None = None
     daily_usd: Amount = 2.0
     daily_tokens: Count = 2_000_000
+    trial_usd: Amount = 1.0
     cli_calls_per_five_hours: Count = 20
     fast_timeout_seconds: Amount = 120
     deep_timeout_seconds: Amount = 600
@@ -70,6 +71,7 @@ class Passes(Struct, frozen=True):
     consolidate: bool = True
     curate: bool = True
     tidy: bool = False
+    trial: bool = False
 
 
 class Delivery(Struct, frozen=True):

@@ -9,6 +9,7 @@ from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
 from learnctl_client.output import report, say, show_diff, show_done, table
 from learnctl_client.reviewing import details, edit_in_editor, flag
+from learnctl_client.trying import try_command
 from learnctl_learning.drafts.draft_file import HOMES
 from learnctl_learning.text import clip, decode, one_line
 from learnctl_protocol.errors import Refusal
@@ -140,6 +141,13 @@ def edit(
     else:
         raise Refusal("There is no terminal for an editor.", "Pass --text or --from.")
     report(edited, as_json, _show_one)
+
+
+review.add_command(
+    try_command(
+        "ID", "Run a skill's cases as it is, and with a change that waits.", of_proposal=True
+    )
+)
 
 
 def _read(source: BinaryIO) -> str:

@@ -5,6 +5,7 @@ import click
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
 from learnctl_client.output import moment, report, say, show_diff, show_done, table
+from learnctl_client.trying import try_command
 from learnctl_learning.text import clip, count
 from learnctl_protocol.messages import skills as messages
 from learnctl_protocol.messages.common import Done, Scope
@@ -141,6 +142,13 @@ def remove(scope: Scope, name: str, addition: str, as_json: bool) -> None:
 def restore(scope: Scope, name: str, as_json: bool) -> None:
     """Bring back an archived skill, or what a quarantined fork lost."""
     report(ask(messages.RestoreSkill(scope, name)), as_json, show_done)
+
+
+_TRY = """Run a skill's cases on two of its texts, and say which does better.
+
+If one change to it waits, that is tried. Otherwise it is tried without all that was added to it,
+and as it is."""
+skills.add_command(try_command("NAME", _TRY, of_proposal=False))
 
 
 def _origin(skill: messages.SkillView) -> str:

@@ -21,7 +21,7 @@ _CHANNELS = {"briefing": "In the briefing", "prompt": "With a prompt", "failure"
 def why(scope: Scope, item: str, as_json: bool) -> None:
     """Show where something came from, what changed it, and whether it helps.
 
-    ID is that of a lesson, fix, guard or draft, or some words of a lesson.
+    ID is that of a lesson, fix, skill, guard or draft, or some words of a lesson.
     """
     report(ask(Why(scope, item)), as_json, _show)
 
@@ -51,7 +51,9 @@ def _show(reply: Explanation) -> None:
     if reply.edited_by_hand:
         changes.append(f"Its file was {'then edited' if changes else 'written'} outside learnctl.")
     _part("Changes", changes)
-    if reply.kind in ("guard", "draft"):
+    if reply.kind == "skill":
+        _part("Trials", [f"{moment(t.at)}, {t.compared}: {t.summary}" for t in reply.trials])
+    if reply.kind in ("skill", "guard", "draft"):
         return
     deliveries = [
         f"{_CHANNELS.get(each.channel, each.channel)}: {count(each.sessions, 'session')},"

@@ -12,6 +12,7 @@ from learnctl_learning.text import count
 from learnctl_protocol.messages.guards import GuardRow
 from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_protocol.messages.report import ItemRow, Repeat, ReportView, SkillRow, Waiting
+from learnctl_protocol.messages.trials import TrialView
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _OPEN = 6
@@ -63,6 +64,8 @@ def _cards(view: ReportView, projects: bool) -> Iterator[Element]:
         ("Waiting for review", _list([*map(_waiting, view.queue)], view.queue), "Nothing waits."),
         ("Spend", _spend(view), "No model was called."),
     ]
+    if trials := [*map(_trial, view.trials[:_MOST])]:
+        cards.insert(3, ("Trials", _list(trials, view.trials), ""))
     if full := [_section(title, *parts) for title, parts, _ in cards if parts]:
         yield tag("div.pair", *full)
     if empty := [_section(title, tag("p.quiet", no)) for title, parts, no in cards if not parts]:
@@ -142,6 +145,11 @@ def _skills(rows: Sequence[SkillRow]) -> list[Element]:
         lead = f"updated {date.fromtimestamp(row.updated_at or 0)}: "
         items.append(tag("li", name, used, _outcome(row.outcome, lead) if row.outcome else None))
     return items
+
+
+def _trial(row: TrialView) -> Element:
+    note = f"{date.fromtimestamp(row.at)} · {row.compared}"
+    return tag("li", words("p", f"{row.skill}: {row.summary}"), words("p.quiet", note))
 
 
 def _guard(row: GuardRow) -> Element:

@@ -36,6 +36,10 @@ def show(view: ReportView, *, projects: bool) -> None:
             say(f"  {one_line(skill.name)}: {ran if skill.sessions else 'never ran'}")
             if update := skill.outcome:
                 say(f"    last update: {_verdict(update, 'corrected')}")
+    if view.trials:
+        _heading("Trials", view.trials)
+        for trial in view.trials[:_SHOWN]:
+            say(f"  {one_line(trial.skill)}: {trial.summary}")
     if view.queue:
         _heading("Waiting for review", view.queue)
         for waiting in view.queue[:_SHOWN]:

@@ -57,6 +57,9 @@ class AnthropicBackend:
     def markup(self, settings: Model, model: str) -> float:
         return 1
 
+    def account(self, settings: Model) -> dict[str, str]:
+        return {"ANTHROPIC_API_KEY": self._key, "ANTHROPIC_BASE_URL": settings.base_url or API_URL}
+
     def _job(self, call: Call, settings: Model) -> Job:
         url = settings.base_url or API_URL
         return Job(call, self._key, url, models.takes_effort(call.model), call.model)

@@ -67,6 +67,9 @@ class Backend(Protocol):
     async def call(self, call: Call, settings: Model) -> Completion:
         """Ends within the call's timeout, and leaves no process behind, even if cancelled."""
 
+    def account(self, settings: Model) -> dict[str, str]:
+        """The variables that put Claude Code on its account. Raises ValueError if none can."""
+
     def release_idle(self) -> None:
         """Give back what has not been used for a while."""
 

@@ -91,6 +91,9 @@ class ClaudeCliBackend:
         """Claude Code picks the provider's endpoint, so the dearer kind is assumed."""
         return 1 if self._first_party else models.REGIONAL
 
+    def account(self, settings: Model) -> dict[str, str]:
+        return self._login
+
     def worst_case(self, size: int, max_tokens: int) -> Usage:
         """Claude Code may ask again by itself, until it has spent the most that one request can."""
         return Usage(2 * (size + _OVERHEAD_TOKENS) + max_tokens, 2 * max_tokens)

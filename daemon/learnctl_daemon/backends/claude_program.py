@@ -22,6 +22,8 @@ from learnctl_state.settings import Model
 SAFE_MODE_SINCE: Version = (2, 1, 169)
 QUESTION_SECONDS = 30
 _USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local")  # an alias, rather than PATH, may lead there
+# `plugin eval` starts its agents in sessions of their own, and ends them only on a TERM.
+_KEEPER = "trap '' TERM; read -r _; kill -TERM 0; sleep 1; kill -KILL 0"
 _FIXED = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or `@/path` in a prompt sends that file
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -62,7 +64,7 @@ def running(command: Sequence[str], env: dict[str, str]) -> Iterator[subprocess.
     }
     with suppress(KeyError):  # macOS's keychain entry is looked up by this name
         inherited["USER"] = inherited.get("USER") or pwd.getpwuid(os.getuid()).pw_name
-    pipe, keeper = subprocess.PIPE, ["/bin/sh", "-c", "read -r _; kill -KILL 0"]
+    pipe, keeper = subprocess.PIPE, ["/bin/sh", "-c", _KEEPER]
     with (
         tempfile.TemporaryDirectory(prefix="learnctl-", ignore_cleanup_errors=True) as scratch,
         subprocess.Popen(keeper, stdin=pipe, process_group=0) as leader,

@@ -36,6 +36,11 @@ class CloudBackend(AnthropicBackend):
             return 1 if settings.region == "global" else models.REGIONAL
         return 1 if model.startswith("global.") else models.REGIONAL
 
+    def account(self, settings: Model) -> dict[str, str]:
+        raise ValueError(
+            f"A trial needs the backend anthropic or claude-cli, not {settings.backend}."
+        )
+
     def _job(self, call: Call, settings: Model) -> Job:
         job = super()._job(call, settings)
         job.url, job.model = settings.base_url, model_id(settings, call.model)

@@ -9,6 +9,7 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.outcomes.counting import history_of
 from learnctl_daemon.team import explaining
+from learnctl_daemon.trials.explaining import explain as explain_skill
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import confidence
 from learnctl_learning.mistakes.mistake import SESSIONS_FOR_THE_BRIEFING, Mistake
@@ -52,6 +53,10 @@ async def why(core: Core, request: Why) -> Explanation:
             return await run_sync(_of_guard, core.store, kept)
     if shared := await explaining.explain(core, request):
         return shared
+    parts = core.scope_ids(request.scope) or ()
+    is_lesson = any(lessons.get(core.store, part, request.id.strip()) for part in parts)
+    if not is_lesson and (skill := await explain_skill(core, request)):
+        return skill
     item = find_item(core, request.scope, request.id)
     project = core.projects.get(item.project)
     if isinstance(item, HeldDraft):

@@ -29,6 +29,7 @@ from learnctl_state.review import proposals
 from learnctl_state.runs import ledger
 from learnctl_state.skills import usage
 from learnctl_state.transcripts import turns
+from learnctl_state.trials import results
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
 _NOT_GIVEN = Outcome("not_given", Count(), Count(), "")
@@ -67,6 +68,7 @@ async def report(core: Core, request: Report) -> ReportView:
         spend=spend,
         usd=sum(each.usd for each in spend),
         next_steps=[],
+        trials=await run_sync(lambda: results.listed(store, ids, since=since)),
     )
     view.next_steps = list(_next_steps(core, view))
     return view

@@ -32,6 +32,7 @@ from learnctl_state.review import decisions, destinations, overflow, preview, pr
 from learnctl_state.review.proposals import Proposal
 from learnctl_state.skills import inventory, library
 from learnctl_state.skills.inventory import Skill
+from learnctl_state.trials import results, suites
 
 
 async def list_queue(core: Core, request: ReviewList) -> Queue:
@@ -42,7 +43,7 @@ async def list_queue(core: Core, request: ReviewList) -> Queue:
     for proposal in sorted(
         proposals.queued(core.store, projects), key=lambda p: p.state == "stale"
     ):
-        views.append(_view(core, proposal))
+        views.append(await _view(core, proposal))
         await core.give_way()
     held: list[HeldView] = []
     for project in (projects or upkeep.known(core)) if request.with_held else ():
@@ -124,11 +125,11 @@ async def edit(core: Core, request: ReviewEdit) -> ProposalView:
     return await _in_full(core, proposal)
 
 
-def _view(core: Core, proposal: Proposal) -> ProposalView:
+async def _view(core: Core, proposal: Proposal) -> ProposalView:
     store, latest, each = core.store, proposal.latest, proposal.suggestions
     item = latest.item
     quotes = dict.fromkeys(quote for suggestion in each for quote in suggestion.evidence)
-    return ProposalView(
+    view = ProposalView(
         id=proposal.id,
         at=proposal.at,
         project=proposal.project,
@@ -147,10 +148,14 @@ def _view(core: Core, proposal: Proposal) -> ProposalView:
         retargetable=decisions.can_retarget(store, proposal),
         editable=decisions.can_edit(store, proposal),
     )
+    if latest.skill:
+        view.cases = suites.described(store, proposals.files(store, proposal))
+        view.trial = await run_sync(results.of_proposal, store, proposal)
+    return view
 
 
 async def _in_full(core: Core, proposal: Proposal) -> ProposalView:
-    view = _view(core, proposal)
+    view = await _view(core, proposal)
     view.diff = preview.diff(core.store, proposals.files(core.store, proposal))
     if skill := await _own_skill(core, proposal):
         view.adoptable = skill.name

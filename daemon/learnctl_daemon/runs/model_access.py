@@ -84,6 +84,17 @@ class ModelAccess:
             limits.check_pace(self._core, self._settings, name, project.id, cap)
         self._admitted = True
 
+    def require_on(self) -> None:
+        """Before anything is sent, as the config may have changed during the run."""
+        if mistake := self._core.config_mistake():
+            raise Skip("disabled", mistake.message)
+        if self._core.config.settings.exclude != self._settings.exclude or (
+            self._core.config.is_off(self.account.project)
+        ):
+            raise Skip("disabled", "What is excluded or enabled has changed meanwhile.")
+        if self._private() - self._was_private:
+            raise Skip("disabled", "A profile was made private meanwhile.")
+
     async def ask(
         self,
         system: str,
@@ -110,14 +121,7 @@ class ModelAccess:
         timeout = getattr(self._settings.limits, f"{tier}_timeout_seconds")
 
         async def attempt(room: int) -> Completion:
-            if mistake := self._core.config_mistake():
-                raise Skip("disabled", mistake.message)
-            if self._core.config.settings.exclude != self._settings.exclude or (
-                self._core.config.is_off(self.account.project)
-            ):
-                raise Skip("disabled", "What is excluded or enabled has changed meanwhile.")
-            if self._private() - self._was_private:
-                raise Skip("disabled", "A profile was made private meanwhile.")
+            self.require_on()
             limits.check_shared_quota(self._core, backend, history=when_idle)
             call = Call(model, system, prompt, schema, room, timeout, _EFFORTS[tier])
             return await self._call(backend, call, backlog=backlog)
@@ -142,29 +146,35 @@ class ModelAccess:
         settings = self._settings.model
         backend = self._backends.chosen(settings)
         while backend and size // 2 >= SMALLEST_BYTES:
-            most = self._cost(backend, settings.deep, backend.worst_case(size, REPLY_TOKENS))
+            most = self.cost(backend, settings.deep, backend.worst_case(size, REPLY_TOKENS))
             if limits.fits_a_day(self._settings, most):
                 break
             size //= 2
         return size
 
-    def _cost(self, backend: Backend, model: str, usage: Usage) -> Cost:
+    def cost(self, backend: Backend, model: str, usage: Usage) -> Cost:
         settings = self._settings.model
         return models.cost(settings, model, usage, backend.markup(settings, model))
 
-    async def _call(self, backend: Backend, call: Call, *, backlog: bool) -> Completion:
-        core, settings, model = self._core, self._settings.model, call.model
-        name, project, cap, capped = self.account
-        cost = self._cost(backend, model, backend.worst_case(call.size, call.max_tokens))
-        limits.check_budget(core, cost, capped, backlog=backlog and cap is not None)
-        entry = ledger.reserve(
-            core.store, self._run, name, project.id, settings.backend, model, cost
-        )
-        await progress.report(f"{name} for {project.name}: asking {model}")
-        done = await backend.call(call, settings)
-        if done.usage:
-            cost = self._cost(backend, model, done.usage)
-        ledger.settle(core.store, entry, cost)
+    def reserve(self, model: str, most: Cost, *, backlog: bool) -> int:
+        """Enter the most that something can cost, or raise `Skip`. `settle` corrects it."""
+        core, (name, project, cap, capped) = self._core, self.account
+        limits.check_budget(core, most, capped, backlog=backlog and cap is not None)
+        backend = self._settings.model.backend
+        return ledger.reserve(core.store, self._run, name, project.id, backend, model, most)
+
+    def settle(self, entry: int, cost: Cost) -> None:
+        ledger.settle(self._core.store, entry, cost)
         self.spent = Cost(self.spent.tokens + cost.tokens, self.spent.usd + cost.usd)
+
+    async def _call(self, backend: Backend, call: Call, *, backlog: bool) -> Completion:
+        model, (name, project, _, _) = call.model, self.account
+        cost = self.cost(backend, model, backend.worst_case(call.size, call.max_tokens))
+        entry = self.reserve(model, cost, backlog=backlog)
+        await progress.report(f"{name} for {project.name}: asking {model}")
+        done = await backend.call(call, self._settings.model)
+        if done.usage:
+            cost = self.cost(backend, model, done.usage)
+        self.settle(entry, cost)
         log.info("call.ended", model=model, failure=done.failure, **cost._asdict())
         return done

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.runs.run import Run
 from learnctl_daemon.scout import growth
 from learnctl_learning.scout import clusters, evolution
@@ -9,7 +11,7 @@ from learnctl_learning.scout.clusters import Candidate, Instinct
 from learnctl_learning.text import count
 from learnctl_state.lessons import evidence
 from learnctl_state.projects.resolver import GLOBAL
-from learnctl_state.scout import asked, instincts
+from learnctl_state.scout import asked, history, instincts
 from learnctl_state.store import Store
 
 CANDIDATES_PER_CALL = 5
@@ -35,14 +37,15 @@ def was_asked(store: Store, project: str, candidate: Candidate) -> bool:
 
 async def _generate(run: Run, batch: Sequence[Candidate]) -> None:
     store, shelf = run.store, await growth.shelf_of(run)
-    prompt = evolution.prompt(shelf.catalogue, batch)
-    reply = await run.ask(evolution.SYSTEM, prompt, evolution.EvolutionReply)
     quotes = {
         each.lesson.id: evidence.of(store, each.project, each.lesson)
         for candidate in batch
         for each in candidate.instincts
     }
-    answers = evolution.check(reply, batch, shelf.catalogue, quotes)
+    requests = await run_sync(history.requests_behind, store, run.project.id, quotes)
+    prompt = evolution.prompt(shelf.catalogue, batch, requests)
+    reply = await run.ask(evolution.SYSTEM, prompt, evolution.EvolutionReply)
+    answers = evolution.check(reply, batch, shelf.catalogue, quotes, requests)
     changes = await growth.grow(run, shelf, [idea for idea in answers.values() if idea], ())
     for place, candidate in enumerate(batch):
         what = f"the {candidate.kind} for {candidate.topic}"

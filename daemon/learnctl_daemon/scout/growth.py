@@ -4,25 +4,30 @@ Rules that this module keeps:
 
 - No skill is updated by a model that has not seen its whole text.
 - Whatever is new is checked for near-duplicates. If that check cannot finish, it is kept.
+- A change that would apply at once is tried first, and waits if it does worse.
 - A skill that cannot be written costs only its own idea.
 """
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from anyio.to_thread import run_sync
+from msgspec import structs
 
 from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.model_access import Failed
 from learnctl_daemon.runs.run import Run
 from learnctl_daemon.skills.serving import anchored
+from learnctl_daemon.trials import gate
 from learnctl_learning.scout import duplicates, fitting, ideas
 from learnctl_learning.scout.ideas import Creation, Idea, Update
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history.changes import Changes
+from learnctl_state.review import submission
 from learnctl_state.scout import shelf as shelves
 from learnctl_state.scout.shelf import Shelf
-from learnctl_state.scout.staging import Stager
+from learnctl_state.scout.staging import Offer, Offers
 from learnctl_state.skills import inventory
 
 TEXT_LIMIT = 100_000  # characters of one skill
@@ -52,17 +57,32 @@ async def grow(run: Run, shelf: Shelf, found: Sequence[Idea], seen: Collection[s
         await _fit(run, shelf, idea, name, changes.report) if name else idea
         for idea, name in placed
     ]
+    offers, ideas_left = Offers(run.part, run.project, run.core.settings), [*filter(None, final)]
+    doubts = [await _tried(run, shelf, offers, idea, changes.report) for idea in ideas_left]
     # The files may have changed while the model was asked.
-    shelf = await shelf_of(run) if any(final) else shelf
-    stager = Stager(changes, run.part, run.project, run.core.settings)
-    for idea in filter(None, final):
+    shelf = await shelf_of(run) if ideas_left else shelf
+    for idea, doubt in zip(ideas_left, doubts, strict=True):
         try:
-            _stage(run, shelf, stager, idea)
+            if offer := _offer(run, shelf, offers, changes, idea):
+                suggestion = structs.replace(
+                    offer.suggestion, doubt=offer.suggestion.doubt or doubt
+                )
+                if submission.submit(changes, offer.settings, suggestion) == "ruled_out":
+                    changes.report.append(f"Left out, as you turned it down: {suggestion.title}")
         except (Refusal, OSError) as error:
             name = idea.skill if isinstance(idea, Update) else idea.name
             changes.report.append(f"Could not write {name}. {error}")
         await run.core.give_way()
     return changes
+
+
+async def _tried(run: Run, shelf: Shelf, offers: Offers, idea: Idea, report: list[str]) -> str:
+    """Why a change that nobody would review has to wait after all, if it does."""
+    with suppress(Refusal, OSError):  # which is reported when it is staged
+        offer = _offer(run, shelf, offers, Changes(run.store), idea)
+        if offer and submission.is_direct(offer.settings, offer.suggestion):
+            return await gate.doubt(run, offer.suggestion, report)
+    return ""
 
 
 async def _twins(
@@ -107,12 +127,12 @@ async def _fit(run: Run, shelf: Shelf, draft: Idea, name: str, report: list[str]
     return fitted
 
 
-def _stage(run: Run, shelf: Shelf, stager: Stager, idea: Idea) -> None:
+def _offer(run: Run, shelf: Shelf, offers: Offers, changes: Changes, idea: Idea) -> Offer | None:
     if isinstance(idea, Creation):
-        stager.create(idea)
-    elif idea.skill not in shelf.skills:
+        return offers.create(changes, idea)
+    if idea.skill not in shelf.skills:
         raise Refusal("It is no longer in use.")
-    elif missing := ideas.against(idea, text_of(run, shelf, idea.skill)):
-        stager.update(missing, shelf.skills[idea.skill])
-    else:
-        stager.changes.report.append(f"{idea.skill} needs no change.")
+    if missing := ideas.against(idea, text_of(run, shelf, idea.skill)):
+        return offers.update(changes, missing, shelf.skills[idea.skill])
+    changes.report.append(f"{idea.skill} needs no change.")
+    return None

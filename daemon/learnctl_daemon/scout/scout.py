@@ -34,6 +34,7 @@ async def work(run: Run) -> None:
     for entry in shelf.catalogue.entries:
         if entry.name in pointed:
             found += history.of_skill(run.store, run.project.id, entry, marks)
+            found += await run_sync(history.gone_well, run.store, run.project.id, entry)
     shown, witnessed = await _passages(run, found)
     opened = _opened(run, shelf, list(pointed))
     skills = shelf.catalogue.rivals("skill")

@@ -1,6 +1,7 @@
 """The scout's question when it is given instincts in place of turns, and the checks."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from msgspec import Struct
 
@@ -9,11 +10,14 @@ from learnctl_learning.scout import ideas, prompts
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.scout.clusters import Candidate
 from learnctl_learning.scout.ideas import Basis, Idea
-from learnctl_learning.transcripts.evidence import Evidence, Witness, cite
+from learnctl_learning.text import clip, one_line
+from learnctl_learning.transcripts.evidence import QUOTE_LIMIT, Evidence, Witness, cite
 from learnctl_learning.transcripts.excerpt import fence
 from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.trials import cases
+from learnctl_learning.trials.cases import CaseReply
 
-SYSTEM = prompts.system("evolution", "additions", "creations")
+SYSTEM = prompts.system("evolution", "additions", "creations", "cases")
 
 
 class EvolvedUpdate(Struct):
@@ -22,6 +26,7 @@ class EvolvedUpdate(Struct):
     title: str
     text: str
     supersedes: str
+    cases: list[CaseReply] = []
 
 
 class EvolvedCreation(Struct):
@@ -29,6 +34,7 @@ class EvolvedCreation(Struct):
     name: str
     description: str
     steps: list[str]
+    cases: list[CaseReply] = []
 
 
 class EvolutionReply(Struct):
@@ -36,12 +42,19 @@ class EvolutionReply(Struct):
     new_skills: list[EvolvedCreation]
 
 
-def prompt(skills: Catalogue, candidates: Sequence[Candidate]) -> str:
+def prompt(skills: Catalogue, candidates: Sequence[Candidate], asked: Mapping[str, Step]) -> str:
+    """`asked` is, by instinct, the request that it was learned from."""
     shown = "\n".join(
         fence("candidate", f"{number}. {each.kind}: {each.topic}\n{_habits(each)}")
         for number, each in enumerate(candidates, 1)
     )
-    return f"{skills.render(shown, {})}\n\n{shown}\n\nSkip, update or create, for each?"
+    requests = "\n".join(
+        f"{number}. {step.text}"
+        for number, each in enumerate(candidates, 1)
+        for step in _requests(each, asked)
+    )
+    question = "Skip, update or create, for each?"
+    return "\n\n".join([skills.render(shown, {}), shown, fence("requests", requests), question])
 
 
 def check(
@@ -49,6 +62,7 @@ def check(
     candidates: Sequence[Candidate],
     skills: Catalogue,
     quotes: Mapping[str, Sequence[Evidence]],
+    asked: Mapping[str, Step],
 ) -> dict[int, Idea | None]:
     """By place in `candidates`, one idea at most. None stands for an entry that failed the checks.
 
@@ -61,6 +75,8 @@ def check(
         if found.get(place) or not 0 <= place < len(candidates):
             continue
         kind, basis = candidates[place].kind, _basis(candidates[place], quotes)
+        requests, habits = _requests(candidates[place], asked), _habits(candidates[place])
+        basis = replace(basis, cases=cases.check(item.cases, requests, habits))
         if isinstance(item, EvolvedCreation):
             found[place] = ideas.creation(basis, kind, item.name, item.description, item.steps)
         elif entry := skills.rivals(kind).find(item.skill):
@@ -82,6 +98,16 @@ def _basis(candidate: Candidate, quotes: Mapping[str, Sequence[Evidence]]) -> Ba
         general=candidate.general,
         doubt=lambda text: witness.doubt(text, cited),
     )
+
+
+def _requests(candidate: Candidate, asked: Mapping[str, Step]) -> list[Step]:
+    """An instinct whose session is gone, or that was imported, has only its trigger."""
+    found = []
+    for lesson in (each.lesson for each in candidate.instincts[: cases.CASES_LIMIT]):
+        step = asked.get(lesson.id) or Step("", "", 0, "prompt", redact(lesson.trigger))
+        text = clip(one_line(step.text), QUOTE_LIMIT)
+        found.append(Step(step.uuid, step.session, step.at, "prompt", text))
+    return found
 
 
 def _habits(candidate: Candidate) -> str:

@@ -12,6 +12,7 @@ from learnctl_learning.redaction import redact
 from learnctl_learning.skills.authoring import DESCRIPTION_LIMIT, Addition, Kind, valid_name
 from learnctl_learning.text import clip, fold, one_line
 from learnctl_learning.transcripts.evidence import Evidence
+from learnctl_learning.trials.cases import Case
 
 ADDITION_LIMIT = 2000
 STEPS_LIMIT = 30
@@ -30,6 +31,7 @@ class Basis:
     """It holds in every project."""
     doubt: Callable[[str], str]
     """Why these words would have to wait for review, if they would."""
+    cases: Sequence[Case] = ()
 
 
 @dataclass(frozen=True)

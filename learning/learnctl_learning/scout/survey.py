@@ -1,6 +1,7 @@
 """The scout's first question (skip, update or create?), and the checks on its reply."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -13,8 +14,10 @@ from learnctl_learning.text import one_line
 from learnctl_learning.transcripts.evidence import Witness
 from learnctl_learning.transcripts.excerpt import excerpt, fence
 from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.trials import cases
+from learnctl_learning.trials.cases import CaseReply
 
-SYSTEM = prompts.system("survey", "additions", "creations")
+SYSTEM = prompts.system("survey", "additions", "creations", "cases")
 UPDATES_LIMIT = 6
 CREATIONS_LIMIT = 2
 
@@ -28,6 +31,7 @@ class UpdateReply(Struct):
     supersedes: str
     general: bool
     description: str
+    cases: list[CaseReply] = []
 
 
 class CreationReply(Struct):
@@ -36,6 +40,7 @@ class CreationReply(Struct):
     name: str
     description: str
     steps: list[str]
+    cases: list[CaseReply] = []
 
 
 class SurveyReply(Struct):
@@ -64,7 +69,8 @@ def check(reply: SurveyReply, steps: Sequence[Step], skills: Catalogue) -> list[
         # Without the person's own words, nothing that was seen in one project reaches another.
         general = general and any(quote.speaker == "user" for quote in evidence)
         reason = ideas.sentence(item.reason)
-        return Basis(evidence, reason, general, lambda text: witness.doubt(text, evidence))
+        tried_by = cases.check(item.cases, steps)
+        return Basis(evidence, reason, general, partial(witness.doubt, evidence=evidence), tried_by)
 
     found: list[Idea | None] = []
     for old in reply.skill_updates[:UPDATES_LIMIT]:

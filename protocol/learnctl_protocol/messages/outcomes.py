@@ -3,6 +3,7 @@ from typing import Literal
 from msgspec import Struct
 
 from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.trials import TrialView
 from learnctl_protocol.wire import Request
 
 Verdict = Literal[
@@ -77,6 +78,7 @@ class Explanation(Struct):
     path: str = ""
     edited_by_hand: bool = False
     """Its file is not as the last change left it."""
+    trials: list[TrialView] = []
 
 
 class Why(Request[Explanation]):

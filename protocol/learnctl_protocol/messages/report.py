@@ -5,6 +5,7 @@ from msgspec import Struct
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.guards import GuardRow
 from learnctl_protocol.messages.outcomes import Outcome
+from learnctl_protocol.messages.trials import TrialView
 from learnctl_protocol.wire import Request
 
 Unit = Literal["day", "week", "month"]
@@ -78,6 +79,7 @@ class ReportView(Struct):
     spend: list[Spend]
     usd: float
     next_steps: list[str]
+    trials: list[TrialView] = []
 
 
 class Report(Request[ReportView]):

@@ -1,6 +1,7 @@
 from msgspec import Struct
 
 from learnctl_protocol.messages.common import Done, Scope
+from learnctl_protocol.messages.trials import TrialView
 from learnctl_protocol.wire import Request
 
 
@@ -35,6 +36,9 @@ class ProposalView(Struct):
     adoptable: str | None = None
     """The skill of the user's own that it could also be applied to."""
     diff: str | None = None
+    cases: list[str] = []
+    """Each case that comes with it, in a line."""
+    trial: TrialView | None = None
 
 
 class HeldView(Struct):

@@ -1,6 +1,6 @@
 """Forgetting in files. Nothing here is an operation, since a snapshot would be a copy.
 
-Lessons, guards, drafts and approvals go whole. Other files lose just the words. A fork whose
+Lessons, guards, drafts, cases and approvals go whole. Other files lose just the words. A fork whose
 original has them goes whole too, since the next merge would bring them back.
 A lesson that is forgotten by its id takes less along, since its words may be common ones.
 Links are never followed.
@@ -29,6 +29,7 @@ from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.store import Store
 from learnctl_state.team import approvals
+from learnctl_state.trials import suites
 
 Edits = dict[Path, FileState | None]
 
@@ -68,6 +69,12 @@ def widen(store: Store, target: Target) -> None:
             if from_original or promoted or target.words.within("/".join(name.parts[1:-1])):
                 target.paths.update(*(_walk(part / folder / skill) for folder in _SKILL_FOLDERS))
                 target.named.append(f"the {'fork' if from_original else 'skill'} {skill}, whole")
+                continue
+        if kind == suites.FOLDER and len(name.parts) > 3:
+            of_session = target.session and f"session-{target.session}".encode() in state.data
+            if of_session or either.within(state.data):
+                target.paths.update(_walk(part.joinpath(*name.parts[:3])))
+                target.named.append(f"the case {name.parts[2]} of {name.parts[1]}")
                 continue
         if kind in ("drafts", "fixes") and (in_name or either.within(state.data)):
             project = store.project_of(path) or ""

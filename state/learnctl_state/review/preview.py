@@ -37,7 +37,7 @@ def diff(store: Store, files: Sequence[FileChange]) -> str:
             twin = by_path.get(store.folder(project) / base)
             before = twin.after if twin else None
         old, new = _data(before), _data(after)
-        is_record = top in ("provenance", "drafts", "archive")
+        is_record = top in ("provenance", "drafts", "archive", "cases")
         if top in lessons.FOLDERS.values():
             with suppress(ValueError):
                 told = _told(old, path), _told(new, path)

@@ -1,13 +1,15 @@
 """What earlier sessions add to a lead: its habits, a skill's record, and the passages to show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from learnctl_learning.scout import leads
 from learnctl_learning.scout.catalogue import Catalogue, Entry
 from learnctl_learning.scout.leads import Lead
 from learnctl_learning.signals.signal import Kind, Signal
 from learnctl_learning.text import count, fingerprint
+from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_learning.transcripts.steps import Step
+from learnctl_state.database import to_json
 from learnctl_state.lessons import remembered
 from learnctl_state.scout import asked
 from learnctl_state.signals import sightings
@@ -45,6 +47,35 @@ def of_skill(store: Store, project: str, entry: Entry, shown: Sequence[int]) -> 
         f"{count(len(other), 'other correction or fix', 'other corrections or fixes')} here."
     )
     return [Lead(why, leads.last_of_sessions(other), entry.name)] if other else []
+
+
+def gone_well(store: Store, project: str, entry: Entry) -> list[Lead]:
+    """A recent use of a skill in a session that had no trouble with it, to make a case of."""
+    names = [entry.name, *entry.aliases]
+    troubled = {
+        each.session for each in sightings.trouble_under(store, project, names, before=2**62)
+    }
+    sql = (
+        "SELECT id, session FROM steps WHERE project = ? AND (kind = 'command' OR tool = 'Skill')"
+        " AND skill IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT 20"
+    )
+    uses = store.db.run(sql, project, to_json(names)).fetchall()
+    marks = [step for step, session in uses if session not in troubled][:1]
+    return [Lead(f"One use of {entry.name} needed no correction.", marks, entry.name)] * len(marks)
+
+
+def requests_behind(
+    store: Store, project: str, quotes: Mapping[str, Sequence[Evidence]]
+) -> dict[str, Step]:
+    """By instinct: the person's message before the one that it last quoted, in this project."""
+    found = {}
+    for name, last in ((name, each[-1]) for name, each in quotes.items() if each):
+        sql = "SELECT id FROM steps WHERE project = ? AND session = ? AND uuid = ?"
+        if step := turns.get(store, store.db.value(sql, project, last.session, last.uuid) or 0):
+            earlier = remembered.masked(store, turns.before(store, project, step, _REACH))
+            if spoken := [each for each in earlier if each.spoken]:
+                found[name] = spoken[-1]
+    return found
 
 
 def around(store: Store, project: str, mark: int, since: float) -> list[Step]:

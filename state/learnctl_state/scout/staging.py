@@ -1,11 +1,13 @@
-"""An idea as a change to the library, made at once or filed for review as the policy says."""
+"""An idea as a suggestion for the library."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from learnctl_learning.scout import ideas
 from learnctl_learning.scout.duplicates import offer
 from learnctl_learning.scout.ideas import Creation, Idea, Update
 from learnctl_learning.text import clip, fingerprint
+from learnctl_learning.trials import cases
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -18,45 +20,50 @@ from learnctl_state.skills.intents import AddSkill, ImproveSkill
 from learnctl_state.skills.inventory import Skill
 
 
-class Stager:
-    """If a skill cannot be written, it raises `Refusal` or `OSError` and stages nothing."""
+class Offer(NamedTuple):
+    suggestion: Suggestion
+    settings: Settings
+    """Those that decide whether it waits."""
 
+
+class Offers:
     def __init__(
-        self,
-        changes: Changes,
-        actor: str,
-        project: Project,
-        settings: Callable[[Project], Settings],
+        self, actor: str, project: Project, settings: Callable[[Project], Settings]
     ) -> None:
-        self.changes = changes
         self._actor, self._project, self._settings = actor, project, settings
 
-    def create(self, idea: Creation) -> None:
+    def create(self, changes: Changes, idea: Creation) -> Offer:
         home = GLOBAL if idea.basis.general else self._project
-        name = library.free_name(self.changes, home.id, idea.name)
-        where = "For every project." if home == GLOBAL else ""
+        name = library.free_name(changes, home.id, idea.name)
+        tried_by = cases.aimed(idea.basis.cases, [name], invoked=idea.kind == "command")
         suggestion = self._suggestion(
-            AddSkill(name, idea.kind, idea.description, idea.steps),
+            AddSkill(
+                name, idea.kind, idea.description, idea.steps, tried_by * (idea.kind != "agent")
+            ),
             idea,
             home,
             skill=name,
             title=offer(idea.kind, name) + ideas.sentence(clip(idea.description, 200)),
             mark=fingerprint("new", idea.kind, home.id, idea.name),
-            where=where,
+            where="For every project." if home == GLOBAL else "",
         )
-        self._submit(suggestion, home)
+        return self._offer(suggestion, home)
 
-    def update(self, idea: Update, skill: Skill) -> None:
+    def update(self, changes: Changes, idea: Update, skill: Skill) -> Offer | None:
         shared = skill.scope == GLOBAL.id
         reach = GLOBAL if shared and idea.basis.general else self._project
         # A description cannot differ from project to project.
         description = idea.description if skill.scope == reach.id else ""
         if not (idea.addition.text or description):
-            return
+            return None
         title = idea.addition.title if idea.addition.text else "its description"
         where = "For every project." if reach == GLOBAL else "For this project only."
+        names = [skill.name, *skill.aliases]
+        tried_by = cases.aimed(idea.basis.cases, names, invoked=bool(idea.addition.text))
         suggestion = self._suggestion(
-            ImproveSkill(skill.name, reach.id, idea.addition, description),
+            ImproveSkill(
+                skill.name, reach.id, idea.addition, description, tried_by * (skill.kind != "agent")
+            ),
             idea,
             self._project,
             skill=skill.name,
@@ -64,8 +71,8 @@ class Stager:
             mark=additions.mark(reach.id, skill.name, idea.addition.text, description),
             where=where if shared else "",
         )
-        Projects(self.changes.store).note(self._project)  # the intent finds its skill there
-        self._submit(suggestion, reach)
+        Projects(changes.store).note(self._project)  # the intent finds its skill there
+        return self._offer(suggestion, reach)
 
     def _suggestion(
         self,
@@ -91,10 +98,8 @@ class Stager:
             doubt=idea.basis.doubt(idea.text),
         )
 
-    def _submit(self, suggestion: Suggestion, reach: Project) -> None:
+    def _offer(self, suggestion: Suggestion, reach: Project) -> Offer:
         # One project's autonomy is no licence to change what the others are told.
-        settings = self._settings(self._project)
-        if submission.is_direct(settings, suggestion):
-            settings = self._settings(reach)
-        if submission.submit(self.changes, settings, suggestion) == "ruled_out":
-            self.changes.report.append(f"Left out, as you turned it down: {suggestion.title}")
+        own = self._settings(self._project)
+        direct = submission.is_direct(own, suggestion)
+        return Offer(suggestion, self._settings(reach) if direct else own)

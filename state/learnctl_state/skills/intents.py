@@ -6,12 +6,14 @@ from typing import ClassVar
 
 from learnctl_learning.items import ItemId
 from learnctl_learning.skills.authoring import Added, Addition, Kind
+from learnctl_learning.trials.cases import Case
 from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons.said_elsewhere import all_said
 from learnctl_state.projects.projects import Projects
 from learnctl_state.review.intent import Intent
 from learnctl_state.skills import additions, forks, inventory, library
+from learnctl_state.trials import suites
 
 
 class AddSkill(Intent, frozen=True, tag="add_skill"):
@@ -22,9 +24,11 @@ class AddSkill(Intent, frozen=True, tag="add_skill"):
     kind: Kind
     description: str
     steps: Sequence[str]
+    cases: Sequence[Case] = ()
 
     def stage(self, changes: Changes, project: str) -> None:
-        library.create(changes, project, self.kind, self.skill, self.description, self.steps)
+        made = library.create(changes, project, self.kind, self.skill, self.description, self.steps)
+        suites.stage(changes, project, made.name, self.cases)
 
     def item(self, project: str) -> ItemId:
         return ItemId.skill(project, self.skill)
@@ -38,6 +42,7 @@ class ImproveSkill(Intent, frozen=True, tag="improve_skill"):
     """The project in which it holds, or `global`."""
     addition: Addition
     description: str
+    cases: Sequence[Case] = ()
 
     def stage(self, changes: Changes, project: str) -> None:
         store = changes.store
@@ -47,6 +52,7 @@ class ImproveSkill(Intent, frozen=True, tag="improve_skill"):
             forks.improve(changes, skill, self.addition, self.reach)
         if self.description:
             forks.describe(changes, skill, self.description)
+        suites.stage(changes, self.reach, skill.name, self.cases, self.addition.title)
 
     def item(self, project: str) -> ItemId:
         return ItemId.skill(project, self.skill)

@@ -1,0 +1,1 @@
+"""Trying a change to a skill before it is adopted."""

@@ -1,0 +1,113 @@
+"""A case as a person may have edited it, and the plugin in which the host runs it.
+
+Nothing is handed over as it stands. A skill's hooks and a case's scripts would run outside the
+host's sandbox, and a case could name another model or account.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from learnctl_learning import frontmatter
+from learnctl_learning.inert import inert
+from learnctl_learning.redaction import redact
+from learnctl_learning.skills.authoring import valid_name
+from learnctl_learning.skills.files import MAIN
+from learnctl_learning.text import decode
+from learnctl_learning.trials.cases import TURNS, split_call
+
+Texts = Mapping[str, str]
+"""A skill's text files, by path. Empty where there is no skill."""
+
+SHELL_TOOLS = ("Bash", "Write", "Edit")
+_READING_TOOLS = ("Skill", "Read", "Glob", "Grep")
+_TURNS_LIMIT = 30
+_FREE = ("regex", "tool_used", "tool_order", "file_exists")
+_TAKEN = {"max_turns", "append_system_prompt", "tags", "allowed_tools"}
+_IDLE = {"schema_version", "name", "description", "expected_outcome", "runs", "timeout_seconds"}
+_HARMLESS = re.compile(r"\\(\$(?:ARGUMENTS|\d))|(\$)\\(?=\{CLAUDE_SKILL_DIR\})")
+
+
+@dataclass(frozen=True)
+class Runnable:
+    name: str
+    request: str
+    system: str
+    turns: int
+    tags: tuple[str, ...]
+    graders: Mapping[str, str]
+    needs_shell: bool
+
+
+def read(name: str, files: Mapping[str, bytes]) -> Runnable:
+    """`files` are by path in the case's folder. Raises ValueError, which names the file."""
+    if "prompt.md" not in files or "case.yaml" in files:
+        raise ValueError("prompt.md: a case needs this file, and a trial reads no case.yaml")
+    prompt = _document("prompt.md", files["prompt.md"])
+    turns, tags = prompt.fields.get("max_turns", TURNS), prompt.fields.get("tags") or []
+    if unknown := sorted(map(str, prompt.fields.keys() - _TAKEN - _IDLE)):
+        raise ValueError(f"prompt.md: a trial does not take the key {unknown[0]}")
+    if not (str(turns).isdecimal() and 0 < int(turns) <= _TURNS_LIMIT):
+        raise ValueError(f"prompt.md: max_turns must be from 1 to {_TURNS_LIMIT}")
+    if not prompt.body.strip():
+        raise ValueError("prompt.md: it has no request")
+    graders, needs_shell = {}, False
+    for path in sorted(each for each in files if re.fullmatch(r"graders/[^/.][^/]*\.md", each)):
+        grader = _document(path, files[path])
+        if (kind := grader.text("type")) not in _FREE:
+            raise ValueError(f"{path}: its type must be one of {', '.join(_FREE)}, which are free")
+        tools = str([grader.fields.get(key) for key in ("tool", "before", "after")])
+        needs_shell |= kind == "file_exists" or any(f"'{tool}'" in tools for tool in SHELL_TOOLS)
+        graders[path] = grader.head + grader.body
+    if not graders:
+        raise ValueError("graders/: it has no .md file, so nothing is checked")
+    return Runnable(
+        name=name,
+        request=redact(prompt.body.strip()),
+        system=redact(prompt.text("append_system_prompt")),
+        turns=int(turns),
+        tags=tuple(map(str, tags if isinstance(tags, list) else [tags])),
+        graders=graders,
+        needs_shell=needs_shell,
+    )
+
+
+def plugin(skill: str, texts: Texts, case: Runnable, setup: str = "") -> dict[str, str]:
+    """Its files, for one case. Given a `setup` script for the work folder, it has a shell."""
+    short = valid_name(skill.rpartition(":")[2])
+    found = {".claude-plugin/plugin.json": '{"name": "trial"}\n'}
+    for path, text in texts.items():
+        found[f"skills/{short}/{path}"] = redact(_tamed(short, text) if path == MAIN else text)
+    called, words = split_call(case.request)
+    request = case.request
+    if called:
+        request = f"/trial:{short} {words}" if texts else words or called.replace("-", " ")
+    tools = [*_READING_TOOLS, *(SHELL_TOOLS if setup else ())]
+    head = {"max_turns": case.turns, "allowed_tools": tools}
+    head |= {"append_system_prompt": case.system} if case.system else {}
+    found["evals/case/prompt.md"] = frontmatter.compose(head, request.strip() + "\n")
+    if setup:
+        found["evals/case/setup.sh"] = setup
+        found["evals/case/case.yaml"] = (
+            'schema_version: "1.1"\nname: case\ncontext:\n  scaffold_script: setup.sh\n'
+        )
+    return found | {f"evals/case/{path}": text for path, text in case.graders.items()}
+
+
+def _tamed(name: str, text: str) -> str:
+    """Its words alone, with its arguments and its own folder still filled in."""
+    document = frontmatter.split(text)
+    head = {key: value for key in ("description", "when_to_use") if (value := document.text(key))}
+    body = _HARMLESS.sub(lambda found: found[1] or found[2], inert(document.body))
+    return frontmatter.compose({"name": name, **head}, body)
+
+
+def _document(path: str, data: bytes) -> frontmatter.Document:
+    try:
+        text = decode(data)
+    except ValueError:
+        raise ValueError(f"{path}: it is not saved as UTF-8") from None
+    document = frontmatter.split(re.sub(r"\r\n?", "\n", text).lstrip())
+    if document.broken or (not document.head and document.body.startswith("---")):
+        raise ValueError(f"{path}: its frontmatter is not valid YAML between two lines of ---")
+    return document

@@ -1,0 +1,1 @@
+"""Skills' cases, the texts that a trial compares, and what trials have shown."""

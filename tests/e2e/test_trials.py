@@ -1,0 +1,179 @@
+"""Trials, run by the real `claude plugin eval`."""
+
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import threading
+from contextlib import closing
+
+import pytest
+
+from tests.support.mock_api import MockApi, Reply, say, strings, tool
+from tests.support.sandbox import API_KEY, LEARNCTL, tree, wait_for, write
+from tests.support.trials import (
+    BREAKS,
+    HARMS,
+    HELPS,
+    IDLE,
+    WELL,
+    WRONG,
+    agent_requests,
+    obey,
+    prepare,
+)
+
+
+@pytest.fixture(autouse=True)
+def with_claude(box, claude):
+    box.configure(model={"claude_path": claude.binary})
+
+
+def proposed(box, text, *cases, meanwhile=lambda body: None, **fields):
+    obey(box.model, meanwhile)
+    original, _ = prepare(box, text, *cases, **fields)
+    box.run("run-now", "scout")
+    return original
+
+
+def reserved(box):
+    with closing(sqlite3.connect(f"file:{box.paths.database}?mode=ro", uri=True)) as db:
+        return db.execute("SELECT sum(usd) FROM calls WHERE pass = 'try'").fetchone()[0]
+
+
+def agents(box):
+    """The processes of this test's trials."""
+    listed = subprocess.check_output(["ps", "-eww", "-o", "args"], text=True)
+    return [line for line in listed.splitlines() if f"{box.root}/tmp/learnctl-" in line]
+
+
+def test_a_change_that_helps_is_better_for_as_long_as_its_text_stands(box):
+    held = []
+    proposed(box, HELPS, WRONG, WELL, meanwhile=lambda body: held.append(reserved(box)))
+    before = tree(box.project), tree(box.paths.transcripts)
+    said = box.run("review", "try", 1).stdout
+    assert said.index("for $1.00 at most") < said.index("better (3 of 6 runs passed before, 6 of 6")
+    assert (held[0], reserved(box)) == (1, pytest.approx(12 * 0.0004))
+    assert (tree(box.project), tree(box.paths.transcripts)) == before
+    assert not any("Bash" in each.tools for each in agent_requests(box.model))
+    assert "(better) Improve ship" in box.run("review", "list").stdout
+
+    box.run("review", "approve", 1)
+    assert "ship: better (3 of 6" in box.run("report").stdout
+    assert [each["outdated"] for each in box.json("why", "ship")["trials"]] == [False]
+    (added,) = box.paths.data.glob("library/projects/*/additions/ship.md")
+    write(added, added.read_text() + "And more.\n")
+    assert "after), for another text" in box.run("why", "ship").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "after"),
+    [(IDLE, "same", [3, 3, 0]), (BREAKS, "inconclusive", [0, 0, 3])],
+)
+def test_a_change_that_does_nothing_and_runs_that_error(box, text, verdict, after):
+    proposed(box, text, WELL | {"expects": [], "forbids": ["smoke tests"]})
+    result = box.json("skills", "try", "ship")
+    assert (result["verdict"], [*result["after"].values()]) == (verdict, after)
+    box.run("review", "edit", 1, "--text", "## Learned: Other\n\nOther words.\n")
+    assert box.json("review", "show", 1)["trial"] is None
+
+
+def test_at_full_autonomy_a_change_that_harms_waits(box):
+    box.configure(autonomy="full")
+    proposed(box, HARMS, WELL)
+    (waiting,) = box.json("review", "list")["proposals"]
+    assert (waiting["trial"]["verdict"], "did worse" in waiting["doubt"]) == ("worse", True)
+    assert box.json("skills", "show", "ship")["overlay"] == ""
+
+
+def test_in_the_background_an_addition_that_the_original_took_up_is_offered_for_removal(box):
+    original = proposed(box, HELPS, WRONG)
+    box.configure(passes={"trial": True})
+    box.run("run-now", "trial")
+    assert box.json("review", "show", 1)["trial"]["verdict"] == "better"
+    box.run("review", "approve", 1)
+    assert box.json("run-now", "trial")["runs"][0]["reason"] == "nothing_new"
+
+    write(original, original.read_text().replace("## Push", f"{HELPS}\n\n## Push"))
+    box.run("skills", "sync")
+    box.run("run-now", "trial")
+    (offer,) = box.json("review", "list")["proposals"]
+    assert offer["title"] == "Remove from ship: Smoke tests"
+    assert "passes its cases without it" in offer["reason"]
+    assert box.json("run-now", "trial")["runs"][0]["reason"] == "nothing_new"
+
+
+def test_a_trial_stays_within_the_budget_and_its_own_ceiling(box):
+    dear = Reply(input_tokens=50_000)
+    proposed(box, HELPS, WRONG, meanwhile=lambda body: dear)
+    box.configure(limits={"daily_usd": 0.3, "trial_usd": 0.35})
+    assert "could take $0.35" in box.run("review", "try", 1, code=1).stderr
+    assert agent_requests(box.model) == []
+    box.configure(limits={"daily_usd": 2})
+    result = box.json("review", "try", 1)
+    assert (result["verdict"], result["usd"] <= 0.35) == ("inconclusive", True)
+    assert result["notes"] == [
+        "Stopped after 2 of 6 runs. The next could have passed limits.trial_usd."
+    ]
+
+
+def test_the_account_is_the_backends_whatever_claude_codes_settings_say(box):
+    with closing(MockApi()) as other:
+        env = {"ANTHROPIC_BASE_URL": other.url, "ANTHROPIC_API_KEY": "other"}
+        write(box.claude / "settings.json", {"env": env})
+        proposed(box, HELPS, WRONG)
+        assert box.json("review", "try", 1, "--runs", 1)["verdict"] == "inconclusive"
+        assert other.requests == other.other == []
+    assert [each.headers["x-api-key"] for each in agent_requests(box.model)] == [API_KEY] * 2
+
+
+def test_with_claude_cli_the_account_is_its_own_login(box):
+    proposed(box, HELPS, WRONG)
+    token = write(box.root / "token", "own-token")
+    box.configure(model={"backend": "claude-cli", "claude_token_file": str(token)})
+    assert box.json("review", "try", 1, "--runs", 1)["after"]["passed"] == 1
+    sent = [
+        (r.headers["authorization"], r.headers.get("x-api-key")) for r in agent_requests(box.model)
+    ]
+    assert sent == [("Bearer own-token", None)] * 2
+
+
+@pytest.mark.parametrize("ending", ["deadline", "kill -9"])
+def test_no_agent_outlives_its_trial(box, ending):
+    release = threading.Event()
+    proposed(box, HELPS, WRONG, meanwhile=lambda body: release.wait(90) and None)
+    box.configure(limits={"deep_timeout_seconds": 8 if ending == "deadline" else 600})
+    command, pid = [LEARNCTL, "review", "try", "1", "--force"], box.json("status")["pid"]
+    with subprocess.Popen(command, cwd=box.project, env=box.env, stdout=subprocess.PIPE) as client:
+        wait_for(lambda: agent_requests(box.model) and len(agents(box)) > 1)
+        if ending == "kill -9":
+            os.kill(pid, signal.SIGKILL)
+        said = client.communicate()[0]
+    wait_for(lambda: not agents(box), 10)
+    release.set()
+    assert ending == "kill -9" or b"Verdict: inconclusive" in said
+    assert reserved(box) > 0.1
+
+
+@pytest.mark.skipif(not all(map(shutil.which, ("bwrap", "socat"))), reason="needs the sandbox")
+def test_a_shell_is_given_only_on_request_and_works_on_a_copy(box):
+    write(box.project / "app.txt", "COMMITTED\n")
+    box.git("add", ".")
+    box.git("commit", "-qm", "app")
+
+    def meanwhile(body):
+        if "COMMITTED" not in "".join(strings(body["messages"])) and len(body["messages"]) < 3:
+            command = f"cat app.txt; echo x > app.txt; echo x > {box.project}/app.txt"
+            return say(tool("Bash", command=command))
+        return None
+
+    proposed(box, HELPS, meanwhile=meanwhile)
+    case = box.paths.data / "library/global/cases/ship/reads"
+    write(case / "prompt.md", "\ufeff/ship\r\n")
+    write(case / "graders/cat.md", "---\r\ntype: tool_used\r\ntool: Bash\r\n---\r\n")
+    assert "needs a shell" in box.run("review", "try", 1, code=1).stderr
+    result = box.json("review", "try", 1, "--shell", "--runs", 1)
+    assert (result["after"]["passed"], result["notes"]) == (1, [])
+    assert "COMMITTED" in agent_requests(box.model)[-1].text
+    assert (box.project / "app.txt").read_text() == "COMMITTED\n"
