@@ -4,20 +4,24 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
 from learnctl_learning.lessons.findings import dropped
+from learnctl_learning.redaction import redact
 from learnctl_learning.review import propose
-from learnctl_learning.review.propose import Edit
+from learnctl_learning.review.propose import Edit, MoveReply
 from learnctl_learning.text import clip, decode, fingerprint, one_line
 from learnctl_learning.transcripts.highlights import highlights
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
 from learnctl_state.drafts.intents import PromoteDraft
+from learnctl_state.git import ask_git
 from learnctl_state.history.changes import Changes
 from learnctl_state.review import copies, proposals, submission
-from learnctl_state.review.intents import EditInstructions, PlaceNote
+from learnctl_state.review.intents import EditInstructions, MoveSection, PlaceNote
 from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.signals import sightings
 
@@ -27,7 +31,7 @@ SIGNAL_BYTES = 600
 MOST_BYTES = 30_000
 FILE_LIMIT = 2**20
 _REMEMBERED = 20
-_INSTRUCTING = (EditInstructions, PlaceNote, PromoteDraft)
+_INSTRUCTING = (EditInstructions, MoveSection, PlaceNote, PromoteDraft)
 
 
 async def work(run: Run) -> None:
@@ -48,11 +52,17 @@ async def work(run: Run) -> None:
     prompt = propose.prompt(shown, editable, read_only, proposed[-_REMEMBERED:])
     reply = await run.ask(propose.SYSTEM, prompt, propose.ProposeReply, max_tokens=4000)
     edits = propose.check(reply, steps, editable)
+    # Other agents read AGENTS.md and no rules, and a private file's words must not be committed.
+    movable = {name: text for name, text in editable.items() if Path(name).name == "CLAUDE.md"}
+    offered = propose.check_moves(reply, movable)
+    moves = [each for each in offered if await run_sync(_all_match, root, each.paths)]
     changes = Changes(run.store)
     for edit in edits:
         _submit(run, changes, root, edit)
     given = len(reply.instruction_edits)
     changes.report += dropped("edit", given=given, limit=propose.EDITS_LIMIT, kept=len(edits))
+    for move in moves:
+        _submit_move(run, changes, root, move)
     copies.retire(changes, run.settings, run.project.id)
     run.commit(changes, "Edited the instructions")
 
@@ -109,6 +119,34 @@ def _submit(run: Run, changes: Changes, root: Path, edit: Edit) -> None:
         submission.submit(changes, run.settings, suggestion)
     except Refusal as refusal:
         changes.report.append(f"Dropped an edit. {refusal.message}")
+
+
+def _all_match(root: Path, globs: list[str]) -> bool:
+    """A rule whose paths match nothing would never be loaded."""
+    listing = ("--no-literal-pathspecs", "ls-files", "--")
+    return all(ask_git(root, *listing, f":(glob){each}") for each in globs)
+
+
+def _submit_move(run: Run, changes: Changes, root: Path, move: MoveReply) -> None:
+    path, rules = root / move.file, run.store.host.home(root) / "rules"
+    suggestion = Suggestion(
+        intent=MoveSection(str(path), move.heading, move.paths, str(rules)),
+        kind="judgement",
+        actor="propose",
+        project=run.project.id,
+        target=str(path),
+        title=redact(
+            f'Move "{move.heading}" of {move.file} into a rule for {", ".join(move.paths)}'
+        ),
+        fingerprint=fingerprint("move", run.project.id, move.heading),
+        reason=move.reason,
+    )
+    try:
+        if path.is_symlink():
+            raise Refusal(f"{move.file} is a link, so others may read it too.")
+        submission.submit(changes, run.settings, suggestion)
+    except Refusal as refusal:
+        changes.report.append(f"Dropped a move. {refusal.message}")
 
 
 def _text(path: Path) -> str | None:

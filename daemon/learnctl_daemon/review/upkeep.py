@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from anyio.to_thread import run_sync
@@ -15,11 +16,16 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import Problem
 from learnctl_state.drafts import learnings_folder
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
 from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of
-from learnctl_state.review import proposals, queue
+from learnctl_state.review import outdated, proposals, queue, submission
+from learnctl_state.review.intents import MendLine
 from learnctl_state.review.proposals import Proposal
 from learnctl_state.transcripts import turns
+
+OUTDATED_LIMIT = 5
 
 
 async def refresh(
@@ -31,6 +37,8 @@ async def refresh(
         await pick_up(core, project, [Path(folder) for folder in (project.root, *seen) if folder])
         with core.guard("mends.failed", project=project.id):
             await offer_mends(core, project)
+        with core.guard("instructions.unchecked", project=project.id):
+            await offer_outdated(core, project)
         with core.guard("shared.failed", project=project.id):
             await notice(core, project)
     proposals.trim(store, limits)
@@ -43,6 +51,23 @@ async def refresh(
                 queue.check(store, proposal, looking=looking)
     for project_id in projects or known(core):
         await fill(core, project_id)
+
+
+async def offer_outdated(core: Core, project: Project) -> None:
+    """Each line once, and a few at a time, so that one old file cannot fill the queue."""
+    store, settings = core.store, core.settings(project)
+    if not core.may_read() or core.is_off(project) or not settings.passes.propose:
+        return
+    found = await run_sync(outdated.suggestions, store, project)
+    queued = proposals.queued(store, [project.id]) if found else []
+    room = OUTDATED_LIMIT - sum(isinstance(each.latest.intent, MendLine) for each in queued)
+    for each in found:
+        if room > 0 and not proposals.was_offered(store, each):
+            changes = Changes(store)
+            with suppress(Refusal):  # such as a line that stands twice, or a file that is read-only
+                room -= submission.submit(changes, settings, each) == "queued"
+                operations.apply(changes, each.actor, project.id, each.title)
+        await core.give_way()
 
 
 def known(core: Core) -> list[str]:

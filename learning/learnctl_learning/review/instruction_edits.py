@@ -57,6 +57,36 @@ def replace(text: str, old: str, words: str) -> str | None:
     return bom + "".join(lines)
 
 
+def with_line(text: str, old: str, new: str) -> str | None:
+    """None unless just that line stands exactly once. `new` is taken as it is."""
+    bom = "\ufeff" if text.startswith("\ufeff") else ""
+    lines = frontmatter.lines(text.removeprefix(bom))
+    places = [number for number, line in enumerate(lines) if line.rstrip("\r\n") == old]
+    if len(places) != 1:
+        return None
+    (at,) = places
+    lines[at] = new and new.replace("\n", frontmatter.newline(text)) + lines[at][len(old) :]
+    if not new and at + 1 < len(lines) and not "".join(lines[max(at - 1, 0) : at + 2]).strip():
+        lines[at + 1] = ""
+    return bom + "".join(lines)
+
+
+def cut(text: str, heading: str) -> tuple[str, str] | None:
+    """The text without a section and its subsections, and those. None unless there is just one."""
+    found = markdown.sections(text)
+    wanted = fold(heading.lstrip("# "))
+    places = [at for at, each in enumerate(found) if each.level and fold(each.title) == wanted]
+    if len(places) != 1:
+        return None
+    (start,) = places
+    later = (at for at in range(start + 1, len(found)) if found[at].level <= found[start].level)
+    end, texts = next(later, len(found)), [each.text for each in found]
+    section = "".join(texts[start:end])
+    bom = "\ufeff" * section.startswith("\ufeff")
+    rest = bom + "".join(texts[:start] + texts[end:])
+    return rest, section.removeprefix(bom).rstrip("\r\n") + frontmatter.newline(text)
+
+
 def _places(lines: list[str], wanted: str) -> list[slice]:
     have = [fold(_bare(line)) for line in lines]
     want = [fold(_bare(line)) for line in frontmatter.lines(wanted.strip())]

@@ -18,9 +18,13 @@ from learnctl_learning.transcripts.steps import Step
 
 SYSTEM = prompts.load(__package__, "propose")
 EDITS_LIMIT = 5
+MOVES_LIMIT = 2
 TEXT_LIMIT = 600
 SHOWN_LIMIT = 24_000  # characters of all the files together
 
+_NARROW = re.compile(r"(?!/|.*\.\.|.*--)(?=.*\w)[\w./*-]{1,200}")
+# An import or a link is found from the file that it stands in.
+_RELATIVE = re.compile(r"(?<!\S)@[\w.]|\]\((?!\w+://)")
 _STANDING = re.compile(
     r"\b(?:always|never|from now on|going forward|in (?:the )?future|every time"
     r"|remember (?:to|that)|in this (?:repo|project)|we (?:use|prefer|don.t|do not)"
@@ -39,8 +43,16 @@ class EditReply(Struct):
     reason: str
 
 
+class MoveReply(Struct):
+    file: str
+    heading: str
+    paths: list[str]
+    reason: str
+
+
 class ProposeReply(Struct):
     instruction_edits: list[EditReply]
+    section_moves: list[MoveReply] = []
 
 
 class Edit(NamedTuple):
@@ -98,6 +110,19 @@ def check(reply: ProposeReply, steps: Sequence[Step], editable: Mapping[str, str
         reason = inert_line(clip(redact(item.reason), 400))
         edits.append(Edit(name, old, text, clip(item.section, 200), reason, evidence, doubt))
     return edits
+
+
+def check_moves(reply: ProposeReply, movable: Mapping[str, str]) -> list[MoveReply]:
+    """Those that name one section, which would read the same elsewhere, and narrower paths."""
+    moves = []
+    for item in reply.section_moves[:MOVES_LIMIT]:
+        name, paths = item.file.strip(), [each.strip().removeprefix("./") for each in item.paths]
+        parts = instruction_edits.cut(movable.get(name, ""), item.heading)
+        narrow = 0 < len(paths) <= 10 and all(map(_NARROW.fullmatch, paths))
+        if narrow and parts and parts[0].strip("\ufeff \r\n") and not _RELATIVE.search(parts[1]):
+            reason = inert_line(clip(redact(item.reason), 400))
+            moves.append(MoveReply(name, item.heading.lstrip("# ").strip(), paths, reason))
+    return moves
 
 
 def _unasked(old: str, evidence: Sequence[Evidence]) -> str:

@@ -101,7 +101,7 @@ def _auto_memory(changes: Changes, project: Project, note: Note) -> None:
     body = f"\n{inert(note.text)}\n"
     if any(f"({path.name})" in index for path in _copies(folder, note.name, body)):
         return
-    topic = _free(changes, folder, note.name)
+    topic = free_path(changes, folder, note.name)
     title, hook = clip(re.sub(r"[\[\]]", "", note.title), 60), clip(note.text, 200)
     end = frontmatter.newline(index)
     index += end if index and not index.endswith("\n") else ""
@@ -131,7 +131,7 @@ def _rule(changes: Changes, project: Project, note: Note) -> None:
     folder = changes.store.host.home(None if project == GLOBAL else _root(project))
     rule = instruction_edits.item(note.text)
     if not _copies(folder / "rules", note.name, rule):
-        changes.write(_free(changes, folder / "rules", note.name), rule)
+        changes.write(free_path(changes, folder / "rules", note.name), rule)
 
 
 def _skill(changes: Changes, project: Project, note: Note) -> None:
@@ -162,7 +162,7 @@ def _copies(folder: Path, name: str, body: str) -> list[Path]:
     return [path for path in found if frontmatter.split(read_text(path)).body == body]
 
 
-def _free(changes: Changes, folder: Path, name: str) -> Path:
+def free_path(changes: Changes, folder: Path, name: str) -> Path:
     names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
     paths = (folder / f"{each}.md" for each in names if each not in ("skill", "memory"))
     path = next(path for path in paths if not changes.state(path) and not path.exists())

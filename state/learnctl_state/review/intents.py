@@ -1,12 +1,17 @@
 """What can be proposed for the person's instruction files."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from learnctl_learning import frontmatter
 from learnctl_learning.drafts.draft_file import Home
 from learnctl_learning.review import instruction_edits
+from learnctl_learning.text import slug
 from learnctl_protocol.errors import Refusal
+from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
 from learnctl_state.review import destinations
 from learnctl_state.review.destinations import Note
@@ -67,3 +72,49 @@ class PlaceNote(Intent, frozen=True, tag="place_note"):
 
     def saying(self, words: str) -> Intent:
         return replace(self, text=words)
+
+
+class MendLine(Intent, frozen=True, tag="mend_line"):
+    """One line of the person's, as they would have edited it. No `text` removes it."""
+
+    path: str
+    line: str
+    text: str
+    missing: str = ""
+    """The path whose absence is the reason."""
+
+    def stage(self, changes: Changes, project: str) -> None:
+        old = destinations.open_text(changes, Path(self.path))
+        if (new := instruction_edits.with_line(old, self.line, self.text)) is None:
+            raise Refusal(f"{self.path} no longer has that line, or has it twice.")
+        changes.write(Path(self.path), new)
+
+    def is_moot(self) -> bool:
+        back = bool(self.missing) and os.path.lexists(self.missing)
+        return back or self.line not in read_text(Path(self.path)).splitlines()
+
+    def words(self) -> str:
+        return self.text or self.line
+
+    def saying(self, words: str) -> Intent:
+        return replace(self, text=self.line[: -len(self.line.lstrip())] + words)
+
+
+class MoveSection(Intent, frozen=True, tag="move_section"):
+    """Word for word, into a new rule that is loaded only for files that match `paths`."""
+
+    path: str
+    heading: str
+    paths: Sequence[str]
+    rules: str
+    """The folder."""
+
+    def stage(self, changes: Changes, project: str) -> None:
+        old = destinations.open_text(changes, Path(self.path))
+        if (parts := instruction_edits.cut(old, self.heading)) is None:
+            raise Refusal(f'{self.path} no longer has one section "{self.heading}".')
+        name = slug(self.heading) or slug(self.paths[0]) or "section"
+        head = frontmatter.compose({"paths": list(self.paths)}, "\n")
+        rule = head.replace("\n", frontmatter.newline(old)) + parts[1]
+        changes.write(Path(self.path), parts[0])
+        changes.write(destinations.free_path(changes, Path(self.rules), name), rule)

@@ -242,6 +242,12 @@ def ever_for(store: Store, target: str) -> list[Proposal]:
     return _select(store, "target = ?", target)
 
 
+def was_offered(store: Store, new: Suggestion) -> bool:
+    """Whether the same waits, expired or was decided on."""
+    earlier = (each for each in ever_for(store, new.target) if each.state != "withdrawn")
+    return any(new.fingerprint in each.fingerprints for each in earlier)
+
+
 def offered(store: Store, projects: Sequence[str]) -> list[Suggestion]:
     """What waits, or was decided on, and so need not be suggested again. The oldest first.
 

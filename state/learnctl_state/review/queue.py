@@ -17,6 +17,7 @@ from learnctl_state.history.changes import Changes, FileChange
 from learnctl_state.review import held, proposals
 from learnctl_state.review.held import UNUSABLE
 from learnctl_state.review.intent import Prepared
+from learnctl_state.review.intents import MendLine
 from learnctl_state.review.proposals import Proposal
 from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.store import Store
@@ -95,7 +96,7 @@ def check(store: Store, proposal: Proposal, *, looking: bool) -> None:
     elif held.behind(store, proposal):
         if looking and (changed or not files):
             renew(store, proposal)
-    elif changed and by_own_hand(store, changed):
+    elif changed and (by_own_hand(store, changed) or isinstance(proposal.latest.intent, MendLine)):
         renew(store, proposal)
     elif (proposal.state == "stale") != bool(changed):
         proposals.move(store, proposal, "stale" if changed else "waiting")

@@ -14,19 +14,15 @@ def offer(
 ) -> None:
     """It waits at any autonomy. One that waits, expired or was decided on is not made again."""
     skill, project, file, added = found
-    target = f"skill {skill}"
-    mark = fingerprint("remove", actor, project, skill, fold(added.section))
-    earlier = proposals.ever_for(changes.store, target)
-    if any(mark in each.fingerprints and each.state != "withdrawn" for each in earlier):
-        return
     suggestion = Suggestion(
         intent=RemoveAddition(skill, file, added.section, said_in),
         kind="judgement",
         actor=actor,
         project=project,
-        target=target,
+        target=f"skill {skill}",
         title=f"Remove from {skill}: {added.title}",
-        fingerprint=mark,
+        fingerprint=fingerprint("remove", actor, project, skill, fold(added.section)),
         reason=reason,
     )
-    submission.submit(changes, settings, suggestion)
+    if not proposals.was_offered(changes.store, suggestion):
+        submission.submit(changes, settings, suggestion)

@@ -15,7 +15,7 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Effect
 from learnctl_state.lessons.intents import RewordLesson, UseLesson
 from learnctl_state.review.intent import Intent, Prepared
-from learnctl_state.review.intents import EditInstructions, PlaceNote
+from learnctl_state.review.intents import EditInstructions, MendLine, MoveSection, PlaceNote
 from learnctl_state.skills.intents import AddSkill, ImproveSkill, RemoveAddition
 from learnctl_state.team.approvals import AcceptShared
 
@@ -25,6 +25,8 @@ _STORED = (
     | AddSkill
     | EditInstructions
     | ImproveSkill
+    | MendLine
+    | MoveSection
     | PlaceNote
     | Prepared
     | PromoteDraft

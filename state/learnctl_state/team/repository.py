@@ -7,7 +7,6 @@ changed. All of this follows from git, and nothing of it is stored.
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -15,7 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.team.item import FILE_LIMIT, Flaw, SharedItem
-from learnctl_state.projects.resolver import GIT_SECONDS, checkout_of
+from learnctl_state.git import ask_git
+from learnctl_state.projects.resolver import checkout_of
 from learnctl_state.team import folder
 from learnctl_state.team.folder import FILES_LIMIT, FOLDER, Fault
 
@@ -40,20 +40,20 @@ def offered(top: Path) -> Offered:
 
 def last_commit(top: Path, path: str) -> str:
     """Empty if the file is not committed as it is."""
-    if _git(top, "ls-files", "--modified", "--others", "--", path):
+    if ask_git(top, "ls-files", "--modified", "--others", "--", path):
         return ""
-    found = _git(top, "log", "-1", "--format=%h (%as, %an: %s)", "HEAD", *_team(top), "--", path)
+    found = ask_git(top, "log", "-1", "--format=%h (%as, %an: %s)", "HEAD", *_team(top), "--", path)
     return found.decode(errors="replace").strip()
 
 
 def user_name(top: Path) -> str:
-    return _git(top, "config", "user.name").decode(errors="replace").strip()
+    return ask_git(top, "config", "user.name").decode(errors="replace").strip()
 
 
 @lru_cache(maxsize=16)
 def _offered(top: Path, stamp: object) -> Offered:
     here, team = folder.read(top), _team(top)
-    listed = _ENTRY.findall(_git(top, "ls-tree", "-rz", *team, "--", FOLDER)) if team else []
+    listed = _ENTRY.findall(ask_git(top, "ls-tree", "-rz", *team, "--", FOLDER)) if team else []
     at_tip = {blob: os.fsdecode(path) for blob, path in listed if _is_item(os.fsdecode(path))}
     of_team, of_head = _ever(top, team), _ever(top, ["HEAD"])
     known = _items(top, {*of_team, *of_head, *at_tip})
@@ -65,7 +65,7 @@ def _offered(top: Path, stamp: object) -> Offered:
     settled = {known[b].digest: (path, known[b]) for b, path in at_tip.items() if b in known}
     withdrawn = (digests(of_team) - settled.keys()) | (digests(of_head) - present.keys())
     items = {d: found for d, found in (settled | present).items() if d not in withdrawn}
-    branch = _git(top, "branch", "--show-current").decode(errors="replace").strip()
+    branch = ask_git(top, "branch", "--show-current").decode(errors="replace").strip()
     within = items if len(items) <= FILES_LIMIT else {}
     return Offered(within, frozenset(withdrawn), here.faults, f"{top} {branch}")
 
@@ -73,12 +73,14 @@ def _offered(top: Path, stamp: object) -> Offered:
 def _team(top: Path) -> list[str]:
     """The default branch, here or on `origin`, whichever is ahead. Empty if there is none."""
     remote = "refs/remotes/origin/"
-    default = os.fsdecode(_git(top, "symbolic-ref", "-q", f"{remote}HEAD")).strip()
+    default = os.fsdecode(ask_git(top, "symbolic-ref", "-q", f"{remote}HEAD")).strip()
     for name in filter(None, (default.removeprefix(remote), "main", "master")):
         refs = (f"refs/heads/{name}", remote + name)
-        found = os.fsdecode(_git(top, "for-each-ref", "--format=%(refname)", *refs)).split()
+        found = os.fsdecode(ask_git(top, "for-each-ref", "--format=%(refname)", *refs)).split()
         if found := [ref for ref in refs if ref in found]:
-            behind = len(found) == 2 and _git(top, "rev-list", "-1", "..".join(refs), "--", FOLDER)
+            behind = len(found) == 2 and ask_git(
+                top, "rev-list", "-1", "..".join(refs), "--", FOLDER
+            )
             return found[-1:] if behind else found[:1]
     return []
 
@@ -86,14 +88,14 @@ def _team(top: Path) -> list[str]:
 def _ever(top: Path, tips: list[str]) -> set[bytes]:
     """Every version of a file that these branches have had."""
     options = ("--raw", "-z", "-m", "--root", "--no-abbrev", "--no-renames", "--format=")
-    log = _git(top, "log", f"-{_COMMITS}", *options, *tips, "--", FOLDER) if tips else b""
+    log = ask_git(top, "log", f"-{_COMMITS}", *options, *tips, "--", FOLDER) if tips else b""
     return set(_CHANGE.findall(log)[: 10 * FILES_LIMIT])
 
 
 def _items(top: Path, blobs: set[bytes]) -> dict[bytes, SharedItem]:
-    sizes = _git(top, "cat-file", "--batch-check", given=b"\n".join(blobs)) if blobs else b""
+    sizes = ask_git(top, "cat-file", "--batch-check", given=b"\n".join(blobs)) if blobs else b""
     small = [b for b, size in re.findall(rb"(\w+) blob (\d+)", sizes) if int(size) <= FILE_LIMIT]
-    data, at, found = _git(top, "cat-file", "--batch", given=b"\n".join(small)), 0, {}
+    data, at, found = ask_git(top, "cat-file", "--batch", given=b"\n".join(small)), 0, {}
     while (start := data.find(b"\n", at) + 1) > 0:
         blob, _, size = data[at:start].split()
         at = start + int(size) + 1
@@ -126,16 +128,3 @@ def _stamp(top: Path) -> Iterator[object]:
         ):
             with suppress(OSError):
                 yield path.stat().st_ctime_ns
-
-
-def _git(top: Path, *arguments: str, given: bytes = b"") -> bytes:
-    """Nothing if it fails. No protocol is allowed, as a partial clone would fetch what it lacks."""
-    command = ["git", "-c", "log.showSignature=false", "-c", "core.fsmonitor=false", *arguments]
-    env = os.environ | {"GIT_ALLOW_PROTOCOL": "none", "GIT_LITERAL_PATHSPECS": "1"}
-    try:
-        done = subprocess.run(
-            command, input=given, capture_output=True, cwd=top, env=env, timeout=GIT_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return b""
-    return b"" if done.returncode else done.stdout

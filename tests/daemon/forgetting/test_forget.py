@@ -270,8 +270,7 @@ async def test_the_other_lines_of_an_approval_can_still_be_undone(h, removed_by_
     notes = write(h.project / "CLAUDE.md", "# App\n")
     suggest(h, line := f"Bill {NAME} monthly.", notes, fingerprint="first")
     await approve(h)
-    for text in ("Use uv.", f"Ask {NAME} first."):
-        suggest(h, text, notes, fingerprint=str(len(text)))
+    suggest(h, f"Use uv.\nAsk {NAME} first.", notes, fingerprint="second")
     await approve(h)
     await forget(h, "matching", NAME)
     assert holding(h) == []
