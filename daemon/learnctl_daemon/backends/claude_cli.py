@@ -85,7 +85,8 @@ class ClaudeCliBackend:
         login = claude_program.login(binary, self._login)
         self._first_party = login is None or login.api_provider == "firstParty"
         wrong = claude_login.mismatch(paths, profile, settings, first_party=self._first_party)
-        return wrong or (_SIGN_IN if login and not login.logged_in else "")
+        signed_out = _SIGN_IN.replace("Claude Code", profile.title, 1)
+        return wrong or (signed_out if login and not login.logged_in else "")
 
     def markup(self, settings: Model, model: str) -> float:
         """Claude Code picks the provider's endpoint, so the dearer kind is assumed."""

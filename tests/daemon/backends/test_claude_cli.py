@@ -131,7 +131,7 @@ async def test_signed_out_it_makes_no_call_though_a_key_is_in_the_environment(re
     result = await real.run_pass("distill")
     assert (result.reason, real.model.requests) == ("no_backend", [])
     (problem,) = (await real.ask(Status(real.scope()))).problems
-    assert problem.message.startswith("Claude Code is not signed in: run `claude auth login`.")
+    assert problem.message.startswith("Claude Code (~/.claude) is not signed in: run `claude auth")
 
 
 async def test_a_claude_that_is_missing_or_has_no_safe_mode_is_not_called(h):
