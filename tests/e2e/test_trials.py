@@ -10,6 +10,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.support import scout
 from tests.support.mock_api import MockApi, Reply, say, strings, tool
 from tests.support.sandbox import API_KEY, LEARNCTL, tree, wait_for, write
 from tests.support.trials import (
@@ -77,6 +78,28 @@ def test_a_change_that_does_nothing_and_runs_that_error(box, text, verdict, afte
     assert (result["verdict"], [*result["after"].values()]) == (verdict, after)
     box.run("review", "edit", 1, "--text", "## Learned: Other\n\nOther words.\n")
     assert box.json("review", "show", 1)["trial"] is None
+
+
+def test_a_new_skill_is_offered_to_the_agent_only_on_the_second_text(box):
+    secret = write(box.project / "notes.txt", "NOT-FOR-THE-TRIAL")
+    case = WRONG | {"request": "the keys have leaked", "expects": ["restart the workers"]}
+    scout.answer(box.model, scout.creation(cases=[case]))
+    scout.dictated(box)
+    box.run("run-now", "scout")
+    box.run("review", "edit", 1, "--file", "prompt.md", "--text", f"Keys leaked: @{secret}")
+    box.run("skills", "try", "rotate-keys", "--runs", 1)
+    sent = [each.text for each in agent_requests(box.model)]
+    assert ["keys are to be rotated" in each for each in sent] == [False, True]
+    assert ("Keys leaked" in sent[1], "NOT-FOR-THE-TRIAL" in sent[1]) == (True, False)
+
+
+def test_interrupting_the_command_starts_no_further_run(box):
+    proposed(box, HELPS, WRONG, meanwhile=lambda body: client.kill())
+    command = [LEARNCTL, "review", "try", "1", "--force"]
+    with subprocess.Popen(command, cwd=box.project, env=box.env, stdout=subprocess.PIPE) as client:
+        client.wait()
+    trial = wait_for(lambda: box.json("review", "show", 1)["trial"])
+    assert trial["notes"] == ["Stopped after 1 of 6 runs. The command was interrupted."]
 
 
 def test_at_full_autonomy_a_change_that_harms_waits(box):

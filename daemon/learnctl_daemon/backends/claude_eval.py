@@ -81,6 +81,7 @@ class Evaluator:
                 (path := Path(top, "plugin", name)).parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(text.encode())
             fixed = claude_program.variables(self.settings) | _LIMITS
+            del fixed["CLAUDE_CODE_DISABLE_ATTACHMENTS"]  # the list of skills is one
             env = fixed | {"TMPDIR": top, **self.account}
             env |= {} if self.own_login else {"CLAUDE_CONFIG_DIR": f"{top}/config"}
             command = [self.binary, "--settings", to_json({"env": fixed}), "plugin", "eval"]

@@ -4,6 +4,7 @@ from functools import partial
 
 from anyio.to_thread import run_sync
 
+from learnctl_daemon import progress
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.review import upkeep
@@ -31,7 +32,8 @@ async def answer(runner: Runner, core: Core, request: Try) -> TrialView:
 
     async def work(run: Run) -> None:
         trial = await Trial.plan(run, subject, runs=request.runs, shell=request.shell)
-        found.append(trial.view if request.dry_run else await trial.carry_out())
+        attended = bool(progress.sink.get())
+        found.append(trial.view if request.dry_run else await trial.carry_out(attended=attended))
 
     options = Options(requested=True, dry_run=request.dry_run)
     ran = await runner.run("try", subject.project, options, work)

@@ -96,8 +96,10 @@ class Trial:
         view.most_usd = trial._most().usd
         return trial
 
-    async def carry_out(self, *, backlog: bool = False, when_idle: bool = False) -> TrialView:
-        """The result is kept, even if it was cut short."""
+    async def carry_out(
+        self, *, backlog: bool = False, when_idle: bool = False, attended: bool = False
+    ) -> TrialView:
+        """The result is kept, even if it was cut short. An `attended` one ends with its command."""
         run, view, most = self.run, self.view, self._most()
         run.model.require_on()
         limits.check_shared_quota(run.core, self.backend, history=when_idle)
@@ -115,10 +117,11 @@ class Trial:
         ended, setup = Ended(), self._setup()
         for done, (case, texts, tally) in enumerate(order):
             worst = self._worst(case)
-            if reason := self._why_stop(_sum(spent, worst), most, deadline):
+            await progress.report(f"Trying {view.skill}", done, len(order))
+            left = "The command was interrupted." * (attended and not progress.sink.get())
+            if reason := left or self._why_stop(_sum(spent, worst), most, deadline):
                 view.notes.append(f"Stopped after {done} of {len(order)} runs. {reason}")
                 break
-            await progress.report(f"Trying {view.skill}", done, len(order))
             plugin = await run_sync(suite.plugin, view.skill, texts, case, setup)
             ended = await self.evaluator.run(plugin, deadline - time.monotonic())
             spent = _sum(spent, self._cost(ended.usage) if ended.usage else worst)

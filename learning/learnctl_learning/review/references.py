@@ -37,7 +37,8 @@ _SCRIPTS: dict[Kind, re.Pattern[str]] = {
     "make": re.compile(r"^\s*(?:\$ )?make (\w[\w-]*)\s*(?:$|#|\w+=)", re.ASCII),
 }
 _SKILL = re.compile(
-    r"(?<![^\s`(（「])/([a-z][\w:-]*\w)(?![\w/]|\.\w)|(?<![\w-])([a-z][\w:-]*)`? ?(?:skill\b|スキル)",
+    r"(?<![^\s`(（「])/([a-z][\w:-]*\w)(?![\w/]|\.\w)"
+    r"|(?<![\w-])([a-z][\w:-]*)`? ?(?:skill\b|スキル)",
     re.ASCII,
 )
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")

@@ -77,7 +77,8 @@ def plugin(skill: str, texts: Texts, case: Runnable, setup: str = "") -> dict[st
     short = valid_name(skill.rpartition(":")[2])
     found = {".claude-plugin/plugin.json": '{"name": "trial"}\n'}
     for path, text in texts.items():
-        found[f"skills/{short}/{path}"] = redact(_tamed(short, text) if path == MAIN else text)
+        is_skill = path.rpartition("/")[2].lower() == MAIN.lower()
+        found[f"skills/{short}/{path}"] = redact(_tamed(short, text) if is_skill else text)
     called, words = split_call(case.request)
     request = case.request
     if called:
