@@ -191,12 +191,13 @@ def _apply(paths: Paths, changes: Plan, chosen: manager.Manager) -> None:
 
 def _show_mistakes() -> None:
     found = ask(Fixes(Scope(os.getcwd(), all=True)), timeout=120).fixes
-    if told := [fix for fix in found if fix.state == "known" and fix.sessions > 1]:
+    found.sort(key=lambda fix: fix.state != "known")
+    if told := [fix for fix in found if fix.state in ("known", "expired") and fix.sessions > 1]:
         say(
             f"\nIt found {count(len(told), 'mistake that repeats', 'mistakes that repeat')}", "bold"
         )
         for fix in told[:3]:
-            fixes.show(fix, fixes.where(fix))
+            fixes.show(fix, fixes.where(fix), "not seen lately" * (fix.state == "expired"))
         say()
 
 

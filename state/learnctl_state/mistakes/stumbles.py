@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from learnctl_learning.mistakes.attempts import Place
 from learnctl_learning.mistakes.mistake import is_of_machine
@@ -13,12 +14,11 @@ from learnctl_learning.transcripts.steps import Step
 from learnctl_state.database import to_json
 from learnctl_state.store import Store
 
-# One that came from format 1 stays as it is, as an approval may be for its words.
 _SAVE = """
     INSERT INTO stumbles VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
     ON CONFLICT DO UPDATE SET machine = ?6, stumble = ?7
-    WHERE json_extract(stumble, '$.mark') IS NULL
 """
+_FORMER = "uuid = ? AND json_extract(stumble, '$.mark') IS NOT NULL"
 _open = msgspec.json.Decoder(list[Open])
 _stumble = msgspec.json.Decoder(Stumble)
 
@@ -42,9 +42,21 @@ def record(store: Store, project: str, steps: Sequence[Step], place: Place) -> F
 
 def save(store: Store, project: str, stumbles: Iterable[Stumble]) -> None:
     for each in stumbles:
+        if stored := store.db.value(f"SELECT stumble FROM stumbles WHERE {_FORMER}", each.uuid):
+            each = _renewed(store, project, _stumble.decode(stored), each)
+            store.db.run(f"DELETE FROM stumbles WHERE {_FORMER}", each.uuid)
         each.read_at = store.clock()
         row = (each.session, each.uuid, each.key, each.at, is_of_machine(each), to_json(each))
         store.db.run(_SAVE, project, *row)
+
+
+def _renewed(store: Store, project: str, old: Stumble, new: Stumble) -> Stumble:
+    """One from format 1, read again. It stays as it is if an approval may be for its words."""
+    approval = store.folder(project) / f"fixes/fix-{old.mark[:8]}.md"
+    if old.risk or new.risk or approval.exists():
+        return old
+    remedy = replace(new.remedy, sure=True) if new.remedy else old.remedy
+    return replace(new, mark=old.mark, remedy=remedy, passed=False)
 
 
 def note_successes(
