@@ -96,7 +96,7 @@ async def test_a_risky_fix_waits_at_any_autonomy_until_approved_and_undo_takes_i
     assert (await hint(h), await h.briefing()) == ("", "")
     [proposal] = proposals.waiting(h.store)
     assert [each.doubt for each in proposal.suggestions] == ["It runs as another user."]
-    operation = decisions.approve(h.store, proposal)
+    operation = decisions.approve(h.store, h.in_force(), proposal)
     assert "`sudo pytest` worked" in await hint(h)
     assert "`sudo pytest` worked" in await h.briefing()
     operations.undo(h.store, operations.get(h.store, operation))
@@ -105,7 +105,7 @@ async def test_a_risky_fix_waits_at_any_autonomy_until_approved_and_undo_takes_i
 
 async def test_an_approval_still_holds_when_its_file_is_saved_with_a_bom_and_crlf(h):
     await fixed(h, "sudo pytest")
-    decisions.approve(h.store, proposals.waiting(h.store)[0])
+    decisions.approve(h.store, h.in_force(), proposals.waiting(h.store)[0])
     path = fixes.approval_path(h.store, stored(h)[0])
     path.write_text(path.read_text(), "utf-8-sig", newline="\r\n")
     assert await hint(h)
@@ -116,7 +116,7 @@ async def test_the_sandbox_is_not_blamed_for_a_call_that_had_it_off(h):
     unguarded = {"command": "go test", "dangerouslyDisableSandbox": True}
     h.session().bash("go test", error=error).tool("Bash", unguarded)
     await h.read()
-    decisions.approve(h.store, proposals.waiting(h.store)[0])
+    decisions.approve(h.store, h.in_force(), proposals.waiting(h.store)[0])
     assert "with the sandbox off" in await hint(h, tool_input={"command": "go vet"}, error=error)
     assert await hint(h, tool_input=unguarded, error=error) == ""
 
@@ -139,7 +139,7 @@ async def test_under_strict_autonomy_every_fix_waits(h):
     h.configure(autonomy="strict")
     await fixed(h)
     assert await hint(h) == ""
-    decisions.approve(h.store, proposals.waiting(h.store)[0])
+    decisions.approve(h.store, h.in_force(), proposals.waiting(h.store)[0])
     assert await hint(h)
 
 
