@@ -51,11 +51,12 @@ class _Checkout:
         return "/" + listed.replace("\0", "/\0/")
 
     def has(self, name: str, beside: Path) -> bool:
-        near = any(os.path.lexists(folder / name) for folder in (self.root, beside))
-        return near or f"/{name.rstrip('/')}/" in self.files
+        return any(os.path.lexists(folder / name) for folder in (self.root, beside))
 
-    def ignored(self, name: str) -> bool:
-        return bool(self.git("--no-literal-pathspecs", "check-ignore", "--", name, f"{name}/"))
+    def excuses(self, name: str) -> bool:
+        """It lies in some other folder, or need not be there. This is the slow question."""
+        ignoring = ("--no-literal-pathspecs", "check-ignore", "--", name, f"{name}/")
+        return f"/{name.rstrip('/')}/" in self.files or bool(self.git(*ignoring))
 
     def fates(self, names: Collection[str]) -> dict[str, Gone]:
         if names and (head := self.git("rev-parse", "HEAD")):
@@ -69,7 +70,8 @@ class _Checkout:
         if not top or any(_defines(kind, name, self.root / each) for each in top):
             return False
         below = re.findall(rf"\0/([^\0]*/(?:{pattern}))/(?=\0)", f"\0{self.files}")
-        return not any(_defines(kind, name, self.root / each) for each in below)
+        is_listed = self.files != "/"  # or nothing is known of the folders below
+        return is_listed and not any(_defines(kind, name, self.root / each) for each in below)
 
 
 def suggestions(store: Store, project: Project) -> list[Suggestion]:
@@ -119,7 +121,7 @@ def _gone(
             whole = checkout.root / name
             absent = each.opened and "/" in name and whole.parent.is_dir()
             gone = fates.get(name) or (Gone("is not there", path=str(whole)) if absent else None)
-            gone = None if gone and checkout.ignored(name) else gone
+            gone = None if gone and checkout.excuses(name) else gone
         elif each.kind == "skill" and name in skills:
             why = next((fates[place].why for place in places[name] if place in fates), "")
             why = why or {"archived": "was archived", "orphaned": "is gone"}.get(

@@ -166,6 +166,8 @@ def _elsewhere(changes: Changes, scope: str, name: str) -> list[Place]:
 def _pairs(changes: Changes, scope: str, place: Place, number: int) -> Iterator[tuple[Path, Path]]:
     yield place.path, place.archived(number).path
     yield place.provenance, place.archived(number).provenance
+    if not place.is_fork():  # whose original still serves, and keeps its cases
+        yield place.cases, place.archived(number).cases
     for other in _elsewhere(changes, scope, place.name):
         yield other.additions, other.archived(number).additions
 

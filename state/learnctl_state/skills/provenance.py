@@ -6,6 +6,7 @@ A project's part of the library, and the global part, hold:
     provenance/NAME/record.json                      what is hand-written needs none
     provenance/NAME/base/                            a fork's original, as it was last merged
     additions/NAME.md                                this project's additions to a global skill
+    cases/NAME/                                      what a trial runs
     archive/N/                                       the same again, for the Nth time NAME went
 """
 
@@ -82,6 +83,10 @@ class Place:
     @cached_property
     def additions(self) -> Path:
         return self.root / "additions" / f"{self.name}.md"
+
+    @cached_property
+    def cases(self) -> Path:
+        return self.root / "cases" / self.name
 
     def archived(self, generation: int) -> "Place":
         return Place(self.root / "archive" / str(generation), self.name, self.kind)

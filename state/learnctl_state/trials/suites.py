@@ -11,13 +11,14 @@ from learnctl_learning.trials.cases import Case
 from learnctl_learning.trials.suite import Runnable
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history.changes import Changes, FileChange
+from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
 
 FOLDER = "cases"
 
 
 def folder(store: Store, project: str, skill: str) -> Path:
-    return store.folder(project) / FOLDER / skill
+    return Place(store.folder(project), skill).cases
 
 
 def stage(changes: Changes, project: str, skill: str, new: Sequence[Case], title: str = "") -> None:

@@ -5,7 +5,7 @@ import pytest
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.evolve import Evolve
 from learnctl_protocol.messages.forget import Forget
-from learnctl_protocol.messages.skills import AdoptSkill
+from learnctl_protocol.messages.skills import AdoptSkill, ArchiveSkill, RestoreSkill
 from learnctl_protocol.messages.trials import Try
 from tests.support import scout
 from tests.support.review import approve, show
@@ -33,6 +33,18 @@ async def test_cases_come_with_the_change_and_outlast_its_adoption(h):
     await approve(h)
     await h.ask(AdoptSkill(h.scope(), "ship"))
     assert suite(h) == ["went-well", "went-wrong"]
+
+
+async def test_a_learned_skill_takes_its_cases_into_the_archive_and_back(h):
+    case = WRONG | {"request": "the keys have leaked", "expects": ["restart the workers"]}
+    scout.answer(h.model, scout.creation(cases=[case]))
+    scout.dictated(h)
+    await h.run_pass("scout")
+    await approve(h)
+    await h.ask(ArchiveSkill(h.scope(), "rotate-keys"))
+    assert not (h.folder() / "cases").exists()
+    await h.ask(RestoreSkill(h.scope(), "rotate-keys"))
+    assert len([*h.folder().glob("cases/rotate-keys/*/prompt.md")]) == 1
 
 
 async def test_the_scout_is_shown_a_use_that_went_well(h):
