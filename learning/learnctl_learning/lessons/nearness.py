@@ -13,8 +13,8 @@ from learnctl_learning.text import terms
 Nearness = Literal["same", "reversal", "near", "apart"]
 
 _NEAR, _NEAR_IF_OPPOSED = 0.7, 0.4
-_WORD = re.compile(r"(?<!\S)--?\w[\w-]*|[ァ-ヺ][ァ-ヺー]+|[一-鿿]+|[^\W_ぁ-ー一-鿿]+[+#]*")
-_MARKS = re.compile(r"[`*\"“”「」]|[.,;:!](?!\S)|[、。]|^\s*[-+]\s")
+_WORD = re.compile(r"(?<!\S)--?\w[\w-]*|[=!]==?|[ァ-ヺ][ァ-ヺー]+|[一-鿿]+|[^\W_ぁ-ー一-鿿]+[+#]*")
+_MARKS = re.compile(r"[`\"“”「」]|\*(?!\.\w)|[.,;:!](?!\S)|[、。]|^\s*[-+]\s")
 _CLAUSE = re.compile(r"[,;:.!](?!\S)|[、。]|\s[-–—]\s|\bbut\b", re.IGNORECASE)
 _RULES_OUT_WHAT_FOLLOWS = re.compile(
     r"\b(?:not|never|no longer|no|cannot|\w+n['’]t|dont|avoid|instead of|rather than)\b"
@@ -24,7 +24,15 @@ _RULES_OUT_WHAT_FOLLOWS = re.compile(
 _RULES_OUT_WHAT_PRECEDES = re.compile(
     r"([^はで]*?)\s*(?:ではなく|でなく|じゃなく|の代わりに|のかわりに|より)"
 )
-_DENIES = re.compile(r"(?:ない|ないで(?:ください)?|ないこと|ません|禁止|ず|不可|だめ|ダメ)\s*$")
+_DENIES = re.compile(
+    r"(?<![少危必])(?:ない|ないで(?:ください)?|ないこと|ません|禁止|ず|不可|だめ|ダメ)\s*$"
+)
+_MUST = re.compile(r"(?:なければ|なくては|ないと|なきゃ)(?:な[らり]|いけ|だめ|ダメ)\w*\s*$")
+_TIE = re.compile(
+    r"\b(?:(?P<place>to|into|in|on|at|for)|from|by|with|or|if)\b|から|まで"
+    r"|[a-z0-9]+_[a-z0-9_]+|[<>=!~^*]+|\.\./",
+    re.IGNORECASE,
+)
 _IDLE = frozenset({"use", "using", "prefer", "always", "please", "使", "使用", "必", "常", "禁止"})
 
 
@@ -33,17 +41,20 @@ class Rule(NamedTuple):
     wants: tuple[str, ...]
     shuns: tuple[str, ...]
     words: frozenset[str]
+    ties: tuple[tuple[str, ...], tuple[str, ...]]
+    """The small words and signs that tie up what it wants, and what it shuns: `from`, `or`, `<`."""
 
 
 def nearness(one: str, other: str) -> Nearness:
     a, b = rule(one), rule(other)
     shared = a.words & b.words
-    if a.plain == b.plain or (a.wants and a.shuns and (a.wants, a.shuns) == (b.wants, b.shuns)):
+    agree = (a.wants, a.shuns, a.ties) == (b.wants, b.shuns, b.ties)
+    if a.plain == b.plain or (a.wants and a.shuns and agree):
         return "same"
     if not shared:
         return "apart"
     opposed = _opposed(a, b)
-    if opposed and a.words == b.words and _is_plain_reversal(a, b):
+    if opposed and (a.words, _ties(a)) == (b.words, _ties(b)) and _is_plain_reversal(a, b):
         return "reversal"
     alike = len(shared) / (len(a.words) * len(b.words)) ** 0.5
     swapped = len(shared) > 1 and len(a.words) == len(b.words) == len(shared) + 1
@@ -55,7 +66,7 @@ def differ(one: str, other: str) -> bool:
     if (found := nearness(one, other)) != "near":
         return found == "reversal"
     a, b = rule(one), rule(other)
-    return _opposed(a, b) or not (a.words < b.words or b.words < a.words or _in_order(a, b))
+    return _opposed(a, b) or not (_is_part(a, b) or _is_part(b, a))
 
 
 def resembles(one: str, other: str) -> bool:
@@ -79,26 +90,43 @@ def says(sentence: str, text: str, trigger: str = "") -> bool:
         and len(more) <= len(wanted.words) // 4
         and not _opposed(said, wanted)
         and _in_order(wanted, said)
+        and _ties(wanted) <= _ties(said)
     )
 
 
 @lru_cache(maxsize=1024)
 def rule(text: str) -> Rule:
     text = unicodedata.normalize("NFKC", text)
-    wants: list[str] = []
-    shuns: list[str] = []
+    wanted: list[str] = []
+    shunned: list[str] = []
     for clause in _CLAUSE.split(text):
         clause = _MARKS.sub("", clause)
-        if _DENIES.search(clause):
-            shuns += _words(_DENIES.sub("", clause))
+        if _DENIES.search(clause) and not _MUST.search(clause):
+            shunned.append(_DENIES.sub("", clause))
             continue
-        for found in _RULES_OUT_WHAT_PRECEDES.finditer(clause):
-            shuns += _words(found[1])
+        shunned += _RULES_OUT_WHAT_PRECEDES.findall(clause)
         before, *after = _RULES_OUT_WHAT_FOLLOWS.split(_RULES_OUT_WHAT_PRECEDES.sub(" ", clause))
-        wants += _words(before)
-        shuns += _words(" ".join(after))
+        wanted.append(before)
+        shunned += after
+    pro, contra = " ".join(wanted), " ".join(shunned)
+    wants, shuns = tuple(_words(pro)), tuple(_words(contra))
     plain = "".join(map(_folded, _MARKS.sub(" ", text).split()))
-    return Rule(plain, tuple(wants), tuple(shuns), frozenset((*wants, *shuns)))
+    return Rule(plain, wants, shuns, frozenset(wants + shuns), (_ties_in(pro), _ties_in(contra)))
+
+
+def _ties_in(text: str) -> tuple[str, ...]:
+    """People put one preposition of place for another, so those count as one."""
+    return tuple("in" if each["place"] else _folded(each[0]) for each in _TIE.finditer(text))
+
+
+def _ties(found: Rule) -> set[str]:
+    return {tie for side in found.ties for tie in side}
+
+
+def _is_part(part: Rule, whole: Rule) -> bool:
+    if part.words == whole.words:
+        return _in_order(part, whole) and part.ties == whole.ties
+    return part.words < whole.words and _ties(part) <= _ties(whole)
 
 
 def _opposed(a: Rule, b: Rule) -> bool:
@@ -125,8 +153,12 @@ def _in_order(part: Rule, whole: Rule) -> bool:
 
 def _words(text: str) -> list[str]:
     words = (word for word in map(_folded, _WORD.findall(text)) if word not in _IDLE)
-    return [re.sub(r"(?<=[a-z]{2}[^su])s$", "", word) for word in words if terms(word)]
+    return [re.sub(r"(?<=[a-z]{2}[^su])s$", "", word) for word in words if _tells(word)]
+
+
+def _tells(word: str) -> bool:
+    return bool(terms(word)) or word.endswith("=")
 
 
 def _folded(word: str) -> str:
-    return word if word.startswith("-") else word.casefold()
+    return word if word.startswith("-") or "_" in word.strip("_") else word.casefold()

@@ -5,6 +5,7 @@ import re
 from learnctl_learning.inert import inert_line
 from learnctl_learning.lessons.lesson import Lesson, name_for
 from learnctl_learning.redaction import redact
+from learnctl_learning.text import terms
 
 _POLITELY = r"(?:\s*(?:ください|下さい|(?:ほしい|欲しい)(?:です)?(?!\w)))?[ねよ]?"
 # Hiragana or an auxiliary straight after 覚えて makes another form of it: 覚えてる？, 覚えて無い.
@@ -17,14 +18,15 @@ _FIRST = re.compile(
     re.IGNORECASE,
 )
 _FOR_LATER = r"(?:\s+(?:for\s+(?:next\s+time|later|the\s+future|future\s+\w+)|from\s+now\s+on))"
-_SOFTENED = r"(?:(?:please|pls|also|and|btw|ok|okay|oh|just|always),?\s+)*"
+_SOFTENED = r"(?:(?:please|pls|also|and|btw|ok|okay|oh|just|always|I (?:want|need) you to),?\s+)*"
+_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]"
 # "Remember that bug", "remember when" and "remember to" are about the past, or about this task.
 _IN_A_SENTENCE = re.compile(
     rf"(?:^|(?<=[.!\n]))\s*{_SOFTENED}remember{_FOR_LATER}?"
     r"(?:\s+that\s+(?=(?:we|i|you|the|our|my|this|it|there|all|every|no|in|for)\b"
     r"|(?:(?!(?:we|i|you)\b)\S+\s+){1,4}(?:is|are|must|should|has|have|can['’]?t|\w+s)\s)"
     r"|,?\s+(?:to\s+)?(?=(?:always|never)\s)|,?\s+(?=we\s+(?:always|never|only|use)\s))"
-    r"(?P<fact>[^\n]+?(?:[.!?](?=\s|$)|$))",
+    rf"(?P<fact>[^\n]+?(?:{_END}(?=\s|$)|$))",
     re.IGNORECASE | re.MULTILINE,
 )
 _LAST = re.compile(
@@ -35,7 +37,14 @@ _LAST = re.compile(
     re.IGNORECASE,
 )
 _QUESTION = ("?", "？", "ますか", "ですか", "ましたか", "ませんか", "っけ", "かな")
-_POINTS_ELSEWHERE = re.compile(r"(?:[こそあ][れの]|今|さっき|上記|以[上下])\w{0,4}")
+_POINTS_ELSEWHERE = re.compile(
+    r"(?:[こそあ][れの]|今|さっき|上記|以[上下])\w{0,4}|(?:that|this|it)\b\S*(?: \S+){1,3}",
+    re.IGNORECASE,
+)
+_ASSENT = terms(
+    "yes yeah no ok okay right exactly correct good great nice perfect much better very really "
+    "looks sounds job work well done thanks thank 了解です 完璧です 正解です"
+)
 _REACH = 2000  # a request is not looked for deep in a pasted text
 
 
@@ -46,11 +55,12 @@ def asked(prompt: str) -> str:
     elif "emember" not in prompt.lower() and "覚え" not in prompt and "記憶" not in prompt:
         return ""
     elif found := _LAST.search(opening := _paragraph(prompt[:_REACH])):
-        text = re.split(r"(?<=[.!?])\s+|[。\n]", opening[: found.start()].rstrip("。"))[-1]
-        text = "" if _POINTS_ELSEWHERE.fullmatch(text) else text
+        text = re.split(rf"{_END}\s+|[。\n]", opening[: found.start()].rstrip("。"))[-1]
+        says_nothing = len(terms(text)) < 2 or terms(text) <= _ASSENT
+        text = "" if says_nothing or _POINTS_ELSEWHERE.fullmatch(text) else text
     else:
         found = _IN_A_SENTENCE.search(opening)
-        text = found["fact"] if found else ""
+        text = found["fact"] if found and not _is_quoting(opening[: found.start("fact")]) else ""
     return "" if text.rstrip("。").endswith(_QUESTION) else text.strip()
 
 
@@ -60,6 +70,13 @@ def fact(words: str) -> Lesson:
     return Lesson(
         id=name_for(text) or "fact", kind="fact", text=text, stated=True, source="remember"
     )
+
+
+def _is_quoting(text: str) -> bool:
+    """Whether it ends inside a quotation or a block of code, whose words are not the person's."""
+    in_a_reply = text.rpartition("\n")[2].startswith(">")
+    unclosed = text.count("```") % 2 or text.count('"') % 2 or text.count("“") > text.count("”")
+    return in_a_reply or bool(unclosed)
 
 
 def _paragraph(text: str) -> str:

@@ -15,6 +15,7 @@ TOKYO = "本番のデータベースは東京リージョンにある"
         ("Use pnpm, not npm.", "Use npm, not pnpm.", "reversal"),
         ("Use pnpm, not npm.", "Never use pnpm; use npm.", "reversal"),
         ("Prefer tabs over spaces", "Prefer spaces over tabs", "reversal"),
+        ("Use ===, not ==", "Use ==, not ===", "reversal"),
         ("Squash commits.", "Don't squash commits.", "reversal"),
         ("Use git branch -d, not -D", "Use git branch -D, not -d", "reversal"),
         (
@@ -37,6 +38,29 @@ def test_nearness(one, other, expected):
     assert nearness(one, other) == nearness(other, one) == expected
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Merge into main", "Never merge from main"),
+        ("Deploy on Tuesday, not Friday", "Deploy by Tuesday, not Friday"),
+        ("Run lint and tests, not build", "Run lint or tests, not build"),
+        ("Run tests with docker, not locally", "Run tests without docker, not locally"),
+        ("Pin node >= 20, not latest", "Pin node < 20, not latest"),
+        ("Compare with == in JS", "Compare with === in JS"),
+        ("Name keys in snake_case", "Name keys in SNAKE_CASE"),
+        ("本番にデプロイしない", "本番からデプロイする"),
+    ],
+)
+def test_a_small_word_or_a_sign_leaves_it_to_the_person(one, other):
+    assert (nearness(one, other), differ(one, other), differ(other, one)) == ("near", True, True)
+
+
+@pytest.mark.parametrize("must", ["書かなければならない", "書かないといけません", "書かないとだめ"])
+def test_a_double_negative_asks_for_it(must):
+    assert not differ("テストを書く", f"テストを{must}")
+    assert nearness("テストを書かない", f"テストを{must}") == "reversal"
+
+
 def test_a_rule_that_only_says_more_does_not_differ():
     assert not differ("Deploy on Tuesdays.", "Deploy on Tuesdays only.")
     assert differ("We deploy only on Tuesdays.", "We deploy only on Fridays.")
@@ -49,6 +73,8 @@ def test_a_rule_that_only_says_more_does_not_differ():
         ("Never save plans in docs/plans", "Save plans in docs/plans", False),
         ("Save plans in docs/specs", "Save plans in docs/plans", False),
         ("Indent with tabs in Makefiles", "Indent with tabs", False),
+        ("Merge from main", "Merge into main", False),
+        ("Save plans to docs/plans", "Save plans in docs/plans", True),
         ("Run tests before lint", "Run lint before tests", False),
         ("- 計画は docs/plans に保存すること", "計画は docs/plans に保存する。", True),
     ],
