@@ -30,6 +30,7 @@ from learnctl_state.guards.guards import Kept
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.mistakes import disk
+from learnctl_state.projects.resolver import Project
 from learnctl_state.team import offers
 
 _NOTICES = {
@@ -46,9 +47,10 @@ async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
             f"learnctl is off for {project.name}, so no call there would be checked.",
             "`learnctl status` says why.",
         )
+    path = _from_the_top(request.path, project, request.scope.cwd)
     try:
         guard = guard_file.made(
-            request.message, request.command, request.path, request.unless_after, request.level
+            request.message, request.command, path, request.unless_after, request.level
         )
     except ValueError as error:
         raise Refusal(f"That is no guard: {error}.", "See `learnctl guard add --help`.") from None
@@ -65,6 +67,12 @@ async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
     message = f"{verb if operation else 'There already is'} {kept.id} {where}, at {guard.level}."
     notice = _NOTICES["changed" if stale else checks.watching]
     return GuardAdded(kept.id, operation, views.summed_up(tested), message, notice)
+
+
+def _from_the_top(path: str, project: Project, cwd: str) -> str:
+    """A pasted full path would be read as starting at the top, and so never match."""
+    tops = (disk.place_of(project, cwd, "").top, project.root) if project.root else ()
+    return next((path.removeprefix(top) for top in tops if path.startswith(f"{top}/")), path)
 
 
 async def list_guards(checks: Checks, core: Core, request: ListGuards) -> GuardList:

@@ -72,7 +72,7 @@ def pattern(text: str) -> Pattern:
 
 def invoked(command: Command) -> Iterator[tuple[str, Sequence[str]]]:
     """Each program that a command starts, with its arguments: `sudo`, and what `sudo` runs."""
-    for words in command.layers():
+    for words in command.expanded().layers():
         yield basename(words[0]), words[1:]
 
 
@@ -82,7 +82,10 @@ def matches(wanted: Pattern, arguments: Sequence[str]) -> bool:
         return False
     flags, subcommands = _flags(arguments), []
     for before, word in zip(("", *wanted.words), wanted.words, strict=False):
-        if roles.is_flag(word):
+        if word == "--":
+            if word not in arguments:
+                return False
+        elif roles.is_flag(word):
             if not _has_flag(word, flags):
                 return False
         elif roles.is_flag(before) and _has_flag(f"{before}={word}", flags):
@@ -120,7 +123,8 @@ def _has_flag(wanted: str, flags: Sequence[str]) -> bool:
         return True
     if len(wanted) == 2 and any(re.match(rf"{re.escape(wanted)}[\W\d]", flag) for flag in flags):
         return True  # with its value attached, as in `-i.bak`
-    letters = {letter for flag in flags if _CLUSTER.fullmatch(flag) for letter in flag[1:]}
+    clusters = (flag[1:] for flag in flags if _CLUSTER.fullmatch(flag))
+    letters = {letter for each in clusters for letter in re.sub("m.*", "m", each)}  # `-m"add"`
     return bool(_CLUSTER.fullmatch(wanted)) and letters.issuperset(wanted[1:])
 
 
@@ -134,6 +138,8 @@ def _leads(subcommands: Sequence[str], arguments: Sequence[str]) -> bool:
             pass
         elif word == rest[0]:
             del rest[0]
+        elif re.match(r"\w+=", word):
+            pass  # as in `make ENV=prod deploy`
         elif not _may_take_a_value(before) or word in _VERBS:
             return False
         before = word

@@ -10,11 +10,13 @@ from unicodedata import normalize
 from learnctl_learning.guards import commands, paths
 from learnctl_learning.guards.guard import Guard
 from learnctl_learning.mistakes import roles, shell
-from learnctl_learning.mistakes.attempts import Attempt, resolved, runs
+from learnctl_learning.mistakes.attempts import Attempt, resolved
 from learnctl_learning.mistakes.failures import EDITS
 from learnctl_learning.mistakes.shell import Command
 
 T = TypeVar("T")
+_HERE = re.compile(r"^\$(?:PWD|\{PWD\}|\(pwd\))(?=/|$)")
+_QUOTING = str.maketrans("", "", "\\'\"")
 _NAME = re.compile(r"\w[\w.+-]*")
 
 
@@ -40,7 +42,7 @@ class Matcher(Generic[T]):
 
     def matches(self, attempt: Attempt) -> Iterator[Match[T]]:
         """A guard comes once for each part of the call that meets it."""
-        named = self._by_program.keys() & _NAME.findall(attempt.line)
+        named = self._by_program.keys() & _NAME.findall(attempt.line.translate(_QUOTING))
         line = shell.commands(attempt.line) if named else ()
         for at, command in enumerate(line):
             for program, arguments in commands.invoked(command):
@@ -58,13 +60,25 @@ def written(attempt: Attempt) -> list[str]:
     """The files of the checkout that a call plainly writes to."""
     found = [attempt.path] if attempt.tool in EDITS else []
     if ">" in attempt.line or "tee" in attempt.line:
-        placed = [(run.command, run.folder) for run in runs(attempt)]
-        placed += [(each, attempt.folder) for each in shell.commands(attempt.line) if each.nested]
-        for command, folder in placed:
+        for command in shell.commands(attempt.line):
             teed = [args for program, args in commands.invoked(command) if program == "tee"]
             named = (word for words in teed for word in words if not roles.is_flag(word))
-            found += [resolved(word, folder) for word in (*command.writes, *named)]
+            targets = (*map(command.scene.filled, command.writes), *named)
+            found += [_placed(word, _folder(command, attempt.folder)) for word in targets]
     return [normalize("NFC", path) for path in found if path and not _is_outside(path)]
+
+
+def _folder(command: Command, start: str) -> str:
+    folder, earlier = start, "$OLDPWD"
+    for move in command.scene.moves:
+        folder, earlier = earlier if move == "-" else _placed(move, folder), folder
+    return folder
+
+
+def _placed(word: str, folder: str) -> str:
+    """What starts with an unknown variable may be anywhere, and counts as outside."""
+    word = _HERE.sub(".", word)
+    return "$_" if word.startswith(("$", "`")) else resolved(word, folder)
 
 
 def is_excused(match: Match[T], latest_first: Iterable[Attempt]) -> bool:

@@ -6,12 +6,13 @@ parse gives the commands that can be made out before that.
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
-from itertools import takewhile
-from typing import TYPE_CHECKING
+from itertools import chain, repeat, takewhile
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -23,6 +24,10 @@ _UNCLOSED = frozenset({'"', "'"})
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c[a-z]*")
 _NESTING_LIMIT = 8
+_DECLARES = frozenset({"", "export", "local", "declare", "readonly"})
+_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?[-=]([^${}]*))?\}")
+_SCENE_LIMIT = 64
+_VALUE_LIMIT = 1000
 _STARTERS = {
     # The standard programs that run their operands as a command, and their options with a value.
     "sudo": "-u -g -h -p -C -D -R -T -U --user --group",
@@ -36,6 +41,21 @@ _STARTERS = {
     "exec": "-a",
     **dict.fromkeys(("time", "nohup", "command", "builtin", "setsid", "caffeinate"), ""),
 }
+
+
+class Scene(NamedTuple):
+    """What the earlier commands of a line have set up, as far as its text shows."""
+
+    moves: tuple[str, ...] = ()
+    """Where each `cd` went. `-` is back."""
+    values: Mapping[str, str] = {}
+
+    def filled(self, word: str) -> str:
+        """With the value of each variable that is known."""
+        return _VARIABLE.sub(lambda m: self.values.get(m[1] or m[2], m[3] or m[0]), word)
+
+
+_UNSET = Scene()
 
 
 class Command(Struct, gc=False):
@@ -59,10 +79,21 @@ class Command(Struct, gc=False):
     """It reads a here-document."""
     nested: bool = False
     """It runs inside a substitution, or in the script of `sh -c`."""
+    scene: Scene = _UNSET
 
     @property
     def program(self) -> str:
         return basename(self.words[0]) if self.words else ""
+
+    def expanded(self) -> "Command":
+        """With the variables that its line has set."""
+        if not any("$" in word for word in self.words):
+            return self
+        words: list[str] = []
+        for word, typed in zip(self.words, self.typed, strict=True):
+            filled = word if "'" in typed or "\\" in typed else self.scene.filled(word)
+            words += [filled] if filled == word or '"' in typed else filled.split()
+        return replace(self, words=tuple(words), typed=tuple(map(shlex.quote, words)))
 
     def layers(self) -> Iterator[tuple[str, ...]]:
         """Its words, then those of the command that it only starts, as `sudo` does, and so on."""
@@ -79,7 +110,7 @@ def basename(word: str) -> str:
 @lru_cache(maxsize=64)
 def commands(line: str) -> tuple[Command, ...]:
     """Those of the line itself in order, and then the nested ones."""
-    return tuple(_commands(_parse(line), 0))
+    return tuple(_commands(_parse(line), 0, _UNSET))
 
 
 def is_well_formed(line: str) -> bool:
@@ -132,25 +163,34 @@ def _parse(line: str) -> "Node":
     return _parser().parse(line.encode(errors="replace")).root_node
 
 
-def _commands(root: "Node", depth: int) -> list[Command]:
+def _commands(root: "Node", depth: int, scene: Scene) -> list[Command]:
     """A walk in the order of the text: an operator or a redirection is the last command's."""
     found: list[Command] = []
     inner: list[Node] = []
-    pending = root.children[::-1]
+    scenes: list[Scene] = []  # that of each inner node
+    pending: list[Node | Scene] = [*reversed(root.children)]
     while pending:
         node = pending.pop()
+        scenes += [scene] * (len(inner) - len(scenes))
+        if isinstance(node, Scene):
+            scene = node
+            continue
         kind = node.type
         if kind in _UNCLOSED:
             break  # what follows is text that was cut off, and only looks like commands
         if kind in _SIMPLE:
             found.append(_command(node, inner))
             found[-1].piped = len(found) > 1 and found[-2].ending == "|"
-            found[-1].nested = depth > 0
+            found[-1].nested, found[-1].scene = depth > 0, scene
+            scenes += [scene] * (len(inner) - len(scenes))
+            scene = _after(found[-1])
         elif kind in _SUBSTITUTIONS:
             inner.append(node)
         elif kind in _OPERATORS and found:
             found[-1].ending = "|" if kind == "|&" else kind
         elif kind == "file_redirect" and found:
+            if _follows_a_subshell(node):
+                found[-1].scene = found[-1].scene._replace(moves=scene.moves)
             _redirect(found[-1], node, inner)
         elif kind in ("test_command", "for_statement") and not _may_run(node, kind):
             continue
@@ -160,12 +200,43 @@ def _commands(root: "Node", depth: int) -> list[Command]:
                 continue
             if kind in ("heredoc_redirect", "herestring_redirect") and found:
                 found[-1].fed = True
+            elif kind == "subshell":
+                pending.append(scene)  # what it sets ends with it
+            elif kind == "for_statement" and (name := node.child_by_field_name("variable")):
+                scene = scene._replace(values={**scene.values, _text(name): f"${_text(name)}"})
+            elif kind == "redirected_statement" and not node.child_by_field_name("body"):
+                found.append(Command((), (), nested=depth > 0, scene=scene))
             pending += reversed(node.children)
     if depth < _NESTING_LIMIT:
-        inner += [_parse(script) for command in found for script in _scripts(command)]
-        for node in inner:
-            found += _commands(node, depth + 1)
+        nested = [*zip(inner, chain(scenes, repeat(scene)), strict=False)]
+        nested += [(_parse(script), each.scene) for each in found for script in _scripts(each)]
+        for script, outer in nested:
+            found += _commands(script, depth + 1, outer)
     return found
+
+
+def _after(command: Command) -> Scene:
+    scene, program = command.scene, command.program
+    if program in ("cd", "pushd", "popd"):
+        target = command.words[-1] if command.words[1:] else "~" if program == "cd" else "-"
+        return scene._replace(moves=(*scene.moves, scene.filled(target))[-_SCENE_LIMIT:])
+    if program not in _DECLARES:
+        return scene
+    for assignment in command.typed[1:] if program else command.variables:
+        name, equals, value = assignment.partition("=")
+        if equals and (name in scene.values or len(scene.values) < _SCENE_LIMIT):
+            plain = not ({"(", "`"} & {*value} or name.endswith("+") or len(value) > _VALUE_LIMIT)
+            value = scene.filled(_unquoted(value))[:_VALUE_LIMIT] if plain else "$_"
+            scene = scene._replace(values={**scene.values, name.removesuffix("+"): value})
+    return scene
+
+
+def _follows_a_subshell(redirect: "Node") -> bool:
+    """Its file is then opened outside, wherever the commands in it have moved to."""
+    body = redirect.prev_sibling
+    while body and body.type in ("list", "pipeline"):
+        body = body.children[-1]
+    return body is not None and body.type == "subshell"
 
 
 def _may_run(node: "Node", kind: str) -> bool:
@@ -235,8 +306,12 @@ def _scripts(command: Command) -> Iterator[str]:
         if words[0] == "eval":
             yield " ".join(words[1:])
         elif basename(words[0]) in _SHELLS:
-            flags = (at for at, word in enumerate(words[:-1]) if _SCRIPT_FLAG.fullmatch(word))
-            yield from [words[at + 1] for at in flags][:1]
+            for before, word, script in zip(words, words[1:], words[2:], strict=False):
+                if _SCRIPT_FLAG.fullmatch(word):
+                    yield script
+                    break
+                if word == "-n" or not (word[:1] in "-+" or before.endswith(("o", "O"))):
+                    break  # it only checks the syntax, or the rest is for a script in a file
 
 
 def _unquoted(word: str) -> str:

@@ -39,6 +39,12 @@ async def test_each_level(h, level, answers):
     assert [await call(h, session), await call(h, session)] == answers
 
 
+async def test_a_full_path_is_taken_from_the_top(h):
+    await add(h, "", path=f"{h.project}/generated", level="block")
+    assert await call(h, h.session(), "echo x > generated/a.ts") == "deny"
+    assert await call(h, h.session(), "echo x > src/generated/a.ts") == ""
+
+
 async def test_a_reminder_is_given_to_each_context_once(h):
     await add(h)
     session = h.session()
