@@ -57,7 +57,13 @@ async def why(core: Core, request: Why) -> Explanation:
     is_lesson = any(lessons.get(core.store, part, request.id.strip()) for part in parts)
     if not is_lesson and (skill := await explain_skill(core, request)):
         return skill
-    item = find_item(core, request.scope, request.id)
+    try:
+        item = find_item(core, request.scope, request.id)
+    except Refusal:
+        own = lessons.with_words(core.store, parts, request.id)
+        if not own and (shared := await explaining.explain(core, request, by_words=True)):
+            return shared
+        raise
     project = core.projects.get(item.project)
     if isinstance(item, HeldDraft):
         return _of_draft(core.store, item, project.name)

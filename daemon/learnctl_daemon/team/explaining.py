@@ -5,6 +5,8 @@ from anyio.to_thread import run_sync
 from learnctl_daemon.core import Core
 from learnctl_daemon.team.delivery import notice, top_of
 from learnctl_learning.items import ItemId
+from learnctl_learning.text import clip, fold
+from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.outcomes import Change, Count, Explanation, Outcome, Why
 from learnctl_state.history import operations
 from learnctl_state.lessons import deliveries
@@ -13,13 +15,19 @@ from learnctl_state.team import approvals, repository
 _WHY_NOT = {"accepted": "", "waiting": "waiting for review", "had": "you have the same"}
 
 
-async def explain(core: Core, request: Why) -> Explanation | None:
+async def explain(core: Core, request: Why, *, by_words: bool = False) -> Explanation | None:
     store, project = core.store, core.project(request.scope)
     cwd = "" if request.scope.project else request.scope.cwd
     found = await notice(core, project, cwd)
-    offer = next((each for each in found if request.id in (each.id, each.path)), None)
-    if offer is None:
+    named = [each for each in found if request.id in (each.id, each.path)]
+    if by_words and (words := fold(request.id).split()):
+        named = [each for each in found if all(word in fold(each.item.line) for word in words)]
+    if not named:
         return None
+    if by_words and len(named) > 1:
+        names = clip(", ".join(each.id for each in named), 300)
+        raise Refusal(f"{len(named)} shared items have those words.", f"Name one: {names}")
+    offer = named[0]
     top = top_of(project, cwd)
     commit = await run_sync(repository.last_commit, top, offer.path)
     source = f"commit {commit}" if commit else "which is not committed as it is"

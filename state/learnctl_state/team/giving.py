@@ -44,6 +44,7 @@ class Giver:
         self._store, self._project, self._top = store, project, top
         logins = (os.environ.get(name, "") for name in ("USER", "LOGNAME"))
         self._names = {Path.home().name, repository.user_name(top), *logins}
+        self._folders = sorted({str(top), project.root}, key=len, reverse=True)
 
     def worth_sharing(self, settings: Settings) -> list[Gift]:
         """The project's own that have proved themselves, and that the repository lacks."""
@@ -68,7 +69,7 @@ class Giver:
             why_not = own.standing.why_not and f"it is not in use: {own.standing.why_not}"
             why_not = why_not or "it is a note on this machine" * lesson.expires
         text = item_file.render(item)
-        if not why_not and (found := personal(text, self._names)):
+        if not why_not and (found := personal(text, self._names, self._folders)):
             why_not = f"it has {found}"
         try:
             return Gift(name, item_file.parse(text.encode()), why_not)
@@ -76,7 +77,7 @@ class Giver:
             return Gift(name, item, why_not or str(flaw))
 
     def _from_the_top(self, text: str) -> str:
-        for root in sorted({str(self._top), self._project.root}, key=len, reverse=True):
+        for root in self._folders:
             text = text.replace(f"{root}/", "")
         return inert_line(text)
 

@@ -116,6 +116,14 @@ async def test_the_persons_own_is_told_once_and_wins(h):
     assert answer["hookSpecificOutput"]["permissionDecision"] == "ask"
 
 
+async def test_why_takes_the_words_of_a_shared_item(h):
+    put(h)
+    put(h, "Publish with npm.", "publish")
+    assert (await h.ask(Why(h.scope(), "PNPM"))).id == "rule"
+    with pytest.raises(Refusal, match="2 shared items"):
+        await h.ask(Why(h.scope(), "npm"))
+
+
 async def test_sharing_is_stable_and_can_be_undone(h):
     own = await h.ask(Remember(h.scope(), f"Plans go in {h.project}/docs/plans"))
     assert [each.id for each in (await h.ask(ShowTeam(h.scope()))).candidates] == [own.id]
@@ -136,13 +144,16 @@ async def test_sharing_is_stable_and_can_be_undone(h):
     [
         ("The keys are in /Users/mio/keys", "home folder"),
         ("Ask mio@example.com first", "email"),
-        ("Branches start with hanako/", "your name"),
+        ("Branches start with Hanako/", "your name"),
+        ("Ask Yamada first", "your name"),
+        ("Logs are in ${HOME}/logs", "home folder"),
+        ("Run it from PROJECT.", "path"),
         ("The token is ghp_" + "a1B2" * 9, "secret"),
     ],
 )
 async def test_nothing_personal_is_shared(h, text, cause):
-    h.git("config", "user.name", "Hanako")
-    own = await h.ask(Remember(h.scope(), text))
+    h.git("config", "user.name", "Hanako Yamada")
+    own = await h.ask(Remember(h.scope(), text.replace("PROJECT", str(h.project))))
     assert (await h.ask(ShowTeam(h.scope()))).candidates == []
     with pytest.raises(Refusal, match=cause):
         await h.ask(Share(h.scope(), [own.id]))
