@@ -61,7 +61,7 @@ def test_a_draft_is_skipped_edited_retargeted_and_approved_by_key(box, rules):
             ("+- First.", ["s"]),
             ("+- 日時は UTC", ["e"]),
             ("協定世界時", ["t"]),
-            ("Promote to", ["Down", "Down", "Down", "Enter"]),
+            ("Promote to", ["Down", "Down", "Down", "Down", "Enter"]),
             ("Goes to: rule", ["a"]),
         ]:
             terminal.wait(seen)

@@ -20,6 +20,7 @@ def test_tidy_previews_applies_and_is_undone(box):
     assert "-- run the tests" in box.run("run-now", "tidy", "--dry-run").stdout
     assert main.read_text() == RULES
     assert box.run("run-now", "tidy").stdout.splitlines()[1:] == [
+        "  Used the model's answer from the dry run, at no cost.",
         '  Merge "run the tests" into "Run the tests." in CLAUDE.md',
         "  CLAUDE.md: 33 → 17 characters",
         "  `learnctl undo 1` takes this back.",

@@ -151,7 +151,10 @@ def test_the_account_is_the_backends_whatever_claude_codes_settings_say(box):
     assert [each.headers["x-api-key"] for each in agent_requests(box.model)] == [API_KEY] * 2
 
 
-def test_with_claude_cli_the_account_is_its_own_login(box):
+def test_with_claude_cli_it_uses_that_login_and_none_of_its_hooks(box):
+    box.run("install", "--yes", "--no-service", "--backend", "none")
+    box.configure(model={"backend": "anthropic"})
+    box.run("remember", "--global", "The briefing is NOT-FOR-THE-TRIAL.")
     proposed(box, HELPS, WRONG)
     token = write(box.root / "token", "own-token")
     box.configure(model={"backend": "claude-cli", "claude_token_file": str(token)})
@@ -160,6 +163,8 @@ def test_with_claude_cli_the_account_is_its_own_login(box):
         (r.headers["authorization"], r.headers.get("x-api-key")) for r in agent_requests(box.model)
     ]
     assert sent == [("Bearer own-token", None)] * 2
+    assert not any("NOT-FOR-THE-TRIAL" in each.text for each in agent_requests(box.model))
+    assert len([*box.claude.glob("projects/*/*.jsonl")]) == 1
 
 
 @pytest.mark.parametrize("ending", ["deadline", "kill -9"])

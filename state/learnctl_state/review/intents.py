@@ -39,8 +39,11 @@ class EditInstructions(Intent, frozen=True, tag="edit_instructions"):
     def toward(self, home: Home) -> Intent | None:
         if self.replaces:
             return None
-        own = "rule" if Path(self.path).name not in ("CLAUDE.md", "AGENTS.md") else "claude-md"
-        return self if home == own else PlaceNote(self.text, home, self)
+        path = Path(self.path)
+        own = {"CLAUDE.md": "claude-md", "AGENTS.md": "agents-md"}.get(path.name, "rule")
+        is_main = own == "agents-md" and not path.with_name("CLAUDE.md").exists()
+        stays = home == own or (home == "claude-md" and is_main)
+        return self if stays else PlaceNote(self.text, home, self)
 
     def words(self) -> str:
         return self.text

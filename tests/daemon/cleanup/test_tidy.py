@@ -315,9 +315,10 @@ async def test_real_instruction_files_come_out_shorter_with_every_instruction(h,
         assert result.outcome == "done", result.detail
         assert all(each in path.read_text() for each in repeats), "no rewording goes unasked"
         assert (await h.run_pass("tidy", project)).reason == "nothing_new"
-        (proposal,) = await review.listed(h, project)
-        assert "Contradiction" in proposal.title
-        await review.approve(h, proposal.id)
+        waiting = [each for each in await review.listed(h, project) if each.actor == "tidy"]
+        assert ["Contradiction" in each.title for each in waiting].count(True) == 1
+        for proposal in waiting:
+            await review.approve(h, proposal.id)
         wanted, tidied = text + added.replace("- Indent with tabs.\n", ""), path.read_text()
         assert len(tidied) <= len(wanted)
         assert [*dict.fromkeys(tidied.split("\n"))] == [*dict.fromkeys(wanted.split("\n"))]
