@@ -11,7 +11,7 @@ from learnctl_learning.text import fold, terms
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 _RUN = re.compile(rf"([{_HAN}\u3041-\u30fa\u30fc]+)|[^\W_{_HAN}\u3040-\u30ff]{{2,}}")
 _UNKNOWN = re.compile(rf"([{_HAN}]+)|[ァ-ヺ][ァ-ヺー]+")
-_TURNED = re.compile(r"\b(\w+) (?:on|of) (?:the|this) (\w+)")  # comments on the PR: PR comments
+_TURNED = re.compile(r"\b(\w+) (?:on|of) (?:the|this) (\w+)(?=(?: (\w+))?)")
 _KATAKANA = re.compile("[ァ-ヺ]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|(?<![su])s)$")
 _TAIL = re.compile(r"(?<=[a-z]{3})(?:e|ie?|y)$|(?<=([a-z]))\1$|ー$")
@@ -56,7 +56,7 @@ def cues(text: str) -> list[str]:
     """In order."""
     found: list[str] = []
     ideas, previous, kept = glossary().ideas, "", 0
-    for match in _RUN.finditer(_TURNED.sub(r"\2 \1", fold(text))):
+    for match in _RUN.finditer(_TURNED.sub(_turned, fold(text))):
         word = "" if match[1] else match[0]
         if phrase := word and ideas.get(f"{_stem(previous)} {_stem(word)}"):
             found[kept:], word = [phrase], ""
@@ -65,6 +65,11 @@ def cues(text: str) -> list[str]:
             found += _of_spaceless(match[1]) if match[1] else _of_word(word)
         previous = word
     return found
+
+
+def _turned(found: re.Match[str]) -> str:
+    """`comments on the PR` are PR comments, but `a page of the test site` is no test page."""
+    return found[0] if _of_word(found[3] or "") else f"{found[2]} {found[1]}"
 
 
 def _of_word(word: str) -> list[str]:
