@@ -268,7 +268,7 @@ def _command(node: "Node", inner: list["Node"]) -> Command:
 
 def _redirect(command: Command, node: "Node", inner: list["Node"]) -> None:
     inner += _substitutions(node)
-    targets = [_text(each) for each in node.children_by_field_name("destination")]
+    targets = [*filter(None, map(_text, node.children_by_field_name("destination")))]
     operator = _text(node).partition(targets[0] if targets else "\0")[0].strip()
     if targets[:1] == ["/dev/null"]:
         command.muted |= operator.startswith(("2", "&"))

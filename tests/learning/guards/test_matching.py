@@ -79,6 +79,11 @@ def test_words_that_are_not_run_do_not_match(line):
     assert not meets(line, command="npm install")
 
 
+@pytest.mark.parametrize("rest", [">", "> ; ls", "> && ls", "2>&1 >"])
+def test_a_redirection_with_no_file_is_passed_over(rest):
+    assert meets(f"npm install {rest}", command="npm install")
+
+
 @pytest.mark.parametrize(
     ("command", "line", "expected"),
     [
