@@ -23,9 +23,9 @@ class Detail(Struct, frozen=True):
     """How many characters each kind of text may take. With 0 it is left out, or only counted."""
 
     words: int = 4000
-    conclusion: int = 500
+    conclusion: int = 400
     commentary: int = 0
-    command: int = 110
+    command: int = 60
     failure: int = 300
     outside: int = 400
     exchange: int = 0

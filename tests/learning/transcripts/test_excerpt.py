@@ -58,4 +58,4 @@ def test_the_briefing_keeps_the_best_within_its_budget():
     items = [Item("p", str(n), "fact", f"𠮷 fact {n} " + "x" * 50, n) for n in range(100)]
     briefing = compose(items, 1000)
     assert 900 < utf16_length(briefing.text) <= 1000
-    assert [item.rank for item in briefing.included + briefing.left_out] == [*range(99, -1, -1)]
+    assert [item.rank for item in [*briefing.included, *briefing.left_out]] == [*range(99, -1, -1)]
