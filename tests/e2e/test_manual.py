@@ -35,7 +35,7 @@ def test_the_readmes_commands_do_what_it_shows_in_a_fresh_home(box):
     env = pip_variables() | {
         "PATH": f"{box.home}/.local/bin:{box.env['PATH']}",
         "COLUMNS": "100",
-        "PYTEST_ADDOPTS": "tests/learning/test_similarity.py",  # not all of them over again
+        "PYTEST_ADDOPTS": "tests/learning/lessons/test_similarity.py",  # not all of them over again
     }
     found = list(examples(ROOT / "README.md"))
     assert [command.split()[0] for command, _ in found[:2]] == ["scripts/install", "scripts/test"]

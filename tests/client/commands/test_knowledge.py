@@ -17,7 +17,7 @@ def test_why_tells_the_whole_story(box):
     assert shown[:2] == ["Use uv.", "use-uv · fact · app · in use"]
     assert shown[3:] == [
         *("", "Evidence", "  “Use uv.”", "    DATE · you · a command"),
-        *("", "Confidence 0.30", "  Seen in 1 session, which gives 0.30."),
+        *("", "Standing"),
         "  You said it outright, so it needs no more sightings and does not decay.",
         *("", "Changes", "  DATE by user: written as “Use uv.” (operation 1)"),
         *("", "Deliveries", "  In the briefing: 1 session, last on DATE"),
