@@ -35,6 +35,23 @@ def test_every_key_is_declared_by_its_subject():
     assert sorted(made) == sorted(key.name for key in catalogue.KEYS)
 
 
+def test_sql_names_only_the_tables_of_its_own_subject():
+    sources = {path: path.read_text() for path in (ROOT / "state").rglob("*.py")}
+    owners = {
+        name: path.parent
+        for path, text in sources.items()
+        for name in re.findall(r'\bTable\(\s*"(\w+)"', text)
+    }
+    assert owners.keys() == {table.name for table in catalogue.TABLES}
+    foreign = [
+        f"{path.relative_to(ROOT)}: {name}"
+        for path, text in sources.items()
+        for name in re.findall(r'(?:FROM |JOIN |INTO |UPDATE |\.insert\(\s*")(\w+)', text)
+        if owners.get(name, path.parent) != path.parent
+    ]
+    assert foreign == []
+
+
 def test_the_daemon_leaves_the_database_to_the_state():
     sources = (ROOT / "daemon").rglob("*.py")
     assert [path.name for path in sources if re.search(r"\.db\b", path.read_text())] == []

@@ -209,6 +209,19 @@ def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
+def having(terms: Sequence[Sequence[str]], *columns: str) -> tuple[list[str], list[str]]:
+    """For each term, SQL that is true if a column has one of its spellings; and the parameters,
+    from the second on."""
+    tests: list[str] = []
+    values: list[str] = []
+    for spellings in terms:
+        first = len(values) + 2
+        values += [f"%{each}%" for each in spellings]  # its own % or _ only lets more through
+        likes = (f"{c} LIKE ?{n}" for n in range(first, len(values) + 2) for c in columns)
+        tests.append(f"({' OR '.join(likes)})")
+    return tests, values
+
+
 def is_corruption(error: BaseException) -> bool:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

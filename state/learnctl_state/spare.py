@@ -11,20 +11,15 @@ from learnctl_protocol.paths import Paths
 from learnctl_state import catalogue
 from learnctl_state.database import VERSION, Database, Row, remove_database, remove_side_files
 from learnctl_state.files import sync_folders, temporary
+from learnctl_state.history import operations
 from learnctl_state.store import Store
 
 _RESCUED = tuple(each.name for each in catalogue.TABLES if each.rescued)
-_STAMP = """
-    SELECT (SELECT max(id) FROM operations), (SELECT count(*) FROM snapshots),
-        (SELECT count(*) FROM evidence), (SELECT count(*) FROM projects),
-        (SELECT max(id) || ' ' || total(usd) FROM calls),
-        (SELECT group_concat(id || suggestions) FROM proposals WHERE state IN ('waiting', 'stale'))
-"""
 
 
 def stamp(store: Store) -> object:
     """A value that changes when the spare copy is worth renewing."""
-    return store.db.run(_STAMP).fetchall()
+    return [store.db.value(each.stamp) for each in catalogue.TABLES if each.stamp]
 
 
 def renew(paths: Paths) -> None:
@@ -42,7 +37,7 @@ def restore(paths: Paths) -> None:
     if paths.spare_database.exists() and copy(paths.spare_database, paths.database):
         with closing(Database(paths.database)) as db:
             # One that was under way as the copy was made must not be rolled back so long after.
-            db.run("UPDATE operations SET applied = 1")
+            operations.take_as_applied(db)
 
 
 def copy(source: Path, target: Path) -> bool:

@@ -35,6 +35,8 @@ class Table:
     """A row is purged `retention.stored_days` after its `at`."""
     rescued: bool = False
     """It cannot be made again from the library and the transcripts, so a spare copy is kept."""
+    stamp: str = ""
+    """A query for one value, which changes when that copy is worth renewing."""
     paths: Sequence[str] = ()
     """The columns that hold paths in the library, which change when the store is moved."""
     json_paths: Sequence[str] = ()

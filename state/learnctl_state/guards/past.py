@@ -9,11 +9,11 @@ from learnctl_learning.guards.guard import Guard
 from learnctl_learning.guards.matching import Matcher, is_excused
 from learnctl_learning.mistakes.attempts import Attempt, Place, attempt
 from learnctl_learning.mistakes.failures import EDITS
-from learnctl_learning.transcripts.steps import SPOKEN, Call, Step
-from learnctl_state.database import to_json
+from learnctl_learning.transcripts.steps import Call, Step
 from learnctl_state.mistakes import disk
 from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import GLOBAL
+from learnctl_state.signals import sightings
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
@@ -70,14 +70,5 @@ def accepted_since(store: Store, tested: Backtest, since: float) -> bool:
 
 def was_objected_to(store: Store, project: str, session: str, at: float) -> bool:
     """Whether the next thing that the person did after that moment was to correct the agent."""
-    sql = (
-        "SELECT id FROM steps WHERE project = ? AND session = ? AND at >= ?"
-        " AND kind IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT 1"
-    )
-    said = store.db.value(sql, project, session, at, to_json(sorted(SPOKEN)))
-    return bool(said) and is_correction(store, said)
-
-
-def is_correction(store: Store, step_id: int) -> bool:
-    sql = "SELECT 1 FROM signals WHERE step = ? AND +kind = 'correction'"
-    return bool(store.db.value(sql, step_id))
+    said = turns.first_spoken(store, project, session, at)
+    return said is not None and sightings.is_correction(store, said.id)

@@ -8,13 +8,14 @@ from learnctl_learning.guards.guard import Guard
 from learnctl_learning.guards.learning import Rule
 from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_learning.transcripts.steps import Step
-from learnctl_state.guards import guards, past
+from learnctl_state.guards import guards
 from learnctl_state.guards.tables import EXAMINED
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.lessons import evidence, lessons
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.review.intent import Intent
+from learnctl_state.signals import sightings
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
@@ -55,7 +56,7 @@ def rule_of(store: Store, stored: Stored, said: list[Evidence]) -> Rule:
 
 def _objected_to(store: Store, project: str, said: Evidence) -> list[Step]:
     step = next((s for s in turns.messages_of(store, said.session) if s.uuid == said.uuid), None)
-    if step is None or not past.is_correction(store, step.id):
+    if step is None or not sightings.is_correction(store, step.id):
         return []
     earlier = reversed(turns.before(store, project, step, _STEPS_BACK))
     return [each for each in takewhile(lambda s: not s.spoken, earlier) if each.tool][::-1]

@@ -18,7 +18,7 @@ from pathlib import Path
 import msgspec
 
 from learnctl_protocol.errors import Refusal
-from learnctl_state.database import IN_PROJECTS, to_json
+from learnctl_state.database import IN_PROJECTS, Database, to_json
 from learnctl_state.files import read_state, sync_folders, temporary, write_state
 from learnctl_state.history import rows, snapshots
 from learnctl_state.history.changes import Changes, FileChange
@@ -165,6 +165,11 @@ def recover(store: Store) -> int:
     return len(unfinished)
 
 
+def take_as_applied(db: Database) -> None:
+    """So that `recover` leaves alone those that were under way."""
+    db.run("UPDATE operations SET applied = 1")
+
+
 def refuse_if_changed(files: Iterable[FileChange], hint: str) -> None:
     """A file that is already as it should become is no conflict."""
     now = ((c, read_state(c.path)) for c in files)
@@ -204,6 +209,15 @@ def touching(store: Store, paths: Iterable[Path]) -> list[Operation]:
 
 
 _IN_PROJECTS = f"applied AND {IN_PROJECTS}"
+
+
+def made_by_passes(store: Store, project: str, after: int) -> dict[str, int]:
+    """The files that were created after an operation, each with the last one that did."""
+    sql = (
+        "SELECT s.path, max(o.id) FROM operations AS o JOIN snapshots AS s ON s.operation = o.id"
+        " WHERE o.id > ? AND o.project = ? AND o.actor != ? AND s.before IS NULL GROUP BY s.path"
+    )
+    return dict(store.db.run(sql, after, project, USER))
 
 
 def _select(store: Store, where: str, *params: object) -> list[Operation]:

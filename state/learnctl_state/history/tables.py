@@ -82,7 +82,19 @@ TOLD_OF_CHANGES = Key("told_of_changes", int, per="project")
 """The last operation on the person's files that a session's start spoke of."""
 STORED: Declared = [
     TOLD_OF_CHANGES,
-    Table("snapshots", forget=_snapshot, rescued=True, paths=["path"]),
+    Table(
+        "snapshots",
+        forget=_snapshot,
+        rescued=True,
+        stamp="SELECT count(*) FROM snapshots",
+        paths=["path"],
+    ),
     Table("row_snapshots", forget=_row_snapshot, rescued=True),
-    Table("operations", forget=_operation, rescued=True, json_paths=["folders"]),
+    Table(
+        "operations",
+        forget=_operation,
+        rescued=True,
+        stamp="SELECT max(id) FROM operations",
+        json_paths=["folders"],
+    ),
 ]

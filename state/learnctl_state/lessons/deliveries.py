@@ -7,6 +7,7 @@ from learnctl_learning.items import ItemId
 from learnctl_protocol.messages.outcomes import Deliveries
 from learnctl_state.database import to_json
 from learnctl_state.lessons.tables import ANNOUNCED
+from learnctl_state.outcomes.tables import COUNTED
 from learnctl_state.store import Store
 
 _BATCH = 2000
@@ -73,13 +74,12 @@ def purge_some(store: Store, before: float) -> bool:
 
     Those stay that a count rests on: an item's first, and any in a session that was counted for it.
     """
-    sql = """
+    sql = f"""
         DELETE FROM deliveries WHERE (session, project, item, channel) IN (
             SELECT session, project, item, channel FROM deliveries AS d WHERE at < ?1
             AND EXISTS (
                 SELECT 1 FROM deliveries WHERE (project, item) = (d.project, d.item) AND at < d.at)
-            AND (session, item) NOT IN (
-                SELECT session, item FROM occasions UNION SELECT session, item FROM evidence)
+            AND (session, item) NOT IN ({COUNTED} UNION SELECT session, item FROM evidence)
             LIMIT ?2)
     """
     return store.db.run(sql, before, _BATCH).rowcount == _BATCH

@@ -52,3 +52,13 @@ def of_items(store: Store, items: Iterable[ItemId], *, against: bool = False) ->
 
 def sessions(store: Store) -> set[str]:
     return set(store.db.column("SELECT session FROM evidence WHERE session != ''"))
+
+
+def copy_of_drafts(store: Store, source: str, target: str) -> None:
+    """For drafts that move to another project. A lesson cites its evidence where that is."""
+    sql = (
+        "INSERT OR IGNORE INTO evidence"
+        " SELECT ?2, item, against, quote, speaker, session, uuid, at, branch FROM evidence"
+        " WHERE project = ?1 AND item LIKE ?3"
+    )
+    store.db.run(sql, source, target, ItemId.draft(source, "%").key)

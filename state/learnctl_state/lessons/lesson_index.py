@@ -13,8 +13,10 @@ from learnctl_state.clock import local_day
 from learnctl_state.database import to_json
 from learnctl_state.lessons import evidence, lessons, recall_index
 from learnctl_state.lessons.tables import RATED_ON
+from learnctl_state.signals import sightings
 from learnctl_state.skills.listing import is_utf8
 from learnctl_state.store import Store
+from learnctl_state.transcripts import turns
 
 _BACKUPS = ("~", ".bak", ".orig", ".tmp")
 # One sighting per session. The agent doing what it was just told to is no sighting.
@@ -26,10 +28,8 @@ _SIGHTINGS = """
     GROUP BY against, session
 """
 _SAID = """
-    SELECT session, quote, EXISTS (
-        SELECT 1 FROM signals AS s WHERE s.project = e.project AND kind = 'correction'
-            AND s.session = e.session AND s.uuid = e.uuid)
-    FROM evidence AS e WHERE project = ? AND item = ? AND speaker = 'user' AND NOT against
+    SELECT session, uuid, quote FROM evidence
+    WHERE project = ? AND item = ? AND speaker = 'user' AND NOT against
 """
 _UPSERT = """
     INSERT INTO lessons VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
@@ -168,16 +168,19 @@ def _standing(
 
 def _corrections(store: Store, project: str, lesson: Lesson) -> int:
     """The sessions in which the person's words for it were a correction."""
-    rows = (
-        row for owner in evidence.owners(project, lesson) for row in store.db.run(_SAID, *owner)
+    return len(
+        {
+            session
+            for owner in evidence.owners(project, lesson)
+            for session, uuid, quote in store.db.run(_SAID, *owner)
+            if corrections.objects(quote)
+            or sightings.is_corrected_in(store, owner.project, session, uuid)
+        }
     )
-    return len({session for session, quote, signal in rows if signal or corrections.objects(quote)})
 
 
 def _active_weeks(store: Store, project: str) -> list[int]:
-    where = "" if project == "global" else "WHERE project = :project"
-    sql = f"SELECT DISTINCT CAST(last_at / {confidence.WEEK} AS INTEGER) FROM sessions {where}"
-    return [week for (week,) in store.db.connection.execute(sql, {"project": project})]
+    return turns.active_periods(store, project, confidence.WEEK)
 
 
 def _is_lesson_file(store: Store, project: str, path: Path) -> bool:

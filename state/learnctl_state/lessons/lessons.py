@@ -21,9 +21,9 @@ from learnctl_learning.lessons.lesson import RETIRED, Lesson, LessonKind, id_fro
 from learnctl_learning.redaction import REDACTED
 from learnctl_learning.text import fingerprint, fold
 from learnctl_protocol.errors import Refusal
-from learnctl_state.database import IN_PROJECTS, to_json
+from learnctl_state.database import IN_PROJECTS, having, to_json
+from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.history.operations import USER
 from learnctl_state.store import Store
 
 FOLDERS: dict[LessonKind, str] = {"fact": "facts", "instinct": "instincts"}
@@ -163,13 +163,10 @@ def instincts_in_several_projects(store: Store) -> list[Stored]:
 
 def count_learned(store: Store, project: str, after: int) -> tuple[int, int]:
     """How many delivered lessons the passes wrote after an operation, and the last such one."""
-    sql = (
-        "SELECT count(DISTINCT l.path), coalesce(max(o.id), 0) FROM operations AS o"
-        " JOIN snapshots AS s ON s.operation = o.id JOIN lessons AS l ON l.path = s.path"
-        " WHERE o.id > ? AND o.project = ? AND o.actor != ? AND s.before IS NULL AND l.delivered"
-    )
-    number, last = store.db.run(sql, after, project, USER).fetchall()[0]
-    return number, last
+    made = operations.made_by_passes(store, project, after)
+    sql = "SELECT path FROM lessons WHERE path IN (SELECT value FROM json_each(?)) AND delivered"
+    delivered = store.db.column(sql, to_json([*made]))
+    return len(delivered), max((made[path] for path in delivered), default=0)
 
 
 def find(store: Store, projects: Sequence[str], lesson_id: str) -> Stored:
@@ -234,8 +231,12 @@ def outlines(store: Store, project: str) -> list[tuple[str, LessonKind, str, str
     return store.db.run(sql, project).fetchall()
 
 
-def sifted(store: Store, projects: Sequence[str] | None, sift: str, *values: str) -> list[Stored]:
-    """The active and pending lessons for which a condition on `lesson` holds."""
+def sifted(
+    store: Store, projects: Sequence[str] | None, terms: Sequence[Sequence[str]]
+) -> list[Stored]:
+    """The active and pending lessons that may have half of these terms, in some spelling."""
+    tests, values = having(terms, "lesson")
+    sift = f"2 * ({' + '.join(tests)}) >= {len(tests)}"
     where = f"{IN_PROJECTS} AND status IN ('active', 'pending') AND {sift}"
     return _select(store, where, to_json(projects), *values)
 

@@ -15,7 +15,7 @@ STORED: Declared = [
     Table("lessons", forget=None, paths=["path"]),
     Table("cues", forget=None),
     Table("unreadable", paths=["path"]),
-    Table("evidence", rescued=True),
+    Table("evidence", rescued=True, stamp="SELECT count(*) FROM evidence"),
     Table("deliveries", rescued=True),
     Table("lifts", with_project="goes"),
     RATED_ON,

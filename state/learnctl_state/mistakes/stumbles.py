@@ -12,6 +12,7 @@ from learnctl_learning.mistakes.pursuit import Found, Open, follow
 from learnctl_learning.mistakes.stumble import Stumble
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.database import to_json
+from learnctl_state.projects import tables as projects
 from learnctl_state.store import Store
 
 _SAVE = """
@@ -89,7 +90,7 @@ def projects_with_hidden(store: Store) -> list[str]:
 
 def worked(store: Store, project: str, program: str, form: str) -> dict[str, float]:
     """When it last did in each session of a project or, for `global`, of any."""
-    where = "project IN (SELECT id FROM projects)" if project == "global" else "project = ?3"
+    where = f"project IN ({projects.IDS})" if project == "global" else "project = ?3"
     sql = f"SELECT session, at FROM successes WHERE program = ?1 AND form = ?2 AND {where}"
     return dict(store.db.run(sql, program, _checksum(form), *[project] * (project != "global")))
 

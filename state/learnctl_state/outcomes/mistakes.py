@@ -14,10 +14,6 @@ from learnctl_state.signals import sightings
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
-_UNCOUNTED = """
-    SELECT 1 FROM sessions AS s LEFT JOIN mistakes AS m USING (project, session)
-    WHERE project = ? AND m.step IS NOT s.last_step LIMIT 1
-"""
 # A count never falls, as it would once the signals behind it are purged.
 _SAVE = """
     INSERT INTO mistakes VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET
@@ -56,15 +52,16 @@ def find(store: Store, settings: Settings, project: str) -> list[Repeated]:
 
 
 def are_counted(store: Store, project: str) -> bool:
-    return not store.db.value(_UNCOUNTED, project)
+    counted = store.db.run("SELECT session, step FROM mistakes WHERE project = ?", project)
+    return turns.last_steps(store, project).items() <= dict(counted).items()
 
 
 def save(store: Store, project: str, found: list[Repeated]) -> None:
-    db = store.db
     repeats = Counter(session for mistake in found for session in mistake.again)
-    sql = "SELECT session FROM signals WHERE project = ? AND kind = 'correction'"
-    corrections = Counter(db.column(sql, project))
-    sessions = db.run("SELECT session, last_step FROM sessions WHERE project = ?", project)
-    rows = [(project, s, step, corrections[s], repeats[s]) for s, step in sessions]
-    with db.transaction():
-        db.run_many(_SAVE, rows)
+    corrections = sightings.count_corrections(store, project)
+    rows = [
+        (project, session, step, corrections.get(session, 0), repeats[session])
+        for session, step in turns.last_steps(store, project).items()
+    ]
+    with store.transaction():
+        store.db.run_many(_SAVE, rows)

@@ -2,6 +2,9 @@
 
 from learnctl_state.tables import Declared, Table
 
+COUNTED = "SELECT session, item FROM occasions"
+"""For other subjects' queries: the sessions that were counted for each item."""
+
 STORED: Declared = [
     Table("occasions", with_project="goes", rescued=True),
     Table("follow_ups", with_project="goes", rescued=True),

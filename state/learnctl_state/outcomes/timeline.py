@@ -6,16 +6,11 @@ from datetime import date, timedelta
 from learnctl_protocol.messages.report import Period, Unit
 from learnctl_state.clock import DAY
 from learnctl_state.database import IN_PROJECTS, to_json
+from learnctl_state.runs import ledger
 from learnctl_state.store import Store
-
-_WITHIN = f"{IN_PROJECTS} AND at >= ?2"
+from learnctl_state.transcripts import turns
 
 _LONGEST = 3 * 365 * DAY  # so that one record with a wild date cannot flatten the chart
-_SESSIONS = f"""
-    SELECT min(at), sum(corrections), sum(repeats)
-    FROM (SELECT *, first_at AS at FROM sessions JOIN mistakes USING (project, session))
-    WHERE {_WITHIN} AND at <= ?3 GROUP BY session
-"""
 
 
 def periods(
@@ -23,11 +18,9 @@ def periods(
 ) -> tuple[Unit, list[Period]]:
     """Every period from the first with any activity to the last, empty ones included."""
     now = store.clock()
-    within = (to_json(projects), max(since, now - _LONGEST), now + DAY)
-    sessions = store.db.run(_SESSIONS, *within).fetchall()
-    calls = store.db.run(
-        f"SELECT at, usd FROM calls WHERE {_WITHIN} AND at <= ?3", *within
-    ).fetchall()
+    since, until = max(since, now - _LONGEST), now + DAY
+    sessions = _sessions(store, projects, since, until)
+    calls = ledger.between(store, projects, since, until)
     times = [row[0] for row in (*sessions, *calls)]
     if not times:
         return "day", []
@@ -44,6 +37,20 @@ def periods(
     for at, usd in calls:
         found[_start(date.fromtimestamp(at), unit)].usd += usd
     return unit, list(found.values())
+
+
+def _sessions(
+    store: Store, projects: Sequence[str] | None, since: float, until: float
+) -> list[tuple[float, int, int]]:
+    """When each counted session began, its corrections and its repeats, across its projects."""
+    sql = f"SELECT project, session, corrections, repeats FROM mistakes WHERE {IN_PROJECTS}"
+    counts = {row[:2]: row[2:] for row in store.db.run(sql, to_json(projects))}
+    found: dict[str, tuple[float, int, int]] = {}
+    for project, session, at in turns.beginnings(store, projects, since, until):
+        if here := counts.get((project, session)):
+            first, corrections, repeats = found.get(session, (at, 0, 0))
+            found[session] = min(first, at), corrections + here[0], repeats + here[1]
+    return list(found.values())
 
 
 def _start(day: date, unit: Unit) -> date:

@@ -12,44 +12,23 @@ from learnctl_protocol.messages.projects import ProjectView
 from learnctl_state import catalogue
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping, Effect
-from learnctl_state.lessons import lessons, scope_moves
+from learnctl_state.lessons import evidence, lessons, scope_moves
 from learnctl_state.mistakes import fixes
 from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import Project
 from learnctl_state.review import proposals
+from learnctl_state.runs import chunks
+from learnctl_state.signals import sightings
 from learnctl_state.store import Store
+from learnctl_state.transcripts import turns
 
 _GOING = [each.name for each in catalogue.TABLES if each.with_project == "goes"]
 _MOVING = [each.name for each in catalogue.TABLES if each.with_project != "stays"]
 _SKILL_PARTS = ("skills", "commands", "agents", "provenance")
 
-_SHARED_SESSIONS = """
-    SELECT session FROM sessions WHERE project IN (?1, ?2) GROUP BY session HAVING count(*) > 1
-"""
-_JOIN_SESSIONS = """
-    UPDATE sessions SET
-        first_at = min(sessions.first_at, old.first_at),
-        last_at = max(sessions.last_at, old.last_at),
-        last_step = max(sessions.last_step, old.last_step),
-        prompts = sessions.prompts + old.prompts,
-        tool_calls = sessions.tool_calls + old.tool_calls,
-        richness = sessions.richness + old.richness
-    FROM sessions AS old
-    WHERE old.project = ?1 AND sessions.project = ?2 AND old.session = sessions.session
-"""
-_COPY_DRAFT_EVIDENCE = """
-    INSERT OR IGNORE INTO evidence
-    SELECT ?2, item, against, quote, speaker, session, uuid, at, branch FROM evidence
-    WHERE project = ?1 AND item LIKE 'draft:%'
-"""
-
 
 def view(store: Store, project: Project) -> ProjectView:
-    db = store.db
-    sql = "SELECT count(*), max(last_at) FROM sessions WHERE project = ?"
-    sessions, last_seen = db.run(sql, project.id).fetchone()
     kinds = lessons.count_by_kind(store, project.id)
-    sql = "SELECT count(*) FROM steps WHERE project = ? AND kind = 'tool'"
     return ProjectView(
         project.id,
         project.name,
@@ -58,16 +37,16 @@ def view(store: Store, project: Project) -> ProjectView:
         instincts=kinds.get("instinct", 0),
         facts=kinds.get("fact", 0),
         files=len(_live_files(Changes(store), project.id)),
-        sessions=sessions,
-        observations=db.value(sql, project.id),
-        last_seen=last_seen,
+        sessions=len(turns.last_steps(store, project.id)),
+        observations=turns.count_calls(store, project.id),
+        last_seen=turns.last_active(store, project.id) or None,
     )
 
 
 def is_empty(store: Store, project: Project) -> bool:
-    rows = (f"SELECT 1 FROM {table} WHERE project = ? LIMIT 1" for table in ("steps", "signals"))
     return not (
-        any(store.db.value(sql, project.id) for sql in rows)
+        turns.has_any(store, project.id)
+        or sightings.has_any(store, project.id)
         or Changes(store).tree(store.folder(project.id))
         or proposals.queued(store, [project.id])
     )
@@ -133,9 +112,9 @@ class _MoveRows(Effect):
 
     def apply(self, store: Store) -> None:
         # A session in both has two offsets for each pass. It is read again, and still counts once.
-        sql = f"DELETE FROM offsets WHERE project IN (?1, ?2) AND session IN ({_SHARED_SESSIONS})"
-        for each in (sql, _JOIN_SESSIONS, _COPY_DRAFT_EVIDENCE):
-            store.db.run(each, self.source, self.target)
+        in_both = turns.join_sessions(store, self.source, self.target)
+        chunks.start_over(store, [self.source, self.target], in_both)
+        evidence.copy_of_drafts(store, self.source, self.target)
         for table in _MOVING:
             sql = f"UPDATE OR IGNORE {table} SET project = ?2 WHERE project = ?1"
             store.db.run(sql, self.source, self.target)

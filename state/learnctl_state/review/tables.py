@@ -30,6 +30,14 @@ def _proposal(sieve: Sieve, row: Row) -> Row | None:
     return None
 
 
+_OPEN = "SELECT group_concat(id || suggestions) FROM proposals WHERE state IN ('waiting', 'stale')"
 STORED: Declared = [
-    Table("proposals", forget=_proposal, rescued=True, paths=["target"], json_paths=["suggestions"])
+    Table(
+        "proposals",
+        forget=_proposal,
+        rescued=True,
+        stamp=_OPEN,
+        paths=["target"],
+        json_paths=["suggestions"],
+    )
 ]

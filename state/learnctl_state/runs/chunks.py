@@ -4,13 +4,14 @@ A chunk is a bounded run of unread steps: in order within a session, fresh sessi
 and the richest in signals first. Its offsets move only in the transaction that commits its result.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.clock import DAY
+from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
@@ -172,6 +173,12 @@ def advance(store: Store, chunk: Chunk) -> None:
         " ON CONFLICT DO UPDATE SET step = max(step, ?4), moved_at = ?5, strikes = 0",
         ((chunk.name, chunk.project, s.session, s.upto, store.clock()) for s in chunk.spans),
     )
+
+
+def start_over(store: Store, projects: Sequence[str], sessions: Sequence[str]) -> None:
+    """Have every pass read these sessions again."""
+    sql = f"DELETE FROM offsets WHERE {IN_PROJECTS} AND session IN (SELECT value FROM json_each(?))"
+    store.db.run(sql, to_json(projects), to_json(sessions))
 
 
 def strike(store: Store, chunk: Chunk) -> bool:

@@ -36,6 +36,14 @@ def by_pass(store: Store, projects: Sequence[str] | None, since: float) -> list[
     return store.db.rows(Spend, sql, to_json(projects), since)
 
 
+def between(
+    store: Store, projects: Sequence[str] | None, since: float, until: float
+) -> list[tuple[float, float]]:
+    """Each call's time and its cost in dollars."""
+    sql = f"SELECT at, usd FROM calls WHERE {IN_PROJECTS} AND at BETWEEN ?2 AND ?3"
+    return store.db.run(sql, to_json(projects), since, until).fetchall()
+
+
 def calls_today(store: Store) -> int:
     return int(store.db.value(f"SELECT count(*) FROM calls WHERE {_TODAY}", *_today(store)))
 

@@ -24,6 +24,15 @@ def _attempt(sieve: Sieve, row: Row) -> Row:
     return row | {"detail": GONE} if sieve.echoes.within(row["detail"]) else row
 
 
+READ_BY_ALL = """
+    json_array_length(:passes) = (
+        SELECT count(*) FROM offsets AS o
+        WHERE o.pass IN (SELECT value FROM json_each(:passes)) AND o.project = :project
+            AND o.session = step.session AND o.step >= step.id AND o.moved_at < :read_before)
+    AND NOT EXISTS (SELECT 1 FROM parked AS p WHERE p.session = step.session)
+"""
+"""For other subjects' queries: whether all these passes were done with a `step` by then."""
+
 PAUSED_UNTIL = Key("paused_until", float, rescued=True)
 BACKEND_PAUSE = Key("backend_pause", BackendPause, holds_words=True)
 PREVIEWS = Key("previews", dict[str, Preview], per="project", holds_words=True)
@@ -32,7 +41,9 @@ STORED: Declared = [
     Table("offsets", with_project="goes", with_folder="goes_last"),
     Table("parked", with_project="goes", with_folder="goes_last"),
     Table("schedule", forget=_attempt, with_project="goes"),
-    Table("calls", forget=None, rescued=True),
+    Table(
+        "calls", forget=None, rescued=True, stamp="SELECT max(id) || ' ' || total(usd) FROM calls"
+    ),
     PAUSED_UNTIL,
     BACKEND_PAUSE,
     PREVIEWS,

@@ -9,7 +9,6 @@ from learnctl_learning.signals.signal import Kind, Signal
 from learnctl_learning.text import count, fingerprint
 from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_learning.transcripts.steps import Step
-from learnctl_state.database import to_json
 from learnctl_state.lessons import remembered
 from learnctl_state.scout import asked
 from learnctl_state.signals import sightings
@@ -55,12 +54,8 @@ def gone_well(store: Store, project: str, entry: Entry) -> list[Lead]:
     troubled = {
         each.session for each in sightings.trouble_under(store, project, names, before=2**62)
     }
-    sql = (
-        "SELECT id, session FROM steps WHERE project = ? AND (kind = 'command' OR tool = 'Skill')"
-        " AND skill IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT 20"
-    )
-    uses = store.db.run(sql, project, to_json(names)).fetchall()
-    marks = [step for step, session in uses if session not in troubled][:1]
+    uses = turns.latest_uses(store, project, names, 20)
+    marks = [step.id for step in uses if step.session not in troubled][:1]
     return [Lead(f"One use of {entry.name} needed no correction.", marks, entry.name)] * len(marks)
 
 
@@ -70,8 +65,7 @@ def requests_behind(
     """By instinct: the person's message before the one that it last quoted, in this project."""
     found = {}
     for name, last in ((name, each[-1]) for name, each in quotes.items() if each):
-        sql = "SELECT id FROM steps WHERE project = ? AND session = ? AND uuid = ?"
-        if step := turns.get(store, store.db.value(sql, project, last.session, last.uuid) or 0):
+        if step := turns.of_record(store, project, last.session, last.uuid):
             earlier = remembered.masked(store, turns.before(store, project, step, _REACH))
             if spoken := [each for each in earlier if each.spoken]:
                 found[name] = spoken[-1]

@@ -7,31 +7,31 @@ from learnctl_state import catalogue
 from learnctl_state.clock import DAY
 from learnctl_state.database import to_json
 from learnctl_state.hosts import formats
+from learnctl_state.runs.tables import READ_BY_ALL
 from learnctl_state.settings import Retention
 from learnctl_state.store import Store
 from learnctl_state.transcripts import positions
 
 _BATCH = 500
 
-
-_DUE = """
-    SELECT id FROM steps AS s WHERE project = ?1 AND (stored_at < ?2 OR (
-        stored_at < ?3
-        AND json_array_length(?4) = (
-            SELECT count(*) FROM offsets AS o
-            WHERE o.pass IN (SELECT value FROM json_each(?4)) AND o.project = ?1
-                AND o.session = s.session AND o.step >= s.id AND o.moved_at < ?3)
-        AND NOT EXISTS (SELECT 1 FROM parked AS p WHERE p.session = s.session)))
-    LIMIT ?5
+_PURGE = f"""
+    DELETE FROM steps WHERE id IN (
+        SELECT id FROM steps AS step WHERE project = :project
+            AND (stored_at < :stored_before OR (stored_at < :read_before AND {READ_BY_ALL}))
+        LIMIT {_BATCH})
 """
 
 
 def purge_some(store: Store, retention: Retention, project: str, readers: Sequence[str]) -> bool:
     """Purge one batch, and say whether more may be due. `readers` are the enabled passes."""
     now = store.clock()
-    cutoffs = (now - retention.stored_days * DAY, now - retention.read_days * DAY)
-    sql = f"DELETE FROM steps WHERE id IN ({_DUE})"
-    return store.db.run(sql, project, *cutoffs, to_json(readers), _BATCH).rowcount == _BATCH
+    values = {
+        "project": project,
+        "passes": to_json(readers),
+        "stored_before": now - retention.stored_days * DAY,
+        "read_before": now - retention.read_days * DAY,
+    }
+    return store.db.connection.execute(_PURGE, values).rowcount == _BATCH
 
 
 def purge_aged(store: Store, retention: Retention) -> None:

@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import Sequence
 from math import inf
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from learnctl_learning.transcripts.steps import STORED_FIELDS, Step
-from learnctl_state.database import to_json
+from learnctl_learning.transcripts.steps import SPOKEN, STORED_FIELDS, Step
+from learnctl_state.database import IN_PROJECTS, having, to_json
 from learnctl_state.store import Store
 
 _COLUMNS = ", ".join(STORED_FIELDS)
@@ -23,6 +24,18 @@ _SESSION = """
     ON CONFLICT DO UPDATE SET
         cwd = ?3, first_at = min(first_at, ?4), last_at = max(last_at, ?5), last_step = ?6,
         prompts = prompts + ?7, tool_calls = tool_calls + ?8
+"""
+_JOIN = """
+    UPDATE sessions SET
+        first_at = min(sessions.first_at, old.first_at),
+        last_at = max(sessions.last_at, old.last_at),
+        last_step = max(sessions.last_step, old.last_step),
+        prompts = sessions.prompts + old.prompts,
+        tool_calls = sessions.tool_calls + old.tool_calls,
+        richness = sessions.richness + old.richness
+    FROM sessions AS old
+    WHERE old.project = ?1 AND sessions.project = ?2 AND old.session = sessions.session
+    RETURNING session
 """
 
 
@@ -126,6 +139,38 @@ def get(store: Store, step_id: int) -> Step | None:
     return next(iter(_select(store, "id = ?", step_id)), None)
 
 
+def of_record(store: Store, project: str, session: str, uuid: str) -> Step | None:
+    where = "project = ? AND session = ? AND uuid = ? LIMIT 1"
+    return next(iter(_select(store, where, project, session, uuid)), None)
+
+
+def first_spoken(store: Store, project: str, session: str, since: float) -> Step | None:
+    where = (
+        "project = ? AND session = ? AND at >= ?"
+        " AND kind IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT 1"
+    )
+    found = _select(store, where, project, session, since, to_json(sorted(SPOKEN)))
+    return next(iter(found), None)
+
+
+def latest_uses(store: Store, project: str, skills: Sequence[str], limit: int) -> list[Step]:
+    """The steps that typed or called one of these skills, the latest first."""
+    where = (
+        "project = ? AND (kind = 'command' OR tool = 'Skill')"
+        " AND skill IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?"
+    )
+    return _select(store, where, project, to_json(skills), limit)
+
+
+def sifted(
+    store: Store, projects: Sequence[str] | None, terms: Sequence[Sequence[str]]
+) -> list[tuple[Any, ...]]:
+    """Of each step that may have a term: its time, id and project, then 1 or 0 for each term."""
+    tests, values = having(terms, "text", "output")
+    sql = f"SELECT at, id, project, {', '.join(tests)} FROM steps WHERE {IN_PROJECTS}"
+    return store.db.run(f"{sql} AND ({' OR '.join(tests)})", to_json(projects), *values).fetchall()
+
+
 def last_of_session(store: Store, project: str, session: str, limit: int) -> list[Step]:
     where = "project = ? AND session = ? ORDER BY id DESC LIMIT ?"
     return _select(store, where, project, session, limit)[::-1]
@@ -150,6 +195,15 @@ def before_last_calls(store: Store, project: str | None, number: int) -> int:
     return int(store.db.value(sql, project, number) or 0)
 
 
+def has_any(store: Store, project: str) -> bool:
+    return bool(store.db.value("SELECT 1 FROM steps WHERE project = ? LIMIT 1", project))
+
+
+def count_calls(store: Store, project: str) -> int:
+    sql = "SELECT count(*) FROM steps WHERE project = ? AND kind = 'tool'"
+    return int(store.db.value(sql, project))
+
+
 def projects(store: Store) -> list[str]:
     """The ids of the projects that have had a session."""
     return store.db.column("SELECT DISTINCT project FROM sessions")
@@ -158,6 +212,28 @@ def projects(store: Store) -> list[str]:
 def sessions_of(store: Store, project: str, *, since: float = 0) -> list[Session]:
     """A project's sessions that were active after `since`, the latest first."""
     return _sessions(store, "project = ? AND last_at >= ? ORDER BY last_at DESC", project, since)
+
+
+def last_steps(store: Store, project: str) -> dict[str, int]:
+    """By session."""
+    return dict(store.db.run("SELECT session, last_step FROM sessions WHERE project = ?", project))
+
+
+def beginnings(
+    store: Store, projects: Sequence[str] | None, since: float, until: float
+) -> list[tuple[str, str, float]]:
+    """The project, id and first moment of each session that began between two times."""
+    sql = f"SELECT project, session, first_at FROM sessions WHERE {IN_PROJECTS}"
+    sql += " AND first_at BETWEEN ?2 AND ?3"
+    return store.db.run(sql, to_json(projects), since, until).fetchall()
+
+
+def active_periods(store: Store, project: str, seconds: float) -> list[int]:
+    """The periods of that length, by number, in which a session was last active."""
+    where = "" if project == "global" else "WHERE project = :project"
+    sql = f"SELECT DISTINCT CAST(last_at / :seconds AS INTEGER) FROM sessions {where}"
+    rows = store.db.connection.execute(sql, {"project": project, "seconds": seconds})
+    return [period for (period,) in rows]
 
 
 def active_since(store: Store, since: float) -> list[Session]:
@@ -197,6 +273,11 @@ def last_active(store: Store, project: str) -> float:
 def enrich(store: Store, project: str, session: str, signals: int) -> None:
     sql = "UPDATE sessions SET richness = richness + ? WHERE project = ? AND session = ?"
     store.db.run(sql, signals, project, session)
+
+
+def join_sessions(store: Store, source: str, target: str) -> list[str]:
+    """Add to `target`'s sessions what they did in `source`. Returns those that were in both."""
+    return store.db.column(_JOIN, source, target)
 
 
 def end_session(store: Store, session: str) -> None:
