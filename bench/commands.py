@@ -45,7 +45,7 @@ def fill(box: Sandbox, corpus: Path) -> None:
     for number in range(LESSONS):
         text = " ".join(random.choices(words, k=14))[:300]
         write(box.paths.library / f"global/facts/f{number}.md", f"Note: {text}")
-    history.build(corpus, box.paths.transcripts, HISTORY)
+    history.build(corpus, box.transcripts, HISTORY)
     backfill(box)
     box.run("lessons")
     box.run("stop")

@@ -117,7 +117,7 @@ def reading(corpus: Path, size: int, *, then_idle: bool) -> None:
     with sandbox() as box:
         box.run("start")  # so that the modules are compiled, as they are after an install
         box.run("stop")
-        files = history.build(corpus, box.paths.transcripts, size)
+        files = history.build(corpus, box.transcripts, size)
         loop = timed(lambda: json_loop(files))
         start = time.perf_counter()
         pid = backfill(box)
@@ -170,7 +170,7 @@ def answering(corpus: Path) -> None:
             write(box.paths.library / f"global/facts/f{number}.md", f"Note: {text}")
         assert len(box.json("lessons")["lessons"]) == LESSONS
         box.run("stop")
-        history.build(corpus, box.paths.transcripts, 800 * MB)
+        history.build(corpus, box.transcripts, 800 * MB)
         starts = [bare_start(box) for _ in range(100)]
         box.run("start")
         waits: dict[str, list[float]] = {"SessionStart": [], "UserPromptSubmit": []}

@@ -123,7 +123,7 @@ def sessions(project):
 def record(claude, exchanges):
     """Hold one session, and return its transcript."""
     box = claude.box
-    earlier = set(box.paths.transcripts.glob("*/*.jsonl"))
+    earlier = set(box.transcripts.glob("*/*.jsonl"))
     with claude.terminal("--permission-mode", "acceptEdits") as terminal:
         terminal.wait("accept edits")
         for typed, calls, last_words in exchanges:
@@ -132,7 +132,7 @@ def record(claude, exchanges):
             terminal.wait(last_words.replace("`", ""))
         terminal.submit("/exit")
         time.sleep(1)
-    (transcript,) = set(box.paths.transcripts.glob("*/*.jsonl")) - earlier
+    (transcript,) = set(box.transcripts.glob("*/*.jsonl")) - earlier
     return transcript
 
 

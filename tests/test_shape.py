@@ -52,6 +52,11 @@ def test_sql_names_only_the_tables_of_its_own_subject():
     assert foreign == []
 
 
+def test_the_daemons_tests_reach_it_through_the_harness():
+    sources = (ROOT / "tests/daemon").rglob("*.py")
+    assert [p.name for p in sources if re.search(r"\bh\.(store|_?app)\b", p.read_text())] == []
+
+
 def test_the_daemon_leaves_the_database_to_the_state():
     sources = (ROOT / "daemon").rglob("*.py")
     assert [path.name for path in sources if re.search(r"\.db\b", path.read_text())] == []

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from learnctl_daemon.core import Core
-from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
 from learnctl_learning.lessons.briefing import Item
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.messages.status import Problem
@@ -30,8 +30,8 @@ class Command:
 @dataclass(frozen=True, kw_only=True)
 class Feature:
     commands: Sequence[Command] = ()
-    hooks: Mapping[str, Hook] = field(default_factory=dict)
-    """By the event's name. Not called for a project that is excluded or disabled."""
+    hooks: Mapping[EventName, Hook] = field(default_factory=dict)
+    """Not called for a project that is excluded or disabled."""
     tasks: Sequence[Task] = ()
     """Run for as long as the daemon does, and are started again if they fail."""
     chores: Sequence[Task] = ()
@@ -64,7 +64,7 @@ class Features:
     def commands(self) -> Iterator[Command]:
         return (command for feature in self.all for command in feature.commands)
 
-    def hooks(self, event: str) -> list[Hook]:
+    def hooks(self, event: EventName) -> list[Hook]:
         return [feature.hooks[event] for feature in self.all if event in feature.hooks]
 
     def tasks(self) -> list[Task]:

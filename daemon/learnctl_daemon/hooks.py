@@ -9,7 +9,7 @@ from learnctl_daemon.feature import Hook
 from learnctl_daemon.logs import log
 from learnctl_daemon.switches import Switches
 from learnctl_daemon.transcripts.reader import Reader
-from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
 from learnctl_protocol.wire import LOOK_FIRST
 from learnctl_state.hosts import profiles
 from learnctl_state.projects.resolver import GLOBAL, Undecided, folder_of
@@ -20,7 +20,11 @@ _TIMED = 1000
 
 class Hooks:
     def __init__(
-        self, core: Core, reader: Reader, switches: Switches, hooks_for: Callable[[str], list[Hook]]
+        self,
+        core: Core,
+        reader: Reader,
+        switches: Switches,
+        hooks_for: Callable[[EventName], list[Hook]],
     ) -> None:
         self._core, self._reader, self._hooks_for = core, reader, hooks_for
         self._switches = switches

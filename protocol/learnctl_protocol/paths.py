@@ -108,10 +108,6 @@ class Paths:
         return self.logs / "daemon.jsonl"
 
     @property
-    def transcripts(self) -> Path:
-        return self.claude / "projects"
-
-    @property
     def skipped(self) -> Path:
         """Holds an empty file for each session that the hook was told to skip."""
         return self.state / "skipped"

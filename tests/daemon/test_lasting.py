@@ -12,10 +12,6 @@ from tests.support.skills import fork, improve, overlay, states, write_skill
 WIDE = "---\nname: ship\ndescription: Ships\n---\nShip it.\n".encode("utf-16")
 
 
-def count(h, table):
-    return h.db.value(f"SELECT count(*) FROM {table}")
-
-
 async def test_snapshots_and_deliveries_age_out(h):
     old = await h.ask(Remember(h.scope(), "Use pnpm."))
     for _ in range(3):
@@ -24,10 +20,10 @@ async def test_snapshots_and_deliveries_age_out(h):
     h.clock.advance(days=179)
     await h.ask(Remember(h.scope(), "Use uv."))
     await h.chores()
-    assert (count(h, "snapshots"), count(h, "deliveries")) == (2, 3)
+    assert (h.count("snapshots"), h.count("deliveries")) == (2, 3)
     h.clock.advance(days=1)
     await h.chores()
-    assert (count(h, "snapshots"), count(h, "deliveries")) == (1, 1)
+    assert (h.count("snapshots"), h.count("deliveries")) == (1, 1)
     with pytest.raises(Refusal, match="aged out"):
         await h.undo(old.operation)
     await h.undo()

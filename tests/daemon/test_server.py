@@ -120,7 +120,7 @@ def test_the_watcher_reads_with_no_hook_even_from_a_folder_that_comes_later(box)
     def steps():
         return sqlite3.connect(box.paths.database).execute("SELECT count(*) FROM steps").fetchone()
 
-    box.paths.transcripts.rmdir()
+    box.transcripts.rmdir()
     box.run("start")
     session = box.session().chat("one")
     wait_for(lambda: steps() == (2,))

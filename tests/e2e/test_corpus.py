@@ -29,10 +29,10 @@ def install_skills(box, corpus):
 
 def test_the_corpus_is_distilled_to_the_end_in_a_fortieth_of_its_bytes(box, corpus):
     for source in (corpus / "transcripts").iterdir():
-        shutil.copytree(source, box.paths.transcripts / source.name, copy_function=shutil.copyfile)
-    (box.paths.transcripts / "captures").mkdir()
+        shutil.copytree(source, box.transcripts / source.name, copy_function=shutil.copyfile)
+    (box.transcripts / "captures").mkdir()
     for capture in (ROOT / "tests/fixtures/captures").glob("*.transcript.jsonl"):
-        shutil.copyfile(capture, box.paths.transcripts / "captures" / capture.name)
+        shutil.copyfile(capture, box.transcripts / "captures" / capture.name)
     install_skills(box, corpus)
     box.configure(backfill_days=36_500)
     reasons = {None}

@@ -161,7 +161,7 @@ def test_a_projects_folder_that_is_a_link_is_read_and_watched(box):
     box.run("start")
     first = box.session().chat("one")
     first.path.parent.rename(box.root / "elsewhere")
-    (box.root / "elsewhere/loop").symlink_to(box.paths.transcripts)
+    (box.root / "elsewhere/loop").symlink_to(box.transcripts)
     first.path.parent.symlink_to(box.root / "elsewhere")
     assert found(box, "one") == ["one"]
     box.session().chat("two")

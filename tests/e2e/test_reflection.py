@@ -100,7 +100,7 @@ def test_the_status_skill_reads_what_was_learned_without_asking(box, claude, ins
 
 def test_reflecting_on_the_whole_corpus_sends_under_250_kb(box, corpus):
     for source in (corpus / "transcripts").iterdir():
-        shutil.copytree(source, box.paths.transcripts / source.name, copy_function=shutil.copyfile)
+        shutil.copytree(source, box.transcripts / source.name, copy_function=shutil.copyfile)
     box.configure(backfill_days=36_500)
 
     def a_draft_for_each_session(prompt):

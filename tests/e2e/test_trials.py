@@ -52,11 +52,11 @@ def agents(box):
 def test_a_change_that_helps_is_better_for_as_long_as_its_text_stands(box):
     held = []
     proposed(box, HELPS, WRONG, WELL, meanwhile=lambda body: held.append(reserved(box)))
-    before = tree(box.project), tree(box.paths.transcripts)
+    before = tree(box.project), tree(box.transcripts)
     said = box.run("review", "try", 1).stdout
     assert said.index("for $1.00 at most") < said.index("better (3 of 6 runs passed before, 6 of 6")
     assert (held[0], reserved(box)) == (1, pytest.approx(12 * 0.0004))
-    assert (tree(box.project), tree(box.paths.transcripts)) == before
+    assert (tree(box.project), tree(box.transcripts)) == before
     assert not any("Bash" in each.tools for each in agent_requests(box.model))
     assert "(better) Improve ship" in box.run("review", "list").stdout
 

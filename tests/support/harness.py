@@ -5,6 +5,7 @@ The store, git, the worker and the SDK are real. No background task runs: a test
 """
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import msgspec
@@ -18,18 +19,22 @@ from learnctl_daemon.transcripts import watcher
 from learnctl_learning.items import ItemId
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.history import Undo
-from learnctl_protocol.messages.review import ReviewApprove
+from learnctl_protocol.messages.review import ReviewApprove, ReviewReject
 from learnctl_protocol.messages.runs import RunNow
 from learnctl_protocol.messages.status import FindProject
+from learnctl_state.cleanup import learned
 from learnctl_state.drafts import drafts
 from learnctl_state.history.changes import Changes
-from learnctl_state.lessons import evidence, lesson_index, lessons
+from learnctl_state.lessons import deliveries, evidence, lesson_index, lessons
+from learnctl_state.mistakes import fixes
 from learnctl_state.opening import close_store
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.review import proposals
 from learnctl_state.runs import ledger
 from learnctl_state.transcripts import turns
 from tests.support.sandbox import Sandbox
+
+_THREAD = ThreadPoolExecutor(1)
 
 
 class FakeClock:
@@ -66,7 +71,8 @@ class Harness(Sandbox):
         self.restart()
 
     def project_of(self, folder=None):
-        return self._app.core.projects.resolve(str(folder or self.project))
+        """In a thread, as git does not run on the event loop."""
+        return _THREAD.submit(self._app.core.projects.resolve, str(folder or self.project)).result()
 
     def known_project(self, folder=None):
         """By default the usual project, noted as if a session had been read in it."""
@@ -174,11 +180,39 @@ class Harness(Sandbox):
     def queued(self):
         return proposals.queued(self.store)
 
+    def fixes(self):
+        """The usual project's mistakes, the costliest first."""
+        project = self.project_of()
+        return fixes.of(self.store, self.in_force(project), project.id)
+
+    def delivered(self, session):
+        return deliveries.given(self.store, session.id)
+
+    def rule_out(self, fingerprint):
+        self.store.ruled_out.add("item", [fingerprint])
+
+    def main_file(self):
+        """Where a new instruction for the usual project goes."""
+        return self.store.host.main_file(self.project)
+
+    def originals(self):
+        return self.store.host.originals(self.project_of())
+
+    def cleaning(self, skills):
+        """The changes that a cleanup stages on."""
+        return learned.guarded(self.store, skills, self.project_id)
+
+    def count(self, table):
+        return self.db.value(f"SELECT count(*) FROM {table}")
+
     def changes(self):
         return Changes(self.store)
 
     async def approve(self, proposal):
         return (await self.ask(ReviewApprove(self.scope(), str(proposal.id)))).operation
+
+    async def reject(self, proposal):
+        await self.ask(ReviewReject(self.scope(), str(proposal.id)))
 
     async def undo(self, operation=None):
         return await self.ask(Undo(self.scope(), operation))

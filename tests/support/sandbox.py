@@ -59,6 +59,7 @@ class Sandbox:
         self.clock = time.time
         self.home = root / "home"
         self.claude = self.home / ".claude"
+        self.transcripts = self.claude / "projects"
         self.paths = Paths.within(root / "l", self.claude)
         self.env = {
             "PATH": "/usr/local/bin:/usr/bin:/bin",
@@ -75,7 +76,7 @@ class Sandbox:
             "DISABLE_AUTOUPDATER": "1",
             "DISABLE_TELEMETRY": "1",
         }
-        self.paths.transcripts.mkdir(parents=True)
+        self.transcripts.mkdir(parents=True)
         (root / "tmp").mkdir(mode=0o700)
         write(self.home / ".gitconfig", "[user]\nname = dev\nemail = dev@example.com\n")
         self.project = self.repository("app")

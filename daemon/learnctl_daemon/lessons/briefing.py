@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Feature, Features
+from learnctl_daemon.feature import Feature, Features, Hook
 from learnctl_daemon.lessons.remember import catch_up
-from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
 from learnctl_learning.inert import visible
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Briefing, Item, compose
@@ -86,5 +86,8 @@ def _notices(others: Features, core: Core, project: Project) -> Iterator[str]:
 
 
 def feature(others: Features) -> Feature:
-    hooks = {"SessionStart": partial(start, others), "SubagentStart": partial(brief, others)}
+    hooks: dict[EventName, Hook] = {
+        "SessionStart": partial(start, others),
+        "SubagentStart": partial(brief, others),
+    }
     return Feature(hooks=hooks)

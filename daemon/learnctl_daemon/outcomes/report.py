@@ -120,7 +120,7 @@ def _next_steps(core: Core, view: ReportView) -> Iterator[str]:
             widest = "`learnctl report --all`" + (", without --days," if view.days else "")
             yield f"No session falls in this report. {widest} covers every one."
         else:
-            yield "No session has been read yet. Run `learnctl install`, then work in Claude Code."
+            yield "No session has been read yet. Run `learnctl install`, then work as usual."
     if all(row.kind == "fix" for row in view.lessons):
         if core.config.settings.model.backend == "none":
             yield "Lessons need a model: `learnctl install` lets you choose one."

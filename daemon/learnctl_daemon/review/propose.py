@@ -39,12 +39,14 @@ async def work(run: Run) -> None:
     root, host = Path(run.project.root), run.store.host
     steps, shown = await _read(run)
     editable = {str(host.main_file(root).relative_to(root)): ""}
-    read_only = {}
+    read_only, movable = {}, {}
     for file in [*host.instructions(root), *host.instructions(None)]:
         text = _text(file.path) if file.in_force and file.kind != "memory_topic" else None
         own = file.path.is_relative_to(root) and not file.path.is_relative_to(host.home(None))
         if text is not None and own and file.kind != "memory_index":
-            editable[str(file.path.relative_to(root))] = text
+            editable[name := str(file.path.relative_to(root))] = text
+            if file.splits_into_rules:
+                movable[name] = text
         elif text:
             read_only[file.path.name] = text
     earlier = proposals.offered(run.store, [run.project.id])
@@ -52,8 +54,6 @@ async def work(run: Run) -> None:
     prompt = propose.prompt(shown, editable, read_only, proposed[-_REMEMBERED:])
     reply = await run.ask(propose.SYSTEM, prompt, propose.ProposeReply, max_tokens=4000)
     edits = propose.check(reply, steps, editable)
-    # Other agents read AGENTS.md and no rules, and a private file's words must not be committed.
-    movable = {name: text for name, text in editable.items() if Path(name).name == "CLAUDE.md"}
     offered = propose.check_moves(reply, movable)
     moves = [each for each in offered if await run_sync(_all_match, root, each.paths)]
     changes = Changes(run.store)

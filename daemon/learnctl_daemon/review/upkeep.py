@@ -37,6 +37,8 @@ async def refresh(
         await pick_up(core, project, [Path(folder) for folder in (project.root, *seen) if folder])
         with core.guard("mends.failed", project=project.id):
             await offer_mends(core, project)
+        with core.guard("fixes.unchecked", project=project.id):
+            fixes.withdraw_needless(store, core.settings(project), project.id)
         with core.guard("instructions.unchecked", project=project.id):
             await offer_outdated(core, project)
         with core.guard("shared.failed", project=project.id):

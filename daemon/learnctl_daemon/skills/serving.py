@@ -8,9 +8,9 @@ from anyio.to_thread import run_sync
 from msgspec.structs import replace
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.feature import Feature, Hook
 from learnctl_daemon.logs import log
-from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
 from learnctl_learning.transcripts.steps import CODEX
 from learnctl_state.config import Config
@@ -57,7 +57,7 @@ class Links:
         self._linked_at = 0.0
 
     def feature(self) -> Feature:
-        hooks = {"SessionStart": self.on_start}
+        hooks: dict[EventName, Hook] = {"SessionStart": self.on_start}
         return Feature(hooks=hooks, on_change=self.on_change, on_switch=self.on_switch)
 
     async def on_switch(self, core: Core) -> None:
@@ -103,7 +103,7 @@ class Overlays:
         """By session, the skill whose subagent is about to start."""
 
     def feature(self) -> Feature:
-        hooks = {
+        hooks: dict[EventName, Hook] = {
             "UserPromptSubmit": self.on_prompt,
             "UserPromptExpansion": self.on_typed,
             "PreToolUse": self.before_call,

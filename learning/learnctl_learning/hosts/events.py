@@ -8,11 +8,26 @@ from learnctl_learning.transcripts.steps import CLAUDE_CODE, Call, HostName
 
 CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path
 
+EventName = Literal[
+    "SessionStart",
+    "SessionEnd",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "UserPromptExpansion",  # the person typed a skill's name
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "Stop",  # the agent's turn is over
+    "Doctor",  # `learnctl doctor` sends it, and no host
+    "Other",
+]
+"""Each host's `read_event` maps its own events to these."""
+
 
 class HookEvent(Struct):
     """Its text is redacted and clipped just as the same text is in a step."""
 
-    name: str
+    name: EventName
     host: HostName = CLAUDE_CODE
     profile: str = ""
     """Its folder, if it is one that is installed."""

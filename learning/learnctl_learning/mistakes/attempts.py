@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from learnctl_learning.hosts.folders import WORKTREES
 from learnctl_learning.mistakes import roles
 from learnctl_learning.mistakes.shell import Command, on_one_line, outermost
 from learnctl_learning.text import clip
 from learnctl_learning.transcripts.steps import Call
 
 QUOTE_LIMIT = 200
-_WORKTREE = re.compile(r"^(?:\.claude/worktrees|\.worktrees)/[^/]+/?")
+_WORKTREE = re.compile(rf"^(?:{re.escape(WORKTREES)}|\.worktrees)/[^/]+/?")
 _THROWAWAY = re.compile(
     r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev|proc)/|(?:.*/)?(?:tool-results|\.git)/"
 )

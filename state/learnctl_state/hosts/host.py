@@ -25,6 +25,8 @@ class InstructionFile(NamedTuple):
     """False for an AGENTS.md that a CLAUDE.md has turned off."""
     readers: str = ""
     """Who loads it, unless every host does."""
+    splits_into_rules: bool = False
+    """Its sections could be rules instead: it is committed, and all who read it read rules."""
 
 
 class Memory(NamedTuple):

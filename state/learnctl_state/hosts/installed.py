@@ -6,6 +6,7 @@ The instructions, memory and skills of a private profile are left out, so no pas
 from collections.abc import Iterable
 from pathlib import Path
 
+from learnctl_learning.drafts.draft_file import Home
 from learnctl_learning.hosts.claude_code import hooks as claude_hooks
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
@@ -14,6 +15,7 @@ from learnctl_protocol.messages.status import Problem
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import stamp_of
 from learnctl_state.hosts import profiles
+from learnctl_state.hosts.claude_code import instructions as claude_instructions
 from learnctl_state.hosts.claude_code.host import ClaudeCode
 from learnctl_state.hosts.codex import host as codex
 from learnctl_state.hosts.host import Host, InstructionFile, Memory, Watching
@@ -168,3 +170,8 @@ class Hosts:
 
 def host_of(paths: Paths, profile: Profile) -> Host:
     return (codex.Codex if profile.agent == CODEX else ClaudeCode)(paths, profile)
+
+
+def homes_of(path: Path) -> set[Home]:
+    """The targets of a promotion that mean this file of instructions."""
+    return claude_instructions.homes_of(path)

@@ -80,7 +80,8 @@ def state(
 def _fact(words: str) -> Lesson:
     if len(words) > 10 * LINE_LIMIT or len((fact := remembering.fact(words)).text) > LINE_LIMIT:
         raise Refusal(
-            f"A fact is at most {LINE_LIMIT} characters.", "Split it, or put it in CLAUDE.md."
+            f"A fact is at most {LINE_LIMIT} characters.",
+            "Split it, or put it in the agent's instructions.",
         )
     if not fact.text.replace(REDACTED, "").strip():
         raise Refusal("There is nothing to remember.", "Give some text. Secrets are not kept.")

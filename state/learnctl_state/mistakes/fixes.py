@@ -16,11 +16,11 @@ from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_protocol.messages.signals import CauseView, FixView
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.mistakes import disk, stumbles
+from learnctl_state.mistakes import disk, intents, stumbles
+from learnctl_state.mistakes.intents import RecallFix
 from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.review import submission
-from learnctl_state.review.intent import Prepared
+from learnctl_state.review import proposals, submission
 from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
@@ -74,7 +74,7 @@ def view(mistake: Mistake, project: Project, causes: list[CauseView]) -> FixView
 
 
 def approval_path(store: Store, mistake: Mistake) -> Path:
-    return store.folder(mistake.project) / "fixes" / f"{mistake.id}.md"
+    return intents.folder(store, mistake.project) / f"{mistake.id}.md"
 
 
 def evidence(mistake: Mistake) -> list[Evidence]:
@@ -85,7 +85,7 @@ def propose(store: Store, settings: Settings, mistake: Mistake) -> None:
     """Put a waiting mistake in the review queue, unless it is there."""
     path, words = approval_path(store, mistake), inert_line(mistake.shown.summary)
     suggestion = Suggestion(
-        intent=Prepared(editable=False),  # its approval holds for these very words
+        intent=RecallFix(mistake.id, words),
         kind="lesson",
         actor=ACTOR,
         project=mistake.project,
@@ -98,8 +98,25 @@ def propose(store: Store, settings: Settings, mistake: Mistake) -> None:
         doubt=mistake.risk and f"It {mistake.risk}.",
     )
     changes = Changes(store)
-    submission.submit(changes, settings, suggestion, lambda to: to.write(path, f"{words}\n"))
+    submission.submit(changes, settings, suggestion)
     operations.apply(changes, ACTOR, mistake.project, suggestion.title)
+
+
+def withdraw_needless(store: Store, settings: Settings, project: str) -> None:
+    """Take out of the queue the fixes that are over, or no longer need an approval."""
+    if project == GLOBAL.id:
+        return  # the machine's may be over, or allowed, in one project and not in the next
+    queued = proposals.queued(store, [project])
+    if asked := [each for each in queued if isinstance(each.latest.intent, RecallFix)]:
+        needed = {
+            mark
+            for mistake in of(store, settings, project)
+            if mistake.state == "waiting"
+            for mark in mistake.marks
+        }
+        for proposal in asked:
+            if needed.isdisjoint(proposal.fingerprints):
+                proposals.move(store, proposal, "withdrawn")
 
 
 def forget(store: Store, mistake: Mistake) -> None:
@@ -122,7 +139,7 @@ def refusals_moved(store: Store, source: str, target: str) -> list[str]:
 def _approved(store: Store, project: str) -> set[str]:
     words = set()
     for owner in {project, GLOBAL.id}:
-        for path in (store.folder(owner) / "fixes").glob("*.md"):
+        for path in intents.folder(store, owner).glob("*.md"):
             with suppress(OSError):
                 words.add(path.read_text("utf-8-sig", "replace").strip())
     return words

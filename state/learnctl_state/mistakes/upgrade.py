@@ -1,6 +1,7 @@
-"""Making stumbles of the fixes that store format 1 kept. Their transcripts may be gone by now."""
+"""Fixes as earlier stores kept them. Their transcripts may be gone by now."""
 
 import re
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -10,7 +11,9 @@ from learnctl_learning.mistakes.pursuit import follow
 from learnctl_learning.mistakes.stumble import Remedy, Stumble
 from learnctl_learning.text import fingerprint
 from learnctl_learning.transcripts.steps import Step
-from learnctl_state.mistakes import stumbles
+from learnctl_state.mistakes import fixes, stumbles
+from learnctl_state.mistakes.intents import RecallFix
+from learnctl_state.review import proposals
 from learnctl_state.store import Store
 
 _SUMMARY = re.compile(r"(?:`` (.*) ``|`(.*)`) failed; (?:`` (.*) ``|`(.*)`) worked", re.DOTALL)
@@ -38,6 +41,19 @@ class _Commands(Struct):
 
 
 def adopt_former_fixes(store: Store) -> None:
+    _adopt_proposals(store)
+    _adopt_rows(store)
+
+
+def _adopt_proposals(store: Store) -> None:
+    """They held the words to approve only in their file."""
+    for proposal in proposals.prepared_by(store, fixes.ACTOR):
+        files = [each.after.data for each in proposals.files(store, proposal) if each.after]
+        summary = b"".join(files).decode(errors="replace").strip()
+        proposals.restate(store, proposal, RecallFix(Path(proposal.target).stem, summary))
+
+
+def _adopt_rows(store: Store) -> None:
     db = store.db
     if not db.value("SELECT 1 FROM sqlite_master WHERE name = 'former_fixes'"):
         return

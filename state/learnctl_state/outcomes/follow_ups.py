@@ -1,6 +1,7 @@
 """The proposals that outcomes lead to. Each is made once for one wording or version."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from learnctl_learning.items import ItemId
 from learnctl_learning.text import clip, fingerprint
@@ -12,6 +13,7 @@ from learnctl_state.lessons import evidence, lessons
 from learnctl_state.lessons.intents import UseLesson
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.outcomes.skills import Update
+from learnctl_state.projects.projects import Projects
 from learnctl_state.review import held, proposals, submission
 from learnctl_state.review.intent import Prepared
 from learnctl_state.review.submission import Stage
@@ -35,20 +37,22 @@ class _Proposed(Bookkeeping):
 
 
 def for_lesson(store: Store, settings: Settings, stored: Stored, outcome: Outcome) -> None:
-    """A lesson that keeps recurring is proposed for CLAUDE.md, until it no longer does."""
+    """A lesson that keeps recurring is proposed for the instructions, until it no longer does."""
     project, lesson, after = stored.project, stored.lesson, outcome.after
     target = f"recurring lesson {lesson.id}"
     if outcome.verdict != "recurs" or stored.standing.why_not:
         _withdraw(store, project, target)
         return
     quotes = evidence.of(store, project, lesson)
+    root = Projects(store).get(project).root
+    file = store.host.main_file(Path(root) if root else None)
     suggestion = Suggestion(
         intent=UseLesson(lesson.id, "claude-md"),
         kind="instruction",
         actor=ACTOR,
         project=project,
         target=target,
-        title=f"Move to CLAUDE.md, as it keeps recurring: {clip(lesson.line, 200)}",
+        title=f"Move to {file.name}, as it keeps recurring: {clip(lesson.line, 200)}",
         fingerprint=_version(stored),
         reason=f"The agent was told this, and you still corrected it in {after.came_back} of"
         f" {after.could_have} {outcome.among}. {_OBSERVED} To try other words instead, edit"

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import threading
 from itertools import takewhile
 from pathlib import Path
 
@@ -39,7 +40,7 @@ class Projects:
         """What a command or hook saw of the folders that are undecided here."""
 
     async def look(self, cwd: str, start: str = "") -> Project:
-        """`resolve` in a thread, trying afresh. `resolve` then has no need to run git.
+        """`resolve` in a thread, trying afresh. On the event loop, `resolve` goes by what this saw.
 
         A known project that turns out to have moved is noted as it is now.
         """
@@ -144,8 +145,10 @@ class Projects:
 
     def _place(self, folder: str) -> Place:
         if (why := self._undecided.get(folder)) is None:
+            on_loop = threading.current_thread() is threading.main_thread()
+            may_wait = not (on_loop or self._db.connection.in_transaction)
             try:
-                return self._resolver.place(folder)
+                return self._resolver.place(folder, may_wait=may_wait)
             except Undecided as error:
                 self._undecided[folder] = why = error
         if folder not in self.vouched:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from learnctl_learning.hosts.folders import WORKTREES
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.projects import Place
 from learnctl_state.projects.spelling import on_disk, same
@@ -41,7 +42,7 @@ class Undecided(Refusal):
 
 GLOBAL = Project("global", "global")
 
-_WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=\w)[._-])worktrees/.*")
+_WORKTREE = re.compile(rf"(?:/{re.escape(WORKTREES)}|(?:/\.|(?<=\w)[._-])worktrees)/.*")
 
 
 class Checkout(NamedTuple):
@@ -141,8 +142,8 @@ class Resolver:
         place = self.place(folder_of(cwd))
         return self.resolve(start) if began_above(place, cwd, start) else project_at(place)
 
-    def place(self, folder: str) -> Place:
-        """It may run git. Raises `Undecided`."""
+    def place(self, folder: str, *, may_wait: bool = True) -> Place:
+        """Raises `Undecided`. Unless it `may_wait` for git, it goes by what git said last."""
         if is_denied(folder):
             raise Undecided(folder, "the system does not let learnctl read it")
         if not os.path.isdir(folder):
@@ -150,11 +151,11 @@ class Resolver:
         if checkout := checkout_of(Path(folder)):
             root = str(checkout.main)
             root = root if root == str(checkout.top) else on_disk(root)
-            remote = self._remote(folder, checkout.git_dir)
+            remote = self._remote(folder, checkout.git_dir, may_wait)
             return Place(root, remote, *_times(checkout.git_dir), in_git=True)
         return Place(folder, inode=os.stat(folder).st_ino if os.path.isdir(folder) else 0)
 
-    def _remote(self, folder: str, git_dir: Path) -> str:
+    def _remote(self, folder: str, git_dir: Path, may_wait: bool) -> str:
         try:
             found = (git_dir / "config").stat()
         except FileNotFoundError:
@@ -162,8 +163,11 @@ class Resolver:
         except OSError as error:
             raise Undecided(folder, f"{error.filename}: {error.strerror}") from None
         stamp = found.st_ino, found.st_size, found.st_mtime_ns
-        if git_dir not in self._remotes or self._remotes[git_dir][0] != stamp:
+        last = self._remotes.get(git_dir)
+        if may_wait and (last is None or last[0] != stamp):
             self._remotes[git_dir] = stamp, _origin(folder, git_dir)
+        elif last is None:
+            raise Undecided(folder, "it has only just become a repository")
         return self._remotes[git_dir][1]
 
 

@@ -59,13 +59,9 @@ class Prepared(Intent, frozen=True, tag="prepared"):
 
     renewable: ClassVar[bool] = False
     skill: str = ""
-    editable: bool = True
 
     def stage(self, changes: Changes, project: str) -> None:
         raise Refusal("Only its pass can work it out again.")
 
     def item(self, project: str) -> ItemId | None:
         return ItemId.skill(project, self.skill) if self.skill else None
-
-    def is_editable(self) -> bool:
-        return self.editable

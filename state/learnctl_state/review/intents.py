@@ -13,6 +13,7 @@ from learnctl_learning.text import slug
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
+from learnctl_state.hosts import installed
 from learnctl_state.review import destinations
 from learnctl_state.review.destinations import Note
 from learnctl_state.review.intent import Intent
@@ -39,10 +40,7 @@ class EditInstructions(Intent, frozen=True, tag="edit_instructions"):
     def toward(self, home: Home) -> Intent | None:
         if self.replaces:
             return None
-        path = Path(self.path)
-        own = {"CLAUDE.md": "claude-md", "AGENTS.md": "agents-md"}.get(path.name, "rule")
-        is_main = own == "agents-md" and not path.with_name("CLAUDE.md").exists()
-        stays = home == own or (home == "claude-md" and is_main)
+        stays = home in installed.homes_of(Path(self.path))
         return self if stays else PlaceNote(self.text, home, self)
 
     def words(self) -> str:

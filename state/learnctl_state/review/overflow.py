@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from learnctl_protocol.messages.review import HeldView
 from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes.intents import RecallFix
 from learnctl_state.review import held, proposals, queue
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
@@ -16,7 +17,7 @@ def listed(store: Store, settings: Settings, project: str) -> Iterator[HeldView]
     for proposal in reversed(proposals.lapsed(store, project)):
         mark = proposal.latest.fingerprint
         settled = mark in seen or store.ruled_out.has("item", mark)
-        if settled or proposal.latest.actor == fixes.ACTOR:
+        if settled or isinstance(proposal.latest.intent, RecallFix):
             continue
         seen.add(mark)
         if not (held.behind(store, proposal) or queue.is_spent(store, proposal)):

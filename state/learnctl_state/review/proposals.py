@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from learnctl_learning.items import ItemId
 from learnctl_protocol.errors import Refusal
@@ -25,6 +26,7 @@ from learnctl_state.history import snapshots
 from learnctl_state.history.changes import FileChange
 from learnctl_state.history.effects import Bookkeeping, Effect
 from learnctl_state.review import suggestion
+from learnctl_state.review.intent import Intent
 from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.settings import Review
 from learnctl_state.store import Store
@@ -141,6 +143,13 @@ def revise(
         snapshots.save(store, "proposal", proposal.id, files)
 
 
+def restate(store: Store, proposal: Proposal, intent: Intent) -> None:
+    """For an upgrade: the same proposal, in whatever state, with the intent that it has today."""
+    suggestions = [replace(each, intent=intent) for each in proposal.suggestions]
+    sql = "UPDATE proposals SET suggestions = ? WHERE id = ?"
+    store.db.run(sql, to_json(suggestions), proposal.id)
+
+
 def move(store: Store, proposal: Proposal, state: State) -> None:
     if state not in NEXT.get(proposal.state, ()):
         raise closed(proposal)
@@ -240,6 +249,12 @@ def open_for(store: Store, project: str, target: str) -> list[Proposal]:
 
 def ever_for(store: Store, target: str) -> list[Proposal]:
     return _select(store, "target = ?", target)
+
+
+def prepared_by(store: Store, actor: str) -> list[Proposal]:
+    """Those whose files it worked out itself."""
+    where = "json_extract(suggestions, '$[0].actor', '$[0].intent.do') = json_array(?, 'prepared')"
+    return _select(store, where, actor)
 
 
 def was_offered(store: Store, new: Suggestion) -> bool:

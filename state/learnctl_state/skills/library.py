@@ -107,7 +107,7 @@ def adopt(changes: Changes, skill: Skill, project: str) -> None:
     if not before[MAIN].utf8:
         raise Refusal(
             f"{original.main} is not saved as UTF-8, and would end up in two encodings.",
-            "Save it as UTF-8, which is what Claude Code reads.",
+            "Save it as UTF-8, which is what the agent reads.",
         )
     changes.report.append(f"Wrote the fork of {skill.name} into {original.path}")
     here = Place(changes.store.folder(project), skill.name).additions

@@ -9,7 +9,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.skills import folders, provenance
 from learnctl_state.skills.provenance import Fork, Place, Record
 
-_NOT_TEXT = f"{MAIN} is no longer saved as UTF-8, which is what Claude Code reads"
+_NOT_TEXT = f"{MAIN} is no longer saved as UTF-8, which is what the agent reads"
 
 
 class Verdict(NamedTuple):

@@ -41,7 +41,7 @@ def test_escape_codes_and_markup_never_reach_the_terminal(box):
 
 
 def test_an_empty_report_says_what_to_do_next(box):
-    assert "Run `learnctl install`, then work in Claude Code." in box.run("report").stdout
+    assert "Run `learnctl install`, then work as usual." in box.run("report").stdout
 
 
 def test_the_page_is_private_and_a_bad_path_is_named(box):

@@ -66,7 +66,7 @@ def test_install_ends_with_the_three_costliest_mistakes(box):
 
 def test_json_names_both_commands_and_every_correcting_record(box):
     days = [a_day(box).user("that is wrong") for _ in range(2)]
-    found = box.json("scan", box.paths.transcripts)
+    found = box.json("scan", box.transcripts)
     fix, correction = found["signals"]
     assert found["human_turns"] == 6
     assert (fix["kind"], fix["sessions"]) == ("fix", 2)
@@ -84,7 +84,7 @@ def test_a_path_is_a_transcript_or_a_folder_of_projects_and_nothing_counts_twice
 
     assert projects(here.path) == projects(".") == {"app": 1}
     assert projects(other) == {"other": 1}
-    assert projects(box.paths.transcripts, here.path) == {"app": 1, "other": 1}
+    assert projects(box.transcripts, here.path) == {"app": 1, "other": 1}
 
 
 def test_a_project_with_json_lines_of_its_own_is_still_a_project(box):

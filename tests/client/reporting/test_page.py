@@ -65,7 +65,7 @@ def written(box):
 
 def test_the_corpus_is_charted_to_scale(box, corpus, browser):
     for source in (corpus / "transcripts").iterdir():
-        shutil.copytree(source, box.paths.transcripts / source.name, copy_function=shutil.copyfile)
+        shutil.copytree(source, box.transcripts / source.name, copy_function=shutil.copyfile)
     path, report = written(box)
     check(browser, path)
     assert totals(browser)["Sessions"] == str(report["sessions"])
@@ -80,7 +80,7 @@ def test_the_corpus_is_charted_to_scale(box, corpus, browser):
 
 
 def test_the_sample_history_shows_its_repeats(box, browser):
-    shutil.copytree(ROOT / "sample/projects", box.paths.transcripts, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "sample/projects", box.transcripts, dirs_exist_ok=True)
     path, _ = written(box)
     check(browser, path)
     assert [totals(browser)[name] for name in ("Sessions", "Repeat mistakes")] == ["8", "7"]

@@ -74,7 +74,7 @@ async def test_it_distills_with_the_login_alone_and_leaves_no_trace(real, monkey
     settings = {"hooks": {"SessionStart": [{"hooks": [hook]}]}, "verbose": True}
     write(real.claude / "settings.json", settings)
     write(real.claude / "CLAUDE.md", "PRIVATE-INSTRUCTIONS")
-    transcripts = set(real.paths.transcripts.rglob("*"))
+    transcripts = set(real.transcripts.rglob("*"))
     real.model.answer("facts", [fact("Use pnpm.", "use pnpm here")])
     assert (await real.run_pass("distill")).outcome == "done"
     assert "Use pnpm." in await real.briefing()
@@ -85,7 +85,7 @@ async def test_it_distills_with_the_login_alone_and_leaves_no_trace(real, monkey
     assert request.body["model"] == "claude-sonnet-5-5"
     assert "PRIVATE-INSTRUCTIONS" not in request.text
     assert not (real.root / "hooked").exists()
-    assert set(real.paths.transcripts.rglob("*")) == transcripts
+    assert set(real.transcripts.rglob("*")) == transcripts
     assert ledger.spent_today(real.store).tokens == 120
 
 

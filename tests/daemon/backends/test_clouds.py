@@ -30,9 +30,9 @@ PATHS = {
 each_cloud = pytest.mark.parametrize("cloud", REGIONS)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def backends():
-    """A worker of its own, as it keeps the home folder that it started with."""
+    """Workers of their own, as they keep the variables that they started with."""
     own = Backends()
     yield own
     own.close()
@@ -72,7 +72,8 @@ async def test_it_learns_with_the_providers_id_price_and_token(h, cloud):
     assert h.spent().usd == pytest.approx({"bedrock": 0.00044, "vertex": 0.0004}[cloud])
 
 
-async def test_bedrock_signs_with_the_named_profile(h):
+async def test_bedrock_signs_with_the_named_profile(h, backends):
+    backends.close()  # for a worker in this home folder
     keys = "[work]\naws_access_key_id = DUMMYID\naws_secret_access_key = dummy\n"
     write(h.home / ".aws/credentials", keys)
     use(h, "bedrock", cloud_token_file=None, aws_profile="work")

@@ -158,7 +158,7 @@ async def test_a_reply_that_aims_at_a_read_only_skill_changes_nothing(h, read_on
 
 async def test_the_write_path_refuses_read_only_skills_whatever_asks(h, read_only):
     found = skills.listed(h)
-    changes = learned.guarded(h.store, found, h.project_id)
+    changes = h.cleaning(found)
     for skill in (inventory.find(found, name) for name in READ_ONLY):
         with pytest.raises(Refusal):
             learned.describe(changes, skill, "Other")

@@ -12,7 +12,6 @@ from learnctl_protocol.messages.projects import RemoveProjects
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.review import PromoteTo
 from learnctl_protocol.messages.status import Pause, Status
-from learnctl_state.mistakes import fixes
 from tests.support.model import fact
 from tests.support.review import approve, suggest
 from tests.support.sandbox import tree, write
@@ -178,10 +177,9 @@ async def test_a_lesson_that_another_session_backs_outlives_a_session(h):
 async def test_a_fix_is_no_longer_recalled(h):
     h.session().bash("pytest", error="pytest: command not found").bash(f"./{NAME}/pytest")
     await h.read()
-    settings = h.in_force()
-    (fix,) = fixes.of(h.store, settings, h.project_id)
+    (fix,) = h.fixes()
     await forget(h, "id", fix.id)
-    assert (fixes.of(h.store, settings, h.project_id), holding(h)) == ([], [])
+    assert (h.fixes(), holding(h)) == ([], [])
 
 
 async def test_the_users_own_files_are_named_and_left_alone(h):
@@ -202,12 +200,12 @@ async def test_a_dry_run_changes_nothing(h):
 async def test_spend_is_not_forgotten(h):
     await learn(h)
     await forget(h, "matching", "distill")
-    assert h.db.value("SELECT count(*) FROM calls") == len(h.model.calls())
+    assert h.count("calls") == len(h.model.calls())
 
 
-async def test_a_reader_that_keeps_old_pages_alive_is_reported(h):
+async def test_a_reader_that_keeps_old_pages_alive_is_reported(h, monkeypatch):
     await learn(h)
-    h.db.run("PRAGMA busy_timeout = 0")
+    monkeypatch.setattr("learnctl_state.database._BUSY_SECONDS", 0.05)
     with closing(sqlite3.connect(h.paths.database)) as other:
         other.execute("BEGIN")
         other.execute("SELECT * FROM steps").fetchall()

@@ -136,7 +136,7 @@ async def test_a_new_instruction_goes_where_most_agents_read_it(h, files, target
     use(h)
     for name, text in files.items():
         write(h.project / name, text)
-    assert h.store.host.main_file(h.project) == h.project / target
+    assert h.main_file() == h.project / target
 
 
 async def test_a_proposal_can_edit_an_agents_file_that_only_codex_reads(h):
@@ -164,4 +164,4 @@ async def test_one_skills_folder_under_two_names_is_one_site(h):
     (h.home / ".agents/skills").symlink_to(h.claude / "skills")
     await fork(h, "acme:ship")
     assert (h.claude / "skills/acme:ship").is_symlink()
-    assert [each.name for each in h.store.host.originals(h.project_of())].count("own") == 1
+    assert [each.name for each in h.originals()].count("own") == 1

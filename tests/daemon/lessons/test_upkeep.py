@@ -7,7 +7,6 @@ from learnctl_protocol.messages.history import Undo
 from learnctl_protocol.messages.instincts import Prune
 from learnctl_protocol.messages.projects import ListProjects, MergeProjects, RemoveProjects
 from learnctl_protocol.messages.promote import PromoteGlobal
-from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import project_id
 from tests.support.instincts import block, instinct
 from tests.support.model import prompt_of
@@ -31,11 +30,6 @@ async def learn(h):
 
 def stumble(h, failed, worked):
     h.session().user("go").bash(failed, error=f"bash: {failed}: command not found").bash(worked)
-
-
-def fixes_here(h):
-    project = h.project_of()
-    return fixes.of(h.store, h.in_force(project), project.id)
 
 
 async def listed(h):
@@ -94,7 +88,7 @@ async def test_delete_takes_one_project_and_undo_brings_all_of_it_back(h):
     assert tree(h.library) == before
     await h.ask(RemoveProjects(h.scope(project="app"), dry_run=False))
     assert [each.name for each in (await listed(h)).values()] == ["other", "global"]
-    assert (await h.briefing(), h.db.value("SELECT count(*) FROM steps")) == ("", 2)
+    assert (await h.briefing(), h.count("steps")) == ("", 2)
     await h.ask(Undo(h.scope()))
     assert (tree(h.library), h.lessons()["rebase"].standing.sightings) == (before, 1)
     assert (await listed(h), h.steps(), h.queued()) == held
@@ -141,14 +135,14 @@ async def test_merge_carries_lessons_and_fixes_over_to_a_new_origin(h):
     stumble(h, "mypy", "pdm run mypy")
     stumble(h, "ruff", "sudo ruff")
     await h.read()
-    (refused,) = (fix for fix in fixes_here(h) if "mypy" in fix.line)
-    h.store.ruled_out.add("item", [refused.fingerprint])
+    (refused,) = (fix for fix in h.fixes() if "mypy" in fix.line)
+    h.rule_out(refused.fingerprint)
     await h.approve(*h.waiting())
     await add_origin_and_merge(h, h.project_id)
     assert list(await listed(h)) == ["98d9fc12e020", "global"]
     assert "Rebase." in await h.briefing()
     assert h.lessons()["rebase"].standing.sightings == 1
-    states = {fix.remedy.worked: fix.state for fix in fixes_here(h)}
+    states = {fix.remedy.worked: fix.state for fix in h.fixes()}
     assert states == {"uv run pytest": "known", "sudo ruff": "known"}
 
 

@@ -1,10 +1,6 @@
 import pytest
 
-from learnctl_state.history import operations
-from learnctl_state.lessons import deliveries
-from learnctl_state.mistakes import fixes
-from learnctl_state.review import decisions, proposals
-from learnctl_state.settings import Settings
+from learnctl_protocol.messages.forget import Forget
 
 NO_PYTEST = "bash: line 1: pytest: command not found"
 
@@ -25,10 +21,6 @@ async def hint(h, session=None, **fields):
     return await h.context(session or h.session(), "PostToolUseFailure", **payload | fields)
 
 
-def stored(h):
-    return fixes.of(h.store, Settings(), h.project_id)
-
-
 async def test_a_failure_that_comes_back_is_answered_and_the_hint_is_recorded(h):
     await fixed(h)
     session = h.session(h.worktree())
@@ -38,7 +30,7 @@ async def test_a_failure_that_comes_back_is_answered_and_the_hint_is_recorded(h)
         "`pytest` fails here (command not found); `uv run pytest` worked\n"
         "</learnctl>"
     )
-    assert deliveries.given(h.store, session.id) == {(h.project_id, stored(h)[0].id)}
+    assert h.delivered(session) == {(h.project_id, h.fixes()[0].id)}
 
 
 @pytest.mark.parametrize(
@@ -75,7 +67,7 @@ async def test_it_retires_even_if_the_later_session_was_read_first(h):
     await h.read()
     h.clock.advance(days=-1)
     await fixed(h)
-    assert [fix.state for fix in stored(h)] == ["retired"]
+    assert [fix.state for fix in h.fixes()] == ["retired"]
 
 
 async def test_it_expires_unless_seen_again(h):
@@ -94,19 +86,19 @@ async def test_a_risky_fix_waits_at_any_autonomy_until_approved_and_undo_takes_i
     for _ in range(3):
         await fixed(h, "sudo pytest")
     assert (await hint(h), await h.briefing()) == ("", "")
-    [proposal] = proposals.waiting(h.store)
+    [proposal] = h.waiting()
     assert [each.doubt for each in proposal.suggestions] == ["It runs as another user."]
-    operation = decisions.approve(h.store, h.in_force(), proposal)
+    operation = await h.approve(proposal)
     assert "`sudo pytest` worked" in await hint(h)
     assert "`sudo pytest` worked" in await h.briefing()
-    operations.undo(h.store, operations.get(h.store, operation))
+    await h.undo(operation)
     assert await hint(h) == ""
 
 
 async def test_an_approval_still_holds_when_its_file_is_saved_with_a_bom_and_crlf(h):
     await fixed(h, "sudo pytest")
-    decisions.approve(h.store, h.in_force(), proposals.waiting(h.store)[0])
-    path = fixes.approval_path(h.store, stored(h)[0])
+    await h.approve(h.waiting()[0])
+    [path] = (h.folder() / "fixes").iterdir()
     path.write_text(path.read_text(), "utf-8-sig", newline="\r\n")
     assert await hint(h)
 
@@ -116,21 +108,21 @@ async def test_the_sandbox_is_not_blamed_for_a_call_that_had_it_off(h):
     unguarded = {"command": "go test", "dangerouslyDisableSandbox": True}
     h.session().bash("go test", error=error).tool("Bash", unguarded)
     await h.read()
-    decisions.approve(h.store, h.in_force(), proposals.waiting(h.store)[0])
+    await h.approve(h.waiting()[0])
     assert "with the sandbox off" in await hint(h, tool_input={"command": "go vet"}, error=error)
     assert await hint(h, tool_input=unguarded, error=error) == ""
 
 
 async def test_a_rejected_fix_does_not_come_back(h):
     await fixed(h, "sudo pytest")
-    decisions.reject(h.store, proposals.waiting(h.store)[0])
+    await h.reject(h.waiting()[0])
     await fixed(h, "sudo pytest -x")
-    assert (proposals.waiting(h.store), await hint(h)) == ([], "")
+    assert (h.waiting(), await hint(h)) == ([], "")
 
 
 async def test_a_forgotten_fix_is_not_delivered_even_if_seen_again(h):
     await fixed(h)
-    fixes.forget(h.store, stored(h)[0])
+    await h.ask(Forget(h.scope(), "id", h.fixes()[0].id))
     await fixed(h)
     assert await hint(h) == ""
 
@@ -139,8 +131,34 @@ async def test_under_strict_autonomy_every_fix_waits(h):
     h.configure(autonomy="strict")
     await fixed(h)
     assert await hint(h) == ""
-    decisions.approve(h.store, h.in_force(), proposals.waiting(h.store)[0])
+    await h.approve(h.waiting()[0])
     assert await hint(h)
+
+
+@pytest.mark.parametrize("why", ["retired", "allowed"])
+async def test_a_fix_leaves_the_queue_when_it_no_longer_waits(h, why):
+    h.configure(autonomy="strict")
+    await fixed(h)
+    await h.chores()
+    assert len(h.waiting()) == 1
+    if why == "retired":
+        h.session().bash("pytest")
+        await h.read()
+    else:
+        h.configure(autonomy=None)
+    await h.chores()
+    assert h.waiting() == []
+
+
+async def test_a_proposal_that_held_a_fix_only_as_a_file_is_still_approved(h):
+    await fixed(h, "sudo pytest")
+    before = h.waiting()
+    former = 'json(\'{"do": "prepared", "editable": false}\')'
+    h.db.run(f"UPDATE proposals SET suggestions = json_set(suggestions, '$[0].intent', {former})")
+    h.restart()
+    assert h.waiting() == before
+    await h.approve(*before)
+    assert "`sudo pytest` worked" in await hint(h)
 
 
 async def test_outside_git_a_session_keeps_its_project_in_a_subfolder(h):

@@ -94,7 +94,7 @@ async def test_mistakes_take_at_most_1500_characters_and_the_costliest_come_firs
 async def test_a_subagents_briefing_is_not_taken_for_its_parents(h):
     await twice(h, bare_pytest)
     assert await h.context(h.session(), "SubagentStart", agent_id="a1")
-    assert h.db.value("SELECT count(*) FROM deliveries") == 0
+    assert h.count("deliveries") == 0
 
 
 async def test_the_line_that_causes_a_mistake_is_shown_and_its_edit_is_offered_once(h):
@@ -188,7 +188,7 @@ async def test_a_file_that_is_read_again_gives_its_mistakes_and_nothing_twice(h)
     steps = len(h.steps())
     for table in ("stumbles", "transcripts"):
         h.db.run(f"DELETE FROM {table}")
-    source = next(h.paths.transcripts.rglob("*.jsonl"))
+    source = next(h.transcripts.rglob("*.jsonl"))
     fork = source.with_name("fork.jsonl")
     write(shutil.copy(source, fork), source.read_text().replace(source.stem, "fork"))
     await h.read()

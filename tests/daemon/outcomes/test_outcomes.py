@@ -121,7 +121,7 @@ async def test_counts_outlive_the_turns(h):
     await work(h, *[False] * 5)
     h.clock.advance(days=100)
     await h.chores()
-    assert h.db.value("SELECT count(*) FROM steps") == 0
+    assert h.count("steps") == 0
     outcome, report = (await why(h)).outcome, await h.ask(Report(h.scope()))
     assert (outcome.verdict, outcome.before, outcome.after) == ("helps", Count(3, 3), Count(0, 5))
     assert (report.sessions, report.corrections, report.repeats) == (8, 3, 2)

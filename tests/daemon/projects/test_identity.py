@@ -7,9 +7,13 @@ import subprocess
 from contextlib import closing
 
 import pytest
+from anyio.to_thread import run_sync
 
+from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.projects import MergeProjects
 from learnctl_protocol.messages.remember import Remember
+from learnctl_protocol.messages.status import FindProject
+from learnctl_state.projects.projects import Projects
 from tests.support.sandbox import wait_for
 
 TEMPLATE, ONE, TWO = (f"git@github.com:acme/{name}.git" for name in ("template", "one", "two"))
@@ -141,3 +145,28 @@ def test_a_project_of_format_1_is_known_again_after_a_rename(box):
         box.run("start", cwd=box.root)
         wait_for(lambda: db.execute("SELECT born FROM checkouts").fetchone()[0])
     assert "Use pnpm." in box.run("lessons", cwd=box.project.rename(box.root / "renamed")).stdout
+
+
+@pytest.mark.parametrize("was_repository", [True, False])
+async def test_git_stays_off_the_loop_when_a_checkout_changes_during_a_command(
+    h, monkeypatch, was_repository
+):
+    folder = h.project if was_repository else h.root / "plain"
+    folder.mkdir(exist_ok=True)
+    look = Projects.look
+
+    async def then_change(*arguments):
+        found = await look(*arguments)
+        monkeypatch.setattr(Projects, "look", look)
+        await run_sync(lambda: h.git("init", "-q", cwd=folder))
+        await run_sync(lambda: h.git("remote", "add", "origin", "git@x.test:a/b.git", cwd=folder))
+        return found
+
+    monkeypatch.setattr(Projects, "look", then_change)
+    request = FindProject(h.scope(folder))
+    if was_repository:
+        assert (await h.ask(request)).remote == ""
+    else:
+        with pytest.raises(Refusal, match="only just become a repository"):
+            await h.ask(request)
+    assert (await h.ask(request)).remote == "x.test/a/b"

@@ -4,7 +4,6 @@ import pytest
 
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.review import ReviewEdit, ReviewList
-from learnctl_state.mistakes import fixes
 from tests.support.model import fact
 from tests.support.review import (
     approve,
@@ -273,7 +272,7 @@ async def test_a_fix_that_waits_is_approved_by_its_id_even_after_its_place_expir
     await h.read()
     h.clock.advance(days=days)
     assert len(await listed(h)) == (0 if days else 1)
-    (fix,) = fixes.of(h.store, h.in_force(), h.project_id)
+    (fix,) = h.fixes()
     assert await held(h) == ([fix.id] if days else [])
     with pytest.raises(Refusal, match="no wording to change"):
         await h.ask(ReviewEdit(h.scope(), fix.id, "Use sudo."))

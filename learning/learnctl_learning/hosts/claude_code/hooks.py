@@ -2,17 +2,19 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 from msgspec import Struct
 
 from learnctl_learning.hosts.claude_code import calls, speech
 from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT, is_automated
-from learnctl_learning.hosts.events import CONTEXT_LIMIT, HookAnswer, HookEvent
+from learnctl_learning.hosts.events import CONTEXT_LIMIT, EventName, HookAnswer, HookEvent
 from learnctl_learning.text import utf16_length
 from learnctl_learning.transcripts.clipping import ends
 from learnctl_learning.transcripts.steps import Call
+
+_EVENTS: dict[str, EventName] = {name: name for name in get_args(EventName)}
 
 
 class WirePayload(Struct):
@@ -53,7 +55,7 @@ def event_of(wire: WirePayload, entrypoint: str = "") -> HookEvent:
     call = calls.call_of(wire.tool_name, wire.tool_input, wire.cwd)
     called = calls.call_line(wire.tool_name, wire.tool_input, wire.cwd)
     return HookEvent(
-        name=wire.hook_event_name,
+        name=_EVENTS.get(wire.hook_event_name, "Other"),
         session=wire.session_id,
         transcript=wire.transcript_path or "",
         cwd=wire.cwd,

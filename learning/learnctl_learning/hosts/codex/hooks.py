@@ -72,5 +72,6 @@ def write_answer(event: HookEvent, answer: HookAnswer) -> bytes:
             json.dumps({"decision": "block", "reason": "\n\n".join(answer.context)}).encode()
             + b"\n"
         )
-    named = msgspec.structs.replace(event, name=event.name.removesuffix("Failure"))
-    return alike.write_answer(named, answer)
+    if event.name == "PostToolUseFailure":
+        event = msgspec.structs.replace(event, name="PostToolUse")
+    return alike.write_answer(event, answer)

@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 
+from learnctl_learning.drafts.draft_file import Home
 from learnctl_state.files import read_text
 from learnctl_state.hosts.host import InstructionFile
 
@@ -21,12 +22,17 @@ def of_project(claude: Path, root: Path) -> list[InstructionFile]:
     agents = not main or any(_IMPORTS_AGENTS.search(read_text(path)) for path in main)
     memory = memory_folder(claude, root)
     return _existing(
-        *(InstructionFile(path, "main", path.name != "CLAUDE.local.md") for path in main),
+        *map(_main, main),
         InstructionFile(root / "AGENTS.md", "main", True, agents),
         *(InstructionFile(path, "rule", True) for path in _rules(root / ".claude")),
         InstructionFile(memory / INDEX, "memory_index", False),
         *(InstructionFile(path, "memory_topic", False) for path in sorted(memory.glob("*.md"))),
     )
+
+
+def _main(path: Path) -> InstructionFile:
+    shared = path.name != "CLAUDE.local.md"
+    return InstructionFile(path, "main", shared, splits_into_rules=shared)
 
 
 def personal(claude: Path) -> list[InstructionFile]:
@@ -42,6 +48,13 @@ def main_file(root: Path) -> Path:
     opening = read_text(found).strip() if found.is_file() else ""
     only_points = _IMPORTS_AGENTS.fullmatch(opening) and (root / "AGENTS.md").is_file()
     return root / "AGENTS.md" if only_points else found
+
+
+def homes_of(path: Path) -> set[Home]:
+    """With no CLAUDE.md beside it, an AGENTS.md is the main file too."""
+    if path.name != "AGENTS.md":
+        return {"claude-md" if path.name == "CLAUDE.md" else "rule"}
+    return {"agents-md"} if path.with_name("CLAUDE.md").exists() else {"agents-md", "claude-md"}
 
 
 def memory_folder(claude: Path, root: Path) -> Path:

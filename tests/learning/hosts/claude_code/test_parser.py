@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from learnctl_learning.hosts.claude_code.hooks import read_event
 from learnctl_learning.hosts.claude_code.parser import Parser
+from learnctl_learning.hosts.events import EventName
 from learnctl_learning.hosts.lines import Carry
 
 CAPTURES = Path(__file__).parents[3] / "fixtures/captures"
@@ -192,5 +194,6 @@ def test_no_line_and_no_payload_crashes_its_parser(data):
 def test_every_captured_payload_is_read(path):
     payloads = [each for each in path.read_bytes().split(b"\n") if each]
     events = [read_event(payload) for payload in payloads]
-    assert [e.name for e in events] == [json.loads(p)["hook_event_name"] for p in payloads]
+    sent = [json.loads(payload)["hook_event_name"] for payload in payloads]
+    assert [e.name for e in events] == [n if n in get_args(EventName) else "Other" for n in sent]
     assert not any("task-notification" in event.words for event in events)
