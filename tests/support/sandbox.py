@@ -5,8 +5,10 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import tomlkit
@@ -48,6 +50,17 @@ def is_locked(path):
         return False
     with try_lock(path) as free:
         return not free
+
+
+@cache
+def _new_repository():
+    """The files that git writes for one empty commit. Copying them is quicker than asking again."""
+    with tempfile.TemporaryDirectory() as folder:
+        env = {"PATH": os.environ["PATH"], "HOME": folder}
+        git = ["git", "-C", folder, "-c", "user.name=dev", "-c", "user.email=dev@example.com"]
+        for words in ("init -q -b main", "commit -q --allow-empty -m init"):
+            subprocess.check_call([*git, *words.split()], env=env)
+        return {name: data for name, data in tree(Path(folder)).items() if name.suffix != ".sample"}
 
 
 class Sandbox:
@@ -107,8 +120,10 @@ class Sandbox:
     def repository(self, name, remote=None):
         folder = self.root / name
         folder.mkdir(parents=True)
-        self.git("init", "-q", "-b", "main", cwd=folder)
-        self.git("commit", "-q", "--allow-empty", "-m", "init", cwd=folder)
+        for name, data in _new_repository().items():
+            write(folder / name, data)
+        # A repository is known by this time, and the kernel's own is the same for a whole tick.
+        os.utime(folder / ".git/description", ns=(time.time_ns(),) * 2)
         if remote:
             self.git("remote", "add", "origin", remote, cwd=folder)
         return folder
