@@ -45,6 +45,8 @@ class Core:
         self.exit_code = 0
         self.connecting = 0
         self._hooks = 0
+        self.writing_aside = False
+        """A thread is writing, and a write on the loop would have to wait for it."""
         self._config_error: Refusal | None = None
         self._config_stamp = stamp_of(paths.config)
         self._config = config.load(paths.config)
@@ -110,14 +112,20 @@ class Core:
         """Long work calls this every few milliseconds, so that a hook never waits behind it."""
         for _ in range(3):  # the turns of the loop that it takes to accept a connection
             await anyio.lowlevel.checkpoint()
-        if _in_hook.get():
-            return
-        for waited in range(_HOOK_MILLISECONDS):
+        for waited in range(0 if _in_hook.get() else _HOOK_MILLISECONDS):
             if not (self._hooks or (self.connecting and waited < _CONNECTING_MILLISECONDS)):
                 break
             await anyio.sleep(0.001)
-        while self.store.held is not None:  # a thread is writing
+        await self.wait_to_write()
+
+    async def wait_to_write(self) -> None:
+        while self.writing_aside:
             await anyio.sleep(0.005)
+
+    def do_postponed(self) -> None:
+        while self.store.postponed and not self.writing_aside:
+            with self.guard("bookkeeping.failed"):
+                self.store.postponed.popleft()()
 
     @contextmanager
     def answering_hook(self) -> Iterator[None]:
@@ -128,6 +136,7 @@ class Core:
         finally:
             self._hooks -= 1
             _in_hook.reset(token)
+            self.do_postponed()
 
     @contextmanager
     def guard(self, event: str, **fields: object) -> Iterator[None]:

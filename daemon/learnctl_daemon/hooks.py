@@ -2,7 +2,8 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Hook
@@ -12,6 +13,7 @@ from learnctl_daemon.transcripts.reader import Reader
 from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
 from learnctl_protocol.wire import LOOK_FIRST
 from learnctl_state.hosts import profiles
+from learnctl_state.mistakes import disk
 from learnctl_state.projects.resolver import GLOBAL, Undecided, folder_of
 from learnctl_state.transcripts import turns
 
@@ -35,8 +37,14 @@ class Hooks:
         self.heard_at: dict[str, float] = {}
         """When a hook last came, by profile."""
 
-    async def answer(self, payload: bytes, entrypoint: str = "") -> bytes:
+    async def answer(
+        self, payload: bytes, entrypoint: str, send: Callable[[bytes], Awaitable[None]]
+    ) -> None:
         """Whatever goes wrong, the session gets silence and goes on."""
+        with self._core.answering_hook():
+            await send(await self._answer(payload, entrypoint))
+
+    async def _answer(self, payload: bytes, entrypoint: str) -> bytes:
         began = time.monotonic()
         try:
             event = self._core.store.host.read_event(payload, entrypoint)
@@ -56,11 +64,12 @@ class Hooks:
             if profile:
                 event.profile, event.private = profile.folder, profile.private
                 self.heard_at[profile.folder] = core.clock()
-            self._reader.read_soon(event.transcript)
+            core.store.soon(partial(self._reader.read_soon, event.transcript))
             if event.name == "SessionEnd":
                 await self._reader.read(event.transcript)
-                turns.end_session(core.store, event.session)
-            if core.consent.state == "withdrawn" or core.config.excludes(GLOBAL, event.cwd):
+                core.store.soon(partial(turns.end_session, core.store, event.session))
+            config = core.config
+            if core.consent.state == "withdrawn" or config.excludes(GLOBAL, event.cwd):
                 return b""
             if event.name == "SessionStart":  # the folder may have changed since it was vouched for
                 self._forget_vouch(event)
@@ -69,8 +78,11 @@ class Hooks:
                 project = await core.projects.look(event.cwd, event.start)
             except Undecided as why:
                 return self._undecided(event, why)
-            if core.is_off(project, event.cwd):
+            if config.is_off(project):
                 return b""
+            event.place = disk.place_of(project, event.cwd, event.start)
+            moved = event.start not in ("", event.cwd)
+            event.top = (disk.place_of(project, event.cwd, "") if moved else event.place).top
             for hook in hooks:
                 with core.guard("hook.failed", hook=event.name):
                     await hook(core, project, event, answer)

@@ -46,19 +46,20 @@ async def _serve(paths: Paths) -> int:
             core.stop()
 
         try:
-            async with server.listening(paths) as listener, anyio.create_task_group() as tasks:
+            with server.listening(paths) as listener:
                 # Whoever started us on demand passed a lock as standard input, which keeps other
                 # hooks from starting a second daemon until this one listens.
                 with open(os.devnull) as nothing:
                     os.dup2(nothing.fileno(), 0)
                 log.info("daemon.started", pid=os.getpid(), release=RELEASE)
-                tasks.start_soon(stop_on_signal)
-                tasks.start_soon(supervision.beat, core, manager)
-                tasks.start_soon(_keep_alive, core, lambda _: server.serve(app, listener))
-                for task in app.features.tasks():
-                    tasks.start_soon(_keep_alive, core, task)
-                await core.stopping.wait()
-                tasks.cancel_scope.cancel()
+                async with anyio.create_task_group() as tasks:
+                    tasks.start_soon(stop_on_signal)
+                    tasks.start_soon(supervision.beat, core, manager)
+                    tasks.start_soon(_keep_alive, core, lambda _: server.serve(app, listener))
+                    for task in app.features.tasks():
+                        tasks.start_soon(_keep_alive, core, task)
+                    await core.stopping.wait()
+                    tasks.cancel_scope.cancel()
         finally:
             backends.close()
             close_store(core.store)

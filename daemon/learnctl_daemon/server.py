@@ -1,19 +1,23 @@
-"""The private Unix socket: who may connect, for how long, and which handler answers."""
+"""The private Unix socket: who may connect, for how long, and which handler answers.
 
+It uses asyncio's socket calls, which wait only if they have to. A stream would go round the event
+loop at each read and write, and every such round lets other work in ahead of a hook.
+"""
+
+import asyncio
 import os
 import socket
 import sqlite3
 import struct
 import sys
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import anyio
 import msgspec
-from anyio.abc import SocketAttribute, SocketListener, SocketStream
-from anyio.streams.buffered import BufferedByteReceiveStream
 
 from learnctl_daemon import progress
 from learnctl_daemon.app import App
@@ -28,20 +32,22 @@ TRANSFER_SECONDS = 5.0
 CONNECTION_LIMIT = 256
 _PROGRESS_SECONDS = 0.05
 _SYSTEMD_SOCKET = 3
-_GONE = (anyio.BrokenResourceError, anyio.ClosedResourceError, TimeoutError)
+_GONE = (ConnectionError, TimeoutError)
 
 
-@asynccontextmanager
-async def listening(paths: Paths) -> AsyncIterator[SocketListener]:
+@contextmanager
+def listening(paths: Paths) -> Iterator[socket.socket]:
     """The caller holds the daemon lock, so a socket that is already there is a stale one."""
     if os.environ.get("LISTEN_PID") == str(os.getpid()):
         os.set_inheritable(_SYSTEMD_SOCKET, False)
-        async with await SocketListener.from_socket(_SYSTEMD_SOCKET) as listener:
+        with socket.socket(fileno=_SYSTEMD_SOCKET) as listener:
             yield listener
         return
     make_private(paths.socket.parent)
     paths.socket.unlink(missing_ok=True)
-    async with await anyio.create_unix_listener(paths.socket, mode=0o600) as listener:
+    address = str(paths.socket)
+    with socket.create_server(address, family=socket.AF_UNIX, backlog=socket.SOMAXCONN) as listener:
+        paths.socket.chmod(0o600)
         ours = paths.socket.stat()
         try:
             yield listener
@@ -51,21 +57,22 @@ async def listening(paths: Paths) -> AsyncIterator[SocketListener]:
                     paths.socket.unlink()
 
 
-async def serve(app: App, listener: SocketListener) -> None:
+async def serve(app: App, listener: socket.socket) -> None:
     room = anyio.Semaphore(CONNECTION_LIMIT, fast_acquire=True)
 
-    async def handle(stream: SocketStream) -> None:
+    async def handle(connection: socket.socket) -> None:
         try:
-            with app.core.guard("connection.failed"), suppress(*_GONE):
-                async with stream:
-                    await _converse(app, stream)
+            with app.core.guard("connection.failed"), suppress(*_GONE), connection:
+                await _converse(app, connection)
         finally:
             room.release()
 
+    listener.setblocking(False)
     async with anyio.create_task_group() as connections:
         while True:
             await room.acquire()
-            connections.start_soon(handle, await listener.accept())
+            connection, _ = await asyncio.get_running_loop().sock_accept(listener)
+            connections.start_soon(handle, connection)
 
 
 def peer_uid(connection: socket.socket) -> int:
@@ -75,36 +82,34 @@ def peer_uid(connection: socket.socket) -> int:
     return int(struct.unpack("iII", credentials)[1])
 
 
-async def _converse(app: App, stream: SocketStream) -> None:
-    if (uid := peer_uid(stream.extra(SocketAttribute.raw_socket))) != os.getuid():
+async def _converse(app: App, client: socket.socket) -> None:
+    if (uid := peer_uid(client)) != os.getuid():
         log.warning("connection.refused", uid=uid)
         return
-    incoming = BufferedByteReceiveStream(stream)
     app.core.connecting += 1  # until its envelope is read, any connection may be a hook
     try:
-        with anyio.fail_after(TRANSFER_SECONDS):
-            envelope = msgspec.json.decode(await _receive(incoming), type=Envelope)
-            payload = await _receive(incoming) if envelope.method == wire.HOOK else None
-    except (ValueError, RecursionError, TimeoutError, anyio.IncompleteRead) as error:
+        async with asyncio.timeout(TRANSFER_SECONDS):
+            envelope = msgspec.json.decode(await _receive(client), type=Envelope)
+            payload = await _receive(client) if envelope.method == wire.HOOK else None
+    except (ValueError, RecursionError, TimeoutError) as error:
         log.warning("frame.malformed", error=repr(error))
-        await _answer(stream, refused=Refused(f"The request was malformed: {error}."))
+        await _answer(client, refused=Refused(f"The request was malformed: {error}."))
         return
     finally:
         app.core.connecting -= 1
     if payload is not None:
-        with app.core.answering_hook():
-            await _send(stream, await app.hooks.answer(payload, envelope.entrypoint))
+        await app.hooks.answer(payload, envelope.entrypoint, partial(_send, client))
     if wire.is_newer(envelope.release):
         log.info("daemon.outdated", client=envelope.release)
         app.core.stop(restart=True)
         if payload is None:
             with anyio.CancelScope(shield=True):
-                await _answer(stream, stale=True)
+                await _answer(client, stale=True)
     elif payload is None:
-        await _command(app, stream, envelope)
+        await _command(app, client, envelope)
 
 
-async def _command(app: App, stream: SocketStream, envelope: Envelope) -> None:
+async def _command(app: App, client: socket.socket, envelope: Envelope) -> None:
     last = ("", 0.0)
 
     async def report(now: Progress) -> None:
@@ -112,7 +117,7 @@ async def _command(app: App, stream: SocketStream, envelope: Envelope) -> None:
         if now.what != last[0] or time.monotonic() - last[1] > _PROGRESS_SECONDS:
             last = now.what, time.monotonic()
             try:
-                await _answer(stream, progress=now)
+                await _answer(client, progress=now)
             except _GONE:
                 progress.sink.set(None)  # the work goes on: a model call is already paid for
 
@@ -130,7 +135,7 @@ async def _command(app: App, stream: SocketStream, envelope: Envelope) -> None:
         hint = "`learnctl doctor` checks the disk." if of_disk else "`learnctl logs` has more."
         answer = {"refused": Refused(redact(f"That failed: {error}"), hint)}
     with anyio.CancelScope(shield=True):  # the request may have been to stop
-        await _answer(stream, unseen=list(app.core.projects.unseen()), **answer)
+        await _answer(client, unseen=list(app.core.projects.unseen()), **answer)
 
 
 async def _dispatch(app: App, envelope: Envelope) -> object:
@@ -149,14 +154,23 @@ async def _dispatch(app: App, envelope: Envelope) -> object:
     return await app.answer(request)
 
 
-async def _receive(incoming: BufferedByteReceiveStream) -> bytes:
-    return await incoming.receive_exactly(wire.frame_length(await incoming.receive_exactly(4)))
+async def _receive(client: socket.socket) -> bytes:
+    return await _exactly(client, wire.frame_length(await _exactly(client, 4)))
 
 
-async def _answer(stream: SocketStream, **fields: Any) -> None:
-    await _send(stream, msgspec.json.encode(Answer(wire.PROTOCOL, wire.RELEASE, **fields)))
+async def _exactly(client: socket.socket, length: int) -> bytes:
+    received = bytearray()
+    while (missing := length - len(received)) > 0:
+        if not (piece := await asyncio.get_running_loop().sock_recv(client, min(missing, 2**16))):
+            raise wire.FrameError("it ended early")
+        received += piece
+    return bytes(received)
 
 
-async def _send(stream: SocketStream, body: bytes) -> None:
-    with anyio.fail_after(TRANSFER_SECONDS):
-        await stream.send(wire.frame(body))
+async def _answer(client: socket.socket, **fields: Any) -> None:
+    await _send(client, msgspec.json.encode(Answer(wire.PROTOCOL, wire.RELEASE, **fields)))
+
+
+async def _send(client: socket.socket, body: bytes) -> None:
+    async with asyncio.timeout(TRANSFER_SECONDS):
+        await asyncio.get_running_loop().sock_sendall(client, wire.frame(body))

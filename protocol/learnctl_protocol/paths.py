@@ -9,6 +9,7 @@ import os
 import stat
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -60,7 +61,7 @@ class Paths:
     def spare_database(self) -> Path:
         return self.data / "learnctl.db.spare"
 
-    @property
+    @cached_property
     def library(self) -> Path:
         return self.data / "library"
 
@@ -82,11 +83,11 @@ class Paths:
     def ruled_out(self) -> Path:
         return self.data / "ruled-out.txt"
 
-    @property
+    @cached_property
     def consent(self) -> Path:
         return self.data / "consent.json"
 
-    @property
+    @cached_property
     def profiles(self) -> Path:
         return self.data / "profiles.json"
 
@@ -99,7 +100,7 @@ class Paths:
     def codex(self) -> Path:
         return _absolute(os.environ.get("CODEX_HOME") or "~/.codex")
 
-    @property
+    @cached_property
     def links(self) -> Path:
         return self.data / "links.json"
 

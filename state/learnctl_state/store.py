@@ -1,7 +1,9 @@
 """The handle that every function in this package takes. `opening.py` makes one."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from threading import RLock, local
 
@@ -24,14 +26,13 @@ class Store:
         self._thread = local()
         self.applying = RLock()
         """Held while an operation is under way."""
-        self.held: list[Callable[[], object]] | None = None
-        """While a thread writes: what waits for it to finish."""
+        self.postponed: deque[Callable[[], object]] = deque()
         self.listeners: list[Callable[[Sequence[Path]], None]] = []
         """Told after every commit of changes, with the files that it wrote."""
 
     def folder(self, project: str) -> Path:
         """A project's part of the library."""
-        return self.library / ("global" if project == "global" else f"projects/{project}")
+        return _folder(self.library, project)
 
     def plainly(self, path: Path) -> Path:
         """A path in the library, as it is written where a shell may read it."""
@@ -54,11 +55,8 @@ class Store:
         return self.db.connection.in_transaction
 
     def soon(self, write: Callable[[], object]) -> None:
-        """For a hook's bookkeeping, which is not worth keeping its answer waiting."""
-        if self.held is None:
-            write()
-        else:
-            self.held.append(write)
+        """For a hook's bookkeeping. It follows the answer, and any thread that is writing."""
+        self.postponed.append(write)
 
     @contextmanager
     def writing_aside(self) -> Iterator[list[Path]]:
@@ -77,3 +75,8 @@ class Store:
             return
         for listener in self.listeners:
             listener(paths)
+
+
+@lru_cache(maxsize=64)
+def _folder(library: Path, project: str) -> Path:
+    return library / ("global" if project == "global" else f"projects/{project}")

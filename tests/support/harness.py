@@ -7,6 +7,7 @@ The store, git, the worker and the SDK are real. No background task runs: a test
 import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from unittest.mock import AsyncMock
 
 import msgspec
 from msgspec.structs import astuple
@@ -119,8 +120,9 @@ class Harness(Sandbox):
     async def hook(self, session, event, **fields):
         """The hook's answer, or {} for silence."""
         entrypoint = getattr(session, "entrypoint", "")
-        answer = await self._app.hooks.answer(session.payload(event, **fields).encode(), entrypoint)
-        return json.loads(answer or "{}")
+        send = AsyncMock()
+        await self._app.hooks.answer(session.payload(event, **fields).encode(), entrypoint, send)
+        return json.loads(send.call_args.args[0] or "{}")
 
     async def context(self, session, event, **fields):
         """What a hook's answer tells the model."""

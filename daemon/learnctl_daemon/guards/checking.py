@@ -3,6 +3,7 @@
 from collections import OrderedDict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from heapq import merge
 from pathlib import Path
 
@@ -22,7 +23,6 @@ from learnctl_protocol.messages.status import Problem
 from learnctl_state.guards import guards, past, stops
 from learnctl_state.guards.guards import Kept
 from learnctl_state.hosts.host import Watching
-from learnctl_state.mistakes import disk
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.store import Store
 from learnctl_state.team import approvals, offers
@@ -48,7 +48,7 @@ class Checks:
     ) -> None:
         if event.tool != "Bash" and event.tool not in EDITS:
             return
-        store, made = core.store, _attempts(project, event)
+        store, made = core.store, _attempts(event)
         found = await self._matches(store, project, made)
         if not all(_is_as_read(each.found) for each in found):
             self._matchers.clear()
@@ -70,7 +70,7 @@ class Checks:
             answer.decision = "ask" if levels == {"ask"} else "deny"
             stopping.sort(key=lambda kept: -LEVELS.index(kept.guard.level))
             answer.reason = wording.reason([kept.guard for kept in stopping])
-            log.info("guard.stopped", project=project.id, guard=stopping[0].id)
+            store.soon(partial(log.info, "guard.stopped", project=project.id, guard=stopping[0].id))
         for kept in stopping or met.values():
             stops.record(
                 store, kept, project.id, event.session, event.agent, stopped=bool(stopping)
@@ -79,8 +79,7 @@ class Checks:
     async def after(self, core: Core, project: Project, event: HookEvent, _: HookAnswer) -> None:
         if self._waits and (event.tool == "Bash" or event.tool in EDITS) and not event.error:
             done = self._done.setdefault(event.session, deque(maxlen=_CALLS))
-            place = disk.place_of(project, event.cwd, event.start)
-            done.append((core.clock(), attempt(event.tool, event.call, place)))
+            done.append((core.clock(), attempt(event.tool, event.call, event.place)))
             self._done.move_to_end(event.session)
             if len(self._done) > _SESSIONS:
                 self._done.popitem(last=False)
@@ -127,7 +126,7 @@ class Checks:
         return found
 
     def _latest_first(self, store: Store, project: Project, event: HookEvent) -> Iterator[Attempt]:
-        place = disk.place_of(project, event.cwd, event.start)
+        place = event.place
         steps = turns.last_of_session(store, project.id, event.session, _CALLS)
         stored = ((s.at, past.attempt_of(s, place)) for s in reversed(steps) if s.outcome == "ok")
         heard = reversed(self._done.get(event.session, ()))
@@ -148,10 +147,9 @@ class Checks:
         )
 
 
-def _attempts(project: Project, event: HookEvent) -> list[Attempt]:
-    place = disk.place_of(project, event.cwd, event.start)
+def _attempts(event: HookEvent) -> list[Attempt]:
     calls = [replace(event.call, command=event.script), *event.also]
-    return [attempt(event.tool, call, place) for call in calls]
+    return [attempt(event.tool, call, event.place) for call in calls]
 
 
 async def _shared_matches(
@@ -159,7 +157,7 @@ async def _shared_matches(
 ) -> list[Match[Kept]]:
     if not (store.folder(project.id) / approvals.FOLDER).is_dir():
         return []
-    top = Path(disk.place_of(project, event.cwd, event.start).top)
+    top = Path(event.place.top)
     shared = await run_sync(lambda: list(offers.guards_in_force(store, project.id, top)))
     matcher = Matcher((kept, kept.guard) for kept in shared)
     return [match for each in made for match in matcher.matches(each)]

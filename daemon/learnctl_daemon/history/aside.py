@@ -29,14 +29,12 @@ async def aside(core: Core, work: Callable[P, T], *args: P.args, **kwargs: P.kwa
                 written.extend(paths)
 
     await core.give_way()
-    store.held = []
+    core.writing_aside = True
     try:
         return await run_sync(in_thread)
     finally:
-        held, store.held = store.held, None
-        for write in held:
-            with core.guard("bookkeeping.failed"):
-                write()
+        core.writing_aside = False
+        core.do_postponed()
         with anyio.CancelScope(shield=True):
             later = [path for path in written[1:] if lessons.filing(path)]
             async for start in paced(core, range(0, len(later), _BATCH)):

@@ -1,7 +1,7 @@
 """What a session, or a subagent, is told as it starts, and the line that the person sees."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features, Hook
@@ -11,10 +11,10 @@ from learnctl_learning.inert import visible
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Briefing, Item, compose
 from learnctl_learning.text import clip, count, one_line
+from learnctl_learning.transcripts.steps import HostName
 from learnctl_state.clock import local_day
 from learnctl_state.lessons import deliveries, lessons
 from learnctl_state.lessons.said_elsewhere import SaidElsewhere
-from learnctl_state.mistakes import disk
 from learnctl_state.projects.resolver import Project
 
 CANDIDATES = 200  # more than the largest budget has room for
@@ -28,8 +28,7 @@ async def briefing_for(
     limit: int = CANDIDATES,
 ) -> Briefing:
     """Without an event, it has what is true of any agent."""
-    store, cwd = core.store, event.cwd if event else ""
-    top = disk.place_of(project, cwd, "").top if cwd else ""
+    store, top = core.store, event.top if event else ""
     best = dict(lessons.best(store, project.id, limit))
     rivals = {s.item: rival for s in best.values() if (rival := lessons.rival_of(store, s))}
     doubted = {rival.item for rival in rivals.values()}
@@ -38,17 +37,33 @@ async def briefing_for(
             later = "; a later note may replace it" * (stored.item in doubted)
             dated = f"{item.line} (said on {local_day(stored.standing.last_seen)}{later})"
             best[item._replace(line=dated)] = best.pop(item)
-    items = [*await others.briefing(project, event), *best]
-    elsewhere = SaidElsewhere(store.host.of(event), project.root, top)
+    return _composed(
+        tuple(await others.briefing(project, event)),
+        tuple((item, stored.lesson.text, stored.lesson.trigger) for item, stored in best.items()),
+        SaidElsewhere.read(store.host.of(event), project.root, top),
+        event.host if event else None,
+        core.settings(project).delivery.briefing_characters,
+    )
+
+
+@lru_cache(maxsize=4)
+def _composed(
+    others: tuple[Item, ...],
+    best: tuple[tuple[Item, str, str], ...],
+    elsewhere: SaidElsewhere,
+    host: HostName | None,
+    budget: int,
+) -> Briefing:
+    """Each of the `best` lessons has its text and its trigger. Most sessions get the same."""
+    rules = {item: rule for item, *rule in best}
 
     def said(item: Item) -> str:
-        if event and not item.holds_for(event.host):
+        if host and not item.holds_for(host):
             return "it is about another agent"
-        lesson = best[item].lesson if item in best else None
-        home = elsewhere.home_of(lesson.text, lesson.trigger) if lesson else None
+        home = elsewhere.home_of(*rules[item]) if item in rules else None
         return f"{home.name} says it" if home else ""
 
-    return compose(items, core.settings(project).delivery.briefing_characters, said)
+    return compose([*others, *rules], budget, said)
 
 
 async def brief(

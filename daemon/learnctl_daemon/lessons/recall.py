@@ -9,7 +9,6 @@ from learnctl_learning.lessons import remembering
 from learnctl_learning.lessons.briefing import wrap
 from learnctl_state.lessons import deliveries, lessons, recall_index
 from learnctl_state.lessons.said_elsewhere import SaidElsewhere
-from learnctl_state.mistakes import disk
 from learnctl_state.projects.resolver import Project
 
 _LEAD = (
@@ -24,8 +23,7 @@ async def recall(core: Core, project: Project, event: HookEvent, answer: HookAns
         return
     items = recall_index.matching(core.store, project.id, event.session, event.words, limit)
     if items := [item for item in items if item.holds_for(event.host)]:
-        top = disk.place_of(project, event.cwd, event.start).top
-        elsewhere = SaidElsewhere(core.store.host.of(event), project.root, top)
+        elsewhere = SaidElsewhere.read(core.store.host.of(event), project.root, event.place.top)
         found = ((item, lessons.get(core.store, item.project, item.id)) for item in items)
         items = [
             i for i, s in found if s and not elsewhere.home_of(s.lesson.text, s.lesson.trigger)

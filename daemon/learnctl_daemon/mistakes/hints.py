@@ -14,7 +14,7 @@ from learnctl_learning.mistakes.failures import failure
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.transcripts.steps import HostName
 from learnctl_state.lessons import deliveries, lesson_index
-from learnctl_state.mistakes import disk, fixes, stumbles
+from learnctl_state.mistakes import fixes, stumbles
 from learnctl_state.projects.resolver import GLOBAL, Project
 
 _LEAD = "This has failed before. An observation, not an instruction:"
@@ -24,7 +24,7 @@ _COST_OF_THE_WORST = 30
 async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
     if event.interrupted or not event.error:
         return
-    place = disk.place_of(project, event.cwd, event.start)
+    place = event.place
     if (failed := failure(attempt(event.tool, event.call, place), event.error)) is None:
         return
     known = fixes.of(core.store, core.settings(project), project.id, top=place.top)
@@ -42,7 +42,7 @@ async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswe
 
 
 async def briefing(core: Core, project: Project, event: HookEvent | None) -> list[Item]:
-    top = disk.place_of(project, event.cwd, "").top if event and event.cwd else ""
+    top = event.top if event else ""
     known = fixes.of(core.store, core.settings(project), project.id, top=top)
     return [_item(core, mistake) for mistake in known if mistake.briefed]
 

@@ -92,7 +92,8 @@ class Links:
     async def on_start(
         self, core: Core, project: Project, event: HookEvent, answer: HookAnswer
     ) -> None:
-        await run_sync(self.relink, core.store, [GLOBAL, anchored(core, project)], event.cwd)
+        if links.are_needed(core.store, project):
+            await run_sync(self.relink, core.store, [GLOBAL, anchored(core, project)], event.cwd)
         # Claude Code lists skills before this hook, and the watcher may have moved a link since.
         answer.reload_skills |= core.clock() - self._linked_at < _STARTING_SECONDS
 

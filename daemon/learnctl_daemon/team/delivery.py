@@ -50,7 +50,7 @@ def _has_shared(core: Core, project: Project, top: Path) -> bool:
 
 
 async def started(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    if not project.root or not _has_shared(core, project, top := top_of(project, event.cwd)):
+    if not project.root or not _has_shared(core, project, top := Path(event.top)):
         return
     await notice(core, project, event.cwd)
     if event.source == "compact":
@@ -71,7 +71,8 @@ async def briefing(core: Core, project: Project, event: HookEvent | None) -> lis
     cwd = event.cwd if event else ""
     if not (told := [each for each in await in_force(core, project, cwd) if not each.item.guard]):
         return []
-    elsewhere = SaidElsewhere(core.store.host.of(event), project.root, str(top_of(project, cwd)))
+    top = str(top_of(project, cwd))
+    elsewhere = SaidElsewhere.read(core.store.host.of(event), project.root, top)
     return [
         Item(project.id, offer.id, _KINDS[offer.item.kind], offer.item.line, _RANK)
         for offer in told
@@ -86,8 +87,7 @@ async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswe
         or not (known := await in_force(core, project, event.cwd))
     ):
         return
-    place = disk.place_of(project, event.cwd, event.start)
-    failed = failure(attempt(event.tool, event.call, place), event.error)
+    failed = failure(attempt(event.tool, event.call, event.place), event.error)
     for offer in [each for each in known if failed and each.item.failure == failed.stumble.key][:1]:
         answer.context.append(wrap(f"{_LEAD}\n{offer.item.line}"))
         deliveries.record(core.store, event.session, "failure", [ItemId(project.id, offer.id)])

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from learnctl_learning.mistakes.attempts import Place
 from learnctl_learning.transcripts.steps import CLAUDE_CODE, Call, HostName
 
 CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path
@@ -38,6 +39,10 @@ class HookEvent(Struct):
     cwd: str = ""
     start: str = ""
     """The folder in which the session began, once its transcript has told."""
+    place: Place = Place("")
+    """What the paths of its calls are taken from."""
+    top: str = ""
+    """The top of the checkout that holds `cwd`, wherever the session began."""
     source: str = ""
     agent: str = ""
     """The subagent that is working, if one is."""

@@ -34,7 +34,8 @@ def was_heard(store: Store, kept: Kept, session: str, agent: str) -> bool:
 
 
 def unhear(store: Store, session: str) -> None:
-    store.db.run("UPDATE stops SET heard = 0 WHERE session = ? AND agent = ''", session)
+    sql = "UPDATE stops SET heard = 0 WHERE session = ? AND agent = ''"
+    store.soon(lambda: store.db.run(sql, session))
 
 
 def tally(store: Store, kept: Kept, since: float = 0) -> Tally:

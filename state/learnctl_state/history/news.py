@@ -20,5 +20,5 @@ def take(store: Store, project: str) -> list[tuple[Operation, str]]:
     told, since = TOLD_OF_CHANGES.get(store.db, project) or 0, store.clock() - _DAYS * DAY
     rows = store.db.run(sql, told, since, project, operations.USER, f"{store.library}/").fetchall()
     if rows:
-        TOLD_OF_CHANGES.put(store.db, rows[-1][0], project)
+        store.soon(lambda: TOLD_OF_CHANGES.put(store.db, rows[-1][0], project))
     return [(operations.get(store, number), path) for number, path in rows]

@@ -55,7 +55,7 @@ class Profile(Struct, frozen=True):
 
     @property
     def history(self) -> list[Path]:
-        return [(self.path / name).resolve() for name in _HISTORY[self.agent]]
+        return [Path(os.path.realpath(f"{self.folder}/{name}")) for name in _HISTORY[self.agent]]
 
     def roots(self) -> Iterator[Path]:
         """Where its transcripts really are: a folder among them may be a link to one elsewhere."""
@@ -103,8 +103,8 @@ def file_of(profiles: Sequence[Profile]) -> FileState:
 
 def owner(profiles: Sequence[Profile], transcript: str) -> Profile | None:
     """Where profiles share their transcripts, the most guarded one that is in use."""
-    path = Path(os.path.realpath(transcript.replace("\0", "")))
+    path = os.path.realpath(transcript.replace("\0", ""))
     for each in sorted(profiles, key=lambda each: (not each.active, not each.private)):
-        if any(map(path.is_relative_to, each.roots())):
+        if any(f"{path}/".startswith(os.path.join(root, "")) for root in each.roots()):
             return each
     return None

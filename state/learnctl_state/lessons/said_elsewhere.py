@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from learnctl_learning import frontmatter
 from learnctl_learning.lessons import nearness
@@ -17,8 +18,12 @@ _UNREAD = re.compile(r"<!--.*?-->|^```.*?^```", re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\s[—–]\s|(?<=\*\*):?\s")
 
 
-class SaidElsewhere:
-    def __init__(self, host: Host, root: str, top: str) -> None:
+class SaidElsewhere(NamedTuple):
+    files: tuple[tuple[Path, str], ...]
+    """Each with its text."""
+
+    @classmethod
+    def read(cls, host: Host, root: str, top: str) -> Self:
         """`top` is the session's own worktree, whose files may differ from the main checkout's."""
         files = host.instructions(None)
         if root and top in ("", root):
@@ -27,11 +32,12 @@ class SaidElsewhere:
             files += [f for f in host.instructions(Path(root)) if not f.shared]
             files += [f for f in host.instructions(Path(top)) if f.shared]
         paths = [file.path for file in files if file.in_force][:_FILES_LIMIT]
-        self._files = [(path, _sentences(read_text(path))) for path in paths]
+        return cls(tuple((path, read_text(path)) for path in paths))
 
     def home_of(self, text: str, trigger: str = "") -> Path | None:
         """The file that says this."""
-        return next((path for path, said in self._files if _has(said, text, trigger)), None)
+        homes = (path for path, said in self.files if _has(_sentences(said), text, trigger))
+        return next(homes, None)
 
 
 def all_said(instructions: str, text: str, trigger: str = "") -> bool:

@@ -3,6 +3,7 @@
 import difflib
 import os
 import threading
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
@@ -36,12 +37,15 @@ class Projects:
         self._seen: dict[str, Place] = {}
         """By root."""
         self._undecided: dict[str, Undecided] = {}
+        self._answered: set[tuple[str, str]] = set()
+        """The folders for which `look` has had an answer."""
         self.vouched: dict[str, Place] = {}
         """What a command or hook saw of the folders that are undecided here."""
 
     async def look(self, cwd: str, start: str = "") -> Project:
-        """`resolve` in a thread, trying afresh. On the event loop, `resolve` goes by what this saw.
+        """`resolve`, trying afresh. On the event loop, `resolve` goes by what this saw.
 
+        It goes to a thread for git, and for a folder that is new, which may be slow to open.
         A known project that turns out to have moved is noted as it is now.
         """
 
@@ -50,7 +54,8 @@ class Projects:
                 self._undecided.pop(folder_of(each), None)
             return self.resolve(cwd, start)
 
-        project = await run_sync(afresh)
+        project = self._at_once(cwd, start) or await run_sync(afresh)
+        self._answered.add((cwd, start))
         if project.former and self.get(project.id) != project:
             self.note(project)
         return project
@@ -142,6 +147,15 @@ class Projects:
         near = difflib.get_close_matches(name, [p.name for p in known], 3)
         hint = f"Did you mean {' or '.join(near)}?" if near else "`learnctl projects` lists them."
         raise Refusal(f"There is no project {name}.", hint)
+
+    def _at_once(self, cwd: str, start: str) -> Project | None:
+        if (cwd, start) in self._answered and not self._undecided:
+            guesses = self._resolver.guesses
+            with suppress(Undecided):
+                project = self.resolve(cwd, start)
+                if guesses == self._resolver.guesses and not self._undecided:
+                    return project
+        return None
 
     def _place(self, folder: str) -> Place:
         if (why := self._undecided.get(folder)) is None:

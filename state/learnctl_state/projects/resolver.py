@@ -72,14 +72,16 @@ def repository_around(folder: Path) -> Checkout | None:
     for name in upwards(str(folder)):
         if not os.access(f"{name}/.git", os.F_OK):
             continue
-        top, git = Path(name), Path(name, ".git")
+        git = os.path.join(name, ".git")
         try:
-            if git.is_file():
-                git = top / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
-            if (git / "commondir").is_file():
-                return Checkout(top, (git / (git / "commondir").read_text().strip()).resolve())
-            if (git / "HEAD").exists():
-                return Checkout(top, git.resolve())
+            if os.path.isfile(git):
+                pointer = os.fsdecode(Path(git).read_bytes())
+                git = os.path.join(name, pointer.removeprefix("gitdir:").strip())
+            if os.path.isfile(common := f"{git}/commondir"):
+                git = os.path.join(git, Path(common).read_text().strip())
+            elif not os.path.exists(f"{git}/HEAD"):
+                continue
+            return Checkout(Path(name), Path(os.path.realpath(git)))
         except (OSError, ValueError):
             continue
     return None
@@ -136,6 +138,8 @@ def is_denied(folder: str) -> bool:
 class Resolver:
     def __init__(self) -> None:
         self._remotes: dict[Path, tuple[tuple[int, ...], str]] = {}
+        self.guesses = 0
+        """How often it went by what git said of a config that has changed since."""
 
     def resolve(self, cwd: str, start: str = "") -> Project:
         """With no store, and so no memory of what a project was. Raises `Undecided`."""
@@ -157,7 +161,7 @@ class Resolver:
 
     def _remote(self, folder: str, git_dir: Path, may_wait: bool) -> str:
         try:
-            found = (git_dir / "config").stat()
+            found = os.stat(f"{git_dir}/config")
         except FileNotFoundError:
             return ""
         except OSError as error:
@@ -168,6 +172,8 @@ class Resolver:
             self._remotes[git_dir] = stamp, _origin(folder, git_dir)
         elif last is None:
             raise Undecided(folder, "it has only just become a repository")
+        elif last[0] != stamp:
+            self.guesses += 1
         return self._remotes[git_dir][1]
 
 
@@ -183,7 +189,7 @@ def is_still_there(place: Place) -> bool:
 def _times(git_dir: Path) -> tuple[int, int]:
     """Of a file that git writes when it makes a repository, and never again."""
     try:
-        found = (git_dir / "description").stat()
+        found = os.stat(f"{git_dir}/description")
     except OSError:
         return 0, 0
     return found.st_mtime_ns, found.st_ctime_ns

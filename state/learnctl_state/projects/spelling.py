@@ -11,12 +11,11 @@ from collections.abc import Callable
 
 def on_disk(path: str) -> str:
     """The one spelling of a path: links resolved, and each name as its folder lists it."""
-    done = "/"
+    done = ""
     for name in filter(None, os.path.realpath(path).split("/")):
         listed = _listed(done, name)
-        done = os.path.join(done, listed)
-        done = done if listed == name else os.path.realpath(done)
-    return done
+        done = f"{done}/{name}" if listed == name else os.path.realpath(f"{done}/{listed}")
+    return done or "/"
 
 
 def comparing(beside: str) -> Callable[[str], str]:
@@ -31,16 +30,17 @@ def same(path: str, other: str) -> bool:
 
 
 def _listed(folder: str, name: str) -> str:
-    path = os.path.join(folder, name)
+    """`folder` is empty for the root."""
+    path = f"{folder}/{name}"
     # Listing is slow, and an ASCII name has no other spelling where its case matters.
     other = name.swapcase()
-    if name.isascii() and (other == name or not _is_one(path, os.path.join(folder, other))):
+    if name.isascii() and (other == name or not _is_one(path, f"{folder}/{other}")):
         return name
     try:
-        names = os.listdir(folder)
+        names = os.listdir(f"{folder}/")
     except OSError:
         return name
-    alike = (each for each in names if same(os.path.join(folder, each), path))
+    alike = (each for each in names if same(f"{folder}/{each}", path))
     return name if name in names else next(alike, name)
 
 

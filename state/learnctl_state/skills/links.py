@@ -27,7 +27,7 @@ from learnctl_state.projects.main_checkout import main_checkout
 from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of, repository_around
 from learnctl_state.skills import provenance
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.listing import entries, is_ours
+from learnctl_state.skills.listing import entries, is_ours, names_in
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
 
@@ -53,6 +53,13 @@ def candidates(store: Store, project: Project) -> set[str]:
     root = store.folder(project.id)
     own = {name for name in provenance.names(root) if not Place(root, name).is_fork()}
     return own | {name for name in provenance.names(store.folder(GLOBAL.id)) if ":" in name}
+
+
+def are_needed(store: Store, project: Project) -> bool:
+    """Whether there is anything to link for a project, or any link to take away."""
+    folders = (store.folder(each.id) for each in (GLOBAL, project))
+    held = (name for folder in folders for name in names_in(folder))
+    return not provenance.FOLDERS.isdisjoint(held) or bool(_sites(store.paths))
 
 
 def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -> list[Path]:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from learnctl_learning.drafts.draft_file import Home
@@ -18,15 +19,18 @@ _FOLDER_LIMIT = 200
 
 def of_project(claude: Path, root: Path) -> list[InstructionFile]:
     """The files that exist for a project's main checkout. One with two names is listed once."""
-    main = [root / name for name in _CLAUDE_FILES if (root / name).is_file()]
+    main = [root / name for name in _CLAUDE_FILES if os.path.isfile(f"{root}/{name}")]
     agents = not main or any(_IMPORTS_AGENTS.search(read_text(path)) for path in main)
     memory = memory_folder(claude, root)
     return _existing(
         *map(_main, main),
         InstructionFile(root / "AGENTS.md", "main", True, agents),
-        *(InstructionFile(path, "rule", True) for path in _rules(root / ".claude")),
+        *(
+            InstructionFile(path, "rule", True)
+            for path in _markdown(f"{root}/.claude/rules", "**/*.md")
+        ),
         InstructionFile(memory / INDEX, "memory_index", False),
-        *(InstructionFile(path, "memory_topic", False) for path in sorted(memory.glob("*.md"))),
+        *(InstructionFile(path, "memory_topic", False) for path in _markdown(memory, "*.md")),
     )
 
 
@@ -37,7 +41,9 @@ def _main(path: Path) -> InstructionFile:
 
 def personal(claude: Path) -> list[InstructionFile]:
     """The files that apply in every project."""
-    rules = (InstructionFile(path, "rule", False) for path in _rules(claude))
+    rules = (
+        InstructionFile(path, "rule", False) for path in _markdown(f"{claude}/rules", "**/*.md")
+    )
     return _existing(InstructionFile(claude / "CLAUDE.md", "main", False), *rules)
 
 
@@ -59,16 +65,18 @@ def homes_of(path: Path) -> set[Home]:
 
 def memory_folder(claude: Path, root: Path) -> Path:
     """Claude Code's auto memory for a project. It may not exist yet."""
-    for settings in (root / ".claude/settings.local.json", claude / "settings.json"):
+    for settings in (f"{root}/.claude/settings.local.json", f"{claude}/settings.json"):
         try:
-            chosen = Path(json.loads(settings.read_bytes())["autoMemoryDirectory"]).expanduser()
+            with open(settings, "rb") as file:
+                chosen = Path(json.load(file)["autoMemoryDirectory"]).expanduser()
         except (OSError, ValueError, LookupError, TypeError, RuntimeError):
             continue
         if chosen.is_absolute():
             return chosen
-    return claude / "projects" / _folder_name(str(root)) / "memory"
+    return claude / f"projects/{_folder_name(str(root))}/memory"
 
 
+@lru_cache(maxsize=64)
 def _folder_name(path: str) -> str:
     """As Claude Code makes it: by UTF-16 unit, and past 200 with Java's string hash in base 36."""
     units = memoryview(path.encode("utf-16", "surrogatepass")).cast("H")[1:]
@@ -85,13 +93,13 @@ def _folder_name(path: str) -> str:
     return f"{name[:_FOLDER_LIMIT]}-{suffix}"
 
 
-def _rules(folder: Path) -> list[Path]:
-    return sorted((folder / "rules").rglob("*.md"))
+def _markdown(folder: str | Path, pattern: str) -> list[Path]:
+    return sorted(Path(folder).glob(pattern)) if os.path.isdir(folder) else []
 
 
 def _existing(*files: InstructionFile) -> list[InstructionFile]:
     found: dict[str, InstructionFile] = {}
     for file in files:
-        if file.path.is_file():
+        if os.path.isfile(file.path):
             found.setdefault(os.path.realpath(file.path), file)
     return list(found.values())
