@@ -33,6 +33,8 @@ _VERBS = _set(
     "run search show status test update view why"
 )
 _CLUSTER = re.compile(r"-[A-Za-z]{1,5}")
+# In what looks like several flags, the value of one: `-m"add"`, `-uno`, `-Wall`, `-XPOST`.
+_ATTACHED = re.compile(r"(?<=m).*|(?<=^-[uW])(?:no|all)$|(?<=^-.)[A-Z]{3,}$")
 
 
 class Pattern(NamedTuple):
@@ -123,8 +125,7 @@ def _has_flag(wanted: str, flags: Sequence[str]) -> bool:
         return True
     if len(wanted) == 2 and any(re.match(rf"{re.escape(wanted)}[\W\d]", flag) for flag in flags):
         return True  # with its value attached, as in `-i.bak`
-    clusters = (flag[1:] for flag in flags if _CLUSTER.fullmatch(flag))
-    letters = {letter for each in clusters for letter in re.sub("m.*", "m", each)}  # `-m"add"`
+    letters = {*"".join(_ATTACHED.sub("", flag) for flag in flags if _CLUSTER.fullmatch(flag))}
     return bool(_CLUSTER.fullmatch(wanted)) and letters.issuperset(wanted[1:])
 
 

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from learnctl_learning.mistakes.shell import commands, on_one_line
 
@@ -15,6 +17,8 @@ from learnctl_learning.mistakes.shell import commands, on_one_line
         ("sudo bash -lc 'npm i; npm test'", ["sudo", "npm", "npm"]),
         ("diff <(a) <(b)", ["diff", "a", "b"]),
         ('git commit -m "cut o…', ["git"]),
+        ("a | b | c\nd\nX=1 e 2>&1 | f", ["a", "b", "c", "d", "e", "f"]),
+        ("time (A=1 make) && ls *(.)", ["make", "ls"]),
     ],
 )
 def test_only_what_the_shell_would_run_is_a_command(line, programs):
@@ -25,6 +29,26 @@ def test_a_command_has_its_words_without_quotes_and_what_stands_around_it():
     first, second = commands("X='a b' g\"it\" 'a b' \\$c '' 2>/dev/null >out more | wc")
     assert (first.words, first.variables) == (("git", "a b", "$c", "", "more"), ("X='a b'",))
     assert (first.writes, first.muted, first.ending, second.piped) == (("out",), True, "|", True)
+
+
+@pytest.mark.parametrize(
+    ("line", "ending"),
+    [("a; [ -f x ] && b", ";"), ("a && [ -f x ] || b", "||"), ("(a) && b", "&&"), ("a\nb", "")],
+)
+def test_an_operator_belongs_to_the_command_whose_result_it_tests(line, ending):
+    assert commands(line)[0].ending == ending
+
+
+@pytest.mark.parametrize("opening", ["$(", '"$(', "${", "(", "((", "`", "<(", "cat <<A\n$("])
+def test_deep_nesting_does_not_exhaust_the_stack(opening):
+    assert commands("a; " + opening * 5000)[0].program == "a"
+
+
+@given(st.lists(st.sampled_from([*"ab ;&|<>()[]{}$'\"`\\#=\n", "<<", "case ", " in ", "[[ "])))
+def test_any_text_can_be_read(pieces):
+    line = "first; " + "".join(pieces)
+    assert commands(line)[0].program == "first"
+    assert on_one_line(line).startswith("first") and "\n" not in on_one_line(line)
 
 
 def test_a_long_chain_does_not_exhaust_the_stack():
