@@ -53,11 +53,15 @@ class App:
 
     async def _answer(self, request: Struct) -> object:
         command = self.commands[type(request).__name__]
+        if command.waits:
+            await self.core.wait_to_write()
         async with self.runner.alone() if command.alone else nullcontext():
             if "turns" in command.fresh:
                 await self.reader.catch_up()
             if "lessons" in command.fresh:
                 await indexing.sync(self.core)
+            if command.fresh or command.alone:
+                await self.core.wait_to_write()
             return await command.answer(self.core, request)
 
     async def _look_at(self, scope: Scope) -> None:

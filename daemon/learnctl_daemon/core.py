@@ -109,7 +109,7 @@ class Core:
         return None if scope.all else [*dict.fromkeys((self.project(scope).id, GLOBAL.id))]
 
     async def give_way(self) -> None:
-        """Long work calls this every few milliseconds, so that a hook never waits behind it."""
+        """Let any hook be answered first. It returns at a moment when the caller may write."""
         for _ in range(3):  # the turns of the loop that it takes to accept a connection
             await anyio.lowlevel.checkpoint()
         for waited in range(0 if _in_hook.get() else _HOOK_MILLISECONDS):

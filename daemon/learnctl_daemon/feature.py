@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.core import Core
 from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
 from learnctl_learning.lessons.briefing import Item
@@ -25,6 +27,13 @@ class Command:
     """What is brought up to date first: the stored turns, the index of the lesson files."""
     alone: bool = False
     """No run may overlap it."""
+    waits: bool = True
+    """It lets a long write end first, such as an import."""
+
+
+def reading(answer: Callable[[Core, Any], object]) -> Callable[[Core, Any], Awaitable[object]]:
+    """A command that only reads is a plain function. It runs in a thread, however long it takes."""
+    return lambda core, request: run_sync(answer, core, request)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +82,7 @@ class Features:
     async def do_chores(self) -> None:
         for chore in (chore for feature in self.all for chore in feature.chores):
             with self._core.guard("chore.failed", chore=name_of(chore)):
+                await self._core.wait_to_write()
                 await chore(self._core)
 
     def on_steps(self, project: Project, steps: Sequence[Step]) -> None:

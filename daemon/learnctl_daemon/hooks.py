@@ -18,6 +18,7 @@ from learnctl_state.projects.resolver import GLOBAL, Undecided, folder_of
 from learnctl_state.transcripts import turns
 
 _TIMED = 1000
+_ENDINGS = ("Stop", "SessionEnd")
 
 
 class Hooks:
@@ -42,15 +43,24 @@ class Hooks:
     ) -> None:
         """Whatever goes wrong, the session gets silence and goes on."""
         with self._core.answering_hook():
-            await send(await self._answer(payload, entrypoint))
+            try:
+                event = self._core.store.host.read_event(payload, entrypoint)
+            except ValueError as error:
+                log.warning("hook.malformed", error=str(error))
+                await send(b"")
+                return
+            if not (self._core.writing_aside and event.name in _ENDINGS):
+                await send(await self._answer(event))
+                return
+        # These write, and can do without an answer. The session goes on, and their work waits.
+        event.continuing = True
+        await send(b"")
+        await self._core.wait_to_write()
+        with self._core.answering_hook():
+            await self._answer(event)
 
-    async def _answer(self, payload: bytes, entrypoint: str) -> bytes:
+    async def _answer(self, event: HookEvent) -> bytes:
         began = time.monotonic()
-        try:
-            event = self._core.store.host.read_event(payload, entrypoint)
-        except ValueError as error:
-            log.warning("hook.malformed", error=str(error))
-            return b""
         if event.name == "Doctor":  # `learnctl doctor` checks that a hook's answer comes back
             return self._core.store.host.write_answer(event, HookAnswer(notices=[event.session]))
         core, answer = self._core, HookAnswer()

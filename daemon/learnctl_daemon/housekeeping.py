@@ -7,6 +7,7 @@ import anyio
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
+from learnctl_daemon.pacing import in_batches
 from learnctl_daemon.runs.scheduler import Scheduler
 from learnctl_state.clock import DAY, HOUR
 from learnctl_state.history import ageing
@@ -41,17 +42,15 @@ async def purge_turns(scheduler: Scheduler, core: Core) -> None:
         settings = core.settings(project)
         passes = scheduler.passes.values()
         readers = [each.name for each in passes if each.reads_turns and each.is_on(settings)]
-        while retention.purge_some(core.store, settings.retention, project.id, readers):
-            await core.give_way()
-        await core.give_way()
+        purge = partial(retention.purge_some, core.store, settings.retention, project.id, readers)
+        await in_batches(core, purge)
 
 
 async def purge_history(core: Core) -> None:
     kept = core.config.settings.retention
-    while ageing.purge_some(core.store, kept):
-        await core.give_way()
-    while deliveries.purge_some(core.store, core.clock() - kept.history_days * DAY):
-        await core.give_way()
+    await in_batches(core, partial(ageing.purge_some, core.store, kept))
+    before = core.clock() - kept.history_days * DAY
+    await in_batches(core, partial(deliveries.purge_some, core.store, before))
 
 
 def feature(scheduler: Scheduler, backends: Backends, others: Features) -> Feature:

@@ -1,7 +1,7 @@
-"""Going through many small pieces of work without keeping a hook waiting."""
+"""A series of small writes on the event loop, with hooks answered in between."""
 
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from typing import TypeVar
 
 from learnctl_daemon.core import Core
@@ -12,10 +12,21 @@ _SLICE_SECONDS = 0.002
 
 
 async def paced(core: Core, items: Iterable[T]) -> AsyncIterator[T]:
-    """Gives way by the time spent, since that costs more than a small piece does."""
+    """Each item, at a moment when it may write.
+
+    It gives way by the time spent, since that costs more than a small write does.
+    """
     due = time.monotonic() + _SLICE_SECONDS
     for item in items:
+        await core.wait_to_write()
         yield item
         if time.monotonic() >= due:
             await core.give_way()
             due = time.monotonic() + _SLICE_SECONDS
+
+
+async def in_batches(core: Core, batch: Callable[[], bool]) -> None:
+    """Write one batch after another, for as long as `batch` says that more may be due."""
+    await core.give_way()
+    while batch():
+        await core.give_way()

@@ -12,6 +12,7 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
+from learnctl_daemon.pacing import paced
 from learnctl_daemon.skills.serving import Links
 from learnctl_protocol.messages.status import Problem
 from learnctl_state.transcripts import retention
@@ -40,12 +41,12 @@ class Switches:
                 return
             with core.guard("switch.failed"):
                 await run_sync(self._links.withdraw, core, config)
-                for project, cwd in await run_sync(self._excluded):
+                async for project, cwd in paced(core, await run_sync(self._excluded)):
                     retention.purge_folder(core.store, project, cwd)
-                    await core.give_way()
-                for project, session in retention.of_private_profiles(core.store):
+                async for project, session in paced(
+                    core, retention.of_private_profiles(core.store)
+                ):
                     retention.purge_session(core.store, project, session)
-                    await core.give_way()
                 await self._others.on_switch()
             self._in_force = now
 

@@ -6,7 +6,6 @@ from anyio.to_thread import run_sync
 from msgspec.structs import replace
 
 from learnctl_daemon.cleanup import cleaning
-from learnctl_daemon.pacing import paced
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
 from learnctl_learning.cleanup.confirm import Question
@@ -74,8 +73,9 @@ async def _dated(
     run = job.run
     before, asked = seen.keys(run.store, [_dates_of(run)]), set()
     found: list[tuple[Lesson, Lesson]] = []
-    async for each in paced(run.core, active):
-        if (new := lesson_pile.with_dates(run.store, each)) != each.lesson:
+    dated = await run_sync(lambda: [lesson_pile.with_dates(run.store, each) for each in active])
+    for each, new in zip(active, dated, strict=True):
+        if new != each.lesson:
             mark = _mark("date", each)
             if mark not in before and len(found) == DATED_A_RUN:
                 run.result.more = True

@@ -149,10 +149,10 @@ def feature(
 ) -> Feature:
     return Feature(
         commands=[
-            Command(Ping, ping),
-            Command(Shutdown, shutdown),
+            Command(Ping, ping, waits=False),
+            Command(Shutdown, shutdown, waits=False),
             Command(CatchUp, partial(catch_up, reader), fresh=["turns"]),
-            Command(Status, partial(status, reader, hooks, runner, scheduler, others)),
+            Command(Status, partial(status, reader, hooks, runner, scheduler, others), waits=False),
         ],
         problems=problems,
     )

@@ -2,6 +2,8 @@
 
 from itertools import groupby
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.core import Core
 from learnctl_daemon.review import upkeep
 from learnctl_daemon.runs.limits import Skip
@@ -12,6 +14,7 @@ from learnctl_learning.drafts.reflect import Reflected
 from learnctl_learning.items import ItemId
 from learnctl_learning.text import count
 from learnctl_learning.transcripts.highlights import highlights
+from learnctl_learning.transcripts.steps import Step
 from learnctl_state.clock import MINUTE, local_day
 from learnctl_state.drafts import drafts, reflections, twins
 from learnctl_state.drafts.intents import PromoteDraft
@@ -32,15 +35,8 @@ MOST_BYTES = 4200
 
 async def work(run: Run) -> None:
     await run.model.backend()
-    chunk = run.read() if run.options.parked else await _read(run)
-    shown = []
-    for _, group in groupby(chunk.steps, key=lambda step: step.session):
-        steps = list(group)
-        found = sightings.among(run.store, run.project.id, steps)
-        marked = {signal.step for signal in found if signal.kind in ("correction", "fix")}
-        budget = min(SESSION_BYTES + SIGNAL_BYTES * len(marked), MOST_BYTES)
-        shown += highlights(steps, marked, budget)
-        await run.core.give_way()
+    chunk = run.read() if run.options.parked else await run_sync(_read, run)
+    shown = await run_sync(_shown, run, chunk)
     changes = Changes(run.store)
     if not shown:  # it has drafts already, or its turns were purged or forgotten
         run.commit(changes)
@@ -63,7 +59,18 @@ def _ready(core: Core, project: Project, requested: bool) -> list[Session]:
     return [session for session in due if requested or session.over_at(idle) <= core.clock()]
 
 
-async def _read(run: Run) -> Chunk:
+def _shown(run: Run, chunk: Chunk) -> list[Step]:
+    shown = []
+    for _, group in groupby(chunk.steps, key=lambda step: step.session):
+        steps = list(group)
+        found = sightings.among(run.store, run.project.id, steps)
+        marked = {signal.step for signal in found if signal.kind in ("correction", "fix")}
+        budget = min(SESSION_BYTES + SIGNAL_BYTES * len(marked), MOST_BYTES)
+        shown += highlights(steps, marked, budget)
+    return shown
+
+
+def _read(run: Run) -> Chunk:
     """Whole sessions, where other passes read on from an offset."""
     ready = _ready(run.core, run.project, run.options.requested)
     if not ready:
@@ -71,11 +78,9 @@ async def _read(run: Run) -> Chunk:
     batch, steps, drafted = ready[:SESSIONS_PER_CALL], [], set()
     for name in drafts.ids(run.store, run.project.id):  # the files outlive the offsets
         drafted.add(drafts.session_of(run.store, run.project.id, name))
-        await run.core.give_way()
     for session in batch:
         if session.session not in drafted:
             steps += reflections.steps_of(run.store, run.project.id, session.session)
-            await run.core.give_way()
     spans = [Span(session.session, 0, session.last_step) for session in batch]
     history = batch[0].last_at < run.core.clock() - chunks.FRESH
     run.chunk = Chunk(reflections.NAME, run.project.id, spans, steps, ready != batch, history)

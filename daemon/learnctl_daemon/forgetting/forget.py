@@ -19,6 +19,7 @@ from learnctl_daemon.history.aside import aside
 from learnctl_daemon.history.spare_copy import Spare
 from learnctl_daemon.lessons.why import find_item
 from learnctl_daemon.logs import log
+from learnctl_daemon.pacing import paced
 from learnctl_learning.forgetting.words import Words
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_protocol.errors import Refusal
@@ -47,7 +48,9 @@ _COUNTED = {
 
 
 async def forget(spare: Spare, core: Core, request: Forget) -> Forgotten:
-    return await _forget(spare, core, _target(core, request), dry_run=request.dry_run)
+    return await _forget(
+        spare, core, await run_sync(_target, core, request), dry_run=request.dry_run
+    )
 
 
 def _target(core: Core, request: Forget) -> Target:
@@ -68,7 +71,7 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
     await progress.report(_SEARCHING)
     await run_sync(files.widen, store, target)
     edits = await run_sync(files.edits, store, target)
-    remains, records = await _outside(core, target)
+    remains, records = await run_sync(_outside, core, target)
     if not dry_run:
         store.ruled_out.add("session", [target.session] if target.session else [])
         store.ruled_out.add("record", records | target.records)
@@ -111,9 +114,8 @@ async def _sweep(
         await progress.report(_SEARCHING)
         found = await run_sync(sweep.find, sieve, table)
         counts[_COUNTED.get(table.name, "other_rows")] += len(found)
-        for start in range(0, 0 if dry_run else len(found), _BATCH):
+        async for start in paced(core, range(0, 0 if dry_run else len(found), _BATCH)):
             sweep.clear(sieve, table, found[start : start + _BATCH])
-            await core.give_way()
     return counts
 
 
@@ -123,32 +125,21 @@ async def _clean_logs(core: Core, target: Target, *, dry_run: bool) -> int:
     return sum([await run_sync(clean, path) for path in files.logs(core.store)])
 
 
-async def _outside(core: Core, target: Target) -> tuple[list[str], set[str]]:
+def _outside(core: Core, target: Target) -> tuple[list[str], set[str]]:
     """The files that keep a copy, and the transcripts' records that hold one."""
     store, paths = core.store, core.paths
-    remains, records = [], set()
-    transcripts = sorted(positions.paths(store))
-    for done, path in enumerate(transcripts):
-        await progress.report("Searching transcripts", done, len(transcripts))
-        holds, found = await run_sync(copies.in_transcript, path, target)
-        remains += [path] if holds else []
-        records |= found
+    transcripts = progress.counted("Searching transcripts", sorted(positions.paths(store)))
+    remains, records = copies.in_transcripts(transcripts, target)
     written = snapshots.all_paths(store)
     theirs = [paths.config, *(p for p in written if not p.is_relative_to(core.store.library))]
     theirs += learnings_folder.seen(store)
     projects = core.projects.all()
-
-    def look() -> list[str]:
-        roots = [None, *(Path(project.root) for project in projects if project.root)]
-        known = [file for root in roots for file in core.store.host.instructions(root)]
-        skills = (s for p in (GLOBAL, *projects) for s in inventory.inventory(core.store, p))
-        originals = [skill.original.main for skill in skills if skill.original]
-        found = [*theirs, *(file.path for file in known), *originals]
-        return copies.in_files(found, target.words | target.quotes)
-
-    remains += await run_sync(look)
-    kept = files.kept(core.store, target)
-    remains += await run_sync(copies.in_files, kept, Words(target.words.texts))
+    roots = [None, *(Path(project.root) for project in projects if project.root)]
+    theirs += (file.path for root in roots for file in store.host.instructions(root))
+    skills = (s for p in (GLOBAL, *projects) for s in inventory.inventory(store, p))
+    theirs += (skill.original.main for skill in skills if skill.original)
+    remains += copies.in_files(theirs, target.words | target.quotes)
+    remains += copies.in_files(files.kept(store, target), Words(target.words.texts))
     remains += [p.root for p in projects if target.words.within(f"{p.root}\0{p.remote}")]
     remains += map(str, core.store.library.glob(".git"))
     return remains, records

@@ -102,8 +102,8 @@ class Checks:
 
     def _take_stock(self, core: Core) -> None:
         self._matchers.clear()
-        self._unreadable = guards.unreadable(core.store)
-        found = [kept.guard for kept in guards.listed(core.store, None)]
+        kept, self._unreadable = guards.survey(core.store)
+        found = [each.guard for each in kept]
         found += approvals.guards(core.store)
         self._waits = any(guard.unless_after for guard in found)
         self.watching = core.store.host.watch_calls(

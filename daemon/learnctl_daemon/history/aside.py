@@ -8,16 +8,15 @@ import anyio
 from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.pacing import paced
-from learnctl_state.lessons import lesson_index, lessons
+from learnctl_daemon.lessons import indexing
+from learnctl_state.lessons import lessons
 
 P = ParamSpec("P")
 T = TypeVar("T")
-_BATCH = 5
 
 
 async def aside(core: Core, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """`work` runs in a thread, where it may write. Other work waits at its next `give_way`."""
+    """`work` runs in a thread, where it may write. Other writers wait, and hooks do not."""
     store = core.store
     written: list[Path] = []
 
@@ -36,7 +35,5 @@ async def aside(core: Core, work: Callable[P, T], *args: P.args, **kwargs: P.kwa
         core.writing_aside = False
         core.do_postponed()
         with anyio.CancelScope(shield=True):
-            later = [path for path in written[1:] if lessons.filing(path)]
-            async for start in paced(core, range(0, len(later), _BATCH)):
-                lesson_index.refresh(store, later[start : start + _BATCH])
+            await indexing.refresh(core, [path for path in written[1:] if lessons.filing(path)])
             store.changed(written[:1] + [p for p in written[1:] if not lessons.filing(p)])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.feature import Command, Feature, reading
 from learnctl_daemon.history.aside import aside
 from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
@@ -14,6 +14,7 @@ from learnctl_state.history import news, operations, snapshots
 from learnctl_state.history.operations import Operation
 from learnctl_state.projects.resolver import Project
 from learnctl_state.skills import additions
+from learnctl_state.store import Store
 
 
 def view(core: Core, operation: Operation) -> OperationView:
@@ -30,7 +31,7 @@ def view(core: Core, operation: Operation) -> OperationView:
     )
 
 
-async def history(core: Core, request: History) -> OperationList:
+def history(core: Core, request: History) -> OperationList:
     if request.id is None:
         found = operations.history(core.store, core.scope_ids(request.scope), request.limit)
         return OperationList([view(core, operation) for operation in found])
@@ -46,12 +47,14 @@ async def undo(core: Core, request: Undo) -> Done:
         operation = last
     else:
         raise Refusal("There is nothing to undo here.", "`learnctl history --all` shows the rest.")
-    files = snapshots.load(core.store, "operation", operation.id)
-    undone = await aside(
-        core, operations.undo, core.store, operation, additions.apart_from_forks(core.store, files)
-    )
+    undone = await aside(core, _undo, core.store, operation)
     notes = operations.get(core.store, undone).report if undone else []
     return Done("\n".join([f"Undid operation {operation.id}: {operation.summary}", *notes]), undone)
+
+
+def _undo(store: Store, operation: Operation) -> int | None:
+    files = snapshots.load(store, "operation", operation.id)
+    return operations.undo(store, operation, additions.apart_from_forks(store, files))
 
 
 def notices(core: Core, project: Project) -> Iterator[str]:
@@ -64,4 +67,6 @@ def notices(core: Core, project: Project) -> Iterator[str]:
         yield f"{actors} changed your {names} (learnctl history{f' {last.id}' * (not several)})"
 
 
-FEATURE = Feature(commands=[Command(History, history), Command(Undo, undo)], notices=notices)
+FEATURE = Feature(
+    commands=[Command(History, reading(history)), Command(Undo, undo)], notices=notices
+)

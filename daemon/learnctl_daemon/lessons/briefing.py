@@ -80,7 +80,8 @@ async def brief(
 async def start(
     others: Features, core: Core, project: Project, event: HookEvent, answer: HookAnswer
 ) -> None:
-    await catch_up(core)
+    if not core.writing_aside:
+        await catch_up(core)
     await brief(others, core, project, event, answer)
     if event.source != "compact":
         answer.notices += (

@@ -2,12 +2,9 @@
 
 from functools import partial
 
-from anyio.to_thread import run_sync
-
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature, Features
+from learnctl_daemon.feature import Command, Feature, Features, reading
 from learnctl_daemon.lessons.briefing import CANDIDATES, briefing_for
-from learnctl_daemon.pacing import paced
 from learnctl_learning.text import clip, utf16_length
 from learnctl_protocol.messages.lessons import (
     Briefing,
@@ -43,10 +40,9 @@ def view(core: Core, stored: Stored) -> LessonView:
     )
 
 
-async def list_lessons(core: Core, request: Lessons) -> LessonList:
-    listed = partial(lessons.listed, retired=request.archived)
-    found = await run_sync(listed, core.store, core.scope_ids(request.scope))
-    return LessonList([view(core, stored) async for stored in paced(core, found)])
+def list_lessons(core: Core, request: Lessons) -> LessonList:
+    found = lessons.listed(core.store, core.scope_ids(request.scope), retired=request.archived)
+    return LessonList([view(core, stored) for stored in found])
 
 
 async def show_briefing(others: Features, core: Core, request: Briefing) -> BriefingView:
@@ -73,7 +69,7 @@ async def show_briefing(others: Features, core: Core, request: Briefing) -> Brie
 def feature(others: Features) -> Feature:
     return Feature(
         commands=[
-            Command(Lessons, list_lessons, fresh=["lessons"]),
+            Command(Lessons, reading(list_lessons), fresh=["lessons"]),
             Command(Briefing, partial(show_briefing, others), fresh=["lessons"]),
         ]
     )

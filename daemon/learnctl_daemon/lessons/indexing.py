@@ -8,6 +8,7 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
+from learnctl_daemon.pacing import paced
 from learnctl_daemon.watching import watch
 from learnctl_protocol.messages.status import Problem
 from learnctl_state.lessons import lesson_index
@@ -17,7 +18,7 @@ _BATCH = 5
 
 async def sync(core: Core) -> None:
     """Index the lesson files that a person added, edited or removed."""
-    await _refresh(core, await run_sync(lesson_index.outdated, core.store))
+    await refresh(core, await run_sync(lesson_index.outdated, core.store))
 
 
 async def watch_library(others: Features, core: Core) -> None:
@@ -31,7 +32,7 @@ async def watch_library(others: Features, core: Core) -> None:
 async def age_lessons(core: Core) -> None:
     """Decay and expiry depend on the date, so each day every lesson is rated again."""
     if paths := lesson_index.unrated_today(core.store):
-        await _refresh(core, paths)
+        await refresh(core, paths)
         lesson_index.mark_rated(core.store)
 
 
@@ -40,10 +41,9 @@ def problems(core: Core) -> Iterator[Problem]:
         yield Problem(f"{path} is not used: {reason}.", "Correct the file, or remove it.")
 
 
-async def _refresh(core: Core, paths: Sequence[str]) -> None:
-    for start in range(0, len(paths), _BATCH):
+async def refresh(core: Core, paths: Sequence[str | Path]) -> None:
+    async for start in paced(core, range(0, len(paths), _BATCH)):
         lesson_index.refresh(core.store, map(Path, paths[start : start + _BATCH]))
-        await core.give_way()
 
 
 def feature(others: Features) -> Feature:

@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.feature import Command, Feature, reading
 from learnctl_daemon.history.aside import aside
 from learnctl_learning.lessons.confidence import strength
 from learnctl_learning.text import clip, count
@@ -26,7 +26,7 @@ from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.review import proposals
 
 
-async def list_instincts(core: Core, request: Instincts) -> InstinctList:
+def list_instincts(core: Core, request: Instincts) -> InstinctList:
     if request.scope.all:
         found = lessons.listed(core.store, None)
     else:
@@ -39,6 +39,10 @@ async def list_instincts(core: Core, request: Instincts) -> InstinctList:
 
 
 async def prune(core: Core, request: Prune) -> Pruned:
+    return await aside(core, _prune, core, request)
+
+
+def _prune(core: Core, request: Prune) -> Pruned:
     store, changes = core.store, Changes(core.store)
     cutoff = core.clock() - request.max_age_days * DAY
     found = lessons.listed(store, core.scope_ids(request.scope), "instinct")
@@ -54,7 +58,7 @@ async def prune(core: Core, request: Prune) -> Pruned:
     changes.effects.append(proposals.Withdraw(moot))
     home = GLOBAL.id if request.scope.all else core.project(request.scope).id
     summary = f"Pruned {count(len(old), 'pending instinct')}"
-    reply.operation = await aside(core, operations.apply, changes, operations.USER, home, summary)
+    reply.operation = operations.apply(changes, operations.USER, home, summary)
     return reply
 
 
@@ -85,7 +89,7 @@ def _view(core: Core, stored: Stored) -> InstinctView:
 
 FEATURE = Feature(
     commands=[
-        Command(Instincts, list_instincts, fresh=["lessons"]),
+        Command(Instincts, reading(list_instincts), fresh=["lessons"]),
         Command(Prune, prune, fresh=["lessons"]),
     ]
 )

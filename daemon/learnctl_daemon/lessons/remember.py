@@ -1,10 +1,13 @@
 """`remember`, and the prompt that asks for the same. The person said it, so nothing waits."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.lessons.why import find_lesson
+from learnctl_daemon.pacing import paced
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.lessons import remembering
 from learnctl_learning.lessons.briefing import wrap
@@ -42,8 +45,13 @@ async def on_prompt(core: Core, project: Project, event: HookEvent, answer: Hook
         # A script may have piped in text that no person wrote.
         answer.notices.append("not remembered, as `include_automated` is off")
         return
+    said = Statement(words, event.session, core.clock())
+    if core.writing_aside:
+        core.store.soon(partial(_state_quietly, core, project, said))
+        answer.notices.append("to be remembered once a long command has ended (learnctl lessons)")
+        return
     try:
-        stored = _state(core, project, Statement(words, event.session, core.clock()))
+        stored = _state(core, project, said)
     except Refusal as refusal:
         answer.notices.append(f"not remembered. {refusal.message}")
         return
@@ -61,12 +69,13 @@ def note_missed(core: Core, project: Project, steps: Sequence[Step]) -> None:
 
 async def catch_up(core: Core) -> None:
     """Store what was asked for while the daemon was down, or too slow to answer."""
-    for project, said in remembered.take_missed(core.store):
-        try:
-            _state(core, core.projects.get(project), said)
-        except Refusal:
-            continue  # as the hook would have refused it
-        await core.give_way()
+    async for project, said in paced(core, remembered.take_missed(core.store)):
+        _state_quietly(core, core.projects.get(project), said)
+
+
+def _state_quietly(core: Core, project: Project, said: Statement) -> None:
+    with suppress(Refusal):  # as the hook would have refused it
+        _state(core, project, said)
 
 
 def _state(core: Core, project: Project, said: Statement) -> Remembered:

@@ -6,7 +6,7 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.feature import Command, Feature, reading
 from learnctl_daemon.history.aside import aside
 from learnctl_learning.lessons import sharing
 from learnctl_learning.lessons.confidence import strength
@@ -25,17 +25,8 @@ _PREAMBLE = (
 
 
 async def import_instincts(core: Core, request: Import) -> Imported:
-    here, changes = core.project(request.scope), Changes(core.store)
-    importer = importing.Importer(changes, request.min_confidence, dry_run=request.dry_run)
-    named = {entry.project for entry in request.entries if entry.project}
-    homes = {each: await run_sync(importing.project_for, core.projects, each) for each in named}
-    for entry in request.entries:
-        importer.consider(entry, homes[entry.project] if entry.project else here)
-        await core.give_way()
-    for done, (project, lesson) in enumerate(importer.chosen.values()):
-        importer.stage(project, lesson)
-        await progress.report("Importing", done, len(importer.chosen))
-        await core.give_way()
+    changes = Changes(core.store)
+    importer = await run_sync(_staged, core, changes, request)
     result = importer.result
     if result.imported and not request.dry_run:
         filled = {arrival.project for arrival in result.imported}
@@ -50,14 +41,24 @@ async def import_instincts(core: Core, request: Import) -> Imported:
     return result
 
 
-async def export(core: Core, request: Export) -> Exported:
+def _staged(core: Core, changes: Changes, request: Import) -> importing.Importer:
+    importer = importing.Importer(changes, request.min_confidence, dry_run=request.dry_run)
+    named = {entry.project for entry in request.entries if entry.project}
+    homes = {each: importing.project_for(core.projects, each) for each in named}
+    here = core.project(request.scope)
+    for entry in request.entries:
+        importer.consider(entry, homes[entry.project] if entry.project else here)
+    for project, lesson in progress.counted("Importing", importer.chosen.values()):
+        importer.stage(project, lesson)
+    return importer
+
+
+def export(core: Core, request: Export) -> Exported:
     """In the order of their ids and with no date, so that git shows only what changed."""
     if request.level == "global" or request.scope.all:
-        found = await run_sync(
-            lessons.listed, core.store, [GLOBAL.id] if request.level == "global" else None
-        )
+        found = lessons.listed(core.store, [GLOBAL.id] if request.level == "global" else None)
     else:
-        found = await run_sync(lessons.in_force, core.store, core.project(request.scope).id)
+        found = lessons.in_force(core.store, core.project(request.scope).id)
     chosen = [stored for stored in found if _is_wanted(stored, request)]
     chosen.sort(key=lambda stored: (stored.lesson.id, stored.project))
     blocks = [_PREAMBLE]
@@ -67,7 +68,6 @@ async def export(core: Core, request: Export) -> Exported:
         scope = {"scope": "global"} if project == GLOBAL.id else own
         confidence, home = strength(lesson, standing), str(Path.home())
         blocks.append(sharing.exported(lesson, confidence, standing.sightings, scope, home))
-        await core.give_way()
     return Exported([stored.lesson.id for stored in chosen], "\n".join(blocks))
 
 
@@ -86,6 +86,6 @@ def _is_wanted(stored: Stored, request: Export) -> bool:
 FEATURE = Feature(
     commands=[
         Command(Import, import_instincts, fresh=["lessons"]),
-        Command(Export, export, fresh=["lessons"]),
+        Command(Export, reading(export), fresh=["lessons"]),
     ]
 )

@@ -1,20 +1,18 @@
 """`fixes`."""
 
-from anyio.to_thread import run_sync
-
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.feature import Command, Feature, reading
 from learnctl_protocol.messages.signals import Fixes, FixList, FixView
 from learnctl_state.mistakes import causes, fixes
 
 
-async def list_fixes(core: Core, request: Fixes) -> FixList:
+def list_fixes(core: Core, request: Fixes) -> FixList:
     """With `--all`, a mistake of the machine is listed once, and the costliest come first."""
     projects = core.projects.all() if request.scope.all else [core.project(request.scope)]
     listed: dict[str, tuple[float, FixView]] = {}
     for project in projects:
         found = fixes.of(core.store, core.settings(project), project.id)
-        lines = await run_sync(causes.find, core.paths, project, found)
+        lines = causes.find(core.paths, project, found)
         for mistake in found:
             view = fixes.view(mistake, project, [cause.view for cause in lines[mistake.id]])
             if mistake.id not in listed or view.causes:
@@ -22,4 +20,4 @@ async def list_fixes(core: Core, request: Fixes) -> FixList:
     return FixList([view for _, view in sorted(listed.values(), key=lambda each: -each[0])])
 
 
-FEATURE = Feature(commands=[Command(Fixes, list_fixes, fresh=["turns"])])
+FEATURE = Feature(commands=[Command(Fixes, reading(list_fixes), fresh=["turns"])])

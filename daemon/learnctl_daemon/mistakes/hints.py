@@ -2,6 +2,8 @@
 
 from typing import get_args
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
@@ -57,12 +59,16 @@ def _item(core: Core, mistake: Mistake) -> Item:
 
 async def watch_pipes(core: Core) -> None:
     """Have Claude Code report the commands whose failure it has taken for a success."""
-    watched = []
-    for project in map(core.projects.get, stumbles.projects_with_hidden(core.store)):
-        found = fixes.of(core.store, core.settings(project), project.id)
-        watched += [each.shown.subject for each in found if _is_watched(core, each)]
-        await core.give_way()
-    core.store.host.watch_commands(watched)
+    core.store.host.watch_commands(await run_sync(_watched, core))
+
+
+def _watched(core: Core) -> list[str]:
+    return [
+        each.shown.subject
+        for project in map(core.projects.get, stumbles.projects_with_hidden(core.store))
+        for each in fixes.of(core.store, core.settings(project), project.id)
+        if _is_watched(core, each)
+    ]
 
 
 async def session_ended(core: Core, project: Project, event: HookEvent, _: HookAnswer) -> None:

@@ -31,7 +31,7 @@ from learnctl_state.skills.provenance import places
 
 async def follow_up(core: Core) -> None:
     follow_ups.note_rewordings(core.store)
-    for project in [*core.projects.all(), GLOBAL]:
+    async for project in paced(core, [*core.projects.all(), GLOBAL]):
         if not mistakes.are_counted(core.store, project.id):
             await count_mistakes(core, project)
         settings = core.settings(project)
@@ -39,7 +39,6 @@ async def follow_up(core: Core) -> None:
         if not (off or schedule.paused_until(core.store)):
             with core.guard("outcomes.failed", project=project.id):
                 await _act(core, project)
-        await core.give_way()
 
 
 def on_steps(core: Core, project: Project, steps: Sequence[Step]) -> None:
@@ -52,6 +51,7 @@ def on_change(core: Core, paths: Sequence[Path]) -> None:
 
 async def count_mistakes(core: Core, project: Project) -> list[Repeated]:
     found = await run_sync(mistakes.find, core.store, core.settings(project), project.id)
+    await core.wait_to_write()
     mistakes.save(core.store, project.id, found)
     return found
 
@@ -84,12 +84,15 @@ async def library_skills(core: Core, project: Project) -> list[tuple[Skill, Upda
     """The library's skills that are in force in a project, each with its last update."""
     if not any(any(places(core.store.folder(each.id))) for each in (GLOBAL, project)):
         return []
-    found = []
-    for skill in await run_sync(inventory.inventory, core.store, project):
-        if skill.in_library and skill.state == "active":
-            found.append((skill, skills.last_update(core.store, skill, project.id)))
-            await core.give_way()
-    return found
+    return await run_sync(_with_updates, core, project)
+
+
+def _with_updates(core: Core, project: Project) -> list[tuple[Skill, Update | None]]:
+    return [
+        (skill, skills.last_update(core.store, skill, project.id))
+        for skill in inventory.inventory(core.store, project)
+        if skill.in_library and skill.state == "active"
+    ]
 
 
 async def _act(core: Core, project: Project) -> None:

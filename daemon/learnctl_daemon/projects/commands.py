@@ -7,7 +7,7 @@ from anyio.to_thread import run_sync
 from msgspec.structs import replace
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.feature import Command, Feature, reading
 from learnctl_daemon.history.aside import aside
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -31,12 +31,11 @@ from learnctl_state.transcripts import turns
 _PAGE = 500
 
 
-async def list_projects(core: Core, request: ListProjects) -> ProjectList:
+def list_projects(core: Core, request: ListProjects) -> ProjectList:
     views, seen = [], {GLOBAL, *core.projects.all()}
     for project in [*core.projects.everything(), GLOBAL]:
         view = contents.view(core.store, project)
         views += [view] if view.files or project in seen else []
-        await core.give_way()
     return ProjectList(sorted(views, key=lambda v: (v.id == GLOBAL.id, -(v.last_seen or 0))))
 
 
@@ -101,7 +100,7 @@ def _held(core: Core, scope: Scope) -> Project:
 
 FEATURE = Feature(
     commands=[
-        Command(ListProjects, list_projects, fresh=["turns", "lessons"]),
+        Command(ListProjects, reading(list_projects), fresh=["turns", "lessons"]),
         Command(RemoveProjects, remove, fresh=["turns", "lessons"], alone=True),
         Command(MergeProjects, merge, fresh=["turns", "lessons"], alone=True),
         Command(Observations, observations, fresh=["turns"]),

@@ -39,12 +39,8 @@ async def list_queue(core: Core, request: ReviewList) -> Queue:
     projects = core.scope_ids(request.scope)
     await upkeep.pick_up_here(core, request.scope)
     await upkeep.refresh(core, projects, looking=True)
-    views = []
-    for proposal in sorted(
-        proposals.queued(core.store, projects), key=lambda p: p.state == "stale"
-    ):
-        views.append(await _view(core, proposal))
-        await core.give_way()
+    queued = sorted(proposals.queued(core.store, projects), key=lambda p: p.state == "stale")
+    views = await run_sync(lambda: [_view(core, proposal) for proposal in queued])
     held: list[HeldView] = []
     for project in (projects or upkeep.known(core)) if request.with_held else ():
         settings = core.settings(core.projects.get(project))
@@ -125,7 +121,7 @@ async def edit(core: Core, request: ReviewEdit) -> ProposalView:
     return await _in_full(core, proposal)
 
 
-async def _view(core: Core, proposal: Proposal) -> ProposalView:
+def _view(core: Core, proposal: Proposal) -> ProposalView:
     store, latest, each = core.store, proposal.latest, proposal.suggestions
     item = latest.item
     quotes = dict.fromkeys(quote for suggestion in each for quote in suggestion.evidence)
@@ -150,12 +146,12 @@ async def _view(core: Core, proposal: Proposal) -> ProposalView:
     )
     if latest.skill:
         view.cases = suites.described(store, proposals.files(store, proposal))
-        view.trial = await run_sync(results.of_proposal, store, proposal)
+        view.trial = results.of_proposal(store, proposal)
     return view
 
 
 async def _in_full(core: Core, proposal: Proposal) -> ProposalView:
-    view = await _view(core, proposal)
+    view = await run_sync(_view, core, proposal)
     view.diff = preview.diff(core.store, proposals.files(core.store, proposal))
     if skill := await _own_skill(core, proposal):
         view.adoptable = skill.name

@@ -1,6 +1,7 @@
 """`propose`: recent work against the project's instructions, and edits for review."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -73,28 +74,27 @@ async def _read(run: Run) -> tuple[list[Step], list[Step]]:
     The chunks before it are passed without a call.
     """
     while True:
-        chunk = run.read(max_bytes=READ_BYTES, max_steps=READ_STEPS)
+        chunk = await run_sync(partial(run.read, max_bytes=READ_BYTES, max_steps=READ_STEPS))
         run.result.more = chunk.more
-        await run.core.give_way()
-        marked = await _bearing(run, chunk.steps) if Path(run.project.root).is_dir() else set()
-        if marked:
-            break
+        if Path(run.project.root).is_dir() and (shown := await run_sync(_shown, run, chunk.steps)):
+            return chunk.steps, shown
         run.commit(Changes(run.store))
         if not chunk.more or run.options.dry_run:
             raise Skip("nothing_new")
-    shown = []
-    for _, group in groupby(chunk.steps, key=lambda step: step.session):
+
+
+def _shown(run: Run, found: list[Step]) -> list[Step]:
+    marked, shown = _bearing(run, found), []
+    for _, group in groupby(found, key=lambda step: step.session):
         steps = list(group)
         if own := marked & {step.id for step in steps}:
             shown += highlights(steps, own, len(own) * min(SIGNAL_BYTES, MOST_BYTES // len(marked)))
-        await run.core.give_way()
-    return chunk.steps, shown
+    return shown
 
 
-async def _bearing(run: Run, steps: list[Step]) -> set[int]:
+def _bearing(run: Run, steps: list[Step]) -> set[int]:
     """Corrections, rules laid down, fixes, and what the person keeps having to ask for."""
     found = sightings.among(run.store, run.project.id, steps)
-    await run.core.give_way()
     marked = {each.step for each in found if each.kind in ("correction", "fix", "request")}
     return marked | {step.id for step in steps if propose.lays_down_a_rule(step)}
 

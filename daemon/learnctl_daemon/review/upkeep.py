@@ -10,6 +10,7 @@ from anyio.to_thread import run_sync
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.mistakes.following import offer_mends
+from learnctl_daemon.pacing import paced
 from learnctl_daemon.team.delivery import notice
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
@@ -45,8 +46,7 @@ async def refresh(
             await notice(core, project)
     proposals.trim(store, limits)
     proposals.release(store)
-    for listed in proposals.queued(store, projects):
-        await core.give_way()
+    async for listed in paced(core, proposals.queued(store, projects)):
         with core.guard("proposal.unchecked", proposal=listed.id):
             proposal = proposals.find(store, listed.id)  # as it is after the wait
             if proposal and proposal.is_open:
@@ -63,13 +63,12 @@ async def offer_outdated(core: Core, project: Project) -> None:
     found = await run_sync(outdated.suggestions, store, project)
     queued = proposals.queued(store, [project.id]) if found else []
     room = OUTDATED_LIMIT - sum(isinstance(each.latest.intent, MendLine) for each in queued)
-    for each in found:
+    async for each in paced(core, found):
         if room > 0 and not proposals.was_offered(store, each):
             changes = Changes(store)
             with suppress(Refusal):  # such as a line that stands twice, or a file that is read-only
                 room -= submission.submit(changes, settings, each) == "queued"
                 operations.apply(changes, each.actor, project.id, each.title)
-        await core.give_way()
 
 
 def known(core: Core) -> list[str]:
@@ -107,10 +106,9 @@ async def find(core: Core, scope: Scope, name: str) -> Proposal:
 
 async def fill(core: Core, project: str) -> None:
     """Give held items the room that there is."""
-    for each in await run_sync(queue.unqueued, core.store, project):
+    async for each in paced(core, await run_sync(queue.unqueued, core.store, project)):
         if each.why == "no_room" and proposals.room(core.store, core.config.settings.review) > 0:
             queue.enqueue(core.store, each.item)
-            await core.give_way()
 
 
 async def pick_up(core: Core, project: Project, folders: Iterable[Path]) -> bool:
@@ -120,11 +118,10 @@ async def pick_up(core: Core, project: Project, folders: Iterable[Path]) -> bool
         f.resolve() for f in folders if (f / learnings_folder.FOLDER).is_dir()
     ):
         if core.settings(project).enabled and not core.config.excludes(project, str(folder)):
-            for path, stamp in learnings_folder.changed(core.store, folder):
+            async for path, stamp in paced(core, learnings_folder.changed(core.store, folder)):
                 core.projects.note(project, str(folder))
                 learnings_folder.pick_up(core.store, project, path, stamp)
                 found = True
-                await core.give_way()
     return found
 
 
@@ -135,7 +132,8 @@ def top_of(cwd: str) -> Path:
 
 
 def notices(core: Core, project: Project) -> Iterator[str]:
-    proposals.trim(core.store, core.config.settings.review)
+    if not core.writing_aside:
+        proposals.trim(core.store, core.config.settings.review)
     if number := len(proposals.waiting(core.store, [project.id, GLOBAL.id])):
         yield f"{count(number, 'proposal waits', 'proposals wait')} for you (learnctl review)"
 

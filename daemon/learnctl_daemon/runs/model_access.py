@@ -173,6 +173,7 @@ class ModelAccess:
         entry = self.reserve(model, cost, backlog=backlog)
         await progress.report(f"{name} for {project.name}: asking {model}")
         done = await backend.call(call, self._settings.model)
+        await self._core.wait_to_write()
         if done.usage:
             cost = self.cost(backend, model, done.usage)
         self.settle(entry, cost)

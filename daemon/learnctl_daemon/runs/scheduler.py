@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.core import Core
+from learnctl_daemon.pacing import paced
 from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Options, Run
@@ -46,8 +49,16 @@ class Scheduler:
 
     async def tick(self) -> list[RunResult]:
         """Give each pass that is due one run. Projects in use go first, then who waited longest."""
+        await self._core.wait_to_write()
+        schedule.follow_clock(self._core.store)
+        results = []
+        async for kind, project in paced(self._core, await run_sync(self._due)):
+            if self._is_due(kind, project):  # still: the earlier runs may have taken minutes
+                results.append(await self.run(kind, project, Options()))
+        return results
+
+    def _due(self) -> list[tuple[Pass, Project]]:
         core = self._core
-        schedule.follow_clock(core.store)
         due: list[tuple[bool, float, Pass, Project]] = []
         for project in [*core.projects.all(), GLOBAL]:
             quiet = turns.last_active(core.store, project.id) < core.clock() - chunks.FRESH
@@ -55,13 +66,7 @@ class Scheduler:
                 if self._is_due(kind, project):
                     last = schedule.last_attempt(core.store, kind.name, project.id)
                     due.append((quiet, (last and last.finished_at) or 0, kind, project))
-            await core.give_way()
-        results = []
-        for _, _, kind, project in sorted(due, key=lambda entry: entry[:2]):
-            if self._is_due(kind, project):  # still: the earlier runs may have taken minutes
-                results.append(await self.run(kind, project, Options()))
-                await core.give_way()
-        return results
+        return [(kind, project) for *_, kind, project in sorted(due, key=lambda each: each[:2])]
 
     async def run(self, kind: Pass, project: Project, options: Options) -> RunResult:
         """A part that is run by itself still counts against the pass that it belongs to."""

@@ -15,6 +15,7 @@ from dataclasses import replace
 from anyio.to_thread import run_sync
 from msgspec import structs
 
+from learnctl_daemon.pacing import paced
 from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.model_access import Failed
 from learnctl_daemon.runs.run import Run
@@ -61,7 +62,7 @@ async def grow(run: Run, shelf: Shelf, found: Sequence[Idea], seen: Collection[s
     doubts = [await _tried(run, shelf, offers, idea, changes.report) for idea in ideas_left]
     # The files may have changed while the model was asked.
     shelf = await shelf_of(run) if ideas_left else shelf
-    for idea, doubt in zip(ideas_left, doubts, strict=True):
+    async for idea, doubt in paced(run.core, zip(ideas_left, doubts, strict=True)):
         try:
             if offer := _offer(run, shelf, offers, changes, idea):
                 suggestion = structs.replace(
@@ -72,7 +73,6 @@ async def grow(run: Run, shelf: Shelf, found: Sequence[Idea], seen: Collection[s
         except (Refusal, OSError) as error:
             name = idea.skill if isinstance(idea, Update) else idea.name
             changes.report.append(f"Could not write {name}. {error}")
-        await run.core.give_way()
     return changes
 
 

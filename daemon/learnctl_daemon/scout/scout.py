@@ -1,6 +1,7 @@
 """`scout`: within a `distill` run, new and improved skills from the turns that point at one."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from anyio.to_thread import run_sync
 
@@ -35,7 +36,7 @@ async def work(run: Run) -> None:
         if entry.name in pointed:
             found += history.of_skill(run.store, run.project.id, entry, marks)
             found += await run_sync(history.gone_well, run.store, run.project.id, entry)
-    shown, witnessed = await _passages(run, found)
+    shown, witnessed = await run_sync(_passages, run, found)
     opened = _opened(run, shelf, list(pointed))
     skills = shelf.catalogue.rivals("skill")
     prompt = survey.prompt(skills, opened, found, shown)
@@ -53,15 +54,10 @@ async def _read(run: Run) -> tuple[Shelf, list[Lead], dict[str, int]]:
     """The leads of the next chunk that has any. The chunks before it are passed without a call."""
     shelf, backlog, steps = None, run.result.more, READ_STEPS
     while True:
-        chunk = run.read(max_bytes=READ_BYTES, max_steps=steps)
+        chunk = await run_sync(partial(run.read, max_bytes=READ_BYTES, max_steps=steps))
         run.result.more = backlog or chunk.more
         shelf = shelf or await growth.shelf_of(run)
-        skills = shelf.catalogue.rivals("skill")
-        found = sightings.among(run.store, run.project.id, chunk.steps)
-        await run.core.give_way()
-        recurring, habits = history.habits(run.store, run.project.id, found, skills)
-        await run.core.give_way()
-        worth = [*leads.in_turns(chunk.steps, found, skills), *recurring]
+        worth, habits = await run_sync(_leads, run, shelf, chunk.steps)
         if len(_marks(worth)) > MOST_EPISODES and len(chunk.steps) > 1 and not chunk.parked:
             steps = len(chunk.steps) // 2  # the rest is for the next run
             continue
@@ -72,7 +68,14 @@ async def _read(run: Run) -> tuple[Shelf, list[Lead], dict[str, int]]:
             raise Skip("nothing_new")
 
 
-async def _passages(run: Run, found: Sequence[Lead]) -> tuple[list[Step], list[Step]]:
+def _leads(run: Run, shelf: Shelf, steps: list[Step]) -> tuple[list[Lead], dict[str, int]]:
+    skills = shelf.catalogue.rivals("skill")
+    found = sightings.among(run.store, run.project.id, steps)
+    recurring, habits = history.habits(run.store, run.project.id, found, skills)
+    return [*leads.in_turns(steps, found, skills), *recurring], habits
+
+
+def _passages(run: Run, found: Sequence[Lead]) -> tuple[list[Step], list[Step]]:
     """What the model is shown, and all the steps around that, against which it is checked."""
     marks = _marks(found)
     budget = min(EPISODE_BYTES, MOST_BYTES // len(marks))
@@ -82,7 +85,6 @@ async def _passages(run: Run, found: Sequence[Lead]) -> tuple[list[Step], list[S
         steps = history.around(run.store, run.project.id, mark, since)
         shown.append(episodes.episode(steps, mark, budget))
         witnessed.append(steps)
-        await run.core.give_way()
     return episodes.joined(shown), episodes.joined(witnessed)
 
 

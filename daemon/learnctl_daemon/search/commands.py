@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from anyio.to_thread import run_sync
+from anyio import from_thread
 
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
-from learnctl_daemon.pacing import paced
+from learnctl_daemon.feature import Command, Feature, reading
 from learnctl_learning.redaction import redact
 from learnctl_learning.search.query import QUERY_LIMIT, Query
 from learnctl_learning.text import clip, fold, one_line
@@ -29,7 +28,7 @@ Match = tuple[frozenset[str], int, Hit]
 """The terms found, and the length of the text that they were found in."""
 
 
-async def search(core: Core, request: Search) -> Hits:
+def search(core: Core, request: Search) -> Hits:
     if len(request.text) > QUERY_LIMIT:
         raise Refusal(f"Search text is at most {QUERY_LIMIT:,} characters.", "Give a few words.")
     query = Query(request.text)
@@ -37,12 +36,11 @@ async def search(core: Core, request: Search) -> Hits:
         raise Refusal("There is nothing to search for.", "Give a few words.")
     ids = core.scope_ids(request.scope)
     projects = [GLOBAL, *core.projects.all()] if ids is None else [core.project(request.scope)]
-    found = await run_sync(_lessons, core.store, query, ids, max(_CANDIDATES, request.limit))
-    async for searched, hit in paced(core, _fixes(core, projects)):
-        found.append((query.match(searched), len(searched), hit))
-    found += await run_sync(_skills, core, query, projects)
-    await progress.report("Searching")
-    found += await run_sync(_turns, core.store, query, ids, max(_CANDIDATES, request.limit))
+    found = _lessons(core.store, query, ids, max(_CANDIDATES, request.limit))
+    found += ((query.match(text), len(text), hit) for text, hit in _fixes(core, projects))
+    found += _skills(core, query, projects)
+    from_thread.run(progress.report, "Searching")
+    found += _turns(core.store, query, ids, max(_CANDIDATES, request.limit))
     hits = []
     for terms, length, hit in found:
         if terms:
@@ -111,4 +109,4 @@ def _label(step: Step) -> str:
     return step.tool if step.outcome == "ok" else f"{step.tool} ({step.outcome})"
 
 
-FEATURE = Feature(commands=[Command(Search, search, fresh=["turns", "lessons"])])
+FEATURE = Feature(commands=[Command(Search, reading(search), fresh=["turns", "lessons"])])

@@ -7,7 +7,7 @@ from anyio.to_thread import run_sync
 from msgspec.structs import asdict
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.feature import Command, Feature, reading
 from learnctl_daemon.history.aside import aside
 from learnctl_daemon.skills.serving import anchored
 from learnctl_daemon.skills.upstream import Upstream, forks_of, with_skills
@@ -37,18 +37,17 @@ from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.provenance import Place
 
 
-async def list_skills(core: Core, request: messages.ListSkills) -> messages.SkillList:
-    views, everywhere = [], request.scope.all
+def list_skills(core: Core, request: messages.ListSkills) -> messages.SkillList:
+    views: list[SkillView] = []
+    everywhere = request.scope.all
     present = partial(inventory.particular, shared=not everywhere)
     source = inventory.archived if request.archived else present
     for project in (
         [GLOBAL, *core.projects.all()] if everywhere else [_project(core, request.scope)]
     ):
-        skills = await run_sync(source, core.store, project)
+        skills = source(core.store, project)
         shown = [skill for skill in skills if not everywhere or skill.scope == project.id]
-        for skill in shown:
-            views.append(_view(core, skill, skills))
-            await core.give_way()
+        views += (_view(core, skill, skills) for skill in shown)
     return messages.SkillList(views)
 
 
@@ -270,7 +269,7 @@ def _file_diff(name: str, old: File | None, new: File | None) -> str:
 def feature(upstream: Upstream) -> Feature:
     return Feature(
         commands=[
-            Command(messages.ListSkills, list_skills, fresh=["turns"]),
+            Command(messages.ListSkills, reading(list_skills), fresh=["turns"]),
             Command(messages.ShowSkill, show, fresh=["turns"]),
             Command(messages.DiffSkill, diff),
             Command(messages.ForkSkill, partial(fork, upstream)),

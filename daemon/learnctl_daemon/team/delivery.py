@@ -52,7 +52,8 @@ def _has_shared(core: Core, project: Project, top: Path) -> bool:
 async def started(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
     if not project.root or not _has_shared(core, project, top := Path(event.top)):
         return
-    await notice(core, project, event.cwd)
+    if not core.writing_aside:
+        await notice(core, project, event.cwd)
     if event.source == "compact":
         return
     if faults := (await run_sync(repository.offered, top)).faults:

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from unicodedata import normalize
 
 from learnctl_learning.inert import inert_line
@@ -22,19 +23,32 @@ class Words:
     def __init__(self, texts: Iterable[str] = (), besides: Iterable[str] = ()) -> None:
         """As part of one of `besides`, the words say something else, and are no copy."""
         self.texts = [text for text in texts if _plain(text)]
-        self._spellings = {form for text in self.texts for form in (text, inert_line(text))}
-        self._forms = {_plain(form) for form in self._spellings} - {""}
-        ends = (end for form in self._forms for end in (form[:_PIECE], form[-_PIECE:]))
-        self._ends = {tuple(end.split()) for end in ends}
-        self._besides = sorted({*map(_plain, besides)} - {""}, key=len, reverse=True)
-        self._longer = [
-            text
-            for text in self._besides
-            if text not in self._forms and any(form in text for form in self._forms)
-        ]
+        self._besides = list(besides)
 
     def __or__(self, other: "Words") -> "Words":
-        return Words([*self.texts, *other.texts], [*self._besides, *other._besides])
+        """Thousands may be joined one by one, so nothing is worked out until it is needed."""
+        joined = Words()
+        joined.texts, joined._besides = self.texts + other.texts, self._besides + other._besides
+        return joined
+
+    @cached_property
+    def _spellings(self) -> set[str]:
+        return {form for text in self.texts for form in (text, inert_line(text))}
+
+    @cached_property
+    def _forms(self) -> set[str]:
+        return {_plain(form) for form in self._spellings} - {""}
+
+    @cached_property
+    def _ends(self) -> set[tuple[str, ...]]:
+        """The words of each beginning and end, the longest first, as it is the rarest."""
+        ends = (end for form in self._forms for end in (form[:_PIECE], form[-_PIECE:]))
+        return {tuple(sorted(end.split(), key=len, reverse=True)) for end in ends}
+
+    @cached_property
+    def _longer(self) -> list[str]:
+        besides = sorted({*map(_plain, self._besides)} - self._forms, key=len, reverse=True)
+        return [text for text in besides if any(form in text for form in self._forms)]
 
     def within(self, value: str | bytes) -> bool:
         """Of JSON, only the values are searched, so that a field's name matches nothing."""
@@ -61,7 +75,10 @@ class Words:
             return bool(self._forms)
         text = text.replace("\\", "")
         text = text.lower() if text.isascii() else normalize("NFKC", text).casefold()
-        return any(end[0] in text and all(map(text.__contains__, end)) for end in self._ends)
+        for end in self._ends:  # noqa: SIM110 - it runs for every row, and a generator is slow
+            if end[0] in text and all(map(text.__contains__, end)):
+                return True
+        return False
 
     def removed_from(self, text: str) -> str:
         """Only the words go where that is enough, and otherwise their line or paragraph."""

@@ -39,8 +39,9 @@ class Target:
 
     def reaches(self, project: str) -> bool:
         """A project's lesson is forgotten there. Other projects may well have the same words."""
-        homes = {item.project for item in self.items}
-        return self.lesson is None or "global" in homes or project in (*homes, "global")
+        if self.lesson is None or project == "global":
+            return True
+        return any(item.project in (project, "global") for item in self.items)
 
     def keeps(self, path: Path) -> bool:
         return path not in self.paths and not self.kept.isdisjoint((path, *path.parents))

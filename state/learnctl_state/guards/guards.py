@@ -40,8 +40,11 @@ def listed(store: Store, projects: Sequence[str] | None) -> list[Kept]:
     return [found for found in _all(store, projects) if isinstance(found, Kept)]
 
 
-def unreadable(store: Store) -> list[tuple[Path, str]]:
-    return [found for found in _all(store, None) if not isinstance(found, Kept)]
+def survey(store: Store) -> tuple[list[Kept], list[tuple[Path, str]]]:
+    """All the guards, and the files that cannot be read, each with the reason."""
+    found = list(_all(store, None))
+    kept = [each for each in found if isinstance(each, Kept)]
+    return kept, [each for each in found if not isinstance(each, Kept)]
 
 
 def stage(changes: Changes, project: str, guard: Guard) -> Kept:

@@ -1,0 +1,69 @@
+"""While a thread writes, hooks are answered and whatever else would write waits its turn."""
+
+import threading
+from contextlib import asynccontextmanager
+
+import anyio
+import pytest
+from anyio.to_thread import run_sync
+
+from learnctl_protocol.messages.guards import AddGuard, ListGuards
+from learnctl_protocol.messages.instincts import Entry, Import
+from learnctl_protocol.messages.remember import Remember
+from learnctl_state.history import snapshots
+
+NPM = {"tool_name": "Bash", "tool_input": {"command": "npm install"}}
+
+
+@pytest.fixture
+def importing(h, monkeypatch):
+    """An import that is held inside its transaction. It gives the task group that it runs in."""
+    began, may_end, save = threading.Event(), threading.Event(), snapshots.save
+
+    def held(*args):
+        began.set()
+        assert may_end.wait(30)
+        save(*args)
+
+    @asynccontextmanager
+    async def during():
+        monkeypatch.setattr(snapshots, "save", held)
+        entry = Entry("a.yaml", {"id": "gauge", "trigger": "when tuning"}, "Mind the gauge.")
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(h.ask, Import(h.scope(), [entry]))
+            assert await run_sync(began.wait, 30)
+            try:
+                yield tasks
+            finally:
+                may_end.set()
+
+    return during
+
+
+async def test_hooks_are_answered_and_their_bookkeeping_follows(h, importing):
+    await h.ask(Remember(h.scope(), "Use uv."))
+    await h.ask(AddGuard(h.scope(), "No.", command="npm install", level="block"))
+    session = h.session()
+    async with importing():
+        assert "Use uv." in await h.context(session, "SessionStart", source="compact")
+        answer = await h.hook(session, "PreToolUse", **NPM)
+        assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert [row.stopped for row in (await h.ask(ListGuards(h.scope()))).guards] == [1]
+
+
+async def test_what_is_to_be_remembered_is_stored_afterwards(h, importing):
+    async with importing() as tasks:
+        tasks.start_soon(h.ask, Remember(h.scope(), "Use uv."))
+        answer = await h.hook(h.session(), "UserPromptSubmit", prompt="remember: deploy on Monday")
+        await anyio.wait_all_tasks_blocked()
+        assert ("to be remembered" in answer["systemMessage"], h.lessons()) == (True, {})
+    assert len(h.lessons()) == 3
+
+
+async def test_a_session_that_ends_meanwhile_is_read_afterwards(h, importing):
+    session = h.session().chat("hello")
+    async with importing() as tasks:
+        tasks.start_soon(h.hook, session, "SessionEnd")
+        await anyio.sleep(0.05)
+        assert h.steps() == []
+    assert [step.text for step in h.steps("prompt")] == ["hello"]
