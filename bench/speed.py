@@ -131,6 +131,8 @@ def reading(corpus: Path, size: int, *, then_idle: bool) -> None:
         if then_idle:
             idle(box, pid)
         box.run("stop")
+        scan = timed(lambda: spawn(box, [str(LEARNCTL), "scan"]))
+        print(f"  scan is {ours / scan:.2f} x as fast as reading ({scan:.1f} s)")
         restart(box, files)
 
 

@@ -5,7 +5,9 @@ So any number of tasks may read the same file, and a crash loses or repeats noth
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
 
 import anyio
 import anyio.to_thread
@@ -15,17 +17,16 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Features
 from learnctl_daemon.logs import log
 from learnctl_daemon.transcripts.intake import Intake
-from learnctl_daemon.transcripts.read_ahead import Result, read_ahead
 from learnctl_protocol.messages.status import Reading
 from learnctl_state import database
 from learnctl_state.hosts import profiles
-from learnctl_state.transcripts import positions, transcript_file
+from learnctl_state.transcripts import positions, read_ahead, transcript_file
+from learnctl_state.transcripts.read_ahead import Result
 from learnctl_state.transcripts.transcript_file import Position, Slice
 
-READ_AHEAD_BYTES = 8 * 2**20  # less than this is read before a child process would have started
 # A step changes up to four pages. The log must stay well short of the size at which SQLite
 # checkpoints by itself, as hooks then wait for the disk.
-_STEPS_PER_CHECKPOINT = 2500
+_STEPS_PER_CHECKPOINT = 5000
 _BATCH = 20  # slices in one transaction, while nobody is in a session
 _QUIET_SECONDS = 60
 
@@ -106,12 +107,12 @@ class Reader:
         try:
             self._backlog = await self._files()
             unread = positions.unread(self._store, self._backlog)
-            if (total := sum(unread.values())) > READ_AHEAD_BYTES:
+            if (total := sum(unread.values())) > read_ahead.WORTH_IT:
                 await self._read_ahead(unread, total)
                 unread = positions.unread(self._store, await self._files())
             for path in unread:
                 await self.read(path)
-            if len(unread) > 1 or total > READ_AHEAD_BYTES:
+            if len(unread) > 1 or total > read_ahead.WORTH_IT:
                 await self._listener.on_history()
         finally:
             self._progress, self._backlog = None, {}
@@ -121,17 +122,16 @@ class Reader:
         starts = [known.get(path) or Position(path) for path in paths]
         automated, done = self._core.config.settings.include_automated, 0
         intake = Intake(self._core, self._listener)
-        batch: list[Result] = []
-        async with read_ahead(starts, automated) as slices:
-            async for old, read in slices:
-                batch.append((old, read))
-                done += max(0, read.position.offset - old.offset)
-                if len(batch) >= _BATCH or self._core.clock() - self._woken_at < _QUIET_SECONDS:
-                    await self._commit(batch, intake)
-                    batch = []
-                    self._progress = (min(done, total), total)
-                    await progress.report("Reading transcripts", *self._progress)
-        await self._commit(batch, intake)
+        with closing(read_ahead.read_ahead(starts, automated)) as slices:
+            while batch := await anyio.to_thread.run_sync(self._next_batch, slices):
+                await self._commit(batch, intake)
+                done += sum(max(0, read.position.offset - old.offset) for old, read in batch)
+                self._progress = (min(done, total), total)
+                await progress.report("Reading transcripts", *self._progress)
+
+    def _next_batch(self, slices: Iterator[Result]) -> list[Result]:
+        in_session = self._core.clock() - self._woken_at < _QUIET_SECONDS
+        return list(islice(slices, 1 if in_session else _BATCH))
 
     async def _files(self) -> Files:
         known = positions.paths(self._store)
@@ -172,6 +172,7 @@ class Reader:
         """False if a slice has to wait. Those after it then no longer start at the offset."""
         joined = _joined(batch)
         placed = [(old, read) for old, read in joined if await intake.can_place(read)]
+        await self._core.give_way()
         with self._store.transaction():
             for old, read in placed:
                 self.unreadable.pop(old.path, None)
@@ -183,7 +184,6 @@ class Reader:
         if self._steps >= _STEPS_PER_CHECKPOINT:
             self._steps = 0
             await anyio.to_thread.run_sync(database.checkpoint, self._core.paths.database)
-        await self._core.give_way()
         return len(placed) == len(joined)
 
 

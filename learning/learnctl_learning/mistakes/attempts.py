@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -59,15 +60,15 @@ class Run(NamedTuple):
 
 
 def attempt(tool: str, call: Call, place: Place) -> Attempt:
-    roots = [root for root in dict.fromkeys((place.top, place.main)) if len(root) > 1]
-    line = call.command
+    roots, line = _roots(place), call.command
     for root in roots:
         if root in line:
-            line = re.sub(rf"{re.escape(root)}(?![\w.-])", "\0", line)
+            line = _whole(root).sub("\0", line)
     folder = _relative(call.cwd, roots) if call.cwd else "."
     # From a subfolder, a relative path starts elsewhere: there the top is written `/@top`.
-    top = "" if folder == "." else "/\0/"
-    line = line.replace("\0/", top).replace("\0", top.rstrip("/") or ".").replace("\0", "@top")
+    if "\0" in line:
+        top = "" if folder == "." else "/@top/"
+        line = line.replace("\0/", top).replace("\0", top.rstrip("/") or ".")
     path = _relative(posixpath.join(call.cwd, call.path), roots) if call.path else ""
     moved = bool(place.start and call.cwd) and call.cwd != place.start and not call.placed
     return Attempt(tool, line, path, call.options, folder, moved, call.unguarded)
@@ -117,7 +118,18 @@ class Forms(NamedTuple):
     with_flag: dict[str, str]
 
 
-def _relative(path: str, roots: list[str]) -> str:
+@lru_cache(maxsize=16)
+def _roots(place: Place) -> tuple[str, ...]:
+    return tuple(root for root in dict.fromkeys((place.top, place.main)) if len(root) > 1)
+
+
+@lru_cache(maxsize=16)
+def _whole(root: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(root)}(?![\w.-])")
+
+
+@lru_cache(maxsize=64)
+def _relative(path: str, roots: tuple[str, ...]) -> str:
     path = posixpath.normpath(path)
     for root in roots:
         if path == root or path.startswith(root + "/"):

@@ -84,10 +84,16 @@ _CAUSES: dict[Cause, str] = {
     r"|unable to|invalid|missing|unsupported|required|must |deprecated|exceeds|^usage:"
     r"|エラー|失敗|错误|錯誤|失败",
 }
-_PATTERNS = {cause: re.compile(pattern, re.MULTILINE) for cause, pattern in _CAUSES.items()}
+_WORD_START = r"(?=[a-z0-9:\u3040-\u9fff])(?<![a-z](?=[a-z]))"
+_PATTERNS = {
+    # Trying only where a word starts is five times as fast. "TypeError" needs more.
+    cause: re.compile(pattern if cause == "other" else f"{_WORD_START}(?:{pattern})", re.MULTILINE)
+    for cause, pattern in _CAUSES.items()
+}
 _BESIDE_A_VERDICT = ("forbidden", "usage", "setup")
 _DEFINITE = re.compile(
-    "|".join(["command not found|: not found$", *(_CAUSES[c] for c in _CAUSES if c[0] != "o")]),
+    f"{_WORD_START}(?:command not found|(?<=: )not found$"
+    f"|{'|'.join(_CAUSES[c] for c in _CAUSES if c[0] != 'o')})",
     re.MULTILINE,
 )
 _VAGUE = re.compile(

@@ -82,9 +82,9 @@ def follow(waiting: list[Open], steps: Iterable[Step], place: Place) -> Found:
 def _take(waiting: list[Open], step: Step, now: Attempt, found: Found) -> None:
     worked = step.outcome == "ok"
     failed = None if worked else failure(now, step.output)
-    again = next(
-        (w for w in waiting if failed and w.failure.stumble.key == failed.stumble.key), None
-    )
+    again = None
+    if failed:
+        again = next((w for w in waiting if w.failure.stumble.key == failed.stumble.key), None)
     # An install or a build often prints an error's words on its way to success.
     grumbled = step.outcome == "masked" and not (failed and failed.error.cause in _OUTLASTS_EDITS)
     for each in waiting[::-1]:
@@ -110,7 +110,8 @@ def _take(waiting: list[Open], step: Step, now: Attempt, found: Found) -> None:
         waiting[:] = [*waiting[1 - _OPEN :], Open(failed, now)]
         found.note(stumble)
     elif worked:
-        found.successes |= dict.fromkeys(_forms(now), step.at)
+        for form in _forms(now):
+            found.successes[form] = step.at
 
 
 def _meanwhile(each: Open, now: Attempt) -> None:
@@ -347,7 +348,7 @@ def _forms(now: Attempt) -> Iterator[tuple[str, str]]:
         path = now.path
         while path.strip("/~."):
             yield "", path
-            path = posixpath.dirname(path)
+            path = path.rpartition("/")[0]
         return
     if now.tool != "Bash":
         if not now.path:

@@ -4,6 +4,7 @@ The only programs named here are the shell's own and the standard tools for view
 """
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 
 from learnctl_learning.mistakes.shell import Command
@@ -96,20 +97,23 @@ def weighty(command: Command) -> tuple[str, ...]:
 
 def verbs(command: Command) -> list[str]:
     """The subcommands, two at most. The program's own options may stand before them."""
-    return [word for word in head(command)[1:] if is_bare(word)]
+    return [] if is_viewer(command) else [w for w in _head(command.words)[1:] if is_bare(w)]
 
 
-def head(command: Command) -> list[str]:
+def head(command: Command) -> tuple[str, ...]:
     """The program and its subcommands, with a flag that leads to them, as `-m` does."""
-    words = [word for word in command.words if not word.startswith("+")]  # a toolchain
-    found, at = list(words[:1]), 1
-    if is_viewer(command):
-        return found
+    return command.words[:1] if is_viewer(command) else _head(command.words)
+
+
+@lru_cache(maxsize=64)  # each role asks for it again
+def _head(given: tuple[str, ...]) -> tuple[str, ...]:
+    words = [word for word in given if not word.startswith("+")]  # a toolchain
+    at = 1
     while at + 1 < len(words) and is_flag(words[at]) and not is_bare(words[at + 1]):
         at += 1 if is_flag(words[at + 1]) else 2
     lead = [words[at]] if at + 1 < len(words) and is_flag(words[at]) else []
     bare = list(takewhile(is_bare, words[at + len(lead) : at + len(lead) + 2]))
-    return found + lead + bare if bare else found
+    return (*words[:1], *lead, *bare) if bare else tuple(words[:1])
 
 
 def without_numbers(word: str) -> str:

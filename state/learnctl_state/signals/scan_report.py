@@ -43,14 +43,15 @@ def scan_report(
         """Returns the files that held sessions."""
         found = transcript_file.find(place) if place.is_dir() else [str(place)]
         files = transcript_file.skipped_first(found, paths.skipped)
-        for done, file in enumerate(files):
+
+        def tell(done: int) -> None:
             progress(Progress("Reading transcripts", done, len(files)))
-            for project, steps, start in scanner.steps(file):
-                folders = (Path(project.root), Path(steps[0].cwd))
-                if not within or any(f.is_relative_to(top) for f in folders for top in within):
-                    if project.id not in tallies:
-                        tallies[project.id] = Tally(project)
-                    tallies[project.id].add(steps, start)
+
+        for project, steps, start in scanner.steps(files, tell):
+            if not within or _is_within(within, project.root, steps[0].cwd):
+                if project.id not in tallies:
+                    tallies[project.id] = Tally(project)
+                tallies[project.id].add(steps, start)
         return [file for file in files if file in scanner.with_steps]
 
     workplaces = [place.resolve() for place in places if _holds_projects(place, read(place))]
@@ -71,6 +72,10 @@ def scan_report(
         warnings[_WARNINGS:] = [f"And the like in {count(len(warnings) - _WARNINGS, 'more file')}."]
     signals = mistakes + [view for each in counted for view in views[each]]
     return Scan(sum(project.human_turns for project in projects), signals, projects, warnings)
+
+
+def _is_within(tops: Sequence[Path], *folders: str) -> bool:
+    return any(Path(folder).is_relative_to(top) for folder in folders for top in tops)
 
 
 def _histories(paths: Paths) -> list[Path]:

@@ -17,6 +17,7 @@ _INSERT = (
     f"INSERT INTO steps (project, stored_at, {_COLUMNS}) VALUES (?, ?{', ?' * len(STORED_FIELDS)})"
 )
 _CALLS = "kind = 'tool' AND project = coalesce(?, project)"
+_SEE = "INSERT OR IGNORE INTO seen SELECT value FROM json_each(?) RETURNING key"
 _SESSION = """
     INSERT INTO sessions
         (session, project, cwd, first_at, last_at, last_step, prompts, tool_calls, profile)
@@ -59,9 +60,10 @@ class Session(Struct):
 
 
 def unseen(store: Store, steps: Sequence[Step]) -> list[Step]:
-    """The steps that were never offered before, by any file. Call it in the storing transaction."""
-    run = store.db.connection.execute
-    return [step for step in steps if run(_SEE, (_key(step),)).rowcount]
+    """Those never offered before by any file, in no order. Call it in the storing transaction."""
+    first = {_key(step): step for step in reversed(steps)}
+    new = set(store.db.column(_SEE, to_json([*first])))
+    return [step for key, step in first.items() if key in new]
 
 
 def add(store: Store, project: str, steps: Sequence[Step], profile: str) -> None:
@@ -283,9 +285,6 @@ def join_sessions(store: Store, source: str, target: str) -> list[str]:
 def end_session(store: Store, session: str) -> None:
     sql = "UPDATE sessions SET ended_at = max(last_at, ?) WHERE session = ?"
     store.db.run(sql, store.clock(), session)
-
-
-_SEE = "INSERT OR IGNORE INTO seen VALUES (?)"
 
 
 def _key(step: Step) -> int:

@@ -116,6 +116,14 @@ def test_bad_input_is_named_and_the_rest_is_read(box):
     assert box.run("scan", "nowhere", code=1).stderr.startswith("There is no nowhere.")
 
 
+def test_a_history_large_enough_for_a_child_process_gives_the_same_report(box):
+    session = box.session().chat("add a test", "no, use pnpm and never npm").raw(b"{broken\n")
+    small = box.json("scan")
+    session.raw(b'{"type":"progress","data":"%s"}\n' % (b"x" * 9 * 2**20))
+    assert box.json("scan") == small
+    assert (small["human_turns"], len(small["warnings"])) == (2, 1)
+
+
 def test_fixes_lists_each_with_its_state(box):
     assert box.run("fixes").stdout.startswith("No fixes here yet.")
     box.session().bash("make", error="make: Permission denied").bash("sudo make")

@@ -5,9 +5,8 @@ import shutil
 
 import pytest
 
-from learnctl_daemon.transcripts import reader
 from learnctl_protocol.messages.status import CatchUp
-from learnctl_state.transcripts import transcript_file
+from learnctl_state.transcripts import read_ahead, transcript_file
 from tests.support.sandbox import ROOT, tree, write
 
 CAPTURES = ROOT / "tests/fixtures/captures"
@@ -113,7 +112,7 @@ async def test_turns_are_purged_after_their_time(h, distilled, days):
 
 
 async def test_a_large_backlog_is_read_by_a_child_with_the_same_result(h, monkeypatch):
-    monkeypatch.setattr(reader, "READ_AHEAD_BYTES", 0)
+    monkeypatch.setattr(read_ahead, "WORTH_IT", 0)
     monkeypatch.setattr(transcript_file, "read_slice", None)  # in this process only
     expected = [f"prompt {number}" for number in range(300)]
     session = h.session().chat(*expected[:100]).raw(b"{broken\n")

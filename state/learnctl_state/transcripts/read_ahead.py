@@ -1,0 +1,71 @@
+"""Parsing a large backlog in a child process.
+
+Its parent then only stores or counts, so reading uses two cores, hooks wait less, and the memory
+that large lines take goes back to the system. The child writes nothing, and ends with its pipe.
+"""
+
+import fcntl
+import gc
+import os
+import subprocess
+import sys
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
+
+import msgspec
+
+from learnctl_state.transcripts.transcript_file import Position, Slice, read_slice
+
+WORTH_IT = 8 * 2**20  # fewer bytes than this are read before a child process would have started
+
+Job = tuple[list[Position], bool]
+Result = tuple[Position, Slice]
+"""A slice, with the position that it was read from."""
+
+
+def read_ahead(
+    positions: Sequence[Position], include_automated: bool
+) -> Generator[Result, None, None]:
+    """Each slice of each file. It passes over what it cannot read, and may end early."""
+    command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
+    decoder = msgspec.msgpack.Decoder(Result)
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as child:
+        assert child.stdin and child.stdout
+        with suppress(BrokenPipeError), child.stdin:
+            child.stdin.write(msgspec.msgpack.encode((positions, include_automated)))
+        while length := int.from_bytes(child.stdout.read(4), "big"):
+            if len(data := child.stdout.read(length)) < length:
+                return
+            yield decoder.decode(data)
+
+
+def slices(position: Position, include_automated: bool) -> Iterator[Result]:
+    """The rest of one file, in this process. Raises OSError."""
+    while True:
+        read = read_slice(position, include_automated=include_automated)
+        yield position, read
+        position = read.position
+        if read.last:
+            return
+
+
+def main() -> None:
+    os.nice(5)
+    gc.freeze()
+    if sys.platform == "linux":
+        with suppress(OSError):  # the usual 64 KiB fills up while the daemon stores a batch
+            fcntl.fcntl(sys.stdout, fcntl.F_SETPIPE_SZ, 2**20)
+    positions, include_automated = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Job)
+    for position in positions:
+        for result in _readable(position, include_automated):
+            data = msgspec.msgpack.encode(result)
+            sys.stdout.buffer.write(len(data).to_bytes(4, "big") + data)
+
+
+def _readable(position: Position, include_automated: bool) -> Iterator[Result]:
+    with suppress(OSError):  # the parent meets the same error, and reports it
+        yield from slices(position, include_automated)
+
+
+if __name__ == "__main__":
+    main()
