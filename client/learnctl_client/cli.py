@@ -114,7 +114,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="learnctl %(version)s")
 def cli() -> None:
-    """Let Claude Code learn from its own work."""
+    """Let Claude Code and Codex learn from their own work."""
 
 
 def main() -> None:

@@ -105,6 +105,8 @@ def _connect(paths: Paths, start: bool) -> socket.socket:
     # `uninstall` stops it for hooks. What it learned can still be looked at.
     stopped = paths.stopped.exists() and consent.read(paths).state != "withdrawn"
     if not is_running(paths) and (not start or stopped):
+        if not consent.read(paths).is_given and not stopped:
+            raise NotRunning("learnctl is not installed.", "`learnctl install` sets it up.")
         state = "stopped" if paths.stopped.exists() else "not running"
         raise NotRunning(f"learnctl is {state}.", "`learnctl start` starts it.")
     connection = address.connect(str(paths.socket))

@@ -1,5 +1,6 @@
 """Printing. All text passes through here, so that none is ever taken as markup or escape codes."""
 
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ import click
 import msgspec
 
 from learnctl_learning.inert import visible
+from learnctl_learning.text import one_line
 from learnctl_protocol.messages.common import Done
 from learnctl_protocol.wire import Progress
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _QUIET_SECONDS = 0.3  # work that is over by then shows no progress bar
+_LEAST_COLUMN = 24
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -57,20 +60,30 @@ def show_diff(diff: str, *, err: bool = False) -> None:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """The last column wraps. The others, which hold ids to be copied, stay whole if they can."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
+    heading, *lines = table_lines(headings, rows, width)
+    say(heading, "dim")
+    for line in lines:
+        say(line)
+
+
+def table_lines(headings: Sequence[str], rows: Iterable[Sequence[object]], width: int) -> list[str]:
+    """The last column wraps or, with little room left, goes under its row. The others hold ids to
+    be copied, and stay whole."""
+    from rich.cells import cell_len, set_cell_size
     from rich.console import Console
-    from rich.table import Table
     from rich.text import Text
 
-    grid = Table(box=None, pad_edge=False, header_style="dim")
-    for heading in headings:
-        grid.add_column(heading, overflow="fold", no_wrap=heading != headings[-1])
-    for row in rows:
-        grid.add_row(*(Text(visible(str(cell))) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
-    with console.capture() as captured:
-        console.print(grid)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    grid = [list(headings), *([one_line(visible(str(cell))) for cell in row] for row in rows)]
+    *widths, longest = (max(map(cell_len, column)) + 2 for column in zip(*grid, strict=True))
+    below = width - sum(widths) < min(longest - 2, _LEAST_COLUMN)
+    indent, console, lines = 2 if below else sum(widths), Console(), []
+    for number, (*cells, last) in enumerate(grid):
+        start = "".join(map(set_cell_size, cells, widths))
+        parts = [each.plain for each in Text(last).wrap(console, width - indent, overflow="fold")]
+        lines.append(start if below else start + parts.pop(0))
+        lines += [" " * indent + part for part in parts if number and part]
+    return [line.rstrip() for line in lines]
 
 
 @contextmanager

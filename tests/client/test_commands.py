@@ -88,3 +88,9 @@ def test_logs_filter_span_rotated_files_and_follow(box):
         finally:
             follower.terminate()
     assert box.run("logs").stdout.count("daemon.started") == 2
+
+
+def test_status_before_an_install_says_to_install(box):
+    box.paths.consent.unlink()
+    said = box.run("status", code=3).stdout
+    assert said == "learnctl is not installed. `learnctl install` sets it up.\n"

@@ -198,6 +198,8 @@ def _show_mistakes() -> None:
         )
         for fix in told[:3]:
             fixes.show(fix, fixes.where(fix), "not seen lately" * (fix.state == "expired"))
+        if len(told) > 3:
+            say("  `learnctl fixes --all` lists the rest.", "dim")
         say()
 
 

@@ -30,7 +30,7 @@ def lessons(scope: Scope, briefing: bool, archived: bool, as_json: bool) -> None
 def _show(reply: LessonList) -> None:
     if not reply.lessons:
         say("No lessons here yet.")
-        say("`learnctl run-now` learns from your sessions; `learnctl remember TEXT` adds one.")
+        say("`learnctl remember TEXT` adds one. With a model backend, they are also learned.")
     ordered = sorted(reply.lessons, key=lambda each: (each.project_name, each.project))
     for (name, _), group in groupby(ordered, key=lambda each: (each.project_name, each.project)):
         say(name, "bold")

@@ -1,5 +1,7 @@
 """`promote`: a draft or a lesson to one of its homes, or a lesson to global scope."""
 
+from contextlib import suppress
+
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.review import upkeep
@@ -72,6 +74,9 @@ async def make_global(core: Core, request: PromoteGlobal) -> Promotions:
 
 
 async def is_lesson(core: Core, request: IsLesson) -> bool:
+    with suppress(Refusal):
+        if not request.id.isdecimal():
+            return (await _meant(core, request.scope, request.id)).kind == "lesson"
     return any(lessons.get(core.store, each, request.id) for each in _projects(core, request.scope))
 
 

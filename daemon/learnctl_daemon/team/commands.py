@@ -59,7 +59,7 @@ async def share(core: Core, request: Share) -> Shared:
         )
         for path, (_, item, _) in zip(paths, gifts, strict=True)
     ]
-    written = f"Wrote {count(len(set(paths)), 'file')}. Commit them like any other."
+    written = f"Wrote {count(len(set(paths)), 'file')}, for you to commit."
     return Shared(written if operation else "The repository has that already.", operation, rows)
 
 

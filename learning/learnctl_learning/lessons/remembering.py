@@ -20,12 +20,22 @@ _FIRST = re.compile(
 _FOR_LATER = r"(?:\s+(?:for\s+(?:next\s+time|later|the\s+future|future\s+\w+)|from\s+now\s+on))"
 _SOFTENED = r"(?:(?:please|pls|also|and|btw|ok|okay|oh|just|always|I (?:want|need) you to),?\s+)*"
 _END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]"
+_PAST = (
+    r"(?:\w*[^\We]ed|agreed|was|were|(?:had|did|have|has)(?:n['’]t)?|told|said|made|saw|ran|wrote"
+    r"|got|went|found|broke|spoke|left|built|took|came|met|sent|thought|chose|spent|lost|gave)\b"
+)
+# With no "that", it takes a clause in the present: "we deploy on Fridays", "the API is slow".
+_HOLDS_NOW = (
+    rf"(?:we|i)\s+(?:(?:just|already|also|only|never|always|\w+ly)\s+(?=\w+\s))*+(?!{_PAST})\w+\S*\s"
+    r"|(?:the|our|my|this)\s+(?:(?!(?:we|i|you|that|which|wh\w+)\b)[\w./`-]+\s+){1,3}"
+    r"(?:is|are|must|should|can['’]?t|uses|needs)\s"
+)
 # "Remember that bug", "remember when" and "remember to" are about the past, or about this task.
 _IN_A_SENTENCE = re.compile(
     rf"(?:^|(?<=[.!\n]))\s*{_SOFTENED}remember{_FOR_LATER}?"
     r"(?:\s+that\s+(?=(?:we|i|you|the|our|my|this|it|there|all|every|no|in|for)\b"
     r"|(?:(?!(?:we|i|you)\b)\S+\s+){1,4}(?:is|are|must|should|has|have|can['’]?t|\w+s)\s)"
-    r"|,?\s+(?:to\s+)?(?=(?:always|never)\s)|,?\s+(?=we\s+(?:always|never|only|use)\s))"
+    rf"|,?\s+(?:to\s+)?(?=(?:always|never)\s)|,?\s+(?={_HOLDS_NOW}))"
     rf"(?P<fact>[^\n]+?(?:{_END}(?=\s|$)|$))",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -170,10 +170,15 @@ def count_learned(store: Store, project: str, after: int) -> tuple[int, int]:
 
 
 def find(store: Store, projects: Sequence[str], lesson_id: str) -> Stored:
-    """The lesson that a person means: the first of these projects that has the id wins."""
+    """The lesson that a person means: the first of these projects that has the id wins.
+
+    Failing that, it is the only one that has those words.
+    """
     for project in projects:
         if found := get(store, project, lesson_id):
             return found
+    if len(lesson_id.encode()) > 2 and len(worded := with_words(store, projects, lesson_id)) == 1:
+        return worded[0]
     known = store.db.column(
         f"SELECT DISTINCT id FROM lessons WHERE {IN_PROJECTS}", to_json(projects)
     )

@@ -5,6 +5,8 @@ import pytest
 from learnctl_learning.drafts.draft_file import HOMES
 from learnctl_learning.skills.authoring import Addition
 from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.promote import IsLesson
+from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.review import PromoteTo, ReviewEdit, ReviewList, ReviewRetarget
 from learnctl_state.history import operations
 from learnctl_state.hosts.claude_code import instructions
@@ -246,3 +248,10 @@ async def test_no_way_writes_a_read_only_file_or_an_original_that_is_linked_in(h
     with pytest.raises(Refusal, match=kind):
         await (approve(h) if way == "approve" else promote(h, "generate-first", "claude-md"))
     assert real.read_text() == "# Mine\n"
+
+
+async def test_a_lesson_is_promoted_by_some_of_its_words(h):
+    await h.ask(Remember(h.scope(), "日付は ISO 形式で書く"))
+    assert await h.ask(IsLesson(h.scope(), "日付"))
+    await promote(h, "日付", "claude-md")
+    assert "日付は ISO 形式で書く" in (h.project / "CLAUDE.md").read_text()
