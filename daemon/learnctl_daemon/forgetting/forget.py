@@ -20,6 +20,8 @@ from learnctl_daemon.history.spare_copy import Spare
 from learnctl_daemon.lessons.why import find_item
 from learnctl_daemon.logs import log
 from learnctl_daemon.pacing import paced
+from learnctl_daemon.team import delivery as team
+from learnctl_daemon.team import explaining
 from learnctl_learning.forgetting.words import Words
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_protocol.errors import Refusal
@@ -30,11 +32,13 @@ from learnctl_state.forgetting import aiming, copies, files, sweep
 from learnctl_state.forgetting.sieve import Sieve
 from learnctl_state.forgetting.target import Target
 from learnctl_state.history import snapshots
+from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lookup import HeldDraft
 from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.skills import inventory
 from learnctl_state.tables import Table
+from learnctl_state.team import folder
 from learnctl_state.transcripts import positions
 
 _BATCH = 50
@@ -58,12 +62,29 @@ def _target(core: Core, request: Forget) -> Target:
         return aiming.of_text(request.what)
     if request.by == "session":
         return aiming.of_session(core.store, request.what)
-    item = find_item(core, request.scope, request.what)
+    try:
+        item = find_item(core, request.scope, request.what)
+    except Refusal as refusal:
+        raise _if_shared(core, request) or refusal from None
     if isinstance(item, Mistake):
         return aiming.of_fix(core.store, item)
     if isinstance(item, HeldDraft):
         return aiming.of_draft(core.store, item)
     return aiming.of_lesson(core.store, item)
+
+
+def _if_shared(core: Core, request: Forget) -> Refusal | None:
+    scope = request.scope
+    found = team.offered(core, core.project(scope), "" if scope.project else scope.cwd)
+    named = explaining.named(found, request.what)
+    if not named and not lessons.with_words(core.store, core.scope_ids(scope) or (), request.what):
+        named = explaining.with_words(found, request.what)
+    if not named:
+        return None
+    return Refusal(
+        f"The team shares that in {named[0].path}, which `forget` does not change.",
+        f"`learnctl share --reject {named[0].id}` stops it for you. Remove the file for everyone.",
+    )
 
 
 async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) -> Forgotten:
@@ -136,6 +157,7 @@ def _outside(core: Core, target: Target) -> tuple[list[str], set[str]]:
     projects = core.projects.all()
     roots = [None, *(Path(project.root) for project in projects if project.root)]
     theirs += (file.path for root in roots for file in store.host.instructions(root))
+    theirs += (Path(file.path) for root in roots if root for file in folder.files(root))
     skills = (s for p in (GLOBAL, *projects) for s in inventory.inventory(store, p))
     theirs += (skill.original.main for skill in skills if skill.original)
     remains += copies.in_files(theirs, target.words | target.quotes)

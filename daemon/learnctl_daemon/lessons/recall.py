@@ -3,6 +3,7 @@
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
+from learnctl_daemon.team import delivery as team
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import remembering
@@ -28,6 +29,9 @@ async def recall(core: Core, project: Project, event: HookEvent, answer: HookAns
         items = [
             i for i, s in found if s and not elsewhere.home_of(s.lesson.text, s.lesson.trigger)
         ]
+    if room := limit - len(items):
+        shared = await team.recalled(core, project, event)
+        items += [item for item in shared if item.holds_for(event.host)][:room]
     if items:
         answer.context.append(wrap("\n- ".join([_LEAD, *(item.line for item in items)])))
         deliveries.record(

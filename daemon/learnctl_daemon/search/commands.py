@@ -1,12 +1,14 @@
 """`search`."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from anyio import from_thread
 
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, reading
+from learnctl_daemon.team import delivery as team
 from learnctl_learning.redaction import redact
 from learnctl_learning.search.query import QUERY_LIMIT, Query
 from learnctl_learning.text import clip, fold, one_line
@@ -38,6 +40,8 @@ def search(core: Core, request: Search) -> Hits:
     projects = [GLOBAL, *core.projects.all()] if ids is None else [core.project(request.scope)]
     found = _lessons(core.store, query, ids, max(_CANDIDATES, request.limit))
     found += ((query.match(text), len(text), hit) for text, hit in _fixes(core, projects))
+    cwd = "" if request.scope.all or request.scope.project else request.scope.cwd
+    found += ((query.match(text), len(text), hit) for text, hit in _shared(core, projects, cwd))
     found += _skills(core, query, projects)
     from_thread.run(progress.report, "Searching")
     found += _turns(core.store, query, ids, max(_CANDIDATES, request.limit))
@@ -71,6 +75,16 @@ def _fixes(core: Core, projects: list[Project]) -> Iterator[tuple[str, Hit]]:
             label = "fix" if fix.state == "known" else f"fix, {fix.state}"
             hit = Hit("fix", fix.id, each.id, "", label, fix.line, fix.last_seen)
             yield f"{fix.line} {fix.shown.summary} {fix.shown.error}", hit
+
+
+def _shared(core: Core, projects: list[Project], cwd: str) -> Iterator[tuple[str, Hit]]:
+    """Only what was accepted: the agent searches too, and the rest is outside text."""
+    for project in projects:
+        for offer in (each for each in team.offered(core, project, cwd) if each.in_force):
+            item = offer.item
+            kind: Literal["fix", "lesson"] = "fix" if item.kind == "mistake" else "lesson"
+            hit = Hit(kind, offer.id, project.id, "", f"shared {item.kind}", item.line)
+            yield f"{item.line} {item.gist}", hit
 
 
 def _skills(core: Core, query: Query, projects: list[Project]) -> list[Match]:

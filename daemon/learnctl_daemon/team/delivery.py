@@ -8,7 +8,9 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
+from learnctl_learning.lessons import relevance
 from learnctl_learning.lessons.briefing import Item, ItemKind, wrap
+from learnctl_learning.lessons.lesson import id_from
 from learnctl_learning.mistakes.attempts import attempt
 from learnctl_learning.mistakes.failures import failure
 from learnctl_learning.text import count
@@ -60,19 +62,43 @@ async def started(core: Core, project: Project, event: HookEvent, answer: HookAn
         answer.notices.append(f"{count(len(faults), 'shared file')} unusable (learnctl share)")
 
 
+def offered(core: Core, project: Project, cwd: str = "") -> list[Offer]:
+    """It may start git, so call it in a thread."""
+    if not project.root or not _has_shared(core, project, top := top_of(project, cwd)):
+        return []
+    return offers.of(core.store, core.settings(project), project.id, top)
+
+
 async def in_force(core: Core, project: Project, cwd: str) -> list[Offer]:
     if not approvals.of(core.store, project.id):
         return []
-    settings, top = core.settings(project), top_of(project, cwd)
-    found = await run_sync(offers.of, core.store, settings, project.id, top)
-    return [offer for offer in found if offer.in_force]
+    return [offer for offer in await run_sync(offered, core, project, cwd) if offer.in_force]
+
+
+async def recalled(core: Core, project: Project, event: HookEvent) -> list[Item]:
+    """The lessons that match a prompt and that the session has not had, the best first."""
+    if not approvals.of(core.store, project.id):
+        return []
+    prompt, given = relevance.sentences(event.words), deliveries.given(core.store, event.session)
+    scores = await run_sync(approvals.matching, core.store, project.id, prompt)
+    # Usually the briefing had them all, and then the checkout need not be looked at.
+    if all((project.id, id_from(item.name)) in given for item in scores):
+        return []
+    found = [each for each in await in_force(core, project, event.cwd) if each.item in scores]
+    found.sort(key=lambda offer: -scores[offer.item])
+    new = [offer for offer in found if (project.id, offer.id) not in given]
+    return _items(core, project, event, new)
 
 
 async def briefing(core: Core, project: Project, event: HookEvent | None) -> list[Item]:
-    cwd = event.cwd if event else ""
-    if not (told := [each for each in await in_force(core, project, cwd) if not each.item.guard]):
+    found = await in_force(core, project, event.cwd if event else "")
+    return _items(core, project, event, [each for each in found if not each.item.guard])
+
+
+def _items(core: Core, project: Project, event: HookEvent | None, told: list[Offer]) -> list[Item]:
+    if not told:
         return []
-    top = str(top_of(project, cwd))
+    top = str(top_of(project, event.cwd if event else ""))
     elsewhere = SaidElsewhere.read(core.store.host.of(event), project.root, top)
     return [
         Item(project.id, offer.id, _KINDS[offer.item.kind], offer.item.line, _RANK)

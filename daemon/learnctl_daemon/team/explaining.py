@@ -11,23 +11,31 @@ from learnctl_protocol.messages.outcomes import Change, Count, Explanation, Outc
 from learnctl_state.history import operations
 from learnctl_state.lessons import deliveries
 from learnctl_state.team import approvals, repository
+from learnctl_state.team.offers import Offer
 
 _WHY_NOT = {"accepted": "", "waiting": "waiting for review", "had": "you have the same"}
+
+
+def named(found: list[Offer], name: str) -> list[Offer]:
+    return [each for each in found if name in (each.id, each.path)]
+
+
+def with_words(found: list[Offer], text: str) -> list[Offer]:
+    words = fold(text).split()
+    return [each for each in found if words and all(word in fold(each.item.line) for word in words)]
 
 
 async def explain(core: Core, request: Why, *, by_words: bool = False) -> Explanation | None:
     store, project = core.store, core.project(request.scope)
     cwd = "" if request.scope.project else request.scope.cwd
     found = await notice(core, project, cwd)
-    named = [each for each in found if request.id in (each.id, each.path)]
-    if by_words and (words := fold(request.id).split()):
-        named = [each for each in found if all(word in fold(each.item.line) for word in words)]
-    if not named:
+    meant = (with_words if by_words else named)(found, request.id)
+    if not meant:
         return None
-    if by_words and len(named) > 1:
-        names = clip(", ".join(each.id for each in named), 300)
-        raise Refusal(f"{len(named)} shared items have those words.", f"Name one: {names}")
-    offer = named[0]
+    if by_words and len(meant) > 1:
+        names = clip(", ".join(each.id for each in meant), 300)
+        raise Refusal(f"{len(meant)} shared items have those words.", f"Name one: {names}")
+    offer = meant[0]
     top = top_of(project, cwd)
     commit = await run_sync(repository.last_commit, top, offer.path)
     source = f"commit {commit}" if commit else "which is not committed as it is"

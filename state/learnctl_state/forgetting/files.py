@@ -87,6 +87,7 @@ def widen(store: Store, target: Target) -> None:
         elif kind == "team" and target.words.within(state.data):
             target.paths.add(path)
             target.fingerprints.add(approvals.mark(store.project_of(path) or "", path.stem))
+            target.named.append("your approval of an item that the team shares")
         elif in_name and path.name != "SKILL.md":
             target.paths.add(path)
             target.named.append(str(path))

@@ -4,10 +4,13 @@ Each is a copy in the library, `team/<digest>.md`. So it is proposed, applied an
 other change, and outlives the database.
 """
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from learnctl_learning.guards.guard import Guard
+from learnctl_learning.lessons.relevance import Profile, Sentence, profile, relevance
 from learnctl_learning.team.item import Flaw, SharedItem, render
 from learnctl_learning.text import fingerprint
 from learnctl_state.history.changes import Changes
@@ -45,8 +48,23 @@ def mark(project: str, digest: str) -> str:
 
 
 def guards(store: Store) -> list[Guard]:
-    found = []
-    for path in store.library.glob(f"projects/*/{FOLDER}/*.md"):
+    found = _read(store.library.glob(f"projects/*/{FOLDER}/*.md"))
+    return [item.guard for item in found if item.guard]
+
+
+def matching(store: Store, project: str, prompt: list[Sentence]) -> dict[SharedItem, float]:
+    """The accepted lessons that bear on a prompt, with how much."""
+    found = _read((store.folder(project) / FOLDER).glob("*.md"))
+    lessons = (item for item in found if item.kind in ("fact", "instinct"))
+    return {item: score for item in lessons if (score := relevance(_profile(item), prompt))}
+
+
+@lru_cache(maxsize=2 * folder.FILES_LIMIT)
+def _profile(item: SharedItem) -> Profile:
+    return profile(item.lesson)
+
+
+def _read(paths: Iterable[Path]) -> Iterator[SharedItem]:
+    for path in paths:
         with suppress(OSError, Flaw):
-            found.append(folder.parse(path.read_bytes()).guard)
-    return [guard for guard in found if guard]
+            yield folder.parse(path.read_bytes())

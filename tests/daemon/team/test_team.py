@@ -2,10 +2,12 @@ import pytest
 
 from learnctl_learning.team.item import Flaw, parse
 from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.guards import AddGuard
 from learnctl_protocol.messages.outcomes import Why
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.review import ReviewReject
+from learnctl_protocol.messages.search import Search
 from learnctl_protocol.messages.team import DecideShared, Share, ShowTeam
 from tests.support.sandbox import write
 
@@ -192,3 +194,43 @@ def test_a_flaw_has_its_line(text, line, cause):
     with pytest.raises(Flaw, match=cause) as raised:
         parse(text.encode())
     assert raised.value.line == line
+
+
+async def test_search_finds_an_item_once_it_is_accepted(h):
+    put(h)
+    assert (await h.ask(Search(h.scope(), "pnpm"))).hits == []
+    await accept(h)
+    [hit] = (await h.ask(Search(h.scope(), "pnpm"))).hits
+    assert (hit.id, hit.label, hit.text) == ("rule", "shared fact", RULE)
+
+
+async def test_a_prompt_recalls_an_accepted_item_that_the_session_has_not_had(h):
+    rule = "Run make schema after you add a database migration."
+    put(h, rule)
+    prompt = {"prompt": "add a database migration for the users table"}
+    session, briefed = h.session(), h.session()
+    assert await h.context(session, "UserPromptSubmit", **prompt) == ""
+    await accept(h)
+    assert await h.context(session, "UserPromptSubmit", prompt="what time is it?") == ""
+    assert rule in await h.context(session, "UserPromptSubmit", **prompt)
+    assert await h.context(session, "UserPromptSubmit", **prompt) == ""
+    assert rule in await h.context(briefed, "SessionStart", source="startup")
+    assert await h.context(briefed, "UserPromptSubmit", **prompt) == ""
+
+
+@pytest.mark.parametrize("what", ["rule", ".learnctl/rule.md", "pnpm"])
+async def test_forget_says_how_to_reject_an_item(h, what):
+    put(h)
+    await accept(h)
+    with pytest.raises(Refusal) as refused:
+        await h.ask(Forget(h.scope(), "id", what))
+    assert "`learnctl share --reject rule`" in refused.value.hint
+
+
+async def test_forgetting_its_words_ends_an_item_and_names_its_file(h):
+    path = put(h)
+    await accept(h)
+    done = await h.ask(Forget(h.scope(), "matching", "pnpm"))
+    assert done.items == ["your approval of an item that the team shares"]
+    assert done.remains == [str(path)]
+    assert (await h.briefing(), await states(h)) == ("", {"rule": "rejected"})
