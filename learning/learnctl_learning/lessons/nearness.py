@@ -33,6 +33,7 @@ _TIE = re.compile(
     r"|[a-z0-9]+_[a-z0-9_]+|[<>=!~^*]+|\.\./",
     re.IGNORECASE,
 )
+_I_DO = re.compile(r"\W*[Ii]\b(?! (?:do ?n[o'’]t )?(?:prefer|use)\b)")
 _IDLE = frozenset({"use", "using", "prefer", "always", "please", "使", "使用", "必", "常", "禁止"})
 
 
@@ -43,6 +44,8 @@ class Rule(NamedTuple):
     words: frozenset[str]
     ties: tuple[tuple[str, ...], tuple[str, ...]]
     """The small words and signs that tie up what it wants, and what it shuns: `from`, `or`, `<`."""
+    of_the_person: bool
+    """It tells what they do themselves, which the agent may be forbidden."""
 
 
 def nearness(one: str, other: str) -> Nearness:
@@ -111,7 +114,8 @@ def rule(text: str) -> Rule:
     pro, contra = " ".join(wanted), " ".join(shunned)
     wants, shuns = tuple(_words(pro)), tuple(_words(contra))
     plain = "".join(map(_folded, _MARKS.sub(" ", text).split()))
-    return Rule(plain, wants, shuns, frozenset(wants + shuns), (_ties_in(pro), _ties_in(contra)))
+    ties = _ties_in(pro), _ties_in(contra)
+    return Rule(plain, wants, shuns, frozenset(wants + shuns), ties, bool(_I_DO.match(text)))
 
 
 def _ties_in(text: str) -> tuple[str, ...]:
@@ -143,7 +147,7 @@ def _is_plain_reversal(a: Rule, b: Rule) -> bool:
     """One denies what the other says, or each rules out what the other asks for."""
     if a.shuns and b.shuns:
         return bool(set(a.shuns) & set(b.wants)) and bool(set(b.shuns) & set(a.wants))
-    return (*a.wants, *a.shuns) == (*b.wants, *b.shuns)
+    return a.of_the_person == b.of_the_person and (*a.wants, *a.shuns) == (*b.wants, *b.shuns)
 
 
 def _in_order(part: Rule, whole: Rule) -> bool:
