@@ -136,7 +136,9 @@ class Reader:
     async def _files(self) -> Files:
         known = positions.paths(self._store)
         files = await anyio.to_thread.run_sync(self._look, known)
-        positions.drop(self._store, {*known} - {*files})
+        if gone := {*known} - {*files}:
+            await self._core.wait_to_write()
+            positions.drop(self._store, gone)
         self.unreadable = {path: why for path, why in self.unreadable.items() if path in files}
         return files
 
