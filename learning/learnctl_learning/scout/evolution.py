@@ -64,9 +64,11 @@ def check(
     quotes: Mapping[str, Sequence[Evidence]],
     asked: Mapping[str, Step],
 ) -> dict[int, Idea | None]:
-    """By place in `candidates`, one idea at most. None stands for an entry that failed the checks.
+    """The idea for each candidate that the model answered, by its place in `candidates`.
 
-    Its kind and scope are the candidate's, whatever the model says. `quotes` are by instinct.
+    It is None if the answer failed the checks.
+    An idea's kind and scope are the candidate's, whatever the model says.
+    `quotes` are by instinct.
     """
     found: dict[int, Idea | None] = {}
     items: list[EvolvedUpdate | EvolvedCreation] = [*reply.skill_updates, *reply.new_skills]
