@@ -4,6 +4,7 @@ It knows of no other part. One that needs another is given it in `registry`.
 """
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -42,9 +43,12 @@ class Core:
         self.clock = clock
         self.started_at = clock()
         self.stopping = anyio.Event()
+        self.indexing = anyio.Lock()
+        """Held while many lesson files are indexed, so that none is done twice."""
         self.exit_code = 0
         self.connecting = 0
         self._hooks = 0
+        self._hook_began = 0.0
         self.writing_aside = False
         """A thread is writing, and a write on the loop would have to wait for it."""
         self._config_error: Refusal | None = None
@@ -54,6 +58,7 @@ class Core:
         consent.save(paths, self._consent)  # before there is a database, which would speak for it
         self._consent_stamp = stamp_of(paths.consent)
         self.store = open_store(paths, clock)
+        self.store.pause_threads_with(self._stand_back)
         self.projects = Projects(self.store)
         if count := operations.recover(self.store):
             log.warning("operations.recovered", count=count)
@@ -118,6 +123,13 @@ class Core:
             await anyio.sleep(0.001)
         await self.wait_to_write()
 
+    def _stand_back(self) -> None:
+        """`give_way` for threads. A hook would lose the interpreter to one at each system call."""
+        if self._hooks and not _in_hook.get():
+            until = self._hook_began + _HOOK_MILLISECONDS / 1000
+            while self._hooks and time.monotonic() < until:
+                time.sleep(0.001)
+
     async def wait_to_write(self) -> None:
         while self.writing_aside:
             await anyio.sleep(0.005)
@@ -131,6 +143,7 @@ class Core:
     def answering_hook(self) -> Iterator[None]:
         token = _in_hook.set(True)
         self._hooks += 1
+        self._hook_began = time.monotonic()
         try:
             yield
         finally:

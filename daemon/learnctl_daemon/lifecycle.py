@@ -39,7 +39,7 @@ async def _serve(paths: Paths) -> int:
             raise Refusal(message, "`learnctl doctor` checks the disk and permissions.") from error
         core = app.core
         gc.freeze()  # a full collection would otherwise walk every module while a hook waits
-        sys.setswitchinterval(0.001)  # and a busy thread would take 5 ms at each of its queries
+        sys.setswitchinterval(0.0002)  # and a busy thread would take 5 ms at each of its calls
 
         async def stop_on_signal() -> None:
             await anext(signals)

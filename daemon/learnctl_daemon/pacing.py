@@ -4,7 +4,10 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from typing import TypeVar
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.core import Core
+from learnctl_state.database import checkpoint
 
 T = TypeVar("T")
 
@@ -21,7 +24,7 @@ async def paced(core: Core, items: Iterable[T]) -> AsyncIterator[T]:
         await core.wait_to_write()
         yield item
         if time.monotonic() >= due:
-            await core.give_way()
+            await _rest(core)
             due = time.monotonic() + _SLICE_SECONDS
 
 
@@ -29,4 +32,10 @@ async def in_batches(core: Core, batch: Callable[[], bool]) -> None:
     """Write one batch after another, for as long as `batch` says that more may be due."""
     await core.give_way()
     while batch():
-        await core.give_way()
+        await _rest(core)
+
+
+async def _rest(core: Core) -> None:
+    if not core.writing_aside and core.store.checkpoint_is_due():
+        await run_sync(checkpoint, core.paths.database)
+    await core.give_way()

@@ -5,12 +5,12 @@ order. A released folder never changes.
 
 One connection writes. The event loop's tasks share it, so nothing may `await` inside a
 transaction. Any other thread gets a read-only connection of its own, for reads that take long,
-or asks for one that writes with `writing`.
+or asks for one that writes with `writing`. As such a connection works, it calls `pause`.
 """
 
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +25,9 @@ VERSION = 2
 OLDEST_SQLITE = (3, 35)  # for RETURNING
 
 _BUSY_SECONDS = 10
+_PAUSE_INSTRUCTIONS = 200
+_READER_CACHE_KIB = 128  # any write empties it, and it lasts for as long as its thread
+_CHECKPOINT_ROWS = 10_000
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -46,6 +49,9 @@ class Database:
         check_sqlite()
         self._path, self._thread = path, threading.local()
         self._readers: WeakSet[_Reader] = WeakSet()
+        self.pause: Callable[[], None] = lambda: None
+        """It may hold a thread up, to leave the interpreter to the event loop."""
+        self._checkpointed = 0
         self._writer = self._connect()
         self._thread.connection = self._writer
         try:
@@ -85,6 +91,7 @@ class Database:
         with closing(self._connect()) as self._thread.connection:
             try:
                 self._set_up()
+                self.connection.set_progress_handler(self.pause, _PAUSE_INSTRUCTIONS)
                 yield
             finally:
                 self._thread.connection = reader
@@ -94,10 +101,22 @@ class Database:
         if not hasattr(self._thread, "connection"):
             uri = f"{self._path.absolute().as_uri()}?mode=ro"
             reader = _Reader(uri, uri=True, isolation_level=None, check_same_thread=False)
+            reader.execute(f"PRAGMA cache_size = -{_READER_CACHE_KIB}")
+            reader.set_progress_handler(self.pause, _PAUSE_INSTRUCTIONS)
             self._readers.add(reader)
             self._thread.connection = reader
         connection: sqlite3.Connection = self._thread.connection
         return connection
+
+    def checkpoint_is_due(self) -> bool:
+        """True once for every few thousand rows that the loop has changed.
+
+        The log must stay well short of the size at which SQLite checkpoints by itself, as hooks
+        would then wait for the disk.
+        """
+        if due := self._writer.total_changes - self._checkpointed >= _CHECKPOINT_ROWS:
+            self._checkpointed = self._writer.total_changes
+        return due
 
     def close(self) -> None:
         """The writer goes last, as the last connection moves the log into the file."""

@@ -4,6 +4,7 @@ It is a database of its own, in which only the tables that are declared as `resc
 """
 
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -68,10 +69,10 @@ def _copy_table(old: sqlite3.Connection, new: Database, table: str) -> bool:
         return True
     where = f"name IN {_RESCUED}" if table == "row_snapshots" else "1"
     try:
-        for values in old.execute(f"SELECT * FROM {table} WHERE {where}"):
-            row = dict(zip(columns, values, strict=True))
-            if table != "meta" or _is_rescued_key(row):
-                new.run(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *values)
+        rows: Iterable[tuple[object, ...]] = old.execute(f"SELECT * FROM {table} WHERE {where}")
+        if table == "meta":
+            rows = (row for row in rows if _is_rescued_key(dict(zip(columns, row, strict=True))))
+        new.run_many(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
     except sqlite3.DatabaseError:
         return False
     return True

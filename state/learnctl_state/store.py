@@ -54,6 +54,15 @@ class Store:
     def in_transaction(self) -> bool:
         return self.db.connection.in_transaction
 
+    def pause_threads_with(self, pause: Callable[[], None]) -> None:
+        self.db.pause = pause
+
+    def checkpoint_is_due(self) -> bool:
+        return self.db.checkpoint_is_due()
+
+    def drop_cache(self) -> None:
+        self.db.run("PRAGMA shrink_memory")
+
     def soon(self, write: Callable[[], object]) -> None:
         """For a hook's bookkeeping. It follows the answer, and any thread that is writing."""
         self.postponed.append(write)

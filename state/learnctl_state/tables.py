@@ -26,6 +26,8 @@ class Table:
     _: KW_ONLY
     forget: Rule | None = Sieve.row
     """None if it holds no words of anyone's, or follows from the files."""
+    only_grows: bool = False
+    """A row never changes, and a new one has a higher id than any before."""
     with_project: Literal["goes", "moves", "stays"] = "stays"
     """`goes`: deleted with its `project`, and follows a merge. `moves`: only follows a merge."""
     with_folder: Literal["goes", "goes_last", "stays"] = "stays"

@@ -1,12 +1,12 @@
 """`forget`.
 
 What must not come back is ruled out first, and library files go last. So one that was cut short
-can be given again. Hooks and chores still use those files meanwhile, so what they added is swept
-once the files are gone. Its text is never logged.
+can be given again. Transcripts are still read meanwhile, and hooks and chores use those files, so
+what they added is swept once the files are gone. Its text is never logged.
 """
 
+import asyncio
 from collections import Counter
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -28,7 +28,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget, Forgotten
 from learnctl_state import catalogue
 from learnctl_state.drafts import learnings_folder
-from learnctl_state.forgetting import aiming, copies, files, sweep
+from learnctl_state.forgetting import aiming, files, in_transcripts, sweep
 from learnctl_state.forgetting.sieve import Sieve
 from learnctl_state.forgetting.target import Target
 from learnctl_state.history import snapshots
@@ -37,12 +37,12 @@ from learnctl_state.lessons.lookup import HeldDraft
 from learnctl_state.mistakes import fixes
 from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.skills import inventory
+from learnctl_state.store import Store
 from learnctl_state.tables import Table
 from learnctl_state.team import folder
 from learnctl_state.transcripts import positions
 
 _BATCH = 50
-_SEARCHING = "Searching the store"
 _COUNTED = {
     "steps": "steps",
     "evidence": "quotes",
@@ -50,11 +50,12 @@ _COUNTED = {
     "proposals": "proposals",
 }
 
+Rows = list[tuple[Table, list[sweep.RowKey]]]
+
 
 async def forget(spare: Spare, core: Core, request: Forget) -> Forgotten:
-    return await _forget(
-        spare, core, await run_sync(_target, core, request), dry_run=request.dry_run
-    )
+    target = await run_sync(_target, core, request)
+    return await _forget(spare, core, target, dry_run=request.dry_run)
 
 
 def _target(core: Core, request: Forget) -> Target:
@@ -89,31 +90,34 @@ def _if_shared(core: Core, request: Forget) -> Refusal | None:
 
 async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) -> Forgotten:
     store = core.store
-    await progress.report(_SEARCHING)
-    await run_sync(files.widen, store, target)
-    edits = await run_sync(files.edits, store, target)
-    remains, records = await run_sync(_outside, core, target)
-    if not dry_run:
-        store.ruled_out.add("session", [target.session] if target.session else [])
-        store.ruled_out.add("record", records | target.records)
-        store.ruled_out.add("item", target.fingerprints)
-    sieve = Sieve(store, target)
-    counts = await _sweep(core, sieve, catalogue.TABLES, dry_run=dry_run)
-    counts["log_lines"] = await _clean_logs(core, target, dry_run=dry_run)
+    await progress.report("Searching the store")
+    if target.lesson:  # another lesson that has its words is no copy, in a transcript either
+        await run_sync(files.widen, store, target)
+    (remains, records), (edits, sieve, rows) = await asyncio.gather(
+        run_sync(_in_transcripts, store, target), run_sync(_in_store, store, target)
+    )
+    remains += await run_sync(_in_other_files, core, target)
+    counts: Counter[str] = Counter()
+    for table, keys in rows:
+        counts[_COUNTED.get(table.name, "other_rows")] += len(keys)
+    counts["log_lines"] = await _clean_logs(core, target, dry_run=True)
     corrupt = files.corrupt_databases(store)
     counts["corrupt_databases"] = sum(path.name[-1].isdigit() for path in corrupt)
     edited = [str(path) for path, state in edits.items() if state]
     named = [*target.named, *(str(p) for p in edits.keys() - target.paths if not edits[p])]
     named += [f"the way to undo operation {number}" for number in sorted(sieve.final)]
     if not dry_run:
+        await core.wait_to_write()
+        store.ruled_out.add("session", [target.session] if target.session else [])
+        store.ruled_out.add("record", records | target.records)
+        store.ruled_out.add("item", target.fingerprints)
+        await _clear(core, sieve, rows)
         for path in corrupt:
             path.unlink()
         if target.fix:
             fixes.forget(store, target.fix)
         await aside(core, files.write, store, edits)
-        # The steps are most of the work, and none that is ruled out is ever added.
-        others = [table for table in catalogue.TABLES if table.name != "steps"]
-        await _sweep(core, sieve, others, dry_run=False)
+        await _clear(core, sieve, await run_sync(_rows, sieve))
         await _clean_logs(core, target, dry_run=False)
         await progress.report("Rewriting the database")
         await spare.replace(core)
@@ -127,17 +131,21 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
     return Forgotten(found and not dry_run, named, edited, dict(+counts), remains)
 
 
-async def _sweep(
-    core: Core, sieve: Sieve, tables: Sequence[Table], *, dry_run: bool
-) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for table in (table for table in tables if table.forget):
-        await progress.report(_SEARCHING)
-        found = await run_sync(sweep.find, sieve, table)
-        counts[_COUNTED.get(table.name, "other_rows")] += len(found)
-        async for start in paced(core, range(0, 0 if dry_run else len(found), _BATCH)):
-            sweep.clear(sieve, table, found[start : start + _BATCH])
-    return counts
+def _in_store(store: Store, target: Target) -> tuple[files.Edits, Sieve, Rows]:
+    if not target.lesson:
+        files.widen(store, target)
+    sieve = Sieve(store, target)
+    return files.edits(store, target), sieve, _rows(sieve)
+
+
+def _rows(sieve: Sieve) -> Rows:
+    return [(table, sweep.find(sieve, table)) for table in catalogue.TABLES if table.forget]
+
+
+async def _clear(core: Core, sieve: Sieve, rows: Rows) -> None:
+    for table, keys in rows:
+        async for start in paced(core, range(0, len(keys), _BATCH)):
+            sweep.clear(sieve, table, keys[start : start + _BATCH])
 
 
 async def _clean_logs(core: Core, target: Target, *, dry_run: bool) -> int:
@@ -146,11 +154,19 @@ async def _clean_logs(core: Core, target: Target, *, dry_run: bool) -> int:
     return sum([await run_sync(clean, path) for path in files.logs(core.store)])
 
 
-def _outside(core: Core, target: Target) -> tuple[list[str], set[str]]:
-    """The files that keep a copy, and the transcripts' records that hold one."""
+def _in_transcripts(store: Store, target: Target) -> tuple[list[str], set[str]]:
+    """Those that keep a copy, and the records that hold one."""
+    paths = sorted(positions.paths(store))
+    words = target.words | (Words() if target.session else target.quotes)
+    results = in_transcripts.search(paths, words, target.session)
+    counted = progress.counted("Searching transcripts", paths)
+    found = {path: each for path, each in zip(counted, results, strict=True) if each is not None}
+    return list(found), set().union(*found.values())
+
+
+def _in_other_files(core: Core, target: Target) -> list[str]:
+    """The person's files that keep a copy."""
     store, paths = core.store, core.paths
-    transcripts = progress.counted("Searching transcripts", sorted(positions.paths(store)))
-    remains, records = copies.in_transcripts(transcripts, target)
     written = snapshots.all_paths(store)
     theirs = [paths.config, *(p for p in written if not p.is_relative_to(core.store.library))]
     theirs += learnings_folder.seen(store)
@@ -160,11 +176,11 @@ def _outside(core: Core, target: Target) -> tuple[list[str], set[str]]:
     theirs += (Path(file.path) for root in roots if root for file in folder.files(root))
     skills = (s for p in (GLOBAL, *projects) for s in inventory.inventory(store, p))
     theirs += (skill.original.main for skill in skills if skill.original)
-    remains += copies.in_files(theirs, target.words | target.quotes)
-    remains += copies.in_files(files.kept(store, target), Words(target.words.texts))
+    remains = files.holding(theirs, target.words | target.quotes)
+    remains += files.holding(files.kept(store, target), Words(target.words.texts))
     remains += [p.root for p in projects if target.words.within(f"{p.root}\0{p.remote}")]
     remains += map(str, core.store.library.glob(".git"))
-    return remains, records
+    return remains
 
 
 def feature(spare: Spare) -> Feature:

@@ -9,7 +9,6 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.lessons import indexing
-from learnctl_state.lessons import lessons
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,5 +34,4 @@ async def aside(core: Core, work: Callable[P, T], *args: P.args, **kwargs: P.kwa
         core.writing_aside = False
         core.do_postponed()
         with anyio.CancelScope(shield=True):
-            await indexing.refresh(core, [path for path in written[1:] if lessons.filing(path)])
-            store.changed(written[:1] + [p for p in written[1:] if not lessons.filing(p)])
+            await indexing.follow(core, written)

@@ -11,14 +11,23 @@ from learnctl_daemon.feature import Feature, Features
 from learnctl_daemon.pacing import paced
 from learnctl_daemon.watching import watch
 from learnctl_protocol.messages.status import Problem
-from learnctl_state.lessons import lesson_index
+from learnctl_state.lessons import lesson_index, lessons
 
 _BATCH = 5
 
 
 async def sync(core: Core) -> None:
     """Index the lesson files that a person added, edited or removed."""
-    await refresh(core, await run_sync(lesson_index.outdated, core.store))
+    await core.wait_to_write()
+    async with core.indexing:
+        await _refresh(core, await run_sync(lesson_index.outdated, core.store))
+
+
+async def follow(core: Core, written: Sequence[Path]) -> None:
+    """Index what a thread wrote, and tell the listeners of it."""
+    async with core.indexing:
+        await _refresh(core, written)
+    core.store.changed(await run_sync(_worth_telling, written))
 
 
 async def watch_library(others: Features, core: Core) -> None:
@@ -26,13 +35,21 @@ async def watch_library(others: Features, core: Core) -> None:
     async for paths in watch([core.store.library], core.stopping):
         await sync(core)
         if paths:
-            others.on_change([Path(path) for path in sorted(paths)])
+            changed = await run_sync(_worth_telling, sorted(paths))
+            await core.wait_to_write()
+            others.on_change(changed)
+
+
+def _worth_telling(paths: Sequence[str | Path]) -> list[Path]:
+    """Listeners go by the index for lessons, so the first path stands for any number of those."""
+    found = map(Path, paths)
+    return [path for place, path in enumerate(found) if not (place and lessons.filing(path))]
 
 
 async def age_lessons(core: Core) -> None:
     """Decay and expiry depend on the date, so each day every lesson is rated again."""
     if paths := lesson_index.unrated_today(core.store):
-        await refresh(core, paths)
+        await _refresh(core, paths)
         lesson_index.mark_rated(core.store)
 
 
@@ -41,7 +58,7 @@ def problems(core: Core) -> Iterator[Problem]:
         yield Problem(f"{path} is not used: {reason}.", "Correct the file, or remove it.")
 
 
-async def refresh(core: Core, paths: Sequence[str | Path]) -> None:
+async def _refresh(core: Core, paths: Sequence[str | Path]) -> None:
     async for start in paced(core, range(0, len(paths), _BATCH)):
         lesson_index.refresh(core.store, map(Path, paths[start : start + _BATCH]))
 

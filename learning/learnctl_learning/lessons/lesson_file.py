@@ -35,6 +35,11 @@ def parse(data: bytes, kind: LessonKind, name: str) -> Lesson:
     return from_parts({"id": name}, text, kind)
 
 
+def may_cite(data: bytes) -> bool:
+    """A quick look for a header that names other lessons, however it is encoded or escaped."""
+    return any(map(data.lower().__contains__, (b"merged", b"superseded_by", b"\0", b"\\")))
+
+
 def read_header(text: str) -> dict[str, str]:
     pairs = (line.partition(":") for line in text.split("\n"))
     return {

@@ -8,7 +8,7 @@ Links are never followed.
 
 import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from learnctl_learning.lessons import lesson_file
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.skills.authoring import valid_name
 from learnctl_learning.text import slug
-from learnctl_state.files import LINK, FileState, read_state, sync_folders, write_state
+from learnctl_state.files import FILE_LIMIT, LINK, FileState, read_state, sync_folders, write_state
 from learnctl_state.forgetting import aiming
 from learnctl_state.forgetting.target import Target
 from learnctl_state.guards import guards
@@ -99,8 +99,9 @@ def _suspects(store: Store, target: Target) -> list[Stored]:
     for stored in lessons.listed(store, None, retired=True):
         lesson = stored.lesson
         try:
-            with open(stored.file, encoding="utf-8", errors="replace") as file:
-                text = f"{lesson.id} {os.path.basename(stored.file)} {file.read()}"
+            with open(stored.file, "rb", buffering=0) as file:
+                whole = file.read().decode(errors="replace")
+            text = f"{lesson.id} {os.path.basename(stored.file)} {whole}"
         except OSError:
             text = aiming.text_of(lesson)
         cites = lesson.merged or lesson.superseded_by
@@ -151,6 +152,8 @@ def edits(store: Store, target: Target) -> Edits:
 
 def cleaned(store: Store, target: Target, path: Path, data: bytes) -> bytes:
     """A version of a library file that stays. A lesson loses only the ids of those that go."""
+    if not (lesson_file.may_cite(data) or target.words.within(data)):
+        return data
     if old := _lesson_in(store, path, data):
         if not (gone := target.cited_by(store.project_of(path) or "", old)):
             return data
@@ -188,6 +191,16 @@ def clean_log(path: Path, words: Words, *, dry_run: bool) -> int:
     if cleaned != lines and not dry_run:
         path.write_bytes(b"".join(cleaned))
     return sum(old != new for old, new in zip(lines, cleaned, strict=True))
+
+
+def holding(paths: Iterable[Path], words: Words) -> list[str]:
+    """Those that keep a copy, of files that are not to be changed."""
+    found = []
+    for path in dict.fromkeys(paths):
+        with suppress(OSError):
+            if path.is_file() and path.stat().st_size <= FILE_LIMIT:
+                found += [str(path)] if words.within(path.read_bytes()) else []
+    return found
 
 
 def logs(store: Store) -> list[Path]:

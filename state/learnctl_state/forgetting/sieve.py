@@ -26,6 +26,8 @@ class Sieve:
         """Those whose snapshots lost something."""
         self.final: set[int] = set()
         """Those of them that can no longer be undone at all."""
+        self.reached: dict[str, int] = {}
+        """Of each table that only grows, the last row that was looked at."""
 
     def row(self, row: Row) -> Row | None:
         """The usual rule. A row goes if its `session`, its `item` or any text is the target's."""

@@ -18,9 +18,15 @@ RowKey = tuple[object, ...]
 def find(sieve: Sieve, table: Table) -> list[RowKey]:
     """The rows that its rule changes."""
     keys = _keys(sieve, table)
+    after: tuple[int, ...] = ()
+    if table.only_grows:
+        after = (sieve.reached.get(table.name, 0),)
+        sieve.reached[table.name] = (
+            sieve.store.db.value(f"SELECT max(rowid) FROM {table.name}") or 0
+        )
     return [
         tuple(row[key] for key in keys)
-        for row in _rows(sieve, table, keys, "1")
+        for row in _rows(sieve, table, keys, "rowid > ?" if after else "1", *after)
         if table.forget and table.forget(sieve, row) != row
     ]
 

@@ -44,7 +44,9 @@ class Target:
         return any(item.project in (project, "global") for item in self.items)
 
     def keeps(self, path: Path) -> bool:
-        return path not in self.paths and not self.kept.isdisjoint((path, *path.parents))
+        if not self.kept or path in self.paths:
+            return False
+        return not self.kept.isdisjoint((path, *path.parents))
 
     def cited_by(self, project: str, lesson: Lesson) -> set[str]:
         """Which of the ids in another lesson's header are those of lessons that go."""

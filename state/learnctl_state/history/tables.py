@@ -31,7 +31,7 @@ def _snapshot(sieve: Sieve, row: Row) -> Row | None:
 
 
 def _cleaned(sieve: Sieve, path: Path, data: bytes) -> bytes:
-    if not path.is_relative_to(sieve.store.library):
+    if not str(path).startswith(f"{sieve.store.library}/"):
         return snapshots.masked(data, sieve.words.within)
     return files.cleaned(sieve.store, sieve.target, path, data)
 

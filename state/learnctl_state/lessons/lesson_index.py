@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from learnctl_learning.lessons import confidence
@@ -51,11 +52,14 @@ def _on_disk(library: Path) -> dict[str, int]:
 
 
 def _files_in(folder: str) -> Iterator[tuple[str, int]]:
-    for entry in filter(lambda entry: _is_meant(entry.name), os.scandir(folder)):
-        if entry.is_dir(follow_symlinks=False):
-            yield from _files_in(entry.path)
-        elif entry.is_file():
-            yield entry.path, entry.stat().st_mtime_ns
+    """What is removed meanwhile is left out."""
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in filter(lambda entry: _is_meant(entry.name), entries):
+            if entry.is_dir(follow_symlinks=False):
+                yield from _files_in(entry.path)
+            elif entry.is_file():
+                with suppress(FileNotFoundError):
+                    yield entry.path, entry.stat().st_mtime_ns
 
 
 def outdated(store: Store) -> list[str]:

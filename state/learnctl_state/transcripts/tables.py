@@ -30,7 +30,7 @@ def _position(sieve: Sieve, row: Row) -> Row:
 
 
 STORED: Declared = [
-    Table("steps", forget=_step, with_project="goes", with_folder="goes_last"),
+    Table("steps", forget=_step, only_grows=True, with_project="goes", with_folder="goes_last"),
     Table("sessions", with_project="goes", with_folder="goes_last"),
     Table("transcripts", forget=_position),
     Table("seen", forget=None),

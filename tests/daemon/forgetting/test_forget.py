@@ -1,6 +1,7 @@
 import sqlite3
 from contextlib import closing
 
+import anyio
 import pytest
 from msgspec import msgpack
 
@@ -12,6 +13,7 @@ from learnctl_protocol.messages.projects import RemoveProjects
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.review import PromoteTo
 from learnctl_protocol.messages.status import Pause, Status
+from learnctl_state.forgetting import in_transcripts
 from tests.support.model import fact
 from tests.support.review import approve, suggest
 from tests.support.sandbox import tree, write
@@ -323,3 +325,45 @@ async def test_a_lesson_goes_from_where_it_was_promoted_to(h, home):
     await h.ask(PromoteTo(h.scope(), lesson.id, home, False))
     await forget(h, "id", lesson.id)
     assert holding(h) == []
+
+
+async def test_a_long_history_is_searched_in_a_child_process_with_the_same_result(h, monkeypatch):
+    session = h.session().chat("write the notes", SAID)
+    h.session().chat("something else")
+    monkeypatch.setattr(in_transcripts, "CHILD_BYTES", 0)
+    await h.read()
+    h.db.run("DELETE FROM steps")  # as once they are purged
+    assert (await forget(h, "matching", NAME)).remains == [str(session.path)]
+    h.lose_database()
+    await h.read()
+    said = sorted(step.text for step in h.steps("prompt"))
+    assert said == ["something else", "write the notes"]
+
+
+async def test_nothing_is_forgotten_if_that_search_is_cut_short(h, monkeypatch):
+    await learn(h)
+    monkeypatch.setattr(in_transcripts, "CHILD_BYTES", 0)
+    monkeypatch.setattr(in_transcripts.sys, "executable", "/bin/sh")
+    with pytest.raises(OSError):
+        await forget(h, "matching", NAME)
+    assert list(h.lessons()) == ["who-the-client-is"]
+
+
+async def test_a_step_that_is_read_meanwhile_goes_too(h, monkeypatch):
+    session = await learn(h)
+    unsaid = [f"and bill {NAME} monthly"]
+
+    async def say_more():
+        if unsaid:
+            await h.hook(session.chat(unsaid.pop()), "SessionEnd")
+
+    async def arm():
+        h.whenever_work_pauses(say_more, monkeypatch)
+
+    def once_searched(*args, search=in_transcripts.search):
+        anyio.from_thread.run(arm)
+        return search(*args)
+
+    monkeypatch.setattr(in_transcripts, "search", once_searched)
+    await forget(h, "matching", NAME)
+    assert (unsaid, holding(h)) == ([], [])

@@ -1,0 +1,88 @@
+"""Looking for forgotten words in the transcripts, which are not learnctl's to change.
+
+The store cannot name all the records that hold them: it has purged old turns, which a new database
+would read again. A long history is searched in a child process, on another core.
+"""
+
+import os
+import pickle
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+
+from learnctl_learning.forgetting.words import Words
+from learnctl_learning.transcripts.steps import Step
+from learnctl_state.transcripts import transcript_file
+from learnctl_state.transcripts.transcript_file import LINE_LIMIT, Position
+
+CHILD_BYTES = 32 * 2**20  # less than this is searched before a child process would have started
+_BLOCK = 2**18
+
+Records = set[str] | None
+"""Those of one transcript that are to be ruled out. None if it holds no copy at all."""
+
+
+def search(paths: Sequence[str], words: Words, session: str) -> Iterator[Records]:
+    """One result for each path. All of `session` counts. Raises OSError if it cannot finish."""
+    if sum(map(_size, paths)) < CHILD_BYTES:
+        yield from _search(paths, words, session)
+        return
+    command = [sys.executable, "-P", "-m", __name__]
+    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as child:
+        assert child.stdin and child.stdout
+        with child.stdin:
+            pickle.dump((paths, words, session), child.stdin)
+        try:
+            yield from (pickle.load(child.stdout) for _ in paths)
+        except (EOFError, pickle.UnpicklingError):
+            raise OSError("the search of the transcripts ended early") from None
+
+
+def _size(path: str) -> int:
+    with suppress(OSError):
+        return os.path.getsize(path)
+    return 0
+
+
+def _search(paths: Sequence[str], words: Words, session: str) -> Iterator[Records]:
+    anchors = words.anchors()
+    for path in paths:
+        whole, found = Path(path).stem == session, None
+        with suppress(OSError):
+            if whole or _holds(path, words, anchors):
+                found = {
+                    step.uuid
+                    for step in _steps(path)
+                    if whole or words.within(step.text) or words.within(step.output)
+                }
+        yield found
+
+
+def _holds(path: str, words: Words, anchors: set[bytes]) -> bool:
+    with open(path, "rb") as file:
+        while anchors and (block := file.read(_BLOCK) + file.readline(LINE_LIMIT)):
+            if any(map(block.lower().__contains__, anchors)):
+                lines = (
+                    line
+                    for line in block.split(b"\n")
+                    if any(map(line.lower().__contains__, anchors))
+                )
+                if any(map(words.within, lines)):
+                    return True
+    return False
+
+
+def _steps(path: str) -> Iterator[Step]:
+    position = Position(path)
+    while not position.mtime:
+        read = transcript_file.read_slice(position, include_automated=True)
+        position = read.position
+        yield from read.steps
+
+
+if __name__ == "__main__":
+    for records in _search(*pickle.load(sys.stdin.buffer)):
+        pickle.dump(records, sys.stdout.buffer)
+        sys.stdout.flush()
