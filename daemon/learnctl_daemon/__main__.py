@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import suppress
 
+from learnctl_daemon import memory
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths, make_private
 from learnctl_state.locks import try_lock
@@ -59,8 +60,8 @@ def _run_alone(paths: Paths, as_service: bool) -> int:
                     os.truncate(paths.start_log, 0)
                 with suppress(OSError):  # a full disk is reported when the store is opened
                     paths.daemon_lock.write_text(f"{os.getpid()}\n")
-                # structlog and the HTTP libraries import rich if they can, for output we never use.
-                sys.modules["rich"] = None  # type: ignore[assignment]
+                memory.share_one_heap()
+                memory.leave_out_libraries()
                 from learnctl_daemon.lifecycle import run
 
                 return run(paths)

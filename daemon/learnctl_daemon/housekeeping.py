@@ -4,6 +4,7 @@ from functools import partial
 
 import anyio
 
+from learnctl_daemon import memory
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
@@ -24,6 +25,8 @@ async def run_passes(scheduler: Scheduler, backends: Backends, core: Core) -> No
         backends.release_idle()
         if core.consent.is_given:
             await scheduler.tick()
+        core.store.drop_cache()
+        memory.give_back()
 
 
 async def run_chores(others: Features, core: Core) -> None:

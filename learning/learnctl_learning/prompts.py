@@ -1,6 +1,7 @@
 """Prompts are Markdown files, kept beside the code that checks their replies."""
 
-from importlib.resources import files
+from importlib import import_module
+from pathlib import Path
 
 
 def load(package: str | None, name: str) -> str:
@@ -11,4 +12,4 @@ def load(package: str | None, name: str) -> str:
 
 
 def _read(package: str | None, name: str) -> str:
-    return files(package or "").joinpath(f"{name}.md").read_text("utf-8").strip()
+    return Path(import_module(package or "").__path__[0], f"{name}.md").read_text("utf-8").strip()

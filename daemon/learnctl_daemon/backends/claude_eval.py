@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import tempfile
 import threading
 import time
 from collections.abc import Mapping
@@ -75,6 +74,8 @@ class Evaluator:
             over.set()
 
     def _run(self, plugin: Mapping[str, str], seconds: float, over: threading.Event) -> Ended:
+        import tempfile
+
         deadline = time.monotonic() + seconds
         with tempfile.TemporaryDirectory(prefix="learnctl-", ignore_cleanup_errors=True) as top:
             for name, text in plugin.items():

@@ -6,10 +6,8 @@ Whether it is signed in is learned from `claude auth status`. Its login is never
 import os
 import pwd
 import re
-import shutil
 import signal
 import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -39,6 +37,8 @@ class Login(msgspec.Struct, rename="camel"):
 
 
 def find(settings: Model) -> str | None:
+    import shutil
+
     if settings.claude_path:
         return shutil.which(os.path.expanduser(settings.claude_path))
     folders = [*os.get_exec_path(), *map(os.path.expanduser, _USUAL_FOLDERS)]
@@ -56,6 +56,8 @@ def running(command: Sequence[str], env: dict[str, str]) -> Iterator[subprocess.
     The group's leader is a shell that waits on a pipe from this process. The pipe closes however
     this process dies, even by `kill -9`, and the shell then kills the group.
     """
+    import tempfile
+
     # Left in, these could change who is billed, or tie the call to the session that started us.
     inherited = {
         name: value

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.text import fold, terms
@@ -41,7 +41,7 @@ def glossary() -> Glossary:
     ideas: dict[str, str] = {}
     implied: dict[str, list[str]] = {}
     marked: dict[str, set[str]] = defaultdict(set)
-    for line in files(__package__).joinpath("concepts.txt").read_text("utf-8").splitlines():
+    for line in Path(__file__).with_name("concepts.txt").read_text("utf-8").splitlines():
         if not line.startswith("#"):
             words, _, more = (part.split() for part in line.lstrip("~!").partition(">"))
             cue = _stem(words[0])

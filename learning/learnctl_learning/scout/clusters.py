@@ -6,7 +6,7 @@ The thresholds are those of ECC's `evolve`.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from math import fsum
 
 from msgspec import Struct
 
@@ -45,7 +45,7 @@ class Candidate:
 
     @property
     def confidence(self) -> float:
-        return round(fmean(each.confidence for each in self.instincts), 6)
+        return round(fsum(each.confidence for each in self.instincts) / len(self.instincts), 6)
 
     @property
     def general(self) -> bool:

@@ -1,7 +1,7 @@
 """Moving lessons to global scope or to another project, together with their evidence."""
 
 from collections.abc import Sequence
-from statistics import mean
+from math import fsum
 
 from msgspec.structs import replace
 
@@ -25,7 +25,8 @@ def shared(store: Store) -> list[list[Stored]]:
         group
         for group in copies.values()
         if len(group) > 1
-        and round(mean(strength(s.lesson, s.standing) for s in group), 2) >= SHARED_CONFIDENCE
+        and round(fsum(strength(s.lesson, s.standing) for s in group) / len(group), 2)
+        >= SHARED_CONFIDENCE
     ]
 
 

@@ -2,12 +2,13 @@
 
 import os
 import subprocess
-import tempfile
 from pathlib import Path
 
 
 def merge_file(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """None if the sides conflict, or git is missing: the merge by section takes over."""
+    import tempfile
+
     with tempfile.TemporaryDirectory(prefix="learnctl-merge-") as folder:
         for name, data in {"base": base, "ours": ours, "theirs": theirs}.items():
             Path(folder, name).write_bytes(data)
