@@ -16,6 +16,8 @@ from learnctl_learning.text import fold
 
 GONE = "(forgotten)"
 _PIECE = 12  # the least of a clipped copy that is told from chance
+_ASCII = bytes(range(128))
+_LOWER = bytes(range(256)).lower()
 _CLIP = "..."  # an ellipsis, once folded
 
 
@@ -40,10 +42,17 @@ class Words:
         return {_plain(form) for form in self._spellings} - {""}
 
     @cached_property
-    def _ends(self) -> set[tuple[str, ...]]:
+    def _ends(self) -> set[tuple[bytes, ...]]:
         """The words of each beginning and end, the longest first, as it is the rarest."""
         ends = (end for form in self._forms for end in (form[:_PIECE], form[-_PIECE:]))
-        return {tuple(sorted(end.split(), key=len, reverse=True)) for end in ends}
+        return {
+            tuple(sorted(end.encode(errors="replace").split(), key=len, reverse=True))
+            for end in ends
+        }
+
+    @cached_property
+    def _letters(self) -> set[str]:
+        return _letters_of("".join(self._forms).replace(" ", ""))
 
     @cached_property
     def _longer(self) -> list[str]:
@@ -54,9 +63,9 @@ class Words:
         """Of JSON, only the values are searched, so that a field's name matches nothing."""
         if not self._forms:
             return False
-        text = value.decode(errors="replace") if isinstance(value, bytes) else value
-        if not self.may_be_in(text):
+        if not self.may_be_in(value):
             return False
+        text = value.decode(errors="replace") if isinstance(value, bytes) else value
         if text.startswith(('{"', '["', "[{", '"')):
             with suppress(ValueError, RecursionError):
                 text = "\0".join(_strings(json.loads(text)))
@@ -69,16 +78,24 @@ class Words:
             _cut_short(form, text) or _cut_short(form[::-1], text[::-1]) for form in self._forms
         )
 
-    def may_be_in(self, text: str) -> bool:
+    def may_be_in(self, value: str | bytes) -> bool:
         """A quick look for how the words begin or end, which any copy has."""
-        if "\\u" in text:
+        data = value.encode(errors="replace") if isinstance(value, str) else value
+        if b"\\u" in data:
             return bool(self._forms)
-        text = text.replace("\\", "")
-        text = text.lower() if text.isascii() else normalize("NFKC", text).casefold()
+        data = self._folded(data)
         for end in self._ends:  # noqa: SIM110 - it runs for every row, and a generator is slow
-            if end[0] in text and all(map(text.__contains__, end)):
+            if end[0] in data and all(map(data.__contains__, end)):
                 return True
         return False
+
+    def _folded(self, data: bytes) -> bytes:
+        """Folding all of Unicode is slow, and needless where it can give none of our letters."""
+        others = "" if data.isascii() else data.translate(None, _ASCII).decode(errors="replace")
+        if not others or self._letters.isdisjoint(_letters_of(others)):
+            return data.translate(_LOWER, b"\\")
+        text = data.decode(errors="replace").replace("\\", "")
+        return normalize("NFKC", text).casefold().encode()
 
     def removed_from(self, text: str) -> str:
         """Only the words go where that is enough, and otherwise their line or paragraph."""
@@ -98,6 +115,10 @@ class Words:
 
 def _plain(text: str) -> str:
     return fold(text.replace("\\", ""))
+
+
+def _letters_of(text: str) -> set[str]:
+    return set(normalize("NFKD", normalize("NFKD", "".join(set(text))).casefold()))
 
 
 def _cut_short(form: str, text: str) -> bool:

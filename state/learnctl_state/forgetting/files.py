@@ -98,6 +98,7 @@ def _suspects(store: Store, target: Target) -> list[Stored]:
     found = []
     for stored in lessons.listed(store, None, retired=True):
         lesson = stored.lesson
+        store.db.pause()
         try:
             with open(stored.file, "rb", buffering=0) as file:
                 whole = file.read().decode(errors="replace")

@@ -9,13 +9,15 @@ import pickle
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
 from learnctl_learning.forgetting.words import Words
+from learnctl_learning.hosts.lines import Carry
 from learnctl_learning.transcripts.steps import Step
-from learnctl_state.transcripts import transcript_file
-from learnctl_state.transcripts.transcript_file import LINE_LIMIT, Position
+from learnctl_state.hosts import formats
+from learnctl_state.transcripts.transcript_file import LINE_LIMIT
 
 CHILD_BYTES = 32 * 2**20  # less than this is searched before a child process would have started
 _BLOCK = 2**18
@@ -54,7 +56,7 @@ def _search(paths: Sequence[str], words: Words, session: str) -> Iterator[Record
             if whole or _holds(path, words, anchors):
                 found = {
                     step.uuid
-                    for step in _steps(path)
+                    for step in _steps(path, None if whole else words)
                     if whole or words.within(step.text) or words.within(step.output)
                 }
         yield found
@@ -74,12 +76,19 @@ def _holds(path: str, words: Words, anchors: set[bytes]) -> bool:
     return False
 
 
-def _steps(path: str) -> Iterator[Step]:
-    position = Position(path)
-    while not position.mtime:
-        read = transcript_file.read_slice(position, include_automated=True)
-        position = read.position
-        yield from read.steps
+def _steps(path: str, words: Words | None) -> Iterator[Step]:
+    """With `words`, at least all that hold them. Parsing takes long, and few lines do."""
+    wanted = words.may_be_in if words else bool
+    with open(path, "rb", buffering=_BLOCK) as file:
+
+        def lines() -> Iterator[bytes]:
+            file.seek(0)
+            return iter(partial(file.readline, LINE_LIMIT + 1), b"")
+
+        opening = file.read(formats.OPENING_BYTES)
+        parser = formats.parser(path, opening, Carry(), include_automated=True)
+        for line in formats.needed_for(wanted, path, opening, lines):
+            yield from parser.feed(line)
 
 
 if __name__ == "__main__":

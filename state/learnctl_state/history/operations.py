@@ -214,8 +214,9 @@ _IN_PROJECTS = f"applied AND {IN_PROJECTS}"
 def made_by_passes(store: Store, project: str, after: int) -> dict[str, int]:
     """The files that were created after an operation, each with the last one that did."""
     sql = (
-        "SELECT s.path, max(o.id) FROM operations AS o JOIN snapshots AS s ON s.operation = o.id"
-        " WHERE o.id > ? AND o.project = ? AND o.actor != ? AND s.before IS NULL GROUP BY s.path"
+        "SELECT s.path, max(o.id) FROM operations AS o CROSS JOIN snapshots AS s"
+        " WHERE s.operation = o.id AND o.id > ? AND o.project = ? AND o.actor != ?"
+        " AND s.before IS NULL GROUP BY s.path"
     )
     return dict(store.db.run(sql, after, project, USER))
 

@@ -1,8 +1,10 @@
 """Which files are transcripts, and in whose format. It needs no folder, so any process can ask."""
 
 import os
+from collections.abc import Callable, Iterator
 
 from learnctl_learning.hosts.claude_code import parser as claude_code
+from learnctl_learning.hosts.claude_code.wire import call_ids
 from learnctl_learning.hosts.codex import parser as codex
 from learnctl_learning.hosts.lines import Carry, LineParser
 
@@ -28,6 +30,23 @@ def session_of(path: str) -> str:
 
 def parser(path: str, opening: bytes, carry: Carry, *, include_automated: bool) -> LineParser:
     """`opening` is how the file begins, which tells a rollout that was given another name."""
-    is_rollout = os.path.basename(path).startswith(_ROLLOUT) or b'"session_meta"' in opening
-    kind = codex.Parser if is_rollout else claude_code.Parser
+    kind = codex.Parser if _is_rollout(path, opening) else claude_code.Parser
     return kind(session_of(path), carry, include_automated=include_automated)
+
+
+def needed_for(
+    wanted: Callable[[bytes], bool], path: str, opening: bytes, lines: Callable[[], Iterator[bytes]]
+) -> Iterator[bytes]:
+    """The lines that a parser must be fed to give the steps of the wanted ones.
+
+    A rollout's lines build on all that came before. Elsewhere only a call and its result do.
+    """
+    if _is_rollout(path, opening):
+        return lines()
+    ids = {place: call_ids(line) for place, line in enumerate(lines()) if wanted(line)}
+    calls = set().union(*ids.values())
+    return (line for place, line in enumerate(lines()) if place in ids or calls & call_ids(line))
+
+
+def _is_rollout(path: str, opening: bytes) -> bool:
+    return os.path.basename(path).startswith(_ROLLOUT) or b'"session_meta"' in opening

@@ -367,3 +367,14 @@ async def test_a_step_that_is_read_meanwhile_goes_too(h, monkeypatch):
     monkeypatch.setattr(in_transcripts, "search", once_searched)
     await forget(h, "matching", NAME)
     assert (unsaid, holding(h)) == ([], [])
+
+
+async def test_a_purged_call_is_not_read_again_whether_it_or_its_result_has_the_words(h):
+    session = h.session().bash(f"ls {NAME}").bash("ls other")
+    session.bash("cat clients", error=f"{NAME}: No such file").bash("ls ＺＡＮＺＩＢＡＲ")
+    await h.read()
+    h.db.run("DELETE FROM steps")
+    await forget(h, "matching", NAME)
+    h.lose_database()
+    await h.read()
+    assert [step.text for step in h.steps("tool")] == ["ls other"]

@@ -1,6 +1,7 @@
 """The few fields of a transcript record that matter. Everything else is skipped undecoded."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -67,6 +68,7 @@ class _WireType(Struct):
 
 
 _record = msgspec.json.Decoder(WireRecord)
+_ID = re.compile(rb'id"(?<!uuid")\s*:\s*"([^"]+)"')
 _type = msgspec.json.Decoder(_WireType)
 _content: msgspec.json.Decoder[str | list[WireBlock] | None] = msgspec.json.Decoder(
     str | list[WireBlock] | None
@@ -97,6 +99,11 @@ def _lenient(data: bytes) -> WireRecord:
     """Other record types are free to give our field names another shape."""
     kind = _type.decode(data).type
     return _record.decode(data) if kind in CONVERSATION else WireRecord(type=kind)
+
+
+def call_ids(line: bytes) -> set[bytes]:
+    """Those of the calls and results on a line, and maybe other ids, without decoding it."""
+    return set(_ID.findall(line))
 
 
 def text_of(content: Raw) -> str:
