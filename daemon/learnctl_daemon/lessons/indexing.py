@@ -59,8 +59,9 @@ def problems(core: Core) -> Iterator[Problem]:
 
 
 async def _refresh(core: Core, paths: Sequence[str | Path]) -> None:
+    weeks: lesson_index.Weeks = {}
     async for start in paced(core, range(0, len(paths), _BATCH)):
-        lesson_index.refresh(core.store, map(Path, paths[start : start + _BATCH]))
+        lesson_index.refresh(core.store, map(Path, paths[start : start + _BATCH]), weeks)
 
 
 def feature(others: Features) -> Feature:

@@ -128,7 +128,8 @@ def undo(store: Store, operation: Operation, made: Sequence[FileChange] = ()) ->
         )
     gone = [change for change in files if change.before and not read_state(change.path)]
     deleted = [change for change in gone if snapshots.last_left(store, change.path)]
-    files = [_beside_later_edits(store, change) for change in files if change not in deleted]
+    staying = {change.path for change in deleted}
+    files = [_beside_later_edits(store, c) for c in files if c.path not in staying]
     hint = "Undo the later change first, or edit the file yourself."
     if earlier := last_undoable(store, [operation.project], before=operation.id):
         hint += f" `learnctl undo {earlier.id}` undoes the operation before it."

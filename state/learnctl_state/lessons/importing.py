@@ -24,6 +24,7 @@ class Importer:
         self.chosen: dict[tuple[str, str], tuple[Project, Lesson]] = {}
         self._changes, self._store = changes, changes.store
         self._min_confidence = min_confidence
+        self._spellings: dict[str, dict[str, str]] = {}
 
     def consider(self, entry: Entry, project: Project) -> None:
         try:
@@ -40,7 +41,7 @@ class Importer:
         self.chosen[key] = project, lesson
 
     def stage(self, project: Project, lesson: Lesson) -> None:
-        there = lessons.named(self._store, project.id, lesson.id)
+        there = self._named(project.id, lesson.id)
         if reason := self._objection(project, lesson, there):
             self.result.skipped.append(Remark(lesson.id, reason))
             return
@@ -63,6 +64,15 @@ class Importer:
                 replaced.line if replaced else None,
             )
         )
+
+    def _named(self, project: str, name: str) -> lessons.Stored | None:
+        """The lesson with this id in any letter case."""
+        if project not in self._spellings:
+            self._spellings[project] = lessons.ids_by_lower_case(self._store, project)
+        other = self._spellings[project].get(name.lower())
+        if other is None:
+            return None
+        return lessons.get(self._store, project, name) or lessons.get(self._store, project, other)
 
     def _objection(self, project: Project, lesson: Lesson, there: lessons.Stored | None) -> str:
         confidence = lesson.confidence or 0

@@ -40,6 +40,9 @@ _UPSERT = """
     RETURNING number
 """
 
+Weeks = dict[str, list[int]]
+"""By project, those in which it had a session."""
+
 
 def _on_disk(library: Path) -> dict[str, int]:
     """Each lesson file and when it changed."""
@@ -84,9 +87,12 @@ def mark_rated(store: Store) -> None:
     RATED_ON.put(store.db, local_day(store.clock()))
 
 
-def refresh(store: Store, paths: Iterable[Path]) -> None:
-    """Index these files again. Those that are no lesson's are passed over."""
-    weeks: dict[str, list[int]] = {}
+def refresh(store: Store, paths: Iterable[Path], weeks: Weeks | None = None) -> None:
+    """Index these files again. Those that are no lesson's are passed over.
+
+    The batches of one series share their `weeks`, which take all of the sessions to work out.
+    """
+    weeks = {} if weeks is None else weeks
     with store.db.transaction():
         for path in paths:
             project = store.project_of(path)

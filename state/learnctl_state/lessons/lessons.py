@@ -84,6 +84,11 @@ def named(store: Store, project: str, name: str) -> Stored | None:
     return next(iter(_select(store, where, project, name)), None)
 
 
+def ids_by_lower_case(store: Store, project: str) -> dict[str, str]:
+    sql = f"SELECT id FROM lessons WHERE project = ? ORDER BY {_LIVE_FIRST}"
+    return {name.lower(): name for name in reversed(store.db.column(sql, project))}
+
+
 def saying(store: Store, project: str, line: str) -> list[Stored]:
     return _select(store, f"project = ? AND line = ? ORDER BY {_LIVE_FIRST}", project, line)
 

@@ -8,8 +8,10 @@ Rules that this module keeps:
 - A session in which the person contradicted the lesson does not count.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
@@ -52,6 +54,9 @@ class History:
         """By term."""
         self.ran: dict[str, set[str]] = defaultdict(set)
         """The sessions that ran each program."""
+        self.place: dict[str, int] = {}
+        """Of each readable one, in time order."""
+        self._that_ran: dict[frozenset[str], list[str]] = {}
 
     def read(self) -> None:
         """A session that was not over as this began is left for the next time."""
@@ -59,6 +64,17 @@ class History:
         for project in turns.projects(store) if self.project == "global" else [self.project]:
             self._read(project, now)
         self.readable = dict(sorted(self.readable.items(), key=lambda each: each[1]))
+        self.place = {session: place for place, session in enumerate(self.readable)}
+
+    def has_run(self, session: str, programs: set[str]) -> bool:
+        """One of these, if any are named."""
+        return not programs or any(session in self.ran[program] for program in programs)
+
+    def that_ran(self, programs: set[str]) -> list[str]:
+        """The readable sessions that did, in time order."""
+        if (key := frozenset(programs)) not in self._that_ran:
+            self._that_ran[key] = [each for each in self.readable if self.has_run(each, programs)]
+        return self._that_ran[key]
 
     def _read(self, project: str, now: float) -> None:
         store = self.store
@@ -115,16 +131,19 @@ def _count(history: History, stored: Stored) -> _Counted:
     programs = verdicts.programs_named(lesson.line, history.ran)
     owners = evidence.owners(project, lesson)
     each_kept = [_kept(store, owner) for owner in owners]
+    told = deliveries.first_told(store, owners)
+    against = {quote.session for quote in evidence.of(store, project, lesson, against=True)}
+    notable = against.union(told, *each_kept)
+    first = min(told.values(), default=inf)
     # What came back stays, since a long session may have lost its first turns already.
-    found = _occasions(history, lesson, programs) | {
+    found = _occasions(history, lesson, programs, notable, first) | {
         session: seen
         for kept in reversed(each_kept)
         for session, seen in kept.items()
         if seen[1] or session not in history.readable
     }
-    for quote in evidence.of(store, project, lesson, against=True):
-        found.pop(quote.session, None)
-    told = deliveries.first_told(store, owners)
+    for session in against:
+        found.pop(session, None)
     before, after = _split(found, told, follow_ups.reworded_at(store, stored))
     return _Counted(found, before, after, programs, given=bool(told))
 
@@ -162,7 +181,10 @@ def _was_just_overturned(store: Store, stored: Stored) -> bool:
     return last > store.clock() - _OVERTURNED_DAYS * DAY and bool(overturned_by(store, stored))
 
 
-def _occasions(history: History, lesson: Lesson, programs: set[str]) -> Occasions:
+def _occasions(
+    history: History, lesson: Lesson, programs: set[str], notable: set[str], first: float
+) -> Occasions:
+    """Of the sessions that are not `notable`, only the last few up to `first` can count."""
     quotes = evidence.of(history.store, history.project, lesson)
     cited = {quote.uuid for quote in quotes}
     said = {lesson.text, *(quote.quote for quote in quotes[-WINDOW:] if quote.speaker == "user")}
@@ -175,11 +197,15 @@ def _occasions(history: History, lesson: Lesson, programs: set[str]) -> Occasion
     signals = [history.corrections[uuid] for uuid in cited & history.corrections.keys()]
     signals += [signal for about in alike for signal in history.subjects[about]]
     came_back = {each.session: each.at for each in sorted(signals, key=lambda each: each.step)}
-    could_have = set(came_back).union(*(history.ran[program] for program in programs))
+    ran = history.that_ran(programs)
+    end = bisect_right(ran, first, key=history.readable.__getitem__)
+    latest = islice((ran[i] for i in reversed(range(end)) if ran[i] not in notable), WINDOW)
+    could_have = {*latest, *came_back, *(s for s in notable if history.has_run(s, programs))}
     return {
-        session: (at, came_back.get(session))
-        for session, at in history.readable.items()
-        if not programs or session in could_have
+        session: (history.readable[session], came_back.get(session))
+        for session in sorted(
+            filter(history.place.__contains__, could_have), key=history.place.__getitem__
+        )
     }
 
 

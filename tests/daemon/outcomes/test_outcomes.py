@@ -270,3 +270,13 @@ async def test_why_gives_the_files_confidence_for_a_lesson_that_was_never_seen(h
     write(h.folder("global") / "instincts/low.md", "---\nconfidence: 0.2\n---\nTake care.\n")
     explained = await h.ask(Why(h.scope(), "low"))
     assert explained.reasoning[0] == "Not seen in any session, and its file starts it at 0.20."
+
+
+async def test_only_the_latest_sessions_before_a_lesson_count(h, monkeypatch):
+    monkeypatch.setattr("learnctl_state.outcomes.lessons.WINDOW", 5)
+    await work(h, True, *[False] * 4)
+    await work(h, False, False, command="cargo build")
+    await learn(h)
+    await work(h, False, False)
+    outcome = (await why(h)).outcome
+    assert (outcome.before, outcome.after) == (Count(3, 5), Count(0, 2))
