@@ -48,11 +48,14 @@ def run_now(
 def show_runs(reply: Runs) -> None:
     if not reply.runs:
         say("There is no project to run for yet.")
+    explained: set[str] = set()
     for run in reply.runs:
+        detail = "" if run.outcome == "skipped" and run.detail in explained else run.detail
+        explained.add(detail)
         why = f" ({run.reason})" if run.reason else ""
         cost = f", {run.tokens:,} tokens, ${run.usd:.3f}" if run.tokens else ""
         say(f"{run.name} for {run.project_name}: {run.outcome}{why}{cost}", _COLOURS[run.outcome])
-        for line in filter(None, [run.detail, *run.report]):
+        for line in filter(None, [detail, *run.report]):
             say(f"  {line}")
         if run.outcome == "done" and not run.report:
             say("  Nothing found.")

@@ -22,6 +22,7 @@ from learnctl_state.projects.resolver import checkout_of
 
 _MISTAKES = 12
 _INDENT = " " * 26
+_NOT_TOLD = {"retired": "it has worked since", "expired": "not seen lately, so not told"}
 
 
 @click.command()
@@ -100,7 +101,7 @@ def _show_mistakes(mistakes: list[FixView], found: Scan, full: bool) -> None:
     for fix in mistakes if full else mistakes[:_MISTAKES]:
         place = fixes.where(fix) if fix.everywhere or len(found.projects) > 1 else ""
         waits = fix.risk and f"it {fix.risk}, so it would wait for your approval"
-        fixes.show(fix, place, "it has worked since" if fix.state == "retired" else waits)
+        fixes.show(fix, place, _NOT_TOLD.get(fix.state, waits))
     if not full and len(mistakes) > _MISTAKES:
         say(f"  and {len(mistakes) - _MISTAKES:,} more that cost less", "dim")
 

@@ -92,3 +92,10 @@ def test_bash_completes_commands_and_keys(box):
 
     assert complete("doc") == "doctor\n"
     assert complete("config", "set", "limits.daily_u") == "limits.daily_usd\n"
+
+
+def test_run_now_explains_a_reason_for_skipping_once(box):
+    box.configure(model={"backend": "none"})
+    box.session().chat("one", "two")
+    shown = box.run("run-now").stdout
+    assert shown.count("skipped (no_backend)") > 1 == shown.count("No backend is chosen")

@@ -41,6 +41,12 @@ def test_what_repeats_comes_first_and_nothing_is_stored_or_started(box):
     assert tree(box.root) == before
 
 
+def test_a_mistake_too_old_to_be_told_says_so(box):
+    for _ in range(2):
+        box.session(timestamp="2020-01-01T00:00:00Z").bash("pytest", error=NO_PYTEST)
+    assert " · not seen lately, so not told" in box.run("scan").stdout
+
+
 def test_checkouts_that_are_gone_are_one_project_with_their_repository(box):
     for folder, branch in (
         ("w/shop", "main"),
