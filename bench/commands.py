@@ -26,7 +26,7 @@ from tests.support.sandbox import Sandbox, write
 HISTORY = 400 * MB
 DELIVERED = 500
 PER_SESSION = 30
-IMPORTED = 2000
+IMPORTED = 2000  # the most that one import takes, whatever the size of the store
 PROJECTS, SKILLS, FORKS = 500, 300, 121
 HOOKS: dict[str, dict[str, object]] = {
     "SessionStart": {},
@@ -53,7 +53,7 @@ def fill(box: Sandbox, corpus: Path, scale: int = 1) -> None:
         write(box.paths.library / f"global/facts/f{number}.md", f"Note: {text}")
     history.build(corpus, box.transcripts, HISTORY * scale)
     backfill(box)
-    box.run("lessons")
+    box.run("why", "f0")  # which waits until all are indexed
     box.run("stop")
     with closing(sqlite3.connect(box.paths.database)) as db, db:
         sessions = db.execute("SELECT session, min(first_at) FROM sessions GROUP BY 1").fetchall()
@@ -96,9 +96,9 @@ def measure(box: Sandbox, command: tuple[str, ...], *, against: tuple[str, ...])
     return took
 
 
-def many_instincts(box: Sandbox, scale: int) -> None:
+def many_instincts(box: Sandbox) -> None:
     block = '---\nid: i{0}\ntrigger: "when tuning part{0}"\nconfidence: 0.7\n---\nMind gauge{0}.\n'
-    write(box.project / "many.yaml", "\n".join(map(block.format, range(IMPORTED * scale))))
+    write(box.project / "many.yaml", "\n".join(map(block.format, range(IMPORTED))))
 
 
 def skills() -> None:
@@ -122,7 +122,7 @@ def skills() -> None:
 def commands(scale: int) -> list[float]:
     with sandbox() as box:
         fill(box, Path(os.environ["LEARNCTL_CORPUS"]), scale)
-        many_instincts(box, scale)
+        many_instincts(box)
         box.run("start")
         box.run("guard", "add", "--command", "npm install", "--message", "No.")
         time.sleep(60 * scale**0.5)  # past the first chores

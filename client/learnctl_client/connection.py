@@ -136,7 +136,8 @@ def _exchange(
         try:
             connection.sendall(wire.frame(body))
             while True:
-                answer = msgspec.json.decode(wire.read_frame(incoming.read), type=Answer)
+                frame = wire.read_frame(incoming.read, wire.ANSWER_LIMIT)
+                answer = msgspec.json.decode(frame, type=Answer)
                 if answer.progress is None:
                     break
                 show(answer.progress)

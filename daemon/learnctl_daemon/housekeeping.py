@@ -3,12 +3,13 @@
 from functools import partial
 
 import anyio
+from anyio.to_thread import run_sync
 
 from learnctl_daemon import memory
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
-from learnctl_daemon.pacing import in_batches
+from learnctl_daemon.pacing import in_batches, paced
 from learnctl_daemon.runs.scheduler import Scheduler
 from learnctl_state.clock import DAY, HOUR
 from learnctl_state.history import ageing
@@ -16,6 +17,7 @@ from learnctl_state.lessons import deliveries
 from learnctl_state.transcripts import retention
 
 TICK_SECONDS = 60
+_BATCH = 100
 
 
 async def run_passes(scheduler: Scheduler, backends: Backends, core: Core) -> None:
@@ -53,7 +55,9 @@ async def purge_history(core: Core) -> None:
     kept = core.config.settings.retention
     await in_batches(core, partial(ageing.purge_some, core.store, kept))
     before = core.clock() - kept.history_days * DAY
-    await in_batches(core, partial(deliveries.purge_some, core.store, before))
+    while aged := await run_sync(deliveries.aged, core.store, before):
+        async for start in paced(core, range(0, len(aged), _BATCH)):
+            deliveries.remove(core.store, aged[start : start + _BATCH])
 
 
 def feature(scheduler: Scheduler, backends: Backends, others: Features) -> Feature:

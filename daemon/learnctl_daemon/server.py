@@ -124,8 +124,8 @@ async def _command(app: App, client: socket.socket, envelope: Envelope) -> None:
     progress.sink.set(report)
     try:
         result = msgspec.json.encode(await _dispatch(app, envelope))
-        if len(result) > wire.FRAME_LIMIT - 1024:
-            raise Refusal("The answer is over the limit of 16 MiB.", "Ask for one project.")
+        if len(result) > wire.ANSWER_LIMIT - 1024:
+            raise Refusal("The answer is over the limit of 1 GiB.", "Ask for one project.")
         answer: dict[str, Any] = {"result": msgspec.Raw(result)}
     except Refusal as refusal:
         answer = {"refused": Refused(refusal.message, refusal.hint, refusal.detail)}

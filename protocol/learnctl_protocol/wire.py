@@ -17,6 +17,8 @@ from msgspec import Raw, Struct
 PROTOCOL = 1
 RELEASE = "0.2.0"
 FRAME_LIMIT = 16 * 2**20
+ANSWER_LIMIT = 2**30
+"""For a command's answer, which may list all that is stored."""
 HOOK = "hook"
 LOOK_FIRST = b"?"
 
@@ -72,17 +74,17 @@ def frame(body: bytes) -> bytes:
     return len(body).to_bytes(4, "big") + body
 
 
-def frame_length(header: bytes) -> int:
+def frame_length(header: bytes, limit: int = FRAME_LIMIT) -> int:
     length = int.from_bytes(header, "big")
-    if length > FRAME_LIMIT:
-        raise FrameError(f"a message of {length} bytes is over the limit of {FRAME_LIMIT}")
+    if length > limit:
+        raise FrameError(f"a message of {length} bytes is over the limit of {limit}")
     return length
 
 
-def read_frame(read: Callable[[int], bytes]) -> bytes:
+def read_frame(read: Callable[[int], bytes], limit: int = FRAME_LIMIT) -> bytes:
     """Read one frame from a blocking, buffered stream. Raises EOFError if it ends first."""
     header = read(4)
-    if len(header) == 4 and len(body := read(length := frame_length(header))) == length:
+    if len(header) == 4 and len(body := read(length := frame_length(header, limit))) == length:
         return body
     raise EOFError
 

@@ -27,7 +27,7 @@ OLDEST_SQLITE = (3, 35)  # for RETURNING
 _BUSY_SECONDS = 10
 _PAUSE_INSTRUCTIONS = 200
 _READER_CACHE_KIB = 128  # any write empties it, and it lasts for as long as its thread
-_CHECKPOINT_ROWS = 10_000
+_CHECKPOINT_ROWS = 3000
 
 T = TypeVar("T")
 Row = dict[str, Any]

@@ -8,6 +8,7 @@ import sqlite3
 import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -129,3 +130,17 @@ def test_the_watcher_reads_with_no_hook_even_from_a_folder_that_comes_later(box)
     wait_for(lambda: steps() == (6,))
     write(box.paths.library / "global/facts/tone.md", "Answer briefly.")
     wait_for(lambda: "Answer briefly." in str(box.emit(session.payload("SessionStart"))))
+
+
+def test_an_answer_may_be_longer_than_any_request(box):
+    text = "word " * 180_000
+    box.run("start")
+    box.run("stop")
+    with closing(sqlite3.connect(box.paths.database)) as db, db:
+        db.executemany(
+            "INSERT INTO operations (at, actor, project, summary, report, fingerprints, folders,"
+            " applied) VALUES (0, 'user', 'global', ?, '[]', '[]', '[]', 1)",
+            [(text,)] * 20,
+        )
+    box.run("start")
+    assert len(box.run("history", "--json").stdout) > wire.FRAME_LIMIT

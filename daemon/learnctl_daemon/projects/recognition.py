@@ -55,7 +55,7 @@ def problems(core: Core) -> list[Problem]:
 
 def feature(reader: Reader) -> Feature:
     return Feature(
-        commands=[Command(Vouch, partial(vouch, reader))],
+        commands=[Command(Vouch, partial(vouch, reader), waits=False)],
         tasks=[partial(retry, reader), look_around],
         on_history=worktrees.gather,
         notices=notices,

@@ -10,7 +10,7 @@ from contextlib import closing
 from itertools import islice
 
 import anyio
-import anyio.to_thread
+from anyio.to_thread import run_sync
 
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
@@ -106,10 +106,10 @@ class Reader:
         self._progress = (0, 0)
         try:
             self._backlog = await self._files()
-            unread = positions.unread(self._store, self._backlog)
+            unread = await run_sync(positions.unread, self._store, self._backlog)
             if (total := sum(unread.values())) > read_ahead.WORTH_IT:
                 await self._read_ahead(unread, total)
-                unread = positions.unread(self._store, await self._files())
+                unread = await run_sync(positions.unread, self._store, await self._files())
             for path in unread:
                 await self.read(path)
             if len(unread) > 1 or total > read_ahead.WORTH_IT:
@@ -118,12 +118,12 @@ class Reader:
             self._progress, self._backlog = None, {}
 
     async def _read_ahead(self, paths: Iterable[str], total: int) -> None:
-        known = positions.by_path(self._store)
+        known = await run_sync(positions.by_path, self._store)
         starts = [known.get(path) or Position(path) for path in paths]
         automated, done = self._core.config.settings.include_automated, 0
         intake = Intake(self._core, self._listener)
         with closing(read_ahead.read_ahead(starts, automated)) as slices:
-            while batch := await anyio.to_thread.run_sync(self._next_batch, slices):
+            while batch := await run_sync(self._next_batch, slices):
                 await self._commit(batch, intake)
                 done += sum(max(0, read.position.offset - old.offset) for old, read in batch)
                 self._progress = (min(done, total), total)
@@ -134,8 +134,8 @@ class Reader:
         return list(islice(slices, 1 if in_session else _BATCH))
 
     async def _files(self) -> Files:
-        known = positions.paths(self._store)
-        files = await anyio.to_thread.run_sync(self._look, known)
+        known = await run_sync(positions.paths, self._store)
+        files = await run_sync(self._look, known)
         if gone := {*known} - {*files}:
             await self._core.wait_to_write()
             positions.drop(self._store, gone)
@@ -144,13 +144,13 @@ class Reader:
 
     async def summary(self) -> Reading:
         # Watching a backlog must not slow it down, so the disk is asked only once it looks done.
-        unread = positions.unread(self._store, self._backlog)
+        unread = await run_sync(positions.unread, self._store, self._backlog)
         if not any(size for path, size in unread.items() if path not in self.unreadable):
-            unread = positions.unread(self._store, await self._files())
+            unread = await run_sync(positions.unread, self._store, await self._files())
         if unread and not self._progress:
             self.catch_up_soon()
         waiting = sum(size for path, size in unread.items() if path not in self.unreadable)
-        return positions.summary(self._store, unread, waiting)
+        return await run_sync(positions.summary, self._store, unread, waiting)
 
     def _look(self, known: Iterable[str]) -> Files:
         files = {}
@@ -185,7 +185,7 @@ class Reader:
                     self._steps += 1 + len(read.steps)
         if self._steps >= _STEPS_PER_CHECKPOINT:
             self._steps = 0
-            await anyio.to_thread.run_sync(database.checkpoint, self._core.paths.database)
+            await run_sync(database.checkpoint, self._core.paths.database)
         return len(placed) == len(joined)
 
 

@@ -10,8 +10,9 @@ from learnctl_state.lessons.tables import ANNOUNCED
 from learnctl_state.outcomes.tables import COUNTED
 from learnctl_state.store import Store
 
-_BATCH = 2000
+_AGED_AT_ONCE = 20_000
 
+RowKey = tuple[str, str, str, str]
 Channel = Literal["briefing", "prompt", "failure", "skill"]
 
 
@@ -69,17 +70,22 @@ def announce(store: Store, project: str, operation: int) -> None:
     store.soon(lambda: ANNOUNCED.put(store.db, operation, project))
 
 
-def purge_some(store: Store, before: float) -> bool:
-    """Purge one batch of old ones, and say whether more may be due.
+def aged(store: Store, before: float) -> list[RowKey]:
+    """Some thousands of the old ones that can go.
 
     Those stay that a count rests on: an item's first, and any in a session that was counted for it.
     """
     sql = f"""
-        DELETE FROM deliveries WHERE (session, project, item, channel) IN (
-            SELECT session, project, item, channel FROM deliveries AS d WHERE at < ?1
-            AND EXISTS (
-                SELECT 1 FROM deliveries WHERE (project, item) = (d.project, d.item) AND at < d.at)
-            AND (session, item) NOT IN ({COUNTED} UNION SELECT session, item FROM evidence)
-            LIMIT ?2)
+        SELECT session, project, item, channel FROM deliveries AS d WHERE at < ?1
+        AND EXISTS (
+            SELECT 1 FROM deliveries WHERE (project, item) = (d.project, d.item) AND at < d.at)
+        AND (session, item) NOT IN ({COUNTED} UNION SELECT session, item FROM evidence)
+        LIMIT ?2
     """
-    return store.db.run(sql, before, _BATCH).rowcount == _BATCH
+    return store.db.run(sql, before, _AGED_AT_ONCE).fetchall()
+
+
+def remove(store: Store, keys: Sequence[RowKey]) -> None:
+    sql = "DELETE FROM deliveries WHERE (session, project, item, channel) = (?, ?, ?, ?)"
+    with store.db.transaction():
+        store.db.run_many(sql, keys)
