@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,9 +16,10 @@ _NO_PROGRAMS = frozenset({"[", "[[", "((", "for", "select", "case"})
 _MOVES = frozenset({"cd", "pushd", "popd"})
 _LOOKED_UP = re.compile(r"\$\((?:which|command -v) ([\w.+-]+)\)")
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
-_SCRIPT_FLAG = re.compile(r"-[a-z]*c[a-z]*")
+_LETTERS = re.compile(r"-[A-Za-z]+")
 _NESTING_LIMIT = 8
 _DECLARES = frozenset({"", "export", "local", "declare", "readonly"})
+_UNSETS = frozenset({"unset", "read"})
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?[-=]([^${}]*))?\}")
 _SCENE_LIMIT = 64
 _VALUE_LIMIT = 1000
@@ -28,14 +29,14 @@ _STARTERS = {
     "doas": "-u -C",
     "env": "-u -C --unset --chdir",
     "timeout": "-s -k --signal --kill-after",
-    "xargs": "-I -n -P -L -d -s -E -a",
+    "xargs": "-I -n -P -L -d -s -E -a --max-args --max-procs",
     "nice": "-n",
     "watch": "-n",
     "stdbuf": "-i -o -e",
     "exec": "-a",
-    **dict.fromkeys(("time", "nohup", "command", "builtin", "setsid", "caffeinate"), ""),
+    **dict.fromkeys(("time", "nohup", "command", "builtin", "setsid", "caffeinate", "noglob"), ""),
 }
-_RUNS_OTHERS = frozenset({"eval", "find", *_SHELLS, *_STARTERS})
+_RUNS_OTHERS = frozenset({"eval", "trap", "find", *_SHELLS, *_STARTERS})
 
 
 class Scene(NamedTuple):
@@ -93,11 +94,12 @@ class Command(Struct, gc=False):
         return replace(self, words=tuple(words), typed=tuple(map(shlex.quote, words)))
 
     def layers(self) -> Iterator[tuple[str, ...]]:
-        """Its words, then those of the command that it only starts, as `sudo` does, and so on."""
-        words = self.words
-        while words:
-            yield words
-            words = _started_by(words)
+        """Its words, then those of each command that it only starts, as `sudo` does, and so on."""
+        level = [self.words] if self.words else []
+        for _ in range(_NESTING_LIMIT):
+            yield from level
+            if not (level := [each for words in level for each in _started_by(words) if each]):
+                return
 
 
 def basename(word: str) -> str:
@@ -167,6 +169,9 @@ def _commands(script: Script, depth: int, scene: Scene) -> list[Command]:
             last.piped, last.nested, last.scene = piped, depth > 0, scene
             if last.program in _MOVES or last.program in _DECLARES:
                 scene = _after(last)
+            elif last.program in _UNSETS:
+                for name in scene.values.keys() & last.words[1:]:
+                    scene = _with(scene, name, f"${name}")
     if depth < _NESTING_LIMIT:
         starters = [each for each in found if each.program in _RUNS_OTHERS]
         nested += [(Reader(text).read(), c.scene) for c in starters for text in _scripts(c)]
@@ -214,26 +219,37 @@ def _redirect(command: Command, simple: Simple) -> None:
             command.writes += (unquoted(target),)
 
 
-def _started_by(words: tuple[str, ...]) -> tuple[str, ...]:
+def _started_by(words: tuple[str, ...]) -> list[tuple[str, ...]]:
     program, at = basename(words[0]), 1
     if program == "find":
-        return next((words[at + 1 :] for at, w in enumerate(words) if w.startswith("-exec")), ())
+        return list(_actions(iter(words)))
     if program not in _STARTERS or (program == "command" and {"-v", "-V"} & {*words[1:2]}):
-        return ()
+        return []
     while at < len(words) and (words[at].startswith("-") or "=" in words[at]):
         at += 2 if words[at] in _STARTERS[program].split() else 1
-    return words[at + (program == "timeout") :]
+    return [words[at + (program == "timeout") :]]
+
+
+def _actions(words: Iterator[str]) -> Iterator[tuple[str, ...]]:
+    """The commands that `find` runs."""
+    for word in words:
+        if word in ("-exec", "-execdir"):
+            yield tuple(takewhile(lambda each: each not in (";", "+"), words))
 
 
 def _scripts(command: Command) -> Iterator[str]:
-    """The text that `eval`, or a shell started with `-c`, would run."""
+    """The text that `eval`, `trap` or a shell started with `-c` would run."""
     for words in command.layers():
         if words[0] == "eval":
             yield " ".join(words[1:])
+        elif words[0] == "trap":
+            yield from words[1:-1][:1]
         elif basename(words[0]) in _SHELLS:
-            for before, word, script in zip(words, words[1:], words[2:], strict=False):
-                if _SCRIPT_FLAG.fullmatch(word):
-                    yield script
+            letters = set[str]()
+            for before, word in pairwise(words):
+                if _LETTERS.fullmatch(word):
+                    letters.update(word)
+                elif not (word.startswith(("-", "+")) or before.endswith(("o", "O"))):
+                    if "c" in letters and "n" not in letters:  # that only checks the syntax
+                        yield word
                     break
-                if word == "-n" or not (word[:1] in "-+" or before.endswith(("o", "O"))):
-                    break  # it only checks the syntax, or the rest is for a script in a file

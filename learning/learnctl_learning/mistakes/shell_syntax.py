@@ -38,7 +38,7 @@ _INSIDE = {
     "": re.compile(r"\\.|\$[({]|`", re.DOTALL),
     "}": re.compile(r"""\\.|\$[({]|[}"`]|'[^'}]*+'""", re.DOTALL),
     "]": re.compile(r"\\.|\$[({]|[]`]", re.DOTALL),
-    ")": re.compile(r"""\\.|\$[({]|[()"'`]""", re.DOTALL),
+    ")": re.compile(r"""\\.|\$[({]|[()"'`]|(?<=\s)#[^\n]*+""", re.DOTALL),
 }
 _CLOSING = {'"': '"', "${": "}", "$[": "]", "(": ")"}
 _LITERAL = {
@@ -49,7 +49,10 @@ _LITERAL = {
 _ARITHMETIC = re.compile(r"\((?>(?:[^()]++|\((?>(?:[^()]++|\([^()]*+\))*)\))*)\)\)")
 _NO_ARGUMENTS = re.compile(r"[ \t]*+\)")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*+(?:\[[^]]*+\])?\+?=", re.ASCII)
-_QUOTED = re.compile(r"""\\(.)|\$?'([^']*+)'|"((?>(?:[^"\\]++|\\.)*))\"""", re.DOTALL)
+_QUOTED = re.compile(
+    r"""\\(.)|'([^']*+)'|"((?>(?:[^"\\]++|\\.)*))"|\$'((?>(?:[^'\\]++|\\.)*))'""", re.DOTALL
+)
+_C_ESCAPED = re.compile(r"""\\([nt\\'"])""")
 _ESCAPED = re.compile(r'\\([$`"\\])|\\\n')
 _RESERVED = frozenset(
     {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}"}
@@ -120,6 +123,8 @@ class Reader:
                 elif token in _RESERVED and _is_lead(typed) and not now.variables:
                     typed.clear()
                     now.follows = token in ("fi", "done", "esac", "}")
+                elif token in ("do", "then", "{") and typed and _is_closed(typed):
+                    script.append(now := Simple())
                 elif not typed and "=" in token and _ASSIGNMENT.match(token):
                     now.variables.append(token)
                 elif token == "in" and len(typed) == 2 and typed[0] == "case":
@@ -273,18 +278,26 @@ class Reader:
 
 def _is_lead(typed: list[str]) -> bool:
     """Whether a reserved word can follow these."""
-    return not typed or typed == ["time"] or (len(typed) == 2 and typed[0] == "function")
+    return typed in ([], ["time"], ["time", "-p"]) or (len(typed) == 2 and typed[0] == "function")
+
+
+def _is_closed(typed: list[str]) -> bool:
+    """Whether these are a test or the head of a loop that needs no `;` before its body."""
+    is_test = (typed[0], typed[-1]) in (("[[", "]]"), ("((", "(("))
+    return is_test or (len(typed) == 2 and typed[0] == "for")
 
 
 def unquoted(word: str) -> str:
     if "'" not in word and '"' not in word and "\\" not in word:
         return word
     if word[0] == word[-1] and word[0] in "'\"" and len(word) > 1 and word[0] not in word[1:-1]:
-        return word[1:-1]  # nearly all
+        return word[1:-1] if word[0] == "'" else _ESCAPED.sub(r"\1", word[1:-1])  # nearly all
     return _QUOTED.sub(_without_quotes, word)
 
 
 def _without_quotes(found: re.Match[str]) -> str:
+    if found[4] is not None:
+        return _C_ESCAPED.sub(lambda m: {"n": "\n", "t": "\t"}.get(m[1], m[1]), found[4])
     if found[3] is not None:
         return _ESCAPED.sub(r"\1", found[3])
     return found[2] if found[1] is None else found[1].strip("\n")

@@ -44,15 +44,25 @@ OTHERS = [
     *("echo '@'", 'echo "@"', "echo $'a\\'; @'", 'echo "a\\"; @"', "echo ${X:-@}", "X=(@)"),
     *("true # @", "echo a#b ${#X}; @", 'echo "it\'s"; @', "bash -c '@'", "eval '@'"),
 ]
+ALONE = [
+    *("X=(\n a # it's\n)\n@", "X=(\n a # not `@`\n)", "time -p { @; } 2>/dev/null"),
+    *("for ((i=0; i<1; i++)) do @; done", "set a; for i do @; done", "if [[ a ]] then @; fi"),
+    *("if ((1)) then @; fi", "for i in do @; do true; done", "trap '@' EXIT", "trap - EXIT"),
+    *("bash -Eeuc '@'", "bash -c -e '@'", "bash -c -- '@'", "bash -nc '@'", "bash -c true '@'"),
+    *("bash -c $'true\\n@'", "bash -c $'echo \\'a; @\\''", 'bash -c "echo \\$(@)"'),
+    *('bash -c "echo \\`@\\`"', "find . -prune -exec true \\; -exec @ \\;"),
+    "find . -prune -exec echo -exec @ \\;",
+]
 
 
 def within(outer, inner):
     return re.sub("[AB]", lambda name: name[0] * 2, outer).replace("@", inner)
 
 
-@pytest.mark.parametrize("outer", HERE_DOCUMENTS + OTHERS)
+@pytest.mark.parametrize("outer", HERE_DOCUMENTS + OTHERS + ALONE)
 def test_it_agrees_with_bash(outer, tmp_path):
     inners = HERE_DOCUMENTS if outer in OTHERS and "'@'" not in outer else OTHERS
+    inners = [] if outer in ALONE else inners
     lines = [within(outer, inner).replace("@", "touch ran") for inner in ["@", *inners]]
     compared = 0
     for line in lines:
