@@ -10,7 +10,7 @@ from unicodedata import normalize
 from learnctl_learning.guards import commands, paths
 from learnctl_learning.guards.guard import Guard
 from learnctl_learning.mistakes import roles, shell
-from learnctl_learning.mistakes.attempts import Attempt, resolved
+from learnctl_learning.mistakes.attempts import Attempt, in_any_worktree, resolved
 from learnctl_learning.mistakes.failures import EDITS
 from learnctl_learning.mistakes.shell import Command
 
@@ -60,11 +60,13 @@ def written(attempt: Attempt) -> list[str]:
     """The files of the checkout that a call plainly writes to."""
     found = [attempt.path] if attempt.tool in EDITS else []
     if ">" in attempt.line or "tee" in attempt.line:
-        for command in shell.commands(attempt.line):
+        for command in shell.commands(attempt.anchored or attempt.line):
             teed = [args for program, args in commands.invoked(command) if program == "tee"]
             named = (word for words in teed for word in words if not roles.is_flag(word))
             targets = (*map(command.scene.filled, command.writes), *named)
-            found += [_placed(word, _folder(command, attempt.folder)) for word in targets]
+            found += (
+                in_any_worktree(_placed(word, _folder(command, attempt.folder))) for word in targets
+            )
     return [normalize("NFC", path) for path in found if path and not _is_outside(path)]
 
 

@@ -40,6 +40,8 @@ class Attempt(Struct, omit_defaults=True):
     moved: bool = False
     """An earlier `cd` had left the shell away from where the session began."""
     unguarded: bool = False
+    anchored: str = ""
+    """The line with `/@top` for the top, if a `cd` in it may lead `line`'s paths elsewhere."""
 
     @property
     def quoted(self) -> str:
@@ -66,12 +68,15 @@ def attempt(tool: str, call: Call, place: Place) -> Attempt:
             line = _whole(root).sub("\0", line)
     folder = _relative(call.cwd, roots) if call.cwd else "."
     # From a subfolder, a relative path starts elsewhere: there the top is written `/@top`.
+    anchored = ""
     if "\0" in line:
         top = "" if folder == "." else "/@top/"
+        if not top and any(move in line for move in roles.MOVES):
+            anchored = line.replace("\0", "/@top")
         line = line.replace("\0/", top).replace("\0", top.rstrip("/") or ".")
     path = _relative(posixpath.join(call.cwd, call.path), roots) if call.path else ""
     moved = bool(place.start and call.cwd) and call.cwd != place.start and not call.placed
-    return Attempt(tool, line, path, call.options, folder, moved, call.unguarded)
+    return Attempt(tool, line, path, call.options, folder, moved, call.unguarded, anchored)
 
 
 def runs(attempt: Attempt) -> Iterator[Run]:
@@ -90,6 +95,11 @@ def resolved(word: str, folder: str) -> str:
     if word == "/@top" or word.startswith("/@top/"):
         return posixpath.normpath(word.removeprefix("/@top").lstrip("/"))
     return posixpath.normpath(word if word.startswith("~") else posixpath.join(folder, word))
+
+
+def in_any_worktree(path: str) -> str:
+    """From the top of its own worktree, if it lies in one that is kept inside the checkout."""
+    return _WORKTREE.sub("", path) or "."
 
 
 def is_lasting(path: str) -> bool:
@@ -125,7 +135,9 @@ def _roots(place: Place) -> tuple[str, ...]:
 
 @lru_cache(maxsize=16)
 def _whole(root: str) -> re.Pattern[str]:
-    return re.compile(rf"{re.escape(root)}(?![\w.-])")
+    """Not as a part of another path, as `/app` is of `src/app`."""
+    name = re.escape(root)
+    return re.compile(rf"{name}(?<![\w.~*/)}}]{name})(?![\w.-])")
 
 
 @lru_cache(maxsize=64)
@@ -133,5 +145,5 @@ def _relative(path: str, roots: tuple[str, ...]) -> str:
     path = posixpath.normpath(path)
     for root in roots:
         if path == root or path.startswith(root + "/"):
-            return _WORKTREE.sub("", path[len(root) + 1 :]) or "."
+            return in_any_worktree(path[len(root) + 1 :])
     return path
