@@ -1,6 +1,7 @@
 """`guard`."""
 
 import difflib
+import os
 from functools import partial
 
 from anyio.to_thread import run_sync
@@ -72,7 +73,16 @@ async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
 def _from_the_top(path: str, project: Project, cwd: str) -> str:
     """A pasted full path would be read as starting at the top, and so never match."""
     tops = (disk.place_of(project, cwd, "").top, project.root) if project.root else ()
-    return next((path.removeprefix(top) for top in tops if path.startswith(f"{top}/")), path)
+    if top := next((each for each in tops if path.startswith(f"{each}/")), ""):
+        return path.removeprefix(top)
+    first, _, rest = path[1:].partition("/")
+    is_full = path.startswith("/") and rest.strip("*/") and os.path.isdir(f"/{first}")
+    if is_full and not any(os.path.isdir(f"{each}/{first}") for each in tops):
+        raise Refusal(
+            f"{path} is a full path, and a guard's is taken from the top of a project.",
+            "Write it from there, with no slash in front.",
+        )
+    return path
 
 
 async def list_guards(checks: Checks, core: Core, request: ListGuards) -> GuardList:

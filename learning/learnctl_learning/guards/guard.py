@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from learnctl_learning import frontmatter
 from learnctl_learning.guards import commands, paths
 from learnctl_learning.inert import inert_line
+from learnctl_learning.lessons.lesson import name_for
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import fingerprint, slug
 
@@ -42,7 +43,7 @@ class Guard(Struct, frozen=True, omit_defaults=True):
         matched = f"{self.command}{self.path}"
         plain = slug(matched, 40) == matched.replace(" ", "-") and self.command
         suffix = "" if plain and not self.unless_after else f"-{self.fingerprint[:4]}"
-        return f"guard-{slug(matched, 40) or 'path'}{suffix}"
+        return f"guard-{name_for(matched) or 'path'}{suffix}"
 
     @property
     def fingerprint(self) -> str:

@@ -17,6 +17,7 @@ from learnctl_learning.mistakes.shell import Command
 T = TypeVar("T")
 _HERE = re.compile(r"^\$(?:PWD|\{PWD\}|\(pwd\))(?=/|$)")
 _QUOTING = str.maketrans("", "", "\\'\"")
+_CHAIN_LIMIT = 32  # how far back in a line `unless_after` looks
 _NAME = re.compile(r"\w[\w.+-]*")
 
 
@@ -110,8 +111,12 @@ def _settles(wanted: commands.Pattern, line: Sequence[Command]) -> bool | None:
 
 
 def _chained_before(line: Sequence[Command], at: int) -> Sequence[Command]:
-    start = at
-    while start and line[start - 1].ending == "&&" and line[start - 1].nested == line[at].nested:
+    start, first = at, max(0, at - _CHAIN_LIMIT)
+    while (
+        start > first
+        and line[start - 1].ending == "&&"
+        and line[start - 1].nested == line[at].nested
+    ):
         start -= 1
     return line[start:at]
 

@@ -23,4 +23,6 @@ def reason(guards: Sequence[Guard]) -> str:
     closing = _CLOSING[guards[0].level]
     if levels == {"ask", "remind"}:
         closing = "The call did not run. If it is made again, the user will be asked."
+    elif levels == {"block"} and all(guard.unless_after for guard in guards):
+        closing = "The call did not run. Make it again once that has worked."
     return "\n".join([f"{MARK} " + "\n".join(said), closing]).strip()

@@ -45,6 +45,21 @@ async def test_a_full_path_is_taken_from_the_top(h):
     assert await call(h, h.session(), "echo x > src/generated/a.ts") == ""
 
 
+async def test_a_full_path_elsewhere_is_refused(h):
+    with pytest.raises(Refusal, match="full path"):
+        await add(h, "", path=f"{h.project.parent}/other/generated")
+    await add(h, "", path="/tmp/**", level="block")
+    assert await call(h, h.session(), "echo x > tmp/a") == "deny"
+
+
+async def test_an_id_is_in_the_script_of_its_path(h):
+    added = await add(h, "", path="資料/ガイド/**")
+    assert added.id.startswith("guard-資料-ガイド-")
+    assert (await h.ask(Why(h.scope(), added.id))).id == added.id
+    await h.ask(RemoveGuard(h.scope(), added.id))
+    assert await listed(h) == []
+
+
 async def test_a_reminder_is_given_to_each_context_once(h):
     await add(h)
     session = h.session()

@@ -1,8 +1,10 @@
 import pytest
 
 from learnctl_learning.guards import guard as guard_file
+from learnctl_learning.guards import wording
 from learnctl_learning.guards.matching import Matcher
 from learnctl_learning.mistakes.attempts import Place, attempt
+from learnctl_learning.mistakes.shell import commands
 from learnctl_learning.transcripts.steps import Call
 
 
@@ -83,6 +85,21 @@ def test_what_the_shell_would_run_matches(line):
 )
 def test_words_that_are_not_run_do_not_match(line):
     assert not meets(line, command="npm install")
+
+
+def test_the_work_for_a_line_grows_only_with_its_length():
+    guard = guard_file.made("No.", "git commit", "", "make check", "")
+    chain = attempt("Bash", Call("git commit && " * 1000), Place("/w"))
+    assert sum(len(each.before) for each in Matcher([(None, guard)]).matches(chain)) < 50_000
+    [command] = commands("sudo " * 1000)
+    assert sum(map(len, command.layers())) < 50_000
+
+
+def test_a_block_that_a_command_lifts_does_not_forbid_the_call():
+    waiting = guard_file.made("No.", "git commit", "", "make check", "block")
+    final = guard_file.made("No.", "git commit -n", "", "", "block")
+    assert "again once" in wording.reason([waiting])
+    assert "does not allow" in wording.reason([waiting, final])
 
 
 @pytest.mark.parametrize("rest", [">", "> ; ls", "> && ls", "2>&1 >"])
