@@ -44,7 +44,7 @@ class Matcher(Generic[T]):
     def matches(self, attempt: Attempt) -> Iterator[Match[T]]:
         """A guard comes once for each part of the call that meets it."""
         named = self._by_program.keys() & _NAME.findall(attempt.line.translate(_QUOTING))
-        line = shell.commands(attempt.line) if named else ()
+        line = shell.commands(attempt.line) if named or "$'" in attempt.line else ()
         for at, command in enumerate(line):
             for program, arguments in commands.invoked(command):
                 given = set(arguments)

@@ -39,6 +39,7 @@ def meets(line="", *, command="", path="", tool="Bash", file="", cwd="/w"):
         "env -u X CI=1 timeout 60 npm install",
         "ls | xargs -n 1 npm install",
         "ls | xargs --max-args 1 npm install",
+        "bash -c $'cd web\\nnpm install'",
         "noglob npm install zod@*",
         "/usr/local/bin/npm install",
         "npm --prefix web install",

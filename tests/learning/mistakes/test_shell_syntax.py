@@ -45,7 +45,7 @@ OTHERS = [
     *("true # @", "echo a#b ${#X}; @", 'echo "it\'s"; @', "bash -c '@'", "eval '@'"),
 ]
 ALONE = [
-    *("X=(\n a # it's\n)\n@", "X=(\n a # not `@`\n)", "time -p { @; } 2>/dev/null"),
+    *("X=(\n a # it's\n)\n@", "X=(\n a # not `@`\n)", "{ time -p { @; }; } 2>/dev/null"),
     *("for ((i=0; i<1; i++)) do @; done", "set a; for i do @; done", "if [[ a ]] then @; fi"),
     *("if ((1)) then @; fi", "for i in do @; do true; done", "trap '@' EXIT", "trap - EXIT"),
     *("bash -Eeuc '@'", "bash -c -e '@'", "bash -c -- '@'", "bash -nc '@'", "bash -c true '@'"),
