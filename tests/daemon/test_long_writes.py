@@ -1,15 +1,20 @@
 """While a thread writes, hooks are answered and whatever else would write waits its turn."""
 
 import threading
+import time
 from contextlib import asynccontextmanager
 
 import anyio
 import pytest
 from anyio.to_thread import run_sync
 
+from learnctl_daemon.review import propose
+from learnctl_learning.lessons import distill
 from learnctl_protocol.messages.guards import AddGuard, ListGuards
 from learnctl_protocol.messages.instincts import Entry, Import
 from learnctl_protocol.messages.remember import Remember
+from learnctl_protocol.messages.runs import RunNow
+from learnctl_state.guards import past
 from learnctl_state.history import snapshots
 
 NPM = {"tool_name": "Bash", "tool_input": {"command": "npm install"}}
@@ -49,6 +54,46 @@ async def test_hooks_are_answered_and_their_bookkeeping_follows(h, importing):
         answer = await h.hook(session, "PreToolUse", **NPM)
         assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
     assert [row.stopped for row in (await h.ask(ListGuards(h.scope()))).guards] == [1]
+
+
+async def test_a_reminder_is_given_only_once_meanwhile(h, importing):
+    await h.ask(AddGuard(h.scope(), "No.", command="npm install"))
+    session = h.session()
+    async with importing():
+        assert await h.hook(session, "PreToolUse", **NPM) != {}
+        assert await h.hook(session, "PreToolUse", **NPM) == {}
+    await h.hook(session, "SessionStart", source="compact")
+    assert await h.hook(session, "PreToolUse", **NPM) != {}
+
+
+@pytest.mark.parametrize(
+    ("module", "step", "asked"),
+    [
+        (distill, "prompt", lambda scope: RunNow(scope, "distill", force=True)),
+        (propose, "_shown", lambda scope: RunNow(scope, "propose", force=True)),
+        (past, "backtest", lambda scope: AddGuard(scope, "No.", command="npm install")),
+    ],
+)
+async def test_work_that_comes_back_from_a_thread_holds_up_no_hook(
+    h, importing, monkeypatch, module, step, asked
+):
+    h.session().chat("hello", "go on", "thanks")
+    began, may_end, real = threading.Event(), threading.Event(), getattr(module, step)
+
+    def slow(*args):
+        began.set()
+        assert may_end.wait(30)
+        return real(*args)
+
+    monkeypatch.setattr(module, step, slow)
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(h.ask, asked(h.scope()))
+        assert await run_sync(began.wait, 30)
+        async with importing():
+            may_end.set()
+            since = time.monotonic()
+            await anyio.sleep(0.3)
+            assert time.monotonic() - since < 5  # SQLite would wait for 10
 
 
 async def test_what_is_to_be_remembered_is_stored_afterwards(h, importing):

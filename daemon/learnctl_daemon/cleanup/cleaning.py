@@ -110,7 +110,7 @@ class Cleaning:
         if out and failure.reason in ("invalid_reply", "too_long") and not run.options.dry_run:
             changes = Changes(run.store)
             changes.effects += give_up
-            run.commit(changes)
+            await run.commit(changes)
             run.result.report.append("After three such runs, this text is left as it is.")
         raise failure
 
@@ -198,13 +198,13 @@ class Cleaning:
     def left_alone(self, *names: str) -> None:
         self.say(f"Changed during the run, and left for the next: {', '.join(names)}.")
 
-    def commit(self, changes: Changes, summary: str) -> None:
+    async def commit(self, changes: Changes, summary: str) -> None:
         if not self._asked and not changes.report:
             raise self._skip or Skip("nothing_new")
         if self._skip:
             self.say(f"What needs the model has to wait. {self._skip.detail}")
             self.run.result.more = True
-        self.run.commit(changes, summary)
+        await self.run.commit(changes, summary)
 
     async def _call(self, system: str, prompt: str, reply: type[Reply]) -> Reply:
         answer = await self.run.ask(system, prompt, reply)

@@ -51,7 +51,7 @@ async def work(run: Run) -> None:
     if asked is not None:
         changes.effects.append(seen.Shown(_dates_of(run), asked))
     job.carry_out(changes, plan, pile)
-    job.commit(changes, "Consolidated the lessons")
+    await job.commit(changes, "Consolidated the lessons")
 
 
 def _sorted(run: Run) -> tuple[list[Stored], list[Stored]]:

@@ -83,7 +83,7 @@ async def work(run: Run) -> None:
     if held.own and (excess := held.excess - sum(map(_saved, applied))) > 0:
         job.say(f"The skill listing is {excess:,} characters over what Claude Code has room for.")
     changes.effects.append(seen.Shown(_folder(run), held.surveyed))
-    job.commit(changes, "Curated the skills")
+    await job.commit(changes, "Curated the skills")
 
 
 def _library(run: Run) -> _Library:

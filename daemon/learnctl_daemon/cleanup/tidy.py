@@ -31,7 +31,7 @@ async def work(run: Run) -> None:
     plan.waiting = [edit for edit in plan.waiting if not any(d.closed for d in edit.documents)]
     changes = Changes(store)
     job.carry_out(changes, plan, _Pile(project.id))
-    job.commit(changes, f"Tidied {count(len(changes.files), 'file')}")
+    await job.commit(changes, f"Tidied {count(len(changes.files), 'file')}")
 
 
 class _Pile:

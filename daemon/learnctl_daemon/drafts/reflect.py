@@ -39,7 +39,7 @@ async def work(run: Run) -> None:
     shown = await run_sync(_shown, run, chunk)
     changes = Changes(run.store)
     if not shown:  # it has drafts already, or its turns were purged or forgotten
-        run.commit(changes)
+        await run.commit(changes)
         raise Skip("nothing_new")
     queued = proposals.waiting(run.store, [run.project.id])
     waiting = [each.title for each in queued if isinstance(each.latest.intent, PromoteDraft)]
@@ -47,7 +47,7 @@ async def work(run: Run) -> None:
         reflect.SYSTEM, reflect.prompt(shown, waiting), reflect.ReflectReply, max_tokens=6000
     )
     written = sum(_stage(changes, run.project, each) for each in reflect.check(reply, chunk.steps))
-    run.commit(changes, f"Wrote {count(written, 'draft')}")
+    await run.commit(changes, f"Wrote {count(written, 'draft')}")
     if written and not run.options.dry_run:
         await upkeep.fill(run.core, run.project.id)
 

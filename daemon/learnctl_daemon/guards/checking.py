@@ -39,6 +39,8 @@ class Checks:
         self._done: OrderedDict[str, deque[tuple[float, Attempt]]] = OrderedDict()
         """By session, the calls that succeeded. The transcript lags, and leaves out subagents."""
         self._unreadable: list[tuple[Path, str]] = []
+        self._unsaved: set[tuple[Kept, str, str]] = set()
+        """The stops, by session and subagent, that wait for a long write to end."""
         self._waits = False
         """Some guard depends on what ran before."""
         self.watching: Watching = "unchanged"
@@ -63,8 +65,7 @@ class Checks:
         stopping = [
             kept
             for kept in met.values()
-            if kept.guard.level != "remind"
-            or not stops.was_heard(store, kept, event.session, event.agent)
+            if kept.guard.level != "remind" or not self._was_heard(store, kept, event)
         ]
         if levels := {kept.guard.level for kept in stopping}:
             answer.decision = "ask" if levels == {"ask"} else "deny"
@@ -75,6 +76,8 @@ class Checks:
             stops.record(
                 store, kept, project.id, event.session, event.agent, stopped=bool(stopping)
             )
+            self._unsaved.add(stop := (kept, event.session, event.agent))
+            store.soon(partial(self._unsaved.discard, stop))
 
     async def after(self, core: Core, project: Project, event: HookEvent, _: HookAnswer) -> None:
         if self._waits and (event.tool == "Bash" or event.tool in EDITS) and not event.error:
@@ -99,6 +102,10 @@ class Checks:
     def problems(self, core: Core) -> Iterator[Problem]:
         for path, reason in self._unreadable[:5]:
             yield Problem(f"{path} is not used: {reason}.", "Correct the file, or remove it.")
+
+    def _was_heard(self, store: Store, kept: Kept, event: HookEvent) -> bool:
+        stop = kept, event.session, event.agent
+        return stop in self._unsaved or stops.was_heard(store, *stop)
 
     def _take_stock(self, core: Core) -> None:
         self._matchers.clear()

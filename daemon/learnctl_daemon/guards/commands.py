@@ -57,6 +57,7 @@ async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
         raise Refusal(f"That is no guard: {error}.", "See `learnctl guard add --help`.") from None
     tested = await run_sync(past.backtest, store, project.id, guard)
     await checks.survey(core)
+    await core.wait_to_write()
     changes, stale = Changes(store), checks.watching == "changed"
     kept = guards.stage(changes, project.id, guard)
     verb = "Changed" if any(change.before for change in changes.files) else "Added"
@@ -114,6 +115,7 @@ async def remove(core: Core, request: RemoveGuard) -> Done:
         raise Refusal(f"There is no guard {request.id[:200]} here.", hint)
     if request.scope.all and len(found) > 1:
         raise Refusal(f"{found[0].id} is in several projects.", "Name one with --project.")
+    await core.wait_to_write()
     kept, changes = found[0], Changes(core.store)
     changes.remove(kept.path)
     changes.rules_out.append(guards.mark(kept.project, kept.guard))

@@ -40,7 +40,7 @@ async def work(run: Run) -> None:
         if not await run_sync(_is_covered, store, project, guard):
             await _submit(run, changes, rule, guard, said[guard.lesson])
     changes.effects.append(rules.Examined(project, [rule.lesson.fingerprint for rule in asked]))
-    run.commit(changes, "Made guards of lessons")
+    await run.commit(changes, "Made guards of lessons")
 
 
 def _is_covered(store: Store, project: str, guard: Guard) -> bool:

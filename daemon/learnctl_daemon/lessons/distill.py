@@ -33,7 +33,7 @@ async def work(run: Run) -> None:
     if _is_too_little(run, chunk):
         changes = Changes(run.store)
         changes.effects += _passed_over(run, chunk)
-        run.commit(changes)
+        await run.commit(changes)
         raise Skip("too_few_turns", f"Fewer than {FEWEST_TURNS} new turns.")
     known = findings.known(run.store, run.project.id)
     prompt = await run_sync(distill.prompt, chunk.steps, known)
@@ -43,7 +43,7 @@ async def work(run: Run) -> None:
     for finding in found:
         findings.stage(changes, run.settings, "distill", run.project.id, finding)
     changes.report += dropped("fact", given=len(reply.facts), kept=len(found))
-    run.commit(changes, f"Distilled {count(len(found), 'fact')}")
+    await run.commit(changes, f"Distilled {count(len(found), 'fact')}")
 
 
 def due(core: Core, project: Project, last: Attempt | None) -> float | None:

@@ -38,7 +38,7 @@ async def work(run: Run) -> None:
     marked = sightings.among(store, project, chunk.steps)
     changes = Changes(store)
     if not marked and not any(step.spoken for step in chunk.steps):
-        run.commit(changes)
+        await run.commit(changes)
         raise Skip("nothing_new")
     steps = observed_steps.around(store, run.settings, chunk, marked)
     known = findings.known(store, project)
@@ -50,7 +50,7 @@ async def work(run: Run) -> None:
     for finding in found:
         findings.stage(changes, run.settings, OBSERVE.name, project, finding)
     changes.report += dropped("instinct", given=len(reply.instincts), kept=len(found))
-    run.commit(changes, f"Observed {count(len(found), 'instinct')}")
+    await run.commit(changes, f"Observed {count(len(found), 'instinct')}")
 
 
 def due(core: Core, project: Project, last: Attempt | None) -> float | None:

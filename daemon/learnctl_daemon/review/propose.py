@@ -65,7 +65,7 @@ async def work(run: Run) -> None:
     for move in moves:
         _submit_move(run, changes, root, move)
     copies.retire(changes, run.settings, run.project.id)
-    run.commit(changes, "Edited the instructions")
+    await run.commit(changes, "Edited the instructions")
 
 
 async def _read(run: Run) -> tuple[list[Step], list[Step]]:
@@ -78,7 +78,7 @@ async def _read(run: Run) -> tuple[list[Step], list[Step]]:
         run.result.more = chunk.more
         if Path(run.project.root).is_dir() and (shown := await run_sync(_shown, run, chunk.steps)):
             return chunk.steps, shown
-        run.commit(Changes(run.store))
+        await run.commit(Changes(run.store))
         if not chunk.more or run.options.dry_run:
             raise Skip("nothing_new")
 

@@ -170,6 +170,7 @@ class ModelAccess:
     async def _call(self, backend: Backend, call: Call, *, backlog: bool) -> Completion:
         model, (name, project, _, _) = call.model, self.account
         cost = self.cost(backend, model, backend.worst_case(call.size, call.max_tokens))
+        await self._core.wait_to_write()
         entry = self.reserve(model, cost, backlog=backlog)
         await progress.report(f"{name} for {project.name}: asking {model}")
         done = await backend.call(call, self._settings.model)

@@ -112,7 +112,7 @@ class Run:
                 self.store, self.project.id, self.result.name, self._replies if done else {}
             )
 
-    def commit(self, changes: Changes, summary: str = "") -> None:
+    async def commit(self, changes: Changes, summary: str = "") -> None:
         """Apply the changes as one operation, and move the offsets in the same transaction."""
         self.result.report += changes.report
         chunk, self.chunk = self.chunk, None
@@ -121,6 +121,7 @@ class Run:
             return
         if chunk:
             changes.effects.append(chunks.Advance(chunk))
+        await self.core.wait_to_write()
         if operation := operations.apply(changes, self.part, self.project.id, summary):
             self.result.operations.append(operation)
 

@@ -53,6 +53,7 @@ class Runner:
     ) -> RunResult:
         """Do work that may ask the model. However it ends, that is in the result."""
         async with self.alone():
+            await self._core.wait_to_write()
             account = Account(counts_as or name, project, cap, self._capped)
             model = ModelAccess(self._core, self._backends, account, force=options.force)
             run = Run(self._core, name, model, options)
@@ -75,6 +76,7 @@ class Runner:
             finally:
                 self.current = None
             result.tokens, result.usd = model.spent
+            await self._core.wait_to_write()
             run.finish()
             self._record(run, retry_after)
             return result

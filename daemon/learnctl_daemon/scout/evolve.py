@@ -56,7 +56,7 @@ async def _generate(run: Run, batch: Sequence[Candidate]) -> None:
             continue
         size = {candidate.fingerprint: len(candidate.instincts)}
         changes.effects.append(asked.Asked(_home(run.project.id, candidate), size))
-    run.commit(changes, f"Evolved {count(len(quotes), 'instinct')}")
+    await run.commit(changes, f"Evolved {count(len(quotes), 'instinct')}")
 
 
 def _home(project: str, candidate: Candidate) -> str:

@@ -47,7 +47,7 @@ async def work(run: Run) -> None:
     limit = min(updates, survey.UPDATES_LIMIT) + min(new, survey.CREATIONS_LIMIT)
     changes.report += dropped("skill change", given=updates + new, limit=limit, kept=len(checked))
     changes.effects.append(asked.Asked(run.project.id, habits))
-    run.commit(changes, "Learned from the use of skills")
+    await run.commit(changes, "Learned from the use of skills")
 
 
 async def _read(run: Run) -> tuple[Shelf, list[Lead], dict[str, int]]:
@@ -63,7 +63,7 @@ async def _read(run: Run) -> tuple[Shelf, list[Lead], dict[str, int]]:
             continue
         if worth:
             return shelf, worth, habits
-        run.commit(Changes(run.store))
+        await run.commit(Changes(run.store))
         if not chunk.more or run.options.dry_run:
             raise Skip("nothing_new")
 

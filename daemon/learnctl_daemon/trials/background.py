@@ -46,7 +46,7 @@ async def work(run: Run) -> None:
         finding = "passes its cases without it" if needless else "does worse with it"
         reason = f"Since its original changed, {subject.skill} {finding}. Trial: {result.summary}."
         removals.offer(changes, run.settings, addition, run.part, reason)
-    run.commit(changes)
+    await run.commit(changes)
 
 
 def _untried(store: Store, project: Project) -> Iterator[tuple[Subject, Found | None]]:

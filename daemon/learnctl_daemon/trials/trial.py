@@ -103,6 +103,7 @@ class Trial:
         run, view, most = self.run, self.view, self._most()
         run.model.require_on()
         limits.check_shared_quota(run.core, self.backend, history=when_idle)
+        await run.core.wait_to_write()
         entry, spent = run.model.reserve(view.model, most, backlog=backlog), Cost()
         deadline = time.monotonic() + run.settings.limits.deep_timeout_seconds
         order = [
@@ -128,6 +129,7 @@ class Trial:
             self._count(case, ended, tally)
             if ended.failure in ("auth", "quota"):
                 break
+        await run.core.wait_to_write()
         run.model.settle(entry, spent)
         if ended.failure in ("auth", "quota"):
             raise Failed(ended.failure, ended.error)
