@@ -35,7 +35,11 @@ async def in_batches(core: Core, batch: Callable[[], bool]) -> None:
         await _rest(core)
 
 
-async def _rest(core: Core) -> None:
+async def keep_log_short(core: Core) -> None:
     if not core.writing_aside and core.store.checkpoint_is_due():
         await run_sync(checkpoint, core.paths.database)
+
+
+async def _rest(core: Core) -> None:
+    await keep_log_short(core)
     await core.give_way()

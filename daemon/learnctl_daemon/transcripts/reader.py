@@ -16,17 +16,14 @@ from learnctl_daemon import progress
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Features
 from learnctl_daemon.logs import log
+from learnctl_daemon.pacing import keep_log_short
 from learnctl_daemon.transcripts.intake import Intake
 from learnctl_protocol.messages.status import Reading
-from learnctl_state import database
 from learnctl_state.hosts import profiles
 from learnctl_state.transcripts import positions, read_ahead, transcript_file
 from learnctl_state.transcripts.read_ahead import Result
 from learnctl_state.transcripts.transcript_file import Position, Slice
 
-# A step changes up to four pages. The log must stay well short of the size at which SQLite
-# checkpoints by itself, as hooks then wait for the disk.
-_STEPS_PER_CHECKPOINT = 5000
 _BATCH = 20  # slices in one transaction, while nobody is in a session
 _QUIET_SECONDS = 60
 
@@ -43,7 +40,6 @@ class Reader:
         self._behind = False
         self._progress: tuple[int, int] | None = None
         self._backlog: Files = {}
-        self._steps = 0
         self._woken_at = 0.0
         self.unreadable: dict[str, str] = {}
 
@@ -182,10 +178,7 @@ class Reader:
                 if read.position != old == positions.get(self._store, old.path):
                     positions.save(self._store, intake.store(read))
                     _log_faults(old, read)
-                    self._steps += 1 + len(read.steps)
-        if self._steps >= _STEPS_PER_CHECKPOINT:
-            self._steps = 0
-            await run_sync(database.checkpoint, self._core.paths.database)
+        await keep_log_short(self._core)
         return len(placed) == len(joined)
 
 
