@@ -1,5 +1,6 @@
 """While a thread writes, hooks are answered and whatever else would write waits its turn."""
 
+import os
 import threading
 import time
 from contextlib import asynccontextmanager
@@ -10,6 +11,7 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.review import propose
 from learnctl_learning.lessons import distill
+from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.guards import AddGuard, ListGuards
 from learnctl_protocol.messages.instincts import Entry, Import
 from learnctl_protocol.messages.remember import Remember
@@ -94,6 +96,19 @@ async def test_work_that_comes_back_from_a_thread_holds_up_no_hook(
             since = time.monotonic()
             await anyio.sleep(0.3)
             assert time.monotonic() - since < 5  # SQLite would wait for 10
+
+
+async def test_forget_waits_for_the_disk_only_in_threads(h, monkeypatch):
+    session = h.session().chat("the client is zanzibar")
+    await h.ask(Remember(h.scope(), "Bill zanzibar monthly."))
+    await h.read()
+    session.path.unlink()  # so that the record is known only from its row
+    threads = []
+    monkeypatch.delattr("fcntl.F_FULLFSYNC", raising=False)
+    monkeypatch.setattr(os, "fsync", lambda _: threads.append(threading.current_thread()))
+    await h.ask(Forget(h.scope(), "matching", "zanzibar"))
+    assert threads
+    assert threading.current_thread() not in threads
 
 
 async def test_what_is_to_be_remembered_is_stored_afterwards(h, importing):

@@ -19,7 +19,6 @@ from learnctl_daemon.history.aside import aside
 from learnctl_daemon.history.spare_copy import Spare
 from learnctl_daemon.lessons.why import find_item
 from learnctl_daemon.logs import log
-from learnctl_daemon.pacing import paced
 from learnctl_daemon.team import delivery as team
 from learnctl_daemon.team import explaining
 from learnctl_learning.forgetting.words import Words
@@ -107,17 +106,14 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
     named = [*target.named, *(str(p) for p in edits.keys() - target.paths if not edits[p])]
     named += [f"the way to undo operation {number}" for number in sorted(sieve.final)]
     if not dry_run:
-        await core.wait_to_write()
-        store.ruled_out.add("session", [target.session] if target.session else [])
-        store.ruled_out.add("record", records | target.records)
-        store.ruled_out.add("item", target.fingerprints)
-        await _clear(core, sieve, rows)
+        await aside(core, _rule_out, store, target, records)
+        await aside(core, _clear, sieve, rows)
         for path in corrupt:
             path.unlink()
         if target.fix:
-            fixes.forget(store, target.fix)
+            await aside(core, fixes.forget, store, target.fix)
         await aside(core, files.write, store, edits)
-        await _clear(core, sieve, await run_sync(_rows, sieve))
+        await aside(core, _clear, sieve, await run_sync(_rows, sieve))
         await _clean_logs(core, target, dry_run=False)
         await progress.report("Rewriting the database")
         await spare.replace(core)
@@ -142,9 +138,15 @@ def _rows(sieve: Sieve) -> Rows:
     return [(table, sweep.find(sieve, table)) for table in catalogue.TABLES if table.forget]
 
 
-async def _clear(core: Core, sieve: Sieve, rows: Rows) -> None:
+def _rule_out(store: Store, target: Target, records: set[str]) -> None:
+    store.ruled_out.add("session", [target.session] if target.session else [])
+    store.ruled_out.add("record", records | target.records)
+    store.ruled_out.add("item", target.fingerprints)
+
+
+def _clear(sieve: Sieve, rows: Rows) -> None:
     for table, keys in rows:
-        async for start in paced(core, range(0, len(keys), _BATCH)):
+        for start in range(0, len(keys), _BATCH):
             sweep.clear(sieve, table, keys[start : start + _BATCH])
 
 
