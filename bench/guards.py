@@ -71,6 +71,8 @@ def cost(lines: list[str]) -> None:
 if __name__ == "__main__":
     folders = [Path(each) for each in sys.argv[1:] if each != "--show"]
     found = list(dict.fromkeys(line for folder in folders for line in commands(folder)))
+    if not found:
+        sys.exit(__doc__)
     print(f"{len(found):,} distinct commands")
     matching(found, show="--show" in sys.argv)
     cost(found[:: len(found) // 1000 + 1])

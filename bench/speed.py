@@ -119,6 +119,7 @@ def reading(corpus: Path, size: int, *, then_idle: bool) -> None:
         box.run("stop")
         files = history.build(corpus, box.transcripts, size)
         loop = timed(lambda: json_loop(files))
+        scan = timed(lambda: spawn(box, [str(LEARNCTL), "scan"]))
         start = time.perf_counter()
         pid = backfill(box)
         ours = time.perf_counter() - start
@@ -128,11 +129,10 @@ def reading(corpus: Path, size: int, *, then_idle: bool) -> None:
             f"peak {process(pid, 'status', 'VmHWM') / 1000:.0f} MB resident, "
             f"database {box.paths.database.stat().st_size / MB:.0f} MB"
         )
+        print(f"  scan is {ours / scan:.2f} x as fast as reading ({scan:.1f} s)")
         if then_idle:
             idle(box, pid)
         box.run("stop")
-        scan = timed(lambda: spawn(box, [str(LEARNCTL), "scan"]))
-        print(f"  scan is {ours / scan:.2f} x as fast as reading ({scan:.1f} s)")
         restart(box, files)
 
 
