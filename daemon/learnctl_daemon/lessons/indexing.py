@@ -48,7 +48,7 @@ def _worth_telling(paths: Sequence[str | Path]) -> list[Path]:
 
 async def age_lessons(core: Core) -> None:
     """Decay and expiry depend on the date, so each day every lesson is rated again."""
-    if paths := lesson_index.unrated_today(core.store):
+    if paths := await run_sync(lesson_index.unrated_today, core.store):
         await _refresh(core, paths)
         lesson_index.mark_rated(core.store)
 

@@ -58,9 +58,9 @@ async def why(core: Core, request: Why) -> Explanation:
     if not is_lesson and (skill := await explain_skill(core, request)):
         return skill
     try:
-        item = find_item(core, request.scope, request.id)
+        item = await run_sync(find_item, core, request.scope, request.id)
     except Refusal:
-        own = lessons.with_words(core.store, parts, request.id)
+        own = await run_sync(lessons.with_words, core.store, parts, request.id)
         if not own and (shared := await explaining.explain(core, request, by_words=True)):
             return shared
         raise

@@ -23,16 +23,20 @@ from learnctl_protocol.messages.report import (
 from learnctl_state.clock import DAY, local_midnight
 from learnctl_state.guards import views
 from learnctl_state.lessons import deliveries, lessons
+from learnctl_state.lessons.lessons import Stored
 from learnctl_state.outcomes import timeline
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.review import proposals
 from learnctl_state.runs import ledger
 from learnctl_state.skills import usage
+from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 from learnctl_state.trials import results
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
 _NOT_GIVEN = Outcome("not_given", Count(), Count(), "")
+
+Measured = list[tuple[Stored | Mistake, Outcome]]
 
 
 async def report(core: Core, request: Report) -> ReportView:
@@ -48,8 +52,8 @@ async def report(core: Core, request: Report) -> ReportView:
             if any(at >= since for at in mistake.again.values()):
                 sessions = 1 + len(mistake.again)
                 repeated.append(Repeat(mistake.kind, mistake.text, sessions, project.name))
-    unit, periods = timeline.periods(store, ids, since)
-    spend = ledger.by_pass(store, ids, since)
+    unit, periods = await run_sync(timeline.periods, store, ids, since)
+    spend = await run_sync(ledger.by_pass, store, ids, since)
     guards = await run_sync(views.rows, store, ids, since)
     view = ReportView(
         title="All projects" if scope.all else chosen[0].name,
@@ -75,36 +79,37 @@ async def report(core: Core, request: Report) -> ReportView:
 
 
 async def _lessons(core: Core, projects: list[Project]) -> list[ItemRow]:
-    rows = []
-    for project in projects:
-        told, counted = deliveries.sessions_by_item(core.store, project.id), set()
-        async for item, outcome in counting.measured(core, project):
-            if isinstance(item, Mistake):
-                name, kind, text = item.id, "fix", item.sentence
-                why_not = "" if item.briefed else str(item.state)
-            else:
-                name, kind, text = item.lesson.id, item.lesson.kind, item.lesson.line
-                why_not = item.standing.why_not
-            counted.add(name)
-            rows.append(
-                ItemRow(name, kind, project.name, text, why_not, told.get(name, 0), outcome)
-            )
-        rows += (
-            ItemRow(name, kind, project.name, line, why_not, 0, _NOT_GIVEN)
-            for name, kind, line, why_not in await run_sync(
-                lessons.outlines, core.store, project.id
-            )
-            if name not in counted
-        )
+    measured = {each: [one async for one in counting.measured(core, each)] for each in projects}
+    return await run_sync(_by_verdict, core.store, measured)
+
+
+def _by_verdict(store: Store, measured: dict[Project, Measured]) -> list[ItemRow]:
+    rows = [row for project, items in measured.items() for row in _rows(store, project, items)]
     rows.sort(key=lambda row: (_ORDER.index(row.outcome.verdict), -row.outcome.before.came_back))
     return rows
+
+
+def _rows(store: Store, project: Project, measured: Measured) -> Iterator[ItemRow]:
+    told, counted = deliveries.sessions_by_item(store, project.id), set()
+    for item, outcome in measured:
+        if isinstance(item, Mistake):
+            name, kind, text = item.id, "fix", item.sentence
+            why_not = "" if item.briefed else str(item.state)
+        else:
+            name, kind, text = item.lesson.id, item.lesson.kind, item.lesson.line
+            why_not = item.standing.why_not
+        counted.add(name)
+        yield ItemRow(name, kind, project.name, text, why_not, told.get(name, 0), outcome)
+    for name, kind, line, why_not in lessons.outlines(store, project.id):
+        if name not in counted:
+            yield ItemRow(name, kind, project.name, line, why_not, 0, _NOT_GIVEN)
 
 
 async def _skills(
     core: Core, projects: list[Project], ids: list[str] | None, since: float
 ) -> list[SkillRow]:
     """A row for each skill that ran, and for each in the library even if it never did."""
-    rows = {row.name: row for row in usage.by_skill(core.store, ids, since)}
+    rows = {row.name: row for row in await run_sync(usage.by_skill, core.store, ids, since)}
     for project in projects:
         for skill, update in await counting.library_skills(core, project):
             name = next((n for n in (skill.name, *sorted(skill.aliases)) if n in rows), skill.name)

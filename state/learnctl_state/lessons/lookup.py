@@ -39,7 +39,7 @@ def find(
     """
     wanted = clip(wanted.strip(), 200)
     found: list[tuple[Project, Stored | Mistake | HeldDraft]] = []
-    known = lessons.ids(store) | {each.id for each in guards.listed(store, None)}
+    known: set[str] = set()
     for project in projects:
         if stored := lessons.named(store, project.id, wanted):
             found.append((project, stored))
@@ -61,6 +61,7 @@ def find(
         raise Refusal(f"{wanted} is in several projects: {names}.", "Name one with --project.")
     if found:
         return found[0][1]
+    known |= lessons.ids(store) | {each.id for each in guards.listed(store, None)}
     if wanted not in known and len(wanted.encode()) > 2:
         worded = lessons.with_words(store, [project.id for project in projects], wanted)
         if len(worded) == 1:
