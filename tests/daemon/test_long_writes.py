@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import anyio
 import pytest
@@ -16,6 +16,7 @@ from learnctl_protocol.messages.guards import AddGuard, ListGuards
 from learnctl_protocol.messages.instincts import Entry, Import
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.runs import RunNow
+from learnctl_state.forgetting import files, in_transcripts
 from learnctl_state.guards import past
 from learnctl_state.history import snapshots
 
@@ -109,6 +110,29 @@ async def test_forget_waits_for_the_disk_only_in_threads(h, monkeypatch):
     await h.ask(Forget(h.scope(), "matching", "zanzibar"))
     assert threads
     assert threading.current_thread() not in threads
+
+
+@pytest.mark.parametrize("ending", ["fails", "is cancelled"])
+async def test_no_thread_is_left_in_the_store_when_forget(h, monkeypatch, ending):
+    began, ended, scope = threading.Event(), threading.Event(), anyio.CancelScope()
+
+    def in_store(*_):
+        began.set()
+        time.sleep(0.2)
+        ended.set()
+
+    def cut_short(*_):
+        assert began.wait(30)
+        if ending == "fails":
+            raise OSError
+        anyio.from_thread.run_sync(scope.cancel)
+        return []
+
+    monkeypatch.setattr(files, "edits", in_store)
+    monkeypatch.setattr(in_transcripts, "search", cut_short)
+    with scope, suppress(OSError):
+        await h.ask(Forget(h.scope(), "matching", "zanzibar"))
+    assert ended.is_set()
 
 
 async def test_what_is_to_be_remembered_is_stored_afterwards(h, importing):

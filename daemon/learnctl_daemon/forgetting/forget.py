@@ -5,11 +5,11 @@ can be given again. Transcripts are still read meanwhile, and hooks and chores u
 what they added is swept once the files are gone. Its text is never logged.
 """
 
-import asyncio
 from collections import Counter
 from functools import partial
 from pathlib import Path
 
+import anyio
 from anyio.to_thread import run_sync
 
 from learnctl_daemon import progress
@@ -92,9 +92,13 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
     await progress.report("Searching the store")
     if target.lesson:  # another lesson that has its words is no copy, in a transcript either
         await run_sync(files.widen, store, target)
-    (remains, records), (edits, sieve, rows) = await asyncio.gather(
-        run_sync(_in_transcripts, store, target), run_sync(_in_store, store, target)
-    )
+    try:  # a task group outlasts both threads, so that the store is never closed under one
+        async with anyio.create_task_group() as searches:
+            in_store = searches.create_task(run_sync(_in_store, store, target))
+            remains, records = await run_sync(_in_transcripts, store, target)
+    except ExceptionGroup as failed:
+        raise failed.exceptions[0] from None
+    edits, sieve, rows = in_store.return_value
     remains += await run_sync(_in_other_files, core, target)
     counts: Counter[str] = Counter()
     for table, keys in rows:
