@@ -93,6 +93,8 @@ class Database:
                 self._set_up()
                 self.connection.set_progress_handler(self.pause, _PAUSE_INSTRUCTIONS)
                 yield
+                if self.connection.total_changes >= _CHECKPOINT_ROWS:
+                    checkpoint(self._path)  # or a hook's write could be the one that has to
             finally:
                 self._thread.connection = reader
 
