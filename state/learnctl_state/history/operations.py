@@ -214,6 +214,7 @@ _IN_PROJECTS = f"applied AND {IN_PROJECTS}"
 
 def made_by_passes(store: Store, project: str, after: int) -> dict[str, int]:
     """The files that were created after an operation, each with the last one that did."""
+    # CROSS JOIN makes SQLite start from the few operations, and not scan every snapshot.
     sql = (
         "SELECT s.path, max(o.id) FROM operations AS o CROSS JOIN snapshots AS s"
         " WHERE s.operation = o.id AND o.id > ? AND o.project = ? AND o.actor != ?"
