@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
 from learnctl_learning.forgetting.words import Words
@@ -51,7 +50,7 @@ def _size(path: str) -> int:
 def _search(paths: Sequence[str], words: Words, session: str) -> Iterator[Records]:
     anchors = words.anchors()
     for path in paths:
-        whole, found = Path(path).stem == session, None
+        whole, found = formats.session_of(path) == session, None
         with suppress(OSError):
             if whole or _holds(path, words, anchors):
                 found = {

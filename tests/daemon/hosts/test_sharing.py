@@ -3,6 +3,7 @@
 import pytest
 
 from learnctl_learning.hosts.belonging import holds_for
+from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.remember import Remember
 from learnctl_state.files import write_state
 from learnctl_state.hosts import profiles
@@ -165,3 +166,10 @@ async def test_one_skills_folder_under_two_names_is_one_site(h):
     await fork(h, "acme:ship")
     assert (h.claude / "skills/acme:ship").is_symlink()
     assert [each.name for each in h.originals()].count("own") == 1
+
+
+async def test_forgetting_a_session_names_its_transcript_whichever_agent_wrote_it(h):
+    use(h)
+    for session in (h.session().chat("hello"), codex(h).user("hello")):
+        forgotten = await h.ask(Forget(h.scope(), "session", session.id))
+        assert forgotten.remains == [str(session.path)]
