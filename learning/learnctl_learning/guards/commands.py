@@ -15,7 +15,7 @@ from posixpath import normpath
 from typing import NamedTuple
 
 from learnctl_learning.mistakes import roles
-from learnctl_learning.mistakes.shell import Command, basename, commands, is_well_formed
+from learnctl_learning.shell.commands import Command, basename, commands, is_well_formed
 
 PATTERN_LIMIT = 200
 

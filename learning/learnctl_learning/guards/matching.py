@@ -9,10 +9,11 @@ from unicodedata import normalize
 
 from learnctl_learning.guards import commands, paths
 from learnctl_learning.guards.guard import Guard
-from learnctl_learning.mistakes import roles, shell
+from learnctl_learning.mistakes import roles
 from learnctl_learning.mistakes.attempts import Attempt, in_any_worktree, resolved
 from learnctl_learning.mistakes.failures import EDITS
-from learnctl_learning.mistakes.shell import Command
+from learnctl_learning.shell import commands as shell
+from learnctl_learning.shell.commands import Command
 
 T = TypeVar("T")
 _HERE = re.compile(r"^\$(?:PWD|\{PWD\}|\(pwd\))(?=/|$)")

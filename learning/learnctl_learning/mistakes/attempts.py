@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from learnctl_learning.hosts.folders import WORKTREES
 from learnctl_learning.mistakes import roles
-from learnctl_learning.mistakes.shell import Command, on_one_line, outermost
+from learnctl_learning.shell.commands import Command, on_one_line, outermost
 from learnctl_learning.text import clip
 from learnctl_learning.transcripts.steps import Call
 

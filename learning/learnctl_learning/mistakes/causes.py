@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from learnctl_learning.mistakes import roles
 from learnctl_learning.mistakes.mistake import Mistake
-from learnctl_learning.mistakes.shell import Command, outermost
 from learnctl_learning.mistakes.stumble import Remedy
+from learnctl_learning.shell.commands import Command, outermost
 
 _SPAN = re.compile(r"`([^`\n]+)`")
 _WARNS = re.compile(

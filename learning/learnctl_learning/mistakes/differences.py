@@ -9,8 +9,8 @@ from difflib import SequenceMatcher
 
 from learnctl_learning.mistakes import roles
 from learnctl_learning.mistakes.failures import Failure
-from learnctl_learning.mistakes.shell import Command, basename, outermost
 from learnctl_learning.mistakes.stumble import Remedy
+from learnctl_learning.shell.commands import Command, basename, outermost
 
 SAME = Remedy("changed", "", "", "same")
 REWRITTEN = Remedy("changed", "", "", "rewritten")

@@ -13,7 +13,7 @@ import re
 from typing import Literal, NamedTuple
 
 from learnctl_learning.mistakes import roles
-from learnctl_learning.mistakes.shell import basename, commands
+from learnctl_learning.shell.commands import basename, commands
 from learnctl_learning.text import clip, one_line
 
 Cause = Literal[

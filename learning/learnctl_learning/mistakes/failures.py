@@ -7,8 +7,8 @@ from typing import NamedTuple
 from learnctl_learning.mistakes import errors, roles
 from learnctl_learning.mistakes.attempts import Attempt, Run, forms, is_lasting, runs
 from learnctl_learning.mistakes.errors import Error
-from learnctl_learning.mistakes.shell import basename
 from learnctl_learning.mistakes.stumble import Stumble
+from learnctl_learning.shell.commands import basename
 from learnctl_learning.text import fingerprint
 
 EDITS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})

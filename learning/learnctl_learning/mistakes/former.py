@@ -5,8 +5,8 @@ also looked up by the ones that it would have had.
 """
 
 from learnctl_learning.mistakes import errors
-from learnctl_learning.mistakes.shell import outermost
 from learnctl_learning.mistakes.stumble import Stumble
+from learnctl_learning.shell.commands import outermost
 from learnctl_learning.signals.programs import invocation
 from learnctl_learning.text import fingerprint
 

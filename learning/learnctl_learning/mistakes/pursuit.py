@@ -29,8 +29,8 @@ from learnctl_learning.mistakes.attempts import (
 )
 from learnctl_learning.mistakes.differences import LACKS, REWRITTEN, SAME, alike, difference
 from learnctl_learning.mistakes.failures import ABOUT_PATHS, EDITS, Failure, failure
-from learnctl_learning.mistakes.shell import Command, basename, commands
 from learnctl_learning.mistakes.stumble import Remedy, Stumble
+from learnctl_learning.shell.commands import Command, basename, commands
 from learnctl_learning.signals.programs import invocation
 from learnctl_learning.text import clip
 from learnctl_learning.transcripts.steps import Call, Step

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from learnctl_learning.mistakes import roles
-from learnctl_learning.mistakes.shell import Command
+from learnctl_learning.shell.commands import Command
 
 SANDBOX = "switches off the sandbox"
 DOWNLOAD = "runs something downloaded"

@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from itertools import takewhile
 
-from learnctl_learning.mistakes.shell import Command
+from learnctl_learning.shell.commands import Command
 
 
 def _set(text: str) -> frozenset[str]:

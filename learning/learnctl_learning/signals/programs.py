@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from learnctl_learning.mistakes import roles
-from learnctl_learning.mistakes.shell import Command, basename, outermost
+from learnctl_learning.shell.commands import Command, basename, outermost
 
 _VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=^pip)[\d.]+$|(?<=^gradle)w$|(?<=^mvn)w$")
 

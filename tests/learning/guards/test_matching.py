@@ -4,7 +4,7 @@ from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards import wording
 from learnctl_learning.guards.matching import Matcher
 from learnctl_learning.mistakes.attempts import Place, attempt
-from learnctl_learning.mistakes.shell import commands
+from learnctl_learning.shell.commands import commands
 from learnctl_learning.transcripts.steps import Call
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from learnctl_learning.mistakes.risks import packages_run, risk
-from learnctl_learning.mistakes.shell import commands
+from learnctl_learning.shell.commands import commands
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from typing import Any
 
 from learnctl_learning.guards.wording import MARK
 from learnctl_learning.mistakes import errors
-from learnctl_learning.mistakes.shell import on_one_line
+from learnctl_learning.shell.commands import on_one_line
 from learnctl_learning.transcripts.clipping import ends, head
 from learnctl_learning.transcripts.steps import Call, Outcome
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from learnctl_learning.mistakes.shell_syntax import Reader, Script, Simple, unquoted
+from learnctl_learning.shell.syntax import Reader, Script, Simple, unquoted
 
 _NO_PROGRAMS = frozenset({"[", "[[", "((", "for", "select", "case"})
 _MOVES = frozenset({"cd", "pushd", "popd"})

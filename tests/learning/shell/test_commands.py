@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnctl_learning.mistakes.shell import commands, on_one_line
+from learnctl_learning.shell.commands import commands, on_one_line
 
 
 @pytest.mark.parametrize(

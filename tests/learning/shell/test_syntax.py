@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from learnctl_learning.mistakes.shell import commands
+from learnctl_learning.shell.commands import commands
 
 pytestmark = pytest.mark.slow
 

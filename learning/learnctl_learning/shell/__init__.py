@@ -1,0 +1,1 @@
+"""Reading a shell line: its syntax, and the commands that it runs."""
