@@ -1,3 +1,3 @@
 """The hook, the command line and the installer."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeVar, get_args
 from msgspec import Raw, Struct
 
 PROTOCOL = 1
-RELEASE = "0.2.0"
+RELEASE = "0.3.0"
 FRAME_LIMIT = 16 * 2**20
 ANSWER_LIMIT = 2**30
 """For a command's answer, which may list all that is stored."""

@@ -21,7 +21,7 @@ import msgspec
 from learnctl_protocol.errors import Refusal
 
 SCHEMA = Path(__file__).with_name("schema")
-VERSION = 2
+VERSION = 3
 OLDEST_SQLITE = (3, 35)  # for RETURNING
 
 _BUSY_SECONDS = 10
