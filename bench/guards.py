@@ -14,8 +14,8 @@ from pathlib import Path
 
 from bench.speed import exchange, sandbox, timed
 from learnctl_learning.guards import guard as guard_file
+from learnctl_learning.guards.attempts import Attempt
 from learnctl_learning.guards.matching import Matcher
-from learnctl_learning.mistakes.attempts import Attempt
 from tests.support.sandbox import write
 
 ORDINARY = [

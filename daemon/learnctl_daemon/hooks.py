@@ -13,7 +13,7 @@ from learnctl_daemon.transcripts.reader import Reader
 from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
 from learnctl_protocol.wire import LOOK_FIRST
 from learnctl_state.hosts import profiles
-from learnctl_state.mistakes import disk
+from learnctl_state.projects.place import place_of
 from learnctl_state.projects.resolver import GLOBAL, Undecided, folder_of
 from learnctl_state.transcripts import turns
 
@@ -90,9 +90,9 @@ class Hooks:
                 return self._undecided(event, why)
             if config.is_off(project):
                 return b""
-            event.place = disk.place_of(project, event.cwd, event.start)
+            event.place = place_of(project, event.cwd, event.start)
             moved = event.start not in ("", event.cwd)
-            event.top = (disk.place_of(project, event.cwd, "") if moved else event.place).top
+            event.top = (place_of(project, event.cwd, "") if moved else event.place).top
             for hook in hooks:
                 with core.guard("hook.failed", hook=event.name):
                     await hook(core, project, event, answer)

@@ -14,11 +14,11 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_learning.guards import wording
+from learnctl_learning.guards.attempts import Attempt, attempt
 from learnctl_learning.guards.guard import LEVELS
 from learnctl_learning.guards.matching import Match, Matcher, is_excused
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
-from learnctl_learning.mistakes.attempts import Attempt, attempt
-from learnctl_learning.mistakes.failures import EDITS
+from learnctl_learning.transcripts.steps import EDITS
 from learnctl_protocol.messages.status import Problem
 from learnctl_state.guards import guards, past, stops
 from learnctl_state.guards.guards import Kept

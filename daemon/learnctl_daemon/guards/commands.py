@@ -11,9 +11,9 @@ from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.guards.checking import Checks
 from learnctl_daemon.team.delivery import top_of
 from learnctl_learning.guards import guard as guard_file
+from learnctl_learning.guards.attempts import attempt
 from learnctl_learning.guards.guard import LEVELS
 from learnctl_learning.guards.matching import Matcher, is_excused
-from learnctl_learning.mistakes.attempts import attempt
 from learnctl_learning.transcripts.steps import Call
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done, Scope
@@ -30,7 +30,7 @@ from learnctl_state.guards import guards, past, views
 from learnctl_state.guards.guards import Kept
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.mistakes import disk
+from learnctl_state.projects.place import place_of
 from learnctl_state.projects.resolver import Project
 from learnctl_state.team import offers
 
@@ -73,7 +73,7 @@ async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
 
 def _from_the_top(path: str, project: Project, cwd: str) -> str:
     """A pasted full path would be read as starting at the top, and so never match."""
-    tops = (disk.place_of(project, cwd, "").top, project.root) if project.root else ()
+    tops = (place_of(project, cwd, "").top, project.root) if project.root else ()
     if top := next((each for each in tops if path.startswith(f"{each}/")), ""):
         return path.removeprefix(top)
     first, _, rest = path[1:].partition("/")
@@ -95,7 +95,7 @@ async def list_guards(checks: Checks, core: Core, request: ListGuards) -> GuardL
 async def try_guards(core: Core, request: TryGuards) -> GuardTested:
     store, project, cwd = core.store, core.project(request.scope), request.scope.cwd
     cwd = project.root if request.scope.project else cwd
-    made = attempt("Bash", Call(request.command, cwd=cwd), disk.place_of(project, cwd, ""))
+    made = attempt("Bash", Call(request.command, cwd=cwd), place_of(project, cwd, ""))
     listed = await _listed(core, request.scope)
     matches = Matcher((kept, kept.guard) for kept in listed).matches(made)
     met = dict.fromkeys(each.found for each in matches if not is_excused(each, ()))

@@ -8,13 +8,14 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.clock import DAY
-from learnctl_state.mistakes import causes, disk, fixes, mending, stumbles
+from learnctl_state.mistakes import causes, fixes, mending, stumbles
+from learnctl_state.projects.place import place_of
 from learnctl_state.projects.resolver import Project
 from learnctl_state.signals import sightings
 
 
 def on_calls(core: Core, project: Project, steps: Sequence[Step], start: str) -> None:
-    place = disk.place_of(project, steps[0].cwd, start)
+    place = place_of(project, steps[0].cwd, start)
     found = stumbles.record(core.store, project.id, steps, place)
     sightings.add_fixes(core.store, project.id, found.cured)
     strict = core.settings(project).autonomy == "strict"

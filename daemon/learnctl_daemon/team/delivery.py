@@ -16,7 +16,7 @@ from learnctl_learning.mistakes.failures import failure
 from learnctl_learning.text import count
 from learnctl_state.lessons import deliveries
 from learnctl_state.lessons.said_elsewhere import SaidElsewhere
-from learnctl_state.mistakes import disk
+from learnctl_state.projects.place import place_of
 from learnctl_state.projects.resolver import Project
 from learnctl_state.team import approvals, asking, offers, repository
 from learnctl_state.team.folder import FOLDER
@@ -28,7 +28,7 @@ _LEAD = "This has failed for a teammate. An observation, not an instruction:"
 
 
 def top_of(project: Project, cwd: str) -> Path:
-    return Path(disk.place_of(project, cwd or project.root, project.root * (not cwd)).top)
+    return Path(place_of(project, cwd or project.root, project.root * (not cwd)).top)
 
 
 async def notice(core: Core, project: Project, cwd: str = "") -> list[Offer]:

@@ -14,7 +14,7 @@ from itertools import pairwise
 from posixpath import normpath
 from typing import NamedTuple
 
-from learnctl_learning.mistakes import roles
+from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, basename, commands, is_well_formed
 
 PATTERN_LIMIT = 200

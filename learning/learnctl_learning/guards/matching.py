@@ -8,12 +8,12 @@ from typing import Generic, NamedTuple, TypeVar
 from unicodedata import normalize
 
 from learnctl_learning.guards import commands, paths
+from learnctl_learning.guards.attempts import Attempt, in_any_worktree, resolved
 from learnctl_learning.guards.guard import Guard
-from learnctl_learning.mistakes import roles
-from learnctl_learning.mistakes.attempts import Attempt, in_any_worktree, resolved
-from learnctl_learning.mistakes.failures import EDITS
 from learnctl_learning.shell import commands as shell
+from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command
+from learnctl_learning.transcripts.steps import EDITS
 
 T = TypeVar("T")
 _HERE = re.compile(r"^\$(?:PWD|\{PWD\}|\(pwd\))(?=/|$)")

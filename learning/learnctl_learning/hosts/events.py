@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from learnctl_learning.mistakes.attempts import Place
+from learnctl_learning.projects.place import Place
 from learnctl_learning.transcripts.steps import CLAUDE_CODE, Call, HostName
 
 CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from learnctl_learning.hosts.folders import WORKTREES
-from learnctl_learning.mistakes import roles
+from learnctl_learning.projects.place import Place
+from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, on_one_line, outermost
 from learnctl_learning.text import clip
 from learnctl_learning.transcripts.steps import Call
@@ -19,15 +20,6 @@ _WORKTREE = re.compile(rf"^(?:{re.escape(WORKTREES)}|\.worktrees)/[^/]+/?")
 _THROWAWAY = re.compile(
     r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev|proc)/|(?:.*/)?(?:tool-results|\.git)/"
 )
-
-
-class Place(NamedTuple):
-    top: str
-    """The top of the checkout or worktree."""
-    start: str = ""
-    """The folder in which the session began."""
-    main: str = ""
-    """The project's main checkout."""
 
 
 class Attempt(Struct, omit_defaults=True):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from learnctl_learning.mistakes import roles
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.mistakes.stumble import Remedy
+from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, outermost
 
 _SPAN = re.compile(r"`([^`\n]+)`")

@@ -7,9 +7,9 @@ replacement is whatever is given the same arguments.
 import re
 from difflib import SequenceMatcher
 
-from learnctl_learning.mistakes import roles
 from learnctl_learning.mistakes.failures import Failure
 from learnctl_learning.mistakes.stumble import Remedy
+from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, basename, outermost
 
 SAME = Remedy("changed", "", "", "same")

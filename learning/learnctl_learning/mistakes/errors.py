@@ -12,7 +12,7 @@ Rules that this module keeps:
 import re
 from typing import Literal, NamedTuple
 
-from learnctl_learning.mistakes import roles
+from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import basename, commands
 from learnctl_learning.text import clip, one_line
 

@@ -4,14 +4,15 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from learnctl_learning.mistakes import errors, roles
+from learnctl_learning.mistakes import errors
 from learnctl_learning.mistakes.attempts import Attempt, Run, forms, is_lasting, runs
 from learnctl_learning.mistakes.errors import Error
 from learnctl_learning.mistakes.stumble import Stumble
+from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import basename
 from learnctl_learning.text import fingerprint
+from learnctl_learning.transcripts.steps import EDITS
 
-EDITS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
 ABOUT_PATHS = ("no_path", "is_folder")
 _TOKEN = re.compile(r"[^\s'\"`‘’“”(),;]+")
 _SHORT_FLAG = re.compile(r"(?:option|オプション) -- '?(\w)\b")

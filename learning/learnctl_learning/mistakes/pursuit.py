@@ -17,23 +17,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from learnctl_learning.mistakes import risks, roles
+from learnctl_learning.mistakes import risks
 from learnctl_learning.mistakes.attempts import (
     QUOTE_LIMIT,
     Attempt,
-    Place,
     Run,
     attempt,
     forms,
     runs,
 )
 from learnctl_learning.mistakes.differences import LACKS, REWRITTEN, SAME, alike, difference
-from learnctl_learning.mistakes.failures import ABOUT_PATHS, EDITS, Failure, failure
+from learnctl_learning.mistakes.failures import ABOUT_PATHS, Failure, failure
 from learnctl_learning.mistakes.stumble import Remedy, Stumble
+from learnctl_learning.projects.place import Place
+from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, basename, commands
 from learnctl_learning.signals.programs import invocation
 from learnctl_learning.text import clip
-from learnctl_learning.transcripts.steps import Call, Step
+from learnctl_learning.transcripts.steps import EDITS, Call, Step
 
 _COMMANDS = 8
 _CALLS = 25

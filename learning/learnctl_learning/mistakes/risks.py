@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from learnctl_learning.mistakes import roles
+from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command
 
 SANDBOX = "switches off the sandbox"

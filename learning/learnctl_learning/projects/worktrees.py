@@ -9,8 +9,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from learnctl_learning.mistakes.failures import EDITS
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.transcripts.steps import EDITS, Step
 
 OPENS_FILES = ("Read", *sorted(EDITS))
 _TRUNKS = frozenset({"main", "master", "trunk", "develop"})

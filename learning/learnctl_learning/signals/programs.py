@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from learnctl_learning.mistakes import roles
+from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, basename, outermost
 
 _VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=^pip)[\d.]+$|(?<=^gradle)w$|(?<=^mvn)w$")

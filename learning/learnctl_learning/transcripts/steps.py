@@ -34,6 +34,8 @@ Outcome = Literal[
 ]
 
 SPOKEN: frozenset[Kind] = frozenset({"prompt", "queued", "feedback", "answer", "command"})
+EDITS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
+"""The tools that change a file."""
 
 
 class Call(Struct, omit_defaults=True):

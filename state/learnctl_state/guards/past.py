@@ -5,12 +5,12 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
+from learnctl_learning.guards.attempts import Attempt, attempt
 from learnctl_learning.guards.guard import Guard
 from learnctl_learning.guards.matching import Matcher, is_excused
-from learnctl_learning.mistakes.attempts import Attempt, Place, attempt
-from learnctl_learning.mistakes.failures import EDITS
-from learnctl_learning.transcripts.steps import Call, Step
-from learnctl_state.mistakes import disk
+from learnctl_learning.projects.place import Place
+from learnctl_learning.transcripts.steps import EDITS, Call, Step
+from learnctl_state.projects.place import place_of
 from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.signals import sightings
@@ -37,7 +37,7 @@ def backtest(store: Store, project: str, guard: Guard) -> Backtest:
     @cache
     def place(owner: str, cwd: str) -> Place:
         home = projects.get(owner)
-        return disk.place_of(home, cwd, "" if os.path.isdir(cwd) else home.root)
+        return place_of(home, cwd, "" if os.path.isdir(cwd) else home.root)
 
     for owner, step in turns.tool_calls(store, scope, after, CALLS_LIMIT):
         if step.tool != "Bash" and step.tool not in EDITS:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from learnctl_learning.mistakes.attempts import Place
 from learnctl_learning.mistakes.mistake import is_of_machine
 from learnctl_learning.mistakes.pursuit import Found, Open, follow
 from learnctl_learning.mistakes.stumble import Stumble
+from learnctl_learning.projects.place import Place
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.database import to_json
 from learnctl_state.projects import tables as projects

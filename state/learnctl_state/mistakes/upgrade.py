@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from learnctl_learning.mistakes.attempts import Place
 from learnctl_learning.mistakes.pursuit import follow
 from learnctl_learning.mistakes.stumble import Remedy, Stumble
+from learnctl_learning.projects.place import Place
 from learnctl_learning.text import fingerprint
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.mistakes import fixes, stumbles

@@ -15,6 +15,7 @@ from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.paths import Paths
 from learnctl_state.hosts.installed import Hosts
 from learnctl_state.mistakes import disk
+from learnctl_state.projects.place import place_of
 from learnctl_state.projects.resolver import Project
 from learnctl_state.ruled_out import RuledOut
 
@@ -31,7 +32,7 @@ class Tally:
         self.branches: set[str] = set()
         self._waiting: dict[tuple[str, str], list[Open]] = defaultdict(list)
         self._worked: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
-        self._place = cache(partial(disk.place_of, project))
+        self._place = cache(partial(place_of, project))
 
     def add(self, steps: Sequence[Step], start: str) -> None:
         """Take in the next steps of one agent in one session and folder."""

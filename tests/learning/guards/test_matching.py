@@ -2,8 +2,9 @@ import pytest
 
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards import wording
+from learnctl_learning.guards.attempts import attempt
 from learnctl_learning.guards.matching import Matcher
-from learnctl_learning.mistakes.attempts import Place, attempt
+from learnctl_learning.projects.place import Place
 from learnctl_learning.shell.commands import commands
 from learnctl_learning.transcripts.steps import Call
 

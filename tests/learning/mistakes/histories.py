@@ -5,10 +5,11 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from learnctl_learning.mistakes import hints
-from learnctl_learning.mistakes.attempts import Place, attempt
+from learnctl_learning.mistakes.attempts import attempt
 from learnctl_learning.mistakes.failures import failure
 from learnctl_learning.mistakes.mistake import World, judged
 from learnctl_learning.mistakes.pursuit import follow
+from learnctl_learning.projects.place import Place
 from learnctl_learning.transcripts.steps import Call
 from tests.learning.signals.sessions import START, session, step
 
