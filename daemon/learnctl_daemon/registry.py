@@ -17,6 +17,7 @@ from learnctl_daemon.hooks import Hooks
 from learnctl_daemon.lessons import (
     briefing,
     distill,
+    first_run,
     indexing,
     instincts,
     observe,
@@ -91,6 +92,7 @@ def features(
         status.feature(reader, hooks, runner, scheduler, others),
         run_commands.feature(scheduler, backends),
         lesson_commands.feature(others),
+        first_run.feature(backends),
         mistake_commands.FEATURE,
         why.FEATURE,
         search_commands.FEATURE,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import click
 
+from learnctl_client import first_run
 from learnctl_client.commands import fixes
 from learnctl_client.commands.status import describe_reading
 from learnctl_client.connection import ask, is_running
@@ -22,12 +23,15 @@ from learnctl_learning.text import count
 from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.lessons import OfferHistory
 from learnctl_protocol.messages.signals import Fixes
 from learnctl_protocol.messages.status import CatchUp, Checkup
 from learnctl_protocol.paths import Paths
 from learnctl_state import config, consent
 from learnctl_state.hosts import profiles
 from learnctl_state.hosts.profiles import Profile
+
+_FIRST_RUN_SECONDS = 180
 
 
 @click.command()
@@ -83,6 +87,7 @@ def install(
         raise Refusal("\nNothing was changed.", hint) from None
     _apply(paths, changes, chosen)
     _report(paths, changes)
+    _read_history(asking=not yes)
 
 
 class _Wanted(NamedTuple):
@@ -187,6 +192,32 @@ def _apply(paths: Paths, changes: Plan, chosen: manager.Manager) -> None:
         if isinstance(error, Refusal):
             error.hint = f"Nothing was changed. {error.hint}".strip()
         raise
+
+
+def _read_history(*, asking: bool) -> None:
+    """A new install reads all that the person has typed. Any other does so only if they ask."""
+    offer = ask(OfferHistory())
+    if not offer.projects or offer.accepted or ask(Checkup(), timeout=120).backend_problem:
+        return
+    say(f"\n{first_run.cost(offer)}")
+    wanted = offer.by_default
+    if asking:
+        wanted = click.confirm("Read them now, to find what you keep having to say?", wanted)
+    if asking or wanted:
+        ask(OfferHistory(accept=wanted))
+    if not wanted:
+        say("`learnctl run-now --history` does that when you want it.", "dim")
+        return
+
+    runs = list(first_run.read(offer, _FIRST_RUN_SECONDS))
+    last = runs[-1]
+    stopped = last.outcome != "done" and last.reason != "nothing_new"
+    if stopped:
+        say(f"! {last.detail}", "yellow")
+    if stopped or last.more or last.project != offer.projects[-1]:
+        say("The rest is read in the background.", "dim")
+    if any(run.outcome == "done" for run in runs):
+        first_run.show_most_said()
 
 
 def _show_mistakes() -> None:

@@ -7,6 +7,7 @@ import click
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
 from learnctl_client.output import report, say
+from learnctl_client.reporting import wording
 from learnctl_learning.text import clip, count, one_line
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.lessons import Briefing, BriefingView, LessonList, Lessons
@@ -37,7 +38,8 @@ def _show(reply: LessonList) -> None:
         for each in group:
             text = f"{each.trigger}: {each.text}" if each.trigger else each.text
             say(f"  {clip(one_line(text), 400)}")
-            notes = [each.id, each.kind, f"seen in {count(each.sightings, 'session')}"]
+            verb, sessions = ("said", each.said_in) if each.said_in else ("seen", each.sightings)
+            notes = [each.id, each.kind, f"{verb} in {count(sessions, 'session')}"]
             if each.may_contradict:
                 notes.append(f"may contradict {each.may_contradict}")
             if each.kind == "instinct" and not each.stated:
@@ -47,6 +49,8 @@ def _show(reply: LessonList) -> None:
             if each.why_not:
                 notes.append(f"not delivered: {each.why_not}")
             say(f"    {' · '.join(notes)}", "dim")
+            if each.said_again_in:
+                say(f"    {wording.not_working(each.said_again_in)}", "yellow")
 
 
 def _show_briefing(reply: BriefingView) -> None:

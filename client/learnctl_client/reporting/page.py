@@ -11,7 +11,14 @@ from learnctl_client.reporting.wording import VERDICTS, dollars, per_session
 from learnctl_learning.text import count
 from learnctl_protocol.messages.guards import GuardRow
 from learnctl_protocol.messages.outcomes import Outcome
-from learnctl_protocol.messages.report import ItemRow, Repeat, ReportView, SkillRow, Waiting
+from learnctl_protocol.messages.report import (
+    ItemRow,
+    Repeat,
+    RepeatedRule,
+    ReportView,
+    SkillRow,
+    Waiting,
+)
 from learnctl_protocol.messages.trials import TrialView
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -39,6 +46,11 @@ def render(view: ReportView, *, projects: bool) -> str:
 
 def _sections(view: ReportView, projects: bool) -> Iterator[Element]:
     if view.sessions or view.lessons or view.skills or view.queue or view.spend:
+        if view.repeated_rules.messages and view.lessons:
+            rules = view.repeated_rules.rules
+            lead = tag("p", wording.rules_repeated(view.repeated_rules))
+            rows = _list([_rule(row, projects) for row in rules[:_MOST]], rules)
+            yield _section("What you keep having to say", lead, *rows)
         yield _totals(view)
         if view.sessions:
             yield _over_time(view)
@@ -125,6 +137,15 @@ def _outcome(outcome: Outcome, lead: str = "") -> Element:
     ]
     verdict = tag(f"p.verdict.{outcome.verdict}", lead + VERDICTS[outcome.verdict])
     return tag("div", verdict, *meters, tag("p.quiet", outcome.among) if meters else None)
+
+
+def _rule(row: RepeatedRule, projects: bool) -> Element:
+    notes = [f"said in {count(row.said_in, 'session')}"]
+    if projects:
+        notes.append(row.project_name)
+    if row.said_again_in:
+        notes.append(wording.not_working(row.said_again_in))
+    return tag("li", words("p", row.text), tag("p.quiet", " · ".join(notes)))
 
 
 def _repeat(row: Repeat, projects: bool) -> Element:

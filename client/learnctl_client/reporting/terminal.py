@@ -7,7 +7,7 @@ from learnctl_client.reporting import wording
 from learnctl_client.reporting.wording import VERDICTS, dollars, per_session
 from learnctl_learning.text import clip, count, one_line
 from learnctl_protocol.messages.outcomes import Outcome
-from learnctl_protocol.messages.report import ReportView
+from learnctl_protocol.messages.report import RepeatedRules, ReportView
 
 _SHOWN = 8
 _PERIODS = 12
@@ -17,6 +17,8 @@ _COLOURS = {"helps": "green", "recurs": "yellow", "contradicted": "red"}
 
 def show(view: ReportView, *, projects: bool) -> None:
     say(f"{view.title}, {wording.span(view)}", "bold")
+    if view.repeated_rules.messages and view.lessons:
+        _rules(view.repeated_rules, projects)
     if view.sessions:
         _mistakes(view, projects)
     if view.lessons:
@@ -52,6 +54,16 @@ def show(view: ReportView, *, projects: bool) -> None:
         say("\nNext", "bold")
         for step in view.next_steps:
             say(f"  {step}")
+
+
+def _rules(repeated: RepeatedRules, projects: bool) -> None:
+    say(wording.rules_repeated(repeated))
+    for rule in repeated.rules[:_SHOWN]:
+        where = f" ({rule.project_name})" if projects else ""
+        say(f"  Said in {count(rule.said_in, 'session')}: {_line(rule.text + where)}")
+        if rule.said_again_in:
+            say(f"    {wording.not_working(rule.said_again_in)}", "yellow")
+    say()
 
 
 def _mistakes(view: ReportView, projects: bool) -> None:

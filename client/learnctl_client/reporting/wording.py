@@ -5,7 +5,7 @@ from datetime import date
 from learnctl_learning.text import count
 from learnctl_protocol.messages.guards import GuardRow
 from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
-from learnctl_protocol.messages.report import ItemRow, Period, ReportView
+from learnctl_protocol.messages.report import ItemRow, Period, RepeatedRules, ReportView
 
 OBSERVATION = "These counts are observation, not an experiment: other things changed too."
 REPEATS = (
@@ -22,6 +22,22 @@ VERDICTS: dict[Verdict, str] = {
     "not_given": "not briefed yet",
     "nothing_to_count": "no mistake to count",
 }
+
+
+def not_working(sessions: int) -> str:
+    return (
+        f"Not working: you said it in {count(sessions, 'session')} after the agent had been told."
+    )
+
+
+def rules_repeated(rules: RepeatedRules) -> str:
+    """The report's first sentence."""
+    text = f"{rules.repeating:,} of your {count(rules.messages, 'message')} repeated a known rule"
+    return (
+        f"{text}, {rules.after_told:,} after the agent had been told."
+        if rules.repeating
+        else f"{text}."
+    )
 
 
 def share(sessions: Count) -> str:

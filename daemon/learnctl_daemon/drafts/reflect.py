@@ -17,20 +17,19 @@ from learnctl_learning.transcripts.highlights import highlights
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.clock import MINUTE, local_day
 from learnctl_state.drafts import drafts, reflections, twins
-from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import findings
 from learnctl_state.lessons.evidence import Cite
 from learnctl_state.projects.resolver import Project
-from learnctl_state.review import proposals
 from learnctl_state.runs import chunks
 from learnctl_state.runs.chunks import Chunk, Span
 from learnctl_state.signals import sightings
 from learnctl_state.transcripts.turns import Session
 
-SESSIONS_PER_CALL = 8
-SESSION_BYTES = 1200
-SIGNAL_BYTES = 300  # more for each correction or fix, up to
-MOST_BYTES = 4200
+SESSIONS_PER_CALL = 16
+SESSION_BYTES = 900
+SIGNAL_BYTES = 200  # more for each correction or fix, up to
+MOST_BYTES = 3000
 
 
 async def work(run: Run) -> None:
@@ -41,12 +40,16 @@ async def work(run: Run) -> None:
     if not shown:  # it has drafts already, or its turns were purged or forgotten
         await run.commit(changes)
         raise Skip("nothing_new")
-    queued = proposals.waiting(run.store, [run.project.id])
-    waiting = [each.title for each in queued if isinstance(each.latest.intent, PromoteDraft)]
+    known = await run_sync(findings.known, run.store, run.project)
     reply = await run.ask(
-        reflect.SYSTEM, reflect.prompt(shown, waiting), reflect.ReflectReply, max_tokens=6000
+        reflect.SYSTEM, reflect.prompt(shown, known), reflect.ReflectReply, max_tokens=6000
     )
-    written = sum(_stage(changes, run.project, each) for each in reflect.check(reply, chunk.steps))
+    found = [
+        each
+        for each in reflect.check(reply, chunk.steps)
+        if not known.rejects(each.key, each.draft.lesson)
+    ]
+    written = sum(_stage(changes, run.project, each) for each in found)
     await run.commit(changes, f"Wrote {count(written, 'draft')}")
     if written and not run.options.dry_run:
         await upkeep.fill(run.core, run.project.id)
@@ -94,8 +97,8 @@ def _stage(changes: Changes, project: Project, found: Reflected) -> bool:
     path = drafts.path_of(store, project.id, name)
     if drafts.is_known(changes, project.id, draft):
         return False
-    if twins.lesson_waits(changes, project.id, found.key, draft.lesson, found.evidence):
-        changes.report.append(f"Already waits for review as a lesson: {draft.title}")
+    if lesson := twins.lesson_for(changes, project.id, found.key, draft.lesson, found.evidence):
+        changes.report.append(f"Already known as the lesson {lesson.id}: {draft.title}")
         return False
     text = draft_file.render(draft, local_day(found.evidence[0].at), project.name)
     changes.write(path, text)

@@ -34,12 +34,17 @@ async def briefing_for(
     doubted = {rival.item for rival in rivals.values()}
     for item, stored in list(best.items()) if rivals else ():
         if stored.item in rivals or stored.item in doubted:
-            later = "; a later note may replace it" * (stored.item in doubted)
+            later = "; a later note may replace it" if stored.item in doubted else ""
             dated = f"{item.line} (said on {local_day(stored.standing.last_seen)}{later})"
             best[item._replace(line=dated)] = best.pop(item)
+    repeated = [item for item, stored in best.items() if stored.standing.needs_repeating]
     return _composed(
-        tuple(await others.briefing(project, event)),
-        tuple((item, stored.lesson.text, stored.lesson.trigger) for item, stored in best.items()),
+        (*await others.briefing(project, event), *repeated),
+        tuple(
+            (item, stored.lesson.text, stored.lesson.trigger)
+            for item, stored in best.items()
+            if not stored.standing.needs_repeating
+        ),
         SaidElsewhere.read(store.host.of(event), project.root, top),
         event.host if event else None,
         core.settings(project).delivery.briefing_characters,
@@ -54,7 +59,10 @@ def _composed(
     host: HostName | None,
     budget: int,
 ) -> Briefing:
-    """Each of the `best` lessons has its text and its trigger. Most sessions get the same."""
+    """Each of the `best` has its text and trigger, and is left out if a file says it.
+
+    It is cached, as most sessions get the same.
+    """
     rules = {item: rule for item, *rule in best}
 
     def said(item: Item) -> str:

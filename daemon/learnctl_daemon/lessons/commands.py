@@ -37,6 +37,8 @@ def view(core: Core, stored: Stored) -> LessonView:
         path=str(stored.path),
         stated=lesson.stated,
         may_contradict=rival.lesson.id if rival else "",
+        said_in=standing.said,
+        said_again_in=standing.unheeded,
     )
 
 

@@ -12,7 +12,7 @@ from learnctl_daemon.runs.run import Run
 from learnctl_daemon.scout.scout import SCOUT
 from learnctl_learning.lessons import distill
 from learnctl_learning.lessons.findings import dropped
-from learnctl_learning.review.propose import lays_down_a_rule
+from learnctl_learning.signals.rules import may_lay_down_rule
 from learnctl_learning.text import count
 from learnctl_learning.transcripts.steps import turns
 from learnctl_state.clock import HOUR
@@ -20,25 +20,27 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import findings
 from learnctl_state.projects.resolver import Project
 from learnctl_state.runs import chunks, ledger, schedule
-from learnctl_state.runs.chunks import Chunk
+from learnctl_state.runs.chunks import Chunk, Portion
 from learnctl_state.runs.schedule import Attempt
 
 FEWEST_TURNS = 4
+PORTION = Portion(max_bytes=300_000, max_steps=2500)  # of which about a sixth is sent
 
 
 async def work(run: Run) -> None:
     await run.model.backend()  # without one, even a few turns are left for when there is
-    chunk = run.read()
+    known = await run_sync(findings.known, run.store, run.project)
+    chunk, prompt = await run.read_into(
+        distill.SYSTEM, lambda chunk: distill.prompt(chunk.steps, known), PORTION
+    )
     run.model.admit()
     if _is_too_little(run, chunk):
         changes = Changes(run.store)
         changes.effects += _passed_over(run, chunk)
         await run.commit(changes)
         raise Skip("too_few_turns", f"Fewer than {FEWEST_TURNS} new turns.")
-    known = findings.known(run.store, run.project.id)
-    prompt = await run_sync(distill.prompt, chunk.steps, known)
     reply = await run.ask(distill.SYSTEM, prompt, distill.DistillReply)
-    found = distill.check(reply, chunk.steps, known)
+    found = await run_sync(distill.check, reply, chunk.steps, known)
     changes = Changes(run.store)
     for finding in found:
         findings.stage(changes, run.settings, "distill", run.project.id, finding)
@@ -72,7 +74,7 @@ def _is_too_little(run: Run, chunk: Chunk) -> bool:
     if chunk.steps and (chunk.more or chunk.parked or (last and last.more)):
         return False  # it is part of something larger
     few = len(list(turns(chunk.steps))) < FEWEST_TURNS
-    few &= not any(map(lays_down_a_rule, chunk.steps))
+    few &= not any(map(may_lay_down_rule, chunk.steps))
     return few and not _insisted_on(run.core, run.project, run.options.requested)
 
 

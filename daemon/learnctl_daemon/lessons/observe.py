@@ -1,23 +1,26 @@
-"""`observe`: signals and the turns around them in, instincts with verified evidence out."""
+"""`observe`: the person's messages in, the rules that they keep having to say out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from math import inf
 
 from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.runs.limits import Skip
+from learnctl_daemon.runs.model_access import Tier
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
 from learnctl_learning.lessons import observe
 from learnctl_learning.lessons.findings import dropped
+from learnctl_learning.signals.rules import may_lay_down_rule
 from learnctl_learning.text import count
+from learnctl_learning.transcripts.steps import Step
 from learnctl_state.clock import MINUTE
 from learnctl_state.history.changes import Changes
-from learnctl_state.lessons import findings, observed_steps
+from learnctl_state.lessons import findings, words, written
 from learnctl_state.projects.resolver import Project
 from learnctl_state.runs import chunks, ledger, schedule
-from learnctl_state.runs.chunks import Unread
+from learnctl_state.runs.chunks import Chunk, Unread
 from learnctl_state.runs.schedule import Attempt
 from learnctl_state.signals import sightings
 from learnctl_state.transcripts import turns
@@ -25,36 +28,54 @@ from learnctl_state.transcripts import turns
 MOST_STEPS = 500
 ENOUGH_CALLS = 20
 PATIENCE = 5 * MINUTE
+FEW_SESSIONS = 5  # seeing what repeats across more than these takes the deep model
 
 
 async def work(run: Run) -> None:
     await run.model.backend()
-    store, project = run.store, run.project.id
-    due_at = _timing(run.core, run.project, schedule.last_attempt(store, OBSERVE.name, project))
-    chunk = run.read(
-        max_steps=MOST_STEPS,
-        ready=lambda unread: run.options.requested or due_at(unread) <= store.clock(),
+    store, project = run.store, run.project
+    due_at = _timing(run.core, project, schedule.last_attempt(store, OBSERVE.name, project.id))
+    known = await run_sync(findings.known, store, project)
+    steps: list[Step] = []
+
+    def prompt_for(chunk: Chunk) -> str:
+        steps[:] = words.in_context(store, run.settings, chunk)
+        return observe.prompt(steps, known)
+
+    chunk, prompt = await run.read_into(
+        observe.SYSTEM,
+        prompt_for,
+        words.portion(store, run.settings),
+        lambda unread: run.options.requested or due_at(unread) <= store.clock(),
     )
-    marked = sightings.among(store, project, chunk.steps)
     changes = Changes(store)
-    if not marked and not any(step.spoken for step in chunk.steps):
+    sessions = {step.session for step in chunk.steps if step.spoken}
+    if not sessions:
         await run.commit(changes)
         raise Skip("nothing_new")
-    steps = observed_steps.around(store, run.settings, chunk, marked)
-    known = findings.known(store, project)
-    prompt = await run_sync(observe.prompt, steps, marked, known)
-    reply = await run.ask(
-        observe.SYSTEM, prompt, observe.ObserveReply, tier="fast", max_tokens=4000
-    )
-    found = observe.check(reply, steps, known)
+
+    tier: Tier = "deep" if len(sessions) > FEW_SESSIONS else "fast"
+    reply = await run.ask(observe.SYSTEM, prompt, observe.ObserveReply, tier=tier)
+    found = await run_sync(observe.check, reply, steps, known)
     for finding in found:
-        findings.stage(changes, run.settings, OBSERVE.name, project, finding)
+        findings.stage(changes, run.settings, OBSERVE.name, project.id, finding)
     changes.report += dropped("instinct", given=len(reply.instincts), kept=len(found))
     await run.commit(changes, f"Observed {count(len(found), 'instinct')}")
+    await note_written(run, {})
+
+
+async def note_written(run: Run, quotes: Mapping[str, str]) -> None:
+    """Note which lessons the instruction files say. `quotes` are where a model found some."""
+    if not run.options.dry_run:
+        found = await run_sync(written.look, run.store, run.project, quotes)
+        await run.core.wait_to_write()
+        written.keep(run.store, run.project.id, found)
 
 
 def due(core: Core, project: Project, last: Attempt | None) -> float | None:
-    waiting = chunks.unread(core.store, core.settings(project), OBSERVE.name, project.id)
+    settings = core.settings(project)
+    portion = words.portion(core.store, settings)
+    waiting = chunks.unread(core.store, settings, OBSERVE.name, project.id, portion)
     soonest = min(map(_timing(core, project, last), waiting), default=inf)
     return None if soonest == inf else soonest
 
@@ -73,7 +94,9 @@ def _timing(core: Core, project: Project, last: Attempt | None) -> Callable[[Unr
         if over <= now:
             return over
         steps = turns.of_session(store, project.id, session.session, after=after, limit=MOST_STEPS)
-        if len(steps) < MOST_STEPS and not sightings.among(store, project.id, steps):
+        said = [step for step in steps if step.spoken]
+        urgent = any(may_lay_down_rule(s) or sightings.is_correction(store, s.id) for s in said)
+        if len(steps) < MOST_STEPS and not urgent:
             return over
         if sum(step.kind == "tool" for step in steps) >= ENOUGH_CALLS:
             return now
@@ -83,7 +106,7 @@ def _timing(core: Core, project: Project, last: Attempt | None) -> Callable[[Unr
 
 
 OBSERVE = Pass(
-    name="observe",
+    name=words.PASS,
     work=work,
     due=due,
     cap=lambda settings: settings.pace.observe_runs,

@@ -27,7 +27,9 @@ async def recall(core: Core, project: Project, event: HookEvent, answer: HookAns
         elsewhere = SaidElsewhere.read(core.store.host.of(event), project.root, event.place.top)
         found = ((item, lessons.get(core.store, item.project, item.id)) for item in items)
         items = [
-            i for i, s in found if s and not elsewhere.home_of(s.lesson.text, s.lesson.trigger)
+            item
+            for item, s in found
+            if s and (s.standing.unheeded or not elsewhere.home_of(s.lesson.text, s.lesson.trigger))
         ]
     if room := limit - len(items):
         shared = await team.recalled(core, project, event)

@@ -1,4 +1,7 @@
-"""`remember`, and the prompt that asks for the same. The person said it, so nothing waits."""
+"""`remember`, and the prompt that asks for the same. The person said it, so nothing waits.
+
+With no model to read it, a rule that is only laid down is offered for review in the same words.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +14,7 @@ from learnctl_daemon.pacing import paced
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.lessons import remembering
 from learnctl_learning.lessons.briefing import wrap
+from learnctl_learning.signals.rules import plain_rule
 from learnctl_learning.text import clip
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
@@ -18,6 +22,7 @@ from learnctl_protocol.messages.remember import Remember, Remembered
 from learnctl_state.lessons import remembered, stating
 from learnctl_state.lessons.remembered import Statement
 from learnctl_state.projects.resolver import Project
+from learnctl_state.review.proposals import Proposal
 
 
 async def remember(core: Core, request: Remember) -> Remembered:
@@ -35,9 +40,37 @@ async def remember(core: Core, request: Remember) -> Remembered:
 
 
 async def on_prompt(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    words = remembering.asked(event.words)
-    if not words or event.in_subagent or (core.paths.skipped / event.session).is_file():
+    if event.in_subagent:
         return
+    if words := remembering.asked(event.words):
+        if not (core.paths.skipped / event.session).is_file():
+            _remember(core, project, event, words, answer)
+    elif (words := plain_rule(event.words)) and _may_offer(core, event):
+        said = Statement(words, event.session, core.clock(), asked=False)
+        if proposal := _offer(core, project, said):
+            step = f"learnctl review approve {proposal.id}"
+            answer.notices.append(f"keep “{clip(words, 120)}” as a rule? ({step})")
+
+
+def _may_offer(core: Core, event: HookEvent) -> bool:
+    """During a long write it is left for `catch_up`, which finds it in the transcript."""
+    automated = event.automated and not core.config.settings.include_automated
+    skipped = (core.paths.skipped / event.session).is_file()
+    return not (event.private or automated or skipped or core.writing_aside)
+
+
+def _offer(core: Core, project: Project, said: Statement) -> Proposal | None:
+    settings = core.settings(project)
+    if settings.model.backend != "none" and settings.passes.observe:
+        return None
+    if project.root:
+        core.projects.note(project)
+    return stating.offer(core.store, project, said)
+
+
+def _remember(
+    core: Core, project: Project, event: HookEvent, words: str, answer: HookAnswer
+) -> None:
     if event.private:
         answer.notices.append("not remembered, as this profile is private (learnctl remember)")
         return
@@ -75,7 +108,10 @@ async def catch_up(core: Core) -> None:
 
 def _state_quietly(core: Core, project: Project, said: Statement) -> None:
     with suppress(Refusal):  # as the hook would have refused it
-        _state(core, project, said)
+        if said.asked:
+            _state(core, project, said)
+        else:
+            _offer(core, project, said)
 
 
 def _state(core: Core, project: Project, said: Statement) -> Remembered:

@@ -110,6 +110,18 @@ def _of_lesson(history: History, stored: Stored, project_name: str) -> Explanati
 def _reasoning(stored: Stored) -> Iterator[str]:
     lesson, standing = stored.lesson, stored.standing
     seen = confidence.tier(standing.sightings)
+    if standing.unheeded:
+        yield (
+            f"It is not working: you said it in {count(standing.unheeded, 'session')} after the"
+            " agent had been told. So it is told again when a prompt bears on it, and a guard is"
+            " tried for it."
+        )
+    if standing.said > 1:
+        yield f"You said it in {standing.said} sessions, which sets its place in the briefing."
+    if lesson.approved:
+        yield "You approved it, so it is delivered whatever its confidence."
+    if lesson.one_feature and standing.tentative:
+        yield "It is about one feature, so it is recalled only when a prompt bears on it."
     if lesson.stated:
         yield "You said it outright, so it needs no more sightings and does not decay."
     elif standing.sightings:
@@ -129,7 +141,7 @@ def _reasoning(stored: Stored) -> Iterator[str]:
         yield "Its trigger is narrow, so it is left to recall when there are many such."
     if lesson.kind == "instinct" and not lesson.stated:
         yield (
-            f"An instinct is delivered from {confidence.THRESHOLD:.2f}. A correction of yours is"
+            f"An instinct is delivered from {confidence.THRESHOLD:.2f}. One that you said is"
             " recalled after one session, and briefed after two."
         )
     elif not lesson.stated:

@@ -15,6 +15,8 @@ from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
 from learnctl_protocol.messages.report import (
     ItemRow,
     Repeat,
+    RepeatedRule,
+    RepeatedRules,
     Report,
     ReportView,
     SkillRow,
@@ -22,7 +24,7 @@ from learnctl_protocol.messages.report import (
 )
 from learnctl_state.clock import DAY, local_midnight
 from learnctl_state.guards import views
-from learnctl_state.lessons import deliveries, lessons
+from learnctl_state.lessons import deliveries, lessons, repeats
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.outcomes import timeline
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -72,10 +74,24 @@ async def report(core: Core, request: Report) -> ReportView:
         spend=spend,
         usd=sum(each.usd for each in spend),
         next_steps=[],
+        repeated_rules=await run_sync(_repeated_rules, core, ids, since),
         trials=await run_sync(lambda: results.listed(store, ids, since=since)),
     )
     view.next_steps = list(_next_steps(core, view))
     return view
+
+
+def _repeated_rules(core: Core, ids: list[str] | None, since: float) -> RepeatedRules:
+    """Evidence outlives the turns, so it counts only from the oldest message that is stored."""
+    measured = turns.measure_words(core.store, ids, since).values()
+    start = min((each.first_at for each in measured), default=since)
+    found = repeats.since(core.store, ids, start)
+    rules = [
+        RepeatedRule(lesson.id, lesson.line, core.projects.get(project).name, s.said, s.unheeded)
+        for project, lesson, s, _ in found.rules
+    ]
+    messages = max(found.messages, sum(each.messages for each in measured))
+    return RepeatedRules(messages, found.messages, found.unheeded, rules)
 
 
 async def _lessons(core: Core, projects: list[Project]) -> list[ItemRow]:

@@ -1,12 +1,12 @@
 """`propose`: recent work against the project's instructions, and edits for review."""
 
 from contextlib import suppress
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from anyio.to_thread import run_sync
 
+from learnctl_daemon.lessons.observe import note_written
 from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
@@ -14,6 +14,7 @@ from learnctl_learning.lessons.findings import dropped
 from learnctl_learning.redaction import redact
 from learnctl_learning.review import propose
 from learnctl_learning.review.propose import Edit, MoveReply
+from learnctl_learning.signals.rules import may_lay_down_rule
 from learnctl_learning.text import clip, decode, fingerprint, one_line
 from learnctl_learning.transcripts.highlights import highlights
 from learnctl_learning.transcripts.steps import Step
@@ -21,15 +22,16 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.git import ask_git
 from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import findings
 from learnctl_state.review import copies, proposals, submission
 from learnctl_state.review.intents import EditInstructions, MoveSection, PlaceNote
 from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.runs.chunks import Portion
 from learnctl_state.signals import sightings
 
-READ_BYTES = 600_000  # of stored text; only highlights are sent
-READ_STEPS = 4000
+PORTION = Portion(max_bytes=1_200_000, max_steps=8000)  # only highlights are sent
 SIGNAL_BYTES = 600
-MOST_BYTES = 30_000
+MOST_BYTES = 20_000
 FILE_LIMIT = 2**20
 _REMEMBERED = 20
 _INSTRUCTING = (EditInstructions, MoveSection, PlaceNote, PromoteDraft)
@@ -52,7 +54,8 @@ async def work(run: Run) -> None:
             read_only[file.path.name] = text
     earlier = proposals.offered(run.store, [run.project.id])
     proposed = [each.title for each in earlier if isinstance(each.intent, _INSTRUCTING)]
-    prompt = propose.prompt(shown, editable, read_only, proposed[-_REMEMBERED:])
+    known = await run_sync(findings.known, run.store, run.project)
+    prompt = propose.prompt(shown, editable, read_only, proposed[-_REMEMBERED:], known)
     reply = await run.ask(propose.SYSTEM, prompt, propose.ProposeReply, max_tokens=4000)
     edits = propose.check(reply, steps, editable)
     offered = propose.check_moves(reply, movable)
@@ -66,6 +69,7 @@ async def work(run: Run) -> None:
         _submit_move(run, changes, root, move)
     copies.retire(changes, run.settings, run.project.id)
     await run.commit(changes, "Edited the instructions")
+    await note_written(run, {each.known_id: each.quote.strip() for each in reply.already_written})
 
 
 async def _read(run: Run) -> tuple[list[Step], list[Step]]:
@@ -74,7 +78,7 @@ async def _read(run: Run) -> tuple[list[Step], list[Step]]:
     The chunks before it are passed without a call.
     """
     while True:
-        chunk = await run_sync(partial(run.read, max_bytes=READ_BYTES, max_steps=READ_STEPS))
+        chunk = await run_sync(run.read, PORTION)
         run.result.more = chunk.more
         if Path(run.project.root).is_dir() and (shown := await run_sync(_shown, run, chunk.steps)):
             return chunk.steps, shown
@@ -96,7 +100,7 @@ def _bearing(run: Run, steps: list[Step]) -> set[int]:
     """Corrections, rules laid down, fixes, and what the person keeps having to ask for."""
     found = sightings.among(run.store, run.project.id, steps)
     marked = {each.step for each in found if each.kind in ("correction", "fix", "request")}
-    return marked | {step.id for step in steps if propose.lays_down_a_rule(step)}
+    return marked | {step.id for step in steps if may_lay_down_rule(step)}
 
 
 def _submit(run: Run, changes: Changes, root: Path, edit: Edit) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 import msgspec
+from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.runs.limits import Skip
@@ -15,8 +16,9 @@ from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import remembered
 from learnctl_state.runs import chunks, previews
-from learnctl_state.runs.chunks import Chunk, Unread
+from learnctl_state.runs.chunks import Chunk, Portion, Unread
 
+PROMPT_BYTES = 100_000
 _AS_PREVIEWED = "Used the model's answer from the dry run, at no cost."
 _MOVED_ON = "Something has changed since the dry run, so the model was asked again."
 
@@ -46,31 +48,39 @@ class Run:
 
     def read(
         self,
-        *,
-        max_bytes: int = chunks.CHUNK_BYTES,
-        max_steps: int = chunks.CHUNK_STEPS,
+        portion: Portion = chunks.USUAL,
         ready: Callable[[Unread], bool] = lambda unread: True,
     ) -> Chunk:
         """The next chunk. `commit` moves the offsets past it."""
         name, project = self.part, self.project.id
-        self.chunk = (
-            chunks.parked_chunk(self.store, name, project)
-            if self.options.parked
-            else chunks.next_chunk(
-                self.store,
-                self.settings,
-                name,
-                project,
-                max_bytes=self.model.affordable(max_bytes),
-                max_steps=max_steps,
-                ready=ready,
-            )
-        )
+        if self.options.parked:
+            self.chunk = chunks.parked_chunk(self.store, name, project)
+        else:
+            portion = portion._replace(max_bytes=self.model.affordable(portion.max_bytes))
+            self.chunk = chunks.next_chunk(self.store, self.settings, name, project, portion, ready)
         if self.chunk is None:
             raise Skip("nothing_new")
         self.chunk = self.chunk._replace(steps=remembered.masked(self.store, self.chunk.steps))
         self.result.more |= self.chunk.more
         return self.chunk
+
+    async def read_into(
+        self,
+        system: str,
+        prompt_for: Callable[[Chunk], str],
+        portion: Portion,
+        ready: Callable[[Unread], bool] = lambda unread: True,
+    ) -> tuple[Chunk, str]:
+        """The next chunk and its prompt. The chunk is halved until the prompt is short enough."""
+        more = self.result.more
+        while True:
+            self.result.more = more
+            chunk = await run_sync(self.read, portion, ready)
+            prompt = await run_sync(prompt_for, chunk)
+            fits = len((system + prompt).encode()) <= PROMPT_BYTES
+            if fits or chunk.parked or len(chunk.steps) <= 1:
+                return chunk, prompt
+            portion = portion._replace(max_steps=min(portion.max_steps, len(chunk.steps)) // 2)
 
     async def ask(
         self,

@@ -1,7 +1,6 @@
 """`scout`: within a `distill` run, new and improved skills from the turns that point at one."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from anyio.to_thread import run_sync
 
@@ -15,6 +14,7 @@ from learnctl_learning.scout.leads import Lead
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.history.changes import Changes
 from learnctl_state.runs import chunks
+from learnctl_state.runs.chunks import Portion
 from learnctl_state.scout import asked, history
 from learnctl_state.scout.shelf import Shelf
 from learnctl_state.signals import sightings
@@ -54,7 +54,7 @@ async def _read(run: Run) -> tuple[Shelf, list[Lead], dict[str, int]]:
     """The leads of the next chunk that has any. The chunks before it are passed without a call."""
     shelf, backlog, steps = None, run.result.more, READ_STEPS
     while True:
-        chunk = await run_sync(partial(run.read, max_bytes=READ_BYTES, max_steps=steps))
+        chunk = await run_sync(run.read, Portion(READ_BYTES, steps))
         run.result.more = backlog or chunk.more
         shelf = shelf or await growth.shelf_of(run)
         worth, habits = await run_sync(_leads, run, shelf, chunk.steps)

@@ -10,17 +10,17 @@ from learnctl_learning import prompts
 from learnctl_learning.drafts.draft_file import Draft, Type
 from learnctl_learning.inert import inert, inert_line
 from learnctl_learning.lessons.briefing import wrap
+from learnctl_learning.lessons.findings import Known
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip
 from learnctl_learning.transcripts.evidence import Evidence, Witness
-from learnctl_learning.transcripts.excerpt import excerpt, fence
+from learnctl_learning.transcripts.excerpt import excerpt
 from learnctl_learning.transcripts.highlights import DETAIL
 from learnctl_learning.transcripts.steps import Step
 
 SYSTEM = prompts.load(__package__, "reflect")
 PER_SESSION = 3
 LESSON_LIMIT = 1500
-_TITLES = 12
 
 
 class DraftReply(Struct):
@@ -50,10 +50,9 @@ def request(folder: str, date: str, session: str, project: str) -> str:
     return wrap(text.format_map({name: inert_line(value) for name, value in values.items()}))
 
 
-def prompt(shown: Sequence[Step], waiting: Sequence[str]) -> str:
-    titles = "\n".join(clip(title, 80) for title in waiting[-_TITLES:])
-    known = fence("drafts", redact(titles)) + "\n" if titles else ""
-    return known + excerpt(shown, DETAIL)
+def prompt(shown: Sequence[Step], known: Known) -> str:
+    transcript = excerpt(shown, DETAIL)
+    return f"{known.shown(transcript, gists=True)}\n\n{transcript}"
 
 
 def check(reply: ReflectReply, steps: Sequence[Step]) -> list[Reflected]:

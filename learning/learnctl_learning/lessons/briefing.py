@@ -30,7 +30,7 @@ class Item(NamedTuple):
     line: str
     """One line, already inert."""
     rank: float
-    """About 0.3 for a weak item and 2 for a very strong one."""
+    """About 0.3 for a weak item, 1.2 for a rule said twice, and 2 for one said three times."""
     narrow: bool = False
     """It bears only on one kind of task, and can be recalled when a prompt names that."""
     unasked: bool = False

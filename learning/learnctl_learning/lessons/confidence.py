@@ -1,6 +1,7 @@
 """A lesson's standing, computed from its evidence and never taken from a model."""
 
 from collections.abc import Collection, Sequence
+from math import log2
 
 from msgspec import Struct
 
@@ -14,8 +15,28 @@ STATED = 0.85
 CONTRADICTION = 0.1
 QUIET_WEEK = 0.02
 EXPIRY_DAYS = 60
-_FADED = 0.1  # a correction that has decayed below this is no longer delivered
-_STATED_LIFT = 0.8  # said once, it comes before any imported confidence
+SESSIONS_TO_BRIEF = 2
+SAID_OFTEN = 3
+_FADED = 0.1  # what the person said is delivered until it has decayed below this
+_WEEKS_TO_CLEAR = 4  # a rule that has not been said for so many active weeks is working again
+# What is added to the confidence to give the rank. Said once outright, a lesson comes before any
+# imported one, and said twice before that. What was typed with `remember` comes before all.
+_STATED_LIFT = 0.8
+_LIFT_PER_DOUBLING = 0.9
+_REMEMBERED_LIFT = 10
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    """What is known of a lesson besides its file. The times are one for each session."""
+
+    sightings: Sequence[float] = ()
+    contradictions: Sequence[float] = ()
+    said: int = 0
+    """The sessions in which the person said it in their own words."""
+    unheeded: int = 0
+    """Those of them in which the agent had already been told."""
+    remembered: bool = False
+    """The person asked for it to be remembered."""
 
 
 class Standing(Struct, frozen=True):
@@ -30,11 +51,21 @@ class Standing(Struct, frozen=True):
     """Why it is not delivered; empty if it is."""
     rank: float
     tentative: bool = False
-    """It is a correction that was given once: recalled when it bears on a prompt, not briefed."""
+    """The person said it once: it is recalled when it bears on a prompt, and not briefed."""
     narrow: bool = False
     """It is for one kind of task, and the person never had to ask for it."""
     unasked: bool = False
-    """It is an instinct that was imported, or only observed."""
+    """It is an instinct that the person never said, such as one that was imported."""
+    said: int = 0
+    """The sessions in which the person said it."""
+    unheeded: int = 0
+    """The sessions in which they said it although the agent had been told. Above 0, the lesson is
+    "not working". It goes back to 0 once they have stopped saying it."""
+
+    @property
+    def needs_repeating(self) -> bool:
+        """Whether it is briefed even where an instruction file says it."""
+        return bool(self.unheeded) or self.said >= SAID_OFTEN
 
     @property
     def briefed(self) -> bool:
@@ -46,25 +77,20 @@ def tier(sightings: int) -> float:
 
 
 def standing(
-    lesson: Lesson,
-    *,
-    sightings: Sequence[float],
-    contradictions: Sequence[float],
-    active_weeks: Collection[int],
-    written_at: float,
-    now: float,
-    corrected: int = 0,
+    lesson: Lesson, record: Record, *, active_weeks: Collection[int], written_at: float, now: float
 ) -> Standing:
-    """Sightings and contradictions are times, one per session. Weeks are `time // WEEK`.
-
-    `corrected` counts the sessions in which it was a correction in the person's own words.
-    """
+    """A week is `time // WEEK`."""
+    sightings, contradictions = record.sightings, record.contradictions
     last_seen = max(sightings, default=written_at)
-    quiet = 0 if lesson.stated else sum(last_seen // WEEK < w < now // WEEK for w in active_weeks)
+    weeks_unseen = sum(last_seen // WEEK < week < now // WEEK for week in active_weeks)
+    quiet = 0 if lesson.stated else weeks_unseen
     earned = tier(len(sightings)) if sightings or lesson.confidence is None else 0
     base = max(earned, lesson.confidence or 0)
     confidence = max(0.0, round(base - CONTRADICTION * len(contradictions) - QUIET_WEEK * quiet, 2))
-    why_not, tentative = "", False
+
+    vouched_for = lesson.stated or lesson.approved
+    weak = lesson.kind == "instinct" and not vouched_for and confidence < THRESHOLD
+    why_not = ""
     if lesson.status != "active":
         why_not = "waiting for review" if lesson.status == "pending" else lesson.status
     elif not lesson.text:
@@ -73,16 +99,32 @@ def standing(
         why_not = "contradicted"
     elif lesson.expires and now - last_seen > EXPIRY_DAYS * DAY:
         why_not = "expired"
-    elif lesson.kind == "instinct" and not lesson.stated and confidence < THRESHOLD:
-        heeded = corrected and confidence >= _FADED
-        why_not, tentative = "" if heeded else "low confidence", bool(heeded and corrected < 2)
+    elif weak and not (record.said and confidence >= _FADED):
+        why_not = "low confidence"
+
+    lift = _LIFT_PER_DOUBLING * log2(record.said or 1)
+    lift = max(lift, _STATED_LIFT if vouched_for else 0)
+    if record.remembered:
+        lift += _REMEMBERED_LIFT
     # Freshness breaks ties, so that a full briefing still has room for what was just learned.
     freshness = 0.2 / (1 + max(0.0, now - last_seen) / (30 * DAY))
-    rank = confidence + (_STATED_LIFT if lesson.stated else 0) + freshness
-    unasked = lesson.kind == "instinct" and not (lesson.stated or corrected)
-    narrow = unasked and not is_everyday(lesson.trigger)
-    counts = len(sightings), len(contradictions), quiet
-    return Standing(confidence, base, *counts, last_seen, why_not, rank, tentative, narrow, unasked)
+    said_once = record.said < SESSIONS_TO_BRIEF and not record.remembered
+    unasked = lesson.kind == "instinct" and not (vouched_for or record.said)
+    return Standing(
+        confidence=confidence,
+        base=base,
+        sightings=len(sightings),
+        contradictions=len(contradictions),
+        quiet_weeks=quiet,
+        last_seen=last_seen,
+        why_not=why_not,
+        rank=confidence + lift + freshness,
+        tentative=not why_not and said_once and (weak or lesson.one_feature),
+        narrow=unasked and not is_everyday(lesson.trigger),
+        unasked=unasked,
+        said=record.said,
+        unheeded=record.unheeded if weeks_unseen < _WEEKS_TO_CLEAR and not why_not else 0,
+    )
 
 
 def strength(lesson: Lesson, standing: Standing) -> float:

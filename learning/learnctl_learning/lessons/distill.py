@@ -1,6 +1,7 @@
 """The question that `distill` asks, and the checks on its reply."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -10,10 +11,12 @@ from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson, name_for
 from learnctl_learning.lessons.similarity import Relation
 from learnctl_learning.text import slug
 from learnctl_learning.transcripts.evidence import Witness
-from learnctl_learning.transcripts.excerpt import excerpt
+from learnctl_learning.transcripts.excerpt import Detail, excerpt
 from learnctl_learning.transcripts.steps import Step
 
 SYSTEM = prompts.load(__package__, "distill")
+_DETAIL = Detail(conclusion=120, command=100, failure=140, outside=160, exchange=600)
+_CALLS_AFTER_A_FAILURE = 2
 
 
 class FactReply(Struct):
@@ -24,6 +27,7 @@ class FactReply(Struct):
     known_id: str
     stated: bool
     environment: bool
+    one_feature: bool = False
 
 
 class DistillReply(Struct):
@@ -31,7 +35,7 @@ class DistillReply(Struct):
 
 
 def prompt(steps: Sequence[Step], known: Known) -> str:
-    transcript = excerpt(steps)
+    transcript = excerpt(_telling(steps), _DETAIL)
     ask = "List the facts worth keeping, if any."
     return f"{known.shown(transcript)}\n\n{transcript}\n\n{ask}"
 
@@ -45,6 +49,8 @@ def check(reply: DistillReply, steps: Sequence[Step], known: Known) -> list[Find
         evidence = witness.verify(item.quotes[:10])
         if not evidence or not 0 < len(text) <= LINE_LIMIT:
             continue
+        if item.one_feature and not any(quote.speaker == "user" for quote in evidence):
+            continue  # it would need a review, and is not worth one
         doubt = witness.doubt(text, evidence)
         lesson = Lesson(
             id=slug(key) or name_for(text) or "fact",
@@ -52,9 +58,24 @@ def check(reply: DistillReply, steps: Sequence[Step], known: Known) -> list[Find
             text=text,
             key=key,
             stated=item.stated and not doubt,
+            one_feature=item.one_feature,
             expires=item.environment,
             source="distill",
         )
         relation = known.relate(lesson, item.relation, item.known_id)
         findings.append(Finding(lesson, evidence, doubt, *relation))
-    return findings
+    return [finding for finding in findings if not known.was_rejected(finding)]
+
+
+def _telling(steps: Sequence[Step]) -> Iterator[Step]:
+    """A command that went well is kept only if it may be what got past a failure, or what the
+    person then spoke of."""
+    since_failure = _CALLS_AFTER_A_FAILURE
+    for step, following in pairwise([*steps, steps[-1]] if steps else []):
+        if step.tool == "Bash" and step.outcome == "ok" and not step.output:
+            since_failure += 1
+            if since_failure > _CALLS_AFTER_A_FAILURE and not following.spoken:
+                continue
+        elif step.tool == "Bash" and step.outcome != "ok":
+            since_failure = 0
+        yield step

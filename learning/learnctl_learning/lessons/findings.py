@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from learnctl_learning.inert import inert_line, visible
 from learnctl_learning.lessons.lesson import Lesson
-from learnctl_learning.lessons.similarity import Relation, are_opposed, shortlist
+from learnctl_learning.lessons.similarity import Relation, are_opposed, says_the_same, shortlist
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip, count, fold
 from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_learning.transcripts.excerpt import fence
 
-KNOWN_LIMIT = 60
+KNOWN_LIMIT = 80
 _KEY_LIMIT = 120
 
 
@@ -29,16 +29,43 @@ class Finding(NamedTuple):
 
 
 class Known:
-    """The lessons in force. Of two with one id, the later counts."""
+    """What a finding may be the same as: lessons, waiting drafts, and what the person rejected.
 
-    def __init__(self, lessons: Sequence[Lesson]) -> None:
-        self._by_id = {lesson.id: lesson for lesson in lessons}
+    A draft is given as a lesson whose id is its item's key. Of two with one id, the later counts.
+    """
+
+    def __init__(
+        self,
+        lessons: Sequence[Lesson],
+        rejected: Sequence[Lesson] = (),
+        repeated: Sequence[str] = (),
+    ) -> None:
+        """`repeated` has the ids of those that were said most, which are always shown."""
+        self._by_id = {lesson.id: lesson for lesson in (*rejected, *lessons)}
         self._by_words = {_words(lesson): lesson for lesson in lessons}
+        self._rejected, self._repeated = set(rejected), repeated[: KNOWN_LIMIT // 2]
 
-    def shown(self, transcript: str) -> str:
-        chosen = shortlist(list(self._by_id.values()), transcript, KNOWN_LIMIT)
-        lines = "\n".join(f"{lesson.id}: {lesson.line}" for lesson in chosen)
-        return fence("known_lessons", redact(lines) or "(none)")
+    def shown(self, transcript: str, *, gists: bool = False) -> str:
+        """With `gists`, each is given by its key alone, which is enough to avoid restating it."""
+        chosen = [self._by_id[name] for name in sorted(self._repeated)]
+        others = [lesson for lesson in self._by_id.values() if lesson not in chosen]
+        lines = []
+        for lesson in (*chosen, *shortlist(others, transcript, KNOWN_LIMIT - len(chosen))):
+            line = (
+                (lesson.key or clip(lesson.line, 100)) if gists else f"{lesson.id}: {lesson.line}"
+            )
+            lines.append(f"{line} (rejected)" if lesson in self._rejected else line)
+        return fence("known_lessons", redact("\n".join(lines)) or "(none)")
+
+    def was_rejected(self, finding: Finding) -> bool:
+        """Whether it is a rejected lesson in other words."""
+        if finding.known:
+            return finding.known in self._rejected
+        return self.rejects(finding.lesson.key, finding.lesson.text)
+
+    def rejects(self, key: str, text: str) -> bool:
+        """Whether code alone can see that a rejected lesson says this."""
+        return any(says_the_same(old, key, text, same_source=False) for old in self._rejected)
 
     def relate(
         self, lesson: Lesson, claimed: Relation, known_id: str
@@ -49,7 +76,10 @@ class Known:
         target = self._by_id.get(known_id)
         if target is None or claimed == "new":
             return "new", None
-        return "contradicts" if are_opposed(lesson.key, target.key) else claimed, target
+        relation = "contradicts" if are_opposed(lesson.key, target.key) else claimed
+        if relation == "contradicts" and target in self._rejected:
+            return "new", None
+        return relation, target
 
 
 def cleaned(text: str) -> str:

@@ -36,6 +36,10 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
     status: Status = "active"
     stated: bool = False
     """The person said it outright, so it is delivered at once and does not decay."""
+    approved: bool = False
+    """The person accepted it in review, so it is delivered whatever its confidence."""
+    one_feature: bool = False
+    """It is about one feature, so it is left to recall until it has been said twice."""
     expires: bool = False
     """It is about the environment, so it lapses unless it is seen again."""
     confidence: float | None = None

@@ -1,24 +1,26 @@
-"""The question that `observe` asks, and the checks on its reply."""
+"""The question that `observe` asks about the person's messages, and the checks on its reply."""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from learnctl_learning import prompts
-from learnctl_learning.lessons.confidence import tier
+from learnctl_learning.lessons.confidence import SESSIONS_TO_BRIEF, tier
 from learnctl_learning.lessons.findings import Finding, Known, cleaned, cleaned_key
 from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson, name_for
 from learnctl_learning.lessons.similarity import Relation
-from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Signal, grouped
-from learnctl_learning.text import clip, one_line, slug
-from learnctl_learning.transcripts.evidence import Witness
-from learnctl_learning.transcripts.excerpt import Detail, excerpt, fence
+from learnctl_learning.signals.rules import hints_at_rule
+from learnctl_learning.text import slug
+from learnctl_learning.transcripts.evidence import Evidence, Witness
+from learnctl_learning.transcripts.excerpt import Detail, excerpt
 from learnctl_learning.transcripts.steps import Step
 
 SYSTEM = prompts.load(__package__, "observe")
-_DETAIL = Detail(words=1500, conclusion=300, failure=160, outside=160, exchange=3000)
-_SIGNALS_LIMIT = 30
-_QUOTES_LIMIT = 20
+_DETAIL = Detail(conclusion=160, command=70, other_call=50, failure=100, outside=100)
+_QUOTES_LIMIT = 100
+_NO_LEAVE = (
+    "It has the agent push, merge, delete, send or spend unasked, and you gave no standing rule."
+)
 
 
 class InstinctReply(Struct):
@@ -30,36 +32,40 @@ class InstinctReply(Struct):
     relation: Relation
     known_id: str
     stated: bool
+    one_feature: bool = False
+    gives_leave: bool = False
 
 
 class ObserveReply(Struct):
     instincts: list[InstinctReply]
 
 
-def prompt(steps: Sequence[Step], signals: Sequence[Signal], known: Known) -> str:
+def prompt(steps: Sequence[Step], known: Known) -> str:
     transcript = excerpt(steps, _DETAIL)
-    groups = sorted(grouped(signals), key=lambda group: group.latest.kind != "correction")
-    lines = "\n".join(_line(group.latest) for group in groups[:_SIGNALS_LIMIT])
-    ask = "List the instincts worth keeping, if any."
-    return "\n\n".join(
-        [known.shown(transcript), fence("signals", lines or "(none)"), transcript, ask]
-    )
+    ask = "List the person's rules, the most repeated first, with a quote of every saying."
+    return "\n\n".join([known.shown(transcript), transcript, ask])
 
 
 def check(reply: ObserveReply, steps: Sequence[Step], known: Known) -> list[Finding]:
-    """The findings that have a verified quote. The others are dropped."""
+    """The findings that have a verified quote of the person. The others are dropped."""
     witness = Witness(steps)
-    found = (_checked(item, witness, known) for item in reply.instincts)
-    return [finding for finding in found if finding]
+    rule_like = {step.uuid for step in steps if step.spoken and hints_at_rule(step.text)}
+    found = (_checked(item, witness, known, rule_like) for item in reply.instincts)
+    return [finding for finding in found if finding and not known.was_rejected(finding)]
 
 
-def _checked(item: InstinctReply, witness: Witness, known: Known) -> Finding | None:
+def _checked(
+    item: InstinctReply, witness: Witness, known: Known, rule_like: set[str]
+) -> Finding | None:
+    """`rule_like` has the messages whose wording could be that of a standing rule."""
     trigger, action, key = cleaned(item.trigger), cleaned(item.action), cleaned_key(item.key)
-    # A page that repeats itself in every session shows no habit.
-    evidence = [e for e in witness.verify(item.quotes[:_QUOTES_LIMIT]) if e.speaker != "tool"]
+    evidence = [e for e in witness.verify(item.quotes[:_QUOTES_LIMIT]) if e.speaker == "user"]
     if not (evidence and trigger and action) or len(f"{trigger}: {action}") > LINE_LIMIT:
         return None
+
     doubt = witness.doubt(f"{trigger} {action}", evidence)
+    if item.gives_leave and not (item.stated and any(e.uuid in rule_like for e in evidence)):
+        doubt = doubt or _NO_LEAVE
     lesson = Lesson(
         id=slug(key) or name_for(action) or "instinct",
         kind="instinct",
@@ -67,19 +73,16 @@ def _checked(item: InstinctReply, witness: Witness, known: Known) -> Finding | N
         trigger=trigger,
         key=key,
         stated=item.stated and not doubt,
+        one_feature=item.one_feature,
         confidence=tier(1),
         domain=slug(item.domain, 32) or "general",
         source="observe",
     )
     relation, target = known.relate(lesson, item.relation, item.known_id)
-    # What only the agent did needs a review, and is worth one only once it is a habit.
-    said = any(quote.speaker == "user" for quote in evidence)
-    habit = len({quote.session for quote in evidence}) >= SESSIONS_FOR_A_HABIT
-    if not (said or habit or relation == "same"):
-        return None
+    if doubt and relation == "new" and not (item.stated or _is_repeated(evidence)):
+        return None  # it would need a review, and is not yet worth one
     return Finding(lesson, evidence, doubt, relation, target)
 
 
-def _line(signal: Signal) -> str:
-    after = f" (after /{signal.skill})" if signal.skill else ""
-    return one_line(f"{signal.kind}{after}: {clip(signal.summary, 160)}")
+def _is_repeated(evidence: Sequence[Evidence]) -> bool:
+    return len({quote.session for quote in evidence}) >= SESSIONS_TO_BRIEF

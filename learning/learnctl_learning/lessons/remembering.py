@@ -12,7 +12,7 @@ _POLITELY = r"(?:\s*(?:ください|下さい|(?:ほしい|欲しい)(?:です)?
 # ほしい runs on into a noun (覚えてほしい事がある), and って quotes (覚えて、って言ったよね).
 _FIRST = re.compile(
     r"\s*(?:(?:please\s+)?remember(?:\s+this)?\s*[:：]"
-    rf"|(?:これ[をは]?|今後のために)?(?:覚えて(?:おいて|置いて|おけ|おくこと)?|覚えといて){_POLITELY}"
+    rf"|(?:これ[をは]?|今後のために)?(?:覚えて(?:おいて|置いて|おけ|おくこと)?|覚えと(?:いて|け)){_POLITELY}"
     r"(?![\u3041-\u309f?？]|[居下置欲頂貰戴呉無来行][\u3041-\u309f])"
     r"[\s:：、。,.!！ー〜～]*+(?!って|と言))",
     re.IGNORECASE,
@@ -41,8 +41,9 @@ _IN_A_SENTENCE = re.compile(
 )
 _LAST = re.compile(
     rf"(?:[.!]|\s[-–—]|,)\s+{_SOFTENED}remember(?:\s+(?:that|this)){_FOR_LATER}?[.!\s]*$"
-    r"|(?:(?:だ|である)?(?:という|って)?こと[をは]?|の[をは]|だ?(?:と|って)|[。、\s])[、\s]*"
-    rf"(?:(?:これ|それ)[をは]?、?)?(?:覚えて(?:おいて|置いて)?|覚えといて|記憶して(?:おいて)?){_POLITELY}"
+    r"|(?:(?:だ|である)?(?:という|って)?こと[をは]?|の[をは]|だ?(?:と|って)|[。、\s]"
+    r"|(?P<reason>だから|ですから|から|なので|ので|なんで|んで))[、\s]*"
+    rf"(?:(?:これ|それ)[をは]?、?)?(?:覚えて(?:おいて|置いて)?|覚えと(?:いて|け)|記憶して(?:おいて)?){_POLITELY}"
     r"[。!！\s]*$",
     re.IGNORECASE,
 )
@@ -51,6 +52,9 @@ _POINTS_ELSEWHERE = re.compile(
     r"(?:[こそあ][れの]|今|さっき|上記|以[上下])\w{0,4}|(?:that|this|it)\b\S*(?: \S+){1,3}",
     re.IGNORECASE,
 )
+# 「本番は読み取り専用だから」 has a subject or an object.
+# 「後で使うから」 and 「大事だから」 only say why it is worth remembering.
+_ONLY_A_REASON = re.compile(r"(?:[こそ]れは)?[^はがをもA-Za-z]*")
 _ASSENT = terms(
     "yes yeah no ok okay right exactly correct good great nice perfect much better very really "
     "looks sounds job work well done thanks thank 了解です 完璧です 正解です"
@@ -67,6 +71,8 @@ def asked(prompt: str) -> str:
     elif found := _LAST.search(opening := _paragraph(prompt[:_REACH])):
         text = re.split(rf"{_END}\s+|[。\n]", opening[: found.start()].rstrip("。"))[-1]
         says_nothing = len(terms(text)) < 2 or terms(text) <= _ASSENT
+        if found["reason"] and _ONLY_A_REASON.fullmatch(text):
+            says_nothing = True
         text = "" if says_nothing or _POINTS_ELSEWHERE.fullmatch(text) else text
     else:
         found = _IN_A_SENTENCE.search(opening)

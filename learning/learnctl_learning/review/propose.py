@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from learnctl_learning import prompts
 from learnctl_learning.inert import inert, inert_line
+from learnctl_learning.lessons.findings import Known
 from learnctl_learning.redaction import redact
 from learnctl_learning.review import instruction_edits
-from learnctl_learning.text import clip, fold, one_line, terms
+from learnctl_learning.text import clip, one_line, terms
 from learnctl_learning.transcripts.evidence import Evidence, Witness
 from learnctl_learning.transcripts.excerpt import excerpt, fence
 from learnctl_learning.transcripts.highlights import DETAIL
@@ -25,13 +26,6 @@ SHOWN_LIMIT = 24_000  # characters of all the files together
 _NARROW = re.compile(r"(?!/|.*\.\.|.*--)(?=.*\w)[\w./*-]{1,200}")
 # An import or a link is found from the file that it stands in.
 _RELATIVE = re.compile(r"(?<!\S)@[\w.]|\]\((?!\w+://)")
-_STANDING = re.compile(
-    r"\b(?:always|never|from now on|going forward|in (?:the )?future|every time"
-    r"|remember (?:to|that)|in this (?:repo|project)|we (?:use|prefer|don.t|do not)"
-    r"|(?:claude|agents)\.md)"
-    r"|必ず|常に|いつも|毎回|今後|これから[はも]|以後|禁止|覚えて|このプロジェクトでは|ルール"
-    r"|[总總]是|永[远遠]|以[后後]|每次|[记記]住"
-)
 
 
 class EditReply(Struct):
@@ -50,9 +44,15 @@ class MoveReply(Struct):
     reason: str
 
 
+class WrittenReply(Struct):
+    known_id: str
+    quote: str
+
+
 class ProposeReply(Struct):
     instruction_edits: list[EditReply]
     section_moves: list[MoveReply] = []
+    already_written: list[WrittenReply] = []
 
 
 class Edit(NamedTuple):
@@ -65,15 +65,12 @@ class Edit(NamedTuple):
     doubt: str
 
 
-def lays_down_a_rule(step: Step) -> bool:
-    return step.spoken and bool(_STANDING.search(fold(step.text[:1000])))
-
-
 def prompt(
     shown: Sequence[Step],
     editable: Mapping[str, str],
     read_only: Mapping[str, str],
     proposed: Sequence[str],
+    known: Known,
 ) -> str:
     """The files are given by name, the most important first."""
     parts, room = [], SHOWN_LIMIT
@@ -89,7 +86,8 @@ def prompt(
     if proposed:
         parts.append(fence("already_proposed", redact("\n".join(clip(p, 200) for p in proposed))))
     ask = f"List the edits, if any are needed: the best first, {EDITS_LIMIT} at most."
-    return "\n\n".join([*parts, excerpt(shown, DETAIL), ask])
+    transcript = excerpt(shown, DETAIL)
+    return "\n\n".join([*parts, known.shown(transcript), transcript, ask])
 
 
 def check(reply: ProposeReply, steps: Sequence[Step], editable: Mapping[str, str]) -> list[Edit]:

@@ -5,15 +5,11 @@ A procedure is in its commands, so these are kept where `highlights` would keep 
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from learnctl_learning.signals.programs import invocations
-from learnctl_learning.text import clip_middle
-from learnctl_learning.transcripts.excerpt import Detail
+from learnctl_learning.transcripts.excerpt import Detail, with_refusals
 from learnctl_learning.transcripts.steps import Step, by_session
 
-DETAIL = Detail(words=2000, conclusion=160, commentary=160, command=200, failure=140, outside=0)
-_OTHER_WORDS = 240
+DETAIL = Detail(conclusion=160, commentary=160, command=200, failure=140, outside=0)
 
 
 def episode(steps: Sequence[Step], mark: int, budget: int) -> list[Step]:
@@ -31,22 +27,19 @@ def episode(steps: Sequence[Step], mark: int, budget: int) -> list[Step]:
     for i in sorted(range(start, end + 1), key=lambda i: abs(i - place)):
         step = steps[i]
         concludes = i + 1 == len(steps) or steps[i + 1].spoken
-        if i == place or step.tool == "Skill":
+        if i == place or step.tool == "Skill" or step.spoken:
             chosen[i] = step
-        elif step.spoken:
-            chosen[i] = replace(step, text=clip_middle(step.text, _OTHER_WORDS))
         elif budget > 0 and (step.text, step.outcome) not in seen and _tells(step, concludes):
             seen.add((step.text, step.outcome))
             shown = step.text[: DETAIL.command] + step.output[: DETAIL.failure]
             budget -= len(shown.encode())
             chosen[i] = step
-    return [chosen[i] for i in sorted(chosen)]
+    return with_refusals([*chosen.values()], steps)
 
 
 def joined(episodes: Sequence[Sequence[Step]]) -> list[Step]:
-    """Each step once and at its fullest, session by session, the oldest first."""
-    steps = sorted((step for each in episodes for step in each), key=lambda step: len(step.text))
-    return by_session(steps)
+    """Each step once, session by session, the oldest first."""
+    return by_session(step for each in episodes for step in each)
 
 
 def _tells(step: Step, concludes: bool) -> bool:

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from learnctl_learning.review.propose import lays_down_a_rule
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.signals.requests import usual_skill
+from learnctl_learning.signals.rules import may_lay_down_rule
 from learnctl_learning.signals.signal import Group, Signal
 from learnctl_learning.text import count, fold
 from learnctl_learning.transcripts.steps import Step
@@ -114,7 +114,7 @@ def _said(step: Step, corrects: bool, skills: Catalogue) -> Iterator[tuple[str, 
     if _ASKS_FOR_ONE.search(words):
         yield "The person asked for a procedure to be kept", ""
     corrects = corrects and step.kind != "command"  # its skill has yet to run
-    if not (corrects or lays_down_a_rule(step)):
+    if not (corrects or may_lay_down_rule(step)):
         return
     why = "The person corrected the agent" if corrects else "The person laid down a rule"
     names = [step.skill, *(typed or called for typed, called in _NAMED.findall(words))]

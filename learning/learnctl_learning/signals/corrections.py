@@ -12,6 +12,7 @@ import re
 import unicodedata
 
 from learnctl_learning.signals.phrases import patterns
+from learnctl_learning.signals.rules import hints_at_rule
 from learnctl_learning.text import fingerprint
 from learnctl_learning.transcripts.steps import Step
 
@@ -33,11 +34,6 @@ _SUPPOSED = {
     ),
     False: re.compile(r"如果[^,。]{0,12}|[^\n、,。]{0,6}場合|([能要对對好行用可会會])不\1"),
 }
-_FOR_GOOD = re.compile(
-    r"(?:never|n[o']t)\b.{0,30}\bagain|(?<!i )(?<!n't )\bremember\b|from now on|next time"
-    r"|in (?:the )?future|keep in mind|二度と|再発|覚えて|忘れない|今後|次から|次回から"
-    r"|[记記]住|以[后後]|不要再|[别別]再"
-)
 _CJK = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 
 
@@ -49,19 +45,9 @@ def wording(text: str) -> dict[str, float]:
     return _cues(text, reply=False)
 
 
-def sounds_like_correction(text: str) -> bool:
-    """Judge by the words alone, for a message whose surroundings are not known."""
-    return sum(wording(text).values()) >= THRESHOLD
-
-
-def objects(quote: str) -> bool:
-    """Whether words that a lesson was drawn from have any cue of a correction, however weak."""
-    return sum(wording(quote).values()) > 0 or bool(_FOR_GOOD.search(quote.lower()))
-
-
 def teaches(step: Step) -> bool:
-    """Whether a message plainly corrects the agent, or asks that something be remembered."""
-    if step.kind == "feedback" or _FOR_GOOD.search(step.text[: _OPENING * 2].lower()):
+    """Whether a message plainly corrects the agent, or may lay down a rule."""
+    if step.kind == "feedback" or hints_at_rule(step.text):
         return True
     return step.kind in ("prompt", "queued") and sum(wording(step.text).values()) >= THRESHOLD
 

@@ -48,18 +48,24 @@ class Witness:
                 self._texts[speaker].append((fold(step.output), step))
 
     def verify(self, quotes: Iterable[str]) -> list[Evidence]:
-        """Each quote that is really there, once for every session in which it is."""
-        found: dict[tuple[str, str], Evidence] = {}
+        """Each quote that is really there: once for every message of the person's that has it,
+        and otherwise once for every session."""
+        found: dict[tuple[str, str, str], Evidence] = {}
         for quote in quotes:
             shown = one_line(quote).strip("\"'“”「」… ")
             if not (needle := fold(shown)):
                 continue
             short = len(needle.encode()) < _SHORTEST_QUOTE
+            said_in: set[str] = set()
             for speaker, texts in self._texts.items():
                 for text, step in texts:
                     if needle == text or (not short and needle in text):
-                        item = cite(step, shown, speaker)
-                        found.setdefault((needle, step.session), item)
+                        if speaker == "user":
+                            said_in.add(step.session)
+                        elif step.session in said_in:
+                            continue
+                        place = (needle, step.session, step.uuid if speaker == "user" else "")
+                        found.setdefault(place, cite(step, shown, speaker))
         return list(found.values())
 
     def doubt(self, claim: str, evidence: Sequence[Evidence]) -> str:

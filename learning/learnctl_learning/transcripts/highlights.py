@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
-from learnctl_learning.transcripts.excerpt import Detail, excerpt, exchanges
+from learnctl_learning.transcripts.excerpt import Detail, excerpt, exchanges, with_refusals
 from learnctl_learning.transcripts.steps import Step
 
-DETAIL = Detail(
-    words=320, conclusion=160, commentary=160, command=100, failure=120, outside=0, exchange=1500
-)
-_FRAME = len(excerpt([Step("", "", 0, "prose", "")]))
+DETAIL = Detail(conclusion=160, commentary=160, command=100, failure=120, outside=0, exchange=1500)
+_FRAME = len(excerpt([Step("", "", 0, "prose", "")], DETAIL))
 _NEVER = 9
+_SHORT_MESSAGE = 400
 
 
 def highlights(steps: Sequence[Step], marked: Collection[int], budget: int) -> list[Step]:
@@ -25,10 +24,13 @@ def highlights(steps: Sequence[Step], marked: Collection[int], budget: int) -> l
             break
         if (text := steps[place].text) in shown:
             continue
+        size = len(excerpt([steps[place]], DETAIL).encode()) - _FRAME
+        if steps[place].spoken and rank and size > max(budget, _SHORT_MESSAGE):
+            continue  # a message is shown whole or not at all
         shown.add(text)
-        budget -= len(excerpt([steps[place]], DETAIL).encode()) - _FRAME
+        budget -= size
         chosen.append(place)
-    return [steps[place] for place in sorted(chosen)]
+    return with_refusals([steps[place] for place in chosen], steps)
 
 
 def _rank(

@@ -87,6 +87,11 @@ class Step(Struct, gc=False):
         return self.kind in SPOKEN
 
     @property
+    def refused(self) -> bool:
+        """Whether it is a call that a person, a rule or a hook did not allow."""
+        return self.outcome in ("rejected", "denied")
+
+    @property
     def whereabouts(self) -> tuple[str, str, str]:
         """Steps that are alike in this are taken in together."""
         return self.session, self.cwd, self.agent

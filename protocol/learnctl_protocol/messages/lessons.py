@@ -17,11 +17,15 @@ class LessonView(Struct):
     delivered: bool
     why_not: str
     tentative: bool
-    """A correction that was given once: it is recalled, and not yet briefed."""
+    """It was said once: it is recalled, and not yet briefed."""
     path: str
     stated: bool
     may_contradict: str
     """An earlier lesson."""
+    said_in: int = 0
+    """The sessions in which the person said it."""
+    said_again_in: int = 0
+    """Those in which the agent had already been told. Above 0, the lesson is not working."""
 
 
 class LessonList(Struct):
@@ -53,3 +57,22 @@ class BriefingView(Struct):
 
 class Briefing(Request[BriefingView]):
     scope: Scope
+
+
+class HistoryOffer(Struct):
+    """What reading all of the person's stored messages would take."""
+
+    projects: list[str]
+    """Their ids, the latest in use first. Empty if there is nothing to read, or no backend."""
+    messages: int
+    calls: int
+    most_usd: float
+    daily_usd: float
+    accepted: bool
+    by_default: bool
+    """It is a new install, whose config asks for nothing else."""
+
+
+class OfferHistory(Request[HistoryOffer]):
+    accept: bool | None = None
+    """The person's answer. Without one, nothing changes."""

@@ -1,6 +1,6 @@
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.guards import GuardRow
@@ -25,6 +25,22 @@ class Repeat(Struct):
     text: str
     sessions: int
     project_name: str
+
+
+class RepeatedRule(Struct):
+    id: str
+    text: str
+    project_name: str
+    said_in: int
+    said_again_in: int
+
+
+class RepeatedRules(Struct):
+    messages: int = 0
+    """All that the person typed, as far as they are still stored."""
+    repeating: int = 0
+    after_told: int = 0
+    rules: list[RepeatedRule] = []
 
 
 class ItemRow(Struct):
@@ -80,6 +96,7 @@ class ReportView(Struct):
     usd: float
     next_steps: list[str]
     trials: list[TrialView] = []
+    repeated_rules: RepeatedRules = field(default_factory=RepeatedRules)
 
 
 class Report(Request[ReportView]):

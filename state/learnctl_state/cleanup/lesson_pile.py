@@ -123,6 +123,8 @@ def _merged(survivor: Lesson, others: Sequence[Lesson]) -> Lesson:
         survivor,
         merged=tuple(dict.fromkeys(names)),
         stated=any(each.stated for each in everyone),
+        approved=any(each.approved for each in everyone),
+        one_feature=all(each.one_feature for each in everyone),
         expires=all(each.expires for each in everyone),
         confidence=max((each.confidence for each in everyone if each.confidence), default=None),
     )

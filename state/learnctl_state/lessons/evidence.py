@@ -9,6 +9,9 @@ from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_state.history.effects import Effect
 from learnctl_state.store import Store
 
+NO_RECORD = "remember "
+"""What stands for the record of a quote that came from `remember`, or straight from a hook."""
+
 
 @dataclass(frozen=True)
 class Cite(Effect):
@@ -48,6 +51,11 @@ def of_items(store: Store, items: Iterable[ItemId], *, against: bool = False) ->
     sql = "SELECT * FROM evidence WHERE project = ? AND item = ? AND against = ?"
     found = {quote for item in items for quote in store.db.rows(Evidence, sql, *item, against)}
     return sorted(found, key=lambda quote: (quote.at, quote.quote))
+
+
+def records(store: Store, project: str) -> set[str]:
+    """The records that are quoted for anything in a project."""
+    return set(store.db.column("SELECT uuid FROM evidence WHERE project = ?", project))
 
 
 def sessions(store: Store) -> set[str]:

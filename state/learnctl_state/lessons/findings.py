@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from learnctl_learning.items import ItemId
+from learnctl_learning.lessons.confidence import SESSIONS_TO_BRIEF
 from learnctl_learning.lessons.findings import Finding, Known
 from learnctl_learning.lessons.lesson import RETIRED, Lesson
 from learnctl_learning.lessons.similarity import are_opposed, share_a_subject
 from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_state.clock import local_day
-from learnctl_state.drafts import twins
+from learnctl_state.drafts import drafts, twins
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import evidence, lessons
 from learnctl_state.lessons.evidence import Cite
 from learnctl_state.lessons.intents import RewordLesson, UseLesson
+from learnctl_state.lessons.said_elsewhere import SaidElsewhere
+from learnctl_state.projects.resolver import Project
 from learnctl_state.review import submission
 from learnctl_state.review.intent import Intent
 from learnctl_state.review.suggestion import Suggestion
@@ -22,30 +25,42 @@ from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 
-def known(store: Store, project: str) -> Known:
-    return Known([stored.lesson for stored in lessons.in_force(store, project)])
+def known(store: Store, project: Project) -> Known:
+    """It reads files, so call it in a thread.
+
+    A lesson that was archived because an instruction file says it is still known, so that saying
+    it again counts for that lesson.
+    """
+    in_force = lessons.in_force(store, project.id)
+    files = SaidElsewhere.read(store.host, project.root, "")
+    rejected, moved = [], []
+    for scope, lesson, *_ in lessons.archived(store, project.id):
+        if lessons.is_ruled_out(store, scope, lesson):
+            rejected.append(lesson)
+        elif scope == project.id and files.home_of(lesson.text, lesson.trigger):
+            moved.append(lesson)
+    waiting, declined = twins.as_lessons(store, project.id)
+    repeated = [each for each in in_force if each.standing.said >= SESSIONS_TO_BRIEF]
+    repeated.sort(key=lambda each: (-each.standing.said, each.lesson.id))
+    return Known(
+        [*waiting, *moved, *sorted((each.lesson for each in in_force), key=lambda each: each.id)],
+        [*declined, *rejected],
+        [each.lesson.id for each in repeated],
+    )
 
 
 def stage(changes: Changes, settings: Settings, actor: str, project: str, finding: Finding) -> None:
-    """`finding.known` is a lesson of this project or, failing that, a global one."""
+    """`finding.known` is a draft, a lesson of this project or, failing that, a global one."""
     if lessons.is_ruled_out(changes.store, project, finding.lesson):
         return
     home, old = project, None
-    if finding.known:
+    if finding.known and ItemId(project, finding.known.id).kind == "lesson":
         home, old = lessons.read_in_force(changes, project, finding.known.id)
     if old is None and (old := _twin(changes, project, finding)):
         finding = finding._replace(relation="same")
     new = finding.lesson
     if old and finding.relation == "same":
-        changes.effects.append(Cite(ItemId(home, old.id), finding.evidence))
-        changes.report.append(f"Seen again: {old.line}")
-        # If it gains trust, it takes the wording that was checked: "same" is only the model's word.
-        # What one project said never rewords a global lesson, and takes its place there alone.
-        gains = not finding.doubt and ((new.stated and not old.stated) or old.status != "active")
-        if gains and home == project:
-            _refine(changes, settings, actor, project, old, finding)
-        elif gains:
-            _add(changes, settings, actor, project, finding, replaced=old)
+        _confirm(changes, settings, actor, project, ItemId(home, old.id), old, finding)
     elif old and finding.relation == "refines" and home == project:
         _refine(changes, settings, actor, project, old, finding)
     elif old and new.kind == "instinct" and not new.stated:
@@ -53,6 +68,42 @@ def stage(changes: Changes, settings: Settings, actor: str, project: str, findin
         _add(changes, settings, actor, project, finding, weakened=weakened)
     else:
         _add(changes, settings, actor, project, finding, replaced=old)
+
+
+def _confirm(
+    changes: Changes,
+    settings: Settings,
+    actor: str,
+    project: str,
+    item: ItemId,
+    old: Lesson,
+    finding: Finding,
+) -> None:
+    """One more sighting of a lesson, whose words stay as they are."""
+    changes.effects.append(Cite(item, finding.evidence))
+    changes.report.append(f"Seen again: {old.line}")
+    if finding.doubt:
+        return
+    stated = old.stated or finding.lesson.stated
+    if old.status == "pending":
+        # "The same" is only the model's word, so it cannot vouch for words that wait for review.
+        # The words that were checked take their place, if they need no review themselves.
+        if item.project == project and submission.applies_directly(settings, "lesson"):
+            heir = replace(finding.lesson, stated=stated, merged=(old.id, *old.merged))
+            _add(changes, settings, actor, project, finding._replace(lesson=heir), merged=old)
+    elif item.project != project:
+        if old.kind == "instinct" and stated != old.stated:
+            # What one project said holds there alone, in a copy that hides the global lesson.
+            own = replace(old, stated=True, merged=(item.reference,), source=actor)
+            _add(changes, settings, actor, project, finding._replace(lesson=own))
+    elif stated != old.stated or (old.status != "active" and _is_newer(changes, item, finding)):
+        same = replace(old, stated=stated)
+        _refine(changes, settings, actor, project, old, finding._replace(lesson=same))
+
+
+def _is_newer(changes: Changes, item: ItemId, finding: Finding) -> bool:
+    """Whether the person said it later than they had before. History can be read late."""
+    return _latest(finding.evidence) > _latest(evidence.of_items(changes.store, [item]))
 
 
 def _twin(changes: Changes, project: str, finding: Finding) -> Lesson | None:
@@ -103,7 +154,9 @@ def _add(
     *,
     replaced: Lesson | None = None,
     weakened: Lesson | None = None,
+    merged: Lesson | None = None,
 ) -> None:
+    """`merged` is a pending lesson that it stands in for."""
     lesson = replace(
         finding.lesson,
         id=lessons.free_id(changes, project, finding.lesson.id),
@@ -120,7 +173,9 @@ def _add(
         changes.report.append(f"Already superseded: {lesson.line}")
         return
     intent, verb = UseLesson(lesson.id), f"New {lesson.kind}"
-    if replaced:
+    if merged:
+        intent = UseLesson(lesson.id, replaces=merged.id)
+    elif replaced:
         intent, verb = UseLesson(lesson.id, replaces=replaced.id), f"Replace {replaced.id} with"
     elif weakened:
         said = [quote for quote in finding.evidence if quote.speaker == "user"]
@@ -128,11 +183,14 @@ def _add(
     suggestion = _suggestion(intent, actor, project, lesson, finding, verb)
     if weakened:
         suggestion = replace(suggestion, reason=f"It contradicts: {weakened.line}")
-    plain = not (replaced or weakened or submission.is_direct(settings, suggestion))
-    if plain and twins.draft_waits(changes, project, lesson, finding.evidence):
-        changes.effects.remove(citing)
-        changes.report.append(f"Already waits for review as a draft: {lesson.line}")
-        return
+    if draft := twins.waiting_draft(changes, project, finding):
+        if submission.is_direct(settings, suggestion):
+            lesson = replace(lesson, merged=(*lesson.merged, ItemId.draft(project, draft).key))
+            drafts.set_status(changes, project, draft, "promoted")
+        elif not (replaced or weakened):
+            changes.effects.remove(citing)
+            changes.report.append(f"Already waits for review as a draft: {lesson.line}")
+            return
     lessons.stage(changes, project, replace(lesson, status="pending"))
     if submission.submit(changes, settings, suggestion) == "queued":
         changes.fingerprints.append(lesson.fingerprint)

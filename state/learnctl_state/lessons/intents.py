@@ -52,6 +52,9 @@ class UseLesson(Intent, frozen=True, tag="use_lesson"):
                 old = replace(old, status="superseded", superseded_by=lesson.id)
                 lessons.stage(changes, project, old)
 
+    def stage_approval(self, changes: Changes, project: str) -> None:
+        _mark_approved(changes, project, self.lesson)
+
     def effects(self, project: str) -> list[Effect]:
         if not (self.contradicts and self._reaches_the_agent()):
             return []
@@ -83,6 +86,9 @@ class RewordLesson(Intent, frozen=True, tag="reword_lesson"):
     def stage(self, changes: Changes, project: str) -> None:
         lessons.stage(changes, project, self.applied_to(_read(changes, project, self.lesson)))
 
+    def stage_approval(self, changes: Changes, project: str) -> None:
+        _mark_approved(changes, project, self.lesson)
+
     def applied_to(self, old: Lesson) -> Lesson:
         return replace(
             old,
@@ -96,6 +102,12 @@ class RewordLesson(Intent, frozen=True, tag="reword_lesson"):
 
     def item(self, project: str) -> ItemId:
         return ItemId(project, self.lesson)
+
+
+def _mark_approved(changes: Changes, project: str, lesson_id: str) -> None:
+    lesson = lessons.read(changes, project, lesson_id)
+    if lesson and lesson.status == "active" and not lesson.stated:
+        lessons.stage(changes, project, replace(lesson, approved=True))
 
 
 def _read(changes: Changes, project: str, lesson_id: str) -> Lesson:

@@ -6,32 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from learnctl_learning.lessons import confidence
-from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.lessons.lesson_file import FILE_LIMIT
 from learnctl_learning.redaction import redact
-from learnctl_learning.signals import corrections
 from learnctl_state.clock import local_day
 from learnctl_state.database import to_json
-from learnctl_state.lessons import evidence, lessons, recall_index
+from learnctl_state.lessons import lessons, recall_index, sayings
 from learnctl_state.lessons.tables import RATED_ON
-from learnctl_state.signals import sightings
 from learnctl_state.skills.listing import is_utf8
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
 _BACKUPS = ("~", ".bak", ".orig", ".tmp")
-# One sighting per session. The agent doing what it was just told to is no sighting.
-_SIGHTINGS = """
-    SELECT against, session, max(at) FROM evidence AS e
-    WHERE project = ? AND item = ? AND (speaker = 'user' OR NOT EXISTS (
-        SELECT 1 FROM deliveries AS d
-        WHERE d.session = e.session AND d.project = e.project AND d.item = e.item))
-    GROUP BY against, session
-"""
-_SAID = """
-    SELECT session, uuid, quote FROM evidence
-    WHERE project = ? AND item = ? AND speaker = 'user' AND NOT against
-"""
 _UPSERT = """
     INSERT INTO lessons VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
     ON CONFLICT (path) DO UPDATE SET
@@ -137,7 +122,14 @@ def _index(store: Store, project: str, path: Path, weeks: list[int]) -> None:
         if not isinstance(error, FileNotFoundError):
             store.db.run("INSERT INTO unreadable VALUES (?, ?)", str(path), redact(str(error)))
         return
-    standing = _standing(store, project, lesson, weeks, min(found.st_mtime, store.clock()))
+    now = store.clock()
+    standing = confidence.standing(
+        lesson,
+        sayings.record_of(store, project, lesson),
+        active_weeks=weeks,
+        written_at=min(found.st_mtime, now),
+        now=now,
+    )
     before = store.db.value("SELECT lesson FROM lessons WHERE path = ?", str(path))
     number = store.db.value(
         _UPSERT,
@@ -156,37 +148,6 @@ def _index(store: Store, project: str, path: Path, weeks: list[int]) -> None:
     )
     if before != to_json(lesson) or not recall_index.has(store, number):
         recall_index.index(store, project, number, lesson)
-
-
-def _standing(
-    store: Store, project: str, lesson: Lesson, weeks: list[int], written_at: float
-) -> confidence.Standing:
-    sessions: tuple[dict[str, float], dict[str, float]] = ({}, {})
-    for owner in evidence.owners(project, lesson):
-        for against, session, at in store.db.run(_SIGHTINGS, *owner):
-            sessions[against][session] = max(at, sessions[against].get(session, 0))
-    return confidence.standing(
-        lesson,
-        sightings=list(sessions[False].values()),
-        contradictions=list(sessions[True].values()),
-        active_weeks=weeks,
-        written_at=written_at,
-        now=store.clock(),
-        corrected=_corrections(store, project, lesson) if lesson.kind == "instinct" else 0,
-    )
-
-
-def _corrections(store: Store, project: str, lesson: Lesson) -> int:
-    """The sessions in which the person's words for it were a correction."""
-    return len(
-        {
-            session
-            for owner in evidence.owners(project, lesson)
-            for session, uuid, quote in store.db.run(_SAID, *owner)
-            if corrections.objects(quote)
-            or sightings.is_corrected_in(store, owner.project, session, uuid)
-        }
-    )
 
 
 def _active_weeks(store: Store, project: str) -> list[int]:

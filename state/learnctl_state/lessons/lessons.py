@@ -34,6 +34,7 @@ UNHIDDEN = """(lessons.project = ?1 OR NOT EXISTS (
 """In project ?1, a global lesson is hidden by one with its id, even one that was superseded."""
 _LIVE_FIRST = "status != 'active', status != 'pending', path"
 """Of several files for one id, such as one that was copied from the archive."""
+_SAID = "json_extract(standing, '$.said')"
 _EVOLVABLE = (
     f"project IN (?1, 'global') AND kind = 'instinct' AND delivered AND {UNHIDDEN} AND"
     f" (json_extract(lesson, '$.stated') OR json_extract(standing, '$.confidence') >= {THRESHOLD})"
@@ -135,6 +136,17 @@ def laid_down(store: Store, project: str) -> list[Stored]:
     """The briefed lessons that were stated outright, or that say how to behave."""
     where = "project = ? AND briefed AND (kind = 'instinct' OR json_extract(lesson, '$.stated'))"
     return _select(store, f"{where} ORDER BY mtime", project)
+
+
+def most_said(store: Store, projects: Sequence[str] | None) -> list[Stored]:
+    """The active and pending lessons that the person has said, the most said first."""
+    where = f"{IN_PROJECTS} AND status IN ('active', 'pending') AND {_SAID} > 0"
+    return _select(store, f"{where} ORDER BY {_SAID} DESC, id", to_json(projects))
+
+
+def archived(store: Store, project: str) -> list[Stored]:
+    where = "project IN (?, 'global') AND status = 'archived' ORDER BY id"
+    return _select(store, where, project)
 
 
 def superseded_by(store: Store, project: str, lesson_id: str) -> list[str]:

@@ -18,20 +18,25 @@ from learnctl_state.store import Store
 _COMMON = 200  # a word that more lessons have than this tells none of them apart
 _ENTRIES = 1000
 _CANDIDATES = 8
-_TENTATIVE = "(tentative: the user said this once) "
+_UNHEEDED = "json_extract(standing, '$.unheeded')"
+_PREFACE = f"""
+    CASE WHEN {_UNHEEDED} THEN '(the user keeps having to say this) '
+    WHEN briefed THEN '' ELSE '(tentative: the user said this once) ' END
+"""
 
 _FREQUENCIES = """
     SELECT (SELECT count(*) FROM (SELECT 1 FROM cues WHERE cue = value LIMIT ?2)), value
     FROM json_each(?1) ORDER BY 1
 """
 _NOMINEES = f"""
-    SELECT project, id, kind, iif(briefed, '', '{_TENTATIVE}') || line, rank, lessons.lesson FROM (
+    SELECT project, id, kind, {_PREFACE} || line, rank, lessons.lesson FROM (
         SELECT lesson, sum(share) AS held FROM cues WHERE cue IN (SELECT value FROM json_each(?2))
         GROUP BY lesson HAVING count(*) > 1 OR held > 0.25
     ) AS found CROSS JOIN lessons ON number = found.lesson
     WHERE delivered AND project IN (?1, 'global') AND {UNHIDDEN} AND NOT EXISTS (
         SELECT 1 FROM deliveries AS d
-        WHERE session = ?3 AND d.project = lessons.project AND item = lessons.id)
+        WHERE session = ?3 AND d.project = lessons.project AND item = lessons.id
+            AND NOT (channel = 'briefing' AND {_UNHEEDED}))
     ORDER BY held DESC, rank DESC LIMIT ?4
 """
 _ALIKE = f"""
@@ -57,7 +62,10 @@ def has(store: Store, number: int) -> bool:
 
 
 def matching(store: Store, project: str, session: str, prompt: str, limit: int) -> list[Item]:
-    """The best of what may be delivered and that the session has not had."""
+    """The best of what may be delivered and that the session has not had.
+
+    A rule that the briefing has not got across is given once more.
+    """
     sentences = relevance.sentences(prompt)
     words = {cue for sentence in sentences for cue in sentence.cues}
     asked = [_checksum(scope, word) for scope in (project, "global") for word in words]

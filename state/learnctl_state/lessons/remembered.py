@@ -1,4 +1,4 @@
-"""The prompts that ask to have something remembered, and whether each has been stored."""
+"""The prompts that ask to have something remembered or lay down a rule, and which are stored."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,15 +6,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from learnctl_learning.lessons import remembering
+from learnctl_learning.signals.rules import plain_rule
 from learnctl_learning.text import clip
 from learnctl_learning.transcripts.evidence import QUOTE_LIMIT, Evidence
 from learnctl_learning.transcripts.steps import Step
 from learnctl_state.lessons import lessons
+from learnctl_state.lessons.evidence import NO_RECORD
 from learnctl_state.lessons.tables import LISTENING_SINCE, REQUESTS
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
-_NO_RECORD = "remember "
 _MASK = "(a fact, which is already stored)"
 
 
@@ -22,11 +23,13 @@ class Statement(NamedTuple):
     words: str
     session: str
     at: float
+    asked: bool = True
+    """False for a rule that was laid down with no request to remember it."""
 
 
 def evidence_of(said: Statement) -> Evidence:
     """Neither a command nor a prompt that is still being submitted has a record to point to."""
-    return Evidence(_quote(said.words), "user", said.session, f"{_NO_RECORD}{said.at}", said.at)
+    return Evidence(_quote(said.words), "user", said.session, f"{NO_RECORD}{said.at}", said.at)
 
 
 def start_listening(store: Store) -> None:
@@ -35,27 +38,38 @@ def start_listening(store: Store) -> None:
 
 
 def note_requests(store: Store, project: str, steps: Sequence[Step]) -> None:
-    """Those from before this store was made were not addressed to learnctl."""
-    since = LISTENING_SINCE.get(store.db) or 0
-    if asking := [step.id for step in steps if step.at >= since and _asked(step)]:
+    """Queue the steps that a hook may have missed, for `take_missed`."""
+    if found := [step.id for step in steps if step.spoken and _statement(store, step)]:
         noted = REQUESTS.get(store.db) or []
-        REQUESTS.put(store.db, [*noted, *((project, step) for step in asking)])
+        REQUESTS.put(store.db, [*noted, *((project, step) for step in found)])
 
 
 def take_missed(store: Store) -> Iterator[tuple[str, Statement]]:
-    """The requests that no hook has stored, each with its project. One is done with once taken."""
+    """The statements that no hook has stored, each with its project.
+
+    A statement leaves the queue when the caller has stored it and asks for the next.
+    """
     while noted := REQUESTS.get(store.db):
         project, step = noted[0][0], turns.get(store, noted[0][1])
-        if step and not _was_stored(store, step, words := _asked(step)):
-            fact = remembering.fact(words)
+        if step and (said := _statement(store, step)) and not _was_stored(store, step, said.words):
+            fact = remembering.fact(said.words)
             if not lessons.is_ruled_out(store, project, fact):
-                yield project, Statement(words, step.session, step.at)
+                yield project, said
         rest = [each for each in REQUESTS.get(store.db) or [] if each != noted[0]]
         REQUESTS.put(store.db, rest or None)
 
 
+def _statement(store: Store, step: Step) -> Statement | None:
+    """A request from before this store was made was not addressed to learnctl."""
+    if (words := _asked(step)) and step.at >= (LISTENING_SINCE.get(store.db) or 0):
+        return Statement(words, step.session, step.at)
+    if step.kind != "command" and (words := plain_rule(step.text)):
+        return Statement(words, step.session, step.at, asked=False)
+    return None
+
+
 def _was_stored(store: Store, step: Step, words: str) -> bool:
-    sql = f"SELECT 1 FROM evidence WHERE session = ? AND quote = ? AND uuid LIKE '{_NO_RECORD}%'"
+    sql = f"SELECT 1 FROM evidence WHERE session = ? AND quote = ? AND uuid LIKE '{NO_RECORD}%'"
     return bool(store.db.value(sql, step.session, _quote(words)))
 
 
@@ -74,7 +88,7 @@ def records(store: Store, quotes: Sequence[Evidence]) -> set[str]:
     return {
         step.uuid
         for each in quotes
-        if each.session and each.uuid.startswith(_NO_RECORD)
+        if each.session and each.uuid.startswith(NO_RECORD)
         for step in turns.messages_of(store, each.session)
         if (words := _asked(step)) and _quote(words) == each.quote
     }

@@ -12,6 +12,7 @@ from learnctl_learning.lessons import nearness
 from learnctl_learning.lessons.lesson import LINE_LIMIT
 from learnctl_state.files import read_text
 from learnctl_state.hosts.host import Host
+from learnctl_state.hosts.installed import Hosts
 
 _FILES_LIMIT = 100
 _UNREAD = re.compile(r"<!--.*?-->|^```.*?^```", re.DOTALL | re.MULTILINE)
@@ -23,7 +24,7 @@ class SaidElsewhere(NamedTuple):
     """Each with its text."""
 
     @classmethod
-    def read(cls, host: Host, root: str, top: str) -> Self:
+    def read(cls, host: Host | Hosts, root: str, top: str) -> Self:
         """`top` is the session's own worktree, whose files may differ from the main checkout's."""
         files = host.instructions(None)
         if root and top in ("", root):
@@ -36,8 +37,19 @@ class SaidElsewhere(NamedTuple):
 
     def home_of(self, text: str, trigger: str = "") -> Path | None:
         """The file that says this."""
-        homes = (path for path, said in self.files if _has(_sentences(said), text, trigger))
+        homes = (
+            path for path, said in self.files if _sentence_for(_sentences(said), text, trigger)
+        )
         return next(homes, None)
+
+    def sentence_for(self, text: str, trigger: str = "") -> str:
+        """The sentence of a file that says this, or ""."""
+        found = (_sentence_for(_sentences(said), text, trigger) for _, said in self.files)
+        return next(filter(None, found), "")
+
+    def holding(self, quote: str) -> Path | None:
+        """The file that has these very words."""
+        return next((path for path, said in self.files if quote and quote in said), None)
 
 
 def all_said(instructions: str, text: str, trigger: str = "") -> bool:
@@ -45,14 +57,15 @@ def all_said(instructions: str, text: str, trigger: str = "") -> bool:
     said = _sentences(instructions)
     parts = [part for line in text.splitlines() for part in _SENTENCE_END.split(line) if part]
     return bool(parts) and (
-        _has(said, text, trigger) or all(_has(said, part, trigger) for part in parts)
+        bool(_sentence_for(said, text, trigger))
+        or all(_sentence_for(said, part, trigger) for part in parts)
     )
 
 
-def _has(by_word: dict[str, list[str]], text: str, trigger: str) -> bool:
+def _sentence_for(by_word: dict[str, list[str]], text: str, trigger: str) -> str:
     places = (by_word.get(word, []) for word in nearness.rule(text).words)
     fewest: list[str] = min(places, key=len, default=[])
-    return any(nearness.says(sentence, text, trigger) for sentence in fewest)
+    return next((each for each in fewest if nearness.says(each, text, trigger)), "")
 
 
 @lru_cache(maxsize=_FILES_LIMIT)

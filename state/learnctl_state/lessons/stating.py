@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import remembering
-from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson
+from learnctl_learning.lessons.lesson import LINE_LIMIT, RETIRED, Lesson
 from learnctl_learning.lessons.nearness import differ, nearness
 from learnctl_learning.redaction import REDACTED
 from learnctl_protocol.errors import Refusal
@@ -25,7 +25,8 @@ from learnctl_state.lessons.intents import UseLesson
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.lessons.remembered import Statement
 from learnctl_state.projects.resolver import Project
-from learnctl_state.review import submission
+from learnctl_state.review import proposals, submission
+from learnctl_state.review.proposals import Proposal
 from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
@@ -75,6 +76,49 @@ def state(
     names = [each.lesson.id for each in replaced]
     shown = [each for each in shown if each.id in names or (rival and each.id == rival.lesson.id)]
     return Remembered(fact.id, home, fact.text, message, operation, shown, names)
+
+
+def offer(store: Store, project: Project, said: Statement) -> Proposal | None:
+    """Put a rule up for review in the person's own words, unless it is known or was rejected.
+
+    Saying it again is one more sighting, and gives the proposal that still waits.
+    """
+    fact, changes = replace(_fact(said.words), source="rule"), Changes(store)
+    quotes = [remembered.evidence_of(said)]
+    rejected = [each.lesson for each in lessons.archived(store, project.id)]
+    if lessons.is_ruled_out(store, project.id, fact) or any(
+        nearness(old.line, fact.line) == "same" and lessons.is_ruled_out(store, project.id, old)
+        for old in rejected
+    ):
+        return None
+    same, near = _around(store, project.id, fact)
+    waiting = (lessons.get(store, project.id, name) for name in lessons.pending(store, project.id))
+    same = same or next(
+        (s for s in waiting if s and nearness(s.lesson.line, fact.line) == "same"), None
+    )
+    if same and same.lesson.status not in RETIRED:
+        item = same.item
+    else:
+        name = lessons.free_id(changes, project.id, fact.id)
+        fact = replace(fact, id=name, status="pending", created=local_day(said.at))
+        item = ItemId(project.id, name)
+        reversed_ = (s.lesson.id for s in near if nearness(s.lesson.text, fact.text) == "reversal")
+        lessons.stage(changes, project.id, fact)
+        suggestion = Suggestion(
+            intent=UseLesson(name, replaces=next(reversed_, "")),
+            kind="judgement",
+            actor="rule",
+            project=project.id,
+            target=f"lesson {name}",
+            title=f"Keep as a rule: {fact.line}",
+            fingerprint=fact.fingerprint,
+            evidence=quotes,
+        )
+        submission.submit(changes, Settings(), suggestion)
+    changes.effects.append(Cite(item, quotes))
+    operations.apply(changes, "rule", project.id, f"Offer to keep: {fact.line}")
+    proposal = proposals.last_about(store, item)
+    return proposal if proposal and proposal.is_open else None
 
 
 def _fact(words: str) -> Lesson:

@@ -9,7 +9,7 @@ from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping
-from learnctl_state.lessons import evidence, lessons
+from learnctl_state.lessons import evidence, lessons, written
 from learnctl_state.lessons.intents import UseLesson
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.outcomes.skills import Update
@@ -40,7 +40,7 @@ def for_lesson(store: Store, settings: Settings, stored: Stored, outcome: Outcom
     """A lesson that keeps recurring is proposed for the instructions, until it no longer does."""
     project, lesson, after = stored.project, stored.lesson, outcome.after
     target = f"recurring lesson {lesson.id}"
-    if outcome.verdict != "recurs" or stored.standing.why_not:
+    if outcome.verdict != "recurs" or stored.standing.why_not or written.has(store, stored.item):
         _withdraw(store, project, target)
         return
     quotes = evidence.of(store, project, lesson)

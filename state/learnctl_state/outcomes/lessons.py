@@ -197,6 +197,9 @@ def _occasions(
     signals = [history.corrections[uuid] for uuid in cited & history.corrections.keys()]
     signals += [signal for about in alike for signal in history.subjects[about]]
     came_back = {each.session: each.at for each in sorted(signals, key=lambda each: each.step)}
+    for quote in quotes:  # having to say it is the trouble, whether or not it reads as a correction
+        if quote.speaker == "user" and not quote.uuid.startswith(evidence.NO_RECORD):
+            came_back.setdefault(quote.session, quote.at)
     ran = history.that_ran(programs)
     end = bisect_right(ran, first, key=history.readable.__getitem__)
     latest = islice((ran[i] for i in reversed(range(end)) if ran[i] not in notable), WINDOW)

@@ -41,7 +41,9 @@ def approve(store: Store, settings: Settings, proposal: Proposal) -> int | None:
             changes.allow(change.path)
     proposals.move(store, proposal, "waiting")
     (changes.fingerprints if changes.files else changes.rules_out).extend(proposal.fingerprints)
-    changes.effects += [effect for each in proposal.suggestions for effect in each.effects()]
+    for each in proposal.suggestions:
+        each.intent.stage_approval(changes, each.project)
+        changes.effects += each.effects()
     changes.effects.append(proposals.Close(proposal, "approved"))
     copies.retire(changes, settings, proposal.project, keep=proposal.id)
     return operations.apply(changes, operations.USER, proposal.project, proposal.title)

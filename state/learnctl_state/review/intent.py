@@ -23,6 +23,9 @@ class Intent(Struct, frozen=True, omit_defaults=True, tag_field="do"):
         """Stage its files, reading them only through `changes`. Raises `Refusal` if it cannot."""
         raise NotImplementedError
 
+    def stage_approval(self, changes: Changes, project: str) -> None:
+        """Add to its staged files what a person's approval means, beyond letting it through."""
+
     def effects(self, project: str) -> list[Effect]:
         """What else it does once it is applied or approved, and not before."""
         return []

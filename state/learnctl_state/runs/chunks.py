@@ -56,19 +56,41 @@ class Unread(NamedTuple):
     after: int
 
 
-def horizon(store: Store, settings: Settings) -> float:
+class Portion(NamedTuple):
+    """What a pass reads, and how much of it at once."""
+
+    max_bytes: int = CHUNK_BYTES
+    max_steps: int = CHUNK_STEPS
+    since: float | None = None
+    """How far back, if not to the `horizon`."""
+    words_only: bool = False
+    """Only the person's messages, and then the history is read from its oldest session on."""
+
+
+USUAL = Portion()
+
+
+def horizon(store: Store, settings: Settings, after_call: int = 0) -> float:
     """Model passes ignore what is older. It is fixed by the first call, so no backlog lapses."""
-    first_call = store.db.value("SELECT min(at) FROM calls")
+    first_call = store.db.value("SELECT min(at) FROM calls WHERE id > ?", after_call)
     return min(first_call or store.clock(), store.clock()) - settings.backfill_days * DAY
 
 
-def unread(store: Store, settings: Settings, name: str, project: str) -> list[Unread]:
-    """The sessions with steps that the pass has not read, in the order that it should."""
+def offsets(store: Store, name: str, project: str) -> dict[str, int]:
+    """By session, the last step that a pass has read."""
     sql = "SELECT session, step FROM offsets WHERE pass = ? AND project = ?"
-    offsets, stale = dict(store.db.run(sql, name, project)), store.clock() - FRESH
-    sessions = turns.sessions_of(store, project, since=horizon(store, settings))
-    sessions.sort(key=lambda each: (each.last_at < stale, -each.richness))
-    found = (Unread(each, offsets.get(each.session, 0)) for each in sessions)
+    return dict(store.db.run(sql, name, project))
+
+
+def unread(
+    store: Store, settings: Settings, name: str, project: str, portion: Portion = USUAL
+) -> list[Unread]:
+    """The sessions with steps that the pass has not read, in the order that it should."""
+    read_upto, stale = offsets(store, name, project), store.clock() - FRESH
+    sessions = turns.sessions_of(store, project, since=_since(store, settings, portion))
+    sessions.sort(key=lambda each: each.first_at if portion.words_only else -each.richness)
+    sessions.sort(key=lambda each: each.last_at < stale)
+    found = (Unread(each, read_upto.get(each.session, 0)) for each in sessions)
     return [each for each in found if each.session.last_step > each.after]
 
 
@@ -77,23 +99,27 @@ def next_chunk(
     settings: Settings,
     name: str,
     project: str,
-    *,
-    max_bytes: int = CHUNK_BYTES,
-    max_steps: int = CHUNK_STEPS,
+    portion: Portion = USUAL,
     ready: Callable[[Unread], bool] = lambda unread: True,
 ) -> Chunk | None:
     """None if there is nothing to read. Sessions that are not `ready` are left for later.
 
     Each invalid reply halves it, since a reply that was cut or a prompt too long needs just that.
     """
-    waiting = [item for item in unread(store, settings, name, project) if ready(item)]
-    fill = partial(_filled, store, name, project, waiting, horizon(store, settings), max_steps)
-    if not (chunk := fill(max_bytes)):
+    waiting = [item for item in unread(store, settings, name, project, portion) if ready(item)]
+    fill = partial(
+        _filled, store, name, project, waiting, _since(store, settings, portion), portion
+    )
+    if not (chunk := fill(portion.max_bytes)):
         return None
     sql = "SELECT strikes FROM offsets WHERE pass = ? AND project = ? AND session = ?"
     if strikes := store.db.value(sql, name, project, chunk.spans[0].session):
         return fill(max(SMALLEST_BYTES, sum(map(_size, chunk.steps)) >> strikes))
     return chunk
+
+
+def _since(store: Store, settings: Settings, portion: Portion) -> float:
+    return horizon(store, settings) if portion.since is None else portion.since
 
 
 def _size(step: Step) -> int:
@@ -106,15 +132,21 @@ def _filled(
     project: str,
     waiting: list[Unread],
     since: float,
-    max_steps: int,
+    portion: Portion,
     max_bytes: int,
 ) -> Chunk | None:
     spans: list[Span] = []
     steps: list[Step] = []
-    more = False
+    more, max_steps = False, portion.max_steps
     for session, after in waiting:
         found = turns.of_session(
-            store, project, session.session, after=after, since=since, limit=max_steps + 1
+            store,
+            project,
+            session.session,
+            after=after,
+            since=since,
+            limit=max_steps + 1,
+            words_only=portion.words_only,
         )
         taken = 0
         for step in found[: max_steps - len(steps)]:
@@ -126,6 +158,8 @@ def _filled(
         if not more or not steps:  # a session is split only when it is too large on its own
             upto = found[taken - 1].id if more else session.last_step
             spans.append(Span(session.session, after, upto))
+            if found and found[0].by_agent:  # the turn began earlier, perhaps with a refusal
+                steps += turns.refusals_before(store, project, found[0])
             steps += found[:taken]
         if more:
             break
@@ -173,6 +207,11 @@ def advance(store: Store, chunk: Chunk) -> None:
         " ON CONFLICT DO UPDATE SET step = max(step, ?4), moved_at = ?5, strikes = 0",
         ((chunk.name, chunk.project, s.session, s.upto, store.clock()) for s in chunk.spans),
     )
+
+
+def rewind(store: Store, name: str) -> None:
+    """Have one pass read every session again."""
+    store.db.run("DELETE FROM offsets WHERE pass = ?", name)
 
 
 def start_over(store: Store, projects: Sequence[str], sessions: Sequence[str]) -> None:

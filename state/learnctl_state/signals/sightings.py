@@ -84,22 +84,10 @@ def is_correction(store: Store, step: int) -> bool:
     return bool(store.db.value(sql, step))
 
 
-def is_corrected_in(store: Store, project: str, session: str, uuid: str) -> bool:
-    """Whether that record of a transcript is a correction. Its step may be purged."""
-    sql = "SELECT 1 FROM signals WHERE project = ? AND kind = 'correction'"
-    return bool(store.db.value(f"{sql} AND session = ? AND uuid = ?", project, session, uuid))
-
-
 def count_corrections(store: Store, project: str) -> dict[str, int]:
     """By session."""
     sql = "SELECT session, count(*) FROM signals WHERE project = ? AND kind = 'correction'"
     return dict(store.db.run(f"{sql} GROUP BY session", project))
-
-
-def like(store: Store, project: str, signal: Signal, since: float) -> list[Signal]:
-    """Every sighting of the same thing."""
-    where = "project = ? AND kind = ? AND key = ? AND at >= ?"
-    return _select(store, where, project, signal.kind, signal.key, since)
 
 
 def trouble_under(

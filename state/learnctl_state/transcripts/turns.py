@@ -16,6 +16,7 @@ _COLUMNS = ", ".join(STORED_FIELDS)
 _INSERT = (
     f"INSERT INTO steps (project, stored_at, {_COLUMNS}) VALUES (?, ?{', ?' * len(STORED_FIELDS)})"
 )
+_SPOKEN = f"kind IN {tuple(sorted(SPOKEN))}"
 _CALLS = "kind = 'tool' AND project = coalesce(?, project)"
 _SEE = "INSERT OR IGNORE INTO seen SELECT value FROM json_each(?) RETURNING key"
 _SESSION = """
@@ -57,6 +58,13 @@ class Session(Struct):
         """When it ended, or will count as idle. A session that was resumed has not ended."""
         ended = self.ended_at is not None and self.ended_at >= self.last_at
         return self.last_at if ended else self.last_at + idle_seconds
+
+
+class Words(Struct):
+    messages: int
+    size: int
+    """In bytes."""
+    first_at: float
 
 
 def unseen(store: Store, steps: Sequence[Step]) -> list[Step]:
@@ -125,10 +133,45 @@ def of_session(
     upto: float = inf,
     since: float = -inf,
     limit: int = -1,
+    words_only: bool = False,
 ) -> list[Step]:
     """`after` and `upto` are steps' ids, and `since` is a time."""
-    where = "project = ? AND session = ? AND id > ? AND id <= ? AND at >= ? ORDER BY id LIMIT ?"
-    return _select(store, where, project, session, after, upto, since, limit)
+    where = "project = ? AND session = ? AND id > ? AND id <= ? AND at >= ?"
+    if words_only:
+        where += f" AND {_SPOKEN}"
+    return _select(
+        store, f"{where} ORDER BY id LIMIT ?", project, session, after, upto, since, limit
+    )
+
+
+def refusals_before(store: Store, project: str, step: Step) -> list[Step]:
+    """The calls that were refused between the person's last message and a step."""
+    earlier = "project = ?1 AND session = ?2 AND id < ?3"
+    where = (
+        f"{earlier} AND outcome IN ('rejected', 'denied') AND id > coalesce("
+        f"(SELECT id FROM steps WHERE {earlier} AND {_SPOKEN} ORDER BY id DESC LIMIT 1), 0)"
+    )
+    return _select(store, f"{where} ORDER BY id", project, step.session, step.id)
+
+
+def short_messages(
+    store: Store, project: str, since: float, longest: int, limit: int
+) -> list[Step]:
+    """The person's latest messages of at most `longest` characters, the latest first."""
+    where = f"project = ? AND at >= ? AND {_SPOKEN} AND length(text) <= ? ORDER BY at DESC LIMIT ?"
+    return _select(store, where, project, since, longest, limit)
+
+
+def measure_words(
+    store: Store, projects: Sequence[str] | None, since: float = 0
+) -> dict[str, Words]:
+    """What the person typed, by project."""
+    sql = (
+        "SELECT project, count(*), sum(length(CAST(text || output AS BLOB))), min(at) FROM steps"
+        f" WHERE {IN_PROJECTS} AND at >= ?2 AND {_SPOKEN} GROUP BY project"
+    )
+    rows = store.db.run(sql, to_json(projects), since)
+    return {project: Words(*rest) for project, *rest in rows}
 
 
 def before(store: Store, project: str, step: Step, limit: int) -> list[Step]:
@@ -147,11 +190,7 @@ def of_record(store: Store, project: str, session: str, uuid: str) -> Step | Non
 
 
 def first_spoken(store: Store, project: str, session: str, since: float) -> Step | None:
-    where = (
-        "project = ? AND session = ? AND at >= ?"
-        " AND kind IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT 1"
-    )
-    found = _select(store, where, project, session, since, to_json(sorted(SPOKEN)))
+    found = of_session(store, project, session, since=since, limit=1, words_only=True)
     return next(iter(found), None)
 
 

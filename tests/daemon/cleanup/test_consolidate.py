@@ -25,7 +25,6 @@ async def test_duplicates_merge_with_their_evidence_and_part_again_on_undo(h):
     learn(h, "en", "Use pnpm, not npm.", trigger="when installing", **usual)
     learn(h, "en2", "Use pnpm instead of npm.", trigger="on install", **usual)
     before = tree(h.library)
-    assert "pnpm" not in await h.briefing()
     script(h.model, merge("pnpm, not", "instead"))
 
     result = await h.run_pass("consolidate")

@@ -31,12 +31,14 @@ async def test_it_is_recalled_as_tentative_after_one_session_and_briefed_after_t
     assert "tentative" not in await recalled(h)
 
 
-async def test_a_plain_request_still_needs_its_three_sessions(h):
-    stored = await say(h, "Please list the migrations on the server")
-    assert (stored.standing.why_not, await recalled(h)) == ("low confidence", "")
+async def test_a_step_that_was_asked_for_counts_like_a_correction(h):
+    first = await say(h, "Please list the migrations on the server")
+    assert (first.standing.tentative, await h.briefing()) == (True, "")
+    await say(h, "List the migrations first", relation="same", known_id=first.lesson.id)
+    assert ACTION in await h.briefing()
 
 
-async def test_the_explanation_around_a_request_to_remember_reaches_the_model_whole(h):
+async def test_the_explanation_around_a_request_to_remember_reaches_reflection_whole(h):
     def long(middle):
         return f"{'It went like this. ' * 40}{middle} {'And so on. ' * 60}"
 
@@ -44,11 +46,12 @@ async def test_the_explanation_around_a_request_to_remember_reaches_the_model_wh
     session.agent(long("THE CAUSE")).user("make sure this never happens again")
     session.agent(long("THE CURE"))
     await h.run_pass("distill")
-    await h.run_pass("observe")
-    for kind in ("facts", "drafts", "instincts"):
-        prompt = prompt_of(h.model.calls(kind)[0].body)
-        shown = [words in prompt for words in ("AN ASIDE", "THE CAUSE", "THE CURE")]
-        assert shown == [False, True, True], kind
+    prompt = prompt_of(h.model.calls("drafts")[0].body)
+    assert [words in prompt for words in ("AN ASIDE", "THE CAUSE", "THE CURE")] == [
+        False,
+        True,
+        True,
+    ]
 
 
 DRAFT = {
@@ -80,3 +83,23 @@ async def test_a_lesson_does_not_join_its_draft_in_the_queue(h):
     h.model.answer("instincts", [instinct("when deploying", ACTION, SAID)])
     await h.run_pass("observe")
     assert [each.target.split()[0] for each in h.waiting()] == ["draft"]
+
+
+async def test_a_lesson_takes_the_place_of_a_draft_that_says_it(h):
+    h.session().chat("deploy it", SAID, "thanks")
+    h.model.answer("drafts", [DRAFT])
+    await h.run_pass("distill")
+    (draft,) = h.waiting()
+    known = {"relation": "same", "known_id": draft.latest.item.key}
+    stored = await say(h, "デプロイのジョブに任せて", **known)
+    assert draft.latest.item.key in prompt_of(h.model.calls("instincts")[-1].body)
+    await h.chores()
+    assert (stored.standing.said, h.waiting()) == (2, [])
+
+
+async def test_no_draft_restates_a_lesson_that_is_in_use(h):
+    await say(h, key="migrations by deploy job")
+    h.model.answer("drafts", [DRAFT])
+    await h.run_pass("distill")
+    assert "migrations by deploy job" in prompt_of(h.model.calls("drafts")[-1].body)
+    assert h.waiting() == []

@@ -73,7 +73,7 @@ async def test_what_one_project_states_does_not_reword_a_global_lesson(h):
     await distill(h, fact(said, SAID, relation="same", known_id="tests"))
     assert file.read_text() == "Run the tests before a commit."
     here, elsewhere = await h.briefing(), await h.briefing(h.repository("other"))
-    assert (said in here, "Run the tests" in here) == (True, False)
+    assert (said in here, "Run the tests" in here) == (False, True)
     assert (said in elsewhere, "Run the tests" in elsewhere) == (False, True)
 
 

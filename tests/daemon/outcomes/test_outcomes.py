@@ -6,7 +6,6 @@ from learnctl_learning.items import ItemId
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.lessons import Briefing
 from learnctl_protocol.messages.outcomes import Count, Why
-from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.report import Report
 from learnctl_state.history.operations import apply
 from learnctl_state.lessons import evidence, scope_moves
@@ -52,7 +51,7 @@ async def test_a_month_ends_with_each_lesson_treated_as_it_deserves(h):
 
     helpful = rows[HELPFUL]
     assert (helpful.verdict, helpful.before, helpful.after) == ("helps", Count(5, 5), Count(0, 16))
-    assert (briefed[0], h.lift(h.project_id, HELPFUL)) == (HELPFUL, 0.3)
+    assert (HELPFUL in briefed, h.lift(h.project_id, HELPFUL)) == (True, 0.3)
 
     assert (rows[USELESS].verdict, rows[USELESS].after) == ("recurs", Count(12, 25))
     assert (move.latest.item.name, "count then starts again" in move.latest.reason) == (
@@ -106,10 +105,11 @@ async def test_what_helps_gets_the_last_place_in_a_full_briefing(h):
     await learn(h)
     await work(h, *[False] * 4)
     h.configure(delivery={"briefing_characters": 200})
-    rival = await h.ask(Remember(h.scope(), "Use uv, never pip."))
-    path = h.lessons()[rival.id].path
-    path.write_text(path.read_text().replace("---\n", "---\nconfidence: 0.6\n", 1))
-    assert [line.id for line in (await h.ask(Briefing(h.scope()))).included] == [rival.id]
+    for _ in range(3):  # as often as the helpful one, and more recently
+        h.session().chat("never pip, use uv")
+    h.model.answer("facts", [fact("Use uv, never pip.", "never pip, use uv", key="uv")])
+    await h.run_pass("distill")
+    assert [line.id for line in (await h.ask(Briefing(h.scope()))).included] == ["uv"]
     h.configure(delivery={"briefing_characters": 4000})
     await work(h, False)
     h.configure(delivery={"briefing_characters": 200})
@@ -245,7 +245,7 @@ async def test_why_gives_quotes_changes_and_deliveries(h):
     await work(h, False, False)
     explained = await why(h)
     assert {(quote.quote, quote.speaker) for quote in explained.evidence} == {(PNPM, "user")}
-    assert explained.reasoning[0].startswith("You said it outright")
+    assert explained.reasoning[0].startswith("You said it in 3 sessions")
     assert ([c.actor for c in explained.changes], explained.edited_by_hand) == (["distill"], False)
     assert [(each.channel, each.sessions) for each in explained.deliveries] == [("briefing", 2)]
 

@@ -220,7 +220,7 @@ async def test_a_backlog_goes_in_bounded_chunks_in_order_and_fairly(h):
     while runs := await h.tick():
         order += [run.project_name for run in runs]
         h.clock.advance(minutes=1)
-    assert order[0] != order[1] and order == order[:2] * 3
+    assert order[0] != order[1] and order == order[:2] * (len(order) // 2) != order[:2]
     assert max(map(len, sent(h))) < 100_000
     numbers = [line.split()[1] for p in sent(h)[::2] for line in p.split("\n") if "USER: <" in line]
     assert numbers == [f"<{n}>" for n in range(70)]

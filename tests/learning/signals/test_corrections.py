@@ -1,6 +1,10 @@
 import pytest
 
-from learnctl_learning.signals.corrections import sounds_like_correction
+from learnctl_learning.signals.corrections import THRESHOLD, wording
+
+
+def sounds_like_correction(words):
+    return sum(wording(words).values()) >= THRESHOLD
 
 
 @pytest.mark.parametrize(

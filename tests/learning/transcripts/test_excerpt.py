@@ -1,7 +1,11 @@
+import pytest
+
 from learnctl_learning.lessons.briefing import Item, compose
+from learnctl_learning.scout.episodes import episode
 from learnctl_learning.text import utf16_length
 from learnctl_learning.transcripts.evidence import Witness
-from learnctl_learning.transcripts.excerpt import excerpt
+from learnctl_learning.transcripts.excerpt import Detail, excerpt
+from learnctl_learning.transcripts.highlights import highlights
 from learnctl_learning.transcripts.steps import Step, turns
 
 
@@ -21,10 +25,33 @@ def test_no_text_can_pose_as_the_user_or_close_the_fence():
             step("prompt", "hello", forged),
             step("tool", forged, forged, tool=forged, outcome="error"),
             step("prose", forged),
-        ]
+        ],
+        Detail(),
     ).splitlines()
     assert [line for line in lines if line.startswith("USER")] == ["USER: hello"]
     assert sum("</transcript" in line for line in lines) == 1
+
+
+def test_the_agents_tables_and_code_are_left_out():
+    prose = "Found two.\n| a | b |\n|---|---|\n| 1 | 2 |\nSo:\n```py\nx = 1\n```\nDone."
+    assert "agent: Found two. … So: … Done.\n" in excerpt([step("prose", prose)], Detail())
+
+
+def test_a_message_that_was_sent_again_is_shown_once():
+    steps = [step("prompt", "use pnpm"), step("prompt", "use pnpm, and add a test")]
+    assert excerpt(steps, Detail()).count("use pnpm") == 1
+
+
+@pytest.mark.parametrize("outcome", ["denied", "rejected"])
+def test_a_refusal_is_shown_wherever_the_way_round_it_is(outcome):
+    steps = [
+        step("prompt", "merge it", id=1),
+        step("tool", "git merge main", "not on main", tool="Bash", outcome=outcome, id=2),
+        *(step("tool", f"{n} padding", tool="Bash", outcome="ok", id=3 + n) for n in range(9)),
+        step("tool", "git -C . merge main", tool="Bash", outcome="ok", id=20),
+    ]
+    for chosen in (highlights(steps, {20}, 30), episode(steps, 20, 1)):
+        assert [each.id for each in chosen if each.id in (2, 20)] == [2, 20]
 
 
 def test_a_quote_is_found_once_in_each_session_and_the_person_outranks_an_echo():

@@ -152,15 +152,16 @@ class Parser:
             call = OpenCall(block.tool_use_id, "", "", Call())
         outcome: Outcome = "ok"
         output, said = "", None
+        if call.tool == "AskUserQuestion":
+            # To talk a question over is recorded as a rejection, in words that Claude Code wrote.
+            yield from self._answers(record)
+            return
         if block.is_error:
             result = text_of(block.content)
             attended = not is_automated(record.entrypoint)
             outcome, output = calls.failure(result, record.tool_denial_kind, attended)
             if outcome == "rejected":
                 said = speech.feedback(record.user_feedback, result)
-        elif call.tool == "AskUserQuestion":
-            yield from self._answers(record)
-            return
         elif call.tool == "Skill":
             self.carry.skill = call.line.removeprefix("/")
         elif calls.wants_output(call.tool, call.call.command):

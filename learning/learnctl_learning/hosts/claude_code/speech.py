@@ -33,6 +33,11 @@ _HARNESS_TAGS = (
 # What learnctl injected is no evidence for itself, even when a person pastes it back.
 _OWN_TAGS = ("learnctl",)
 _OPENING = re.compile(rf"<({'|'.join((*_HARNESS_TAGS, *_OWN_TAGS, 'pasted_content'))})(?=[ >])")
+# Front ends put their own text before or after the person's, in elements with compound names such
+# as `system_instruction`. A typed skill is recorded in `command-…` elements, which are kept.
+_WRAPPER = r"<(?!command-)(system|[a-z]+(?:[_-][a-z]+)+)[ >]"
+_LEADING_WRAPPER = re.compile(_WRAPPER)
+_TRAILING_WRAPPER = re.compile(rf"\n{_WRAPPER}")
 _MACHINE = re.compile(
     r"(?m)^\s*<(?:task-notification|teammate-message|user-prompt-submit-hook)[ >]"
 )
@@ -65,7 +70,19 @@ def speech(text: str, *, known_human: bool = False) -> Speech | None:
         return Speech("command", f"/{name} {_inside(words, 'command-args')}".strip(), pasted, name)
     if not known_human and (words.startswith(_NOT_A_PERSON) or _NOT_WORDS.fullmatch(words)):
         return None
+    words = without_wrappers(words)
     return Speech("prompt", words, pasted) if words or pasted else None
+
+
+def without_wrappers(text: str) -> str:
+    """A message without the elements that a front end put around it."""
+    text = text.strip()
+    while (found := _LEADING_WRAPPER.match(text)) and f"</{found[1]}>" in text:
+        text = text.partition(f"</{found[1]}>")[2].lstrip()
+    for found in reversed(list(_TRAILING_WRAPPER.finditer(text))):
+        if text.endswith(f"</{found[1]}>"):
+            text = text[: found.start()].rstrip()
+    return text
 
 
 def feedback(recorded: str | None, rejection: str) -> Speech | None:
