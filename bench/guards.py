@@ -12,10 +12,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.speed import exchange, sandbox, timed
-from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.attempts import Attempt
 from learnctl_learning.guards.matching import Matcher
+
+from bench.speed import exchange, sandbox, timed
+from learnctl_learning.guards import guard as guard_file
 from tests.support.sandbox import write
 
 ORDINARY = [

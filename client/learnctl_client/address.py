@@ -20,9 +20,10 @@ def socket_path(state: str) -> str:
     return f"/tmp/learnctl-{os.getuid()}-{zlib.crc32(os.fsencode(state)):08x}/daemon.sock"
 
 
-def connect(path: str) -> _socket.socket | None:
+def connect(path: str, timeout: float | None = None) -> _socket.socket | None:
     """None if no daemon of this user's listens there."""
     connection = _socket.socket(_socket.AF_UNIX)
+    connection.settimeout(timeout)
     try:
         if os.lstat(os.path.dirname(path)).st_uid == os.lstat(path).st_uid == os.getuid():
             connection.connect(path)

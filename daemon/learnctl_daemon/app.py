@@ -33,7 +33,7 @@ class App:
         self.reader = Reader(core, self.features)
         links = Links()
         self.switches = Switches(core, links, self.features)
-        self.hooks = Hooks(core, self.reader, self.switches, self.features.hooks)
+        self.hooks = Hooks(core, self.reader, self.switches, self.features)
         capped = tuple(each.name for each in registry.PASSES if each.cap)
         self.runner = Runner(core, backends, capped)
         self.scheduler = Scheduler(core, self.runner, registry.PASSES)

@@ -39,6 +39,8 @@ def reading(answer: Callable[[Core, Any], object]) -> Callable[[Core, Any], Awai
 @dataclass(frozen=True, kw_only=True)
 class Feature:
     commands: Sequence[Command] = ()
+    check: Callable[[Core, HookEvent], Awaitable[HookAnswer]] | None = None
+    """Hears every hook first, before its project is looked up. If it answers, no other does."""
     hooks: Mapping[EventName, Hook] = field(default_factory=dict)
     """Not called for a project that is excluded or disabled."""
     tasks: Sequence[Task] = ()
@@ -72,6 +74,12 @@ class Features:
 
     def commands(self) -> Iterator[Command]:
         return (command for feature in self.all for command in feature.commands)
+
+    async def check(self, event: HookEvent) -> HookAnswer:
+        for check in filter(None, (feature.check for feature in self.all)):
+            if (answer := await check(self._core, event)) != HookAnswer():
+                return answer
+        return HookAnswer()
 
     def hooks(self, event: EventName) -> list[Hook]:
         return [feature.hooks[event] for feature in self.all if event in feature.hooks]

@@ -4,13 +4,14 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from functools import partial
+from math import inf
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Hook
+from learnctl_daemon.feature import Features
 from learnctl_daemon.logs import log
 from learnctl_daemon.switches import Switches
 from learnctl_daemon.transcripts.reader import Reader
-from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_protocol.wire import LOOK_FIRST
 from learnctl_state.hosts import profiles
 from learnctl_state.projects.place import place_of
@@ -19,6 +20,7 @@ from learnctl_state.transcripts import turns
 
 _TIMED = 1000
 _ENDINGS = ("Stop", "SessionEnd")
+_UNCHECKED = "this call was not checked against your guards (learnctl logs)"
 
 
 class Hooks:
@@ -27,9 +29,9 @@ class Hooks:
         core: Core,
         reader: Reader,
         switches: Switches,
-        hooks_for: Callable[[EventName], list[Hook]],
+        features: Features,
     ) -> None:
-        self._core, self._reader, self._hooks_for = core, reader, hooks_for
+        self._core, self._reader, self._features = core, reader, features
         self._switches = switches
         self._asked: set[tuple[str, str]] = set()
         """The sessions and folders whose hooks were asked to vouch."""
@@ -39,7 +41,11 @@ class Hooks:
         """When a hook last came, by profile."""
 
     async def answer(
-        self, payload: bytes, entrypoint: str, send: Callable[[bytes], Awaitable[None]]
+        self,
+        payload: bytes,
+        entrypoint: str,
+        send: Callable[[bytes], Awaitable[None]],
+        deadline: float = inf,
     ) -> None:
         """Whatever goes wrong, the session gets silence and goes on."""
         with self._core.answering_hook():
@@ -48,6 +54,10 @@ class Hooks:
             except ValueError as error:
                 log.warning("hook.malformed", error=str(error))
                 await send(b"")
+                return
+            event.deadline = deadline
+            if (checked := await self._check(event)) is not None:
+                await send(checked)
                 return
             if not (self._core.writing_aside and event.name in _ENDINGS):
                 await send(await self._answer(event))
@@ -59,21 +69,36 @@ class Hooks:
         with self._core.answering_hook():
             await self._answer(event)
 
+    async def _check(self, event: HookEvent) -> bytes | None:
+        """The guards' answer, which waits for nothing else. None leaves the event to the rest."""
+        began, host = time.monotonic(), self._core.store.host
+        before_call = event.name == "PreToolUse" and event.action is not None
+        answer = HookAnswer(notices=[_UNCHECKED] if before_call else [])
+        with self._core.guard("hook.failed", hook=event.name):
+            profile = profiles.owner(host.profiles, event.transcript)
+            if profile and not profile.active:  # a session that began before it was removed
+                return b""
+            if profile:
+                event.profile, event.private = profile.folder, profile.private
+                self.heard_at[profile.folder] = self._core.clock()
+            answer = await self._features.check(event)
+        if answer == HookAnswer() and not before_call:
+            return None
+        self._note_time(event, began)
+        return host.write_answer(event, answer)
+
+    def _note_time(self, event: HookEvent, began: float) -> None:
+        self.seconds.setdefault(event.name, deque(maxlen=_TIMED)).append(time.monotonic() - began)
+
     async def _answer(self, event: HookEvent) -> bytes:
         began = time.monotonic()
         if event.name == "Doctor":  # `learnctl doctor` checks that a hook's answer comes back
             return self._core.store.host.write_answer(event, HookAnswer(notices=[event.session]))
         core, answer = self._core, HookAnswer()
-        hooks = self._hooks_for(event.name)
+        hooks = self._features.hooks(event.name)
         with core.guard("hook.failed", hook=event.name):
             with self._switches.in_use():
                 await self._switches.enforce()
-            profile = profiles.owner(core.store.host.profiles, event.transcript)
-            if profile and not profile.active:  # a session that began before it was removed
-                return b""
-            if profile:
-                event.profile, event.private = profile.folder, profile.private
-                self.heard_at[profile.folder] = core.clock()
             core.store.soon(partial(self._reader.read_soon, event.transcript))
             if event.name == "SessionEnd":
                 await self._reader.read(event.transcript)
@@ -97,8 +122,7 @@ class Hooks:
                 with core.guard("hook.failed", hook=event.name):
                     await hook(core, project, event, answer)
         if hooks:
-            times = self.seconds.setdefault(event.name, deque(maxlen=_TIMED))
-            times.append(time.monotonic() - began)
+            self._note_time(event, began)
         return self._core.store.host.write_answer(event, answer)
 
     def _forget_vouch(self, event: HookEvent) -> None:

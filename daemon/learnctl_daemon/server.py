@@ -98,7 +98,7 @@ async def _converse(app: App, client: socket.socket) -> None:
     finally:
         app.core.connecting -= 1
     if payload is not None:
-        await app.hooks.answer(payload, envelope.entrypoint, partial(_send, client))
+        await app.hooks.answer(payload, envelope.entrypoint, partial(_send, client), envelope.until)
     if wire.is_newer(envelope.release):
         log.info("daemon.outdated", client=envelope.release)
         app.core.stop(restart=True)

@@ -40,6 +40,8 @@ class Envelope(Struct):
     params: Raw = Raw(b"{}")
     entrypoint: str = ""
     """`codex`, or how a hook's Claude Code was started. A payload says neither."""
+    until: float = 1e18
+    """The time after which a hook checks the guards by itself. By default it never does."""
 
 
 class Progress(Struct):

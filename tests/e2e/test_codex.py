@@ -86,10 +86,26 @@ def test_guards_remind_block_and_never_let_a_question_through(box, codex):
     add("--command", "touch")
     add("--command", "mkdir", "--level", "ask")
     add("--path", "gen/", "--level", "block")
-    calls = shell("touch a"), shell("touch b"), shell("mkdir c"), patch("fine", "gen/x"), patch("d")
+    calls = shell("touch b"), shell("touch b"), shell("mkdir c"), patch("fine", "gen/x"), patch("d")
     assert [each.count(MESSAGE) for each in codex.ask("go", *calls)] == [0, 1, 1, 2, 3, 3]
     assert {path.name for path in box.project.iterdir()} == {".git", "check.sh", "b", "d"}
     assert box.json("fixes")["fixes"] == []
+
+
+def test_guards_on_a_branch_on_content_and_at_the_end_of_a_turn(box, codex):
+    def add(*words):
+        box.run("guard", "add", "--message", MESSAGE, *words)
+
+    def told(*calls):
+        return [each.count(MESSAGE) for each in codex.ask("go", *calls)]
+
+    add("--command", "touch", "--on-branch", "main", "--except", "touch fine")
+    add("--path", "notes", "--content", "x")
+    add("--finish", "--path", "src/", "--unless-changed", "tests/")
+    assert told(shell("touch fine"), shell("touch a"), patch("notes")) == [0, 0, 1, 2]
+    assert told(patch("src/a")) == [0, 0, 1]
+    assert told(patch("src/b", "tests/b")) == [0, 0]
+    assert box.json("scan")["human_turns"] == 3
 
 
 def test_a_call_that_failed_does_not_satisfy_a_guard(box, codex):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.mock_api import say, tool
 
 MESSAGE = "Use the script here."
@@ -24,7 +26,7 @@ def watched(box):
 def run(box, claude, *calls):
     """How often the model had been given the message, at each of its requests."""
     box.model.script("WORK", *map(say, calls), say("done"))
-    requests = claude.ask("WORK now", "--allowedTools", "Bash", "Write")
+    requests = claude.ask("WORK now", "--allowedTools", "Bash", "Write", "Monitor")
     return [request.text.count(MESSAGE) for request in requests if request.tools]
 
 
@@ -35,7 +37,7 @@ def bash(command):
 def test_hooks_are_there_only_while_a_guard_needs_them(box):
     assert "learnctl install" in add(box, "--command", "touch")["notice"]
     install(box)
-    assert watched(box) == ["Skill", "Bash", "Skill"]
+    assert watched(box) == ["Skill", "Bash", "Monitor|PowerShell", "Skill"]
     assert add(box, "--command", "rm")["notice"] == ""
     assert "/reload-plugins" in add(box, "--path", "gen/")["notice"]
     before = watched(box)
@@ -46,25 +48,25 @@ def test_hooks_are_there_only_while_a_guard_needs_them(box):
     assert watched(box) == ["Skill", "Skill"]
 
 
-def test_remind_stops_the_first_call_and_is_no_failure_or_correction(box, claude):
+def test_remind_stops_each_call_once_and_is_no_failure_or_correction(box, claude):
     install(box)
     add(box, "--command", "touch")
     for _ in range(2):
         calls = [bash("bash -c '/usr/bin/touch first'"), bash("touch second")]
-        assert run(box, claude, *calls) == [0, 1, 1]
+        assert run(box, claude, *calls, calls[1]) == [0, 1, 2, 2]
     assert [path.name for path in box.project.glob("[fs]*")] == ["second"]
     assert box.json("fixes")["fixes"] == []
     report = box.json("report")
-    assert (report["corrections"], report["guards"][0]["stopped"]) == (0, 2)
+    assert (report["corrections"], report["guards"][0]["stopped"]) == (0, 4)
 
 
 def test_block_holds_for_edits_and_in_a_subagent(box, claude):
     install(box)
     add(box, "--path", "gen/**", "--level", "block")
-    writing = tool("Write", file_path=str(box.project / "gen/a.txt"), content="x")
-    box.model.script("INNER", say(writing), say("could not"))
+    edit = tool("Write", file_path=str(box.project / "gen/a.txt"), content="x")
+    box.model.script("INNER", say(edit), say("could not"))
     task = tool("Agent", description="write", prompt="INNER", run_in_background=False)
-    run(box, claude, writing, bash("mkdir -p gen; echo x > gen/a.txt"), task)
+    run(box, claude, edit, bash("mkdir -p gen; echo x > gen/a.txt"), task)
     assert not (box.project / "gen").exists()
     assert box.json("guard", "list")["guards"][0]["stopped"] == 3
 
@@ -89,3 +91,82 @@ def test_ask_leaves_it_to_the_person(box, claude):
         terminal.press("Enter")
         terminal.wait("done")
     assert (box.project / "asked").exists()
+
+
+def writing(box, name, content="x"):
+    return tool("Write", file_path=str(box.project / name), content=content)
+
+
+def subjects(box):
+    return box.git("log", "--all", "--format=%s").split()
+
+
+def test_on_branch(box, claude):
+    install(box)
+    add(box, "--command", "git commit", "--on-branch", "main", "--level", "block")
+    commit = "git commit --allow-empty -m"
+    calls = f"{commit} a", f"git switch -c x && {commit} b", f"git switch main && {commit} c"
+    assert run(box, claude, *map(bash, calls)) == [0, 1, 1, 2]
+    assert sorted(subjects(box)) == ["b", "init"]
+
+
+def test_content(box, claude):
+    install(box)
+    add(box, "--path", "tests/**", "--content", "it.skip(", "--level", "block")
+    add(box, "--command", "git commit", "--content", "Co-Authored-By", "--level", "block")
+    commit = "git commit --allow-empty -m"
+    edits = writing(box, "tests/a", "it.skip(x)"), writing(box, "tests/b", "it(x)")
+    run(box, claude, *edits, bash(f"{commit} a -m 'Co-Authored-By: A'"), bash(f"{commit} b"))
+    assert [path.name for path in box.project.glob("tests/*")] == ["b"]
+    assert sorted(subjects(box)) == ["b", "init"]
+    assert add(box, "--path", "**", "--content", "it.skip(")["backtest"]["matched"] == 1
+
+
+def test_except(box, claude):
+    install(box)
+    add(box, "--command", "git stash", "--except", "git stash list", "--level", "block")
+    assert run(box, claude, bash("git stash list"), bash("git stash")) == [0, 0, 1]
+
+
+@pytest.mark.parametrize("daemon", ["start", "stop"])
+def test_finish_gives_one_more_go(box, claude, daemon):
+    install(box)
+    add(box, "--finish", "--path", "src/**", "--unless-changed", "tests/**")
+    box.run(daemon)
+    assert run(box, claude) == [0]
+    assert run(box, claude, writing(box, "src/a")) == [0, 0, 1]
+    assert run(box, claude, writing(box, "src/b"), writing(box, "tests/b")) == [0, 0, 0]
+    box.run("start")
+    assert box.json("report")["corrections"] == 0
+
+
+def test_finish_unless_after_counts_what_a_subagent_changed(box, claude):
+    install(box)
+    add(box, "--finish", "--path", "src/**", "--unless-after", "git status")
+    assert run(box, claude, writing(box, "src/a"), bash("git status")) == [0, 0, 0]
+    box.model.script("INNER", say(writing(box, "src/b")), say("written"))
+    task = tool("Agent", description="write", prompt="INNER", run_in_background=False)
+    assert run(box, claude, task)[-2:] == [0, 1]
+
+
+def test_a_session_keeps_its_guards_in_another_repository_with_the_daemon_down(box, claude):
+    install(box)
+    add(box, "--command", "touch", "--level", "block")
+    inner = box.repository("app/inner")
+    box.run("stop")
+    assert run(box, claude, bash("cd inner"), bash("touch x")) == [0, 0, 1]
+    assert not (inner / "x").exists()
+
+
+def test_the_person_sees_the_guard_and_a_call_that_was_not_checked(box, claude):
+    install(box)
+    add(box, "--command", "touch", "--level", "block")
+    monitor = tool("Monitor", command="touch x", description="watch", timeout_ms=1000)
+    box.model.script("WORK", say(monitor), say(bash("eval " * 20 + "true")), say("done"))
+    with claude.terminal(
+        "--permission-mode", "default", "--allowedTools", "Bash", "Monitor"
+    ) as terminal:
+        terminal.submit("WORK now")
+        terminal.wait("guard-touch stopped a call")
+        terminal.wait("this call was not checked")
+    assert not (box.project / "x").exists()

@@ -1,5 +1,8 @@
 """`guard`."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 import click
 
 from learnctl_client.connection import ask
@@ -18,34 +21,55 @@ from learnctl_protocol.messages.guards import (
     TryGuards,
 )
 
+F = TypeVar("F", bound=Callable[..., None])
+
 
 @click.group()
 def guard() -> None:
     """Stop the calls that you have ruled out."""
 
 
+def _patterns(flag: str, name: str, metavar: str, help: str) -> Callable[[F], F]:
+    """An option that may be given several times. Its values are passed on one on a line."""
+    return click.option(
+        flag,
+        name,
+        multiple=True,
+        metavar=metavar,
+        help=help,
+        callback=lambda _context, _option, values: "\n".join(values),
+    )
+
+
 @guard.command()
-@click.option(
-    "--command", default="", metavar="WORDS", help="A program with subcommands and flags."
-)
-@click.option("--path", default="", metavar="GLOB", help="Files not to write, as in .gitignore.")
-@click.option("--unless-after", default="", metavar="WORDS", help="A command that excuses it.")
+@_patterns("--command", "command", "WORDS", "A program with subcommands and flags.")
+@_patterns("--path", "path", "GLOB", "Files not to write, as in .gitignore.")
+@_patterns("--content", "content", "TEXT", "Only if an edit adds this, or a command holds it.")
+@_patterns("--on-branch", "on_branch", "NAME", "Only if the call acts on this branch.")
+@_patterns("--except", "exceptions", "PATTERN", "A command or a path that does not count.")
+@click.option("--finish", is_flag=True, help="Check when a turn that changed --path ends.")
+@_patterns("--unless-after", "unless_after", "WORDS", "A command that excuses it.")
+@_patterns("--unless-changed", "unless_changed", "GLOB", "Files whose change excuses the turn.")
 @click.option("--message", required=True, help="What the agent is told.")
 @click.option(
     "--level",
     type=click.Choice(["remind", "ask", "block"], case_sensitive=False),
     default="remind",
-    help="Deny it once in a session (the default), ask you, or always deny it.",
+    help="Deny it until it is made again (the default), ask you, or always deny it.",
 )
 @click.option("--project", metavar="NAME", help="A name, id, remote or path. Default: here.")
 @click.option("--global", "everywhere", is_flag=True, help="For every project.")
 @json_option
-def add(project: str | None, everywhere: bool, as_json: bool, **fields: str) -> None:
+def add(project: str | None, everywhere: bool, as_json: bool, **fields: Any) -> None:
     """Add a guard, and show which past calls it would have stopped.
+
+    Each pattern may be given several times, and then any of them counts.
 
     \b
     learnctl guard add --command "npm install" --message "Use pnpm here."
     learnctl guard add --path "generated/**" --message "Run make gen." --level block
+    learnctl guard add --command "git commit" --on-branch main --message "Use a branch."
+    learnctl guard add --finish --path "src/**" --unless-after "make check" --message "Check."
     """
     if project and everywhere:
         raise click.UsageError("Give --project or --global, not both.")
@@ -62,12 +86,19 @@ def list_guards(scope: Scope, as_json: bool) -> None:
 
 
 @guard.command()
-@click.argument("command")
+@click.argument("command", default="")
+@click.option("--path", "paths", multiple=True, metavar="FILE", help="A file that is edited.")
+@click.option("--content", default="", metavar="TEXT", help="The text that the edit adds.")
+@click.option("--finish", is_flag=True, help="End a turn that made the edits and then ran COMMAND.")
 @scoped
 @json_option
-def test(scope: Scope, command: str, as_json: bool) -> None:
-    """Show which guards a shell command would meet. It is not run."""
-    report(ask(TryGuards(scope, command)), as_json, _show_tested)
+def test(
+    scope: Scope, command: str, paths: tuple[str, ...], content: str, finish: bool, as_json: bool
+) -> None:
+    """Show which guards a shell command or an edit would meet. Nothing is run."""
+    if not (command or paths):
+        raise click.UsageError("Give a command, or --path.")
+    report(ask(TryGuards(scope, command, paths, content, finish)), as_json, _show_tested)
 
 
 @guard.command()
@@ -84,6 +115,10 @@ def _show_added(reply: GuardAdded) -> None:
     say(reply.backtest.summary)
     for example in reply.backtest.examples:
         say(f"  {example}", "dim")
+    if reply.backtest.near:
+        say("These came near, and do not match:")
+    for example in reply.backtest.near:
+        say(f"  {example}", "dim")
     if reply.notice:
         say(reply.notice, "yellow")
 
@@ -98,7 +133,9 @@ def _show_list(reply: GuardList) -> None:
 def _show_tested(reply: GuardTested) -> None:
     for row in reply.guards:
         _show(row)
-    if not reply.guards:
+    if reply.unchecked:
+        say(f"It cannot be checked: {reply.unchecked}.", "yellow")
+    elif not reply.guards:
         say("No guard matches it.")
 
 

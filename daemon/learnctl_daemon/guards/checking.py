@@ -1,180 +1,152 @@
-"""Answering the hook that runs before a call. A guard can stop a call, and never allow one."""
+"""Keeping the published guards up to date, and answering the hooks from them.
 
-from collections import OrderedDict, deque
+A check waits for no other work of the daemon. A guard can stop a call, and never allow one.
+"""
+
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from heapq import merge
 from pathlib import Path
 
+import anyio
 from anyio.to_thread import run_sync
-from msgspec.structs import replace
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
-from learnctl_learning.guards import wording
-from learnctl_learning.guards.attempts import Attempt, attempt
-from learnctl_learning.guards.guard import LEVELS
-from learnctl_learning.guards.matching import Match, Matcher, is_excused
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
-from learnctl_learning.transcripts.steps import EDITS
 from learnctl_protocol.messages.status import Problem
-from learnctl_state.guards import guards, past, stops
-from learnctl_state.guards.guards import Kept
+from learnctl_state.files import stamp_of
+from learnctl_state.guards import checking, guards, published, publishing, stops
+from learnctl_state.guards.published import Disk, Published
 from learnctl_state.hosts.host import Watching
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.store import Store
-from learnctl_state.team import approvals, offers
-from learnctl_state.transcripts import turns
-
-_SESSIONS = 50
-_CALLS = 500  # how far back `unless_after` looks
+from learnctl_state.projects.resolver import Project
+from learnctl_state.team import approvals, repository
 
 
 class Checks:
     def __init__(self) -> None:
-        self._matchers: dict[str, tuple[int, Matcher[Kept]]] = {}
-        """By project, with the time at which its folder of guards last changed."""
-        self._done: OrderedDict[str, deque[tuple[float, Attempt]]] = OrderedDict()
-        """By session, the calls that succeeded. The transcript lags, and leaves out subagents."""
-        self._unreadable: list[tuple[Path, str]] = []
-        self._unsaved: set[tuple[Kept, str, str]] = set()
-        """The stops, by session and subagent, that wait for a long write to end."""
-        self._waits = False
-        """Some guard depends on what ran before."""
+        self.in_force = Published()
         self.watching: Watching = "unchanged"
+        self.unwritten = ""
+        """Why the file could not be written, if it could not."""
+        self._unreadable: list[tuple[Path, str]] = []
+        self._sources: list[Path] = []
+        """The files and folders that `in_force` was made from."""
+        self._stamps: object = None
+        self._offers: dict[tuple[str, str], dict[str, str]] = {}
+        self._in_use: set[tuple[str, str]] = set()
+        """The projects and checkouts with shared guards that are to be looked at again."""
+        self._wanted = anyio.Event()
 
-    async def before(
-        self, core: Core, project: Project, event: HookEvent, answer: HookAnswer
-    ) -> None:
-        if event.tool != "Bash" and event.tool not in EDITS:
-            return
-        store, made = core.store, _attempts(event)
-        found = await self._matches(store, project, made)
-        if not all(_is_as_read(each.found) for each in found):
-            self._matchers.clear()
-            found = await self._matches(store, project, made)
-        found += await _shared_matches(store, project, event, made)
-        met = {
-            each.guard.fingerprint: each.found
-            for each in reversed(found)  # of two for the same calls, the nearer to the person
-            if not guards.why_not(store, each.found, project.id)
-            and not is_excused(each, self._latest_first(store, project, event))
-        }
-        stopping = [
-            kept
-            for kept in met.values()
-            if kept.guard.level != "remind" or not self._was_heard(store, kept, event)
-        ]
-        if levels := {kept.guard.level for kept in stopping}:
-            answer.decision = "ask" if levels == {"ask"} else "deny"
-            stopping.sort(key=lambda kept: -LEVELS.index(kept.guard.level))
-            answer.reason = wording.reason([kept.guard for kept in stopping])
-            store.soon(partial(log.info, "guard.stopped", project=project.id, guard=stopping[0].id))
-        for kept in stopping or met.values():
-            stops.record(
-                store, kept, project.id, event.session, event.agent, stopped=bool(stopping)
-            )
-            self._unsaved.add(stop := (kept, event.session, event.agent))
-            store.soon(partial(self._unsaved.discard, stop))
-
-    async def after(self, core: Core, project: Project, event: HookEvent, _: HookAnswer) -> None:
-        if self._waits and (event.tool == "Bash" or event.tool in EDITS) and not event.error:
-            done = self._done.setdefault(event.session, deque(maxlen=_CALLS))
-            done.append((core.clock(), attempt(event.tool, event.call, event.place)))
-            self._done.move_to_end(event.session)
-            if len(self._done) > _SESSIONS:
-                self._done.popitem(last=False)
+    async def check(self, core: Core, event: HookEvent) -> HookAnswer:
+        if self._stamps != self._stamps_now(core):
+            with core.guard("guards.unpublished"):
+                await self.survey(core)
+        if time.time() > event.deadline:
+            return HookAnswer()  # the hook has checked by itself
+        attempt = repr(min(event.deadline, time.time() + 1))  # the hook names it by its deadline
+        answer = checking.check(core.paths.run, self.in_force, event, attempt, core.clock())
+        if event.name in ("PreToolUse", "Stop") and self.in_force.entries:
+            core.store.soon(partial(stops.take_in, core.store))
+        if answer.decision or answer.context:
+            core.store.soon(partial(log.info, "guard.stopped", session=event.session))
+        if event.action and (sharing := {e.project for e in self.in_force.entries if e.shared}):
+            where = Disk(self.in_force, event.cwd).start
+            if where and where.project in sharing:
+                self._in_use.add((where.project, where.top))
+                self._wanted.set()
+        return answer
 
     async def started(self, core: Core, project: Project, event: HookEvent, _: HookAnswer) -> None:
-        if event.source == "compact":
-            stops.unhear(core.store, event.session)
+        """Publish the project of a folder that is new or has moved, and its team's guards."""
+        if not self.in_force.entries:
+            return
+        where = Disk(self.in_force, event.cwd).start
+        if where and where.project != project.id:
+            core.store.soon(partial(core.projects.note, project, event.cwd))
+        await self.look_at_shared(core, project.id, event.top)
+        core.store.soon(partial(self._publish, core))
+
+    async def follow_checkouts(self, core: Core) -> None:
+        """Ask git after a call was checked, and never before."""
+        while True:
+            await self._wanted.wait()
+            self._wanted = anyio.Event()
+            while self._in_use:
+                await self.look_at_shared(core, *self._in_use.pop())
+
+    async def look_at_shared(self, core: Core, project: str, top: str) -> None:
+        """Find out which of the team's guards a checkout and the main one still offer."""
+        if not any(entry.shared and entry.project == project for entry in self.in_force.entries):
+            return
+        before = dict(self._offers)
+        for name, folder in {"": core.projects.get(project).root, top: top}.items():
+            if folder and Path(folder).is_dir():
+                items = (await run_sync(repository.offered, Path(folder))).items
+                self._offers[project, name] = {digest: at for digest, (at, _) in items.items()}
+        if self._offers != before:
+            self._publish(core)
 
     async def survey(self, core: Core) -> None:
         await run_sync(guards.listed, core.store, None)  # which parses what is new
-        self._take_stock(core)
+        self._publish(core)
+        core.store.soon(partial(stops.take_in, core.store))
+
+    async def tidy(self, core: Core) -> None:
+        await self.survey(core)
+        await run_sync(stops.remove_old_notes, core.paths.run)
 
     def changed(self, core: Core, paths: Sequence[Path]) -> None:
-        if any({guards.FOLDER, approvals.FOLDER} & {*path.parts[-2:]} for path in paths):
-            self._take_stock(core)
+        """Any change may be to a lesson, which a learned guard follows."""
+        if any(approvals.FOLDER in path.parts[-2:] for path in paths):
+            self._offers.clear()  # what was just accepted may be newer than the last look
+        self._publish(core)
 
     def problems(self, core: Core) -> Iterator[Problem]:
+        if self.unwritten:
+            yield Problem(self.unwritten, "`learnctl doctor` checks the disk.")
         for path, reason in self._unreadable[:5]:
             yield Problem(f"{path} is not used: {reason}.", "Correct the file, or remove it.")
 
-    def _was_heard(self, store: Store, kept: Kept, event: HookEvent) -> bool:
-        stop = kept, event.session, event.agent
-        return stop in self._unsaved or stops.was_heard(store, *stop)
-
-    def _take_stock(self, core: Core) -> None:
-        self._matchers.clear()
-        kept, self._unreadable = guards.survey(core.store)
-        found = [each.guard for each in kept]
-        found += approvals.guards(core.store)
-        self._waits = any(guard.unless_after for guard in found)
-        self.watching = core.store.host.watch_calls(
-            commands=bool(found), edits=any(guard.path for guard in found), results=self._waits
+    def _publish(self, core: Core) -> None:
+        store, run = core.store, core.paths.run
+        if self._stamps is None:
+            with suppress(OSError, ValueError):
+                self.in_force = published.read(run)
+        own, self._unreadable = guards.survey(store)
+        found = publishing.in_force(store, core.config, own, self._offers, self.in_force)
+        if core.consent.state == "withdrawn":
+            found = Published()
+        if found != self.in_force:
+            self.in_force = found
+        try:
+            publishing.write(run, found)
+            self.unwritten = ""
+        except OSError as error:
+            self.unwritten = f"Changes to guards hold only while the daemon runs: {error.strerror}."
+        files = [kept.path for kept in own] + [path for path, _ in self._unreadable]
+        self._sources = [run / published.FILE, *guards.folders(store, None), *files]
+        self._stamps = self._stamps_now(core)
+        wanted = [entry.guard for entry in found.entries]
+        self.watching = store.host.watch_calls(
+            commands=any(not guard.finish for guard in wanted),
+            edits=any(guard.path and not guard.finish for guard in wanted),
+            results=any(guard.unless_after or guard.finish for guard in wanted),
         )
 
-    async def _matches(
-        self, store: Store, project: Project, made: list[Attempt]
-    ) -> list[Match[Kept]]:
-        found: list[Match[Kept]] = []
-        for home in dict.fromkeys((project.id, GLOBAL.id)):
-            try:
-                stamp = (store.folder(home) / guards.FOLDER).stat().st_mtime_ns
-            except OSError:
-                continue
-            known = self._matchers.get(home)
-            if known is None or known[0] != stamp:
-                known = self._matchers[home] = stamp, await run_sync(_matcher, store, home)
-            found += (match for each in made for match in known[1].matches(each))
-        return found
-
-    def _latest_first(self, store: Store, project: Project, event: HookEvent) -> Iterator[Attempt]:
-        place = event.place
-        steps = turns.last_of_session(store, project.id, event.session, _CALLS)
-        stored = ((s.at, past.attempt_of(s, place)) for s in reversed(steps) if s.outcome == "ok")
-        heard = reversed(self._done.get(event.session, ()))
-        for _, made in merge(stored, heard, key=lambda each: each[0], reverse=True):
-            yield made
+    def _stamps_now(self, core: Core) -> object:
+        """A link's stamp is that of its target, whose edits the library's watcher does not see."""
+        return core.config, core.consent, [*map(stamp_of, self._sources)]
 
     def feature(self) -> Feature:
         return Feature(
-            hooks={
-                "PreToolUse": self.before,
-                "PostToolUse": self.after,
-                "SessionStart": self.started,
-            },
-            chores=[self.survey],
+            check=self.check,
+            hooks={"SessionStart": self.started},
+            tasks=[self.survey, self.follow_checkouts],
+            chores=[self.tidy],
             on_switch=self.survey,
             on_change=self.changed,
             problems=self.problems,
         )
-
-
-def _attempts(event: HookEvent) -> list[Attempt]:
-    calls = [replace(event.call, command=event.script), *event.also]
-    return [attempt(event.tool, call, event.place) for call in calls]
-
-
-async def _shared_matches(
-    store: Store, project: Project, event: HookEvent, made: list[Attempt]
-) -> list[Match[Kept]]:
-    if not (store.folder(project.id) / approvals.FOLDER).is_dir():
-        return []
-    top = Path(event.place.top)
-    shared = await run_sync(lambda: list(offers.guards_in_force(store, project.id, top)))
-    matcher = Matcher((kept, kept.guard) for kept in shared)
-    return [match for each in made for match in matcher.matches(each)]
-
-
-def _matcher(store: Store, project: str) -> Matcher[Kept]:
-    return Matcher((kept, kept.guard) for kept in guards.listed(store, [project]))
-
-
-def _is_as_read(kept: Kept) -> bool:
-    with suppress(ValueError):
-        return guards.read(kept.path) == kept.guard
-    return False

@@ -3,18 +3,18 @@
 import difflib
 import os
 from functools import partial
+from pathlib import Path
 
 from anyio.to_thread import run_sync
+from msgspec.structs import asdict, replace
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.guards.checking import Checks
-from learnctl_daemon.team.delivery import top_of
 from learnctl_learning.guards import guard as guard_file
-from learnctl_learning.guards.attempts import attempt
-from learnctl_learning.guards.guard import LEVELS
-from learnctl_learning.guards.matching import Matcher, is_excused
-from learnctl_learning.transcripts.steps import Call
+from learnctl_learning.guards.decision import GLOBAL, Entry, Notes
+from learnctl_learning.guards.guard import listed
+from learnctl_learning.transcripts.actions import Action, Edit
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done, Scope
 from learnctl_protocol.messages.guards import (
@@ -28,11 +28,11 @@ from learnctl_protocol.messages.guards import (
 )
 from learnctl_state.guards import guards, past, views
 from learnctl_state.guards.guards import Kept
+from learnctl_state.guards.published import Disk
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects.place import place_of
 from learnctl_state.projects.resolver import Project
-from learnctl_state.team import offers
 
 _NOTICES = {
     "changed": "A session that is already running is checked after `/reload-plugins`.",
@@ -48,11 +48,13 @@ async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
             f"learnctl is off for {project.name}, so no call there would be checked.",
             "`learnctl status` says why.",
         )
-    path = _from_the_top(request.path, project, request.scope.cwd)
+    given = asdict(request) | {"except": request.exceptions}
+    for key in ("path", "unless_changed", *(["except"] if request.path else [])):
+        given[key] = [
+            _from_the_top(each, project, request.scope.cwd) for each in listed(given[key])
+        ]
     try:
-        guard = guard_file.made(
-            request.message, request.command, path, request.unless_after, request.level
-        )
+        guard = guard_file.made(given)
     except ValueError as error:
         raise Refusal(f"That is no guard: {error}.", "See `learnctl guard add --help`.") from None
     tested = await run_sync(past.backtest, store, project.id, guard)
@@ -67,7 +69,7 @@ async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
     operation = operations.apply(changes, operations.USER, project.id, summary)
     where = f"in {project.name}" if project.root else "for every project"
     message = f"{verb if operation else 'There already is'} {kept.id} {where}, at {guard.level}."
-    notice = _NOTICES["changed" if stale else checks.watching]
+    notice = checks.unwritten or _NOTICES["changed" if stale else checks.watching]
     return GuardAdded(kept.id, operation, views.summed_up(tested), message, notice)
 
 
@@ -87,51 +89,69 @@ def _from_the_top(path: str, project: Project, cwd: str) -> str:
 
 
 async def list_guards(checks: Checks, core: Core, request: ListGuards) -> GuardList:
-    await checks.survey(core)
-    listed = await _listed(core, request.scope)
-    return GuardList(await run_sync(lambda: [views.row(core.store, kept) for kept in listed]))
+    await _refresh(checks, core, request.scope)
+    found = await run_sync(guards.listed, core.store, core.scope_ids(request.scope))
+    found += _shared(checks, core, request.scope)
+    return GuardList(await run_sync(lambda: [views.row(core.store, kept) for kept in found]))
 
 
-async def try_guards(core: Core, request: TryGuards) -> GuardTested:
-    store, project, cwd = core.store, core.project(request.scope), request.scope.cwd
-    cwd = project.root if request.scope.project else cwd
-    made = attempt("Bash", Call(request.command, cwd=cwd), place_of(project, cwd, ""))
-    listed = await _listed(core, request.scope)
-    matches = Matcher((kept, kept.guard) for kept in listed).matches(made)
-    met = dict.fromkeys(each.found for each in matches if not is_excused(each, ()))
-    rows = [views.row(store, kept) for kept in met if not guards.why_not(store, kept, project.id)]
-    level = max((kept.level for kept in rows), key=[*map(str, LEVELS)].index, default=None)
-    return GuardTested(bool(rows), level, rows)
+async def try_guards(checks: Checks, core: Core, request: TryGuards) -> GuardTested:
+    """It decides as the hook would in a new session that begins in this folder."""
+    await _refresh(checks, core, request.scope)
+    cwd, in_force = _folder(core, request.scope), checks.in_force
+    if request.scope.all:
+        entries = [replace(entry, project=GLOBAL) for entry in in_force.entries]
+        in_force = replace(in_force, entries=entries)
+    rulebook, disk, notes = in_force.rulebook, Disk(in_force, cwd), Notes()
+    action = Action(cwd, request.command, tuple(Edit(p, request.content) for p in request.paths))
+    if request.finish:
+        rulebook.after(action, disk, notes, worked=True)
+    verdict = rulebook.finish(notes) if request.finish else rulebook.before(action, disk, notes)
+    files = [hit.entry.file for hit in verdict.stopping]
+    met = [entry for file in files for entry in checks.in_force.entries if entry.file == file]
+    rows = [views.row(core.store, _kept(entry)) for entry in met]
+    return GuardTested(bool(rows), verdict.level, rows, verdict.unchecked)
 
 
-async def remove(core: Core, request: RemoveGuard) -> Done:
-    listed = await run_sync(guards.listed, core.store, core.scope_ids(request.scope))
-    found = [kept for kept in listed if kept.id.lower() == request.id.strip().lower()]
-    if not found and request.id in [kept.id for kept in await _listed(core, request.scope)]:
+async def remove(checks: Checks, core: Core, request: RemoveGuard) -> Done:
+    await _refresh(checks, core, request.scope)
+    own = await run_sync(guards.listed, core.store, core.scope_ids(request.scope))
+    found = [kept for kept in own if kept.id.lower() == request.id.strip().lower()]
+    if not found and request.id in [kept.id for kept in _shared(checks, core, request.scope)]:
         raise Refusal(f"The team shares {request.id}.", "`learnctl share --reject ID` ends it.")
     if not found:
-        near = difflib.get_close_matches(request.id[:200], [kept.id for kept in listed], 3)
+        near = difflib.get_close_matches(request.id[:200], [kept.id for kept in own], 3)
         hint = f"Did you mean {' or '.join(near)}?" if near else "See `learnctl guard list --all`."
         raise Refusal(f"There is no guard {request.id[:200]} here.", hint)
     if request.scope.all and len(found) > 1:
         raise Refusal(f"{found[0].id} is in several projects.", "Name one with --project.")
     await core.wait_to_write()
     kept, changes = found[0], Changes(core.store)
-    changes.remove(kept.path)
-    changes.rules_out.append(guards.mark(kept.project, kept.guard))
+    guards.archive(changes, kept)
     summary = f"Remove the guard against {kept.guard.what}"
     return Done(
         f"Removed {kept.id}.", operations.apply(changes, operations.USER, kept.project, summary)
     )
 
 
-async def _listed(core: Core, scope: Scope) -> list[Kept]:
-    """With those that the team shares, for one project."""
-    found = await run_sync(guards.listed, core.store, core.scope_ids(scope))
-    if not scope.all and (project := core.project(scope)).root:
-        top = top_of(project, "" if scope.project else scope.cwd)
-        found += await run_sync(lambda: list(offers.guards_in_force(core.store, project.id, top)))
-    return found
+async def _refresh(checks: Checks, core: Core, scope: Scope) -> None:
+    await checks.survey(core)
+    if where := Disk(checks.in_force, _folder(core, scope)).start:
+        await checks.look_at_shared(core, where.project, where.top)
+
+
+def _folder(core: Core, scope: Scope) -> str:
+    return (core.project(scope).root or "/") if scope.project else scope.cwd
+
+
+def _shared(checks: Checks, core: Core, scope: Scope) -> list[Kept]:
+    """The team's guards that are in force in one project."""
+    where = None if scope.all else Disk(checks.in_force, _folder(core, scope)).start
+    return [_kept(e) for e in checks.in_force.entries if e.shared and where and e.applies(where)]
+
+
+def _kept(entry: Entry) -> Kept:
+    return Kept(entry.project, entry.id, entry.guard, Path(entry.file))
 
 
 def feature(checks: Checks) -> Feature:
@@ -139,7 +159,7 @@ def feature(checks: Checks) -> Feature:
         commands=[
             Command(AddGuard, partial(add, checks), fresh=["turns"]),
             Command(ListGuards, partial(list_guards, checks), fresh=["turns", "lessons"]),
-            Command(TryGuards, try_guards, fresh=["lessons"]),
-            Command(RemoveGuard, remove),
+            Command(TryGuards, partial(try_guards, checks), fresh=["lessons"]),
+            Command(RemoveGuard, partial(remove, checks)),
         ]
     )

@@ -11,7 +11,7 @@ from learnctl_daemon.runs.run import Run
 from learnctl_learning.guards import learning
 from learnctl_learning.guards.guard import Guard
 from learnctl_learning.guards.learning import Rule
-from learnctl_learning.transcripts.evidence import Evidence
+from learnctl_learning.inert import inert_line
 from learnctl_state.guards import guards, past, rules, views
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -30,16 +30,16 @@ async def work(run: Run) -> None:
     if not found:
         raise Skip("nothing_new")
     run.result.more, found = len(found) > _RULES, found[:_RULES]
-    asked = await run_sync(lambda: [rules.rule_of(store, *each) for each in found])
-    said = {stored.lesson.id: quotes for stored, quotes in found}
-    reply = await run.ask(
-        learning.SYSTEM, learning.prompt(asked), learning.GuardsReply, max_tokens=1500
-    )
-    changes = Changes(store)
+    asked = await run_sync(lambda: [rules.rule_of(store, stored) for stored, _ in found])
+    history = await run_sync(past.Past, store, project)
+    prompt = learning.prompt(asked, await run_sync(rules.habits, history))
+    reply = await run.ask(learning.SYSTEM, prompt, learning.GuardsReply, max_tokens=4000)
+    changes, seen = Changes(store), set[str]()
     for rule, guard in learning.proposed(reply, asked):
-        if not await run_sync(_is_covered, store, project, guard):
-            await _submit(run, changes, rule, guard, said[guard.lesson])
-    changes.effects.append(rules.Examined(project, [rule.lesson.fingerprint for rule in asked]))
+        if guard.fingerprint not in seen and not await run_sync(_is_covered, store, project, guard):
+            seen.add(guard.fingerprint)
+            _submit(run, changes, rule, guard, await run_sync(history.test, guard))
+    changes.effects.append(rules.Examined(project, [mark for _, mark in found]))
     await run.commit(changes, "Made guards of lessons")
 
 
@@ -49,26 +49,23 @@ def _is_covered(store: Store, project: str, guard: Guard) -> bool:
     return twin is not None and not guards.why_not(store, twin, project)
 
 
-async def _submit(
-    run: Run, changes: Changes, rule: Rule, guard: Guard, said: list[Evidence]
-) -> None:
-    store, project = run.store, run.project.id
-    tested = await run_sync(past.backtest, store, project, guard)
-    accepted = await run_sync(past.accepted_since, store, tested, rule.said_at)
-    if fault := learning.fault(rule, [step for _, step in tested.stopped], accepted):
-        changes.report.append(f"Dropped a guard against {guard.what}: {fault}.")
+def _submit(run: Run, changes: Changes, rule: Rule, guard: Guard, tested: past.Backtest) -> None:
+    support, shown = learning.support(rule, tested.firings), views.summed_up(tested)
+    if support.is_contradicted:
+        changes.report.append(f"Dropped a guard against {guard.what}. {support.summary}")
         return
-    shown = views.summed_up(tested)
+    examples = (f"`{line}`" for line in shown.examples[:3])
     suggestion = Suggestion(
         intent=rules.AddGuard(guard),
-        kind="lesson",
+        # One that acts at the end of a turn costs a turn, so only the person may decide on it.
+        kind="lesson" if support.is_strong and not guard.finish else "judgement",
         actor="guard",
-        project=project,
+        project=run.project.id,
         target=f"guard {guard.name}",
         title=f"Guard against {guard.what}: {guard.line}",
-        fingerprint=guards.mark(project, guard),
-        reason=" ".join([shown.summary, *(f"`{line}`" for line in shown.examples[:3])]),
-        evidence=said[:3],
+        fingerprint=guards.mark(run.project.id, guard),
+        reason=inert_line(" ".join([support.summary, shown.summary, *examples])),
+        evidence=rule.said[-3:],
     )
     submission.submit(changes, run.settings, suggestion)
 

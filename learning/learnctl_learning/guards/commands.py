@@ -3,19 +3,21 @@
 A pattern is written as the command is typed, such as `git push --force`. Its subcommands must come
 first and in order, though the program's own options may stand before or between them. Its flags may
 stand anywhere, and so may a word that looks like a file. `*` in a word matches anything.
+Each word also stands for its other spellings in `spellings.toml`.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import pairwise
 from posixpath import normpath
 from typing import NamedTuple
 
+from learnctl_learning.guards import programs
 from learnctl_learning.shell import roles
-from learnctl_learning.shell.commands import Command, basename, commands, is_well_formed
+from learnctl_learning.shell.commands import Words, basename, commands, is_well_formed
 
 PATTERN_LIMIT = 200
 
@@ -24,7 +26,7 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Whether an option takes a value is the program's secret. These settle the usual cases.
+# Only a program knows which of its options take a value. These lists settle the usual cases.
 _TAKES_A_VALUE = _set("-C --prefix --filter --dir --cwd --git-dir --work-tree --repo --namespace")
 _TAKES_TEXT = _set("-m --message --body --title --grep --regexp")
 _TAKES_NONE = _set("-q -s -v -g -y --quiet --silent --verbose --global --yes --offline --paginate")
@@ -39,10 +41,14 @@ _ATTACHED = re.compile(r"(?<=m).*|(?<=^-[uW])(?:no|all)$|(?<=^-.)[A-Z]{3,}$")
 
 class Pattern(NamedTuple):
     program: str
-    words: tuple[str, ...]
+    words: Words
     """All that follows the program."""
-    needs: frozenset[str]
-    """Those that a matching command has just as they are. It rules most commands out at once."""
+    spellings: Mapping[str, Words]
+    subcommand: frozenset[str]
+    """The spellings of its first word, if that is a subcommand. It rules most commands out."""
+
+    def spelt(self, word: str) -> Words:
+        return self.spellings.get(word, (word,))
 
 
 def as_typed(text: str) -> str:
@@ -68,33 +74,68 @@ def pattern(text: str) -> Pattern:
         raise ValueError("it must start with the name of a program, and is no regular expression")
     if any(re.search(r"\.[*+]|\\[sdwb]|^\^|\$$", word) for word in found[0].typed):
         raise ValueError("it is no regular expression: give the words, with * for any text")
-    needs = (word for before, word in pairwise(words) if roles.is_bare(word) and before[:1] != "-")
-    return Pattern(basename(words[0]), words[1:], frozenset(needs))
+    _check_that_it_can_match(words)
+    program, first = programs.name_of(words[0]), "".join(words[1:2])
+    spellings = programs.spellings(program, first)
+    subcommand = spellings.get(first, (first,)) if roles.is_bare(first) else ()
+    return Pattern(program, words[1:], spellings, frozenset(subcommand))
 
 
-def invoked(command: Command) -> Iterator[tuple[str, Sequence[str]]]:
-    """Each program that a command starts, with its arguments: `sudo`, and what `sudo` runs."""
-    for words in command.expanded().layers():
-        yield basename(words[0]), words[1:]
+def _check_that_it_can_match(words: Words) -> None:
+    program = basename(words[0])
+    if any(
+        word in ("or", "and") or re.search(f"[,、]($|{re.escape(program)}$)", word)
+        for word in words
+    ):
+        raise ValueError("it reads as a list: give each command by itself")
+    is_known = program.lower() in programs.KNOWN
+    if not program.islower() and (is_known or (program.isupper() and len(program) > 2)):
+        raise ValueError(f"no program is called {program}: write {program.lower()}")
+    verb = "".join(words[1:2])
+    if is_known and program not in roles.VIEWERS and verb.lower() in _VERBS and not verb.islower():
+        raise ValueError(f"{program} has no subcommand {verb}: write {verb.lower()}")
 
 
-def matches(wanted: Pattern, arguments: Sequence[str]) -> bool:
-    """For the arguments of the pattern's program."""
+def matches(wanted: Pattern, started: Sequence[Words]) -> bool:
+    """Whether one of the programs that a command starts is the pattern's, with its words."""
+    return any(
+        programs.name_of(words[0]) == wanted.program and _has_words(wanted, words[1:])
+        for words in started
+    )
+
+
+def _has_words(wanted: Pattern, arguments: Words) -> bool:
+    if wanted.subcommand and wanted.subcommand.isdisjoint(arguments):
+        return False
     if "--help" in arguments and "--help" not in wanted.words:
         return False
-    flags, subcommands = _flags(arguments), []
-    for before, word in zip(("", *wanted.words), wanted.words, strict=False):
+    flags, operands = _flags(arguments), [*map(normpath, _operands(arguments))]
+
+    def has(word: str) -> bool:
+        if roles.is_flag(word):
+            return _has_flag(word, flags)
+        return any(fnmatchcase(each, normpath(word)) for each in operands)
+
+    def has_spelt(word: str) -> bool:
+        return any(map(has, wanted.spelt(word)))
+
+    subcommands, has_operand = [], False
+    for before, word in pairwise(("", *wanted.words)):
         if word == "--":
-            if word not in arguments:
-                return False
-        elif roles.is_flag(word):
-            if not _has_flag(word, flags):
-                return False
-        elif roles.is_flag(before) and _has_flag(f"{before}={word}", flags):
-            continue
-        elif roles.is_bare(word):
-            subcommands.append(word)
-        elif not any(fnmatchcase(normpath(each), normpath(word)) for each in _operands(arguments)):
+            found = word in arguments
+        elif _CLUSTER.fullmatch(word):
+            found = has(word) or all(has_spelt(f"-{letter}") for letter in word[1:])
+        elif _may_be_value(before, word) and any(
+            has(f"{flag}={word}") for flag in wanted.spelt(before)
+        ):
+            found = True
+        elif roles.is_bare(word) and not has_operand:
+            subcommands.append(wanted.spelt(word))
+            found = True
+        else:
+            found = has_spelt(word)
+            has_operand |= not roles.is_flag(word)
+        if not found:
             return False
     return _leads(subcommands, arguments)
 
@@ -126,10 +167,10 @@ def _has_flag(wanted: str, flags: Sequence[str]) -> bool:
     if len(wanted) == 2 and any(re.match(rf"{re.escape(wanted)}[\W\d]", flag) for flag in flags):
         return True  # with its value attached, as in `-i.bak`
     letters = {*"".join(_ATTACHED.sub("", flag) for flag in flags if _CLUSTER.fullmatch(flag))}
-    return bool(_CLUSTER.fullmatch(wanted)) and letters.issuperset(wanted[1:])
+    return len(wanted) == 2 and wanted[1] in letters
 
 
-def _leads(subcommands: Sequence[str], arguments: Sequence[str]) -> bool:
+def _leads(subcommands: Sequence[Words], arguments: Sequence[str]) -> bool:
     """Whether these are its first operands. The word after an option may be that option's value."""
     rest, before = list(subcommands), ""
     for word in arguments:
@@ -137,16 +178,18 @@ def _leads(subcommands: Sequence[str], arguments: Sequence[str]) -> bool:
             break
         if before in _TAKES_A_VALUE or before in _TAKES_TEXT or word.startswith(("-", "+")):
             pass
-        elif word == rest[0]:
+        elif word in rest[0]:
             del rest[0]
         elif re.match(r"\w+=", word):
             pass  # as in `make ENV=prod deploy`
-        elif not _may_take_a_value(before) or word in _VERBS:
+        elif not _may_be_value(before, word):
             return False
         before = word
     return not rest
 
 
-def _may_take_a_value(flag: str) -> bool:
+def _may_be_value(flag: str, word: str) -> bool:
+    if flag in _TAKES_A_VALUE or flag in _TAKES_TEXT:
+        return True
     takes_none = flag in _TAKES_NONE or flag.startswith("--no-") or "=" in flag or flag == "--"
-    return roles.is_flag(flag) and not takes_none
+    return roles.is_flag(flag) and not takes_none and word not in _VERBS

@@ -1,29 +1,38 @@
-"""Asking which stated lessons a guard can express, and checking each against what happened."""
+"""Asking which of the person's rules a guard can express, and weighing each against the history."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
 from learnctl_learning import prompts
-from learnctl_learning.guards.guard import Guard, made
+from learnctl_learning.guards.guard import Guard, listed, made
 from learnctl_learning.inert import inert_line
 from learnctl_learning.lessons.lesson import Lesson
-from learnctl_learning.text import clip, one_line
+from learnctl_learning.text import clip, count, one_line
+from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_learning.transcripts.excerpt import fence
 from learnctl_learning.transcripts.steps import Step
 
 SYSTEM = prompts.load(__package__, "guard")
 _PER_LESSON = 3
+_QUOTES_SHOWN = 3
 _CALLS_SHOWN = 5
+_SAYINGS_TO_TRUST = 2
+_SAYINGS_PER_PASS = 4
 
 
 class GuardReply(Struct):
     lesson: str
-    command: str
-    path: str
-    unless_after: str
+    command: list[str]
+    path: list[str]
+    content: list[str]
+    on_branch: list[str]
+    exceptions: list[str]
+    unless_after: list[str]
+    unless_changed: list[str]
+    finish: bool
 
 
 class GuardsReply(Struct):
@@ -32,38 +41,81 @@ class GuardsReply(Struct):
 
 class Rule(NamedTuple):
     lesson: Lesson
-    said_at: float
-    objected_to: Sequence[Step]
-    """The calls that the person's words answered, if they were a correction."""
+    said: Sequence[Evidence]
+    """The person's own words for it, the oldest first."""
+    calls_before: Sequence[Sequence[str]]
+    """For each of those, the agent's last commands and edits before it."""
 
 
-def prompt(rules: Sequence[Rule]) -> str:
+class Firing(NamedTuple):
+    """A past call, or the last call of a past turn, at which a guard would have acted."""
+
+    step: Step
+    shown: str
+    replies: Sequence[Step]
+    """The person's next few messages."""
+
+
+class Support(NamedTuple):
+    """How a guard agrees with what the person did."""
+
+    before_said: int
+    """The times that they said the rule just after the guard would have acted."""
+    let_pass: int
+    """The turns, since they first said it, in which it would have acted and they did not say it."""
+    said: int
+
+    @property
+    def is_contradicted(self) -> bool:
+        return self.before_said == 0 and self.let_pass > self.said
+
+    @property
+    def is_strong(self) -> bool:
+        """It may come into force unreviewed."""
+        return self.before_said >= max(_SAYINGS_TO_TRUST, _SAYINGS_PER_PASS * self.let_pass)
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"It would have acted just before {self.before_said} of the {count(self.said, 'time')}"
+            f" that you said this, and in {count(self.let_pass, 'turn')} that you let pass."
+        )
+
+
+def prompt(rules: Sequence[Rule], habits: str) -> str:
     lines = []
     for rule in rules:
         lines.append(f"{rule.lesson.id}: {rule.lesson.line}")
-        for step in rule.objected_to[-_CALLS_SHOWN:]:
-            lead = "$" if step.tool == "Bash" else one_line(step.tool)
-            lines.append(f"  {lead} {clip(one_line(step.text), 160)}")
-    return fence("rules", "\n".join(lines)) + "\n\nList the guards, if any."
+        for said, calls in [*zip(rule.said, rule.calls_before, strict=True)][-_QUOTES_SHOWN:]:
+            lines += (f"    {clip(one_line(call), 140)}" for call in calls[-_CALLS_SHOWN:])
+            lines.append(f"  person: {one_line(said.quote)}")
+    parts = fence("project", habits), fence("rules", "\n".join(lines)), "List the guards, if any."
+    return "\n\n".join(parts)
 
 
 def proposed(reply: GuardsReply, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Guard]]:
     """Those that are well formed. The message and the level are never the model's."""
     for rule in rules:
         lesson = rule.lesson
+        own = {"message": lesson.line, "lesson_version": lesson.fingerprint}
         for item in [each for each in reply.guards if each.lesson == lesson.id][:_PER_LESSON]:
-            fields = (item.command, item.path, item.unless_after)
             try:
-                guard = made(lesson.line, *fields, "remind")
+                guard = made(asdict(item) | {"except": item.exceptions} | own)
             except ValueError:
                 continue
-            if all(inert_line(text) == text.strip() for text in fields):
-                yield rule, replace(guard, lesson=lesson.id, lesson_version=lesson.fingerprint)
+            texts = [value for value in asdict(item).values() if isinstance(value, list)]
+            patterns = listed("\n".join(text for each in texts for text in each))
+            if all(inert_line(each) == each.strip() for each in patterns):
+                yield rule, guard
 
 
-def fault(rule: Rule, stopped: Sequence[Step], accepted_since: bool) -> str:
-    """How a guard that would have stopped these past calls disagrees with the person."""
-    objected = {step.id for step in rule.objected_to}
-    if objected and objected.isdisjoint(step.id for step in stopped):
-        return "it does not match the call that you objected to"
-    return "it matches a call that you accepted afterwards" if accepted_since else ""
+def support(rule: Rule, firings: Sequence[Firing]) -> Support:
+    sayings = {(each.session, each.uuid) for each in rule.said}
+    foreseen, let_pass = set[tuple[str, str]](), set[tuple[str, str]]()
+    for step, _, replies in firings:
+        answers = [(reply.session, reply.uuid) for reply in replies]
+        if said := [each for each in answers if each in sayings]:
+            foreseen.add(said[0])
+        elif step.at > rule.said[0].at and step.outcome not in ("rejected", "denied"):
+            let_pass.add(answers[0] if answers else (step.session, ""))
+    return Support(len(foreseen), len(let_pass), len(sayings))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 PATTERN_LIMIT = 200
 _STARS_LIMIT = 6
@@ -9,6 +10,7 @@ _PART = re.compile(r"\*\*/|\*\*|\*|\?|\[!?[^\]/]+\]|\{[^{}*?]*\}|.", re.DOTALL)
 _WILD = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
+@lru_cache(maxsize=2048)
 def pattern(text: str) -> re.Pattern[str]:
     """It matches a file, or all below a folder. One with no slash does so at any depth.
 
@@ -22,6 +24,8 @@ def pattern(text: str) -> re.Pattern[str]:
         raise ValueError(f"it is over {PATTERN_LIMIT} characters, or has over {_STARS_LIMIT} stars")
     if glob.startswith(("~", "!")) or ".." in glob.split("/"):
         raise ValueError("it must be a path inside the project, written from its top")
+    if re.search(r", |、", re.sub(r"\{.*?\}", "", glob)):
+        raise ValueError("it reads as a list: give each path by itself")
     if stray := next((part for part in parts if part in "[]{}\\^$\n"), ""):
         raise ValueError(f"its {stray!r} is not part of a pattern such as `src/**/*.gen.ts`")
     anywhere = "" if "/" in text.rstrip("/") else "(?:.*/)?"
@@ -31,11 +35,20 @@ def pattern(text: str) -> re.Pattern[str]:
         raise ValueError(f"it has a {error.msg}") from None
 
 
+def matches(text: str, path: str, *, as_folder: bool = False) -> bool:
+    """With `as_folder`, also if the path is a folder that the pattern names files of."""
+    path = unicodedata.normalize("NFC", path)
+    if as_folder and text.removeprefix("./").lstrip("/").startswith(f"{path}/"):
+        return True
+    return bool(pattern(text).fullmatch(path))
+
+
 def _translated(part: str) -> str:
     if part.startswith("[") and len(part) > 1:
         # A folder that is called `[id]` is as likely to be meant as one of those letters.
         letters = re.sub(r"[\\\[^&~|]", r"\\\g<0>", part[1:-1].removeprefix("!"))
-        return f"(?:{re.escape(part)}|[{'^' * (part[1] == '!')}{letters}])"
+        negation = "^" if part[1] == "!" else ""
+        return f"(?:{re.escape(part)}|[{negation}{letters}])"
     if part.startswith("{") and len(part) > 1:
-        return f"(?:{'|'.join(map(re.escape, part[1:-1].split(',')))})"
+        return f"(?:{'|'.join(map(re.escape, re.split(', ?', part[1:-1])))})"
     return _WILD.get(part) or re.escape(part)

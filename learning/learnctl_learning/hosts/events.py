@@ -1,13 +1,18 @@
 """What a hook tells learnctl, and what it answers, whichever host runs it."""
 
+from math import inf
 from typing import Literal
 
 from msgspec import Struct, field
 
 from learnctl_learning.projects.place import Place
+from learnctl_learning.transcripts.actions import Action
 from learnctl_learning.transcripts.steps import CLAUDE_CODE, Call, HostName
 
 CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path
+
+GUARD_MARK = "learnctl guard:"
+"""By this a guard's denial is known in a transcript, where it is no failure and no correction."""
 
 EventName = Literal[
     "SessionStart",
@@ -54,10 +59,10 @@ class HookEvent(Struct):
     """The skills that a prompt names, where the host then adds them to it."""
     tool: str = ""
     call: Call = field(default_factory=Call)
-    also: list[Call] = []
-    """The other files of an edit to several."""
-    script: str = ""
-    """A shell call's whole command, which is not redacted, and must not be stored."""
+    action: Action | None = None
+    """A shell call or an edit in full."""
+    deadline: float = inf
+    """The time after which the hook checks the guards without the daemon."""
     error: str = ""
     """What a call that failed printed, even if it counted as a success."""
     interrupted: bool = False

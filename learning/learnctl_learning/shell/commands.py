@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _MOVES = frozenset({"cd", "pushd", "popd"})
 _LOOKED_UP = re.compile(r"\$\((?:which|command -v) ([\w.+-]+)\)")
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
 _LETTERS = re.compile(r"-[A-Za-z]+")
-_NESTING_LIMIT = 8
+_NESTING_LIMIT = 16
 _DECLARES = frozenset({"", "export", "local", "declare", "readonly"})
 _UNSETS = frozenset({"unset", "read"})
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?[-=]([^${}]*))?\}")
@@ -36,7 +36,9 @@ _STARTERS = {
     "exec": "-a",
     **dict.fromkeys(("time", "nohup", "command", "builtin", "setsid", "caffeinate", "noglob"), ""),
 }
-_RUNS_OTHERS = frozenset({"eval", "trap", "find", *_SHELLS, *_STARTERS})
+RUNS_OTHERS = frozenset({"eval", "trap", "find", *_SHELLS, *_STARTERS})
+
+Words = tuple[str, ...]
 
 
 class Scene(NamedTuple):
@@ -70,10 +72,16 @@ class Command(Struct, gc=False):
     """It reads the output of the command before it."""
     writes: tuple[str, ...] = ()
     """The files that its output is redirected to."""
+    appends: bool = False
+    """It adds to those files, and does not replace them."""
     muted: bool = False
     """Its errors are thrown away."""
     fed: bool = False
     """It reads a here-document."""
+    stdin: str = ""
+    """The text that it reads from a here-document or a pipe, where the line spells it out."""
+    unread: bool = False
+    """It has no words, and stands for commands that are nested too deeply to be read."""
     nested: bool = False
     """It runs inside a substitution, or in the script of `sh -c`."""
     scene: Scene = _UNSET
@@ -93,17 +101,28 @@ class Command(Struct, gc=False):
             words += [filled] if filled == word or '"' in typed else filled.split()
         return replace(self, words=tuple(words), typed=tuple(map(shlex.quote, words)))
 
-    def layers(self) -> Iterator[tuple[str, ...]]:
-        """Its words, then those of each command that it only starts, as `sudo` does, and so on."""
-        level = [self.words] if self.words else []
-        for _ in range(_NESTING_LIMIT):
-            yield from level
-            if not (level := [each for words in level for each in _started_by(words) if each]):
-                return
+    @property
+    def stdout(self) -> str:
+        """The text that it prints, where the line spells it out."""
+        if self.program in ("echo", "printf"):
+            return " ".join(word for word in self.words[1:] if not _LETTERS.fullmatch(word))
+        return self.stdin if self.program in ("cat", "tee") else ""
+
+
+def layers(words: Words) -> Iterator[Words]:
+    """A command's words, then those of each command that it only starts, as `sudo` does."""
+    level = [words] if words else []
+    for _ in range(_NESTING_LIMIT):
+        yield from level
+        if not (level := [each for outer in level for each in _started_by(outer) if each]):
+            return
 
 
 def basename(word: str) -> str:
     return word.rstrip("/").rpartition("/")[2]
+
+
+_UNREAD = Command((), (), unread=True, nested=True)
 
 
 @lru_cache(maxsize=64)
@@ -151,6 +170,8 @@ def _commands(script: Script, depth: int, scene: Scene) -> list[Command]:
             continue
         if each.substitutions:
             nested += [(inner, scene) for inner in each.substitutions]
+        if each.too_deep:
+            found.append(_UNREAD)
         typed = each.typed
         if each.follows and not typed:
             if last and each.redirections:  # the file is opened outside the subshell, if it is one
@@ -164,19 +185,21 @@ def _commands(script: Script, depth: int, scene: Scene) -> list[Command]:
             elif last and last.ending in ("&&", "|"):  # what follows the test follows the chain
                 last.ending = each.ending
         elif typed or each.variables or each.redirections:
-            piped = last is not None and last.ending == "|"
+            source = last if last and last.ending == "|" else None
             found.append(last := _command(each))
-            last.piped, last.nested, last.scene = piped, depth > 0, scene
+            last.piped, last.nested, last.scene = source is not None, depth > 0, scene
+            if source and not last.fed:
+                last.stdin = source.stdout
             if last.program in _MOVES or last.program in _DECLARES:
                 scene = _after(last)
             elif last.program in _UNSETS:
                 for name in scene.values.keys() & last.words[1:]:
                     scene = _with(scene, name, f"${name}")
-    if depth < _NESTING_LIMIT:
-        starters = [each for each in found if each.program in _RUNS_OTHERS]
-        nested += [(Reader(text).read(), c.scene) for c in starters for text in _scripts(c)]
-        for inner, outer in nested:
-            found += _commands(inner, depth + 1, outer)
+    for starter in [each for each in found if each.program in RUNS_OTHERS]:
+        texts = scripts(layers(starter.words), starter.stdin)
+        nested += [(Reader(text).read(), starter.scene) for text in texts]
+    for inner, outer in nested:
+        found += _commands(inner, depth + 1, outer) if depth < _NESTING_LIMIT else [_UNREAD]
     return found
 
 
@@ -213,10 +236,12 @@ def _redirect(command: Command, simple: Simple) -> None:
     for operator, target in simple.redirections:
         if "<<" in operator:
             command.fed = True
+            command.stdin = unquoted(target) if operator.endswith("<<<") else simple.document
         elif target == "/dev/null":
             command.muted |= operator.startswith(("2", "&"))
         elif operator.endswith((">", ">|")):
             command.writes += (unquoted(target),)
+            command.appends = operator.endswith(">>")
 
 
 def _started_by(words: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -237,19 +262,27 @@ def _actions(words: Iterator[str]) -> Iterator[tuple[str, ...]]:
             yield tuple(takewhile(lambda each: each not in (";", "+"), words))
 
 
-def _scripts(command: Command) -> Iterator[str]:
-    """The text that `eval`, `trap` or a shell started with `-c` would run."""
-    for words in command.layers():
+def scripts(started: Iterable[Words], stdin: str) -> Iterator[str]:
+    """The text that `eval`, `trap` or a shell among these would run."""
+    for words in started:
         if words[0] == "eval":
             yield " ".join(words[1:])
         elif words[0] == "trap":
             yield from words[1:-1][:1]
         elif basename(words[0]) in _SHELLS:
-            letters = set[str]()
-            for before, word in pairwise(words):
-                if _LETTERS.fullmatch(word):
-                    letters.update(word)
-                elif not (word.startswith(("-", "+")) or before.endswith(("o", "O"))):
-                    if "c" in letters and "n" not in letters:  # that only checks the syntax
-                        yield word
-                    break
+            yield from filter(None, [_script_of_shell(words, stdin)])
+
+
+def _script_of_shell(words: Words, stdin: str) -> str:
+    letters, operand = set[str](), ""
+    for before, word in pairwise(words):
+        if _LETTERS.fullmatch(word):
+            letters.update(word)
+        elif not (word.startswith(("-", "+")) or before.endswith(("o", "O"))):
+            operand = word
+            break
+    if "n" in letters:  # it only checks the syntax
+        return ""
+    if "c" in letters:
+        return operand
+    return stdin if "s" in letters or not operand else ""

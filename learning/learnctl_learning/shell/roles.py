@@ -15,9 +15,9 @@ def _set(text: str) -> frozenset[str]:
 
 
 MOVES = _set("cd pushd")
-_SETS_UP = _set("export source . set unset eval")
-_CHATTER = _set("echo printf sleep true false : exit wait popd")
-_VIEWERS = _set(
+SETS_UP = _set("export source . set unset eval")
+CHATTER = _set("echo printf sleep true false : exit wait popd")
+VIEWERS = _set(
     "ls cat head tail grep egrep rg ag find fd wc which type command pwd tree stat file diff sed "
     "awk sort uniq cut jq yq less du df ps pgrep lsof date test xargs tee tr nl realpath readlink "
     "whereis printenv uname whoami"
@@ -38,15 +38,15 @@ _SHAPE_LIMIT = 5
 
 def sets_up(command: Command) -> bool:
     """It changes the shell for the commands after it."""
-    return not command.words or command.words[0] in _SETS_UP
+    return not command.words or command.words[0] in SETS_UP
 
 
 def is_chatter(command: Command) -> bool:
-    return command.program in _CHATTER
+    return command.program in CHATTER
 
 
 def is_viewer(command: Command) -> bool:
-    return command.program in _VIEWERS
+    return command.program in VIEWERS
 
 
 def probes(command: Command) -> bool:

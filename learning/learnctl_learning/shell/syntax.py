@@ -18,7 +18,7 @@ from msgspec import Struct
 
 ELLIPSIS = '"…"'
 
-_DEPTH_LIMIT = 24
+_DEPTH_LIMIT = 64
 _BLANKS = r"(?>(?:[ \t\r]++|\\\n)*)"
 _EXPANSION = r"""\$\{[^{}"'`$\\]*+\}|\$(?![({\['])"""
 _PLAIN = (  # as much of a word as runs nothing and stays on its line
@@ -70,6 +70,10 @@ class Simple(Struct, gc=False):
     substitutions: "list[Script]" = []
     follows: bool = False
     """It is only what stands after the end of a group or a loop, such as `> log &&`."""
+    document: str = ""
+    """The text of its here-document."""
+    too_deep: bool = False
+    """It nests beyond the limit, so the rest of the line was not read."""
 
 
 Script = list[Simple | Literal["(", ")"]]
@@ -199,6 +203,7 @@ class Reader:
         self._depth += 1
         try:
             if self._depth > _DEPTH_LIMIT:
+                now.too_deep = True
                 raise _CutOff
             if opening in _LITERAL:
                 self._literal(opening, now)
@@ -270,8 +275,9 @@ class Reader:
             found = last.search(self._text, start)
             self._at = found.end() if found else len(self._text)
             self.omissions.append(Omission(start, self._at, ""))
+            command.document = self._text[start : found.start() if found else None]
             if name == word:
-                self._expand(self._text[start : found.start() if found else None], command)
+                self._expand(command.document, command)
             self._at += self._text.startswith("\n", self._at)
         self._waiting.clear()
 

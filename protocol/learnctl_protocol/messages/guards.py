@@ -9,8 +9,14 @@ class GuardRow(Struct):
     project: str
     project_name: str
     command: str
+    """This and the other conditions hold their patterns one on a line."""
     path: str
+    content: str
+    on_branch: str
+    exceptions: str
     unless_after: str
+    unless_changed: str
+    finish: bool
     level: str
     message: str
     what: str
@@ -35,6 +41,9 @@ class Backtest(Struct):
     matched: int
     examples: list[str]
     summary: str
+    near: list[str]
+    """Calls that nearly matched."""
+    untested: int
 
 
 class GuardAdded(Struct):
@@ -51,6 +60,8 @@ class GuardTested(Struct):
     level: str | None
     """The strictest."""
     guards: list[GuardRow]
+    unchecked: str
+    """Why a guard that may apply could not be checked."""
 
 
 class AddGuard(Request[GuardAdded]):
@@ -60,6 +71,11 @@ class AddGuard(Request[GuardAdded]):
     path: str = ""
     unless_after: str = ""
     level: str = "remind"
+    content: str = ""
+    on_branch: str = ""
+    exceptions: str = ""
+    unless_changed: str = ""
+    finish: bool = False
 
 
 class ListGuards(Request[GuardList]):
@@ -68,7 +84,11 @@ class ListGuards(Request[GuardList]):
 
 class TryGuards(Request[GuardTested]):
     scope: Scope
-    command: str
+    command: str = ""
+    paths: tuple[str, ...] = ()
+    """Files that are edited, before the command if there is one."""
+    content: str = ""
+    finish: bool = False
 
 
 class RemoveGuard(Request[Done]):

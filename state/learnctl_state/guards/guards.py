@@ -5,10 +5,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from learnctl_learning.forgetting.words import Words
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.guard import FILE_LIMIT, Guard
 from learnctl_learning.lessons.lesson import id_from
-from learnctl_learning.text import decode, fingerprint
+from learnctl_learning.text import decode, fingerprint, fold
+from learnctl_state.forgetting.target import Target
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import lessons
 from learnctl_state.store import Store
@@ -47,6 +51,38 @@ def survey(store: Store) -> tuple[list[Kept], list[tuple[Path, str]]]:
     return kept, [each for each in found if not isinstance(each, Kept)]
 
 
+def find(store: Store, projects: Sequence[str] | None, wanted: str) -> list[Kept]:
+    """The guards with this id or, if there is none, those that have all these words."""
+    found, words = listed(store, projects), fold(wanted).split()
+    if named := [kept for kept in found if [fold(kept.id)] == words]:
+        return named
+    texts = ((kept, fold(f"{kept.guard.what} {kept.guard.message}")) for kept in found)
+    return [kept for kept, text in texts if words and all(word in text for word in words)]
+
+
+def reword(changes: Changes, kept: Kept, message: str) -> None:
+    """It is then the person's own, and no longer follows a lesson. Raises ValueError."""
+    checked = guard_file.made({"message": message, "path": "**"}).message
+    guard = replace(kept.guard, message=checked, lesson="", lesson_version="")
+    changes.write(kept.path, guard_file.render(guard))
+
+
+def archive(changes: Changes, kept: Kept) -> None:
+    """Remove it so that `undo` brings it back, and so that it is not learned again."""
+    changes.remove(kept.path)
+    changes.rules_out.append(mark(kept.project, kept.guard))
+
+
+def to_forget(kept: Kept) -> Target:
+    """What `forget` removes for good: its file and all earlier versions. Its lesson stays."""
+    return Target(
+        echoes=Words([kept.guard.what]),
+        paths={kept.path},
+        fingerprints={mark(kept.project, kept.guard)},
+        named=[f"the guard {kept.id}"],
+    )
+
+
 def stage(changes: Changes, project: str, guard: Guard) -> Kept:
     """It takes the place of one for the same calls, whatever that file is called."""
     path = changes.store.folder(project) / FOLDER / f"{guard.name}.md"
@@ -69,9 +105,9 @@ def mark(project: str, guard: Guard) -> str:
 
 
 def why_not(store: Store, kept: Kept, project: str) -> str:
-    """Why a learned guard rests in a project. It does for as long as its lesson does not stand.
+    """Why a guard is not in force, or "". A learned one is only in force while its lesson is.
 
-    A lesson that was only merged, or moved to another home, still stands.
+    A lesson that was only merged, or moved to another home, still counts.
     """
     name = kept.guard.lesson
     if not name:
@@ -87,12 +123,17 @@ def why_not(store: Store, kept: Kept, project: str) -> str:
     return "its lesson has changed" if changed else ""
 
 
-def _all(store: Store, projects: Sequence[str] | None) -> Iterator[Kept | tuple[Path, str]]:
+def folders(store: Store, projects: Sequence[str] | None) -> list[Path]:
     if projects is None:
-        folders = [store.folder("global") / FOLDER, *store.library.glob(f"projects/*/{FOLDER}")]
-    else:
-        folders = [store.folder(project) / FOLDER for project in dict.fromkeys(projects)]
-    for folder in folders:
+        return [
+            store.folder("global") / FOLDER,
+            *sorted(store.library.glob(f"projects/*/{FOLDER}")),
+        ]
+    return [store.folder(project) / FOLDER for project in dict.fromkeys(projects)]
+
+
+def _all(store: Store, projects: Sequence[str] | None) -> Iterator[Kept | tuple[Path, str]]:
+    for folder in folders(store, projects):
         project = store.project_of(folder / "any") or ""
         for path in sorted(folder.glob("[!.#]*[!~]")):  # without what editors leave
             try:

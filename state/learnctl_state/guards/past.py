@@ -1,71 +1,204 @@
-"""What the stored turns say of a guard: which calls it would have stopped, and who objected."""
+"""The back-test: where in the stored turns a guard would have acted."""
 
 import os
+import posixpath
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
-from learnctl_learning.guards.attempts import Attempt, attempt
-from learnctl_learning.guards.guard import Guard
-from learnctl_learning.guards.matching import Matcher, is_excused
-from learnctl_learning.projects.place import Place
-from learnctl_learning.transcripts.steps import EDITS, Call, Step
+from msgspec.structs import replace
+
+from learnctl_learning.guards import commands
+from learnctl_learning.guards.decision import GLOBAL, Entry, Hit, Notes, Rulebook
+from learnctl_learning.guards.guard import Guard, listed
+from learnctl_learning.guards.learning import Firing
+from learnctl_learning.guards.surroundings import Location
+from learnctl_learning.hosts.folders import WORKTREES
+from learnctl_learning.redaction import redact
+from learnctl_learning.shell import roles
+from learnctl_learning.text import clip, one_line
+from learnctl_learning.transcripts.actions import Action, Edit
+from learnctl_learning.transcripts.steps import EDITS, Step
+from learnctl_state.hosts import formats
 from learnctl_state.projects.place import place_of
 from learnctl_state.projects.projects import Projects
-from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.signals import sightings
 from learnctl_state.store import Store
-from learnctl_state.transcripts import turns
+from learnctl_state.transcripts import positions, turns
 
 CALLS_LIMIT = 20_000
+_REPLIES = 3
+_SAME_START = 80
+_WORKTREE = re.compile(rf"^(?:{re.escape(WORKTREES)}|\.worktrees)/[^/]+/?")
 
 
 class Backtest(NamedTuple):
-    calls: int
-    """How many of the kinds that it checks were looked at."""
-    stopped: list[tuple[str, Step]]
-    """Each with its project."""
+    unit: str
+    """`call`, or `turn` for a guard that acts at the end of one."""
+    looked_at: int
+    firings: list[Firing]
+    near: list[str]
+    """The calls that nearly matched, the latest last."""
+    untested: int
+    """Calls that may have matched, whose text or branch is no longer known."""
+
+
+class _Then(NamedTuple):
+    """The surroundings of a past call, as far as its step tells."""
+
+    start: Location
+    root: str
+    checked_out: str | None
+
+    def locate(self, path: str) -> list[Location]:
+        tops = (top for top in (self.start.top, self.root) if f"{path}/".startswith(f"{top}/"))
+        if not (top := next(tops, "")):
+            return []
+        return [Location(self.start.project, top, _WORKTREE.sub("", path[len(top) + 1 :]))]
+
+    def top(self, folder: str) -> str:
+        is_here = f"{folder}/".startswith(f"{self.start.top}/")
+        return (
+            self.start.top
+            if is_here and not _WORKTREE.match(folder[len(self.start.top) + 1 :])
+            else folder
+        )
+
+    def branch(self, folder: str) -> str | None:
+        return self.checked_out if self.top(folder) == self.start.top else None
+
+    def text(self, path: str) -> str:
+        return ""
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(path) or bool(re.search(r"(?:\.[a-z]+|[./])$", path))
+
+
+class Past:
+    """A project's latest calls or, for `global`, those of all projects."""
+
+    def __init__(self, store: Store, project: str) -> None:
+        scope, self._store = None if project == GLOBAL else project, store
+        after = turns.before_last_calls(store, scope, CALLS_LIMIT)
+        projects = Projects(store)
+
+        @cache
+        def start_and_root(owner: str, cwd: str) -> tuple[Location, str]:
+            home = projects.get(owner)
+            top = place_of(home, cwd, "" if os.path.isdir(cwd) else home.root).top
+            return Location(owner, top, ""), home.root
+
+        self.sessions: dict[str, list[tuple[Step, _Then]]] = defaultdict(list)
+        """The shell calls and edits of each."""
+        branches: dict[tuple[str, str], str] = {}
+        for owner, step in turns.tool_calls(store, scope, after, CALLS_LIMIT):
+            # A step has the branch as the call left it, so the call met that of the step before.
+            branch = branches.get((step.session, step.cwd), step.branch) or None
+            branches[step.session, step.cwd] = step.branch
+            if step.tool == "Bash" or step.tool in EDITS:
+                then = _Then(*start_and_root(owner, step.cwd), branch)
+                self.sessions[step.session].append((step, then))
+
+    def test(self, guard: Guard) -> Backtest:
+        exact, loose = _rulebook(guard), _rulebook(_loosened(guard))
+        without_content = _rulebook(replace(guard, content=""))
+        files = {formats.session_of(path): path for path in positions.paths(self._store)}
+        firings, near, looked_at, untested = list[Firing](), list[str](), 0, 0
+        for session, calls in self.sessions.items():
+            spoken = [step for step in turns.messages_of(self._store, session) if step.spoken]
+            spoken.sort(key=lambda step: step.id)
+            whole = _in_full(files.get(session, ""), guard, [step for step, _ in calls])
+            notes, changed = Notes(), list[str]()
+            for at, (step, then) in enumerate(calls):
+                action = (whole or {}).get(step.id) or _action_of(step)
+                replies = [each for each in spoken if each.id > step.id][:_REPLIES]
+                verdict = exact.before(action, then, notes)
+                if verdict.stopping:
+                    firings.append(Firing(step, _shown(step, verdict.stopping[0]), replies))
+                elif verdict.unchecked or (
+                    whole is None and without_content.before(action, then, notes).stopping
+                ):
+                    untested += 1
+                elif hits := loose.before(action, then, {}).stopping:
+                    (changed if guard.finish else near).append(_shown(step, hits[0]))
+                elif part := _with_its_words(guard, action):
+                    near.append(part)
+                if step.outcome not in ("rejected", "denied"):
+                    exact.after(action, then, notes, worked=step.outcome == "ok")
+                following = calls[at + 1][0].id if calls[at + 1 :] else None
+                ends_turn = following is None or any(each.id < following for each in replies)
+                if guard.finish and ends_turn:
+                    if exact.finish(notes).stopping and changed:
+                        firings.append(Firing(step, changed[-1], replies))
+                    changed.clear()
+                looked_at += ends_turn if guard.finish else step.tool == "Bash" or bool(guard.path)
+        firings.sort(key=lambda each: each.step.at)
+        return Backtest("turn" if guard.finish else "call", looked_at, firings, near, untested)
 
 
 def backtest(store: Store, project: str, guard: Guard) -> Backtest:
-    """On a project's latest calls or, for `global`, on those of all."""
-    scope, projects = None if project == GLOBAL.id else project, Projects(store)
-    after = turns.before_last_calls(store, scope, CALLS_LIMIT)
-    matcher, calls, stopped = Matcher([(None, guard)]), 0, []
-    done: dict[str, list[Attempt]] = defaultdict(list)
-
-    @cache
-    def place(owner: str, cwd: str) -> Place:
-        home = projects.get(owner)
-        return place_of(home, cwd, "" if os.path.isdir(cwd) else home.root)
-
-    for owner, step in turns.tool_calls(store, scope, after, CALLS_LIMIT):
-        if step.tool != "Bash" and step.tool not in EDITS:
-            continue
-        made = attempt_of(step, place(owner, step.cwd))
-        calls += step.tool == "Bash" or bool(guard.path)
-        if any(
-            not is_excused(each, reversed(done[step.session])) for each in matcher.matches(made)
-        ):
-            stopped.append((owner, step))
-        if step.outcome == "ok":
-            done[step.session].append(made)
-    return Backtest(calls, stopped)
+    return Past(store, project).test(guard)
 
 
-def attempt_of(step: Step, place: Place) -> Attempt:
-    command, path = (step.text, "") if step.tool == "Bash" else ("", step.text)
-    return attempt(step.tool, Call(command, path, cwd=step.cwd), place)
+def _rulebook(guard: Guard) -> Rulebook:
+    return Rulebook([Entry("", GLOBAL, guard)])
 
 
-def accepted_since(store: Store, tested: Backtest, since: float) -> bool:
-    """Whether one of those calls ran after that moment, and the person let it pass."""
-    return any(
-        step.at > since
-        and step.outcome not in ("rejected", "denied")
-        and not was_objected_to(store, project, step.session, step.at)
-        for project, step in tested.stopped
-    )
+def _loosened(guard: Guard) -> Guard:
+    """Without its flags and conditions. What only this matches is a near miss."""
+    wanted = map(commands.pattern, listed(guard.command))
+    heads = (" ".join([each.program, *takewhile(roles.is_bare, each.words)]) for each in wanted)
+    return Guard("", "\n".join(heads), guard.path)
+
+
+def _with_its_words(guard: Guard, action: Action) -> str:
+    """The part of a call that has a pattern's words, as `pnpm install` has `npm install`."""
+    for words in listed(guard.command):
+        if words in action.script:
+            text = one_line(redact(action.script))
+            return clip(text[max(0, text.find(words) - 40) :], 120)
+    return ""
+
+
+def _action_of(step: Step) -> Action:
+    if step.tool == "Bash":
+        return Action(step.cwd, step.text)
+    return Action(step.cwd, edits=(Edit(step.text),))
+
+
+def _shown(step: Step, hit: Hit) -> str:
+    text = hit.part if step.tool == "Bash" else f"{step.tool} {hit.part}"
+    return clip(one_line(redact(text)), 160)
+
+
+def _in_full(transcript: str, guard: Guard, steps: Sequence[Step]) -> dict[int, Action] | None:
+    """By step, the calls that may hold the guard's content. None if the transcript is gone.
+
+    A step keeps no text of an edit, and only the start of a command.
+    """
+    # The longest ASCII word of each text, which is written the same however JSON escapes it.
+    words = [max(re.findall(r"[A-Za-z0-9]*", text), key=len) for text in listed(guard.content)]
+    found: dict[int, Action] = {}
+    try:
+        for at, action in formats.actions(transcript, words) if words else ():
+            for part in [action._replace(edits=(edit,)) for edit in action.edits] or [action]:
+                later = (step for step in steps if step.at >= at and step.id not in found)
+                if step := next((step for step in later if _is_step_of(part, step)), None):
+                    edits = tuple(edit._replace(path=step.text) for edit in part.edits)
+                    found[step.id] = part._replace(cwd=step.cwd, edits=edits)
+    except OSError:
+        return None
+    return found
+
+
+def _is_step_of(action: Action, step: Step) -> bool:
+    if action.edits:
+        name = posixpath.basename(action.edits[0].path)
+        return step.tool in EDITS and posixpath.basename(step.text) == name
+    return step.tool == "Bash" and step.text.startswith(redact(action.script.strip())[:_SAME_START])
 
 
 def was_objected_to(store: Store, project: str, session: str, at: float) -> bool:

@@ -1,21 +1,26 @@
 """The lessons that a guard may be made from."""
 
+import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
 from learnctl_learning.guards.guard import Guard
 from learnctl_learning.guards.learning import Rule
+from learnctl_learning.shell import roles
+from learnctl_learning.shell.commands import Command, outermost
+from learnctl_learning.text import clip, fingerprint
 from learnctl_learning.transcripts.evidence import Evidence
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.transcripts.steps import EDITS
 from learnctl_state.guards import guards
+from learnctl_state.guards.past import Past
 from learnctl_state.guards.tables import EXAMINED
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping
-from learnctl_state.lessons import evidence, lessons
+from learnctl_state.lessons import evidence, lessons, repeats
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.review.intent import Intent
-from learnctl_state.signals import sightings
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
@@ -39,24 +44,66 @@ class Examined(Bookkeeping):
         EXAMINED.put(store.db, [*earlier, *self.fingerprints], self.project)
 
 
-def unexamined(store: Store, project: str) -> Iterator[tuple[Stored, list[Evidence]]]:
-    """Each with the person's own words for it. An imported lesson has none."""
+def unexamined(store: Store, project: str) -> Iterator[tuple[Stored, str]]:
+    """The rules that the model was not asked about yet, each with the mark that records the asking.
+
+    Those that are still repeated come first, and are asked about once more. The most said follow.
+    """
     examined = set(EXAMINED.get(store.db, project) or ())
-    for stored in lessons.laid_down(store, project):
-        if stored.lesson.fingerprint not in examined:
-            quotes = evidence.of(store, project, stored.lesson)
-            if said := [each for each in quotes if each.speaker == "user"]:
-                yield stored, said
+    repeated = repeats.still_repeated(store, project)
+    laid_down = {each.lesson.id for each in lessons.laid_down(store, project)}
+    others = laid_down - {each.lesson.id for each in repeated}
+    marked = [(each, fingerprint("repeated", each.lesson.fingerprint)) for each in repeated]
+    said = lessons.most_said(store, [project])
+    marked += [(each, each.lesson.fingerprint) for each in said if each.lesson.id in others]
+    return (
+        (each, mark) for each, mark in marked if mark not in examined and not each.standing.why_not
+    )
 
 
-def rule_of(store: Store, stored: Stored, said: list[Evidence]) -> Rule:
-    objected_to = [step for each in said for step in _objected_to(store, stored.project, each)]
-    return Rule(stored.lesson, said[0].at, objected_to)
+def rule_of(store: Store, stored: Stored) -> Rule:
+    said = _said(store, stored)
+    return Rule(stored.lesson, said, [_calls_before(store, stored.project, each) for each in said])
 
 
-def _objected_to(store: Store, project: str, said: Evidence) -> list[Step]:
-    step = next((s for s in turns.messages_of(store, said.session) if s.uuid == said.uuid), None)
-    if step is None or not sightings.is_correction(store, step.id):
-        return []
-    earlier = reversed(turns.before(store, project, step, _STEPS_BACK))
-    return [each for each in takewhile(lambda s: not s.spoken, earlier) if each.tool][::-1]
+def habits(past: Past) -> str:
+    """The branches, commands and folders that the agent has used most, for the model to name."""
+    branches, programs, folders = Counter[str](), Counter[str](), Counter[str]()
+    for step, then in (call for calls in past.sessions.values() for call in calls):
+        branches.update(filter(None, [step.branch]))
+        if step.tool == "Bash":
+            working = (
+                each for each in outermost(step.text) if each.words and not roles.looks(each)
+            )
+            programs.update({" ".join(roles.head(each)) for each in working if _is_work(each)})
+        for where in then.locate(posixpath.join(step.cwd, step.text)) if step.tool in EDITS else ():
+            *above, name = where.path.split("/")
+            kind = f"**/*.{name.partition('.')[2]}" if above and "." in name else name
+            folders["/".join([*above[:2], kind])] += 1
+    parts = ("Branches", branches, 5), ("Commands", programs, 50), ("Files edited", folders, 30)
+    return "\n".join(
+        f"{title}: "
+        + ", ".join(clip(each, 60) for each in sorted(found, key=lambda k: (-found[k], k))[:limit])
+        for title, found, limit in parts
+    )
+
+
+def _is_work(command: Command) -> bool:
+    return not (
+        roles.is_chatter(command) or roles.sets_up(command) or command.program in roles.MOVES
+    )
+
+
+def _said(store: Store, stored: Stored) -> list[Evidence]:
+    """The person's own words for a lesson. An imported one has none."""
+    quotes = evidence.of(store, stored.project, stored.lesson)
+    return sorted((each for each in quotes if each.speaker == "user"), key=lambda each: each.at)
+
+
+def _calls_before(store: Store, project: str, said: Evidence) -> list[str]:
+    step = turns.of_record(store, project, said.session, said.uuid)
+    earlier = reversed(turns.before(store, project, step, _STEPS_BACK)) if step else ()
+    turn = [*takewhile(lambda each: not each.spoken, earlier)][::-1]
+    return [
+        f"{each.tool} {each.text}" for each in turn if each.tool == "Bash" or each.tool in EDITS
+    ]

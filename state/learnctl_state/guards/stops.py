@@ -1,17 +1,25 @@
 """The calls that met a guard."""
 
+import time
+from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import astuple
+
+from learnctl_state.guards.checking import NOTES, STOPS, Stop, read_lines
 from learnctl_state.guards.guards import Kept
 from learnctl_state.guards.past import was_objected_to
 from learnctl_state.store import Store
 
 OVERRIDES_TO_FLAG = 3
+_NOTES_SECONDS = 7 * 86_400
 
 
-class Tally(NamedTuple):
+class Record(NamedTuple):
+    """What one guard has done."""
+
     stopped: int
-    """Calls."""
+    """Calls, or ends of turns."""
     sessions: int
     overridden: int
     """The sessions in which the agent went on, and the person did not object."""
@@ -21,24 +29,25 @@ class Tally(NamedTuple):
         return self.overridden >= OVERRIDES_TO_FLAG and 2 * self.overridden > self.sessions
 
 
-def record(
-    store: Store, kept: Kept, project: str, session: str, agent: str, *, stopped: bool
-) -> None:
-    row = (project, kept.project, kept.id, session, agent, store.clock(), stopped)
-    store.soon(lambda: store.db.run("INSERT INTO stops VALUES (?, ?, ?, ?, ?, ?, ?, 1)", *row))
+def take_in(store: Store) -> None:
+    """Store what the checks have noted since the last time."""
+    noted = store.paths.run / STOPS
+    try:
+        taken = noted.replace(noted.with_suffix(".taken"))
+    except FileNotFoundError:
+        return
+    rows = [astuple(stop) for stop in read_lines(taken, Stop)]
+    taken.unlink()
+    store.db.run_many("INSERT INTO stops VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def was_heard(store: Store, kept: Kept, session: str, agent: str) -> bool:
-    sql = "SELECT 1 FROM stops WHERE session = ? AND guard = ? AND agent = ? AND home = ? AND heard"
-    return bool(store.db.value(sql, session, kept.id, agent, kept.project))
+def remove_old_notes(run: Path) -> None:
+    for file in run.glob(f"{NOTES}/*"):
+        if file.stat().st_mtime < time.time() - _NOTES_SECONDS:
+            file.unlink()
 
 
-def unhear(store: Store, session: str) -> None:
-    sql = "UPDATE stops SET heard = 0 WHERE session = ? AND agent = ''"
-    store.soon(lambda: store.db.run(sql, session))
-
-
-def tally(store: Store, kept: Kept, since: float = 0) -> Tally:
+def record_of(store: Store, kept: Kept, since: float = 0) -> Record:
     sql = (
         "SELECT project, session, sum(stopped), min(CASE WHEN NOT stopped THEN at END) FROM stops"
         " WHERE guard = ?1 AND at >= ?3 AND CASE home WHEN 'global' THEN home ELSE project END = ?2"
@@ -49,4 +58,4 @@ def tally(store: Store, kept: Kept, since: float = 0) -> Tally:
         went_on is not None and not was_objected_to(store, project, session, went_on)
         for project, session, _, went_on in rows
     )
-    return Tally(sum(row[2] for row in rows), len(rows), overridden)
+    return Record(sum(row[2] for row in rows), len(rows), overridden)

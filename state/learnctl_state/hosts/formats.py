@@ -1,17 +1,26 @@
 """Which files are transcripts, and in whose format. It needs no folder, so any process can ask."""
 
+import json
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 
+from learnctl_learning.hosts.claude_code import actions as claude_actions
 from learnctl_learning.hosts.claude_code import parser as claude_code
 from learnctl_learning.hosts.claude_code.wire import call_ids
+from learnctl_learning.hosts.codex import actions as codex_actions
 from learnctl_learning.hosts.codex import parser as codex
-from learnctl_learning.hosts.lines import Carry, LineParser
+from learnctl_learning.hosts.lines import Carry, LineParser, seconds
+from learnctl_learning.transcripts.actions import Action
 
 OPENING_BYTES = 256
 _NOT_SESSIONS = ("tool-results", "memory")
 _ROLLOUT = "rollout-"
 _ID_LENGTH = 36
+_OPENING_LINES = 50
+_CWD = re.compile(rb'"cwd":\s*("(?:[^"\\]|\\.)*")')
 
 
 def is_transcript(path: str) -> bool:
@@ -46,6 +55,30 @@ def needed_for(
     ids = {place: call_ids(line) for place, line in enumerate(lines()) if wanted(line)}
     calls = set().union(*ids.values())
     return (line for place, line in enumerate(lines()) if place in ids or calls & call_ids(line))
+
+
+def first_folder(path: str) -> str:
+    """The folder in which a transcript's session began, or "". Both hosts call it `cwd`."""
+    with suppress(OSError, ValueError), open(path, "rb") as file:
+        for line in islice(file, _OPENING_LINES):
+            if found := _CWD.search(line):
+                return str(json.loads(found[1]))
+    return ""
+
+
+def actions(path: str, words: Sequence[str]) -> Iterator[tuple[float, Action]]:
+    """The shell calls and edits on the lines that have one of these ASCII words, in any case.
+
+    Each comes with its time. Raises OSError.
+    """
+    wanted = [word.lower().encode() for word in words]
+    with open(path, "rb") as file:
+        is_rollout = _is_rollout(path, file.peek(OPENING_BYTES)[:OPENING_BYTES])
+        actions_in = codex_actions.actions_in if is_rollout else claude_actions.actions_in
+        for line in file:
+            if any(word in line.lower() for word in wanted):
+                with suppress(ValueError, RecursionError):
+                    yield from ((seconds(at), action) for at, action in actions_in(line) if action)
 
 
 def _is_rollout(path: str, opening: bytes) -> bool:

@@ -47,9 +47,12 @@ def mark(project: str, digest: str) -> str:
     return fingerprint("shared", project, digest)
 
 
-def guards(store: Store) -> list[Guard]:
-    found = _read(store.library.glob(f"projects/*/{FOLDER}/*.md"))
-    return [item.guard for item in found if item.guard]
+def guards(store: Store) -> Iterator[tuple[str, SharedItem, Guard]]:
+    """Each with its project."""
+    for accepted in sorted(store.library.glob(f"projects/*/{FOLDER}/")):
+        for item in _read(sorted(accepted.glob("*.md"))):
+            if item.guard:
+                yield accepted.parent.name, item, item.guard
 
 
 def matching(store: Store, project: str, prompt: list[Sentence]) -> dict[SharedItem, float]:

@@ -1,6 +1,6 @@
 """How each item that a repository offers stands with this person. These start git."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,7 +10,6 @@ from learnctl_learning.lessons.nearness import differ, nearness
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.team.item import SharedItem
 from learnctl_state.guards import guards
-from learnctl_state.guards.guards import Kept
 from learnctl_state.lessons import lessons, recall_index
 from learnctl_state.mistakes import fixes
 from learnctl_state.projects.projects import Projects
@@ -55,13 +54,6 @@ def of(store: Store, settings: Settings, project: str, top: Path) -> list[Offer]
         state: State = "had" if had else "accepted" if digest in accepted else undecided
         found.append(Offer(path, item, state, conflict))
     return sorted(found, key=lambda offer: offer.path)
-
-
-def guards_in_force(store: Store, project: str, top: Path) -> Iterator[Kept]:
-    accepted = approvals.of(store, project)
-    for digest, (path, item) in repository.offered(top).items.items() if accepted else ():
-        if item.guard and digest in accepted:
-            yield Kept(project, id_from(Path(path).stem), item.guard, top / path)
 
 
 def _against_own(

@@ -1,5 +1,6 @@
 import pytest
 
+from learnctl_learning.guards.learning import GuardReply
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.guards import AddGuard, ListGuards, RemoveGuard, TryGuards
@@ -8,7 +9,7 @@ from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.report import Report
 from learnctl_protocol.messages.status import Status
 from tests.support.model import fact
-from tests.support.sandbox import write
+from tests.support.sandbox import tree, write
 
 RULE = "Use pnpm, not npm."
 
@@ -73,10 +74,10 @@ async def test_a_reminder_is_given_to_each_context_once(h):
 
 
 async def test_a_guard_holds_in_its_project_and_its_worktrees_or_everywhere(h):
-    other, tree = h.repository("other"), h.worktree()
+    other, side = h.repository("other"), h.worktree()
     await add(h, "", path="generated/**", level="block")
-    edit = {"tool_name": "Edit", "tool_input": {"file_path": f"{tree}/generated/a.ts"}}
-    assert await call(h, h.session(tree), **edit) == "deny"
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": f"{side}/generated/a.ts"}}
+    assert await call(h, h.session(side), **edit) == "deny"
     assert await call(h, h.session(other), "echo > generated/a.ts") == ""
     await add(h, scope=h.scope(project="global"))
     assert await call(h, h.session(other)) == "deny"
@@ -95,11 +96,162 @@ async def test_unless_after_needs_a_success_since_the_last_edit(h):
     edit = {"tool_name": "Edit", "tool_input": {"file_path": f"{h.project}/a.py"}}
     await call(h, session, event="PostToolUse", agent_id="a1", **edit)
     assert await call(h, session, commit) == "deny"
-    session.bash("make check")
+    await call(h, session, "make check", "PostToolUse")
     h.restart()
-    await h.read()
     assert await call(h, session, commit) == ""
-    assert await call(h, session, f"sed -i s/a/b/ a.py && {commit}") == "deny"
+    assert await call(h, session, f"sed -i s/a/b/ a.py; {commit}") == "deny"
+
+
+async def test_a_reminder_lets_only_the_denied_call_through(h):
+    await add(h, "git stash")
+    await add(h, "git commit", unless_after="make check")
+    session = h.session()
+    calls = ["git stash list", "git stash", "git stash", "git commit -m a", "git commit -m b"]
+    assert [await call(h, session, each) for each in calls] == ["deny", "deny", "", "deny", "deny"]
+    assert await call(h, session, "git commit -m b") == ""
+    await edit(h, session, "a.py")
+    assert await call(h, session, "git commit -m b") == "deny"
+
+
+async def test_the_strictest_decides_in_the_hook_and_in_a_test(h):
+    await add(h)
+    await add(h, scope=h.scope(project="global"), level="block")
+    session = h.session()
+    assert [await call(h, session), await call(h, session)] == ["deny", "deny"]
+    assert (await h.ask(TryGuards(h.scope(), "npm i"))).level == "block"
+
+
+async def test_the_person_sees_which_guard_acted_and_how_to_end_it(h):
+    await add(h)
+    given = {"tool_name": "Bash", "tool_input": {"command": "npm i"}}
+    assert (await h.hook(h.session(), "PreToolUse", **given))["systemMessage"] == (
+        "learnctl: guard-npm-install stopped a call"
+        " (to end it: learnctl guard remove guard-npm-install)"
+    )
+
+
+async def test_a_session_keeps_its_guards_and_a_file_those_of_its_repository(h):
+    other, inner, side = h.repository("other"), h.repository("app/vendor/lib"), h.worktree()
+    await add(h, level="block")
+    await add(h, "", path="gen/\nvendor/", level="block")
+    session, visitor = h.session().user("go"), h.session(other).user("go")
+    for folder in (other, inner):
+        assert await call(h, session, cwd=str(folder)) == "deny"
+    assert await call(h, session, f"echo > {inner}/a") == "deny"
+    assert await call(h, session, f"echo > {side}/gen/a") == "deny"
+    assert await call(h, session, f"echo > {other}/gen/a") == ""
+    assert await call(h, visitor) == ""
+    assert await call(h, visitor, f"cd {h.project} && npm i") == "deny"
+    assert await call(h, visitor, f"echo > {side}/gen/a") == "deny"
+    (other / "link").symlink_to(h.project / "gen")
+    assert await call(h, visitor, "echo > link/a") == "deny"
+
+
+async def test_a_second_clone_and_a_folder_that_was_moved_have_their_projects_guards(h):
+    first = h.repository("first", "git@example.com:acme/shop.git")
+    await add(h, scope=h.scope(first), level="block")
+    second = h.repository("second", "https://example.com/acme/shop")
+    assert await call(h, h.session(second)) == "deny"
+    await add(h, level="block")
+    moved = h.session(h.project.rename(h.root / "moved"))
+    await h.hook(moved, "SessionStart", source="startup")
+    assert await call(h, moved) == "deny"
+
+
+async def test_a_guard_file_that_is_a_link_follows_its_target(h):
+    target = write(h.root / "dotfiles/mine.md", "---\ncommand: npm ci\n---\nNo.\n")
+    (h.library / "global/guards").mkdir(parents=True)
+    (h.library / "global/guards/mine.md").symlink_to(target)
+    assert await call(h, h.session()) == ""
+    target.write_text("---\ncommand: [npm ci, npm install]\n---\nNo.\n")
+    assert await call(h, h.session()) == "deny"
+
+
+async def test_no_guard_acts_where_learnctl_is_off(h):
+    await add(h, scope=h.scope(project="global"), level="block")
+    other = h.repository("other", "example.com:acme/other")
+    h.configure(exclude=["private"], projects={"example.com/acme/other": {"enabled": False}})
+    for folder in (other, h.repository("private/a")):
+        assert await call(h, h.session(folder)) == ""
+    assert await call(h, h.session()) == "deny"
+
+
+@pytest.mark.parametrize("how", ["forget", "exclude"])
+async def test_the_words_leave_the_published_guards(h, how):
+    await add(h, "zebractl deploy")
+    await add(h, scope=h.scope(project="global"))
+    assert await call(h, h.session(), "zebractl deploy") == "deny"
+    if how == "forget":
+        await h.ask(Forget(h.scope(), "matching", "zebractl"))
+    else:
+        h.configure(exclude=[str(h.project)])
+        await h.ask(Status(h.scope()))
+    left = b"".join(tree(h.paths.run).values())
+    assert b"npm install" in left and b"zebractl" not in left
+
+
+async def edit(h, session, path, **fields):
+    given = {"tool_name": "Edit", "tool_input": {"file_path": f"{h.project}/{path}"}}
+    await call(h, session, event="PostToolUse", **given, **fields)
+
+
+async def test_the_end_of_a_turn_is_checked_once_and_only_after_a_change(h):
+    await add(h, "", path="src/", unless_changed="tests/", finish=True)
+    session = h.session()
+    assert await h.context(session, "Stop") == ""
+    await edit(h, session, "src/a.py", agent_id="a1")
+    assert RULE in await h.context(session, "Stop")
+    await edit(h, session, "src/a.py")
+    assert await h.context(session, "Stop", stop_hook_active=True) == ""
+    assert await h.context(session, "Stop") == ""
+    await edit(h, session, "tests/a.py")
+    await edit(h, session, "src/a.py")
+    assert await h.context(session, "Stop") == ""
+    await call(h, session, "sed -i s/a/b/ src/a.py; false", "PostToolUseFailure", error="Exit 1")
+    assert RULE in await h.context(session, "Stop")
+    await edit(h, session, "src/a.py")  # and the person interrupts
+    await h.hook(session, "UserPromptSubmit", prompt="just explain it")
+    assert await h.context(session, "Stop") == ""
+
+
+async def test_the_end_of_a_turn_waits_for_a_command_after_the_last_change(h):
+    await add(h, "", path="src/", unless_after="make check", finish=True)
+    session = h.session()
+    await call(h, session, "make check", "PostToolUse")
+    await edit(h, session, "src/a.py")
+    assert RULE in await h.context(session, "Stop")
+    await edit(h, session, "src/a.py")
+    await call(h, session, "make check", "PostToolUse")
+    await edit(h, session, "README.md")
+    assert await h.context(session, "Stop") == ""
+    for command, expected in (("", True), ("make check", False)):
+        tested = await h.ask(TryGuards(h.scope(), command, ("src/a.py",), finish=True))
+        assert tested.matched == expected
+
+
+async def test_the_backtest_reads_content_from_the_transcripts_or_says_that_it_could_not(h):
+    session = h.session().user("go").bash(f"git commit -m '{'long ' * 99} Co-Authored-By: A'")
+    session.bash("git commit -m b")
+    for old, new in (("it.skip(", "it("), ("it(", "it.skip(")):
+        session.tool("Edit", {"file_path": f"{h.project}/a", "old_string": old, "new_string": new})
+    tested = (await add(h, "git commit", content="Co-Authored-By")).backtest
+    assert (tested.matched, tested.near, tested.untested) == (1, ["git commit -m b"], 0)
+    assert (await add(h, "", path="**", content="it.skip(")).backtest.matched == 1
+    session.path.unlink()
+    tested = (await add(h, "git commit", content="Co-Authored-By")).backtest
+    assert "2 could not be tested" in tested.summary
+
+
+async def test_the_backtest_of_a_branch_and_of_the_end_of_a_turn(h):
+    session = h.session().user("go").bash("git commit -m a").bash("git switch x && git commit")
+    for paths in (["src/a"], ["src/b", "tests/b"], ["README"]):
+        session.user("more")
+        for path in paths:
+            session.tool("Write", {"file_path": f"{h.project}/{path}"})
+    tested = (await add(h, "git commit", on_branch="main")).backtest
+    assert (tested.examples, tested.near) == (["git commit -m a"], ["git commit"])
+    tested = (await add(h, "", path="src/", unless_changed="tests/", finish=True)).backtest
+    assert (tested.summary, tested.examples) == ("It matches 1 of 4 past turns.", ["Write src/a"])
 
 
 async def test_the_backtest_counts_past_calls(h):
@@ -150,34 +302,58 @@ async def test_a_guard_that_is_overridden_with_no_objection_is_flagged(h):
     assert "may be wrong" in " ".join((await h.ask(Why(h.scope(), row.id))).reasoning)
 
 
-def proposing(h, *commands):
+def proposing(h, *guards):
+    """Each is a command, or the fields of a guard."""
+
     def answer(prompt):
         lesson = prompt.split("<rules>\n")[1].partition(":")[0]
-        fields = {"lesson": lesson, "path": "", "unless_after": ""}
-        return [fields | {"command": command} for command in commands]
+        empty = dict.fromkeys(GuardReply.__struct_fields__, ()) | {
+            "lesson": lesson,
+            "finish": False,
+        }
+        return [empty | ({"command": [each]} if isinstance(each, str) else each) for each in guards]
 
     h.model.answer("guards", answer)
 
 
-async def corrected(h):
-    words = "No, always use pnpm here, never npm."
-    h.session().user("add zod").bash("git status").bash("npm install zod").agent().chat(words)
-    h.model.answer("facts", [fact(RULE, words)])
-    await h.run_pass("distill", force=True)
-    h.clock.advance(60)
+async def corrected(h, times=2):
+    for number in range(times):
+        words = f"No, always use pnpm here, never npm{'!' * number}"
+        session = h.session().user("add zod").bash("git status").bash("npm install zod")
+        session.tool("Write", {"file_path": f"{h.project}/src/a.ts"}).agent().chat(words)
+        known = {"relation": "same", "known_id": next(iter(h.lessons()))} if number else {}
+        h.model.answer("facts", [fact(RULE, words, **known)])
+        await h.run_pass("distill", force=True)
+        h.clock.advance(60)
 
 
 async def test_a_learned_guard_must_agree_with_what_happened(h):
     await corrected(h)
-    h.session().user("look").bash("git status").agent().chat("thanks")
-    proposing(h, "npm install", "git status", "yarn add")
+    for _ in range(3):
+        h.session().user("look").bash("git status").bash("git log").agent().chat("thanks")
+    proposing(h, "npm install", "git status", "git log")
     report = "\n".join((await h.run_pass("guard")).report)
-    assert "`git status`: it matches a call that you accepted afterwards" in report
-    assert "`yarn add`: it does not match the call that you objected to" in report
+    assert "Dropped a guard against `git log`" in report
+    [doubtful] = h.waiting()
+    assert doubtful.latest.reason.startswith(
+        "It would have acted just before 2 of the 2 times that you said this,"
+        " and in 3 turns that you let pass."
+    )
     [row] = await listed(h)
     assert (row.command, row.level, row.message) == ("npm install", "remind", RULE)
     assert (await h.run_pass("guard")).reason == "nothing_new"
     assert "never npm" in (await h.ask(Why(h.scope(), row.id))).evidence[0].quote
+
+
+async def test_a_learned_guard_for_the_end_of_a_turn_always_waits(h):
+    await corrected(h)
+    h.configure(autonomy="full")
+    proposing(h, {"path": ["src/**"], "finish": True, "unless_after": ["pnpm install"]})
+    await h.run_pass("guard")
+    [proposal] = h.waiting()
+    assert "just before 2 of the 2" in proposal.latest.reason
+    await h.approve(proposal)
+    assert (await listed(h))[0].finish
 
 
 async def test_a_learned_guard_waits_where_lessons_do_and_never_replaces_a_persons(h):

@@ -13,7 +13,7 @@ from learnctl_learning.shell.commands import commands, on_one_line
         ("if [ -f a ]; then (cd b && make); fi", ["cd", "make"]),
         ("echo 'rm -rf /' \"sudo x\" # reboot", ["echo"]),
         ("git commit -m \"$(cat <<'EOF'\nsudo rm\nEOF\n)\" && git push", ["git", "git", "cat"]),
-        ("cat <<EOF | sh\nreboot $(date)\nEOF\nls", ["cat", "sh", "ls", "date"]),
+        ("cat <<EOF | sh\nreboot $(date)\nEOF\nls", ["cat", "sh", "ls", "date", "reboot", "date"]),
         ("sudo bash -lc 'npm i; npm test'", ["sudo", "npm", "npm"]),
         ("diff <(a) <(b)", ["diff", "a", "b"]),
         ('git commit -m "cut o…', ["git"]),

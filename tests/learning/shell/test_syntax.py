@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from learnctl_learning.shell.commands import commands
+from learnctl_learning.shell.commands import commands, layers
 
 pytestmark = pytest.mark.slow
 
@@ -72,7 +72,7 @@ def test_it_agrees_with_bash(outer, tmp_path):
             ["bash", "-c", line], cwd=tmp_path, env=env, input=b"", capture_output=True
         )
         if not done.stderr:
-            found = any(("touch", "ran") in each.layers() for each in commands(line))
+            found = any(("touch", "ran") in layers(each.words) for each in commands(line))
             assert found == (tmp_path / "ran").exists(), line
             compared += 1
     assert compared

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from learnctl_learning.guards.wording import MARK
+from learnctl_learning.hosts.events import GUARD_MARK
 from learnctl_learning.mistakes import errors
 from learnctl_learning.shell.commands import on_one_line
 from learnctl_learning.transcripts.clipping import ends, head
@@ -107,7 +107,7 @@ def error_text(result: str) -> str:
 
 
 def failure(result: str, denial_kind: str | None, attended: bool) -> tuple[Outcome, str]:
-    if MARK in result[:80]:
+    if GUARD_MARK in result[:80]:
         return "denied", ""
     if denial_kind == "user-rejected" or result.startswith(_REJECTIONS):
         return ("rejected" if attended else "denied"), ""

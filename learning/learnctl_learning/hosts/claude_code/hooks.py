@@ -7,7 +7,7 @@ from typing import Any, get_args
 import msgspec
 from msgspec import Struct
 
-from learnctl_learning.hosts.claude_code import calls, speech
+from learnctl_learning.hosts.claude_code import actions, calls, speech
 from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT, is_automated
 from learnctl_learning.hosts.events import CONTEXT_LIMIT, EventName, HookAnswer, HookEvent
 from learnctl_learning.text import utf16_length
@@ -65,7 +65,7 @@ def event_of(wire: WirePayload, entrypoint: str = "") -> HookEvent:
         skill=(called if wire.tool_name == "Skill" else wire.command_name).removeprefix("/"),
         tool=wire.tool_name,
         call=call,
-        script=str(wire.tool_input.get("command", "")) if wire.tool_name == "Bash" else "",
+        action=actions.action_of(wire.tool_name, wire.tool_input, wire.cwd),
         error=_error(wire, call),
         interrupted=bool(wire.is_interrupt),
         continuing=bool(wire.stop_hook_active),

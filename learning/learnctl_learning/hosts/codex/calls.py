@@ -11,8 +11,8 @@ from learnctl_learning.hosts.lines import OpenCall
 from learnctl_learning.transcripts.clipping import head
 from learnctl_learning.transcripts.steps import Outcome
 
-_SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell")
-_PATCHED = re.compile(r"(?m)^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$")
+SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell", "Bash")
+PATCHED = re.compile(r"(?m)^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$")
 _PATCH_BY_SHELL = re.compile(r"(?:cd \S+ && )?apply_?patch\b")
 _FILES_LIMIT = 200
 _STATUS = re.compile(
@@ -52,18 +52,27 @@ def script_of(command: object) -> str:
     return words[2] if len(words) == 3 and words[1] in ("-lc", "-c") else shlex.join(words)
 
 
-def opened(call_id: str, name: str, arguments: dict[str, Any], cwd: str) -> list[OpenCall]:
-    """One call, or for a patch one for each file."""
-    script = script_of(arguments.get("cmd") or arguments.get("command"))
+def script_and_folder(arguments: dict[str, Any], cwd: str) -> tuple[str, str]:
     folder = arguments.get("workdir") or arguments.get("working_directory")
     if folder and isinstance(folder, str):
         cwd = posixpath.normpath(posixpath.join(cwd, folder))
-    is_shell = name in (*_SHELLS, "Bash")
-    if name == "apply_patch" or (is_shell and _PATCH_BY_SHELL.match(script)):
-        patch = str(arguments.get("input") or script).replace("'*** ", "\n*** ")
-        files = _PATCHED.findall(patch)[:_FILES_LIMIT]
+    return script_of(arguments.get("cmd") or arguments.get("command")), cwd
+
+
+def patch_of(name: str, arguments: dict[str, Any], script: str) -> str | None:
+    """None unless the call applies a patch."""
+    if name == "apply_patch" or (name in SHELLS and _PATCH_BY_SHELL.match(script)):
+        return str(arguments.get("input") or script).replace("'*** ", "\n*** ")
+    return None
+
+
+def opened(call_id: str, name: str, arguments: dict[str, Any], cwd: str) -> list[OpenCall]:
+    """One call, or for a patch one for each file."""
+    script, cwd = script_and_folder(arguments, cwd)
+    if (patch := patch_of(name, arguments, script)) is not None:
+        files = PATCHED.findall(patch)[:_FILES_LIMIT]
         return [edit(call_id, path, cwd, new=how == "Add File") for how, path in files]
-    if is_shell:
+    if name in SHELLS:
         escalated = arguments.get("sandbox_permissions") == "require_escalated"
         unguarded = escalated or arguments.get("with_escalated_permissions")
         name, arguments = "Bash", {"command": script, "dangerouslyDisableSandbox": unguarded}

@@ -9,7 +9,7 @@ import msgspec
 from learnctl_learning.hosts.claude_code import hooks as alike
 from learnctl_learning.hosts.claude_code.calls import error_text
 from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT
-from learnctl_learning.hosts.codex import calls, speech, wire
+from learnctl_learning.hosts.codex import actions, calls, speech, wire
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.mistakes import errors
 from learnctl_learning.transcripts.clipping import ends
@@ -31,8 +31,7 @@ def read_event(payload: bytes, latest: Callable[[str], bytes]) -> HookEvent:
     found = calls.opened("", given.tool_name, given.tool_input, given.cwd)
     if given.tool_name and found:
         event.tool, event.call = found[0].tool, found[0].call
-        event.also = [each.call for each in found[1:]]
-        event.script = event.script if event.tool == "Bash" else ""
+    event.action = actions.action_of(given.tool_name, given.tool_input, given.cwd)
     if event.name == "PostToolUse" and event.tool == "Bash":
         code = _exit_code(latest(event.transcript), given.tool_use_id)
         _judge(event, wire.text_of(given.tool_response), code)
@@ -68,10 +67,9 @@ def write_answer(event: HookEvent, answer: HookAnswer) -> bytes:
     if answer.decision == "ask":
         answer.decision, answer.reason = "deny", f"{answer.reason}\n{_CANNOT_ASK}"
     if event.name == "Stop" and answer.context:
-        return (
-            json.dumps({"decision": "block", "reason": "\n\n".join(answer.context)}).encode()
-            + b"\n"
-        )
+        notices = json.loads(alike.write_answer(event, HookAnswer(notices=answer.notices)) or "{}")
+        going_on = {"decision": "block", "reason": "\n\n".join(answer.context)}
+        return json.dumps(going_on | notices).encode() + b"\n"
     if event.name == "PostToolUseFailure":
         event = msgspec.structs.replace(event, name="PostToolUse")
     return alike.write_answer(event, answer)

@@ -16,6 +16,7 @@ from learnctl_state.skills.listing import read_json
 HOOKS = "skills/learnctl/hooks/hooks.json"
 COMMANDS = BY_RULE = "Bash"
 EDITS = "Edit|MultiEdit|Write|NotebookEdit"
+OTHER_COMMANDS = "Monitor|PowerShell"
 RESULTS = f"{COMMANDS}|{EDITS}"
 
 Events = dict[str, list[dict[str, Any]]]
@@ -38,7 +39,7 @@ def carry_over(claude: Path, events: Events) -> None:
     """Add the installed groups to those that are about to replace them."""
     for event, groups in read_json(claude / HOOKS).get("hooks", {}).items():
         for group in groups:
-            if group.get("matcher") in (COMMANDS, EDITS, RESULTS):
+            if group.get("matcher") in (COMMANDS, OTHER_COMMANDS, EDITS, RESULTS):
                 _put(events, event, group["matcher"], [h.get("if", "") for h in group["hooks"]])
 
 
@@ -50,5 +51,5 @@ def _put(events: Events, event: str, matcher: str, rules: Sequence[str]) -> bool
     if hooks == [hook for g in old if g.get("matcher") == matcher for hook in g["hooks"]]:
         return False
     others = [group for group in old if group.get("matcher") != matcher]
-    events[event] = others + [{"matcher": matcher, "hooks": hooks}] * bool(hooks)
+    events[event] = [*others, {"matcher": matcher, "hooks": hooks}] if hooks else others
     return True

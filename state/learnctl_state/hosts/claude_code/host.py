@@ -29,11 +29,14 @@ class ClaudeCode:
     def watch_calls(self, *, commands: bool, edits: bool, results: bool) -> Watching:
         wanted = [
             ("PreToolUse", filters.COMMANDS, commands),
+            ("PreToolUse", filters.OTHER_COMMANDS, commands),
             ("PreToolUse", filters.EDITS, edits),
             ("PostToolUse", filters.RESULTS, results),
+            ("PostToolUse", filters.OTHER_COMMANDS, results),
         ]
         found = [
-            filters.set_group(self._claude, e, matcher, [""] * on) for e, matcher, on in wanted
+            filters.set_group(self._claude, e, matcher, [""] if on else [])
+            for e, matcher, on in wanted
         ]
         return "changed" if "changed" in found else found[0]
 

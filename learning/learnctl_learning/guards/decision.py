@@ -1,0 +1,242 @@
+"""Deciding on a call or the end of a turn. The hook, the daemon, `guard test` and the back-test
+all decide here.
+
+- Of several guards that match, the strictest decides.
+- A session keeps the guards of the project that it began in. A command also meets those of the
+  repository that it runs in, and a file those of the repository that it lies in.
+- What a session has done so far is kept in its `Notes`, which hold no words.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from learnctl_learning.guards import commands, paths, programs
+from learnctl_learning.guards.effects import Run, Write, effects
+from learnctl_learning.guards.git import EVERY_BRANCH, Branches
+from learnctl_learning.guards.guard import LEVELS, Guard, Level, listed
+from learnctl_learning.guards.surroundings import Location, Surroundings
+from learnctl_learning.text import fingerprint, fold
+from learnctl_learning.transcripts.actions import Action
+
+GLOBAL = "global"
+
+Notes = dict[str, str]
+"""Each key is a kind of note and a guard's `key`, with spaces between.
+
+- `denied GUARD AGENT CALL`: a reminder denied this call. The value names that attempt.
+- `worked GUARD`: its `unless_after` has worked since the last edit.
+- `due GUARD`: this turn changed one of its files.
+- `excused GUARD`: this turn changed a file of its `unless_changed`.
+"""
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    """A guard that is in force."""
+
+    id: str
+    project: str
+    guard: Guard
+    file: str = ""
+    shared: bool = False
+    offered: dict[str, bool] = {}
+    """For a team's guard, whether each checkout has it, by its top. "" stands for any other."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.project}/{self.guard.fingerprint}"
+
+    def applies(self, where: Location) -> bool:
+        is_offered = self.offered.get(where.top, self.offered.get("", True))
+        return self.project in (GLOBAL, where.project) and is_offered
+
+
+class Hit(NamedTuple):
+    entry: Entry
+    part: str
+    """The command or the file that matched. It is not redacted."""
+
+
+class Verdict(NamedTuple):
+    stopping: Sequence[Hit] = ()
+    """The strictest first."""
+    passed: Sequence[Hit] = ()
+    """The reminders that have denied this very call before."""
+    unchecked: str = ""
+    """Why a guard that may apply could not be checked."""
+
+    @property
+    def level(self) -> Level | None:
+        return self.stopping[0].entry.guard.level if self.stopping else None
+
+
+class Rulebook:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._by_program: dict[str, list[tuple[commands.Pattern, Entry]]] = defaultdict(list)
+        self._by_path: list[Entry] = []
+        self._at_finish: list[Entry] = []
+        self._waiting: list[Entry] = []
+        self._minds_branches = False
+        for entry in entries:
+            guard = entry.guard
+            for wanted in map(commands.pattern, listed(guard.command)):
+                self._by_program[wanted.program].append((wanted, entry))
+            if guard.path:
+                (self._at_finish if guard.finish else self._by_path).append(entry)
+            if guard.unless_after:
+                self._waiting.append(entry)
+            self._minds_branches |= bool(guard.on_branch)
+
+    def before(
+        self, action: Action, around: Surroundings, notes: Notes, agent: str = "", attempt: str = ""
+    ) -> Verdict:
+        """`attempt` tells the call that is made again from the one that is only checked twice."""
+        matched, unchecked = self._matched(action, around, notes)
+        call = fingerprint(repr(action[:3]).encode(errors="replace").hex()) if matched else ""
+        stopping, passed = list[Hit](), list[Hit]()
+        for hit in matched:
+            note = f"denied {hit.entry.key} {agent} {call}"
+            is_reminder = hit.entry.guard.level == "remind"
+            if is_reminder and notes.get(note, attempt) != attempt:
+                passed.append(hit)
+            else:
+                stopping.append(hit)
+                if is_reminder:
+                    notes[note] = attempt
+        stopping.sort(key=lambda hit: -LEVELS.index(hit.entry.guard.level))
+        return Verdict(stopping, passed, "" if stopping else unchecked)
+
+    def after(self, action: Action, around: Surroundings, notes: Notes, *, worked: bool) -> None:
+        """Note a call that has run. One that failed may still have changed files."""
+        if not (self._waiting or self._at_finish) or not (worked or action.script):
+            return
+        for effect in effects(action, around):
+            if isinstance(effect, Write):
+                self._note_write(effect, around, notes)
+            elif worked and not action.background and effect.command.ending not in ("||", "&"):
+                notes.update((f"worked {each.key}", "1") for each in self._awaiting(effect))
+
+    def finish(self, notes: Notes) -> Verdict:
+        """Decide on the end of a turn, and begin the next."""
+        due = [
+            Hit(entry, "")
+            for entry in self._at_finish
+            if f"due {entry.key}" in notes
+            and not (f"excused {entry.key}" in notes or f"worked {entry.key}" in notes)
+        ]
+        drop(notes, "due", "excused")
+        return Verdict(due)
+
+    def _matched(self, action: Action, around: Surroundings, notes: Notes) -> tuple[list[Hit], str]:
+        branches, hits, unchecked = Branches(around), dict[tuple[str, str], Hit](), ""
+        worked = {entry.key for entry in self._waiting if f"worked {entry.key}" in notes}
+        chained = set[str]()  # what has to work before the `&&` chain gets this far
+        for effect in effects(action, around):
+            if isinstance(effect, Run):
+                found, folder, call = (
+                    self._meeting_run(effect, around),
+                    effect.folder,
+                    effect.git_call,
+                )
+            else:
+                found = _meeting_write(self._by_path, effect, around)
+                folder, call = effect.edit.path.rpartition("/")[0], None
+            for hit in found:
+                entry = hit.entry
+                if entry.key in worked or entry.key in chained:
+                    continue
+                names = branches.acted_on(folder, call) if entry.guard.on_branch else [EVERY_BRANCH]
+                if _is_on(entry.guard, names):
+                    hits.setdefault((entry.project, entry.id), hit)
+                elif None in names:
+                    unchecked = f"{entry.id} cannot tell which branch it acts on"
+            if isinstance(effect, Write):
+                if self._waiting and around.locate(effect.edit.path):
+                    worked, chained = set(), set()
+                continue
+            if effect.command.ending == "&&":
+                chained.update(entry.key for entry in self._awaiting(effect))
+            else:
+                chained.clear()
+            if effect.command.unread:
+                unchecked = "its commands are nested too deeply"
+            if self._minds_branches and call and folder:
+                branches.follow(folder, call)
+        return [*hits.values()], unchecked
+
+    def _meeting_run(self, run: Run, around: Surroundings) -> Iterator[Hit]:
+        for words in run.started:
+            for wanted, entry in self._by_program.get(programs.name_of(words[0]), ()):
+                if wanted.subcommand and wanted.subcommand.isdisjoint(words):
+                    continue
+                guard = entry.guard
+                if not commands.matches(wanted, [words]) or _runs_any(guard.exceptions, run):
+                    continue
+                given = fold(" ".join((*words[1:], run.command.stdin))) if guard.content else ""
+                if guard.content and not any(fold(each) in given for each in listed(guard.content)):
+                    continue
+                places = [around.start, *(around.locate(run.folder)[:1] if run.folder else ())]
+                if any(entry.applies(where) for where in places if where):
+                    yield Hit(entry, " ".join(run.command.typed))
+
+    def _awaiting(self, run: Run) -> Iterator[Entry]:
+        return (entry for entry in self._waiting if _runs_any(entry.guard.unless_after, run))
+
+    def _note_write(self, write: Write, around: Surroundings, notes: Notes) -> None:
+        places = around.locate(write.edit.path)
+        for entry in self._waiting if places else ():
+            if not entry.guard.finish:
+                drop(notes, f"worked {entry.key}", f"denied {entry.key}")
+        for entry, _ in _meeting_write(self._at_finish, write, around):
+            if _is_on(entry.guard, [around.branch(write.edit.path.rpartition("/")[0])]):
+                notes[f"due {entry.key}"] = "1"
+                drop(notes, f"worked {entry.key}")
+        for entry in self._at_finish:
+            if any(_names_any(entry.guard.unless_changed, where.path) for where in places):
+                notes[f"excused {entry.key}"] = "1"
+
+
+def drop(notes: Notes, *beginnings: str) -> None:
+    for key in [key for key in notes if key.startswith(beginnings)]:
+        del notes[key]
+
+
+def _meeting_write(entries: Sequence[Entry], write: Write, around: Surroundings) -> Iterator[Hit]:
+    edit = write.edit
+    for where in around.locate(edit.path) if entries else ():
+        for entry in entries:
+            guard = entry.guard
+            if (
+                entry.applies(where)
+                and _names_any(guard.path, where.path, as_folder=edit.takes_folder)
+                and not _names_any(guard.exceptions, where.path)
+                and (not guard.content or _adds_any(guard.content, write, around))
+            ):
+                typed = " ".join(write.command.typed) if write.command else ""
+                yield Hit(entry, f"{where.path}, by {typed}" if typed else where.path)
+
+
+def _adds_any(texts: str, write: Write, around: Surroundings) -> bool:
+    edit = write.edit
+    added = [text for text in listed(texts) if text in edit.added]
+    removed = around.text(edit.path) if added and edit.replaces_file else edit.removed
+    return any(edit.added.count(text) > removed.count(text) for text in added)
+
+
+def _names_any(patterns: str, path: str, *, as_folder: bool = False) -> bool:
+    return any(paths.matches(each, path, as_folder=as_folder) for each in listed(patterns))
+
+
+def _runs_any(patterns: str, run: Run) -> bool:
+    return any(commands.matches(commands.pattern(each), run.started) for each in listed(patterns))
+
+
+def _is_on(guard: Guard, branches: Sequence[str | None]) -> bool:
+    if not guard.on_branch or EVERY_BRANCH in branches:
+        return True
+    return any(
+        fnmatchcase(name, each) for name in branches if name for each in listed(guard.on_branch)
+    )

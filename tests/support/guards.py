@@ -1,0 +1,35 @@
+"""Checking one call against one guard, with no disk."""
+
+from learnctl_learning.guards import guard as guard_file
+from learnctl_learning.guards.decision import Entry, Rulebook
+from learnctl_learning.guards.surroundings import Location
+
+
+class Checkouts:
+    """`/w` is on `main` and holds one file. `/main` is a worktree of it, on `other`."""
+
+    start = Location("app", "/w", "")
+
+    def locate(self, path):
+        top = self.top(path)
+        return [Location("app", top, path[len(top) + 1 :])] if top in ("/w", "/main") else []
+
+    def top(self, folder):
+        return "/".join(folder.split("/")[:2])
+
+    def branch(self, folder):
+        return {"/w": "main", "/main": "other"}.get(self.top(folder), "")
+
+    def text(self, path):
+        return "it.skip(old)" if self.exists(path) else ""
+
+    def exists(self, path):
+        return path == "/w/a.ts"
+
+
+def guard(**fields):
+    return guard_file.made({"message": "No."} | fields)
+
+
+def verdict(action, **fields):
+    return Rulebook([Entry("it", "app", guard(**fields))]).before(action, Checkouts(), {})
