@@ -1,4 +1,4 @@
-"""Guards on real commands: what a dozen ordinary ones match, and what 500 cost.
+"""Guards on real commands: what fifteen ordinary ones match, and what 500 cost.
 
     .venv/bin/python -m bench.guards FOLDER_OF_TRANSCRIPTS… [--show]
 
@@ -12,17 +12,16 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from learnctl_learning.guards.attempts import Attempt
-from learnctl_learning.guards.matching import Matcher
-
 from bench.speed import exchange, sandbox, timed
-from learnctl_learning.guards import guard as guard_file
+from learnctl_learning.guards.decision import Entry, Rulebook
+from learnctl_learning.transcripts.actions import Action
+from tests.support.guards import Checkouts, guard
 from tests.support.sandbox import write
 
 ORDINARY = [
     *("npm install", "pip install", "git push --force", "git commit --no-verify", "git add -A"),
     *("git reset --hard", "git commit --amend", "git stash", "rm -rf", "sed -i", "gh pr merge"),
-    "go test",
+    *("go test", "pytest", "make", "curl"),
 ]
 MANY = 500
 
@@ -38,15 +37,21 @@ def commands(folder: Path) -> Iterator[str]:
 
 def matching(lines: list[str], *, show: bool) -> None:
     for pattern in ORDINARY:
-        matcher = Matcher([(None, guard_file.made("No.", pattern, "", "", ""))])
         words = re.compile(
             ".{0,50}" + r"\b.{0,60}".join(map(re.escape, pattern.split())) + ".{0,30}"
         )
-        matched = {line for line in lines if any(matcher.matches(Attempt("Bash", line)))}
-        worded = {line for line in lines if pattern in line} - matched
+        rulebook = Rulebook([Entry(pattern, "app", guard(command=pattern))])
+        verdicts = {line: rulebook.before(Action("/w", line), Checkouts(), {}) for line in lines}
+        matched = {
+            line: found.stopping[0].part for line, found in verdicts.items() if found.stopping
+        }
+        worded = {line for line in lines if pattern in line} - matched.keys()
         print(f"{pattern}: {len(matched)} matched, {len(worded)} more have its words")
-        for mark, line in [*(("+", m) for m in matched), *(("-", w) for w in worded)] * show:
-            print(f"  {mark} {(words.search(line) or [line[:140]])[0]!r}")
+        if show:
+            for part in sorted(set(matched.values())):
+                print(f"  + {part[:140]!r}")
+            for line in sorted(worded):
+                print(f"  - {(words.search(line) or [line[:140]])[0]!r}")
 
 
 def cost(lines: list[str]) -> None:

@@ -11,7 +11,7 @@ to answer it. A rerun asks only what has changed. Without it, the model finds no
 shows how many bytes are sent.
 
 It prints the calls and bytes of each pass, and what waits for review. OUT/judge.md has the
-labelled rules, and each briefed line with its evidence.
+labelled rules, each briefed line with its evidence, and each proposed guard with its counts.
 """
 
 import argparse
@@ -49,6 +49,7 @@ class Home:
     def __init__(self, learnctl: str, root: Path, url: str) -> None:
         shutil.rmtree(root, ignore_errors=True)
         self.learnctl, self.project = learnctl, root / "app"
+        self.dropped_guards: list[str] = []
         self.transcripts = root / "home/.claude/projects/app"
         self.env = {
             "PATH": "/usr/bin:/bin",
@@ -87,6 +88,7 @@ class Home:
     def work_off(self, name: str) -> None:
         while True:
             (run,) = self.ask("run-now", name, "--force")["runs"]
+            self.dropped_guards += (line for line in run["report"] if "Dropped a guard" in line)
             if run["outcome"] == "failed":
                 print(f"{name} failed: {run['detail']}")
             if run["outcome"] != "done" or not run["more"]:
@@ -143,7 +145,28 @@ def for_the_judge(home: Home, labels: list[Json]) -> str:
         if explained["kind"] in ("fact", "instinct"):
             lines.append(f"\nB{number}: {item['text']}")
             lines += (f"  {e['speaker']}: {e['quote']}" for e in explained["evidence"][-8:])
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, *guards_for_the_judge(home, labels)]) + "\n"
+
+
+def guards_for_the_judge(home: Home, labels: list[Json]) -> list[str]:
+    checkable = [
+        f"R{number}"
+        for number, rule in enumerate(labels, 1)
+        if rule["confidence"] == "clear" and rule["checkable"] != "no"
+    ]
+    found = []
+    for row in home.ask("guard", "list")["guards"]:
+        explained = home.ask("why", row["id"])
+        title = f"Guard against {row['what']}: {row['message']}"
+        found.append(("in force unreviewed", title, explained["reasoning"], explained["evidence"]))
+    for each in home.ask("review", "list")["proposals"]:
+        if each["actor"] == "guard":
+            found.append(("waits for review", each["title"], [each["reason"]], each["evidence"]))
+    lines = ["\n# Proposed guards\n", f"Clear and checkable: {', '.join(checkable) or 'none'}."]
+    for number, (state, title, reasons, quotes) in enumerate(found, 1):
+        lines += [f"\nG{number} ({state}): {title}", *(f"  {reason}" for reason in reasons)]
+        lines += (f"  {each['speaker']}: {each['quote']}" for each in quotes[-3:])
+    return [*lines, "\n# Guards that the history ruled out\n", *home.dropped_guards]
 
 
 def arguments() -> argparse.ArgumentParser:

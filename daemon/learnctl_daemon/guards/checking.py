@@ -41,6 +41,7 @@ class Checks:
         self._wanted = anyio.Event()
 
     async def check(self, core: Core, event: HookEvent) -> HookAnswer:
+        self._resume(core)
         if self._stamps != self._stamps_now(core):
             with core.guard("guards.unpublished"):
                 await self.survey(core)
@@ -61,9 +62,7 @@ class Checks:
 
     async def started(self, core: Core, project: Project, event: HookEvent, _: HookAnswer) -> None:
         """Publish the project of a folder that is new or has moved, and its team's guards."""
-        if not self.in_force.entries:
-            return
-        where = Disk(self.in_force, event.cwd).start
+        where = Disk(self.in_force, event.cwd).start if self.in_force.entries else None
         if where and where.project != project.id:
             core.store.soon(partial(core.projects.note, project, event.cwd))
         await self.look_at_shared(core, project.id, event.top)
@@ -112,14 +111,12 @@ class Checks:
 
     def _publish(self, core: Core) -> None:
         store, run = core.store, core.paths.run
-        if self._stamps is None:
-            with suppress(OSError, ValueError):
-                self.in_force = published.read(run)
+        self._resume(core)
         own, self._unreadable = guards.survey(store)
         found = publishing.in_force(store, core.config, own, self._offers, self.in_force)
         if core.consent.state == "withdrawn":
             found = Published()
-        if found != self.in_force:
+        if found != self.in_force:  # or its rulebook would be built again
             self.in_force = found
         try:
             publishing.write(run, found)
@@ -135,6 +132,12 @@ class Checks:
             edits=any(guard.path and not guard.finish for guard in wanted),
             results=any(guard.unless_after or guard.finish for guard in wanted),
         )
+
+    def _resume(self, core: Core) -> None:
+        """Until this daemon has published, what the last one published holds."""
+        if self._stamps is None:
+            with suppress(OSError, ValueError):
+                self.in_force = published.read(core.paths.run)
 
     def _stamps_now(self, core: Core) -> object:
         """A link's stamp is that of its target, whose edits the library's watcher does not see."""

@@ -32,7 +32,9 @@ async def work(run: Run) -> None:
     run.result.more, found = len(found) > _RULES, found[:_RULES]
     asked = await run_sync(lambda: [rules.rule_of(store, stored) for stored, _ in found])
     history = await run_sync(past.Past, store, project)
-    prompt = learning.prompt(asked, await run_sync(rules.habits, history))
+    # The global history may hold projects that are switched off, so none of it is sent.
+    habits = "" if project == GLOBAL.id else await run_sync(rules.habits, history)
+    prompt = learning.prompt(asked, habits)
     reply = await run.ask(learning.SYSTEM, prompt, learning.GuardsReply, max_tokens=4000)
     changes, seen = Changes(store), set[str]()
     for rule, guard in learning.proposed(reply, asked):

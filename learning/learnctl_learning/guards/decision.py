@@ -44,6 +44,8 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     shared: bool = False
     offered: dict[str, bool] = {}
     """For a team's guard, whether each checkout has it, by its top. "" stands for any other."""
+    not_in: list[str] = []
+    """For a global guard, the projects in which its lesson does not hold."""
 
     @property
     def key(self) -> str:
@@ -51,7 +53,8 @@ class Entry(Struct, frozen=True, omit_defaults=True):
 
     def applies(self, where: Location) -> bool:
         is_offered = self.offered.get(where.top, self.offered.get("", True))
-        return self.project in (GLOBAL, where.project) and is_offered
+        is_here = self.project in (GLOBAL, where.project) and where.project not in self.not_in
+        return is_here and is_offered
 
 
 class Hit(NamedTuple):

@@ -12,6 +12,7 @@ from learnctl_learning.shell.commands import RUNS_OTHERS, Words, basename, layer
 
 _DATA = tomllib.loads(Path(__file__).with_name("spellings.toml").read_text("utf-8"))
 _RUN_VERBS = frozenset(_DATA["run_verbs"].split())
+_ALSO_SUBCOMMANDS = frozenset(_DATA["also_subcommands"].split())
 KNOWN = frozenset(
     {*_DATA["no_wrappers"].split(), *RUNS_OTHERS, *roles.VIEWERS, *roles.CHATTER}
     | {*roles.MOVES, *roles.SETS_UP}
@@ -52,8 +53,12 @@ def behind_wrapper(words: Words) -> Iterator[Words]:
         is_looking |= word == "--"
         if not is_looking or not _PROGRAM.fullmatch(word) or word in _RUN_VERBS:
             continue
+        if word in roles.SETS_UP:  # only a shell has these, so no wrapper can start one
+            return
         may_be_a_value = words[at - 1] != "--" and roles.is_flag(words[at - 1])
-        if not may_be_a_value or words[at + 1 :]:
+        following = "".join(words[at + 1 : at + 2])
+        is_subcommand = word in _ALSO_SUBCOMMANDS and words[at - 1] not in ("--", *_RUN_VERBS)
+        if roles.is_flag(following) if is_subcommand else following or not may_be_a_value:
             yield from layers(words[at:])
         if not may_be_a_value and name_of(word) in KNOWN:
             return

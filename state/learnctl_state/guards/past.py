@@ -3,12 +3,14 @@
 import os
 import posixpath
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from learnctl_learning.guards import commands
@@ -35,14 +37,16 @@ _SAME_START = 80
 _WORKTREE = re.compile(rf"^(?:{re.escape(WORKTREES)}|\.worktrees)/[^/]+/?")
 
 
-class Backtest(NamedTuple):
+class Backtest(Struct):
     unit: str
     """`call`, or `turn` for a guard that acts at the end of one."""
-    looked_at: int
-    firings: list[Firing]
-    near: list[str]
-    """The calls that nearly matched, the latest last."""
-    untested: int
+    looked_at: int = 0
+    firings: list[Firing] = []
+    near: list[str] = []
+    """The calls that only a flag or a condition kept from matching."""
+    worded: list[str] = []
+    """The other calls that have a pattern's words."""
+    untested: int = 0
     """Calls that may have matched, whose text or branch is no longer known."""
 
 
@@ -77,6 +81,9 @@ class _Then(NamedTuple):
         return os.path.lexists(path) or bool(re.search(r"(?:\.[a-z]+|[./])$", path))
 
 
+_Calls = list[tuple[Step, _Then]]
+
+
 class Past:
     """A project's latest calls or, for `global`, those of all projects."""
 
@@ -91,7 +98,7 @@ class Past:
             top = place_of(home, cwd, "" if os.path.isdir(cwd) else home.root).top
             return Location(owner, top, ""), home.root
 
-        self.sessions: dict[str, list[tuple[Step, _Then]]] = defaultdict(list)
+        self.sessions: dict[str, _Calls] = defaultdict(list)
         """The shell calls and edits of each."""
         branches: dict[tuple[str, str], str] = {}
         for owner, step in turns.tool_calls(store, scope, after, CALLS_LIMIT):
@@ -103,44 +110,70 @@ class Past:
                 self.sessions[step.session].append((step, then))
 
     def test(self, guard: Guard) -> Backtest:
-        exact, loose = _rulebook(guard), _rulebook(_loosened(guard))
-        without_content = _rulebook(replace(guard, content=""))
+        found = Backtest("turn" if guard.finish else "call")
         files = {formats.session_of(path): path for path in positions.paths(self._store)}
-        firings, near, looked_at, untested = list[Firing](), list[str](), 0, 0
         for session, calls in self.sessions.items():
             spoken = [step for step in turns.messages_of(self._store, session) if step.spoken]
             spoken.sort(key=lambda step: step.id)
-            whole = _in_full(files.get(session, ""), guard, [step for step, _ in calls])
-            notes, changed = Notes(), list[str]()
-            for at, (step, then) in enumerate(calls):
-                action = (whole or {}).get(step.id) or _action_of(step)
-                replies = [each for each in spoken if each.id > step.id][:_REPLIES]
-                verdict = exact.before(action, then, notes)
-                if verdict.stopping:
-                    firings.append(Firing(step, _shown(step, verdict.stopping[0]), replies))
-                elif verdict.unchecked or (
-                    whole is None and without_content.before(action, then, notes).stopping
-                ):
-                    untested += 1
-                elif hits := loose.before(action, then, {}).stopping:
-                    (changed if guard.finish else near).append(_shown(step, hits[0]))
-                elif part := _with_its_words(guard, action):
-                    near.append(part)
-                if step.outcome not in ("rejected", "denied"):
-                    exact.after(action, then, notes, worked=step.outcome == "ok")
-                following = calls[at + 1][0].id if calls[at + 1 :] else None
-                ends_turn = following is None or any(each.id < following for each in replies)
-                if guard.finish and ends_turn:
-                    if exact.finish(notes).stopping and changed:
-                        firings.append(Firing(step, changed[-1], replies))
-                    changed.clear()
-                looked_at += ends_turn if guard.finish else step.tool == "Bash" or bool(guard.path)
-        firings.sort(key=lambda each: each.step.at)
-        return Backtest("turn" if guard.finish else "call", looked_at, firings, near, untested)
+            if guard.finish:
+                _replay_turns(guard, calls, spoken, found)
+            else:
+                whole = _in_full(files.get(session, ""), guard, [step for step, _ in calls])
+                _replay_calls(guard, calls, spoken, whole, found)
+        found.firings.sort(key=lambda each: each.step.at)
+        return found
 
 
 def backtest(store: Store, project: str, guard: Guard) -> Backtest:
     return Past(store, project).test(guard)
+
+
+def _replay_calls(
+    guard: Guard,
+    calls: _Calls,
+    spoken: list[Step],
+    whole: dict[int, Action] | None,
+    found: Backtest,
+) -> None:
+    exact, loose, notes = _rulebook(guard), _rulebook(_loosened(guard)), Notes()
+    without_content = _rulebook(replace(guard, content=""))
+    for step, then in calls:
+        action = (whole or {}).get(step.id) or _action_of(step)
+        verdict = exact.before(action, then, notes)
+        if verdict.stopping:
+            shown = _shown(step, verdict.stopping[0])
+            found.firings.append(Firing(step, shown, _replies(spoken, step)))
+        elif verdict.unchecked or (
+            whole is None and without_content.before(action, then, notes).stopping
+        ):
+            found.untested += 1
+        elif hits := loose.before(action, then, {}).stopping:
+            found.near.append(_shown(step, hits[0]))
+        elif part := _with_its_words(guard, action):
+            found.worded.append(part)
+        if step.outcome not in ("rejected", "denied"):
+            exact.after(action, then, notes, worked=step.outcome == "ok")
+        if step.tool == "Bash" or guard.path:
+            found.looked_at += 1
+
+
+def _replay_turns(guard: Guard, calls: _Calls, spoken: list[Step], found: Backtest) -> None:
+    exact, loose, notes = _rulebook(guard), _rulebook(_loosened(guard)), Notes()
+    prompts = [step.id for step in spoken if step.kind in ("prompt", "command")]
+    for _, turn in groupby(calls, key=lambda call: bisect(prompts, call[0].id)):
+        changed = ""
+        for step, then in turn:
+            if step.outcome not in ("rejected", "denied"):
+                exact.after(action := _action_of(step), then, notes, worked=step.outcome == "ok")
+                if hits := loose.before(action, then, {}).stopping:
+                    changed = _shown(step, hits[0])
+        found.looked_at += 1
+        if exact.finish(notes).stopping:
+            found.firings.append(Firing(step, changed, _replies(spoken, step)))
+
+
+def _replies(spoken: list[Step], step: Step) -> list[Step]:
+    return [each for each in spoken if each.id > step.id][:_REPLIES]
 
 
 def _rulebook(guard: Guard) -> Rulebook:

@@ -17,7 +17,7 @@ from learnctl_learning.guards.decision import Entry, Rulebook
 from learnctl_learning.guards.surroundings import Location
 from learnctl_state.config import Config, Table
 from learnctl_state.files import read_text
-from learnctl_state.projects.resolver import Project, checkout_of, project_id, remote_key
+from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of, project_id, remote_key
 from learnctl_state.projects.spelling import on_disk
 
 FILE = "guards.json"
@@ -60,7 +60,9 @@ class Disk:
 
     @cached_property
     def start(self) -> Location | None:
-        return self._within(self._start, self._home(self._start))
+        top, project = self._home(self._start) or ("", GLOBAL)
+        is_off = self._published.config.is_off(project, self._start)
+        return None if is_off else Location(project.id, top, "")
 
     def locate(self, path: str) -> list[Location]:
         """A link is located both where it lies and where it leads."""
@@ -97,7 +99,8 @@ class Disk:
         if home is None or not f"{path}/".startswith(f"{home[0].rstrip('/')}/"):
             return None
         top, project = home
-        if self._published.config.is_off(project, path):
+        is_own = self.start is not None and self.start.project == project.id
+        if not is_own and self._published.config.is_off(project, path):
             return None
         return Location(project.id, top, path[len(top) :].lstrip("/"))
 

@@ -27,13 +27,18 @@ def in_force(
     store: Store, config: Config, own: list[Kept], offers: Offers, last: Published
 ) -> Published:
     """It starts no git. Until a checkout is in `offers`, what was published `last` holds for it."""
+    projects = Projects(store)
+
+    def not_in(kept: Kept) -> list[str]:
+        others = projects.all() if kept.project == GLOBAL and kept.guard.lesson else ()
+        return [each.id for each in others if guards.why_not(store, kept, each.id)]
+
     entries = [
-        Entry(kept.id, kept.project, kept.guard, str(kept.path))
+        Entry(kept.id, kept.project, kept.guard, str(kept.path), not_in=not_in(kept))
         for kept in own
         if not guards.why_not(store, kept, kept.project)
     ]
     entries += _shared(store, {entry.key for entry in entries}, offers, last)
-    projects = Projects(store)
     homes = {entry.project for entry in entries}
     off = {each for each in homes - {GLOBAL} if config.is_off(projects.get(each))}
     if homes == off:

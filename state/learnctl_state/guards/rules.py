@@ -1,4 +1,4 @@
-"""The lessons that a guard may be made from."""
+"""The lessons that a guard may be made from, and what a model is shown of their history."""
 
 import posixpath
 from collections import Counter
@@ -78,7 +78,8 @@ def habits(past: Past) -> str:
             programs.update({" ".join(roles.head(each)) for each in working if _is_work(each)})
         for where in then.locate(posixpath.join(step.cwd, step.text)) if step.tool in EDITS else ():
             *above, name = where.path.split("/")
-            kind = f"**/*.{name.partition('.')[2]}" if above and "." in name else name
+            suffix = ".".join(name.split(".")[1:][-2:])
+            kind = f"**/*.{suffix}" if above and suffix else name
             folders["/".join([*above[:2], kind])] += 1
     parts = ("Branches", branches, 5), ("Commands", programs, 50), ("Files edited", folders, 30)
     return "\n".join(

@@ -72,7 +72,12 @@ def summed_up(tested: past.Backtest) -> Backtest:
         )
     examples = _latest(each.shown for each in tested.firings)
     return Backtest(
-        tested.looked_at, matched, examples, summary, _latest(tested.near), tested.untested
+        tested.looked_at,
+        matched,
+        examples,
+        summary,
+        _latest([*tested.worded, *tested.near]),
+        tested.untested,
     )
 
 

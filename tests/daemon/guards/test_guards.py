@@ -8,6 +8,8 @@ from learnctl_protocol.messages.outcomes import Why
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.report import Report
 from learnctl_protocol.messages.status import Status
+from learnctl_state.guards import guards
+from learnctl_state.history import operations
 from tests.support.model import fact
 from tests.support.sandbox import tree, write
 
@@ -173,6 +175,8 @@ async def test_no_guard_acts_where_learnctl_is_off(h):
     h.configure(exclude=["private"], projects={"example.com/acme/other": {"enabled": False}})
     for folder in (other, h.repository("private/a")):
         assert await call(h, h.session(folder)) == ""
+    await add(h, "", path="private/", level="block")
+    assert await call(h, h.session(), "rm private/a") == "deny"
     assert await call(h, h.session()) == "deny"
 
 
@@ -391,3 +395,26 @@ async def test_a_lesson_that_nobody_stated_makes_no_guard(h):
     write(h.folder() / "facts/imported.md", f"---\nstated: true\n---\n{RULE}\n")
     await h.index_lessons()
     assert (await h.run_pass("guard")).reason == "nothing_new"
+
+
+async def test_a_guard_is_found_reworded_and_archived_by_plain_functions(h):
+    await add(h)
+    [kept] = guards.find(h.changes().store, None, "PNPM install")
+    assert guards.find(h.changes().store, None, "Guard-npm-install") == [kept]
+    guards.reword(changes := h.changes(), kept, "Only pnpm.")
+    operations.apply(changes, operations.USER, kept.project, "Reword")
+    assert [row.message for row in await listed(h)] == ["Only pnpm."]
+    assert guards.to_forget(kept).paths == {kept.path}
+    guards.archive(changes := h.changes(), kept)
+    operations.apply(changes, operations.USER, kept.project, "Archive")
+    assert await call(h, h.session()) == ""
+
+
+async def test_the_rules_that_are_still_repeated_are_asked_about_first(h):
+    await h.ask(Remember(h.scope(), "Always sign the tag."))
+    await corrected(h)
+    proposing(h)
+    await h.run_pass("guard")
+    prompt = h.model.calls("guards")[0].text
+    assert prompt.index("Bash npm install zod") < prompt.index("Always sign the tag.")
+    assert "Commands: npm install" in prompt

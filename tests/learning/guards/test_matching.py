@@ -300,6 +300,8 @@ def test_a_redirection_with_no_file_is_passed_over(rest):
         ("pytest", "sometool --runner pytest", False),
         ("npm install -g a b", "npm install -g a b", True),
         ("cp a.txt b", "cp a.txt b", True),
+        ("open", "browser open localhost", False),
+        ("rm -rf", "rtk rm -rf x", True),
         ("python", "python3 x.py", False),
         ("npm ci\nyarn add", "yarn add zod", True),
         ("terraform apply --auto-approve", "terraform apply --auto-approve=true", True),
