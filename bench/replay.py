@@ -1,6 +1,6 @@
 """Play whole histories through learnctl, and count the repeated mistakes that it heads off.
 
-    .venv/bin/python -m bench.replay HISTORIES LABELS.json [--show]
+    .venv/bin/python -m bench.replay HISTORIES LABELS.json [--requests DIR] [--judge FILE]
 
 HISTORIES has a folder of Claude Code transcripts for each project. LABELS lists the mistakes, each
 with its `source` folder, a `name`, a `call` pattern for "tool, subject, newline, output", and the
@@ -14,21 +14,43 @@ call that succeeded fires hooks.
 A mistake counts once in a session, from its third session on. It was *warned of* if the session had
 been told before the call, and *answered* if the call's own hooks told it. `--show` prints every
 other answer, and the last briefing: no pattern can judge those.
+
+With `--requests`, `diagnose` runs after every few sessions, and a reader answers it through the
+files in that folder (see `relay.py`). Homes have fixed paths and prompts hold no time, so a rerun
+asks exactly the same and uses the answers again. `--judge` writes each line of the last briefings
+with the failures behind it, for a reader to call true or false, and useful or not.
 """
 
+import argparse
 import json
 import re
+import shutil
+import sqlite3
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from bench.relay import Relay
+
 Json = dict[str, Any]
 WEEK = 7 * 86400
+EXAMPLES_JUDGED = 6
+MODEL_CONFIG = """
+schedule = "manual"
+[model]
+backend = "anthropic"
+base_url = "{url}"
+[limits]
+cooldown_seconds = 0
+daily_usd = 1000
+daily_tokens = 1_000_000_000
+deep_timeout_seconds = 86400
+"""
 NOT_RUN = re.compile(
     r"Unknown skill|String to replace|has not been read|doesn't want to proceed|Sibling tool"
 )
@@ -64,7 +86,8 @@ def checkout_of(records: list[Json]) -> str:
 
 
 class Project:
-    def __init__(self, learnctl: str, root: Path) -> None:
+    def __init__(self, learnctl: str, root: Path, relay: Relay | None, every: int) -> None:
+        self.root, self.relay, self.every = root, relay, every
         self.learnctl, self.path = learnctl, root / "app"
         self.transcripts = root / "home/.claude/projects/app"
         self.plugins = root / "home/.claude/skills"
@@ -74,10 +97,13 @@ class Project:
             "LANG": "C.UTF-8",
             "LEARNCTL_HOME": str(root / "data"),
             "CLAUDE_CODE_ENTRYPOINT": "cli",
+            "ANTHROPIC_API_KEY": "only-for-the-relay",
         }
         self.transcripts.mkdir(parents=True)
         subprocess.run(["git", "init", "-q", self.path], check=True, env=self.env)
         self.run("install", "--yes", "--no-service", "--backend", "none")
+        if relay:
+            (root / "data/config.toml").write_text(MODEL_CONFIG.format(url=relay.url))
 
     def run(self, *args: str, stdin: str = "") -> str:
         return subprocess.run(
@@ -88,14 +114,49 @@ class Project:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=120,
         ).stdout
 
     def hooks(self) -> Json:
         return json.loads(next(self.plugins.glob("*/hooks/hooks.json")).read_text())["hooks"]
 
-    def catch_up(self) -> None:
-        self.run("run-now", "distill")  # reads what is unread; with no backend it calls nothing
+    def catch_up(self, sessions_played: int) -> None:
+        self.run("fixes")  # reads what is unread
+        while self.relay and sessions_played % self.every == 0:
+            [run] = json.loads(self.run("run-now", "diagnose", "--force", "--json"))["runs"]
+            if run["outcome"] != "done":
+                assert run["reason"] == "nothing_new", run
+                break
+
+    def for_the_judge(self, briefing: str) -> str:
+        """Each line of a briefing, with the latest failures that it rests on."""
+        listed = json.loads(self.run("fixes", "--json"))["fixes"]
+        told = [each["id"] for each in listed if each["state"] in ("known", "waiting")]
+        explained = [json.loads(self.run("why", name, "--json")) for name in told]
+        text = ""
+        for line in re.findall("(?m)^- (.*)", briefing):
+            why = next(
+                e for e in explained if line == e["text"] or e["reasoning"][-1].endswith(line)
+            )
+            by_session = {each["session"]: each["at"] for each in why["evidence"]}
+            text += f"\n## {line}\n\nMet in {len(by_session)} sessions. The latest:\n\n"
+            text += "".join(
+                self._failure(*each) for each in [*by_session.items()][-EXAMPLES_JUDGED:]
+            )
+        return text
+
+    def _failure(self, session: str, at: float) -> str:
+        with closing(sqlite3.connect(self.root / "data/learnctl.db")) as db:
+            sql = "SELECT failure FROM failures WHERE session = ? AND at = ?"
+            failure = json.loads(db.execute(sql, (session, at)).fetchone()[0])
+        shown = {
+            key: failure[key] for key in ("call", "folder", "branch", "output") if key in failure
+        }
+        shown["then"] = [
+            f"{'worked' if worked else 'failed'}: {call}"
+            for _, call, worked in failure.get("sequels", [])
+        ]
+        shown["same job, later"] = failure.get("worked", "")
+        return f"- {json.dumps(shown, ensure_ascii=False)}\n"
 
 
 class Session:
@@ -148,10 +209,10 @@ def replay(
 ) -> Counter[tuple[str, str]]:
     counts: Counter[tuple[str, str]] = Counter()
     history = sorted(((load(p), p.stem) for p in folder.glob("*.jsonl")), key=lambda s: began(s[0]))
-    start, briefing, ordinary = time.time() - WEEK, "", 0
+    start, ordinary = time.time() - WEEK, 0
     for index, (records, name) in enumerate(history):
         session, checkout = Session(project, name), checkout_of(records)
-        told = briefing = session.fire("SessionStart", source="startup")
+        told = session.fire("SessionStart", source="startup")
         uses: dict[str, Json] = {}
         met: set[str] = set()
         with session.transcript.open("w", buffering=1) as file:
@@ -213,33 +274,52 @@ def replay(
                     told += f"\n{before}\n{after}"
                 file.write(json.dumps(record) + "\n")
         session.fire("SessionEnd", reason="other")
-        project.catch_up()
-    if show:
-        print(f"  last briefing of {folder.name}, {len(briefing)} characters:\n{briefing}")
+        project.catch_up(index + 1)
     return counts
 
 
-def measure(learnctl: str, histories: Path, labels: Path, show: bool = False) -> Json:
+def measure(
+    learnctl: str,
+    histories: Path,
+    labels: Path,
+    *,
+    work: Path,
+    show: bool = False,
+    relay: Relay | None = None,
+    every: int = 1,
+    judge: Path | None = None,
+) -> Json:
     """Prints a line for each mistake, and returns the totals."""
     mistakes = json.loads(labels.read_text())
     rows: list[tuple[int, int, int]] = []
     others: Counter[tuple[str, str]] = Counter()
-    for source in dict.fromkeys(m["source"] for m in mistakes):
+    judged = ""
+    for source in sorted(each.name for each in histories.iterdir() if each.is_dir()):
         own = [m for m in mistakes if m["source"] == source]
-        with tempfile.TemporaryDirectory(prefix="replay-") as root:
-            project = Project(learnctl, Path(root).resolve())
-            try:
-                counts = replay(project, histories / source, own, show)
-            finally:
-                project.run("stop")
+        root = (work / source).resolve()
+        root.mkdir(parents=True)  # it fails if another replay is using this folder
+        project = Project(learnctl, root, relay, every)
+        try:
+            counts = replay(project, histories / source, own, show)
+            project.catch_up(0)
+            briefing = Session(project, "last").fire("SessionStart", source="startup")
+            judged += f"\n# {source}, checked out in {project.path}\n"
+            judged += project.for_the_judge(briefing)
+        finally:
+            project.run("stop")
+            shutil.rmtree(root)
+        if show:
+            print(f"  last briefing of {source}, {len(briefing)} characters:\n{briefing}")
+        if judge:
+            judge.write_text(judged)
         others += counts
         for mistake in own:
             repeats, warned, answered = (
                 counts[mistake["name"], k] for k in ("repeats", "warned", "answered")
             )
             rows.append((repeats, warned, answered))
-            tally = f"{repeats:3} repeats {warned:3} warned {answered:3} answered"
-            print(f"{tally}  {source}: {mistake['name']}")
+            counted = f"{repeats:3} repeats {warned:3} warned {answered:3} answered"
+            print(f"{counted}  {source}: {mistake['name']}")
     return {
         "repeats": sum(r for r, _, _ in rows),
         "warned": sum(w for _, w, _ in rows),
@@ -252,7 +332,24 @@ def measure(learnctl: str, histories: Path, labels: Path, show: bool = False) ->
     }
 
 
-if __name__ == "__main__":
-    executable = str(Path(sys.executable).with_name("learnctl"))
-    totals = measure(executable, Path(sys.argv[1]), Path(sys.argv[2]), "--show" in sys.argv)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("histories", type=Path)
+    parser.add_argument("labels", type=Path)
+    parser.add_argument("--show", action="store_true")
+    parser.add_argument("--requests", type=Path, help="the folder for the model's requests")
+    parser.add_argument("--every", type=int, default=5, help="sessions between runs of diagnose")
+    parser.add_argument("--judge", type=Path, help="the file to write for a judge")
+    parser.add_argument("--work", type=Path, default=Path("/tmp/learnctl-replay"))
+    options = vars(parser.parse_args())
+    requests = options.pop("requests")
+    relay = Relay(requests) if requests else None
+    totals = measure(str(Path(sys.executable).with_name("learnctl")), relay=relay, **options)
+    if relay:
+        totals |= {"requests": len(relay.sizes), "request_characters": sum(relay.sizes)}
+        relay.close()
     print(json.dumps(totals))
+
+
+if __name__ == "__main__":
+    main()

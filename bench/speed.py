@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -87,6 +88,29 @@ def backfill(box: Sandbox) -> int:
     while left := unread(box):
         time.sleep(max(0.1, left / (400 * MB)))
     return daemon.pid
+
+
+def failures_stored() -> None:
+    """A session's start, with the same mistakes and ten times the failures."""
+    for autonomy in ("assisted", "strict"):
+        medians = []
+        for sessions in (12, 120):
+            with sandbox() as box:
+                box.configure(autonomy=autonomy, model={"backend": "none"})
+                for number in range(sessions):
+                    session = box.session().user("go")
+                    for tool in range(20):
+                        session.bash(f"t{tool} a", error=f"t{tool}: unknown command a")
+                        session.bash(f"t{tool} b")
+                    for guess in range(3):
+                        path = f"{number}-{guess}.md"
+                        session.bash(f"cat {path}", error=f"cat: {path}: No such file")
+                box.run("fixes")
+                starts = [box.session().payload("SessionStart") for _ in range(60)]
+                times = [timed(partial(exchange, box, wire.HOOK, payload=each)) for each in starts]
+                medians.append(statistics.median(times) * 1000)
+        shown = ", ".join(f"{each:.0f}" for each in medians)
+        print(f"SessionStart at 276 and 2,760 failures, {autonomy}: {shown} ms")
 
 
 def hook() -> None:
@@ -198,6 +222,7 @@ def answering(corpus: Path) -> None:
 def main() -> None:
     corpus = Path(os.environ["LEARNCTL_CORPUS"])
     hook()
+    failures_stored()
     answering(corpus)
     reading(corpus, 400 * MB, then_idle=True)
     if "--large" in sys.argv:

@@ -23,7 +23,7 @@ from learnctl_state.database import is_corruption
 from learnctl_state.files import stamp_of
 from learnctl_state.history import operations
 from learnctl_state.lessons.remembered import start_listening
-from learnctl_state.mistakes.upgrade import adopt_former_fixes
+from learnctl_state.mistakes.upgrade import adopt_former_mistakes
 from learnctl_state.opening import open_store
 from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -62,7 +62,7 @@ class Core:
         self.projects = Projects(self.store)
         if count := operations.recover(self.store):
             log.warning("operations.recovered", count=count)
-        adopt_former_fixes(self.store)
+        adopt_former_mistakes(self.store)
         start_listening(self.store)
 
     @property

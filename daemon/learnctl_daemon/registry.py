@@ -28,7 +28,7 @@ from learnctl_daemon.lessons import (
 )
 from learnctl_daemon.lessons import commands as lesson_commands
 from learnctl_daemon.mistakes import commands as mistake_commands
-from learnctl_daemon.mistakes import following, hints
+from learnctl_daemon.mistakes import diagnose, following, telling
 from learnctl_daemon.outcomes import counting, report
 from learnctl_daemon.projects import commands as project_commands
 from learnctl_daemon.projects import recognition
@@ -53,6 +53,7 @@ from learnctl_daemon.trials import commands as trial_commands
 PASSES = [
     observe.OBSERVE,
     distill.DISTILL,
+    diagnose.DIAGNOSE,
     learn.GUARD,
     propose.PROPOSE,
     consolidate.CONSOLIDATE,
@@ -80,7 +81,7 @@ def features(
         briefing.feature(others),
         checks.feature(),
         guard_commands.feature(checks),
-        hints.FEATURE,
+        telling.FEATURE,
         delivery.TELLING,
         team_commands.FEATURE,
         following.FEATURE,

@@ -65,6 +65,7 @@ class Limits(Struct, frozen=True):
 class Passes(Struct, frozen=True):
     observe: bool = True
     distill: bool = True
+    diagnose: bool = True
     guard: bool = True
     scout: bool = True
     propose: bool = True

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.e2e.test_fix_recall import SCRIPT, TOLD, script, told
+from tests.e2e.test_mistakes import SCRIPT, TOLD, script, told
 from tests.support.claude import Terminal
 from tests.support.codex import call, patch, shell
 from tests.support.sandbox import wait_for, write
@@ -21,8 +21,8 @@ def installed(box, codex):
     write(box.project / "check.sh", SCRIPT).chmod(0o755)
 
 
-def stumble(box, codex, **options):
-    """For each request of one session, whether the model had the remedy."""
+def fail_once(box, codex, **options):
+    """For each request of one session, whether the model had the cure."""
     requests = codex.ask(
         "check it", shell("./check.sh"), shell("PROFILE=dev ./check.sh"), **options
     )
@@ -39,13 +39,13 @@ def test_a_mistake_made_twice_in_claude_code_is_in_codexs_next_request(box, clau
 
 
 def test_a_mistake_made_twice_in_codex_is_in_claude_codes_next_request(box, claude, codex):
-    assert stumble(box, codex) == [False, False, False]
-    assert stumble(box, codex) == [False, True, True]
+    assert fail_once(box, codex) == [False, False, False]
+    assert fail_once(box, codex) == [False, False, False]
     assert told(box, claude, TOLD, "hello") == [True]
 
 
 def test_resuming_forking_and_archiving_count_nothing_twice(box, codex):
-    stumble(box, codex)
+    fail_once(box, codex)
     [rollout] = codex.folder.rglob("rollout-*.jsonl")
     codex.ask("and again", after=["resume", "--last"])
     codex.ask("and another way", after=["fork", rollout.stem[-36:]])
@@ -67,7 +67,7 @@ def test_resuming_forking_and_archiving_count_nothing_twice(box, codex):
 def test_a_skipped_session_is_neither_told_nor_learned_from(box, codex):
     box.run("remember", "The staging host is called heron")
     assert "heron" not in codex.ask("hello", env={"LEARNCTL_SKIP": "1"})[0]
-    stumble(box, codex, env={"LEARNCTL_SKIP": "1"})
+    fail_once(box, codex, env={"LEARNCTL_SKIP": "1"})
     assert box.json("fixes")["fixes"] == []
     assert "heron" in codex.ask("hello")[0]
 

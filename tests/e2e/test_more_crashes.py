@@ -75,7 +75,7 @@ _UNDOABLE = (
 
 def test_an_upgrade_that_is_cut_short_ends_as_one_that_was_not(box):
     chance = random.Random(None if LONG else 4)
-    tables = ("operations", "snapshots", "proposals", "evidence", "steps", "stumbles", "lessons")
+    tables = ("operations", "snapshots", "proposals", "evidence", "steps", "failures", "lessons")
 
     def upgraded(after=None):
         shutil.rmtree(box.paths.library, ignore_errors=True)

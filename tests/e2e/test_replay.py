@@ -16,5 +16,9 @@ def test_the_replay_counts_a_mistake_from_its_third_session(box):
     ]
     (box.root / "labels.json").write_text(json.dumps(labels))
     executable = str(Path(sys.executable).with_name("learnctl"))
-    totals = replay.measure(executable, source.parent, box.root / "labels.json")
+    judge = box.root / "judge.md"
+    totals = replay.measure(
+        executable, source.parent, box.root / "labels.json", work=box.root / "work", judge=judge
+    )
     assert (totals["repeats"], totals["warned"], totals["mean_share_per_mistake"]) == (4, 2, 0.5)
+    assert "`uv run pytest` worked\n\nMet in 4 sessions" in judge.read_text()

@@ -7,14 +7,12 @@ import msgspec
 import pytest
 
 from learnctl_client import __version__
-from learnctl_learning.mistakes.stumble import Remedy, Stumble
 from learnctl_protocol.messages.history import History
 from learnctl_protocol.messages.instincts import Instincts
 from learnctl_protocol.messages.lessons import Lessons
 from learnctl_protocol.messages.outcomes import Why
 from learnctl_protocol.messages.review import ReviewList
-from learnctl_protocol.messages.signals import Fixes
-from learnctl_state.mistakes import stumbles
+from learnctl_protocol.messages.signals import ListMistakes
 from tests.releases.interface import interface
 from tests.releases.keep import RELEASES, REMOTE
 from tests.support import scout
@@ -67,7 +65,7 @@ async def test_a_kept_store_shows_all_that_it_did(h, views):
     requests = {
         "lessons --archived": Lessons(h.scope(), archived=True),
         "instincts": Instincts(h.scope()),
-        "fixes": Fixes(h.scope()),
+        "fixes": ListMistakes(h.scope()),
         "history": History(h.scope()),
         "review list": ReviewList(h.scope()),
         "why use-pnpm": Why(h.scope(), "use-pnpm"),
@@ -103,14 +101,3 @@ def test_undo_in_a_copy_of_the_store_leaves_the_first_alone(box):
         box.run("stop", env=elsewhere)
     assert tree(box.paths.library) == before != {}
     assert tree(copy / "library") == {}
-
-
-@pytest.mark.parametrize(("risk", "key"), [("", "new"), ("uses sudo", "old")])
-async def test_a_fix_of_format_1_that_is_read_again_stays_one(h, risk, key):
-    def stumble(key, **fields):
-        return Stumble("s", "u", 1, "Bash", "other", key, "", "a", "a", "failed", **fields)
-
-    old = stumble("old", mark="ab" * 12, remedy=Remedy("changed", "a", "b", "b", risk=risk))
-    stumbles.save(h.store, "p", [old, stumble("new")])
-    [kept] = stumbles.of(h.store, "p")
-    assert (kept.key, kept.mark, kept.remedy) == (key, old.mark, old.remedy)

@@ -27,7 +27,7 @@ from learnctl_state.cleanup import learned
 from learnctl_state.drafts import drafts
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import deliveries, evidence, lesson_index, lessons
-from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes import mistakes
 from learnctl_state.opening import close_store
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.review import proposals
@@ -182,10 +182,10 @@ class Harness(Sandbox):
     def queued(self):
         return proposals.queued(self.store)
 
-    def fixes(self):
+    def mistakes(self):
         """The usual project's mistakes, the costliest first."""
         project = self.project_of()
-        return fixes.of(self.store, self.in_force(project), project.id)
+        return mistakes.listed(self.store, self.in_force(project), project.id)
 
     def delivered(self, session):
         return deliveries.given(self.store, session.id)

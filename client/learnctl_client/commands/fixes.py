@@ -1,4 +1,4 @@
-"""`fixes`."""
+"""`fixes`, which lists mistakes."""
 
 from pathlib import Path
 
@@ -10,13 +10,20 @@ from learnctl_client.output import moment, report, say
 from learnctl_client.setup.plan import short
 from learnctl_learning.text import clip, count, one_line
 from learnctl_protocol.messages.common import Scope
-from learnctl_protocol.messages.signals import Fixes, FixList, FixView
+from learnctl_protocol.messages.signals import ListMistakes, MistakeList, MistakeView
 
-_STATES = {
-    "waiting": "not told unless you approve it (learnctl review)",
+STATES = {
+    "known": "the agent is told",
+    "waiting": "these words wait for your approval (learnctl review)",
+    "once": "not told unless it happens again",
+    "unclear": "not told, as its cause is not certain",
+    "elsewhere": "not told on this branch",
+    "dismissed": "not told: a model found it to be the work itself, chance, or told already",
     "retired": "retired: it has worked since",
-    "expired": "expired: not seen lately",
+    "expired": "not seen lately, so not told",
+    "archived": "archived",
 }
+"""In the order in which they are listed."""
 
 
 @click.command()
@@ -24,29 +31,25 @@ _STATES = {
 @json_option
 def fixes(scope: Scope, as_json: bool) -> None:
     """List the agent's mistakes, the costliest first, and what got past each."""
-    report(ask(Fixes(scope)), as_json, lambda reply: _show(reply, projects=scope.all))
+    report(ask(ListMistakes(scope)), as_json, lambda reply: _show(reply, projects=scope.all))
 
 
-def cost(fix: FixView) -> str:
-    return f"{count(fix.sessions, 'session')}, {count(fix.wasted_calls, 'wasted call')}"
-
-
-def show(fix: FixView, *notes: str) -> None:
-    say(f"  {one_line(fix.text)}")
-    say(f"      {' · '.join(filter(None, [cost(fix), *notes]))}", "dim")
-    for cause in fix.causes:
+def show(mistake: MistakeView, *notes: str) -> None:
+    cost = f"{count(mistake.sessions, 'session')}, {count(mistake.wasted_calls, 'wasted call')}"
+    say(f"  {one_line(mistake.text)}")
+    say(f"      {' · '.join(filter(None, [cost, *notes]))}", "dim")
+    for cause in mistake.causes:
         place = f"{short(Path(cause.path))}:{cause.line}"
         say(f"      caused by {place}: {clip(cause.text, 100)}", "yellow")
 
 
-def where(fix: FixView) -> str:
-    return "this machine" if fix.everywhere else fix.project_name
+def where(mistake: MistakeView) -> str:
+    return "this machine" if mistake.everywhere else mistake.project_name
 
 
-def _show(reply: FixList, *, projects: bool) -> None:
-    if not reply.fixes:
-        say("No fixes here yet. One is noted when a failure recurs, or the agent gets past it.")
-    for fix in sorted(reply.fixes, key=lambda fix: fix.state in ("retired", "expired")):
-        told = "in the briefing" if fix.sessions > 1 else "told if it fails again"
-        place = where(fix) if projects or fix.everywhere else ""
-        show(fix, place, f"last on {moment(fix.last_seen)}", _STATES.get(fix.state, told), fix.id)
+def _show(reply: MistakeList, *, projects: bool) -> None:
+    if not reply.mistakes:
+        say("No mistakes here yet. One is noted when a failure recurs, or the agent gets past it.")
+    for each in sorted(reply.mistakes, key=lambda each: list(STATES).index(each.state)):
+        place = where(each) if projects or each.everywhere else ""
+        show(each, place, f"last on {moment(each.last_seen)}", STATES[each.state], each.id)

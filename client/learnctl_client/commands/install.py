@@ -24,7 +24,7 @@ from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.lessons import OfferHistory
-from learnctl_protocol.messages.signals import Fixes
+from learnctl_protocol.messages.signals import ListMistakes
 from learnctl_protocol.messages.status import CatchUp, Checkup
 from learnctl_protocol.paths import Paths
 from learnctl_state import config, consent
@@ -221,14 +221,15 @@ def _read_history(*, asking: bool) -> None:
 
 
 def _show_mistakes() -> None:
-    found = ask(Fixes(Scope(os.getcwd(), all=True)), timeout=120).fixes
-    found.sort(key=lambda fix: fix.state != "known")
-    if told := [fix for fix in found if fix.state in ("known", "expired") and fix.sessions > 1]:
+    found = ask(ListMistakes(Scope(os.getcwd(), all=True)), timeout=120).mistakes
+    found.sort(key=lambda each: each.state != "known")
+    if told := [each for each in found if each.state in ("known", "expired") and each.sessions > 1]:
         say(
             f"\nIt found {count(len(told), 'mistake that repeats', 'mistakes that repeat')}", "bold"
         )
-        for fix in told[:3]:
-            fixes.show(fix, fixes.where(fix), "not seen lately" * (fix.state == "expired"))
+        for each in told[:3]:
+            note = "not seen lately" if each.state == "expired" else ""
+            fixes.show(each, fixes.where(each), note)
         if len(told) > 3:
             say("  `learnctl fixes --all` lists the rest.", "dim")
         say()

@@ -27,7 +27,7 @@ from learnctl_protocol.messages.review import Promoted, PromoteTo
 def promote(
     scope: Scope, item_id: str | None, target: str | None, dry_run: bool, force: bool, as_json: bool
 ) -> None:
-    """Move a lesson or a draft to a wider home.
+    """Move a lesson, a draft or a mistake to another home, or to the archive.
 
     Without ID, the instincts that two or more projects are sure of become global.
     """

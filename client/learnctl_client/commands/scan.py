@@ -15,14 +15,13 @@ from learnctl_client.output import progress_bar, report, say
 from learnctl_learning.inert import visible
 from learnctl_learning.text import count, fold
 from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.signals import FixView, Scan, SignalView
+from learnctl_protocol.messages.signals import MistakeView, Scan, SignalView
 from learnctl_protocol.paths import Paths
 from learnctl_state.projects import spelling
 from learnctl_state.projects.resolver import checkout_of
 
 _MISTAKES = 12
 _INDENT = " " * 26
-_NOT_TOLD = {"retired": "it has worked since", "expired": "not seen lately, so not told"}
 
 
 @click.command()
@@ -57,7 +56,7 @@ def _only(found: Scan, name: str) -> Scan:
             f"No session was found in a project {name}.", names and f"There are: {names}."
         )
     ids = {each.id for each in projects}
-    signals = [s for s in found.signals if s.project in ids or (s.fix and s.fix.everywhere)]
+    signals = [s for s in found.signals if s.project in ids or (s.mistake and s.mistake.everywhere)]
     turns = sum(each.human_turns for each in projects)
     return replace(found, projects=projects, signals=signals, human_turns=turns)
 
@@ -73,9 +72,9 @@ def _show(found: Scan, full: bool) -> None:
     projects = count(len(found.projects), "project")
     say(f"Read {sessions} in {projects}, with {count(found.human_turns, 'message')} from you.")
     shown = [signal for signal in found.signals if full or _stands_out(signal)]
-    _show_mistakes([signal.fix for signal in shown if signal.fix], found, full)
+    _show_mistakes([signal.mistake for signal in shown if signal.mistake], found, full)
     for project in found.projects:
-        if signals := [each for each in shown if each.project == project.id and not each.fix]:
+        if signals := [each for each in shown if each.project == project.id and not each.mistake]:
             sessions = count(project.sessions, "session")
             say(f"\n{project.name}  ({project.root}, {sessions})", "bold")
             for signal in signals:
@@ -85,23 +84,25 @@ def _show(found: Scan, full: bool) -> None:
         say("Nothing has repeated yet.")
     if left_out := len(found.signals) - len(shown):
         say(f"`learnctl scan --full` lists {left_out:,} more, such as what was seen once.", "dim")
-    if any(signal.fix for signal in shown):
+    if any(signal.mistake for signal in shown):
         say("Once installed, learnctl tells each new session of the mistakes that repeat.", "dim")
 
 
 def _stands_out(signal: SignalView) -> bool:
-    if signal.fix and signal.fix.state == "retired":
+    if signal.mistake and signal.mistake.state not in ("known", "waiting", "expired"):
         return False
     return signal.sessions > 1 and signal.clear
 
 
-def _show_mistakes(mistakes: list[FixView], found: Scan, full: bool) -> None:
+def _show_mistakes(mistakes: list[MistakeView], found: Scan, full: bool) -> None:
     if mistakes:
         say("\nMistakes" if full else "\nMistakes that repeat", "bold")
-    for fix in mistakes if full else mistakes[:_MISTAKES]:
-        place = fixes.where(fix) if fix.everywhere or len(found.projects) > 1 else ""
-        waits = fix.risk and f"it {fix.risk}, so it would wait for your approval"
-        fixes.show(fix, place, _NOT_TOLD.get(fix.state, waits))
+    for each in mistakes if full else mistakes[:_MISTAKES]:
+        place = fixes.where(each) if each.everywhere or len(found.projects) > 1 else ""
+        note = "" if each.state == "known" else fixes.STATES[each.state]
+        if each.risk:
+            note = f"it {each.risk}, so it would wait for your approval"
+        fixes.show(each, place, note)
     if not full and len(mistakes) > _MISTAKES:
         say(f"  and {len(mistakes) - _MISTAKES:,} more that cost less", "dim")
 

@@ -33,7 +33,7 @@ from learnctl_state.forgetting.target import Target
 from learnctl_state.history import snapshots
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lookup import HeldDraft
-from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes import decisions
 from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.skills import inventory
 from learnctl_state.store import Store
@@ -67,7 +67,7 @@ def _target(core: Core, request: Forget) -> Target:
     except Refusal as refusal:
         raise _if_shared(core, request) or refusal from None
     if isinstance(item, Mistake):
-        return aiming.of_fix(core.store, item)
+        return aiming.of_mistake(core.store, item)
     if isinstance(item, HeldDraft):
         return aiming.of_draft(core.store, item)
     return aiming.of_lesson(core.store, item)
@@ -114,8 +114,8 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
         await aside(core, _clear, sieve, rows)
         for path in corrupt:
             path.unlink()
-        if target.fix:
-            await aside(core, fixes.forget, store, target.fix)
+        if target.mistake:
+            await aside(core, decisions.forget, store, target.mistake)
         await aside(core, files.write, store, edits)
         await aside(core, _clear, sieve, await run_sync(_rows, sieve))
         await _clean_logs(core, target, dry_run=False)

@@ -10,6 +10,7 @@ from functools import partial
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.lessons.why import find_lesson
+from learnctl_daemon.mistakes import commands as mistake_commands
 from learnctl_daemon.pacing import paced
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.lessons import remembering
@@ -26,6 +27,8 @@ from learnctl_state.review.proposals import Proposal
 
 
 async def remember(core: Core, request: Remember) -> Remembered:
+    if mistake := await mistake_commands.named(core, request.scope, request.replace):
+        return mistake_commands.reword(core, mistake, request.text)
     old = find_lesson(core, request.scope, request.replace) if request.replace else None
     project = core.projects.get(old.project) if old else core.project(request.scope)
     if core.config.excludes(project) or not core.settings(project).enabled:

@@ -12,7 +12,7 @@ from learnctl_daemon.team import explaining
 from learnctl_daemon.trials.explaining import explain as explain_skill
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import confidence
-from learnctl_learning.mistakes.mistake import SESSIONS_FOR_THE_BRIEFING, Mistake
+from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.text import count, one_line
 from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_protocol.errors import Refusal
@@ -26,8 +26,8 @@ from learnctl_state.history import operations, snapshots
 from learnctl_state.lessons import deliveries, evidence, lesson_index, lessons, lookup
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.lessons.lookup import HeldDraft
-from learnctl_state.mistakes import fixes
-from learnctl_state.outcomes.lessons import History, of_fix, of_lesson, overturned_by
+from learnctl_state.mistakes import decisions, mistakes
+from learnctl_state.outcomes.lessons import History, of_lesson, of_mistake, overturned_by
 from learnctl_state.projects.resolver import GLOBAL
 from learnctl_state.store import Store
 
@@ -69,7 +69,7 @@ async def why(core: Core, request: Why) -> Explanation:
         return _of_draft(core.store, item, project.name)
     history = await history_of(core, project)
     if isinstance(item, Mistake):
-        reply = _of_fix(history, item, project.name)
+        reply = _of_mistake(history, item, project.name)
     else:
         reply = _of_lesson(history, item, project.name)
     if lesson_index.lift_of(core.store, project.id, reply.id):
@@ -152,28 +152,21 @@ def _reasoning(stored: Stored) -> Iterator[str]:
         yield f"It was replaced by {lesson.superseded_by}."
 
 
-def _of_fix(history: History, fix: Mistake, project_name: str) -> Explanation:
-    reasoning = [
-        f"It cost {count(fix.wasted, 'call')} in {count(fix.sessions, 'session')}. The error:"
-        f" {fix.shown.error}",
-        "Its remedy, if it has one, is told when it fails again. It is in the briefing from"
-        f" {SESSIONS_FOR_THE_BRIEFING} sessions on.",
-    ]
-    if fix.risk:
-        reasoning.append(f"It {fix.risk}, so it needs your approval.")
+def _of_mistake(history: History, mistake: Mistake, project_name: str) -> Explanation:
+    why_not = "waiting for review" if mistake.state == "waiting" else mistake.state
     return Explanation(
-        id=fix.id,
+        id=mistake.id,
         kind="fix",
-        project=fix.project,
+        project=mistake.project,
         project_name=project_name,
-        text=fix.line,
-        why_not={"known": "", "waiting": "waiting for review"}.get(fix.state, fix.state),
+        text=mistake.text,
+        why_not="" if mistake.state == "known" else why_not,
         confidence=None,
-        reasoning=reasoning,
-        evidence=[Quote(each.summary, "agent", each.session, each.at) for each in fix.stumbles],
-        changes=_changes(history.store, [fixes.approval_path(history.store, fix)]),
-        deliveries=deliveries.of(history.store, [ItemId(fix.project, fix.id)]),
-        outcome=of_fix(history, fix),
+        reasoning=list(mistakes.reasoning(mistake)),
+        evidence=_quoted(mistakes.evidence(mistake)),
+        changes=_changes(history.store, decisions.paths(history.store, mistake)),
+        deliveries=deliveries.of(history.store, [ItemId(mistake.project, mistake.id)]),
+        outcome=of_mistake(history, mistake),
     )
 
 

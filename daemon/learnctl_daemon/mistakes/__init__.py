@@ -1,1 +1,1 @@
-"""Telling the agent of failures that recur."""
+"""Following failed calls, explaining those that recur, and telling the agent of them."""

@@ -1,4 +1,4 @@
-"""Following the calls that were read for mistakes, and bringing to review those that need it."""
+"""Following the calls that were read, and bringing to review what needs a person."""
 
 from collections.abc import Sequence
 
@@ -7,41 +7,36 @@ from anyio.to_thread import run_sync
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_learning.transcripts.steps import Step
-from learnctl_state.clock import DAY
-from learnctl_state.mistakes import causes, fixes, mending, stumbles
+from learnctl_state.mistakes import asking, causes, failures, mending, mistakes
 from learnctl_state.projects.place import place_of
 from learnctl_state.projects.resolver import Project
 from learnctl_state.signals import sightings
 
 
 def on_calls(core: Core, project: Project, steps: Sequence[Step], start: str) -> None:
-    place = place_of(project, steps[0].cwd, start)
-    found = stumbles.record(core.store, project.id, steps, place)
-    sightings.add_fixes(core.store, project.id, found.cured)
-    strict = core.settings(project).autonomy == "strict"
-    if any(strict or (each.remedy and each.remedy.risk) for each in found.stumbles.values()):
-        _ask_about(core, project, {key for _, key in found.stumbles})
-
-
-def _ask_about(core: Core, project: Project, keys: set[str]) -> None:
-    """A remedy that was needed once, long ago, is not worth a place in the review queue."""
-    settings = core.settings(project)
-    recent = core.clock() - max(settings.backfill_days, 1) * DAY
-    for mistake in fixes.of(core.store, settings, project.id):
-        worth_it = mistake.sessions > 1 or mistake.last_seen >= recent
-        touched = any(stumble.key in keys for stumble in mistake.stumbles)
-        if mistake.state == "waiting" and worth_it and touched:
-            fixes.propose(core.store, settings, mistake)
+    store, settings = core.store, core.settings(project)
+    found = failures.record(store, project.id, steps, place_of(project, steps[0].cwd, start))
+    sightings.add_fixes(store, project.id, found.cured)
+    may_need_approval = {
+        each.key
+        for each in found.failures.values()
+        if settings.autonomy == "strict" or any(cure.risk for cure in each.cures)
+    }
+    for key in sorted(may_need_approval):
+        if mistake := mistakes.with_key(store, settings, project.id, key):
+            asking.propose(store, settings, mistake)
 
 
 async def offer_mends(core: Core, project: Project) -> None:
     settings = core.settings(project)
-    briefed = [each for each in fixes.of(core.store, settings, project.id) if each.briefed]
-    if briefed and project.root and settings.enabled:
-        found = await run_sync(causes.find, core.paths, project, briefed)
-        for mistake in briefed:
-            for cause in found[mistake.id]:
-                mending.offer(core.store, settings, project.id, mistake, cause)
+    if not (project.root and settings.enabled):
+        return
+    told = await run_sync(mistakes.in_force, core.store, settings, project.id)
+    found = await run_sync(causes.find, core.paths, project, told)
+    await core.wait_to_write()
+    for mistake in told:
+        for cause in found[mistake.id]:
+            mending.offer(core.store, settings, project.id, mistake, cause)
 
 
 FEATURE = Feature(on_calls=on_calls)

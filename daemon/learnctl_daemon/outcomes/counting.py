@@ -17,10 +17,10 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_state.lessons import lesson_index
 from learnctl_state.lessons.lessons import Stored
-from learnctl_state.mistakes import fixes
-from learnctl_state.outcomes import follow_ups, mistakes, skills
-from learnctl_state.outcomes.lessons import History, followed, keep_counted, of_fix, of_lesson
-from learnctl_state.outcomes.mistakes import Repeated
+from learnctl_state.mistakes import mistakes
+from learnctl_state.outcomes import follow_ups, repeats, skills
+from learnctl_state.outcomes.lessons import History, followed, keep_counted, of_lesson, of_mistake
+from learnctl_state.outcomes.repeats import Repeated
 from learnctl_state.outcomes.skills import Update
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.runs import schedule
@@ -32,7 +32,7 @@ from learnctl_state.skills.provenance import places
 async def follow_up(core: Core) -> None:
     follow_ups.note_rewordings(core.store)
     async for project in paced(core, [*core.projects.all(), GLOBAL]):
-        if not mistakes.are_counted(core.store, project.id):
+        if not repeats.are_counted(core.store, project.id):
             await count_mistakes(core, project)
         settings = core.settings(project)
         off = not settings.enabled or core.config.excludes(project)
@@ -50,9 +50,9 @@ def on_change(core: Core, paths: Sequence[Path]) -> None:
 
 
 async def count_mistakes(core: Core, project: Project) -> list[Repeated]:
-    found = await run_sync(mistakes.find, core.store, core.settings(project), project.id)
+    found = await run_sync(repeats.find, core.store, core.settings(project), project.id)
     await core.wait_to_write()
-    mistakes.save(core.store, project.id, found)
+    repeats.save(core.store, project.id, found)
     return found
 
 
@@ -69,15 +69,18 @@ async def measured(
 
     With `keep`, the sessions that were counted are stored, so that they outlive their turns.
     """
-    found = fixes.own(core.store, core.settings(project), project.id)
-    known = (fix for fix in found if fix.sessions > 1 and fix.state != "waiting")
+    found = mistakes.own(core.store, core.settings(project), project.id)
+    known = (each for each in found if each.sessions > 1 and each.line)
     items: Iterable[Stored | Mistake] = chain(followed(core.store, project.id), known)
     history = None
     async for item in paced(core, items):
         history = history or await history_of(core, project)
         if keep and not isinstance(item, Mistake):
             keep_counted(history, item)
-        yield item, of_fix(history, item) if isinstance(item, Mistake) else of_lesson(history, item)
+        yield (
+            item,
+            of_mistake(history, item) if isinstance(item, Mistake) else of_lesson(history, item),
+        )
 
 
 async def library_skills(core: Core, project: Project) -> list[tuple[Skill, Update | None]]:

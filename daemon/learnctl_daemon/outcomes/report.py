@@ -47,13 +47,7 @@ async def report(core: Core, request: Report) -> ReportView:
     projects = list({project.id: project for project in (*chosen, GLOBAL)}.values())
     ids = core.scope_ids(scope)
     since = local_midnight(now - (request.days - 1) * DAY) if request.days else 0
-    repeated = []
-    for done, project in enumerate(projects):
-        await progress.report("Counting", done, len(projects))
-        for mistake in await counting.count_mistakes(core, project):
-            if any(at >= since for at in mistake.again.values()):
-                sessions = 1 + len(mistake.again)
-                repeated.append(Repeat(mistake.kind, mistake.text, sessions, project.name))
+    repeated = await _repeated(core, projects, since)
     unit, periods = await run_sync(timeline.periods, store, ids, since)
     spend = await run_sync(ledger.by_pass, store, ids, since)
     guards = await run_sync(views.rows, store, ids, since)
@@ -79,6 +73,21 @@ async def report(core: Core, request: Report) -> ReportView:
     )
     view.next_steps = list(_next_steps(core, view))
     return view
+
+
+async def _repeated(core: Core, projects: list[Project], since: float) -> list[Repeat]:
+    """A mistake of the machine is listed once, with the sessions of every project."""
+    rows: dict[str, Repeat] = {}
+    for done, project in enumerate(projects):
+        await progress.report("Counting", done, len(projects))
+        for each in await counting.count_mistakes(core, project):
+            if any(at >= since for at in each.again.values()):
+                first = Repeat(each.kind, each.text, 1, project.name)
+                row = rows.setdefault(each.id or f"{project.id} {each.text}", first)
+                row.sessions += len(each.again)
+                if row is not first:
+                    row.project_name = "this machine"
+    return list(rows.values())
 
 
 def _repeated_rules(core: Core, ids: list[str] | None, since: float) -> RepeatedRules:
@@ -109,8 +118,8 @@ def _rows(store: Store, project: Project, measured: Measured) -> Iterator[ItemRo
     told, counted = deliveries.sessions_by_item(store, project.id), set()
     for item, outcome in measured:
         if isinstance(item, Mistake):
-            name, kind, text = item.id, "fix", item.sentence
-            why_not = "" if item.briefed else str(item.state)
+            name, kind, text = item.id, "fix", item.text
+            why_not = "" if item.in_force else str(item.state)
         else:
             name, kind, text = item.lesson.id, item.lesson.kind, item.lesson.line
             why_not = item.standing.why_not

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.mistakes import commands as mistake_commands
 from learnctl_daemon.review import upkeep
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.confidence import strength
@@ -25,6 +26,8 @@ from learnctl_state.review import copies, destinations, held, preview, proposals
 
 
 async def promote(core: Core, request: PromoteTo) -> Promoted:
+    if mistake := await mistake_commands.named(core, request.scope, request.id):
+        return mistake_commands.move(core, mistake, request)
     await upkeep.pick_up_here(core, request.scope)
     store, item = core.store, await _meant(core, request.scope, request.id)
     waiting = proposals.last_about(store, item)

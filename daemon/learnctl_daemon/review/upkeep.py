@@ -19,7 +19,7 @@ from learnctl_protocol.messages.status import Problem
 from learnctl_state.drafts import learnings_folder
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes import asking, mistakes
 from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of
 from learnctl_state.review import outdated, proposals, queue, submission
 from learnctl_state.review.intents import MendLine
@@ -39,7 +39,7 @@ async def refresh(
         with core.guard("mends.failed", project=project.id):
             await offer_mends(core, project)
         with core.guard("fixes.unchecked", project=project.id):
-            fixes.withdraw_needless(store, core.settings(project), project.id)
+            asking.withdraw_needless(store, core.settings(project), project.id)
         with core.guard("instructions.unchecked", project=project.id):
             await offer_outdated(core, project)
         with core.guard("shared.failed", project=project.id):
@@ -86,7 +86,7 @@ async def pick_up_here(core: Core, scope: Scope) -> None:
 
 
 async def find(core: Core, scope: Scope, name: str) -> Proposal:
-    """The open proposal that a person means. A fix that waits is put back in the queue."""
+    """The open proposal that a person means. A mistake that waits is put back in the queue."""
     if not name.isdecimal():
         await pick_up_here(core, scope)
     store, projects, name = core.store, core.scope_ids(scope) or known(core), name.strip()
@@ -95,12 +95,12 @@ async def find(core: Core, scope: Scope, name: str) -> Proposal:
         return found
     for project in map(core.projects.get, projects):
         settings = core.settings(project)
-        for fix in fixes.of(store, settings, project.id):
-            if fix.id == name and fix.state == "waiting":
-                fixes.propose(store, settings, fix)
-                for proposal in proposals.waiting(store, [fix.project]):
-                    if fix.fingerprint in proposal.fingerprints:
-                        return proposal
+        mistake = mistakes.with_id(store, settings, project.id, name)
+        if mistake and mistake.question:
+            asking.propose(store, settings, mistake)
+            for proposal in proposals.waiting(store, [mistake.project]):
+                if mistake.question.fingerprint in proposal.fingerprints:
+                    return proposal
     raise Refusal(f"Nothing called {name} waits here.", "`learnctl review list --all` shows all.")
 
 

@@ -15,7 +15,7 @@ from learnctl_learning.text import clip, fold, one_line
 from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.search import Hit, Hits, Search
-from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes import mistakes
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.search import turn_search
 from learnctl_state.skills import inventory
@@ -39,7 +39,7 @@ def search(core: Core, request: Search) -> Hits:
     ids = core.scope_ids(request.scope)
     projects = [GLOBAL, *core.projects.all()] if ids is None else [core.project(request.scope)]
     found = _lessons(core.store, query, ids, max(_CANDIDATES, request.limit))
-    found += ((query.match(text), len(text), hit) for text, hit in _fixes(core, projects))
+    found += ((query.match(text), len(text), hit) for text, hit in _mistakes(core, projects))
     cwd = "" if request.scope.all or request.scope.project else request.scope.cwd
     found += ((query.match(text), len(text), hit) for text, hit in _shared(core, projects, cwd))
     found += _skills(core, query, projects)
@@ -69,12 +69,14 @@ def _lessons(store: Store, query: Query, ids: list[str] | None, keep: int) -> li
     return found
 
 
-def _fixes(core: Core, projects: list[Project]) -> Iterator[tuple[str, Hit]]:
+def _mistakes(core: Core, projects: list[Project]) -> Iterator[tuple[str, Hit]]:
     for each in projects:
-        for fix in fixes.own(core.store, core.settings(each), each.id):
-            label = "fix" if fix.state == "known" else f"fix, {fix.state}"
-            hit = Hit("fix", fix.id, each.id, "", label, fix.line, fix.last_seen)
-            yield f"{fix.line} {fix.shown.summary} {fix.shown.error}", hit
+        for found in mistakes.listed(core.store, core.settings(each), each.id):
+            if found.project != each.id or not (found.is_established or found.example.cures):
+                continue
+            label = "fix" if found.state == "known" else f"fix, {found.state}"
+            hit = Hit("fix", found.id, each.id, "", label, found.text, found.last_seen)
+            yield f"{found.text} {found.example.summary} {found.example.error}", hit
 
 
 def _shared(core: Core, projects: list[Project], cwd: str) -> Iterator[tuple[str, Hit]]:

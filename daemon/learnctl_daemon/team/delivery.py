@@ -11,8 +11,7 @@ from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import relevance
 from learnctl_learning.lessons.briefing import Item, ItemKind, wrap
 from learnctl_learning.lessons.lesson import id_from
-from learnctl_learning.mistakes.attempts import attempt
-from learnctl_learning.mistakes.failures import failure
+from learnctl_learning.mistakes.failures import failure_of_event
 from learnctl_learning.text import count
 from learnctl_state.lessons import deliveries
 from learnctl_state.lessons.said_elsewhere import SaidElsewhere
@@ -114,8 +113,8 @@ async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswe
         or not (known := await in_force(core, project, event.cwd))
     ):
         return
-    failed = failure(attempt(event.tool, event.call, event.place), event.error)
-    for offer in [each for each in known if failed and each.item.failure == failed.stumble.key][:1]:
+    failed = failure_of_event(event)
+    for offer in [each for each in known if failed and each.item.failure == failed.key][:1]:
         answer.context.append(wrap(f"{_LEAD}\n{offer.item.line}"))
         deliveries.record(core.store, event.session, "failure", [ItemId(project.id, offer.id)])
 

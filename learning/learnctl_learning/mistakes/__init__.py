@@ -1,1 +1,1 @@
-"""Failures that recur, and what got past them."""
+"""Mistakes: calls that fail with the same error in session after session."""

@@ -1,208 +1,198 @@
-"""What exactly went wrong in a failed call: which part of it, and how that is known again."""
+"""Reading a failed call: which part of it failed, with which error, and its key."""
 
 import re
-from itertools import takewhile
-from typing import NamedTuple
 
-from learnctl_learning.mistakes import errors
-from learnctl_learning.mistakes.attempts import Attempt, Run, forms, is_lasting, runs
-from learnctl_learning.mistakes.errors import Error
-from learnctl_learning.mistakes.stumble import Stumble
+from learnctl_learning.hosts.events import HookEvent
+from learnctl_learning.hosts.refusals import refusal
+from learnctl_learning.mistakes import calls
+from learnctl_learning.mistakes.calls import Run
+from learnctl_learning.mistakes.failure import Failure
+from learnctl_learning.projects.place import Place
 from learnctl_learning.shell import roles
-from learnctl_learning.shell.commands import basename
+from learnctl_learning.shell.commands import Command, basename
 from learnctl_learning.text import fingerprint
-from learnctl_learning.transcripts.steps import EDITS
+from learnctl_learning.transcripts import errors
+from learnctl_learning.transcripts.errors import Error
+from learnctl_learning.transcripts.steps import EDITS, Call, Step
 
-ABOUT_PATHS = ("no_path", "is_folder")
 _TOKEN = re.compile(r"[^\s'\"`‘’“”(),;]+")
+_QUOTED = re.compile(r"""['"`‘“]([^\s'"`’”]{2,})""")
 _SHORT_FLAG = re.compile(r"(?:option|オプション) -- '?(\w)\b")
+_INSTALLED = re.compile(r"(?:.*?/)??(?:node_modules|site-packages)/")
+_THROWAWAY = re.compile(
+    r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev|proc)/|(?:.*/)?(?:tool-results|\.git)/"
+)
 
 
-class Failure(NamedTuple):
-    stumble: Stumble
-    """With no session or time yet."""
-    error: Error
-    suspects: list[int] = []  # noqa: RUF012
-    """Which of a shell line's runs may be the one that failed, the likeliest first."""
-    refused: str = ""
-    """The typed word that the error blames."""
-
-
-def failure(attempt: Attempt, output: str) -> Failure | None:
-    """None unless it is the kind of thing that could be a mistake."""
-    error = errors.named(output)
-    if error is None or error.cause == "outage" or attempt.tool in EDITS:
+def failure_in(step: Step, place: Place) -> Failure | None:
+    """None unless the step failed in a way that could be a mistake."""
+    call = calls.call_of(step)
+    if by_host := refusal(step.output):
+        found = _started(step, place, Error("other", "", by_host.line, by_host.reason))
+        return _refused(found, by_host.by, calls.runs(call, place), place)
+    error = errors.named(step.output)
+    if error is None or step.outcome == "denied" or step.tool in EDITS:
         return None
-    stumble = Stumble(
-        session="",
-        uuid="",
-        at=0.0,
-        tool=attempt.tool,
-        cause=error.cause,
-        key="",
-        name="" if error.vague or not error.name else fingerprint(error.name),
-        subject="",
-        failed=attempt.quoted,
+    found = _started(step, place, error)
+    if step.tool == "Bash":
+        return _of_shell(found, error, call, place)
+    return _of_tool(found, error, call, place)
+
+
+def failure_of_event(event: HookEvent) -> Failure | None:
+    """The same for a call that a hook has just reported."""
+    step = Step(
+        "", event.session, 0.0, "tool", "", event.error, event.tool, "error", call=event.call
+    )
+    return None if event.interrupted else failure_in(step, event.place)
+
+
+def _started(step: Step, place: Place, error: Error) -> Failure:
+    return Failure(
+        session=step.session,
+        uuid=step.uuid,
+        at=step.at,
+        host=step.host,
+        branch=step.branch,
+        skill=step.skill,
+        key=fingerprint(error.name),
+        cause=error.kind,
+        tool=step.tool,
+        call=calls.quoted(step, place),
         error=error.line,
+        output=step.output,
         words=error.words,
+        unguarded=calls.call_of(step).unguarded,
     )
-    if attempt.tool == "Bash":
-        return _of_shell(attempt, Failure(stumble, error), output)
-    return _of_tool(attempt, Failure(stumble, error), output)
 
 
-def _of_tool(attempt: Attempt, found: Failure, output: str) -> Failure | None:
-    stumble, error = found.stumble, found.error
-    names_a_path = "/" in error.line.partition("Note:")[0].partition("Did you mean")[0]
-    about_this = not names_a_path or basename(attempt.path) in error.line
-    if error.cause in ABOUT_PATHS and attempt.path and about_this:
-        return _about_path(found, attempt.path)
-    if error.cause == "verdict" or (attempt.path and not is_lasting(attempt.path)):
-        return None
-    tokens = _tokens(output)
-    blamed = [(name, value) for name, value in attempt.options.items() if value in tokens]
-    options = [f"{name}={value}" for name, value in blamed[:1]]
-    stumble.subject = " ".join(filter(None, [attempt.tool, attempt.path, *options]))
-    stumble.cause, stumble.definite = "usage" if blamed else "other", bool(blamed)
-    stumble.key = fingerprint(stumble.subject, error.name)
-    stumble.program, stumble.form = attempt.tool, "".join(options)
-    if attempt.tool == "Skill" and "unknown skill" in error.name and blamed:
-        stumble.cause, stumble.subject = "no_skill", blamed[0][1]
-    return found._replace(refused=blamed[0][0] if blamed else "")
-
-
-def _of_shell(attempt: Attempt, found: Failure, output: str) -> Failure | None:
-    stumble, error = found.stumble, found.error
-    line = list(runs(attempt))
-    if not line or (error.cause == "other" and not error.words and "Exit code" not in output):
-        return None  # without an exit code, these may be the words of a person or a hook
-    tokens = _tokens(error.line)
-    ranks = [_suspicion(run, error, tokens) for run in line]
-    order = sorted(range(len(line)), key=lambda at: ranks[at], reverse=True)
-    run = line[order[0]]
-    command, known = run.command, forms(run, unguarded=attempt.unguarded)
-    refused = _refused(run, error, tokens)
-    found = found._replace(
-        suspects=[at for at in order if ranks[at] == max(ranks)], refused=refused
-    )
-    probing = command.program == "ls" and error.cause == "no_path" and "Exit code" not in output
-    if probing or (command.ending == "||" and error.cause != "no_program"):
-        return None  # the agent only wanted to know, and lost no call
-    if error.cause in ABOUT_PATHS and refused:
-        if attempt.moved and _starts_over(refused, attempt.folder):
-            stumble.cause, stumble.definite, stumble.key = "astray", True, fingerprint("astray")
-            stumble.subject = f"{command.program} {refused}"
-            return found
-        return _about_path(found, run.path(refused))
-    if command.words and command.words[0].startswith("/") and not is_lasting(command.words[0]):
-        return None  # a program that was built to be tried out
-    idle = roles.is_viewer(command) or roles.is_chatter(command) or command.program in roles.MOVES
-    if idle and error.cause in (*ABOUT_PATHS, "verdict"):
-        return None  # looking around finds nothing all the time
-    stumble.program, stumble.subject, stumble.form = command.program, known.shape, known.exact
-    plain = bool(command.words) and command.words[0] == command.program
-    if error.cause == "no_program" and error.program in command.words[:1]:
-        stumble.subject, stumble.form, stumble.machine = error.program, known.started, plain
-    elif error.cause == "no_program":
-        stumble.words = f"{basename(error.program)[:30]}: {error.words}"
-    elif error.cause == "pattern":
-        if not (roles.is_flag(refused) or "?" in refused or "[" in refused):
-            return None  # it was meant as a pattern, and there is no such file
-        stumble.subject, stumble.form, stumble.program = refused, "", ""
-        stumble.machine = bool(re.fullmatch(r"--[\w-]+=\*[\w.]*", refused))
-        stumble.name = fingerprint(error.words, "flag" * stumble.machine)
-    elif error.cause == "usage" and refused:
-        leading = takewhile(lambda word: word != refused, roles.head(command))
-        stumble.subject = " ".join([*leading, refused])
-        if roles.is_flag(refused):
-            stumble.form = known.with_flag.get(refused, known.exact)
-            stumble.machine = plain and _speaks_for_itself(command.program, error, output)
-    elif error.cause == "usage":
-        stumble.machine = plain and roles.is_viewer(command)
-    # A command that succeeded may have printed a warning, which blames nothing that was typed.
-    plain_failure = "Exit code" in output or error.cause == "no_program" or bool(refused)
-    stumble.definite = plain_failure and error.cause != "other" and not error.in_verdict
-    stumble.key = _key(stumble, error, refused)
+def _refused(found: Failure, by: str, line: list[Run], place: Place) -> Failure:
+    """A hook's reason tells its refusals apart. Others go by the first command of the call."""
+    found.cause, found.refused_by = "refused", by
+    if first := next((run for run in line if run.command.program not in roles.MOVES), None):
+        found.command = calls.general_words(first.command, place)
+    if by == "a hook" and found.words:
+        found.key = fingerprint("refused", errors.name_of(found.words))
+    else:
+        head = roles.head(first.command) if first else ()
+        found.key = fingerprint("refused", by, found.tool, *head)
     return found
 
 
-def _key(stumble: Stumble, error: Error, refused: str) -> str:
-    """An error that says what is missing is the same whichever command met it."""
-    if error.cause == "usage":
-        return fingerprint(stumble.program, refused if refused else error.words)
-    if error.cause in ("other", "verdict"):
-        return fingerprint(stumble.subject, error.name)
-    return stumble.name
+def _of_tool(found: Failure, error: Error, call: Call, place: Place) -> Failure | None:
+    first_sentence = error.line.partition(". ")[0]
+    about_its_path = "/" not in first_sentence or basename(call.path) in first_sentence
+    if found.is_about_a_path and call.path and about_its_path:
+        return _about_path(found, call.path, calls.folder_of(call, place), call, place)
+    tokens = _tokens(first_sentence)
+    options = [f"{name}={value}" for name, value in call.options.items() if value in tokens]
+    if error.kind == "usage" and options:
+        found.blamed = options[0]
+        found.key = fingerprint(f"{found.tool} {found.blamed}", error.name)
+    elif found.is_about_a_path:
+        _take_as_other(found, error)
+    return found
 
 
-def _about_path(found: Failure, path: str) -> Failure | None:
-    stumble = found.stumble
-    stumble.subject, stumble.definite, stumble.name = path, True, ""
-    stumble.key = path_key(stumble.cause, path)
-    return found if is_lasting(path) else None
+def _of_shell(found: Failure, error: Error, call: Call, place: Place) -> Failure | None:
+    if error.kind == "pattern":
+        found.key, found.of_machine = fingerprint("no matches found", "flag"), True
+        return found
+    line = calls.runs(call, place)
+    if not line:
+        return None
+    ranks = [_suspicion(run.command, error) for run in line]
+    suspects = [run for run, rank in zip(line, ranks, strict=True) if rank == max(ranks)]
+    command, folder, _ = suspects[0]
+    found.blamed, found.folder = _blamed(command, error), folder
+    if len({roles.head(run.command) for run in suspects}) == 1:
+        found.command = calls.general_words(command, place)
+    if command.ending == "||" and error.kind != "no_program":
+        return None  # the agent expected that it might fail
+    if found.is_about_a_path and found.blamed:
+        return _about_path(found, found.blamed, folder, call, place)
+    if found.is_about_a_path and roles.is_viewer(command):
+        return None  # looking around finds nothing all the time
+    if found.is_about_a_path:
+        _take_as_other(found, error)
+    elif error.kind == "no_program" and not found.blamed:  # a script lacked it
+        found.cause, found.words = "setup", error.name[-50:]
+    elif error.kind == "no_program":
+        found.of_machine = "/" not in found.blamed
+    elif error.kind == "usage":
+        found.key = fingerprint(command.program, found.blamed or error.words)
+        found.of_machine = roles.is_viewer(command) and bool(found.blamed)
+    elif error.kind == "forbidden":
+        found.key = fingerprint("operation not permitted")
+    elif error.kind == "vague":
+        found.key = fingerprint(error.name, *roles.head(command))
+    if errors.tells_of_a_refusal(error.line) and error.kind in ("limit", "other", "vague"):
+        found.cause, found.refused_by = "refused", "a hook or a policy"
+    return found
 
 
-def path_key(cause: str, path: str) -> str:
-    return fingerprint(cause, path.encode(errors="replace").hex())  # in which case counts
+def _take_as_other(found: Failure, error: Error) -> None:
+    """For an error that says "does not exist" of something that is no path of the call's."""
+    general = errors.in_general(error.line, error.kind)
+    found.cause, found.key, found.words = "other", fingerprint(general.name), general.words
 
 
-def _suspicion(run: Run, error: Error, tokens: set[str]) -> tuple[bool, ...]:
-    command = run.command
+def _about_path(
+    found: Failure, typed: str, folder: str, call: Call, place: Place
+) -> Failure | None:
+    moved = place.start not in ("", call.cwd) and not call.placed
+    first_part = typed.removeprefix("./").partition("/")[0]
+    if moved and first_part not in ("", ".", "..") and first_part in folder.split("/"):
+        found.cause, found.key, found.blamed = "astray", fingerprint("astray"), typed
+        return found
+    path = found.blamed = calls.from_top(typed, folder, place)
+    if installed := _INSTALLED.match(path):  # where packages are installed is for a model to say
+        found.cause, found.key = "vague", fingerprint("no_path", installed[0])
+        return found
+    # In hexadecimal, because a fingerprint ignores case and a path does not.
+    found.key = fingerprint(found.cause, path.encode(errors="replace").hex())
+    only_asked = found.program == "ls"
+    is_lasting = not (_THROWAWAY.match(path + "/") or path == "." or set(path) & set("*?$`{\n"))
+    return found if is_lasting and not only_asked else None
+
+
+def _suspicion(command: Command, error: Error) -> tuple[int, ...]:
+    """Higher for the command of a line that more likely gave the error."""
     return (
         error.program in command.words[:1],
         error.line.startswith(f"{command.program}:"),
-        error.cause != "verdict" and bool(_refused(run, error, tokens)),
+        not roles.is_chatter(command),
         not (command.piped and roles.is_viewer(command)),
-        command.program in tokens,
-        not (roles.sets_up(command) or command.program in roles.MOVES),
-        not roles.is_viewer(command),
+        bool(_blamed(command, error)),
+        not (roles.is_viewer(command) or command.program in roles.MOVES),
+        len(_tokens(error.line.lower()).intersection(roles.head(command))),
         not roles.looks(command),
     )
 
 
-def _refused(run: Run, error: Error, tokens: set[str]) -> str:
-    words = run.command.words
-    if error.cause in ABOUT_PATHS:
-        named = {token.rstrip("/").removeprefix("./") for token in tokens}
-        for word in words[1:] + words[:1] * ("/" in "".join(words[:1])):
-            path = word.rstrip("/").removeprefix("./").removeprefix("/@top/").removeprefix("~/")
-            if path and not roles.is_flag(word) and any(_ends(each, path) for each in named):
+def _blamed(command: Command, error: Error) -> str:
+    """What the command was given and the error names."""
+    arguments, tokens = command.words[1:], _tokens(error.line)
+    if error.kind == "no_program":
+        return error.program if error.program in command.words[:1] else ""
+    if error.kind in ("no_path", "is_folder"):
+        named = [f"/{token.rstrip('/')}" for token in tokens]
+        for word in command.words:
+            path = word.rstrip("/").removeprefix("./").removeprefix("~").removeprefix("/")
+            is_operand = word in arguments or "/" in word
+            if path and is_operand and any(each.endswith(f"/{path}") for each in named):
                 return word
         return ""
-    if (short := _SHORT_FLAG.search(error.line)) and any(
-        re.fullmatch(rf"-\w*{short[1]}\w*", word) for word in words
-    ):
-        return f"-{short[1]}"
-    if error.cause == "pattern":
-        return next((word for word in words if word in tokens and set(word) & set("*?[")), "")
-    if error.cause != "usage":
-        return ""
-    for word in words[1:]:
-        flag = word.partition("=")[0]
-        if roles.is_flag(word) and (flag in tokens or (len(flag) > 4 and flag[2:] in tokens)):
-            return flag
-    if roles.is_viewer(run.command):
-        return ""  # it echoes a file's name, or part of a script
-    parts = (part for word in reversed(words[1:]) for part in word.split(","))
-    return next((part for part in parts if part in tokens - {"run", "command"}), "")
-
-
-def _ends(token: str, path: str) -> bool:
-    return token == path or token.endswith("/" + path)
-
-
-def _starts_over(word: str, folder: str) -> bool:
-    """Whether a relative path was written as if the shell were still further up."""
-    first = word.removeprefix("./").partition("/")[0]
-    return first in folder.split("/") and first not in ("", ".", "..")
-
-
-def _speaks_for_itself(program: str, error: Error, output: str) -> bool:
-    """Not for a script that it ran, nor for one whose plugins a project chooses."""
-    own = error.line.startswith(f"{program}: ") or re.search(
-        rf"(?i)usage:\s+{re.escape(program)} ", output
-    )
-    return bool(own) and ": error:" not in error.line
+    if error.kind == "usage":
+        if short := _SHORT_FLAG.search(error.line):
+            given = any(re.fullmatch(rf"-\w*{short[1]}\w*", word) for word in arguments)
+            return f"-{short[1]}" if given else ""
+        flags = [word.partition("=")[0] for word in arguments if roles.is_flag(word)]
+        others = [] if roles.is_viewer(command) else [w for w in arguments[::-1] if w != "run"]
+        return next((word for word in [*flags, *others] if word in tokens), "")
+    particulars = [*_QUOTED.findall(error.line), *sorted(each for each in tokens if "/" in each)]
+    typed = (each for each in particulars if any(each in word for word in arguments))
+    return next((each for each in typed if each.strip("./")), "")
 
 
 def _tokens(text: str) -> set[str]:

@@ -1,356 +1,346 @@
-"""The mistakes that a project's stumbles amount to, what has become of each, and how it is told.
+"""The mistake that a group of failures amounts to: its state, and the line that tells of it.
 
-| State     | When                                                              | Told |
-|-----------|-------------------------------------------------------------------|------|
-| `retired` | What failed has worked since, or the missing path is there now    | no   |
-| `expired` | It was last seen too long ago                                     | no   |
-| `waiting` | A person must approve its remedy, and has not                     | no   |
-| `known`   | Otherwise: as a hint if it has a remedy, and briefed if it recurs | yes  |
+| State       | When                                                       | Told             |
+|-------------|------------------------------------------------------------|------------------|
+| `archived`  | The person put it away, or moved it to their instructions  | no               |
+| `retired`   | What failed has worked since, or the missing path is there | no               |
+| `expired`   | It was last seen too long ago                              | no               |
+| `elsewhere` | It failed only on another branch, and has worked off it    | no               |
+| `dismissed` | A model found it to be work, chance or told already         | no               |
+| `waiting`   | A person must approve its best wording, and has not        | without its cure |
+| `known`     | There is something to tell                                 | yes              |
+| `unclear`   | It recurs, and nothing useful is certain                   | no               |
+| `once`      | One session met it, and got past it                        | no               |
 
-Rules that this module keeps:
-
-- A state is computed from times, never stored, so the order in which transcripts were read does
-  not matter.
-- An approval is for the very words that the person saw. Later sightings do not inherit it.
-- Failures that one remedy cures are one mistake, whichever commands and errors they had.
+A state is computed and never stored, so the order in which transcripts were read does not matter.
 """
 
-import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from learnctl_learning.inert import inert_line
 from learnctl_learning.lessons.confidence import DAY, EXPIRY_DAYS
-from learnctl_learning.mistakes import former
-from learnctl_learning.mistakes.failures import path_key
-from learnctl_learning.mistakes.stumble import Remedy, Stumble
-from learnctl_learning.mistakes.wording import sentence
+from learnctl_learning.mistakes import calls, wording
+from learnctl_learning.mistakes.failure import Cure, Failure, as_code
+from learnctl_learning.mistakes.risks import SANDBOX
+from learnctl_learning.shell import roles
 from learnctl_learning.text import fingerprint
 from learnctl_learning.transcripts.steps import HostName
 
-State = Literal["retired", "expired", "waiting", "known"]
-
+State = Literal[
+    "known",
+    "waiting",
+    "once",
+    "unclear",
+    "dismissed",
+    "elsewhere",
+    "retired",
+    "expired",
+    "archived",
+]
 GLOBAL = "global"
-SESSIONS_FOR_THE_BRIEFING = 2
-_SHARE = 0.1  # of the sessions that ran some tests, below which a step that helped may be chance
-_SESSIONS_OF_PEACE = 3
+SESSIONS_JUDGED = 10
+"""The state and the wording rest on this many of the latest sessions that met the failure."""
+_SUCCESSES_TO_RETIRE = 3  # sessions, unless the error blamed a word that has now worked
 _HALF_LIFE = 30 * DAY
-
-Votes = Callable[[Stumble], int]
-"""How many sessions found a stumble's remedy."""
+_SHARED_BRANCHES = ("", "HEAD", "main", "master", "trunk", "develop")
 
 
-class Entry(NamedTuple):
-    """What a path is on the disk."""
-
+class OnDisk(NamedTuple):
     kind: Literal["file", "folder", "missing", "unknown"]
     changed_at: float = 0.0
 
 
-UNKNOWN = Entry("unknown")
+class Decision(NamedTuple):
+    """What the person has done about a mistake."""
+
+    text: str = ""
+    """The words that they approved or wrote."""
+    archived: bool = False
+
+
+class Diagnosis(Struct):
+    """What a model made of a mistake."""
+
+    sentence: str
+    """Empty if it gave none that could be used."""
+    doubt: str
+    """Why a person must approve the sentence, if one must."""
+    at: float
+    sessions: int
+    """How many had met the failure by then."""
+    dismissed: bool = False
+    """It found the failure to be the work itself, or chance."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class World:
-    """What is so today."""
+    """What is so today, in the checkout that is to be told."""
 
     project: str
     now: float
     worked: Callable[[str, str], dict[str, float]]
-    """When a program last worked in a form in each session. A path is a form of no program."""
-    disk: Callable[[str], Entry] = lambda path: UNKNOWN
+    """When a program last worked with a word, or with "" at all, in each session.
+
+    A path is a word of the program "".
+    """
+    branch: str = ""
+    disk: Callable[[str], OnDisk] = lambda path: OnDisk("unknown")
     has_skill: Callable[[str], bool] = lambda name: False
     ruled_out: Callable[[str], bool] = lambda mark: False
-    approved: Callable[[], Collection[str]] = frozenset
-    """The summaries that a person has approved."""
+    decision: Callable[[Sequence[str]], Decision] = lambda marks: Decision()
+    diagnosis: Callable[[str], Diagnosis | None] = lambda key: None
     strict: bool = False
-    """Every mistake needs an approval."""
+    """Every line needs an approval."""
+
+
+class Question(NamedTuple):
+    """A wording that a person must approve before an agent hears it."""
+
+    text: str
+    doubt: str
+    fingerprint: str
 
 
 class Mistake(Struct):
     project: str
     """`global` if it belongs to the machine."""
+    found_in: str
+    """The project for which it was judged."""
     marks: list[str]
-    """What is ruled out when the person rejects or forgets it."""
-    state: State
-    stumbles: list[Stumble]
+    """Its id is made of the first. All are ruled out when the person forgets it."""
+    failures: list[Failure]
     """Oldest first."""
-    shown: Stumble
-    """The one that is quoted. It has the remedy, if there is one to tell."""
-    approved: bool = False
-    """It may be told only in the words of `shown`."""
-
-    @property
-    def fingerprint(self) -> str:
-        return self.marks[0]
+    cure: Cure | None
+    decision: Decision
+    diagnosis: Diagnosis | None
+    state: State = "unclear"
+    line: str = ""
+    """All that an agent is told of it, if it is in force."""
+    question: Question | None = None
 
     @property
     def id(self) -> str:
-        return f"fix-{self.fingerprint[:8]}"
+        return id_of(self.marks[0])
 
     @property
-    def remedy(self) -> Remedy | None:
-        return self.shown.remedy
+    def ids(self) -> list[str]:
+        return list(map(id_of, self.marks))
 
     @property
-    def risk(self) -> str:
-        return self.shown.risk
+    def key(self) -> str:
+        return self.failures[0].key
+
+    @property
+    def example(self) -> Failure:
+        """The latest failure that a session got past, or else the latest."""
+        return max(
+            self.failures, key=lambda each: (self.cure in each.cures, bool(each.cures), each.at)
+        )
+
+    @property
+    def text(self) -> str:
+        """For people. Unlike `line`, it is never empty."""
+        return self.question.text if self.question else self.line or self.example.summary
 
     @property
     def sessions(self) -> int:
-        return len({stumble.session for stumble in self.stumbles})
+        return wording.sessions_of(self.failures)
 
     @property
     def wasted(self) -> int:
-        return sum(stumble.wasted for stumble in self.stumbles)
+        return sum(each.wasted for each in self.failures)
 
     @property
     def last_seen(self) -> float:
-        return max(each.remedy.at if each.remedy else each.at for each in self.stumbles)
+        return max(each.worked_at or each.at for each in self.failures)
 
     @property
-    def briefed(self) -> bool:
-        return self.state == "known" and self.sessions >= SESSIONS_FOR_THE_BRIEFING
+    def in_force(self) -> bool:
+        return self.state in ("known", "waiting") and bool(self.line)
 
     @property
-    def sentence(self) -> str:
-        alike = [] if self.approved else [s for s in self.stumbles if s.gist == self.shown.gist]
-        return sentence(self.shown, [each.remedy.old for each in alike[::-1] if each.remedy])
-
-    @property
-    def line(self) -> str:
-        """All that an agent is ever told of it."""
-        return inert_line(self.sentence)
+    def is_established(self) -> bool:
+        """It recurred and there are words for it, whether or not it is told today."""
+        return bool(self.line or self.question) and self.state != "dismissed"
 
     def holds_for(self, host: HostName) -> bool:
-        return not self.shown.is_of_host or any(each.host == host for each in self.stumbles)
+        """What comes from one agent's tools, hooks, shell or sandbox is told to that agent only."""
+        last = self.failures[-1]
+        of_tool = last.tool != "Bash" and not last.is_about_a_path
+        of_host = of_tool or last.cause in ("astray", "forbidden", "refused")
+        return not of_host or any(each.host == host for each in self.failures)
+
+    def helps_after(self, failure: Failure) -> bool:
+        """Whether its line would add anything to the error that the agent has just seen."""
+        if self.cure and self.cure.risk == SANDBOX and failure.unguarded:
+            return False
+        same_tool = failure.is_about_a_path or any(e.tool == failure.tool for e in self.failures)
+        explained = self.decision.text or (self.diagnosis and self.diagnosis.sentence)
+        has_cure = self.cure and self.cure.told in self.line
+        return self.in_force and same_tool and bool(explained or has_cure)
 
     def cost(self, now: float) -> float:
         """Each session that it hit counts, and so does each wasted call. Old ones count less."""
-        worst: dict[str, float] = defaultdict(float)
-        for each in self.stumbles:
-            weight = (2 + min(each.wasted, 6)) * 0.5 ** (max(0, now - each.at) / _HALF_LIFE)
-            worst[each.session] = max(worst[each.session], weight)
-        return sum(worst.values())
+        by_session = {
+            each.session: (2 + min(each.wasted, 4)) * 0.5 ** (max(0, now - each.at) / _HALF_LIFE)
+            for each in self.failures
+        }
+        return sum(by_session.values())
 
 
-def judged(own: Iterable[Stumble], elsewhere: Iterable[Stumble], world: World) -> list[Mistake]:
+def id_of(mark: str) -> str:
+    return f"fix-{mark[:8]}"
+
+
+def mark_of(project: str, key: str, doubt: str = "") -> str:
+    return fingerprint("fix", project, key, doubt)
+
+
+def all_judged(own: Iterable[Failure], elsewhere: Iterable[Failure], world: World) -> list[Mistake]:
     """A project's mistakes, the costliest first. `elsewhere` are other projects' of the machine."""
-    groups: dict[str, list[Stumble]] = defaultdict(list)
-    own = [_cleared(each, world) for each in own if not each.passed]
-    for stumble in _by_missing_folder(own, world):
-        groups[stumble.key].append(stumble)
+    groups: dict[str, list[Failure]] = defaultdict(list)
+    for failure in own:
+        groups[failure.key].append(failure)
     here = set(groups)
-    for stumble in elsewhere:
-        if is_of_machine(stumble) and not world.worked(stumble.program, stumble.form):
-            groups[stumble.key].append(stumble)
-    votes = _votes(each for group in groups.values() for each in group)
-    found = []
-    for key, group in groups.items():
-        group.sort(key=lambda stumble: stumble.at)
-        mistake = _mistake(group, votes, world)
-        if mistake and (key in here or mistake.project == GLOBAL):
-            found.append(mistake)
-    worth = [each for each in _merged(found) if _is_worth_telling(each, world)]
-    worth = [each for each in worth if not any(map(world.ruled_out, _all_marks(each, world)))]
-    return sorted(worth, key=lambda mistake: -mistake.cost(world.now))
+    for failure in elsewhere:
+        groups[failure.key].append(failure)
+    found = (judged(group, world, met_here=key in here) for key, group in groups.items())
+    return sorted(filter(None, found), key=lambda each: (-each.cost(world.now), each.key))
 
 
-def is_of_machine(stumble: Stumble) -> bool:
-    remedy = stumble.remedy
-    return stumble.machine and not stumble.passed and (remedy is None or remedy.portable)
-
-
-def mark_of(project: str, stumble: Stumble) -> str:
-    return fingerprint("fix", project, stumble.key, stumble.risk)
-
-
-def _mistake(group: list[Stumble], votes: Votes, world: World) -> Mistake | None:
-    cured = [each for each in group if each.remedy and (each.remedy.sure or votes(each) > 1)]
-    cured = [each for each in cured if not _leads_nowhere(each, world)]
-    if not cured and len({each.session for each in group}) < SESSIONS_FOR_THE_BRIEFING:
+def judged(group: Sequence[Failure], world: World, *, met_here: bool) -> Mistake | None:
+    """`group` has failures with one key. None if they are ruled out, or not worth listing."""
+    failures = sorted(group, key=lambda each: (each.at, each.uuid))
+    latest = list(dict.fromkeys(each.session for each in reversed(failures)))[:SESSIONS_JUDGED]
+    recent = [each for each in failures if each.session in latest]
+    key, cure = failures[0].key, wording.agreed_cure(recent)
+    project = GLOBAL if all(each.of_machine for each in recent) else world.project
+    kept = [mark for each in recent for mark in each.marks]
+    marks = [mark_of(GLOBAL, key), *kept] if project == GLOBAL else [*kept, mark_of(project, key)]
+    marks = list(dict.fromkeys(marks))
+    if any(map(world.ruled_out, [*marks, mark_of(GLOBAL, key)])):
         return None
-    needs_approval = world.strict or any(each.risk for each in cured)
-    approved = world.approved() if needs_approval else ()
-    candidates = cured or [replace(each, remedy=None) for each in group]
-    allowed = [
-        each
-        for each in candidates
-        if not (world.strict or each.risk) or inert_line(each.summary) in approved
-    ]
-    shown = max(allowed or candidates, key=partial(_merit, votes))
-    kept = next((each.mark for each in group if each.mark and each.risk == shown.risk), "")
-    project = GLOBAL if is_of_machine(shown) and not kept else world.project
-    marks = list(dict.fromkeys(filter(None, [kept, mark_of(project, shown)])))
-    mistake = Mistake(project, marks, "known" if allowed else "waiting", group, shown)
-    mistake.approved = bool(allowed and (world.strict or shown.risk))
-    if _is_over(mistake, world):
-        mistake.state = "retired"
-    elif world.now - mistake.last_seen > EXPIRY_DAYS * DAY:
-        mistake.state = "expired"
+    mistake = Mistake(
+        project, world.project, marks, failures, cure, world.decision(marks), world.diagnosis(key)
+    )
+    got_past = any(each.was_put_right for each in recent)
+    if len(latest) < wording.SESSIONS_TO_RECUR and not (got_past or any(mistake.decision)):
+        return None
+    successes = _successes(recent, world)
+    if successes and not met_here:
+        return None  # other projects lack it, and this one has it
+    if cure and recent[-1].is_about_a_path and world.disk(cure.new).kind == "missing":
+        mistake.cure = None
+    by_turns = any(recent[0].at < at < recent[-1].at for at in successes)
+    _choose_words(mistake, recent, world, by_turns=by_turns)
+    mistake.state = _state(mistake, recent, [] if by_turns else successes, world)
+    if successes and _only_branch(recent) not in ("", world.branch) and mistake.in_force:
+        mistake.state = "elsewhere"
+    if mistake.state != "waiting":
+        mistake.question = None
     return mistake
 
 
-def _all_marks(mistake: Mistake, world: World) -> Iterator[str]:
-    """What was ruled out stays so when it turns out to be the machine's, or gains a remedy."""
-    yield from mistake.marks
-    for each in {s.key: s for s in mistake.stumbles if s.gist == mistake.shown.gist}.values():
-        yield from (mark_of(project, each) for project in (GLOBAL, world.project))
-        yield from former.marks(world.project, each)
+def _choose_words(mistake: Mistake, recent: list[Failure], world: World, *, by_turns: bool) -> None:
+    """The person's words come first, then a model's, then what the failures show by themselves."""
+    if mistake.decision.text:
+        mistake.line = inert_line(mistake.decision.text)
+        return
+    cure, diagnosis = mistake.cure, mistake.diagnosis
+    wordings = [(diagnosis.sentence, diagnosis.doubt)] if diagnosis else []
+    if cure:
+        wordings.append((wording.plain_sentence(recent, cure, by_turns=by_turns), cure.risk))
+    if not cure or cure.risk:
+        wordings.append((wording.plain_sentence(recent, None, by_turns=by_turns), ""))
+    if recent[-1].cause == "no_path" and _is_on_disk(recent[-1], world) and wordings[-1][0]:
+        wordings = [(f"{as_code(recent[-1].blamed)} was missing in the latest sessions", "")]
+    branch = _only_branch(recent)
+    for sentence, doubt in (each for each in wordings if each[0]):
+        line = inert_line(f"On branch {as_code(branch)}: {sentence}" if branch else sentence)
+        if not (doubt or world.strict):
+            mistake.line = line
+            return
+        mark = fingerprint(mistake.marks[0], doubt) if doubt else mistake.marks[0]
+        if not (mistake.question or world.ruled_out(mark)):
+            mistake.question = Question(line, doubt, mark)
 
 
-def _votes(stumbles: Iterable[Stumble]) -> Votes:
-    """Each step counts apart, as a session may have run more than was needed."""
-
-    def parts(stumble: Stumble) -> list[str]:
-        remedy = stumble.remedy
-        return remedy.gist.split(" && ") if remedy and remedy.kind == "step" else [stumble.gist]
-
-    sessions: dict[str, set[str]] = defaultdict(set)
-    for stumble in stumbles:
-        for part in parts(stumble):
-            sessions[part].add(stumble.session)
-    return lambda stumble: max(len(sessions[part]) for part in parts(stumble))
-
-
-def _merit(votes: Votes, stumble: Stumble) -> tuple[int, bool, int, float]:
-    """The remedy that most sessions found, the project's own, the shortest, the latest."""
-    if stumble.remedy is None:
-        return 0, False, 0, stumble.at
-    return votes(stumble), not is_of_machine(stumble), -stumble.remedy.new.count("&&"), stumble.at
+def _state(mistake: Mistake, recent: list[Failure], successes: list[float], world: World) -> State:
+    if mistake.decision.archived:
+        return "archived"
+    if _is_over(mistake, recent[-1], successes, world):
+        return "retired"
+    if world.now - mistake.last_seen > EXPIRY_DAYS * DAY:
+        return "expired"
+    if mistake.diagnosis and mistake.diagnosis.dismissed and not mistake.decision.text:
+        return "dismissed"
+    if mistake.question:
+        return "waiting"
+    if mistake.line:
+        return "known"
+    return "unclear" if mistake.sessions >= wording.SESSIONS_TO_RECUR else "once"
 
 
-def _is_over(mistake: Mistake, world: World) -> bool:
-    shown, remedy = mistake.shown, mistake.remedy
-    if remedy and remedy.kind == "step":
-        return False  # it works once the step has run, and fails again in the next fresh checkout
-    if shown.is_about_a_path and shown.cause == "is_folder":
-        return world.disk(shown.subject).kind in ("file", "missing")
-    if shown.is_about_a_path:
-        return _is_back(shown.subject, mistake.stumbles[-1], world)
-    if shown.cause == "no_skill" and world.has_skill(shown.subject):
-        return True
-    # What a remedy set up may last for the rest of its session.
-    cured = {each.session for each in mistake.stumbles if each.remedy} if remedy else set()
-    latest = mistake.stumbles[-1].at
-    worked = world.worked(shown.program, shown.form) if shown.form else {}
-    times = [at for session, at in worked.items() if session not in cured]
-    # If it has worked and failed by turns, its working once more shows nothing.
-    fickle = any(mistake.stumbles[0].at < at < latest for at in times)
-    return sum(at > latest for at in times) >= (_SESSIONS_OF_PEACE if fickle else 1)
+def _is_over(mistake: Mistake, last: Failure, successes: list[float], world: World) -> bool:
+    if last.cause == "no_path":
+        return _is_on_disk(last, world) and not _was_lost(last, world)
+    if last.cause == "is_folder":
+        return world.disk(last.blamed).kind in ("file", "missing")
+    if last.tool == "Skill" and last.blamed:
+        return world.has_skill(last.blamed.partition("=")[2])
+    since = sum(at > last.at for at in successes)
+    if wording.blames_a_word(last):
+        return since > 0
+    # With a cure, later sessions may succeed just because they were told.
+    return since >= _SUCCESSES_TO_RETIRE and not mistake.cure
 
 
-def _cleared(stumble: Stumble, world: World) -> Stumble:
-    """A package that the project has, or that its sessions ran before, is no download."""
-    remedy = stumble.remedy
-
-    def is_had(start: str) -> bool:
-        runner, _, package = start.rpartition(" ")
-        earlier = world.worked(runner, start).items()
-        on_disk = world.disk(f"node_modules/.bin/{package}").kind == "file"
-        return on_disk or any(at < stumble.at for _, at in earlier)
-
-    if remedy and remedy.starts and all(map(is_had, remedy.starts)):
-        return replace(stumble, remedy=replace(remedy, risk=""))
-    return stumble
+def _is_on_disk(failure: Failure, world: World) -> bool:
+    return world.disk(failure.blamed).kind in ("file", "folder")
 
 
-def _is_back(path: str, last_missed: Stumble, world: World) -> bool:
-    """Whether a missing path is there now.
+def _was_lost(last: Failure, world: World) -> bool:
+    """Whether sessions used a path, then missed it, and nothing has brought it back since.
 
-    One that sessions had, and then lost, lives on some branch or in some checkout. That it is on
-    this disk is then no news, unless it came after the last failure.
+    What this disk has of it is then a leftover, which the sessions do not see.
     """
-    seen, entry = world.worked("", path).values(), world.disk(path)
-    if entry.kind == "missing":
-        return False
-    if any(at > last_missed.at for at in seen):
-        return True
-    return entry is not UNKNOWN and (not seen or entry.changed_at > last_missed.read_at)
+    used_at = world.worked("", last.blamed).values()
+    is_old = world.disk(last.blamed).changed_at < last.read_at
+    return is_old and bool(used_at) and max(used_at) < last.at
 
 
-def _leads_nowhere(stumble: Stumble, world: World) -> bool:
-    remedy = stumble.remedy
-    if remedy and remedy.kind == "instead":  # nothing need replace a command that can work
-        return bool(world.worked(stumble.program, stumble.form))
-    return bool(remedy and remedy.kind == "path" and world.disk(remedy.new).kind == "missing")
+def _successes(recent: list[Failure], world: World) -> list[float]:
+    """When other sessions ran the failing command with success. Empty if that cannot be told."""
+    last = recent[-1]
+    command = wording.usual_command(recent) or last.command
+    if last.cause == "no_program":
+        command = [last.blamed]
+    elif last.is_about_a_path or last.cause in ("pattern", "astray") or not command:
+        return []
+    elif last.folder != "." and not last.of_machine and not roles.is_flag(last.blamed):
+        return []  # successes are not kept by folder
+    elif last.blamed and not calls.plain_words(last.blamed):
+        return []  # nor by file
+    elif wording.blames_a_word(last):
+        command = [*command, last.blamed]
+    elif "…" in last.command:
+        return []  # nor by script or message
+    words = ["", *calls.plain_words(" ".join(command[1:]))]
+    by_word = [world.worked(command[0], word) for word in words]
+    sessions = set(by_word[0]).intersection(*by_word) - {each.session for each in recent}
+    return [min(times[session] for times in by_word) for session in sessions]
 
 
-def _is_worth_telling(mistake: Mistake, world: World) -> bool:
-    shown, recurs = mistake.shown, mistake.sessions >= SESSIONS_FOR_THE_BRIEFING
-    if mistake.remedy is None:
-        if not recurs or shown.cause in ("forbidden", "verdict"):
-            return False
-        if shown.definite:
-            return True
-        # With nothing to blame and no remedy, only a call that has never worked is a mistake.
-        never = not world.worked(shown.program, shown.subject if shown.tool == "Bash" else "")
-        return shown.cause == "other" and never and not _has_path(shown)
-    if mistake.remedy.kind == "step" and shown.cause == "verdict":
-        shapes = {(each.program, each.subject) for each in mistake.stumbles}
-        ran = {session for shape in shapes for session in world.worked(*shape)}
-        return mistake.sessions >= _SHARE * len(ran)
-    return True
-
-
-def _has_path(stumble: Stumble) -> bool:
-    """A file tool's successes are not recorded, so it cannot be said never to have worked."""
-    return stumble.tool in ("Read", "Grep", "Glob")
-
-
-def _merged(mistakes: list[Mistake]) -> list[Mistake]:
-    together: dict[object, Mistake] = {}
-    for each in sorted(mistakes, key=lambda mistake: mistake.stumbles[0].at):
-        same = (each.shown.gist, each.state, each.project) if each.remedy else id(each)
-        first = together.setdefault(same, each)
-        if first is not each:
-            first.shown = max((first, each), key=lambda one: one.sessions).shown
-            first.marks += each.marks
-            first.stumbles = sorted(first.stumbles + each.stumbles, key=lambda one: one.at)
-    return list(together.values())
-
-
-def _by_missing_folder(stumbles: list[Stumble], world: World) -> list[Stumble]:
-    """Guesses at what is in a folder that is not there are all that one mistake."""
-    in_order = sorted(filter(_is_missing_path, stumbles), key=lambda each: each.at)
-    paths = {each.subject: each for each in in_order}
-    below: dict[str, int] = defaultdict(int)
-    for path in paths:
-        for folder in _folders(path):
-            below[folder] += 1
-
-    def is_missing(folder: str) -> bool:
-        if folder in paths:
-            return not _is_back(folder, paths[folder], world)
-        inside = not folder.startswith(("/", "~", ".."))
-        return inside and below[folder] > 1 and world.disk(folder).kind == "missing"
-
-    def moved(stumble: Stumble) -> Stumble:
-        gone = list(filter(is_missing, _folders(stumble.subject)))
-        if not gone:
-            return stumble
-        folder = max(gone, key=lambda each: (below[each] + (each in paths), len(each)))
-        below_it, remedy = stumble.subject.removeprefix(folder), stumble.remedy
-        if remedy and remedy.sure and remedy.new.endswith(below_it):
-            home = remedy.new.removesuffix(below_it) + "/"
-            remedy = replace(remedy, old=folder, new=home, gist=f"{folder} → {home}")
-        else:
-            remedy = None
-        return replace(stumble, subject=folder, key=path_key("no_path", folder), remedy=remedy)
-
-    return [moved(each) if _is_missing_path(each) else each for each in stumbles]
-
-
-def _is_missing_path(stumble: Stumble) -> bool:
-    return stumble.cause == "no_path" and stumble.is_about_a_path
-
-
-def _folders(path: str) -> Iterable[str]:
-    while (path := posixpath.dirname(path)).strip("/~."):
-        yield path
+def _only_branch(recent: list[Failure]) -> str:
+    """The one feature branch that all the failures were on, if the branch could be to blame."""
+    last, branches = recent[-1], {each.branch for each in recent}
+    could_differ = last.tool == "Bash" and last.cause in ("usage", "setup", "other", "vague")
+    is_the_programs = last.of_machine or roles.is_flag(last.blamed)
+    if could_differ and not is_the_programs and branches == {last.branch}:
+        return "" if last.branch in _SHARED_BRANCHES else last.branch
+    return ""

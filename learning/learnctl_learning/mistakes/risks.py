@@ -1,6 +1,6 @@
-"""Which remedies a person must approve before an agent hears of them.
+"""Which cures a person must approve before an agent hears of them.
 
-An error message can talk an agent into a command, and a remedy would repeat that command to every
+An error message can talk an agent into a command, and a cure would repeat that command to every
 later session. So this errs towards asking. It reads what the shell would run: the words of a
 message, a comment or a here-document are not that, and are never told either.
 """
@@ -52,17 +52,16 @@ _RISKS = {
 _FETCHES = re.compile(
     r"\b(?:curl|wget|ssh|scp|nc)\b|://[^\s/]+"
     r"|\b(?:b?install|add|get|i|require|(?:docker|podman) (?:run|pull))\s+(.*)"
-    r"|--with[ =](\S+)"
+    r"|(?:--with[ =]|\b(?:npx|bunx|npm exec) )(\S+)"
 )
-_RUNS_A_PACKAGE = re.compile(r"\b(?:npx|bunx|npm exec) (\S+)")
 # What a file is called says nothing of the command: `pytest tests/test_sandbox.py` is harmless.
 _SOURCE_FILE = re.compile(r"(?<=[^>] )\w[\w/-]*(?:\.[\w-]+)*\.[a-z]{1,4}(?:::[\w:]+)?(?= )")
 _NO_PACKAGE = re.compile(r"[-.>]|\d$|\S*\.(?:txt|toml|lock)$")
 
 
-def risk(failed: Sequence[Command], remedy: Iterable[Command]) -> str:
-    """What is risky about a remedy's commands, in a few words; empty if nothing is."""
-    lines = [_line(command) for command in remedy]
+def risk(failed: Sequence[Command], cure: Iterable[Command]) -> str:
+    """What is risky about a cure's commands, in a few words; empty if nothing is."""
+    lines = [_line(command) for command in cure]
     if found := risk_in([_SOURCE_FILE.sub("file", line) for line in lines]):
         return found
     known = {word for command in failed for word in command.words}
@@ -74,16 +73,6 @@ def risk(failed: Sequence[Command], remedy: Iterable[Command]) -> str:
         if fetch.lastindex is None and fetch[0] not in before:
             return DOWNLOAD
     return ""
-
-
-def packages_run(failed: Sequence[Command], remedy: Iterable[Command]) -> list[str]:
-    """Such as `npx tsc`, which fetches the package if the project lacks it.
-
-    One that the failed command named was not the error's idea, and is left out.
-    """
-    known = {word for command in failed for word in command.words}
-    found = (each for command in remedy for each in _RUNS_A_PACKAGE.finditer(_line(command)))
-    return [each[0] for each in found if each[1] not in known]
 
 
 def risk_in(lines: Sequence[str]) -> str:

@@ -1,53 +1,147 @@
-"""A mistake in one sentence: the difference, and not two long commands."""
+"""What can be said of a group of failures with no model: only what they all show.
 
-from collections.abc import Iterable
+A line says "fails" only if the error blames the very word that was typed. Otherwise it says "has
+failed", which stays true even if the command mostly works.
+"""
 
-from learnctl_learning.mistakes.stumble import Stumble, as_code
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import takewhile
+from typing import TypeVar
+
+from learnctl_learning.mistakes.calls import as_command
+from learnctl_learning.mistakes.failure import Cure, Failure, as_code
+from learnctl_learning.shell import roles
 from learnctl_learning.text import clip
 
-_PART_LIMIT = 120
-_SUBJECTS = 3
+T = TypeVar("T", bound=Hashable)
+SESSIONS_TO_RECUR = 2
+_SESSIONS_FOR_A_WEAK_CASE = 3  # a guessed path, or an error of no known kind, with no cure
+_CURE_LIMIT = 90
+_SUBJECT_WORDS = 6
+_FIXED = {
+    "pattern": "This shell aborts a command whose unquoted glob (`*`, `?`, `[brackets]`) matches"
+    " nothing (no matches found); quote it",
+    "astray": "Relative paths have failed as the shell stays in the folder of an earlier `cd`;"
+    " absolute paths do not",
+}
+_WAY_ROUND = re.compile(
+    r"(?i)\([^()]*(?:denied this tool|\bhook\b|\bpolicy\b|protected branch)[^()]*\)"
+    r".*(?:worked|has run|went on with)"
+)
 
 
-def sentence(stumble: Stumble, others: Iterable[str]) -> str:
-    """`others` are more calls that failed, and that the same remedy cured."""
-    remedy, subject = stumble.remedy, _code(stumble.subject)
-    if stumble.cause == "astray":
-        return (
-            f"{subject} failed because the shell was still in the folder of an earlier `cd`;"
-            " absolute paths do not depend on that"
-        )
-    if stumble.cause == "no_skill":
-        instead = f"; {_code(remedy.new.partition('=')[2])} worked" if remedy else ""
-        return f"There is no skill {subject} here{instead}"
-    if stumble.is_about_a_path and stumble.cause == "is_folder":
-        return f"{subject} is a folder, not a file"
-    if stumble.is_about_a_path:
-        if remedy and remedy.new.endswith("/"):
-            return f"{subject} does not exist; the files were in {_code(remedy.new)}"
-        return f"{subject} does not exist" + (f"; {_code(remedy.new)} does" if remedy else "")
-    why = f" ({stumble.words})" if stumble.words else ""
-    if stumble.cause == "pattern":
-        return f"An unquoted {subject} fails in this shell{why}; it needs quotes"
-    if remedy is None:
-        return f"{subject} fails here{why}"
-    if remedy.kind == "options":
-        change = f"with {_code(remedy.new)}" if remedy.new else f"without {_code(remedy.old)}"
-        return f"{subject} fails here{why}; it worked {change}"
-    failed = list(dict.fromkeys([remedy.old, *others]))[:_SUBJECTS]
-    if remedy.kind in ("changed", "dropped"):
-        failed = failed[:1]
-    fails = f"{', '.join(map(_code, failed))} {'fail' if failed[1:] else 'fails'} here{why}"
-    if remedy.kind == "step":
-        return f"{fails} until {_code(remedy.new)} has run"
-    if remedy.kind == "sandbox":
-        return f"{fails}; it worked with the sandbox off"
-    if remedy.kind == "instead":
-        return f"{fails}; the sessions went on with {_code(remedy.new)}"
-    if remedy.kind == "dropped":
-        return f"{fails}; the same command without it worked"
-    return f"{fails}; {_code(remedy.new)} worked"
+def agreed(failures: Sequence[Failure], values: Callable[[Failure], Iterable[T]]) -> dict[T, int]:
+    """The values that at least two sessions have, with how many do. The commonest comes first."""
+    sessions: dict[T, set[str]] = defaultdict(set)
+    for failure in reversed(failures):
+        for value in values(failure):
+            sessions[value].add(failure.session)
+    ranked = sorted(sessions.items(), key=lambda each: -len(each[1]))
+    return {value: len(each) for value, each in ranked if len(each) >= SESSIONS_TO_RECUR}
 
 
-def _code(text: str) -> str:
-    return as_code(clip(text.replace("/@top/", "").replace("/@top", "."), _PART_LIMIT))
+def agreed_cure(failures: Sequence[Failure]) -> Cure | None:
+    """The cure that at least two sessions, and most of them, found."""
+    votes = agreed(failures, lambda each: (cure.told for cure in each.cures))
+    best = next(iter(votes), None)
+    if best is None or 2 * votes[best] <= sessions_of(failures):
+        return None
+    found = [cure for each in failures for cure in each.cures if cure.told == best]
+    return max(found, key=lambda cure: bool(cure.risk))
+
+
+def sessions_of(failures: Iterable[Failure]) -> int:
+    return len({each.session for each in failures})
+
+
+def usual_command(failures: Sequence[Failure]) -> list[str]:
+    """The most typical failing command, with `…` for the words that most sessions did not type."""
+    program = next(iter(agreed(failures, lambda each: each.command[:1])), None)
+    if program is None:
+        return []
+    failures = [each for each in failures if each.program == program]
+    votes = agreed(failures, lambda each: each.command)
+    shared = {word for word, sessions in votes.items() if 2 * sessions > sessions_of(failures)}
+    typical = max(failures, key=lambda each: (len(shared & {*each.command}), -len(each.command)))
+    words = [word if word in shared else "…" for word in typical.command]
+    if len(words) > _SUBJECT_WORDS:
+        words = [*words[:_SUBJECT_WORDS], "…"]
+    return re.sub(r"…(?: …)+", "…", " ".join(words)).split()
+
+
+def plain_sentence(failures: Sequence[Failure], cure: Cure | None, *, by_turns: bool) -> str:
+    """Empty if nothing useful is certain. `by_turns` says that the call has also worked."""
+    failures = [each for each in failures if not each.passed]
+    if sessions_of(failures) < SESSIONS_TO_RECUR:
+        return ""
+    last = failures[-1]
+    is_obvious = cure and roles.is_flag(last.blamed) and cure.told.startswith("it worked without")
+    ending = f"; {cure.told}" if cure and not is_obvious and len(cure.told) <= _CURE_LIMIT else ""
+    is_weak = last.cause in ("other", "no_path") and not ending
+    if last.cause in ("vague", "forbidden") and not ending:
+        return ""
+    if is_weak and sessions_of(failures) < _SESSIONS_FOR_A_WEAK_CASE:
+        return ""
+    if last.cause in _FIXED:
+        return _FIXED[last.cause]
+    if last.cause == "is_folder":
+        return f"{as_code(last.blamed)} is a folder, not a file"
+    if last.cause == "no_path":
+        return f"{as_code(last.blamed)} does not exist{ending}"
+    words = next(iter(agreed(failures, lambda each: filter(None, [each.words]))), "")
+    if words:
+        failures = [each for each in failures if each.words == words]
+    elif last.cause == "limit":  # its key has only the start of the words
+        words = last.words
+    subject = _subject(failures)
+    if subject and last.cause == "refused":
+        reason = f": {words}" if words else ""
+        return f"{subject} has been refused by {last.refused_by}{reason}"
+    if not subject or len(words.split()) < 2:
+        return ""
+    verb = "fails" if blames_a_word(last) and "…" not in subject and not by_turns else "has failed"
+    return f"{subject} {verb} {_where(failures)} ({words}){ending}"
+
+
+def blames_a_word(failure: Failure) -> bool:
+    """Whether the error rejects a program, flag, subcommand or option that was typed."""
+    return failure.cause in ("no_program", "usage") and bool(failure.blamed)
+
+
+def tells_a_way_round(line: str) -> bool:
+    """Whether a line, as release 0.2.0 wrote and shared them, tells what got past a refusal."""
+    return bool(_WAY_ROUND.search(line))
+
+
+def _subject(failures: Sequence[Failure]) -> str:
+    last, command = failures[-1], usual_command(failures)
+    blamed = next(iter(agreed(failures, lambda each: filter(None, [each.blamed]))), "")
+    if last.tool != "Bash":
+        tools = sorted({each.tool for each in failures})
+        subject = " or ".join(map(as_code, tools))
+        return f"{subject} with {as_code(blamed)}" if blamed else subject
+    if last.cause == "no_program":
+        return as_code(last.blamed)
+    if not command:
+        return ""
+    if blamed and roles.is_flag(blamed):
+        head = roles.head(as_command(command))
+        command = [*takewhile(lambda word: word != blamed, head), blamed]
+    elif blames_a_word(last) and blamed in command:
+        command = command[: command.index(blamed) + 1]
+    subject = as_code(clip(" ".join(command), 80))
+    is_shown = blamed in subject or blamed in last.words
+    return subject if is_shown else f"{subject} with {as_code(clip(blamed, 60))}"
+
+
+def _where(failures: Sequence[Failure]) -> str:
+    folders = {each.folder for each in failures}
+    if "." in folders or failures[-1].of_machine or failures[-1].cause == "no_program":
+        return "here"
+    if len(folders) == 1:
+        return f"in {as_code(failures[-1].folder)}"
+    below_the_top = not any(posixpath.isabs(each) or each.startswith("..") for each in folders)
+    return "in subfolders" if below_the_top else "in other folders"

@@ -1,10 +1,12 @@
 """The program that a command starts, behind the usual launchers, with its subcommand."""
 
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
 from learnctl_learning.shell import roles
-from learnctl_learning.shell.commands import Command, basename, outermost
+from learnctl_learning.shell.commands import Command, basename
+from learnctl_learning.shell.outline import outline
 
 _VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=^pip)[\d.]+$|(?<=^gradle)w$|(?<=^mvn)w$")
 
@@ -40,9 +42,10 @@ class Invocation(NamedTuple):
 
 def invocations(line: str) -> list[Invocation]:
     """The programs that a line runs, in order, without `cd`, `echo` and the like."""
+    programs = (tuple(dropwhile(lambda word: "=" in word, words)) for words in outline(line))
     return [
         invocation(command)
-        for command in outermost(line)
+        for command in (Command(words, words) for words in programs)
         if not (roles.is_chatter(command) or roles.sets_up(command))
         and command.program not in roles.MOVES
     ]

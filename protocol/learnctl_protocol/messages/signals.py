@@ -1,4 +1,4 @@
-from msgspec import Struct
+from msgspec import Struct, field
 
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.wire import Request
@@ -12,7 +12,7 @@ class CauseView(Struct):
     text: str
 
 
-class FixView(Struct):
+class MistakeView(Struct):
     id: str
     project: str
     project_name: str
@@ -26,18 +26,18 @@ class FixView(Struct):
     sandbox_off: bool
     risk: str
     text: str
-    """The mistake and its remedy in one sentence."""
+    """The mistake and its cure in one sentence."""
     wasted_calls: int
     everywhere: bool
     """It belongs to the machine, and is told in every project."""
     causes: list[CauseView]
 
 
-class FixList(Struct):
-    fixes: list[FixView]
+class MistakeList(Struct):
+    mistakes: list[MistakeView] = field(name="fixes")
 
 
-class Fixes(Request[FixList]):
+class ListMistakes(Request[MistakeList]):
     scope: Scope
 
 
@@ -54,7 +54,7 @@ class SignalView(Struct):
     """What the agent had just done (correction), or the skill that usually ran (request)."""
     clear: bool
     """False for a correction that rests on weak cues, and a preference that a lock file shows."""
-    fix: FixView | None
+    mistake: MistakeView | None = field(name="fix")
 
 
 class ScannedProject(Struct):

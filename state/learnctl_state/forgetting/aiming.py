@@ -12,7 +12,7 @@ from learnctl_state.forgetting.target import Target
 from learnctl_state.lessons import evidence, lessons, remembered
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.lessons.lookup import HeldDraft
-from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes import decisions
 from learnctl_state.projects.projects import Projects
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
@@ -36,15 +36,18 @@ def of_lesson(store: Store, stored: Stored) -> Target:
     return target
 
 
-def of_fix(store: Store, fix: Mistake) -> Target:
+def of_mistake(store: Store, mistake: Mistake) -> Target:
     return Target(
-        quotes=Words({each.summary for each in fix.stumbles if each.remedy}),
-        fix=fix,
-        items={ItemId(fix.project, fix.id)},
-        paths={fixes.approval_path(store, fix)},
-        records={each.remedy.uuid if each.remedy else each.uuid for each in fix.stumbles},
-        fingerprints=set(fix.marks),
-        named=[f"{fix.id}: {fix.sentence}"],
+        quotes=Words({each.summary for each in mistake.failures if each.cures}),
+        mistake=mistake,
+        items={ItemId(mistake.project, mistake.id)},
+        paths=set(decisions.paths(store, mistake)),
+        records={each.worked_uuid if each.cures else each.uuid for each in mistake.failures},
+        fingerprints={
+            *mistake.marks,
+            *([mistake.question.fingerprint] if mistake.question else []),
+        },
+        named=[f"{mistake.id}: {mistake.text}"],
     )
 
 

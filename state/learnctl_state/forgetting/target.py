@@ -18,9 +18,9 @@ class Target:
     echoes: Words = field(default_factory=Words)
     """They go from logs, proposals and the history of changes."""
     session: str = ""
-    fix: Mistake | None = None
+    mistake: Mistake | None = None
     items: set[ItemId] = field(default_factory=set)
-    """Lessons, drafts and fixes, as evidence and deliveries name them."""
+    """Lessons, drafts and mistakes, as evidence and deliveries name them."""
     paths: set[Path] = field(default_factory=set)
     """Library files that go whole, with their earlier versions."""
     records: set[str] = field(default_factory=set)

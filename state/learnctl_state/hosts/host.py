@@ -44,9 +44,6 @@ class Host(Protocol):
 
     profile: Profile
 
-    def watch_commands(self, beginnings: Iterable[str]) -> None:
-        """Have the hook run after the commands that start with these words, and no others."""
-
     def watch_calls(self, *, commands: bool, edits: bool, results: bool) -> Watching:
         """Have the hook run before every shell command, before every edit, and after both."""
 

@@ -83,11 +83,6 @@ class Hosts:
         usual = self._paths.codex if event.host == CODEX else self._paths.claude
         return next(own, None) or host_of(self._paths, Profile(event.host, str(usual)))
 
-    def watch_commands(self, beginnings: Iterable[str]) -> None:
-        wanted = list(beginnings)
-        for host in self.all:
-            host.watch_commands(wanted)
-
     def watch_calls(self, *, commands: bool, edits: bool, results: bool) -> Watching:
         found = {h.watch_calls(commands=commands, edits=edits, results=results) for h in self.all}
         return min(found, key=("changed", "unchanged", "no_hooks").index, default="no_hooks")

@@ -1,1 +1,1 @@
-"""Failures that recur, and what got past them."""
+"""Stored failures, the mistakes that they make, and what the person decided about those."""

@@ -38,7 +38,7 @@ class Cause(NamedTuple):
 def find(paths: Paths, project: Project, mistakes: Sequence[Mistake]) -> dict[str, list[Cause]]:
     """By the mistake's id. It uses no database, so it can run in a thread."""
     found: dict[str, list[Cause]] = {mistake.id: [] for mistake in mistakes}
-    live = [each for each in mistakes if each.state in ("known", "waiting")]
+    live = [each for each in mistakes if each.in_force and each.cure and each.cure.old]
     for source in _sources(paths, project) if live else ():
         text = ""
         with suppress(OSError):
@@ -53,7 +53,7 @@ def find(paths: Paths, project: Project, mistakes: Sequence[Mistake]) -> dict[st
 
 def _ran(mistake: Mistake, skill: str) -> bool:
     """Whether that skill, or for none the personal instructions, were in force when it happened."""
-    return not skill or any(stumble.skill == skill for stumble in mistake.stumbles)
+    return not skill or any(each.skill == skill for each in mistake.failures)
 
 
 def _sources(paths: Paths, project: Project) -> Iterator[Source]:

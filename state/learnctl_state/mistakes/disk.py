@@ -1,23 +1,32 @@
-"""What the disk says of a mistake today."""
+"""What a checkout on the disk says of a mistake today."""
 
 import os
 import stat
 from pathlib import Path
 
-from learnctl_learning.mistakes.mistake import UNKNOWN, Entry
+from learnctl_learning.mistakes.mistake import OnDisk
+from learnctl_state.files import read_text
 from learnctl_state.hosts.installed import Hosts
 
 
-def entry(top: str, path: str) -> Entry:
+def entry(top: str, path: str) -> OnDisk:
     if not (top and os.path.isdir(top)):
-        return UNKNOWN
+        return OnDisk("unknown")
     try:
         found = os.stat(os.path.join(top, os.path.expanduser(path)))
     except (FileNotFoundError, NotADirectoryError):
-        return Entry("missing")
+        return OnDisk("missing")
     except (OSError, ValueError):
-        return UNKNOWN
-    return Entry("folder" if stat.S_ISDIR(found.st_mode) else "file", found.st_ctime)
+        return OnDisk("unknown")
+    return OnDisk("folder" if stat.S_ISDIR(found.st_mode) else "file", found.st_ctime)
+
+
+def branch(top: str) -> str:
+    """Read from git's files, as a hook has no time to start git. Empty if there is none."""
+    git = Path(top, ".git")
+    if top and os.path.isfile(git):  # a worktree
+        git = Path(top, read_text(git).removeprefix("gitdir:").strip())
+    return read_text(git / "HEAD").strip().partition("refs/heads/")[2] if top else ""
 
 
 def has_skill(host: Hosts, top: str, name: str) -> bool:

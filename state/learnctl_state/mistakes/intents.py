@@ -1,23 +1,22 @@
-"""What approving a fix does."""
+"""What approving a mistake's wording does."""
 
-from pathlib import Path
+from msgspec import field
+from msgspec.structs import replace
 
 from learnctl_state.history.changes import Changes
+from learnctl_state.mistakes import decisions
 from learnctl_state.review.intent import Intent
-from learnctl_state.store import Store
 
 
-class RecallFix(Intent, frozen=True, tag="recall_fix"):
-    fix: str
-    summary: str
-    """An approval holds for these very words, so they cannot be edited."""
+class TellMistake(Intent, frozen=True, tag="recall_fix"):
+    mistake: str = field(name="fix")
+    text: str = field(name="summary")
 
     def stage(self, changes: Changes, project: str) -> None:
-        changes.write(folder(changes.store, project) / f"{self.fix}.md", f"{self.summary}\n")
+        changes.write(decisions.path_of(changes.store, project, self.mistake), f"{self.text}\n")
 
-    def is_editable(self) -> bool:
-        return False
+    def words(self) -> str:
+        return self.text
 
-
-def folder(store: Store, project: str) -> Path:
-    return store.folder(project) / "fixes"
+    def saying(self, words: str) -> Intent:
+        return replace(self, text=decisions.checked(words))

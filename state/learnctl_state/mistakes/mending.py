@@ -9,7 +9,7 @@ from learnctl_learning.text import clip, count, fingerprint, one_line
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes import mistakes
 from learnctl_state.mistakes.causes import Cause
 from learnctl_state.review import proposals, submission
 from learnctl_state.review.intent import Intent
@@ -28,13 +28,13 @@ def offer(store: Store, settings: Settings, project: str, mistake: Mistake, caus
     if redact(line) != line or (mistake.project == project and not (source.own or source.skill)):
         return  # a personal instruction may be right for every other project
     if source.skill:
-        text = f"{mistake.line}." + (f" So: {mended.strip()}" if mended else "")
+        text = f"{mistake.line}. So: {mended.strip()}"
         addition = Addition("A step that fails", text, supersedes=line.strip())
         intent: Intent = ImproveSkill(source.skill, project, addition, "")
         target, title = f"skill {source.skill}", f"Improve {source.skill}: {mistake.line}"
     else:
         intent, target = EditInstructions(str(source.path), mended, line), str(source.path)
-        title = f"{'Mend' if mended else 'Remove'} line {number} of {source.path.name}: {line}"
+        title = f"Mend line {number} of {source.path.name}: {line}"
     mark = fingerprint("cause", target, line)
     if any(mark in each.fingerprints for each in proposals.ever_for(store, target)):
         return
@@ -48,7 +48,7 @@ def offer(store: Store, settings: Settings, project: str, mistake: Mistake, caus
         fingerprint=mark,
         reason=f"{mistake.line}. That cost {count(mistake.wasted, 'call')} in"
         f" {count(mistake.sessions, 'session')}, and this line may be why.",
-        evidence=fixes.evidence(mistake),
+        evidence=mistakes.evidence(mistake)[-3:],
         doubt="It rests on calls that failed, not on your words.",
     )
     changes = Changes(store)

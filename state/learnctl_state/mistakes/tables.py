@@ -3,7 +3,7 @@
 from learnctl_state.tables import Declared, Table
 
 STORED: Declared = [
-    Table("stumbles", with_project="goes", with_folder="goes", ages=True),
-    Table("pursuits", with_project="goes", with_folder="goes", ages=True),
+    Table("failures", with_project="goes", with_folder="goes", ages=True),
+    Table("diagnoses", with_project="goes", with_folder="goes", ages=True),
     Table("successes", with_project="goes", with_folder="goes", ages=True),
 ]

@@ -1,92 +1,172 @@
-"""Fixes as earlier stores kept them. Their transcripts may be gone by now."""
+"""Carrying over the mistakes of store formats 1 and 2. Their transcripts may be gone by now.
+
+Each stored pair of calls is read again by today's rules. The failure that results keeps the marks
+under which the person approved or rejected it, and so its id too.
+"""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from learnctl_learning.mistakes.pursuit import follow
-from learnctl_learning.mistakes.stumble import Remedy, Stumble
+from learnctl_learning.inert import inert_line
+from learnctl_learning.mistakes.failure import Failure, as_code
+from learnctl_learning.mistakes.following import follow
+from learnctl_learning.mistakes.mistake import GLOBAL, id_of, mark_of
 from learnctl_learning.projects.place import Place
+from learnctl_learning.shell.commands import outermost
+from learnctl_learning.signals.programs import invocation
 from learnctl_learning.text import fingerprint
-from learnctl_learning.transcripts.steps import Step
-from learnctl_state.mistakes import fixes, stumbles
-from learnctl_state.mistakes.intents import RecallFix
+from learnctl_learning.transcripts import errors
+from learnctl_learning.transcripts.steps import CLAUDE_CODE, Call, HostName, Outcome, Step
+from learnctl_state.files import read_text
+from learnctl_state.mistakes import asking, decisions, failures
+from learnctl_state.mistakes.intents import TellMistake
 from learnctl_state.review import proposals
 from learnctl_state.store import Store
 
 _SUMMARY = re.compile(r"(?:`` (.*) ``|`(.*)`) failed; (?:`` (.*) ``|`(.*)`) worked", re.DOTALL)
 
 
-class _Fix(Struct):
-    project: str
+class _OldCure(Struct):
+    worked: str = ""
+    kind: str = ""
+    new: str = ""
+    risk: str = ""
+    uuid: str = ""
+    at: float = 0.0
+
+
+class _OldFailure(Struct):
+    """As format 2 kept one."""
+
     session: str
     uuid: str
     at: float
     key: str
-    summary: str
-    commands: str
-    failure: str | None
-
-
-class _Commands(Struct):
     failed: str
-    program: str
     error: str
-    worked: str
-    unguarded: bool
-    risk: str
-    old_form: str
+    tool: str = "Bash"
+    name: str = ""
+    mark: str = ""
+    wasted: int = 1
+    passed: bool = False
+    host: HostName = CLAUDE_CODE
+    cure: _OldCure | None = msgspec.field(name="remedy", default=None)
 
 
-def adopt_former_fixes(store: Store) -> None:
-    _adopt_proposals(store)
-    _adopt_rows(store)
-
-
-def _adopt_proposals(store: Store) -> None:
-    """They held the words to approve only in their file."""
-    for proposal in proposals.prepared_by(store, fixes.ACTOR):
-        files = [each.after.data for each in proposals.files(store, proposal) if each.after]
-        summary = b"".join(files).decode(errors="replace").strip()
-        proposals.restate(store, proposal, RecallFix(Path(proposal.target).stem, summary))
-
-
-def _adopt_rows(store: Store) -> None:
+def adopt_former_mistakes(store: Store) -> None:
     db = store.db
-    if not db.value("SELECT 1 FROM sqlite_master WHERE name = 'former_fixes'"):
+    if not db.value("SELECT 1 FROM sqlite_master WHERE name = 'former_stumbles'"):
         return
     with db.transaction():
-        for fix in db.rows(_Fix, "SELECT * FROM former_fixes"):
-            old = msgspec.json.decode(fix.commands, type=_Commands)
-            stumble = _stumble(fix, old)
-            stumbles.save(store, fix.project, [stumble])
-            for session, at in stumbles.worked(
-                store, fix.project, old.program, old.old_form
-            ).items():
-                since = [((stumble.program, stumble.form), at)]
-                stumbles.note_successes(store, fix.project, session, since)
-        db.run("DROP TABLE former_fixes")
+        for proposal in proposals.prepared_by(store, asking.ACTOR):  # format 1 kept only the file
+            files = [each.after.data for each in proposals.files(store, proposal) if each.after]
+            text = b"".join(files).decode(errors="replace").strip()
+            proposals.restate(store, proposal, TellMistake(Path(proposal.target).stem, text))
+        for proposal in proposals.queued(store):
+            if proposal.latest.actor == proposals.MENDING:  # it may rest on one session's guess
+                proposals.move(store, proposal, "withdrawn")
+        for project, old in [*_of_format_1(store), *_of_format_2(store)]:
+            _adopt(store, project, old)
+        db.run("DROP TABLE IF EXISTS former_fixes")
+        db.run("DROP TABLE former_stumbles")
 
 
-def _stumble(fix: _Fix, old: _Commands) -> Stumble:
-    """As its two calls would be read today or, if they would not be, quoted whole as before."""
-    uuid, quoted = fix.failure or fix.uuid, _SUMMARY.match(fix.summary)
-    failed, worked = (quoted[1] or quoted[2], quoted[3] or quoted[4]) if quoted else ("", "")
-    output = f"Exit code 1\n{old.error}"
-    steps = [
-        Step(uuid, fix.session, fix.at, "tool", old.failed, output, "Bash", "error"),
-        Step(fix.uuid, fix.session, fix.at, "tool", old.worked, "", "Bash", "ok"),
-    ]
-    steps[1].unguarded = old.unguarded
-    stumble = next(iter(follow([], steps, Place("")).stumbles.values()), None) or Stumble(
-        fix.session, uuid, fix.at, "Bash", "other", fix.key, "", failed, failed, old.error
+def _of_format_1(store: Store) -> Iterator[tuple[str, _OldFailure]]:
+    if not store.db.value("SELECT 1 FROM sqlite_master WHERE name = 'former_fixes'"):
+        return
+    sql = "SELECT project, session, uuid, at, key, summary, commands, failure FROM former_fixes"
+    for project, session, uuid, at, key, summary, commands, failure in store.db.run(sql).fetchall():
+        kept, quoted = msgspec.json.decode(commands), _SUMMARY.match(summary)
+        failed = (quoted[1] or quoted[2]) if quoted else kept["failed"]
+        worked = (quoted[3] or quoted[4]) if quoted else kept["worked"]
+        old = _OldFailure(session, failure or uuid, at, key, failed, kept["error"])
+        old.cure = _OldCure(
+            worked, "sandbox" if kept["unguarded"] else "", "", kept["risk"], uuid, at
+        )
+        old.mark = fingerprint("fix", project, key)
+        yield project, old
+
+
+def _of_format_2(store: Store) -> Iterator[tuple[str, _OldFailure]]:
+    for project, data in store.db.run("SELECT project, stumble FROM former_stumbles").fetchall():
+        yield project, msgspec.json.decode(data, type=_OldFailure)
+
+
+def _adopt(store: Store, project: str, old: _OldFailure) -> None:
+    refused = errors.tells_of_a_refusal(old.error)
+    rejected, approved = _decided(store, project, old)
+    for _, path in approved if refused else ():
+        path.unlink(missing_ok=True)  # it would tell the way round
+    decided = [*rejected, *(mark for mark, _ in approved if not refused)]
+    failure = next(iter(follow([], _steps(old), Place("")).failures.values()), None)
+    if failure is None and decided:
+        failure = Failure(cause="vague", tool=old.tool, call=old.failed, error=old.error)
+        failure.session, failure.uuid, failure.at, failure.key = (
+            old.session,
+            old.uuid,
+            old.at,
+            old.key,
+        )
+    if failure and (decided or not old.passed):
+        kept = [old.mark, *decided, mark_of(project, failure.key)]
+        failure.marks = list(dict.fromkeys(filter(None, kept)))
+        failure.wasted, failure.calls_left, failure.output = old.wasted, 0, ""
+        failures.save(store, project, failure)
+
+
+def _decided(
+    store: Store, project: str, old: _OldFailure
+) -> tuple[list[str], list[tuple[str, Path]]]:
+    """The marks under which it was rejected, and those under which it was approved, with files."""
+    risk = old.cure.risk if old.cure else ""
+    heads = {"", *(invocation(command).head for command in outermost(old.failed))}
+    marks = [old.mark, mark_of(project, old.key, risk), mark_of(GLOBAL, old.key, risk)]
+    marks += [fingerprint("fix", project, f"{old.name}/{head}/{risk}") for head in sorted(heads)]
+    # Format 2 knew an approval by its words, whatever the name of its file.
+    words = inert_line(
+        f"{as_code(old.failed)} failed"
+        + (f"; {as_code(old.cure.worked)} worked" if old.cure else "")
     )
-    if stumble.remedy is None:
-        stumble.remedy = Remedy("changed", failed, worked, fix.key, risk=old.risk)
-        stumble.remedy.uuid, stumble.remedy.at = fix.uuid, fix.at
-    stumble.failed, stumble.remedy.worked = failed, worked
-    stumble.passed, stumble.remedy.sure = False, True
-    stumble.mark = fingerprint("fix", fix.project, fix.key)
-    return stumble
+    approved = [
+        (next((mark for mark in marks if id_of(mark) == path.stem), path.stem[4:]), path)
+        for owner in (project, GLOBAL)
+        for path in sorted(decisions.path_of(store, owner, "any").parent.glob("fix-*.md"))
+        if read_text(path).strip().removesuffix(" with the sandbox off") == words
+    ]
+    return [mark for mark in marks if store.ruled_out.has("item", mark)], approved
+
+
+def _steps(old: _OldFailure) -> Iterator[Step]:
+    def step(uuid: str, at: float, quoted: str, error: str = "") -> Step:
+        tool, *words = quoted.split() or [old.tool]
+        if tool == old.tool != "Bash" or tool in ("Read", "Grep", "Glob", "Edit"):
+            options = dict(word.split("=", 1) for word in words if "=" in word)
+            call = Call(path=" ".join(word for word in words if "=" not in word), options=options)
+        else:
+            tool, call = "Bash", Call(command=quoted)
+        outcome: Outcome = "error" if error else "ok"
+        return Step(
+            uuid,
+            old.session,
+            at,
+            "tool",
+            call.command,
+            error,
+            tool,
+            outcome,
+            call=call,
+            host=old.host,
+        )
+
+    yield step(old.uuid, old.at, old.failed, old.error)
+    if cure := old.cure:
+        if cure.kind == "step":
+            yield step(cure.uuid, cure.at, cure.new)
+        last = step(cure.uuid, cure.at, cure.worked)
+        assert last.call
+        last.call.unguarded = cure.kind == "sandbox"
+        yield last

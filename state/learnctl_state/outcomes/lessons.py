@@ -1,4 +1,4 @@
-"""Counting the sessions in which a lesson's correction, or a fix's failure, came back.
+"""Counting the sessions in which a lesson's correction, or a mistake, came back.
 
 Rules that this module keeps:
 
@@ -25,7 +25,7 @@ from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
 from learnctl_state.clock import DAY, MINUTE
 from learnctl_state.lessons import deliveries, evidence, lessons
 from learnctl_state.lessons.lessons import Stored
-from learnctl_state.mistakes import stumbles
+from learnctl_state.mistakes import failures
 from learnctl_state.outcomes import follow_ups
 from learnctl_state.settings import Settings
 from learnctl_state.signals import sightings
@@ -84,7 +84,7 @@ class History:
                 self.began[each.session] = each.first_at
                 if each.session in readable:
                     self.readable[each.session] = each.first_at
-        for head, session in stumbles.sessions_by_program(store, project):
+        for head, session in failures.sessions_by_program(store, project):
             self.ran[head.partition(" ")[0]].add(session)
         for signal in sightings.corrections(store, project):
             about = frozenset(verdicts.subject(signal.summary))
@@ -163,15 +163,17 @@ def followed(store: Store, project: str) -> Iterator[Stored]:
             yield stored
 
 
-def of_fix(history: History, fix: Mistake) -> Outcome:
+def of_mistake(history: History, mistake: Mistake) -> Outcome:
     """A hint comes only once the command has failed, so only the briefing can prevent that."""
-    came_back = {each.session: each.at for each in reversed(fix.stumbles)}
-    programs = {each.program for each in fix.stumbles if each.program and each.tool == "Bash"}
+    came_back = {each.session: each.at for each in reversed(mistake.failures)}
+    programs = {each.program for each in mistake.failures if each.program and each.tool == "Bash"}
     could_have = set(came_back).union(*(history.ran[each] for each in programs))
-    if fix.shown.cause == "no_program" or not programs:  # heeding it, a session runs none of them
+    if (
+        mistake.example.cause == "no_program" or not programs
+    ):  # heeding it, a session runs none of them
         could_have, programs = could_have | set(history.readable), set()
     found = {s: (history.began[s], came_back.get(s)) for s in could_have if s in history.began}
-    told = deliveries.first_told(history.store, [ItemId(fix.project, fix.id)], "briefing")
+    told = deliveries.first_told(history.store, [ItemId(mistake.project, mistake.id)], "briefing")
     before, after = _split(found, told, 0)
     return _outcome(_tally(found, before), _tally(found, after), programs, given=bool(told))
 

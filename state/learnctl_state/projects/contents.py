@@ -13,7 +13,6 @@ from learnctl_state import catalogue
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping, Effect
 from learnctl_state.lessons import evidence, lessons, scope_moves
-from learnctl_state.mistakes import fixes
 from learnctl_state.projects.projects import Projects
 from learnctl_state.projects.resolver import Project
 from learnctl_state.review import proposals
@@ -72,7 +71,6 @@ def merge(changes: Changes, source: Project, target: Project) -> list[Path]:
             left.append(path)
         else:
             changes.move(path, there / name)
-    changes.rules_out += fixes.refusals_moved(store, source.id, target.id)
     changes.effects += [
         proposals.Withdraw(proposals.queued(store, [source.id])),
         _MoveRows(source.id, target.id),

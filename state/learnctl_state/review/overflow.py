@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from learnctl_protocol.messages.review import HeldView
-from learnctl_state.mistakes import fixes
-from learnctl_state.mistakes.intents import RecallFix
+from learnctl_state.mistakes import mistakes
+from learnctl_state.mistakes.intents import TellMistake
 from learnctl_state.review import held, proposals, queue
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
@@ -17,12 +17,12 @@ def listed(store: Store, settings: Settings, project: str) -> Iterator[HeldView]
     for proposal in reversed(proposals.lapsed(store, project)):
         mark = proposal.latest.fingerprint
         settled = mark in seen or store.ruled_out.has("item", mark)
-        if settled or isinstance(proposal.latest.intent, RecallFix):
+        if settled or isinstance(proposal.latest.intent, TellMistake):
             continue
         seen.add(mark)
         if not (held.behind(store, proposal) or queue.is_spent(store, proposal)):
             why = "expired" if proposal.state == "expired" else "no_room"
             yield HeldView(str(proposal.id), proposal.latest.kind, project, why, proposal.title)
-    for fix in fixes.own(store, settings, project):
-        if fix.state == "waiting" and fix.fingerprint not in seen:
-            yield HeldView(fix.id, "fix", project, "not_recent", fix.shown.summary)
+    for mistake in mistakes.own(store, settings, project):
+        if mistake.question and mistake.question.fingerprint not in seen:
+            yield HeldView(mistake.id, "fix", project, "no_room", mistake.text)

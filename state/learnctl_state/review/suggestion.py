@@ -14,7 +14,7 @@ from learnctl_state.guards.rules import AddGuard
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Effect
 from learnctl_state.lessons.intents import RewordLesson, UseLesson
-from learnctl_state.mistakes.intents import RecallFix
+from learnctl_state.mistakes.intents import TellMistake
 from learnctl_state.review.intent import Intent, Prepared
 from learnctl_state.review.intents import EditInstructions, MendLine, MoveSection, PlaceNote
 from learnctl_state.skills.intents import AddSkill, ImproveSkill, RemoveAddition
@@ -31,7 +31,7 @@ _STORED = (
     | PlaceNote
     | Prepared
     | PromoteDraft
-    | RecallFix
+    | TellMistake
     | RemoveAddition
     | RewordLesson
     | UseLesson

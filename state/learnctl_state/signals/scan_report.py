@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from learnctl_learning.mistakes.mistake import is_of_machine
 from learnctl_learning.signals import corrections
 from learnctl_learning.signals.detector import noteworthy
 from learnctl_learning.signals.preferences import lock_files
@@ -18,11 +17,11 @@ from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import Progress
 from learnctl_state.hosts import profiles
 from learnctl_state.hosts.profiles import Profile
-from learnctl_state.mistakes import causes, fixes
+from learnctl_state.mistakes import causes, mistakes
 from learnctl_state.projects.resolver import GLOBAL, checkout_of
 from learnctl_state.ruled_out import RuledOut
+from learnctl_state.signals.findings import Findings, joined
 from learnctl_state.signals.scan import Scanner
-from learnctl_state.signals.tally import Tally, joined
 from learnctl_state.transcripts import transcript_file
 
 _ORDER = ("correction", "request", "workflow", "preference")
@@ -37,7 +36,7 @@ def scan_report(
         if not os.path.exists(place):
             raise Refusal(f"There is no {place}.", "Give a transcript, or a folder.")
     scanner = Scanner(paths)
-    tallies: dict[str, Tally] = {}
+    by_project: dict[str, Findings] = {}
 
     def read(place: Path, within: Sequence[Path] = ()) -> list[str]:
         """Returns the files that held sessions."""
@@ -49,17 +48,17 @@ def scan_report(
 
         for project, steps, start in scanner.steps(files, tell):
             if not within or _is_within(within, project.root, steps[0].cwd):
-                if project.id not in tallies:
-                    tallies[project.id] = Tally(project)
-                tallies[project.id].add(steps, start)
+                if project.id not in by_project:
+                    by_project[project.id] = Findings(project)
+                by_project[project.id].add(steps, start)
         return [file for file in files if file in scanner.with_steps]
 
     workplaces = [place.resolve() for place in places if _holds_projects(place, read(place))]
     for top in _histories(paths) if workplaces or not places else ():
         read(top, workplaces)
-    counted = joined(list(tallies.values()))
+    counted = joined(list(by_project.values()))
     views = {each: sorted(_views(each), key=_place_in_list) for each in counted}
-    mistakes = _mistakes(counted, paths, scanner.ruled_out, now)
+    of_mistakes = _mistakes(counted, paths, scanner.ruled_out, now)
     counted.sort(key=lambda each: -len(each.trails))
     projects = [_project(each) for each in counted]
     warnings = [f"Cannot read {path}: {why}." for path, why in scanner.unreadable.items()] + [
@@ -70,7 +69,7 @@ def scan_report(
     ]
     if len(warnings) > _WARNINGS:
         warnings[_WARNINGS:] = [f"And the like in {count(len(warnings) - _WARNINGS, 'more file')}."]
-    signals = mistakes + [view for each in counted for view in views[each]]
+    signals = of_mistakes + [view for each in counted for view in views[each]]
     return Scan(sum(project.human_turns for project in projects), signals, projects, warnings)
 
 
@@ -93,40 +92,42 @@ def _holds_projects(place: Path, transcripts: Sequence[str]) -> bool:
     return any(each and each.top.is_relative_to(place.resolve()) for each in checkouts)
 
 
-def _project(tally: Tally) -> ScannedProject:
-    project = tally.project
+def _project(findings: Findings) -> ScannedProject:
+    project = findings.project
     return ScannedProject(
-        project.id, project.name, project.root, len(tally.trails), tally.human_turns
+        project.id, project.name, project.root, len(findings.trails), findings.human_turns
     )
 
 
 def _mistakes(
-    tallies: Sequence[Tally], paths: Paths, ruled_out: RuledOut, now: float
+    by_project: Sequence[Findings], paths: Paths, ruled_out: RuledOut, now: float
 ) -> list[SignalView]:
     """Of all projects, the costliest first. One of the machine is listed once."""
-    of_machine = {t: list(filter(is_of_machine, t.stumbles.values())) for t in tallies}
+    of_machine = {t: [each for each in t.failures.values() if each.of_machine] for t in by_project}
     listed: dict[str, tuple[tuple[int, int], SignalView]] = {}
-    for tally in tallies:
-        elsewhere = [s for other in tallies if other is not tally for s in of_machine[other]]
-        found = tally.mistakes(elsewhere, paths, ruled_out, now)
-        own = set(map(id, tally.stumbles.values()))
+    for findings in by_project:
+        elsewhere = [s for other in by_project if other is not findings for s in of_machine[other]]
+        found = findings.mistakes(elsewhere, paths, ruled_out, now)
+        own = set(map(id, findings.failures.values()))
         found = [
-            m for m in found if m.project != GLOBAL.id or not own.isdisjoint(map(id, m.stumbles))
+            m for m in found if m.project != GLOBAL.id or not own.isdisjoint(map(id, m.failures))
         ]
-        lines = causes.find(paths, tally.project, found)
+        lines = causes.find(paths, findings.project, found)
         for mistake in found:
             view = SignalView(
                 kind="fix",
-                project=tally.project.id,
-                project_name=tally.project.name,
+                project=findings.project.id,
+                project_name=findings.project.name,
                 sessions=mistake.sessions,
-                summary=mistake.sentence,
-                uuids=[each.remedy.uuid if each.remedy else each.uuid for each in mistake.stumbles],
+                summary=mistake.text,
+                uuids=[each.worked_uuid if each.cures else each.uuid for each in mistake.failures],
                 last_seen=mistake.last_seen,
                 quotes=[],
                 after="",
                 clear=True,
-                fix=fixes.view(mistake, tally.project, [c.view for c in lines[mistake.id]]),
+                mistake=mistakes.view(
+                    mistake, findings.project, [c.view for c in lines[mistake.id]]
+                ),
             )
             listed.setdefault(
                 mistake.id, ((mistake.sessions > 1, 2 * mistake.sessions + mistake.wasted), view)
@@ -138,8 +139,8 @@ def _place_in_list(view: SignalView) -> tuple[int, int]:
     return -view.sessions, _ORDER.index(view.kind)
 
 
-def _views(tally: Tally) -> Iterator[SignalView]:
-    for group in noteworthy(tally.signals):
+def _views(findings: Findings) -> Iterator[SignalView]:
+    for group in noteworthy(findings.signals):
         latest = group.latest
         quotes, after, clear = [], "", latest.weight >= corrections.CLEAR
         if latest.kind == "correction":
@@ -149,11 +150,11 @@ def _views(tally: Tally) -> Iterator[SignalView]:
             quotes = [words for words, _ in wordings.most_common(_QUOTES)]
             after = usual[0] if (usual := usual_skill(group)) else ""
         elif latest.kind == "preference":
-            clear = not any(map(tally.has, lock_files(latest.key)))
+            clear = not any(map(findings.has, lock_files(latest.key)))
         yield SignalView(
             kind=latest.kind,
-            project=tally.project.id,
-            project_name=tally.project.name,
+            project=findings.project.id,
+            project_name=findings.project.name,
             sessions=len(group.sessions),
             summary=latest.summary,
             uuids=list(dict.fromkeys(signal.uuid for signal in group.sightings)),
@@ -161,5 +162,5 @@ def _views(tally: Tally) -> Iterator[SignalView]:
             quotes=quotes,
             after=after,
             clear=clear,
-            fix=None,
+            mistake=None,
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from msgspec.structs import astuple
 
-from learnctl_learning.mistakes.stumble import Stumble
+from learnctl_learning.mistakes.failure import Failure
 from learnctl_learning.signals.detector import Trail, detect, noteworthy
 from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Group, Kind, Signal, sighting
 from learnctl_learning.transcripts.steps import Step
@@ -33,12 +33,12 @@ def record(store: Store, project: str, steps: Sequence[Step]) -> list[Signal]:
     return found
 
 
-def add_fixes(store: Store, project: str, cured: Iterable[tuple[Step, Stumble]]) -> None:
-    """Mark the stored steps in which a remedy worked, for the passes that look for such places."""
-    for step, stumble in cured:
+def add_fixes(store: Store, project: str, cured: Iterable[tuple[Step, Failure]]) -> None:
+    """Mark the stored steps in which a changed command worked, for passes to look at."""
+    for step, failure in cured:
         marked = "SELECT 1 FROM signals WHERE step = ? AND +kind = 'fix'"
         if step.id and not store.db.value(marked, step.id):
-            signal = sighting("fix", step, stumble.key, stumble.summary)
+            signal = sighting("fix", step, failure.key, failure.summary)
             store.db.run(_INSERT, project, *astuple(signal))
             turns.enrich(store, project, step.session, 1)
 

@@ -18,7 +18,7 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
-from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes import mistakes
 from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
@@ -61,7 +61,7 @@ class Giver:
             name, item = own.id, item_file.of_guard(own.guard)
         elif isinstance(own, Mistake):
             name, why_not = own.id, _why_not_of_mistake(own)
-            item = SharedItem("mistake", own.line, failure=own.shown.key)
+            item = SharedItem("mistake", own.line, failure=own.key)
         else:
             lesson, name = own.lesson.without_secrets(), own.lesson.id
             text, trigger, gist = map(self._from_the_top, (lesson.text, lesson.trigger, lesson.key))
@@ -83,7 +83,7 @@ class Giver:
 
     def _proved(self, settings: Settings) -> Iterator[Own]:
         store, project = self._store, self._project.id
-        yield from (fix for fix in fixes.own(store, settings, project) if fix.briefed)
+        yield from (each for each in mistakes.own(store, settings, project) if each.in_force)
         yield from guards.listed(store, [project])
         for stored in lessons.listed(store, [project]):
             if stored.standing.briefed and (stored.lesson.stated or stored.standing.sightings > 1):
@@ -125,9 +125,9 @@ class _Named(Bookkeeping):
         SHARED_AS.put(store.db, self.names, self.project)
 
 
-def _why_not_of_mistake(fix: Mistake) -> str:
-    shown, remedy = fix.shown, fix.remedy
-    set_up = shown.cause == "no_skill" or shown.tool.startswith("mcp__")
-    if fix.project == GLOBAL.id or set_up or (remedy and remedy.kind == "sandbox"):
+def _why_not_of_mistake(mistake: Mistake) -> str:
+    example = mistake.example
+    of_own_setup = example.tool == "Skill" or example.tool.startswith("mcp__")
+    if mistake.project == GLOBAL.id or of_own_setup or example.cause in ("forbidden", "refused"):
         return "it is true of this machine only"
-    return "" if fix.state == "known" else f"it is {fix.state}"
+    return "" if mistake.in_force else f"it is {mistake.state}"

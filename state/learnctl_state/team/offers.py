@@ -1,17 +1,18 @@
 """How each item that a repository offers stands with this person. These start git."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from learnctl_learning.lessons.lesson import id_from
 from learnctl_learning.lessons.nearness import differ, nearness
 from learnctl_learning.mistakes.mistake import Mistake
+from learnctl_learning.mistakes.wording import tells_a_way_round
 from learnctl_learning.team.item import SharedItem
 from learnctl_state.guards import guards
 from learnctl_state.lessons import lessons, recall_index
-from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes import mistakes
 from learnctl_state.projects.projects import Projects
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
@@ -44,10 +45,10 @@ class Offer(NamedTuple):
 
 def of(store: Store, settings: Settings, project: str, top: Path) -> list[Offer]:
     accepted = approvals.of(store, project)
-    mistakes = cache(lambda: fixes.of(store, settings, project, top=str(top)))
+    with_key = partial(mistakes.with_key, store, settings, project, top=str(top))
     found = []
     for digest, (path, item) in repository.offered(top).items.items():
-        had, conflict = _against_own(store, project, item, mistakes)
+        had, conflict = _against_own(store, project, item, with_key)
         refused = store.ruled_out.has("item", approvals.mark(project, digest))
         refused |= lessons.is_ruled_out(store, project, item.lesson)
         undecided: State = "rejected" if refused else "waiting"
@@ -57,7 +58,7 @@ def of(store: Store, settings: Settings, project: str, top: Path) -> list[Offer]
 
 
 def _against_own(
-    store: Store, project: str, item: SharedItem, mistakes: Callable[[], list[Mistake]]
+    store: Store, project: str, item: SharedItem, with_key: Callable[[str], Mistake | None]
 ) -> tuple[bool, str]:
     """Whether the person has it already, and what they have against it."""
     if item.guard:
@@ -67,11 +68,12 @@ def _against_own(
         same = own.guard.level == item.guard.level
         return same, "" if same else f"your {own.id} is at {own.guard.level}"
     if item.kind == "mistake":
-        for fix in mistakes():
-            if fix.line == item.text or any(each.key == item.failure for each in fix.stumbles):
-                over = fix.state == "retired"
-                return fix.briefed, "it has worked here since it failed" * over
-        return False, ""
+        if tells_a_way_round(item.text):
+            return False, "it tells a way round a refusal"
+        met = with_key(item.failure)
+        if met and met.state == "retired":
+            return False, "it has worked here since it failed"
+        return bool(met and met.in_force), ""
     alike = [each.lesson for each in recall_index.alike(store, project, item.lesson)]
     root = f"{Projects(store).get(project).root}/"  # which sharing takes out
     if any(nearness(each.line.replace(root, ""), item.line) == "same" for each in alike):

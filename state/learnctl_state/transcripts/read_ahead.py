@@ -10,7 +10,8 @@ import os
 import subprocess
 import sys
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from itertools import cycle, islice
 
 import msgspec
 
@@ -24,19 +25,32 @@ Result = tuple[Position, Slice]
 
 
 def read_ahead(
-    positions: Sequence[Position], include_automated: bool
+    positions: Sequence[Position], include_automated: bool, children: int = 1
 ) -> Generator[Result, None, None]:
-    """Each slice of each file. It passes over what it cannot read, and may end early."""
+    """Each slice of each file, in order. It passes over what it cannot read, and may end early.
+
+    The children take the files in turn. Each ends a file with an empty message.
+    """
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
     decoder = msgspec.msgpack.Decoder(Result)
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as child:
-        assert child.stdin and child.stdout
-        with suppress(BrokenPipeError), child.stdin:
-            child.stdin.write(msgspec.msgpack.encode((positions, include_automated)))
-        while length := int.from_bytes(child.stdout.read(4), "big"):
-            if len(data := child.stdout.read(length)) < length:
-                return
-            yield decoder.decode(data)
+    with ExitStack() as stack:
+        started = [
+            stack.enter_context(
+                subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+            )
+            for _ in range(children)
+        ]
+        for number, child in enumerate(started):
+            assert child.stdin
+            job = positions[number::children], include_automated
+            with suppress(BrokenPipeError), child.stdin:
+                child.stdin.write(msgspec.msgpack.encode(job))
+        for child in islice(cycle(started), len(positions)):
+            assert child.stdout
+            while length := int.from_bytes(child.stdout.read(4), "big"):
+                if len(data := child.stdout.read(length)) < length:
+                    return
+                yield decoder.decode(data)
 
 
 def slices(position: Position, include_automated: bool) -> Iterator[Result]:
@@ -60,6 +74,7 @@ def main() -> None:
         for result in _readable(position, include_automated):
             data = msgspec.msgpack.encode(result)
             sys.stdout.buffer.write(len(data).to_bytes(4, "big") + data)
+        sys.stdout.buffer.write(bytes(4))
 
 
 def _readable(position: Position, include_automated: bool) -> Iterator[Result]:

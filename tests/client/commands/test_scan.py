@@ -131,11 +131,12 @@ def test_a_history_large_enough_for_a_child_process_gives_the_same_report(box):
 
 
 def test_fixes_lists_each_with_its_state(box):
-    assert box.run("fixes").stdout.startswith("No fixes here yet.")
-    box.session().bash("make", error="make: Permission denied").bash("sudo make")
+    assert box.run("fixes").stdout.startswith("No mistakes here yet.")
+    for _ in range(2):
+        box.session().bash("make", error="make: Permission denied").bash("sudo make")
     shown = box.run("fixes").stdout
     assert "`sudo make` worked" in shown
-    assert "not told unless you approve it" in shown
+    assert "wait for your approval" in shown
 
 
 def test_corrections_in_the_corpus_score_an_f1_of_at_least_0_6(box, corpus):

@@ -179,9 +179,9 @@ async def test_a_lesson_that_another_session_backs_outlives_a_session(h):
 async def test_a_fix_is_no_longer_recalled(h):
     h.session().bash("pytest", error="pytest: command not found").bash(f"./{NAME}/pytest")
     await h.read()
-    (fix,) = h.fixes()
+    (fix,) = h.mistakes()
     await forget(h, "id", fix.id)
-    assert (h.fixes(), holding(h)) == ([], [])
+    assert (h.mistakes(), holding(h)) == ([], [])
 
 
 async def test_the_users_own_files_are_named_and_left_alone(h):

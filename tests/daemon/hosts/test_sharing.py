@@ -33,11 +33,11 @@ async def briefings(h):
 
 async def test_a_missing_skill_stays_with_its_agent_and_a_missing_file_does_not(h):
     use(h)
-    for _ in range(2):
+    for _ in range(3):
         session = h.session().tool("Skill", {"skill": "lint"}, "Unknown skill: lint", failed=True)
         missing = {"file_path": f"{h.project}/lint.yml"}
         session.tool("Read", missing, "File does not exist.", failed=True)
-    found = [("no skill `lint`" in each, "`lint.yml`" in each) for each in await briefings(h)]
+    found = [("`skill=lint`" in each, "`lint.yml`" in each) for each in await briefings(h)]
     assert found == [(True, True), (False, True)]
 
 
@@ -90,11 +90,11 @@ async def test_nothing_of_a_private_profile_reaches_the_model(h, from_the_start)
     use(h, private=True)
     await h.hook(session, "UserPromptSubmit", prompt="Remember that SECRET is the customer")
     h.session().chat("one", "no, always use pnpm here").bash("pnpm test")
-    for name in ("observe", "distill", "propose", "consolidate", "curate"):
+    for name in ("observe", "distill", "diagnose", "propose", "consolidate", "curate"):
         await h.run_pass(name)
     assert len(h.model.requests) >= 3
     assert not [request for request in h.model.requests if "SECRET" in request.text]
-    assert "`PROFILE=dev SECRET` worked" in await h.context(session, "SessionStart")
+    assert "it worked with `PROFILE=dev`" in await h.context(session, "SessionStart")
     assert not list(h.library.rglob("facts/*.md"))
 
 

@@ -28,8 +28,9 @@ async def learn(h):
     return session
 
 
-def stumble(h, failed, worked):
-    h.session().user("go").bash(failed, error=f"bash: {failed}: command not found").bash(worked)
+def mistake(h, failed, worked):
+    for _ in range(2):
+        h.session().user("go").bash(failed, error=f"{failed}: command not found").bash(worked)
 
 
 async def listed(h):
@@ -131,18 +132,18 @@ async def test_gc_takes_only_projects_that_hold_nothing(h):
 
 async def test_merge_carries_lessons_and_fixes_over_to_a_new_origin(h):
     await learn(h)
-    stumble(h, "pytest", "uv run pytest")
-    stumble(h, "mypy", "pdm run mypy")
-    stumble(h, "ruff", "sudo ruff")
+    mistake(h, "pytest", "uv run pytest")
+    mistake(h, "mypy", "pdm run mypy")
+    mistake(h, "ruff", "sudo ruff")
     await h.read()
-    (refused,) = (fix for fix in h.fixes() if "mypy" in fix.line)
-    h.rule_out(refused.fingerprint)
+    (refused,) = (fix for fix in h.mistakes() if "mypy" in fix.line)
+    h.rule_out(refused.marks[0])
     await h.approve(*h.waiting())
     await add_origin_and_merge(h, h.project_id)
     assert list(await listed(h)) == ["98d9fc12e020", "global"]
     assert "Rebase." in await h.briefing()
     assert h.lessons()["rebase"].standing.sightings == 1
-    states = {fix.remedy.worked: fix.state for fix in h.fixes()}
+    states = {fix.example.worked: fix.state for fix in h.mistakes()}
     assert states == {"uv run pytest": "known", "sudo ruff": "known"}
 
 

@@ -1,10 +1,9 @@
 """Where mistakes are learned from, whom they reach, and what causes them."""
 
-import json
 import shutil
 
 from learnctl_protocol.messages.review import ReviewList
-from learnctl_protocol.messages.signals import Fixes
+from learnctl_protocol.messages.signals import ListMistakes
 from tests.support.sandbox import write
 from tests.support.skills import overlay, write_skill
 
@@ -66,7 +65,7 @@ async def test_what_belongs_to_the_machine_reaches_other_projects_and_the_rest_d
     briefing = await h.briefing()
     assert "`python3` worked" in briefing
     assert "pytest" not in briefing
-    listed = (await h.ask(Fixes(h.scope(all=True)))).fixes
+    listed = (await h.ask(ListMistakes(h.scope(all=True)))).mistakes
     assert [(fix.everywhere, fix.sessions) for fix in listed] == [(True, 2), (False, 1), (False, 1)]
 
 
@@ -78,14 +77,15 @@ async def test_an_excluded_projects_mistakes_reach_no_other(h):
 
 
 async def test_mistakes_take_at_most_1500_characters_and_the_costliest_come_first(h):
-    def stumble(session):
+    def guess(session):
         for number in range(60):
             path = f"{session.cwd}/a-long-folder-name/file-{number}.md"
             for _ in range(3 if number == 41 else 1):
                 session.tool("Read", {"file_path": path}, MISSING, failed=True)
 
     (h.project / "a-long-folder-name").mkdir()
-    await twice(h, stumble)
+    await twice(h, guess)
+    await twice(h, guess)
     section = (await h.briefing()).partition("\n\nWhat failed")[2]
     assert 1400 < len(section) <= 1500
     assert "file-41.md" in section.splitlines()[1]
@@ -103,7 +103,7 @@ async def test_the_line_that_causes_a_mistake_is_shown_and_its_edit_is_offered_o
     (h.project / "CLAUDE.md").write_bytes(text.encode())
     write(h.project / "lint.yaml", "")
     await twice(h, misspell)
-    [fix] = (await h.ask(Fixes(h.scope()))).fixes
+    [fix] = (await h.ask(ListMistakes(h.scope()))).mistakes
     assert [(c.path, c.line) for c in fix.causes] == [(str(h.project / "CLAUDE.md"), 3)]
     await h.ask(ReviewList(h.scope()))
     await h.chores()
@@ -124,33 +124,6 @@ async def test_a_skill_that_causes_a_mistake_gets_an_addition_and_stays_as_it_is
     await h.approve(*h.waiting())
     assert "Run `uv run pytest -q`." in await overlay(h, "ship")
     assert main.read_text() == original
-
-
-async def test_only_a_command_that_never_worked_is_watched_behind_a_pipe(h):
-    hooks = h.claude / "skills/learnctl/hooks/hooks.json"
-    write(hooks, {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "learnctl"}]}]}})
-
-    async def rules():
-        await h.read()
-        await h.chores()
-        groups = json.loads(hooks.read_bytes())["hooks"].get("PostToolUse", [])
-        return [hook["if"] for group in groups for hook in group["hooks"]]
-
-    async def answer(session, output):
-        fields = {
-            "tool_input": {"command": "python b.py | tail"},
-            "tool_response": {"stdout": output},
-        }
-        return await h.context(session, "PostToolUse", tool_name="Bash", **fields)
-
-    h.session().bash("python a.py | tail", NO_PYTHON).bash("python3 a.py | tail")
-    assert await rules() == ["Bash(python *)"]
-    session = h.session()
-    assert await answer(session, "all is well") == ""
-    assert "`python3` worked" in await answer(session, NO_PYTHON)
-    assert await answer(session, NO_PYTHON) == ""
-    h.session(h.repository("other")).bash("python c.py")
-    assert await rules() == []
 
 
 def worked_in(h, folder, branch):
@@ -186,11 +159,11 @@ async def test_a_deleted_repository_with_the_same_files_is_no_worktree(h):
 async def test_a_file_that_is_read_again_gives_its_mistakes_and_nothing_twice(h):
     await twice(h, bare_pytest)
     steps = len(h.steps())
-    for table in ("stumbles", "transcripts"):
+    for table in ("failures", "transcripts"):
         h.db.run(f"DELETE FROM {table}")
     source = next(h.transcripts.rglob("*.jsonl"))
     fork = source.with_name("fork.jsonl")
     write(shutil.copy(source, fork), source.read_text().replace(source.stem, "fork"))
     await h.read()
-    [fix] = (await h.ask(Fixes(h.scope()))).fixes
+    [fix] = (await h.ask(ListMistakes(h.scope()))).mistakes
     assert (fix.sessions, fix.wasted_calls, len(h.steps())) == (2, 2, steps)

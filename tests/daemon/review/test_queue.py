@@ -272,9 +272,8 @@ async def test_a_fix_that_waits_is_approved_by_its_id_even_after_its_place_expir
     await h.read()
     h.clock.advance(days=days)
     assert len(await listed(h)) == (0 if days else 1)
-    (fix,) = h.fixes()
+    (fix,) = h.mistakes()
     assert await held(h) == ([fix.id] if days else [])
-    with pytest.raises(Refusal, match="no wording to change"):
-        await h.ask(ReviewEdit(h.scope(), fix.id, "Use sudo."))
+    await h.ask(ReviewEdit(h.scope(), fix.id, "Run pytest with sudo."))
     await approve(h, fix.id)
-    assert "`sudo pytest` worked" in await h.briefing()
+    assert "Run pytest with sudo." in await h.briefing()

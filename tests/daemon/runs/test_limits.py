@@ -17,7 +17,7 @@ from tests.support.model import prompt_of
 
 @pytest.fixture(autouse=True)
 def distill_alone(h):
-    others = ("observe", "scout", "propose", "consolidate", "curate")
+    others = ("observe", "diagnose", "scout", "propose", "consolidate", "curate")
     h.configure(passes=dict.fromkeys(others, False), reflect="off")
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from learnctl_learning.mistakes.risks import packages_run, risk
+from learnctl_learning.mistakes.risks import risk
 from learnctl_learning.shell.commands import commands
 
 
@@ -58,7 +58,7 @@ from learnctl_learning.shell.commands import commands
 )
 def test_weakening_a_safeguard_or_running_a_download_is_a_risk(worked):
     before, after = commands("make"), commands(worked)
-    assert risk(before, after) or packages_run(before, after)
+    assert risk(before, after)
 
 
 @pytest.mark.parametrize(
@@ -80,4 +80,3 @@ def test_weakening_a_safeguard_or_running_a_download_is_a_risk(worked):
 )
 def test_what_is_no_risk(before, after):
     assert risk(commands(before), commands(after)) == ""
-    assert packages_run(commands(before), commands(after)) == []

@@ -10,7 +10,7 @@ def steps_of(h, session):
 def rows(h):
     return [
         h.db.value(f"SELECT count(*) FROM {t}")
-        for t in ("signals", "trails", "successes", "stumbles")
+        for t in ("signals", "trails", "successes", "failures")
     ]
 
 

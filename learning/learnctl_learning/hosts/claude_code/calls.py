@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from learnctl_learning.hosts.events import GUARD_MARK
-from learnctl_learning.mistakes import errors
 from learnctl_learning.shell.commands import on_one_line
+from learnctl_learning.transcripts import errors
 from learnctl_learning.transcripts.clipping import ends, head
 from learnctl_learning.transcripts.steps import Call, Outcome
 
@@ -23,6 +23,7 @@ _DENIALS = (
     "Permission for this action",
     "Claude requested permissions",
     "PreToolUse:",
+    "Hook PreToolUse:",
     "Blocked: ",
     "This command requires approval",
     "This Bash command contains multiple operations",

@@ -1,7 +1,6 @@
 """Claude Code's hook payloads and answers. Nothing outside this module knows their field names."""
 
 import json
-import re
 from typing import Any, get_args
 
 import msgspec
@@ -80,17 +79,6 @@ def _error(wire: WirePayload, call: Call) -> str:
     output = "\n".join(str(wire.tool_response.get(name) or "") for name in ("stdout", "stderr"))
     watched = calls.wants_output("Bash", call.command)
     return calls.success("Bash", call.command, output)[1] if watched else ""
-
-
-def rule_for(words: str) -> str:
-    """The `if` rule for commands that start with these words, where `N` stands for a number.
-
-    Empty if a rule cannot say that.
-    """
-    if not re.fullmatch(r"[\w@:=./ +-]+", words):
-        return ""
-    pattern = re.sub(r" (?=--)", " *", re.sub(r"\bN\b", "*", words))
-    return f"Bash({pattern}*)" if "*--" in pattern else f"Bash({pattern} *)"
 
 
 def write_answer(event: HookEvent, answer: HookAnswer) -> bytes:

@@ -11,7 +11,7 @@ from learnctl_learning.hosts.claude_code.calls import error_text
 from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT
 from learnctl_learning.hosts.codex import actions, calls, speech, wire
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
-from learnctl_learning.mistakes import errors
+from learnctl_learning.transcripts import errors
 from learnctl_learning.transcripts.clipping import ends
 from learnctl_learning.transcripts.steps import CODEX
 

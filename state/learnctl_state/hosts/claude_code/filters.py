@@ -5,7 +5,6 @@ group is known by its matcher. A running session sees a change only after `/relo
 """
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from learnctl_state.hosts.host import Watching
 from learnctl_state.skills.listing import read_json
 
 HOOKS = "skills/learnctl/hooks/hooks.json"
-COMMANDS = BY_RULE = "Bash"
+COMMANDS = "Bash"
 EDITS = "Edit|MultiEdit|Write|NotebookEdit"
 OTHER_COMMANDS = "Monitor|PowerShell"
 RESULTS = f"{COMMANDS}|{EDITS}"
@@ -22,13 +21,13 @@ RESULTS = f"{COMMANDS}|{EDITS}"
 Events = dict[str, list[dict[str, Any]]]
 
 
-def set_group(claude: Path, event: str, matcher: str, rules: Sequence[str]) -> Watching:
-    """One hook for each `if` rule, where an empty rule is for every call of those tools."""
+def set_group(claude: Path, event: str, matcher: str, wanted: bool) -> Watching:
+    """Add or remove the hook for every call of the tools that `matcher` names."""
     document = read_json(claude / HOOKS)
     events: Events = document.get("hooks", {})
     if not events:
         return "no_hooks"
-    if not _put(events, event, matcher, rules):
+    if not _put(events, event, matcher, wanted):
         return "unchanged"
     text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
     write_state(claude / HOOKS, FileState(text.encode()))
@@ -39,14 +38,19 @@ def carry_over(claude: Path, events: Events) -> None:
     """Add the installed groups to those that are about to replace them."""
     for event, groups in read_json(claude / HOOKS).get("hooks", {}).items():
         for group in groups:
-            if group.get("matcher") in (COMMANDS, OTHER_COMMANDS, EDITS, RESULTS):
-                _put(events, event, group["matcher"], [h.get("if", "") for h in group["hooks"]])
+            for_every_call = not any("if" in hook for hook in group["hooks"])
+            if for_every_call and group.get("matcher") in (
+                COMMANDS,
+                OTHER_COMMANDS,
+                EDITS,
+                RESULTS,
+            ):
+                _put(events, event, group["matcher"], wanted=True)
 
 
-def _put(events: Events, event: str, matcher: str, rules: Sequence[str]) -> bool:
+def _put(events: Events, event: str, matcher: str, wanted: bool) -> bool:
     first = next(hook for groups in events.values() for group in groups for hook in group["hooks"])
-    template = {key: value for key, value in first.items() if key != "if"}
-    hooks = [template | {"if": rule} if rule else template for rule in rules]
+    hooks = [first] if wanted else []
     old = events.get(event, [])
     if hooks == [hook for g in old if g.get("matcher") == matcher for hook in g["hooks"]]:
         return False

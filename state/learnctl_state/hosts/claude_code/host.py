@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from learnctl_learning.hosts.claude_code import hooks
 from learnctl_protocol.paths import Paths
 from learnctl_state.hosts.claude_code import filters, instructions, originals
 from learnctl_state.hosts.host import InstructionFile, Memory, Watching
@@ -22,10 +21,6 @@ class ClaudeCode:
     def _library(self) -> Path:
         return self._paths.library.resolve()
 
-    def watch_commands(self, beginnings: Iterable[str]) -> None:
-        rules = sorted(set(filter(None, map(hooks.rule_for, beginnings))))
-        filters.set_group(self._claude, "PostToolUse", filters.BY_RULE, rules)
-
     def watch_calls(self, *, commands: bool, edits: bool, results: bool) -> Watching:
         wanted = [
             ("PreToolUse", filters.COMMANDS, commands),
@@ -34,10 +29,7 @@ class ClaudeCode:
             ("PostToolUse", filters.RESULTS, results),
             ("PostToolUse", filters.OTHER_COMMANDS, results),
         ]
-        found = [
-            filters.set_group(self._claude, e, matcher, [""] if on else [])
-            for e, matcher, on in wanted
-        ]
+        found = [filters.set_group(self._claude, e, matcher, on) for e, matcher, on in wanted]
         return "changed" if "changed" in found else found[0]
 
     def home(self, root: Path | None) -> Path:

@@ -58,9 +58,6 @@ class Codex:
     def __init__(self, paths: Paths, profile: Profile) -> None:
         self.profile, self._library = profile, paths.library.resolve()
 
-    def watch_commands(self, beginnings: Iterable[str]) -> None:
-        """The hook runs after every command."""
-
     def watch_calls(self, *, commands: bool, edits: bool, results: bool) -> Watching:
         return "unchanged" if hook_file.installed(self.profile.path) else "no_hooks"
 

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from typing import Literal, NamedTuple
 
 from learnctl_learning.outcomes.verdicts import same_subject, subject
-from learnctl_state.mistakes import fixes
+from learnctl_state.mistakes import mistakes
 from learnctl_state.settings import Settings
 from learnctl_state.signals import sightings
 from learnctl_state.store import Store
@@ -28,6 +28,8 @@ class Repeated(NamedTuple):
     """The session that had it first."""
     again: dict[str, float]
     """The later sessions that had it, and when."""
+    id: str = ""
+    """A mistake's. One of the machine has the same in every project."""
 
 
 def find(store: Store, settings: Settings, project: str) -> list[Repeated]:
@@ -44,10 +46,12 @@ def find(store: Store, settings: Settings, project: str) -> list[Repeated]:
         elif known.first != signal.session:
             known.again.setdefault(signal.session, signal.at)
     here = {each.session for each in turns.sessions_of(store, project)}
-    for mistake in fixes.of(store, settings, project):
-        first = mistake.stumbles[0].session
-        again = {s.session: s.at for s in mistake.stumbles[::-1] if s.session in here - {first}}
-        found.append(Repeated("failure", mistake.sentence, first, again))
+    for mistake in mistakes.listed(store, settings, project):
+        if mistake.is_established:
+            first = mistake.failures[0].session
+            later = (each for each in mistake.failures[::-1] if each.session in here)
+            again = {each.session: each.at for each in later if each.session != first}
+            found.append(Repeated("failure", mistake.text, first, again, mistake.id))
     return found
 
 

@@ -1,11 +1,9 @@
-"""The real Claude Code with no backend: a hint in the second session, a warning in the third."""
-
-import json
+"""The real Claude Code with no backend: the third session is warned."""
 
 from tests.support.mock_api import say, tool
 from tests.support.sandbox import write
 
-TOLD = "`./check.sh` fails here (PROFILE is not set); `PROFILE=dev ./check.sh` worked"
+TOLD = "`./check.sh` has failed here (PROFILE is not set); it worked with `PROFILE=dev`"
 SCRIPT = '#!/bin/sh\n[ "$PROFILE" ] || { echo "error: PROFILE is not set" >&2; exit 2; }\n'
 
 
@@ -26,26 +24,21 @@ def script(box, *commands):
     box.model.script("CHECK", *(say(tool("Bash", command=each)) for each in commands), say("done"))
 
 
-def test_the_remedy_is_in_the_very_next_request_and_then_in_the_briefing(box, claude):
+def test_the_third_session_is_told_the_cure(box, claude):
     install(box)
     script(box, "./check.sh", "PROFILE=dev ./check.sh")
     assert told(box, claude, TOLD) == [False, False, False]
-    assert told(box, claude, TOLD) == [False, True, True]
+    assert told(box, claude, TOLD) == [False, False, False]
     assert told(box, claude, TOLD) == [True, True, True]
     [fix] = box.json("fixes")["fixes"]
     assert (fix["state"], fix["sessions"], fix["wasted_calls"]) == ("known", 3, 3)
 
 
-def test_a_failure_behind_a_pipe_gets_its_hint_and_no_other_call_starts_a_hook(box, claude):
+def test_a_failure_behind_a_pipe_is_learned(box, claude):
     install(box)
     script(box, "nosuch 5 ls 2>&1 | tail", "ls | tail")
-    words = "`nosuch` fails here (command not found); the same command without it worked"
-    assert told(box, claude, words) == [False, False, False]
-    hooks = json.loads((box.claude / "skills/learnctl/hooks/hooks.json").read_bytes())["hooks"]
-    rules = [hook.get("if") for group in hooks["PostToolUse"][1:] for hook in group["hooks"]]
-    assert rules == ["Bash(nosuch *)"]
-    assert told(box, claude, words) == [False, True, True]
-    assert box.run("doctor").stdout.endswith("learnctl works.\n")
+    words = "`nosuch` fails here (command not found); the same command worked without it"
+    assert [told(box, claude, words)[0] for _ in range(3)] == [False, False, True]
 
 
 def test_a_missing_file_that_a_subagent_looked_for_is_learned(box, claude):

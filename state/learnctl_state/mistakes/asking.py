@@ -1,0 +1,48 @@
+"""Bringing to review the wordings that a person must approve, and taking them out again."""
+
+from learnctl_learning.mistakes.mistake import GLOBAL, Mistake
+from learnctl_learning.text import clip
+from learnctl_state.history import operations
+from learnctl_state.history.changes import Changes
+from learnctl_state.mistakes import decisions, mistakes
+from learnctl_state.mistakes.intents import TellMistake
+from learnctl_state.review import proposals, submission
+from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.settings import Settings
+from learnctl_state.store import Store
+
+ACTOR = "signals"
+
+
+def propose(store: Store, settings: Settings, mistake: Mistake) -> None:
+    """Put a mistake's question in the review queue, unless it has none or it is there."""
+    if (question := mistake.question) is None:
+        return
+    suggestion = Suggestion(
+        intent=TellMistake(mistake.id, question.text),
+        kind="lesson",
+        actor=ACTOR,
+        project=mistake.project,
+        target=str(decisions.path_of(store, mistake.project, mistake.id)),
+        title=f"Tell of a mistake: {clip(question.text, 200)}",
+        fingerprint=question.fingerprint,
+        reason=f"If you approve, the agent is told these words. The error: {mistake.example.error}",
+        evidence=mistakes.evidence(mistake)[-3:],
+        doubt=f"It {question.doubt}." if question.doubt else "",
+    )
+    changes = Changes(store)
+    submission.submit(changes, settings, suggestion)
+    operations.apply(changes, ACTOR, mistake.project, suggestion.title)
+
+
+def withdraw_needless(store: Store, settings: Settings, project: str) -> None:
+    """Take out of the queue the questions that no mistake has any more."""
+    if project == GLOBAL:
+        return  # the machine's may be over, or allowed, in one project and not in the next
+    queued = proposals.queued(store, [project])
+    if asked := [each for each in queued if isinstance(each.latest.intent, TellMistake)]:
+        found = mistakes.listed(store, settings, project)
+        needed = {each.question.fingerprint for each in found if each.question}
+        for proposal in asked:
+            if needed.isdisjoint(proposal.fingerprints):
+                proposals.move(store, proposal, "withdrawn")
