@@ -156,3 +156,8 @@ def codex(box):
     agent = Codex(_given("LEARNCTL_CODEX"), box)
     yield agent
     agent.close()
+
+
+@pytest.fixture(scope="session")
+def ollama_and_weights():
+    return _given("LEARNCTL_OLLAMA"), _given("LEARNCTL_TINY_MODEL")

@@ -1,6 +1,8 @@
 """Every config key, with its type and default."""
 
+from ipaddress import ip_address
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
@@ -33,7 +35,7 @@ class Price(Struct, frozen=True):
 
 
 class Model(Struct, frozen=True):
-    backend: Literal["anthropic", "claude-cli", "bedrock", "vertex", "none"] = "none"
+    backend: Literal["anthropic", "claude-cli", "bedrock", "vertex", "openai", "none"] = "none"
     base_url: str = ""
     api_key_file: str = ""
     api_key_command: str = ""
@@ -45,9 +47,24 @@ class Model(Struct, frozen=True):
     gcp_project: str = ""
     cloud_token_file: str = ""
     cloud_token_command: str = ""
+    openai_key_file: str = ""
+    openai_key_command: str = ""
+    context_tokens: Count = 0
     fast: str = "claude-haiku-5-5"
     deep: str = "claude-sonnet-5-5"
     prices: dict[str, Price] = {}
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the model runs on this machine, where it costs CPU and no money."""
+        try:
+            host = urlsplit(self.base_url).hostname or ""
+            if host != "localhost":
+                address = ip_address(host)
+                host = "localhost" if address.is_loopback or address.is_unspecified else ""
+        except ValueError:
+            return False
+        return self.backend == "openai" and host == "localhost"
 
 
 class Limits(Struct, frozen=True):

@@ -50,12 +50,12 @@ def test_the_script_sets_up_a_fresh_home_and_upgrades_it(box, claude):
     assert not [path for path in box.home.glob(".local/**/*") if not path.is_dir()]
     box.git("checkout", ".", cwd=checkout)
 
-    said = run(box, script, "--backend", "anthropic", env=pip_variables(), cwd=checkout)
+    backend = ("--backend", "anthropic", "--base-url", box.model.url)
+    said = run(box, script, *backend, env=pip_variables(), cwd=checkout)
     assert "start the daemon on demand" in said
     assert "run:\n  sample/try\n" in said
     assert 'export PATH="$HOME/.local/bin:$PATH"' in said
     assert "Read 8 sessions in 1 project" in run(box, checkout / "sample/try", "scan")
-    run(box, learnctl, "config", "set", "model.base_url", box.model.url)
     does_the_main_job(box, claude, learnctl)
 
     cli, before = checkout / "client/learnctl_client/cli.py", config.read_bytes()

@@ -81,7 +81,8 @@ def a_read_only_folder_leaves_nothing_installed(user):
 
 def it_installs(user):
     user("learnctl start")  # one that was started on demand has to give way
-    said = user("ANTHROPIC_API_KEY=dummy-key learnctl install -y --backend anthropic")
+    backend = "--backend anthropic --base-url http://127.0.0.1:9"
+    said = user(f"ANTHROPIC_API_KEY=dummy-key learnctl install -y {backend}")
     assert "A systemd user service" in said
     user("learnctl config set schedule manual")
     assert user(f"systemd-analyze --user verify --recursive-errors=no {UNITS}/learnctl.*") == ""

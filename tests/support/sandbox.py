@@ -139,7 +139,7 @@ class Sandbox:
     def session(self, cwd=None, **fields):
         return Session(self.claude, cwd or self.project, self.clock, **fields)
 
-    def run(self, *args, stdin="", cwd=None, env=None, code=0):
+    def run(self, *args, stdin="", cwd=None, env=None, code=0, timeout=180):
         """Run `learnctl`, and check its exit code unless `code` is None."""
         done = subprocess.run(
             [LEARNCTL, *map(str, args)],
@@ -148,7 +148,7 @@ class Sandbox:
             env=self.env | (env or {}),
             text=True,
             capture_output=True,
-            timeout=180,
+            timeout=timeout,
             check=False,
         )
         assert code in (None, done.returncode), f"{done.returncode}\n{done.stdout}\n{done.stderr}"

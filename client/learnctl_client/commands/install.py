@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import click
+from msgspec.structs import replace
 
 from learnctl_client import first_run
 from learnctl_client.commands import fixes
@@ -25,7 +26,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.lessons import OfferHistory
 from learnctl_protocol.messages.signals import ListMistakes
-from learnctl_protocol.messages.status import CatchUp, Checkup
+from learnctl_protocol.messages.status import CatchUp, Checkup, Health, TrialCall
 from learnctl_protocol.paths import Paths
 from learnctl_state import config, consent
 from learnctl_state.hosts import profiles
@@ -47,6 +48,8 @@ _FIRST_RUN_SECONDS = 180
     type=click.Choice(backends.BACKENDS, case_sensitive=False),
     help="Use this model backend. For anthropic, ANTHROPIC_API_KEY is saved in a private file.",
 )
+@click.option("--base-url", default="", metavar="URL", help="The address of the model's server.")
+@click.option("--model", default="", metavar="NAME", help="The model to use for every pass.")
 @click.option("--no-service", is_flag=True, help="Have hooks start the daemon on demand instead.")
 @click.option("--dry-run", is_flag=True, help="Only show what it would write.")
 @click.option("--print-hooks", is_flag=True, help="Only print the hooks, for your settings.json.")
@@ -55,6 +58,8 @@ def install(
     agents: tuple[str, ...],
     private: bool | None,
     backend: str | None,
+    base_url: str,
+    model: str,
     no_service: bool,
     dry_run: bool,
     print_hooks: bool,
@@ -75,7 +80,9 @@ def install(
     in_use = chosen if no_service or not no_service_because else None
     try:
         asking = not (yes or dry_run)
-        wanted = _Wanted(installed.chosen(paths, agents, asking=asking), private, backend)
+        wanted = _Wanted(
+            installed.chosen(paths, agents, asking=asking), private, backend, base_url, model
+        )
         changes = _plan(paths, in_use, no_service_because, wanted, asking=asking)
         if dry_run:
             say("Nothing was changed.")
@@ -85,15 +92,19 @@ def install(
     except click.Abort:
         hint = "" if sys.stdin.isatty() else "With no terminal to ask in, give --yes."
         raise Refusal("\nNothing was changed.", hint) from None
+    before = config.load(paths.config).settings.model
     _apply(paths, changes, chosen)
-    _report(paths, changes)
-    _read_history(asking=not yes)
+    newly_chosen = bool(backend) or config.load(paths.config).settings.model != before
+    if _report(paths, changes, prove=newly_chosen):
+        _read_history(asking=not yes)
 
 
 class _Wanted(NamedTuple):
     profiles: list[Profile]
     private: bool | None
     backend: str | None
+    base_url: str
+    model: str
 
 
 def _plan(
@@ -122,13 +133,16 @@ def _plan(
     pending(files)  # refuses before any question is asked
 
     name = backend or (backends.ask_which(settings) if asking else settings.model.backend)
-    files |= backends.config_plan(paths, settings, name, asking=asking)
+    model = backends.chosen_model(
+        settings.model, name, wanted.base_url, wanted.model, asking=asking
+    )
+    files |= backends.config_plan(paths, settings, model, asking=asking)
     if name == "anthropic":
         files |= backends.key_plan(
             paths, settings, chosen=bool(backend), asking=asking, for_service=not no_service_because
         )
     say("\nBackend" if asking else "Backend", "bold")
-    backends.show(name, settings)
+    backends.show(name, replace(settings, model=model))
     if asking and name != "none" and wanted.private is None and any(p.active for p in before):
         for each in (p for p in wanted.profiles if not installed.listed(p, before)):
             kept = not click.confirm(f"May {name} read {each.title} too?", default=True)
@@ -197,7 +211,7 @@ def _apply(paths: Paths, changes: Plan, chosen: manager.Manager) -> None:
 def _read_history(*, asking: bool) -> None:
     """A new install reads all that the person has typed. Any other does so only if they ask."""
     offer = ask(OfferHistory())
-    if not offer.projects or offer.accepted or ask(Checkup(), timeout=120).backend_problem:
+    if not offer.projects or offer.accepted:
         return
     say(f"\n{first_run.cost(offer)}")
     wanted = offer.by_default
@@ -235,7 +249,22 @@ def _show_mistakes() -> None:
         say()
 
 
-def _report(paths: Paths, changes: Plan) -> None:
+def _prove(checkup: Health, *, with_a_call: bool) -> bool:
+    """Whether the backend seems to work. If not, it says why."""
+    problem = checkup.backend_problem
+    if with_a_call and not problem and checkup.backend != "none":
+        run = ask(TrialCall())
+        if run.outcome == "done":
+            say(f"The model answered a test call: {run.tokens:,} tokens, ${run.usd:.4f}.")
+        else:
+            problem = f"A test call failed. {run.detail} `learnctl doctor --call` tries again."
+    if problem:
+        say(f"! {problem}", "yellow")
+    return not problem
+
+
+def _report(paths: Paths, changes: Plan, *, prove: bool) -> bool:
+    """Returns whether the backend seems to work."""
     from learnctl_client.setup import host
 
     say("learnctl is installed and running.", "green")
@@ -245,8 +274,7 @@ def _report(paths: Paths, changes: Plan) -> None:
     else:
         say(f"There is no history in {' or '.join(short(p.history[0]) for p in active)} yet.")
     checkup, settings = ask(Checkup(), timeout=120), config.load(paths.config).settings
-    if checkup.backend_problem:
-        say(f"! {checkup.backend_problem}", "yellow")
+    works = _prove(checkup, with_a_call=prove)
     uses_claude = any(each.agent == CLAUDE_CODE for each in active)
     if uses_claude and (problem := host.too_old(paths, host.version(settings.model))):
         say(f"! {problem.message} {problem.hint}", "yellow")
@@ -269,3 +297,4 @@ def _report(paths: Paths, changes: Plan) -> None:
     for command, purpose in steps.items():
         if purpose:
             say(f"  {command:<38}{purpose}")
+    return works

@@ -4,19 +4,21 @@ import os
 from collections.abc import Sequence
 
 import click
+from msgspec.structs import replace
 
 from learnctl_client.output import say
 from learnctl_client.setup.plan import Plan
-from learnctl_daemon.backends import claude_login, clouds
+from learnctl_daemon.backends import claude_login, claude_program, clouds, openai
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state.config_edit import ConfigFile
 from learnctl_state.files import FileState
 from learnctl_state.hosts.profiles import Profile
-from learnctl_state.settings import Settings
+from learnctl_state.settings import Model, Settings
 
 _RECEIVERS = {"anthropic": "Anthropic", "claude-cli": "its provider", **clouds.TITLES}
-BACKENDS = ("anthropic", "claude-cli", "bedrock", "vertex", "none")
+BACKENDS = ("anthropic", "claude-cli", "bedrock", "vertex", "openai", "none")
+_OLLAMA = "http://localhost:11434/v1"
 # What a cloud needs, and the variables that may already say it.
 _CLOUD_KEYS = {
     "bedrock": {"region": ("AWS_REGION", "AWS_DEFAULT_REGION"), "aws_profile": ("AWS_PROFILE",)},
@@ -29,15 +31,16 @@ _CLOUD_KEYS = {
 
 def describe(backend: str, settings: Settings) -> list[str]:
     limits = settings.limits
+    address = "" if settings.model.backend == "openai" else settings.model.base_url
     sends = (
         "Sends redacted excerpts of your sessions, skills and instructions to "
-        f"{settings.model.base_url or _RECEIVERS.get(backend)}."
+        f"{address or _RECEIVERS.get(backend)}."
     )
     daily = f"${limits.daily_usd:.2f} and {limits.daily_tokens:,} tokens a day"
     calls = limits.cli_calls_per_five_hours
     return {
         "anthropic": [
-            "Your API key. The recommended way to use a model.",
+            "Your Anthropic API key.",
             sends,
             f"Costs at most {daily}.",
         ],
@@ -48,11 +51,36 @@ def describe(backend: str, settings: Settings) -> list[str]:
         ],
         "bedrock": ["Your AWS account.", sends, f"Costs at most {daily}."],
         "vertex": ["Your Google Cloud project.", sends, f"Costs at most {daily}."],
+        "openai": [
+            "A server with OpenAI's API: Ollama, llama.cpp, LM Studio, vLLM or OpenAI.",
+            *_about_a_server(settings, daily),
+        ],
         "none": [
             "No model. Nothing is sent, and it costs nothing.",
-            "Known fixes, `scan`, `remember` and skill forks work without one.",
+            "You still get warnings of repeated failures, `remember` and your own guards.",
+            "It cannot find the rules that you keep repeating, or improve skills.",
         ],
     }[backend]
+
+
+def _about_a_server(settings: Settings, daily: str) -> list[str]:
+    if settings.model.backend != "openai":
+        return [
+            "On this machine, nothing leaves it and it costs $0.",
+            f"Elsewhere, at most {daily}.",
+        ]
+    if settings.model.is_local:
+        return [f"Excerpts go to {settings.model.base_url}, on this machine. It costs $0."]
+    return [f"Sends redacted excerpts to {settings.model.base_url}.", f"Costs at most {daily}."]
+
+
+def _lacks(backend: str, settings: Settings) -> str:
+    """What a backend needs that is not on this machine, or ""."""
+    if backend == "claude-cli" and claude_program.find(settings.model) is None:
+        return "needs Claude Code"
+    if backend in clouds.TITLES and not clouds.has_library(backend):
+        return f"needs `scripts/install --backend {backend}`"
+    return ""
 
 
 def show(backend: str, settings: Settings) -> None:
@@ -75,17 +103,44 @@ def destination(backend: str, profile: Profile, known: Sequence[Profile]) -> str
 
 def ask_which(settings: Settings) -> str:
     say("Which backend should read your sessions?", "bold")
+    lacking = {name: what for name in BACKENDS if (what := _lacks(name, settings))}
     for backend in BACKENDS:
-        show(backend, settings)
+        if backend not in lacking:
+            show(backend, settings)
+    for backend, what in lacking.items():
+        say(f"  {backend:<12}Not available here: it {what}.", "dim")
     choices = click.Choice(BACKENDS, case_sensitive=False)
     return str(click.prompt("Backend", default=settings.model.backend, type=choices))
 
 
-def config_plan(paths: Paths, settings: Settings, backend: str, *, asking: bool) -> Plan:
+def chosen_model(old: Model, backend: str, base_url: str, name: str, *, asking: bool) -> Model:
+    """The model's settings with this backend. `base_url` and `name` are from the command line."""
+    new = replace(old, backend=backend)
+    if old.backend == "openai" and backend != "openai":  # its address must not get another's key
+        new = replace(new, base_url="", fast=Model().fast, deep=Model().deep)
+    if backend == "openai" and asking:
+        base_url = base_url or click.prompt("The server's address", new.base_url or _OLLAMA)
+        name = name or click.prompt("The model", None if new.deep == Model().deep else new.deep)
+    if base_url := base_url.strip():
+        if not base_url.startswith(("http://", "https://")):
+            raise Refusal(f"{base_url} is no address.", f"Give one such as {_OLLAMA}.")
+        new = replace(new, base_url=openai.api_url(base_url) if backend == "openai" else base_url)
+    if (name := name.strip()) and name != new.deep:
+        new = replace(new, fast=name, deep=name)
+    if backend == "openai" and not (new.base_url and (name or new.deep != Model().deep)):
+        hint = f"For Ollama, add `--base-url {_OLLAMA} --model NAME`."
+        raise Refusal("The backend openai needs a server's address and a model.", hint)
+    return new
+
+
+def config_plan(paths: Paths, settings: Settings, model: Model, *, asking: bool) -> Plan:
     """Empty unless the person chose something other than what the config says."""
-    changes: dict[tuple[str, ...], str] = {}
-    if backend != settings.model.backend:
-        changes["model", "backend"] = backend
+    backend = model.backend
+    changes: dict[tuple[str, ...], str] = {
+        ("model", key): value
+        for key in ("backend", "base_url", "fast", "deep")
+        if (value := getattr(model, key)) != getattr(settings.model, key)
+    }
     for name, variables in _CLOUD_KEYS.get(backend, {}).items():
         old = getattr(settings.model, name)
         if (

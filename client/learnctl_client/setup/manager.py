@@ -67,7 +67,12 @@ class Manager(Protocol):
 
 def environment(model: Model) -> dict[str, str]:
     """What a service needs of this shell's environment. Anyone can read it, so never a secret."""
-    commands = (model.api_key_command, model.claude_token_command, model.cloud_token_command)
+    commands = (
+        model.api_key_command,
+        model.claude_token_command,
+        model.cloud_token_command,
+        model.openai_key_command,
+    )
     programs = [
         "git",
         "claude",

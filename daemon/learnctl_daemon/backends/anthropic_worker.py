@@ -1,47 +1,21 @@
 """The only process that imports the SDK. It reads jobs from the daemon and answers each."""
 
-import os
-import queue
 import re
-import sys
-import threading
 from typing import Any
 
 import msgspec
 
+from learnctl_daemon.backends import replies
 from learnctl_daemon.backends.anthropic import Job
 from learnctl_daemon.backends.base import Completion, Failure, Usage, http_failure
-from learnctl_protocol.wire import frame, read_frame
+from learnctl_daemon.backends.worker import serve
 
 _CONNECT_SECONDS = 20
 _AS_JSON = "Reply with one JSON object that fits this schema, and nothing else:"
-_OBJECT = re.compile(r"(?s)\{.*\}")
 _SIGN_IN = {
     "bedrock": "Sign in to AWS, or set model.aws_profile or model.cloud_token_file.",
     "vertex": "Run `gcloud auth application-default login`, or set model.cloud_token_command.",
 }
-
-
-def main() -> None:
-    for name, url in os.environ.items():
-        # GNOME and several proxy clients write `socks://`, which the HTTP library refuses.
-        if name.lower().endswith("_proxy") and url.startswith("socks://"):
-            os.environ[name] = url.replace("socks", "socks5", 1)
-    jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-
-    def listen() -> None:
-        """The pipe closes when the daemon dies, however it dies. So does this, even in mid-call."""
-        try:
-            while True:
-                jobs.put(read_frame(sys.stdin.buffer.read))
-        finally:
-            os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    while True:
-        completion = complete(msgspec.json.decode(jobs.get(), type=Job))
-        sys.stdout.buffer.write(frame(msgspec.json.encode(completion)))
-        sys.stdout.buffer.flush()
 
 
 def complete(job: Job) -> Completion:
@@ -81,16 +55,17 @@ def complete(job: Job) -> Completion:
                 stream=True,
             )
             done = _collect(events)
-        if job.cloud and (found := _OBJECT.search(done.text)):  # it may stand in a code block
-            done.text = found[0]
+        if job.cloud:
+            done.text = replies.object_in(done.text)
         return done
     except anthropic.APIStatusError as error:
+        said = replies.error_in(error.body) or error.message
+        where = f" ({job.model} in {job.region})" if job.cloud else ""
         wait = error.response.headers.get("retry-after", "")
         return Completion(
             usage=None if error.status_code == 200 else Usage(),  # 200: it broke in mid-stream
             failure=http_failure(error.status_code, error.message),
-            message=f"HTTP {error.status_code}: {_message(error.body) or error.message}"
-            + f" ({job.model} in {job.region})" * bool(job.cloud),
+            message=f"HTTP {error.status_code}: {said}{where}",
             retry_after=float(wait) if wait.isdecimal() else 0,
         )
     except Exception as error:  # the HTTP library's own errors come through in mid-stream
@@ -139,14 +114,5 @@ def _collect(events: Any) -> Completion:
     return Completion("".join(text).encode(errors="replace").decode(), usage)
 
 
-def _message(body: object) -> str:
-    """Vertex puts its error in a list, and Bedrock's is not under `error`."""
-    if isinstance(body, list):
-        return " ".join(map(_message, body))
-    if not isinstance(body, dict):
-        return ""
-    return _message(body.get("error")) or str(body.get("message") or body.get("Message") or "")
-
-
 if __name__ == "__main__":
-    main()
+    serve(Job, complete)

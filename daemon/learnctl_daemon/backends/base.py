@@ -1,10 +1,15 @@
 """What every backend takes, gives and can fail with."""
 
-from typing import Any, Literal, Protocol
+import re
+from abc import ABC, abstractmethod
+from typing import Any, Literal
 
 from msgspec import Struct, json
 
 from learnctl_state.settings import Model
+
+_OVERHEAD_TOKENS = 1000  # what an API adds to a prompt for structured output
+_TOO_LONG = re.compile(r"(?:prompt|input) is too long|context (?:length|size|window)")
 
 Effort = Literal["low", "medium"]
 Failure = Literal[
@@ -51,29 +56,41 @@ class Completion(Struct):
     """It failed by running into `max_tokens`."""
 
 
-class Backend(Protocol):
-    shares_quota: bool
+class Backend(ABC):
+    shares_quota = False
     """It draws on the quota that the person works with, so it has further limits."""
 
+    @abstractmethod
     async def check(self, settings: Model) -> str:
         """Why it cannot be used, or "". Makes no model call."""
 
-    def worst_case(self, size: int, max_tokens: int) -> Usage:
-        """The most that a call of this many bytes can use."""
-
-    def markup(self, settings: Model, model: str) -> float:
-        """What it charges, as a multiple of Anthropic's list price."""
-
+    @abstractmethod
     async def call(self, call: Call, settings: Model) -> Completion:
         """Ends within the call's timeout, and leaves no process behind, even if cancelled."""
 
+    async def prompt_room(self, settings: Model, model: str) -> int | None:
+        """How many bytes of prompt a model can take, if its context may be small."""
+        return None
+
+    def worst_case(self, size: int, max_tokens: int) -> Usage:
+        """The most that a call of this many bytes can use."""
+        return Usage(size + _OVERHEAD_TOKENS, max_tokens)
+
+    def markup(self, settings: Model, model: str) -> float:
+        """What it charges, as a multiple of the list price."""
+        return 1
+
     def account(self, settings: Model) -> dict[str, str]:
         """The variables that put Claude Code on its account. Raises ValueError if none can."""
+        raise ValueError(
+            f"A trial needs the backend anthropic or claude-cli, not {settings.backend}."
+        )
 
-    def release_idle(self) -> None:
+    def release_idle(self) -> None:  # noqa: B027
         """Give back what has not been used for a while."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:  # noqa: B027
+        """Give back all that it keeps between calls."""
 
 
 def http_failure(status: int, message: str) -> Failure:
@@ -84,7 +101,7 @@ def http_failure(status: int, message: str) -> Failure:
         sign in message for sign in ("credit balance", "usage limit", "billing", "per day")
     ):
         return "quota"
-    if status == 413 or "prompt is too long" in message or "input is too long" in message:
+    if status == 413 or _TOO_LONG.search(message):
         return "too_long"
     if status == 429:
         return "rate_limit"

@@ -4,8 +4,14 @@ from learnctl_daemon.backends.anthropic import AnthropicBackend
 from learnctl_daemon.backends.base import Backend
 from learnctl_daemon.backends.claude_cli import ClaudeCliBackend
 from learnctl_daemon.backends.clouds import CloudBackend
+from learnctl_daemon.backends.openai import OpenAiBackend
 from learnctl_state.database import to_json
 from learnctl_state.settings import Model
+
+_OTHER_API = (
+    "model.base_url ends in /v1, as the address of a server for the backend openai does."
+    " Choose that backend, or change the address."
+)
 
 
 class Backends:
@@ -15,6 +21,7 @@ class Backends:
             "claude-cli": ClaudeCliBackend(),
             "bedrock": CloudBackend(),
             "vertex": CloudBackend(),
+            "openai": OpenAiBackend(),
         }
         self.unusable: dict[str, str] = {}
         """What the last check found, under the settings that it checked."""
@@ -23,7 +30,10 @@ class Backends:
         return self._all.get(settings.backend)
 
     async def check(self, backend: Backend, settings: Model) -> str:
-        problem = await backend.check(settings)
+        if settings.backend != "openai" and settings.base_url.rstrip("/").endswith("/v1"):
+            problem = _OTHER_API  # it was left over, and must not be sent this backend's key
+        else:
+            problem = await backend.check(settings)
         self.unusable = {to_json(settings): problem}
         return problem
 

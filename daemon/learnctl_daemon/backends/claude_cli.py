@@ -7,7 +7,7 @@ import anyio.to_thread
 import msgspec
 
 from learnctl_daemon.backends import claude_login, claude_program, models
-from learnctl_daemon.backends.base import Call, Completion, Failure, Usage, http_failure
+from learnctl_daemon.backends.base import Backend, Call, Completion, Failure, Usage, http_failure
 from learnctl_daemon.backends.claude_program import SAFE_MODE_SINCE, dotted
 from learnctl_daemon.backends.credentials import read_token
 from learnctl_protocol.paths import Paths
@@ -64,7 +64,7 @@ class _WireResult(msgspec.Struct):
     models: dict[str, _WireUsage] = msgspec.field(name="modelUsage", default_factory=dict)
 
 
-class ClaudeCliBackend:
+class ClaudeCliBackend(Backend):
     shares_quota = True
 
     def __init__(self) -> None:
@@ -134,12 +134,6 @@ class ClaudeCliBackend:
             message = f"Cannot run {command[0]}: {error.strerror}."
             return Completion(usage=Usage(), failure="unavailable", message=message)
         return read_result(printed, complaint)
-
-    def release_idle(self) -> None:
-        """Nothing is kept between calls."""
-
-    def close(self) -> None:
-        """Nothing is kept between calls."""
 
 
 def read_result(printed: bytes, complaint: bytes) -> Completion:

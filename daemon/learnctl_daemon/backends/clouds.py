@@ -11,7 +11,7 @@ import anyio.to_thread
 
 from learnctl_daemon.backends import models
 from learnctl_daemon.backends.anthropic import AnthropicBackend, Job
-from learnctl_daemon.backends.base import Call
+from learnctl_daemon.backends.base import Backend, Call
 from learnctl_daemon.backends.credentials import read_cloud_token
 from learnctl_state.settings import Model
 
@@ -37,9 +37,7 @@ class CloudBackend(AnthropicBackend):
         return 1 if model.startswith("global.") else models.REGIONAL
 
     def account(self, settings: Model) -> dict[str, str]:
-        raise ValueError(
-            f"A trial needs the backend anthropic or claude-cli, not {settings.backend}."
-        )
+        return Backend.account(self, settings)
 
     def _job(self, call: Call, settings: Model) -> Job:
         job = super()._job(call, settings)
@@ -66,9 +64,13 @@ def model_id(settings: Model, model: str) -> str:
     return f"{geography[0]}.anthropic.{model}{'-v1:0' if _DATE.search(model) else ''}"
 
 
+def has_library(cloud: str) -> bool:
+    return all(map(find_spec, _LIBRARIES[cloud]))
+
+
 def _require(settings: Model) -> None:
     name = settings.backend
-    if not all(map(find_spec, _LIBRARIES[name])):
+    if not has_library(name):
         raise ValueError(
             f"{name} needs the extra `learnctl[{name}]`. "
             f"`scripts/install --backend {name}` installs it."

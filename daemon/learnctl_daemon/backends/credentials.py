@@ -38,6 +38,11 @@ def read_cloud_token(settings: Model) -> str:
     return _configured("cloud_token", settings.cloud_token_file, settings.cloud_token_command)
 
 
+def read_openai_key(settings: Model) -> str:
+    """Empty unless the config names one. No other key is ever sent to such a server."""
+    return _configured("openai_key", settings.openai_key_file, settings.openai_key_command)
+
+
 def _configured(key: str, file: str, command: str) -> str:
     if file:
         source = f"model.{key}_file ({file})"

@@ -18,6 +18,34 @@ def schema(reply: type) -> dict[str, Any]:
     return root | {"$defs": definitions} if definitions else root
 
 
+def strict(node: Any) -> Any:
+    """A schema as OpenAI's strict mode wants it: every field required, and no other allowed."""
+    if not isinstance(node, dict):
+        return [strict(each) for each in node] if isinstance(node, list) else node
+    found = {key: strict(value) for key, value in node.items() if key != "default"}
+    if "enum" in found:
+        found.setdefault("type", "string")
+    if found.get("type") == "object":
+        found |= {"required": [*found.get("properties", ())], "additionalProperties": False}
+    return found
+
+
+def object_in(text: str) -> str:
+    """Where no schema is enforced, the JSON may stand in a code block."""
+    return text[text.find("{") : text.rfind("}") + 1] or text
+
+
+def error_in(body: object) -> str:
+    """The message of an error's JSON. Providers nest it differently, or put it in a list."""
+    if isinstance(body, list):
+        return " ".join(map(error_in, body))
+    if not isinstance(body, dict):
+        return ""
+    error = body.get("error")
+    inner = error if isinstance(error, str) else error_in(error)
+    return inner or str(body.get("message") or body.get("Message") or "")
+
+
 def decode(text: str, reply: type[Reply]) -> Reply:
     """Raises `msgspec.DecodeError`."""
     return msgspec.convert(_as_spelled(msgspec.json.decode(text), inspect.type_info(reply)), reply)

@@ -40,7 +40,7 @@ async def work(run: Run) -> None:
     if not shown:  # it has drafts already, or its turns were purged or forgotten
         await run.commit(changes)
         raise Skip("nothing_new")
-    known = await run_sync(findings.known, run.store, run.project)
+    known = await run_sync(findings.known, run.store, run.project, run.room)
     reply = await run.ask(
         reflect.SYSTEM, reflect.prompt(shown, known), reflect.ReflectReply, max_tokens=6000
     )
@@ -78,7 +78,8 @@ def _read(run: Run) -> Chunk:
     ready = _ready(run.core, run.project, run.options.requested)
     if not ready:
         raise Skip("nothing_new")
-    batch, steps, drafted = ready[:SESSIONS_PER_CALL], [], set()
+    batch = ready[: max(1, min(SESSIONS_PER_CALL, run.room // (2 * MOST_BYTES)))]
+    steps, drafted = [], set()
     for name in drafts.ids(run.store, run.project.id):  # the files outlive the offsets
         drafted.add(drafts.session_of(run.store, run.project.id, name))
     for session in batch:

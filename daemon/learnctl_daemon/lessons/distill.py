@@ -11,7 +11,6 @@ from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
 from learnctl_daemon.scout.scout import SCOUT
 from learnctl_learning.lessons import distill
-from learnctl_learning.lessons.findings import dropped
 from learnctl_learning.signals.rules import may_lay_down_rule
 from learnctl_learning.text import count
 from learnctl_learning.transcripts.steps import turns
@@ -29,22 +28,21 @@ PORTION = Portion(max_bytes=300_000, max_steps=2500)  # of which about a sixth i
 
 async def work(run: Run) -> None:
     await run.model.backend()  # without one, even a few turns are left for when there is
-    known = await run_sync(findings.known, run.store, run.project)
-    chunk, prompt = await run.read_into(
-        distill.SYSTEM, lambda chunk: distill.prompt(chunk.steps, known), PORTION
-    )
+    chunk = await run_sync(run.read, PORTION)
     run.model.admit()
     if _is_too_little(run, chunk):
         changes = Changes(run.store)
         changes.effects += _passed_over(run, chunk)
         await run.commit(changes)
         raise Skip("too_few_turns", f"Fewer than {FEWEST_TURNS} new turns.")
+    known = await run_sync(findings.known, run.store, run.project, run.room)
+    prompt = await run_sync(distill.prompt, chunk.steps, known)
     reply = await run.ask(distill.SYSTEM, prompt, distill.DistillReply)
     found = await run_sync(distill.check, reply, chunk.steps, known)
     changes = Changes(run.store)
     for finding in found:
         findings.stage(changes, run.settings, "distill", run.project.id, finding)
-    changes.report += dropped("fact", given=len(reply.facts), kept=len(found))
+    run.note_checks("fact", given=len(reply.facts), kept=len(found))
     await run.commit(changes, f"Distilled {count(len(found), 'fact')}")
 
 

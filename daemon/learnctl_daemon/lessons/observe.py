@@ -11,16 +11,14 @@ from learnctl_daemon.runs.model_access import Tier
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
 from learnctl_learning.lessons import observe
-from learnctl_learning.lessons.findings import dropped
 from learnctl_learning.signals.rules import may_lay_down_rule
 from learnctl_learning.text import count
-from learnctl_learning.transcripts.steps import Step
 from learnctl_state.clock import MINUTE
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import findings, words, written
 from learnctl_state.projects.resolver import Project
 from learnctl_state.runs import chunks, ledger, schedule
-from learnctl_state.runs.chunks import Chunk, Unread
+from learnctl_state.runs.chunks import Unread
 from learnctl_state.runs.schedule import Attempt
 from learnctl_state.signals import sightings
 from learnctl_state.transcripts import turns
@@ -35,16 +33,8 @@ async def work(run: Run) -> None:
     await run.model.backend()
     store, project = run.store, run.project
     due_at = _timing(run.core, project, schedule.last_attempt(store, OBSERVE.name, project.id))
-    known = await run_sync(findings.known, store, project)
-    steps: list[Step] = []
-
-    def prompt_for(chunk: Chunk) -> str:
-        steps[:] = words.in_context(store, run.settings, chunk)
-        return observe.prompt(steps, known)
-
-    chunk, prompt = await run.read_into(
-        observe.SYSTEM,
-        prompt_for,
+    chunk = await run_sync(
+        run.read,
         words.portion(store, run.settings),
         lambda unread: run.options.requested or due_at(unread) <= store.clock(),
     )
@@ -54,12 +44,15 @@ async def work(run: Run) -> None:
         await run.commit(changes)
         raise Skip("nothing_new")
 
+    steps = await run_sync(words.in_context, store, run.settings, chunk, run.room)
+    known = await run_sync(findings.known, store, project, run.room)
+    prompt = await run_sync(observe.prompt, steps, known)
     tier: Tier = "deep" if len(sessions) > FEW_SESSIONS else "fast"
     reply = await run.ask(observe.SYSTEM, prompt, observe.ObserveReply, tier=tier)
     found = await run_sync(observe.check, reply, steps, known)
     for finding in found:
         findings.stage(changes, run.settings, OBSERVE.name, project.id, finding)
-    changes.report += dropped("instinct", given=len(reply.instincts), kept=len(found))
+    run.note_checks("instinct", given=len(reply.instincts), kept=len(found))
     await run.commit(changes, f"Observed {count(len(found), 'instinct')}")
     await note_written(run, {})
 

@@ -10,7 +10,6 @@ from learnctl_daemon.lessons.observe import note_written
 from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
-from learnctl_learning.lessons.findings import dropped
 from learnctl_learning.redaction import redact
 from learnctl_learning.review import propose
 from learnctl_learning.review.propose import Edit, MoveReply
@@ -54,8 +53,8 @@ async def work(run: Run) -> None:
             read_only[file.path.name] = text
     earlier = proposals.offered(run.store, [run.project.id])
     proposed = [each.title for each in earlier if isinstance(each.intent, _INSTRUCTING)]
-    known = await run_sync(findings.known, run.store, run.project)
-    prompt = propose.prompt(shown, editable, read_only, proposed[-_REMEMBERED:], known)
+    known = await run_sync(findings.known, run.store, run.project, run.room)
+    prompt = propose.prompt(shown, editable, read_only, proposed[-_REMEMBERED:], known, run.room)
     reply = await run.ask(propose.SYSTEM, prompt, propose.ProposeReply, max_tokens=4000)
     edits = propose.check(reply, steps, editable)
     offered = propose.check_moves(reply, movable)
@@ -64,7 +63,7 @@ async def work(run: Run) -> None:
     for edit in edits:
         _submit(run, changes, root, edit)
     given = len(reply.instruction_edits)
-    changes.report += dropped("edit", given=given, limit=propose.EDITS_LIMIT, kept=len(edits))
+    run.note_checks("edit", given=given, limit=propose.EDITS_LIMIT, kept=len(edits))
     for move in moves:
         _submit_move(run, changes, root, move)
     copies.retire(changes, run.settings, run.project.id)

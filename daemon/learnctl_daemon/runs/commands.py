@@ -68,9 +68,14 @@ def problems(backends: Backends, core: Core) -> Iterator[Problem]:
                 "Raise limits.daily_usd or limits.daily_tokens, or choose a cheaper model.",
             )
             break
+    if (dropped := schedule.dropped_in_a_row(core.store, limits.model_fingerprint(core))) >= 5:
+        yield Problem(
+            f"The model's findings keep being dropped: the last {dropped} all failed the checks.",
+            "It does not quote your sessions exactly. Choose a larger model.",
+        )
     for name, parked in chunks.parked_by_pass(core.store).items():
         yield Problem(
-            f"{name} parked {count(parked, 'chunk')} of turns after three invalid replies.",
+            f"{name} parked {count(parked, 'chunk')} of turns after three failed tries.",
             f"`learnctl run-now {name} --parked --all` tries again.",
         )
 

@@ -25,13 +25,13 @@ class Skip(Exception):
 
 def backend_pause(core: Core) -> BackendPause | None:
     pause = schedule.backend_pause(core.store)
-    if pause is None or pause.settings != _model_fingerprint(core):
+    if pause is None or pause.settings != model_fingerprint(core):
         return None
     return pause if 0 < pause.until - core.clock() < 8 * 86_400 else None
 
 
 def pause_backend(core: Core, reason: str, seconds: float) -> None:
-    pause = BackendPause(reason, core.clock() + seconds, _model_fingerprint(core))
+    pause = BackendPause(reason, core.clock() + seconds, model_fingerprint(core))
     schedule.pause_backend(core.store, pause)
 
 
@@ -64,7 +64,7 @@ def check_budget(core: Core, most: Cost, capped: tuple[str, ...], *, backlog: bo
         left = limit - used
         if backlog:
             left = min(left, limit * (1 - DAILY_SHARE) - used_by_capped)
-        if needed > left or not limit:
+        if (needed > left or not limit) and (needed or not core.config.settings.model.is_local):
             whose = "for backlog" if left < limit - used else "today"
             amount, rest = unit.format(needed), unit.format(max(0, left))
             raise Skip("budget", f"{TOO_DEAR} {amount}, with {rest} left {whose}.")
@@ -84,11 +84,14 @@ def check_shared_quota(core: Core, backend: Backend, *, history: bool) -> None:
     if ledger.calls_in_five_hours(core.store, settings.model.backend) >= cap:
         raise Skip("budget", f"The {cap} calls allowed in five hours are used up.")
     if history:
-        idle, now = settings.idle_minutes * MINUTE, core.clock()
-        recent = turns.active_since(core.store, now - idle)
-        if any(session.over_at(idle) > now for session in recent):
-            raise Skip("budget", "History waits until no session is active.")
+        check_idle(core, "History")
 
 
-def _model_fingerprint(core: Core) -> str:
+def check_idle(core: Core, what: str) -> None:
+    idle, now = core.config.settings.idle_minutes * MINUTE, core.clock()
+    if any(session.over_at(idle) > now for session in turns.active_since(core.store, now - idle)):
+        raise Skip("budget", f"{what} waits until no session is active.")
+
+
+def model_fingerprint(core: Core) -> str:
     return fingerprint(to_json(core.config.settings.model))

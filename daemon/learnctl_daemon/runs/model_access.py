@@ -20,12 +20,14 @@ from learnctl_state.projects.resolver import Project
 from learnctl_state.runs import ledger
 from learnctl_state.runs.chunks import SMALLEST_BYTES
 from learnctl_state.runs.ledger import Cost
+from learnctl_state.settings import Limits
 
 Reply = TypeVar("Reply")
 Tier = Literal["fast", "deep"]
 
 REPLY_TOKENS = 8000
 THINKING_TOKENS = 8000
+LOCAL_TIMEOUT_SECONDS = 1800
 _EFFORTS: dict[Tier, Effort] = {"fast": "low", "deep": "medium"}
 
 
@@ -37,6 +39,14 @@ class Failed(Exception):
         self.reason = reason
         self.detail = clip(redact(detail), 500)
         self.retry_after = retry_after
+
+
+class DoesNotFit(Failed):
+    """The prompt is longer than `room` bytes, and was not sent."""
+
+    def __init__(self, room: int, model: str) -> None:
+        super().__init__("too_long", f"The prompt does not fit the context of {model}.")
+        self.room = room
 
 
 class Account(NamedTuple):
@@ -105,25 +115,36 @@ class ModelAccess:
         max_tokens: int,
         backlog: bool,
         when_idle: bool,
+        requested: bool,
     ) -> Reply:
-        """Raises `Skip` or `Failed`.
+        """Raises `Skip`, `DoesNotFit` or `Failed`.
 
         `max_tokens` is for the reply. Thinking counts against the same limit, so it gets room on
         top where the budget allows. A reply that is still cut is asked for once more, with twice
         the room.
 
         A call for `backlog` gets only part of the budget. One for `when_idle` does not draw on the
-        person's own quota while they work.
+        person's own quota while they work, and a model on their machine runs then only if
+        it was `requested`.
         """
         backend = await self.backend()
         self.admit()
         model, schema = getattr(self._settings.model, tier), replies.schema(reply)
         timeout = getattr(self._settings.limits, f"{tier}_timeout_seconds")
+        if self._settings.model.is_local:
+            if timeout == getattr(Limits(), f"{tier}_timeout_seconds"):
+                timeout = LOCAL_TIMEOUT_SECONDS
+            if not requested:
+                limits.check_idle(self._core, "A model on this machine")
+        self.require_on()
+        room = await backend.prompt_room(self._settings.model, model)
+        if room and len((system + prompt).encode()) > room:
+            raise DoesNotFit(room, model)
 
-        async def attempt(room: int) -> Completion:
+        async def attempt(longest: int) -> Completion:
             self.require_on()
             limits.check_shared_quota(self._core, backend, history=when_idle)
-            call = Call(model, system, prompt, schema, room, timeout, _EFFORTS[tier])
+            call = Call(model, system, prompt, schema, longest, timeout, _EFFORTS[tier])
             return await self._call(backend, call, backlog=backlog)
 
         try:

@@ -3,19 +3,21 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from hashlib import sha256
+from math import inf
 
 import msgspec
-from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
+from learnctl_daemon.runs import limits
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.model_access import REPLY_TOKENS, ModelAccess, Reply, Tier
+from learnctl_daemon.runs.model_access import REPLY_TOKENS, DoesNotFit, ModelAccess, Reply, Tier
+from learnctl_learning.text import count
 from learnctl_protocol.messages.runs import RunResult
 from learnctl_state.database import to_json
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import remembered
-from learnctl_state.runs import chunks, previews
+from learnctl_state.runs import chunks, previews, schedule
 from learnctl_state.runs.chunks import Chunk, Portion, Unread
 
 PROMPT_BYTES = 100_000
@@ -45,6 +47,12 @@ class Run:
         self.result = RunResult(name, project.id, project.name, "done")
         self._previewed = {} if options.dry_run else previews.of(self.store, project.id, name)
         self._replies: dict[str, str] = {}
+        self.room = PROMPT_BYTES
+        """How long a prompt can be, as far as is known. What goes with a chunk is scaled to it."""
+        self.most_steps: float = inf
+        """A limit on chunks, once one has been too long."""
+        self._asked = False
+        self._checked: list[tuple[int, int]] = []
 
     def read(
         self,
@@ -56,7 +64,10 @@ class Run:
         if self.options.parked:
             self.chunk = chunks.parked_chunk(self.store, name, project)
         else:
-            portion = portion._replace(max_bytes=self.model.affordable(portion.max_bytes))
+            portion = portion._replace(
+                max_bytes=self.model.affordable(portion.max_bytes),
+                max_steps=int(min(portion.max_steps, self.most_steps)),
+            )
             self.chunk = chunks.next_chunk(self.store, self.settings, name, project, portion, ready)
         if self.chunk is None:
             raise Skip("nothing_new")
@@ -64,23 +75,32 @@ class Run:
         self.result.more |= self.chunk.more
         return self.chunk
 
-    async def read_into(
-        self,
-        system: str,
-        prompt_for: Callable[[Chunk], str],
-        portion: Portion,
-        ready: Callable[[Unread], bool] = lambda unread: True,
-    ) -> tuple[Chunk, str]:
-        """The next chunk and its prompt. The chunk is halved until the prompt is short enough."""
-        more = self.result.more
+    async def do(self, part: str, work: "Work") -> None:
+        """Do one part of the run. While its first prompt is too long, it starts over with less."""
+        self.part, self.most_steps, more = part, inf, self.result.more
         while True:
-            self.result.more = more
-            chunk = await run_sync(self.read, portion, ready)
-            prompt = await run_sync(prompt_for, chunk)
-            fits = len((system + prompt).encode()) <= PROMPT_BYTES
-            if fits or chunk.parked or len(chunk.steps) <= 1:
-                return chunk, prompt
-            portion = portion._replace(max_steps=min(portion.max_steps, len(chunk.steps)) // 2)
+            self.chunk, self._asked, self.result.more = None, False, more
+            try:
+                return await work(self)
+            except DoesNotFit as error:
+                steps = min(self.most_steps, len(self.chunk.steps)) if self.chunk else 0
+                if self._asked or (error.room >= self.room and steps <= 1):
+                    raise
+                if error.room >= self.room:
+                    self.most_steps = steps // 2
+                self.room = min(self.room, error.room)
+
+    def note_checks(self, noun: str, *, given: int, kept: int, limit: int = 0) -> None:
+        """Report the entries of a reply that were not used, and count them for `status`."""
+        surplus = max(0, given - limit) if limit else 0
+        failed = given - surplus - kept
+        for number, why in (
+            (failed, "that failed the checks"),
+            (surplus, "past the limit for one run"),
+        ):
+            if number > 0:
+                self.result.report.append(f"Dropped {count(number, noun)} {why}.")
+        self._checked.append((failed, kept))
 
     async def ask(
         self,
@@ -92,12 +112,18 @@ class Run:
         max_tokens: int = REPLY_TOKENS,
     ) -> Reply:
         """One question to the model, under every limit. Raises `Skip` or `Failed`."""
+        divisible = (
+            self.chunk and not self.chunk.parked and 1 < len(self.chunk.steps) <= self.most_steps
+        )
+        if divisible and not self._asked and len((system + prompt).encode()) > PROMPT_BYTES:
+            raise DoesNotFit(PROMPT_BYTES, getattr(self.settings.model, tier))
         mark = sha256(
             to_json([getattr(self.settings.model, tier), system, prompt]).encode()
         ).hexdigest()
         if self._previewed:
             note = _AS_PREVIEWED if mark in self._previewed else _MOVED_ON
-            self.result.report += [note] * (note not in self.result.report)
+            if note not in self.result.report:
+                self.result.report.append(note)
         if mark in self._previewed:
             return msgspec.json.decode(self._previewed[mark], type=reply)
         history = bool(self.chunk and self.chunk.history)
@@ -109,13 +135,17 @@ class Run:
             max_tokens=max_tokens,
             backlog=history or self.result.more,
             when_idle=history and not self.options.requested,
+            requested=self.options.requested,
         )
+        self._asked = True
         if self.options.dry_run:
             self._replies[mark] = to_json(answer)
         return answer
 
     def finish(self) -> None:
         """A dry run that went well leaves its replies, and a real one has used them up."""
+        for failed, kept in [] if self.options.dry_run else self._checked:
+            schedule.count_dropped(self.store, limits.model_fingerprint(self.core), failed, kept)
         if self._previewed or self._replies:
             done = self.result.outcome == "done"
             previews.keep(

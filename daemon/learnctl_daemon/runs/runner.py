@@ -98,7 +98,7 @@ class Runner:
         of_chunk = failed.reason in ("invalid_reply", "too_long") and not run.options.dry_run
         if of_chunk and run.chunk and chunks.strike(run.store, run.chunk):
             log.warning("chunk.parked", name=run.part, project=run.project.id)
-            run.result.report.append("These turns were parked after three invalid replies.")
+            run.result.report.append("These turns were parked after three failed tries.")
 
     def _record(self, run: Run, retry_after: float) -> None:
         result, now = run.result, self._core.clock()

@@ -91,9 +91,8 @@ async def _work(kind: Pass, locks: bool, run: Run) -> None:
             raise Skip("locked", f"Something else holds {lock}.")
         worked = False
         for part in [kind, *kind.parts_on(run.settings)]:
-            run.part, run.chunk = part.name, None
             try:
-                await part.work(run)
+                await run.do(part.name, part.work)
                 worked = True
             except Skip as skip:
                 if skip.reason == "nothing_new":

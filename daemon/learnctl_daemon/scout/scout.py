@@ -8,7 +8,6 @@ from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
 from learnctl_daemon.scout import growth
-from learnctl_learning.lessons.findings import dropped
 from learnctl_learning.scout import episodes, leads, survey
 from learnctl_learning.scout.leads import Lead
 from learnctl_learning.transcripts.steps import Step
@@ -45,7 +44,7 @@ async def work(run: Run) -> None:
     changes = await growth.grow(run, shelf, checked, opened)
     updates, new = len(reply.skill_updates), len(reply.new_skills)
     limit = min(updates, survey.UPDATES_LIMIT) + min(new, survey.CREATIONS_LIMIT)
-    changes.report += dropped("skill change", given=updates + new, limit=limit, kept=len(checked))
+    run.note_checks("skill change", given=updates + new, limit=limit, kept=len(checked))
     changes.effects.append(asked.Asked(run.project.id, habits))
     await run.commit(changes, "Learned from the use of skills")
 

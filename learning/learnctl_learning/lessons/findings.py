@@ -10,7 +10,7 @@ from learnctl_learning.inert import inert_line, visible
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.lessons.similarity import Relation, are_opposed, says_the_same, shortlist
 from learnctl_learning.redaction import redact
-from learnctl_learning.text import clip, count, fold
+from learnctl_learning.text import clip, fold
 from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_learning.transcripts.excerpt import fence
 
@@ -39,18 +39,20 @@ class Known:
         lessons: Sequence[Lesson],
         rejected: Sequence[Lesson] = (),
         repeated: Sequence[str] = (),
+        limit: int = KNOWN_LIMIT,
     ) -> None:
         """`repeated` has the ids of those that were said most, which are always shown."""
         self._by_id = {lesson.id: lesson for lesson in (*rejected, *lessons)}
         self._by_words = {_words(lesson): lesson for lesson in lessons}
-        self._rejected, self._repeated = set(rejected), repeated[: KNOWN_LIMIT // 2]
+        self._rejected, self._repeated = set(rejected), repeated[: limit // 2]
+        self._limit = limit
 
     def shown(self, transcript: str, *, gists: bool = False) -> str:
         """With `gists`, each is given by its key alone, which is enough to avoid restating it."""
         chosen = [self._by_id[name] for name in sorted(self._repeated)]
         others = [lesson for lesson in self._by_id.values() if lesson not in chosen]
         lines = []
-        for lesson in (*chosen, *shortlist(others, transcript, KNOWN_LIMIT - len(chosen))):
+        for lesson in (*chosen, *shortlist(others, transcript, self._limit - len(chosen))):
             line = (
                 (lesson.key or clip(lesson.line, 100)) if gists else f"{lesson.id}: {lesson.line}"
             )
@@ -93,11 +95,3 @@ def cleaned_key(text: str) -> str:
 
 def _words(lesson: Lesson) -> tuple[str, str]:
     return fold(lesson.trigger), fold(lesson.text)
-
-
-def dropped(noun: str, *, given: int, kept: int, limit: int = 0) -> list[str]:
-    """What a run's report says of the entries of a reply that were not used."""
-    surplus = max(0, given - limit) if limit else 0
-    failed = given - surplus - kept
-    reasons = ((failed, "that failed the checks"), (surplus, "past the limit for one run"))
-    return [f"Dropped {count(number, noun)} {why}." for number, why in reasons if number > 0]

@@ -71,9 +71,10 @@ def prompt(
     read_only: Mapping[str, str],
     proposed: Sequence[str],
     known: Known,
+    room: int,
 ) -> str:
-    """The files are given by name, the most important first."""
-    parts, room = [], SHOWN_LIMIT
+    """The files are given by name, the most important first. `room` is the whole prompt's."""
+    parts, room = [], min(SHOWN_LIMIT, room // 4)
     named = [
         *editable.items(),
         *((f"{name} (read-only)", text) for name, text in read_only.items()),

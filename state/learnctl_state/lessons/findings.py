@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.confidence import SESSIONS_TO_BRIEF
-from learnctl_learning.lessons.findings import Finding, Known
+from learnctl_learning.lessons.findings import KNOWN_LIMIT, Finding, Known
 from learnctl_learning.lessons.lesson import RETIRED, Lesson
 from learnctl_learning.lessons.similarity import are_opposed, share_a_subject
 from learnctl_learning.transcripts.evidence import Evidence
@@ -25,8 +25,8 @@ from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 
-def known(store: Store, project: Project) -> Known:
-    """It reads files, so call it in a thread.
+def known(store: Store, project: Project, room: int) -> Known:
+    """What is shown of it fits a prompt of `room` bytes. It reads files, so call it in a thread.
 
     A lesson that was archived because an instruction file says it is still known, so that saying
     it again counts for that lesson.
@@ -46,6 +46,7 @@ def known(store: Store, project: Project) -> Known:
         [*waiting, *moved, *sorted((each.lesson for each in in_force), key=lambda each: each.id)],
         [*declined, *rejected],
         [each.lesson.id for each in repeated],
+        min(KNOWN_LIMIT, room // 1000),
     )
 
 

@@ -1,7 +1,5 @@
 """The person's words as `observe` reads them: how far back, and with what around them."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
 from learnctl_learning.lessons import echoes
@@ -20,7 +18,7 @@ CHUNK_BYTES = 50_000
 CHUNK_MESSAGES = 400
 _LEAD_IN = 4
 _EARLIER_MESSAGES = 3000
-_ECHO_BYTES = 4000
+_ECHO_SHARE = 25  # earlier messages take a 25th of a prompt's room
 
 
 def reach(store: Store) -> Reach:
@@ -42,7 +40,7 @@ def portion(store: Store, settings: Settings) -> Portion:
     return Portion(CHUNK_BYTES, CHUNK_MESSAGES, since, words_only=True)
 
 
-def in_context(store: Store, settings: Settings, chunk: Chunk) -> list[Step]:
+def in_context(store: Store, settings: Settings, chunk: Chunk, room: int) -> list[Step]:
     """A chunk's messages with what led up to each, and earlier messages that they may repeat.
 
     Each session's steps stay together, and the oldest session comes first.
@@ -50,7 +48,7 @@ def in_context(store: Store, settings: Settings, chunk: Chunk) -> list[Step]:
     messages = [step for step in chunk.steps if step.spoken]
     since = portion(store, settings).since or 0
     more = [step for message in messages for step in _lead_in(store, chunk.project, message)]
-    more += _echoes(store, chunk, messages, since)
+    more += echoes.echoes(messages, _passed_over(store, chunk, since), room // _ECHO_SHARE)
     more = remembered.masked(store, [step for step in more if step.at >= since])
     return by_session([*more, *messages])
 
@@ -66,16 +64,9 @@ def _lead_in(store: Store, project: str, message: Step) -> list[Step]:
     return [*refusals, *last.values()]
 
 
-def _echoes(store: Store, chunk: Chunk, messages: Sequence[Step], since: float) -> list[Step]:
-    """Only those that were read before, and that no lesson rests on yet."""
-    read_upto, cited = (
-        chunks.offsets(store, PASS, chunk.project),
-        evidence.records(store, chunk.project),
-    )
+def _passed_over(store: Store, chunk: Chunk, since: float) -> list[Step]:
+    """The short messages that were read before, and that no lesson rests on."""
+    read_upto = chunks.offsets(store, PASS, chunk.project)
+    cited = evidence.records(store, chunk.project)
     short = turns.short_messages(store, chunk.project, since, echoes.LONGEST, _EARLIER_MESSAGES)
-    earlier = [
-        step
-        for step in short
-        if step.id <= read_upto.get(step.session, 0) and step.uuid not in cited
-    ]
-    return echoes.echoes(messages, earlier, _ECHO_BYTES)
+    return [s for s in short if s.id <= read_upto.get(s.session, 0) and s.uuid not in cited]

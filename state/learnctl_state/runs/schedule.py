@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from learnctl_state.clock import local_midnight
-from learnctl_state.runs.tables import BACKEND_PAUSE, PAUSED_UNTIL, BackendPause
+from learnctl_state.runs.tables import BACKEND_PAUSE, DROPPED, PAUSED_UNTIL, BackendPause
 from learnctl_state.store import Store
 
 FOREVER = 253_402_214_400.0  # the year 9999; JSON has no infinity
@@ -71,3 +71,12 @@ def backend_pause(store: Store) -> BackendPause | None:
 def pause_backend(store: Store, pause: BackendPause | None) -> None:
     """None resumes."""
     BACKEND_PAUSE.put(store.db, pause)
+
+
+def dropped_in_a_row(store: Store, model: str) -> int:
+    return (DROPPED.get(store.db) or {}).get(model, 0)
+
+
+def count_dropped(store: Store, model: str, failed: int, kept: int) -> None:
+    if failed or kept:
+        DROPPED.put(store.db, None if kept else {model: dropped_in_a_row(store, model) + failed})

@@ -35,6 +35,8 @@ READ_BY_ALL = """
 
 PAUSED_UNTIL = Key("paused_until", float, rescued=True)
 BACKEND_PAUSE = Key("backend_pause", BackendPause, holds_words=True)
+DROPPED = Key("dropped_findings", dict[str, int])
+"""For the model settings with this fingerprint: the findings dropped since one was last kept."""
 PREVIEWS = Key("previews", dict[str, Preview], per="project", holds_words=True)
 """By pass."""
 STORED: Declared = [
@@ -46,5 +48,6 @@ STORED: Declared = [
     ),
     PAUSED_UNTIL,
     BACKEND_PAUSE,
+    DROPPED,
     PREVIEWS,
 ]

@@ -87,9 +87,9 @@ def test_a_linked_claude_folder_and_config_stay_links(box):
     box.claude.symlink_to(box.root / "dot files")
     box.paths.config.unlink()
     box.paths.config.symlink_to(write(box.root / "dot files/learnctl.toml", MINE))
-    box.run(*INSTALL, "--yes", "--backend", "anthropic")
+    box.run(*INSTALL, "--yes", "--base-url", box.model.url, "--backend", "anthropic")
     assert (box.root / "dot files/skills/learnctl/hooks/hooks.json").exists()
-    assert (box.root / "dot files/learnctl.toml").read_text().endswith('backend = "anthropic"\n')
+    assert (box.root / "dot files/learnctl.toml").read_text().count('backend = "anthropic"\n')
     box.run("uninstall", "--yes", "--purge")
     assert box.claude.is_symlink()
     assert [str(path) for path in tree(box.root / "dot files")] == ["learnctl.toml"]

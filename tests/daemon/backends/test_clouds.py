@@ -147,6 +147,7 @@ def test_a_model_gets_the_providers_id(cloud, region, model, theirs):
 
 def test_install_takes_the_region_from_the_shell(box):
     box.env |= OFFLINE
+    box.configure(model={"cloud_token_command": "echo dummy-cloud"})
     shell = {"AWS_REGION": "eu-west-1", "AWS_PROFILE": "work"}
     said = box.run("install", "--yes", "--no-service", "--backend", "bedrock", env=shell).stdout
     assert "its text goes to bedrock" in said
