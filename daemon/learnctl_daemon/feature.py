@@ -118,18 +118,27 @@ class Features:
             await listener(self._core)
 
     async def briefing(self, project: Project, event: HookEvent | None) -> list[Item]:
-        sources = filter(None, (feature.briefing for feature in self.all))
-        return [item for source in sources for item in await source(self._core, project, event)]
+        items = []
+        for source in filter(None, (feature.briefing for feature in self.all)):
+            with self._core.guard("briefing.failed", source=name_of(source)):
+                items += await source(self._core, project, event)
+        return items
 
     def notices(self, project: Project) -> list[str]:
-        sources = filter(None, (feature.notices for feature in self.all))
-        return [notice for source in sources for notice in source(self._core, project)]
+        notices: list[str] = []
+        for source in filter(None, (feature.notices for feature in self.all)):
+            with self._core.guard("notices.failed", source=name_of(source)):
+                notices += source(self._core, project)
+        return notices
 
     def problems(self) -> list[Problem]:
-        sources = filter(None, (feature.problems for feature in self.all))
-        return [problem for source in sources for problem in source(self._core)]
+        problems: list[Problem] = []
+        for source in filter(None, (feature.problems for feature in self.all)):
+            with self._core.guard("problems.failed", source=name_of(source)):
+                problems += source(self._core)
+        return problems
 
 
-def name_of(task: Task) -> str:
+def name_of(task: Callable[..., object]) -> str:
     """For the log. A `partial` goes by the name of its function."""
     return str(getattr(task, "func", task).__name__)

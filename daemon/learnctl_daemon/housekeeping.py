@@ -43,7 +43,8 @@ async def run_chores(others: Features, core: Core) -> None:
 
 async def purge_turns(scheduler: Scheduler, core: Core) -> None:
     retention.purge_aged(core.store, core.config.settings.retention)
-    for project in core.projects.all():
+    await run_sync(retention.purge_markers, core.store, core.config.settings.retention)
+    async for project in paced(core, core.projects.all()):
         settings = core.settings(project)
         passes = scheduler.passes.values()
         readers = [each.name for each in passes if each.reads_turns and each.is_on(settings)]

@@ -38,3 +38,14 @@ def test_a_lesson_that_is_not_briefed_comes_with_the_prompt_that_it_matches(box,
     box.run("import", write(box.root / "team.md", minutes), "--force")
     assert "決定事項を先頭に置く。" in first_request(claude, "今日の議事録を書いて")
     assert "決定事項を先頭に置く。" not in first_request(claude, "今日の予定を教えて")
+
+
+def test_an_at_sign_from_a_hook_arrives_as_typed_and_attaches_no_file(box, claude):
+    lesson = f"Import from @acme/pkg, as @{write(box.project / 'notes.txt', 'FILE-TEXT')} says"
+    box.run("install", "--yes", "--no-service")
+    box.run("remember", lesson)
+    briefed = first_request(claude, "hello")
+    box.configure(delivery={"briefing_characters": 0})
+    recalled = first_request(claude, "import from acme pkg")
+    for sent in (briefed, recalled):
+        assert (lesson in sent, "FILE-TEXT" in sent) == (True, False)

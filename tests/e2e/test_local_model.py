@@ -21,6 +21,7 @@ TEMPLATE "{{{{ range .Messages }}}}<|im_start|>{{{{ .Role }}}}
 {{{{ end }}}}<|im_start|>assistant
 "
 PARAMETER seed 1
+PARAMETER num_thread 1
 """
 SAID = ["no, run the smoke tests before you push", "from now on never use npm install, use pnpm"]
 
@@ -40,7 +41,14 @@ def ollama(ollama_and_weights, tmp_path):
         server = subprocess.Popen([binary, "serve"], env=env, stdout=log, stderr=log)
     try:
         wait_for(lambda: run("list"))
-        assert run("create", "tiny", "-f", write(tmp_path / "M", MODELFILE.format(weights=weights)))
+        assert run(
+            "create",
+            "tiny",
+            "-q",
+            "q8_0",
+            "-f",
+            write(tmp_path / "M", MODELFILE.format(weights=weights)),
+        )
         yield f"http://{address}", tmp_path / "log"
     finally:
         server.terminate()

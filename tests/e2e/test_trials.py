@@ -13,6 +13,7 @@ import pytest
 from tests.support import scout
 from tests.support.mock_api import MockApi, Reply, say, strings, tool
 from tests.support.sandbox import API_KEY, LEARNCTL, tree, wait_for, write
+from tests.support.skills import write_skill
 from tests.support.trials import (
     BREAKS,
     HARMS,
@@ -139,6 +140,19 @@ def test_a_trial_stays_within_the_budget_and_its_own_ceiling(box):
     assert result["notes"] == [
         "Stopped after 2 of 6 runs. The next could have passed limits.trial_usd."
     ]
+
+
+def test_a_trial_that_is_over_the_budget_does_not_hold_up_the_next(box):
+    obey(box.model)
+    scout.verdict(box.model, "add", HELPS)
+    for name, size in (("large", 5000), ("ship", 1)):
+        write_skill(box.claude / f"skills/{name}", body="Take a step.\n" * size)
+        scout.answer(box.model, scout.update(name, HELPS, cases=[WRONG | {"request": f"/{name}"}]))
+        scout.corrected(box, name)
+        box.run("run-now", "scout")
+    box.configure(passes={"trial": True}, limits={"trial_usd": 0.35})
+    assert "limits.trial_usd" in box.run("review", "try", 1, code=1).stderr
+    assert box.json("run-now", "trial")["runs"][0]["report"][0].startswith("Tried ship")
 
 
 def test_the_account_is_the_backends_whatever_claude_codes_settings_say(box):

@@ -96,10 +96,10 @@ def _client(job: Job, **options: Any) -> Any:
 
 
 def _collect(events: Any) -> Completion:
-    text, usage, stop = [], Usage(), None
+    text, usage, stop, model = [], Usage(), None, ""
     for event in events:
         if event.type == "message_start":
-            usage.input_tokens = event.message.usage.input_tokens
+            usage.input_tokens, model = event.message.usage.input_tokens, event.message.model
         elif event.type == "content_block_delta" and event.delta.type == "text_delta":
             text.append(event.delta.text)
         elif event.type == "message_delta":
@@ -111,7 +111,7 @@ def _collect(events: Any) -> Completion:
         failure: Failure = "too_long" if "context_window" in stop else "invalid_reply"
         message = f"The model stopped with {stop}."
         return Completion("", usage, failure, message, cut=stop == "max_tokens")
-    return Completion("".join(text).encode(errors="replace").decode(), usage)
+    return Completion("".join(text).encode(errors="replace").decode(), usage, model=model or "")
 
 
 if __name__ == "__main__":

@@ -54,6 +54,8 @@ class Completion(Struct):
     retry_after: float = 0.0
     cut: bool = False
     """It failed by running into `max_tokens`."""
+    model: str = ""
+    """The model that answered, by its own account."""
 
 
 class Backend(ABC):

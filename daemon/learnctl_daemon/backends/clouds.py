@@ -18,6 +18,15 @@ from learnctl_state.settings import Model
 TITLES = {"bedrock": "Amazon Bedrock", "vertex": "Google Vertex AI"}
 _LIBRARIES = {"bedrock": ("boto3",), "vertex": ("google", "google.auth")}
 _GEOGRAPHY = re.compile(r"us-gov|us|eu")
+_VERTEX_AREAS = ("global", "us", "eu")
+_LAST_IN_ONE_REGION = (4, 6)
+# Anthropic's API takes these names as they are. The clouds know them only with their dates.
+_DATES = {
+    "claude-haiku-4-5": "-20251001",
+    "claude-sonnet-4-5": "-20250929",
+    "claude-opus-4-5": "-20251101",
+    "claude-opus-4-1": "-20250805",
+}
 _DATE = re.compile(r"-(\d{8})$")
 
 
@@ -55,13 +64,20 @@ def model_id(settings: Model, model: str) -> str:
     if not model.startswith("claude-"):
         return model
     if settings.backend == "vertex":
-        return _DATE.sub(r"@\1", model)
+        if settings.region not in _VERTEX_AREAS and models.version_of(model) > _LAST_IN_ONE_REGION:
+            raise ValueError(
+                f"Vertex does not serve {model} in a single region such as {settings.region}. "
+                "Set model.region to global, us or eu, or choose a model up to 4.6."
+            )
+        return _DATE.sub(r"@\1", model + _DATES.get(model, ""))
     if (geography := _GEOGRAPHY.match(settings.region)) is None:
         raise ValueError(
             f"In {settings.region}, set model.fast and model.deep to Bedrock's own ids, "
             f"such as global.anthropic.{model}."
         )
-    return f"{geography[0]}.anthropic.{model}{'-v1:0' if _DATE.search(model) else ''}"
+    model += _DATES.get(model, "")
+    suffix = "-v1:0" if _DATE.search(model) else "-v1" if model == "claude-opus-4-6" else ""
+    return f"{geography[0]}.anthropic.{model}{suffix}"
 
 
 def has_library(cloud: str) -> bool:

@@ -57,6 +57,11 @@ def cost(settings: Model, model: str, usage: Usage, markup: float = 1) -> Cost:
     return Cost(usage.input_tokens + usage.output_tokens, usd)
 
 
+def version_of(model: str) -> Version:
+    """Empty if its name has none."""
+    return _read(model).version
+
+
 def takes_effort(model: str) -> bool:
     """The API refuses the parameter for a model that does not."""
     name = _read(model)

@@ -48,6 +48,7 @@ async def briefing_for(
         SaidElsewhere.read(store.host.of(event), project.root, top),
         event.host if event else None,
         core.settings(project).delivery.briefing_characters,
+        store.host.of(event).context_bytes,
     )
 
 
@@ -58,6 +59,7 @@ def _composed(
     elsewhere: SaidElsewhere,
     host: HostName | None,
     budget: int,
+    most_bytes: int,
 ) -> Briefing:
     """Each of the `best` has its text and trigger, and is left out if a file says it.
 
@@ -71,7 +73,7 @@ def _composed(
         home = elsewhere.home_of(*rules[item]) if item in rules else None
         return f"{home.name} says it" if home else ""
 
-    return compose([*others, *rules], budget, said)
+    return compose([*others, *rules], budget, said, most_bytes)
 
 
 async def brief(

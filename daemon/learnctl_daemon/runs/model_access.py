@@ -175,7 +175,8 @@ class ModelAccess:
 
     def cost(self, backend: Backend, model: str, usage: Usage) -> Cost:
         settings = self._settings.model
-        return models.cost(settings, model, usage, backend.markup(settings, model))
+        priced_as = model if model in settings.prices else ledger.served_by(self._core.store, model)
+        return models.cost(settings, priced_as, usage, backend.markup(settings, model))
 
     def reserve(self, model: str, most: Cost, *, backlog: bool) -> int:
         """Enter the most that something can cost, or raise `Skip`. `settle` corrects it."""
@@ -196,6 +197,8 @@ class ModelAccess:
         await progress.report(f"{name} for {project.name}: asking {model}")
         done = await backend.call(call, self._settings.model)
         await self._core.wait_to_write()
+        if model.startswith("arn:") and models.version_of(done.model):
+            ledger.note_served_by(self._core.store, model, done.model)
         if done.usage:
             cost = self.cost(backend, model, done.usage)
         self.settle(entry, cost)

@@ -28,11 +28,21 @@ from learnctl_state.trials.subjects import Subject
 
 
 async def work(run: Run) -> None:
-    untried = await run_sync(list, _untried(run.store, run.project))
-    if not untried:
-        raise Skip("nothing_new")
-    (subject, addition), changes = untried[0], Changes(run.store)
-    trial, run.result.more = await Trial.plan(run, subject), len(untried) > 1
+    """One trial. One that is over the budget makes way for the next."""
+    untried, skipped = await run_sync(list, _untried(run.store, run.project)), Skip("nothing_new")
+    for place, (subject, addition) in enumerate(untried, 1):
+        run.result.more = place < len(untried)
+        try:
+            return await _try(run, subject, addition)
+        except Skip as skip:
+            if skip.reason != "budget":
+                raise
+            skipped = skip
+    raise skipped
+
+
+async def _try(run: Run, subject: Subject, addition: Found | None) -> None:
+    trial, changes = await Trial.plan(run, subject), Changes(run.store)
     if run.options.dry_run:
         run.result.report.append(
             f"Would try {subject.skill}, for ${trial.view.most_usd:.2f} at most."

@@ -1,6 +1,7 @@
 """Fitting the best of what is known into what a session is told at its start."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import Literal, NamedTuple
 
 from learnctl_learning.hosts import belonging
@@ -50,19 +51,27 @@ class Briefing(NamedTuple):
 
 
 def wrap(text: str) -> str:
-    """All that learnctl injects is tagged, so that it is never mistaken for evidence."""
-    return f"<learnctl>\n{text}\n</learnctl>"
+    """All that learnctl injects is tagged, so that it is never mistaken for evidence.
+
+    In a hook's answer `@` attaches no file, so it is not escaped there.
+    """
+    plain = text.replace("\\@", "@")
+    return f"<learnctl>\n{plain}\n</learnctl>"
 
 
 def compose(
-    items: Sequence[Item], budget: int, said: Callable[[Item], str] = lambda item: ""
+    items: Sequence[Item],
+    budget: int,
+    said: Callable[[Item], str] = lambda item: "",
+    most_bytes: float = inf,
 ) -> Briefing:
     """A few narrow items cost little and cannot be missed there. Many are all left to recall.
 
-    `said` gives any reason why this session does not need an item.
+    `said` gives any reason why this session does not need an item. `budget` is in characters.
     """
     crowded = sum(len(item.line) for item in items if item.narrow) > _NARROW_LIMIT
     room = budget - utf16_length(wrap(_LEAD))
+    most_bytes -= len(wrap(_LEAD).encode())
     shares: dict[ItemKind, int] = dict.fromkeys(_HEADINGS, room) | {"fix": _MISTAKES_LIMIT}
     sections: dict[ItemKind, list[str]] = {kind: [] for kind in _HEADINGS}
     included: list[Item] = []
@@ -73,7 +82,7 @@ def compose(
         cost = utf16_length(entry)
         if item.narrow and crowded:
             left_out[item] = "recalled when a prompt bears on it"
-        elif cost > min(room, shares[item.kind]):
+        elif cost > min(room, shares[item.kind]) or len(entry.encode()) > most_bytes:
             left_out[item] = "no room"
         elif where := said(item):
             left_out[item] = where
@@ -81,6 +90,7 @@ def compose(
             left_out[item] = f"{twin.id} says much the same"
         else:
             room -= cost
+            most_bytes -= len(entry.encode())
             shares[item.kind] -= cost
             sections[item.kind].append(entry)
             included.append(item)

@@ -2,9 +2,7 @@
 
 import glob
 import os
-import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from learnctl_learning.cleanup.units import Document
 from learnctl_learning.skills.files import is_prose
 from learnctl_protocol.errors import Refusal
 from learnctl_state.cleanup import texts
+from learnctl_state.git import is_ignored
 from learnctl_state.history.changes import Changes
 from learnctl_state.hosts.host import InstructionFile
 from learnctl_state.hosts.installed import Hosts
@@ -36,9 +35,7 @@ def documents(
 ) -> tuple[list[Document], list[str]]:
     """The files to tidy, and why others are left alone. Notes dated before `since` are left out."""
     host, root = store.host, Path(project.root) if project != GLOBAL else None
-    files = host.instructions(root)
-    ignored = _ignored(root, [file.path for file in files if file.shared]) if root else set()
-    known = {f.path: f._replace(shared=f.shared and f.path not in ignored) for f in files}
+    known = {file.path: file for file in host.instructions(root)}
     changes = Changes(store)
     notes: list[str] = []
     found: dict[str, Document] = {}
@@ -49,6 +46,8 @@ def documents(
             continue
         try:
             _require_editable(store, path)
+            if root and file and file.shared and _is_private(root, path):
+                file = file._replace(shared=False)
             document = texts.load(changes, Document(name, path=real))
         except (Refusal, OSError) as error:
             notes.append(f"Left {name} alone. {getattr(error, 'strerror', None) or error}")
@@ -66,7 +65,8 @@ def documents(
 
 def _scope(file: InstructionFile, document: Document, root: Path | None) -> str:
     readers = "shared" if file.shared else "private"
-    readers += f" to {file.readers}" * bool(file.readers)
+    if file.readers:
+        readers += f" to {file.readers}"
     if paths := file.kind == "rule" and frontmatter.split(document.head).fields.get("paths"):
         return f"{readers}, loaded for {paths}"
     if file.kind == "memory_index":
@@ -114,15 +114,10 @@ def _name(path: Path, root: Path | None, host: Hosts) -> str:
     return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
 
 
-def _ignored(root: Path, paths: Sequence[Path]) -> set[Path]:
-    """A rule that git ignores is private, though others of its kind are shared."""
-    with suppress(OSError, subprocess.TimeoutExpired):
-        done = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin"],
-            cwd=root,
-            input=b"\0".join(os.fsencode(path.relative_to(root)) for path in paths),
-            capture_output=True,
-            timeout=30,
-        )
-        return {root / os.fsdecode(name) for name in done.stdout.split(b"\0") if name}
-    return set()
+def _is_private(root: Path, path: Path) -> bool:
+    """A rule is private if git ignores it, or if it lies outside the repository behind a link.
+
+    Raises `GitFailed`, and the file is then left alone.
+    """
+    root, real = root.resolve(), path.resolve()
+    return not real.is_relative_to(root) or is_ignored(root, str(real.relative_to(root)))

@@ -16,6 +16,9 @@ from learnctl_state.skills.originals import Original
 Watching = Literal["changed", "unchanged", "no_hooks"]
 
 
+WHOLE = 2**20
+
+
 class InstructionFile(NamedTuple):
     path: Path
     kind: Literal["main", "rule", "memory_index", "memory_topic"]
@@ -27,6 +30,8 @@ class InstructionFile(NamedTuple):
     """Who loads it, unless every host does."""
     splits_into_rules: bool = False
     """Its sections could be rules instead: it is committed, and all who read it read rules."""
+    loaded_bytes: int = WHOLE
+    """How much of it is read."""
 
 
 class Memory(NamedTuple):
@@ -43,6 +48,8 @@ class Host(Protocol):
     """Where a method takes `root`, that is a project's checkout, or None for the person's own."""
 
     profile: Profile
+    context_bytes: int
+    """The most that a hook can tell the model without its being cut."""
 
     def watch_calls(self, *, commands: bool, edits: bool, results: bool) -> Watching:
         """Have the hook run before every shell command, before every edit, and after both."""

@@ -113,8 +113,13 @@ class Hosts:
             for file in host.instructions(root):
                 real = file.path.resolve()
                 if not host.profile.private:
-                    found.setdefault(real, file)
-                readers.setdefault(real, []).extend([host.profile.title] * file.in_force)
+                    first = found.get(real, file)
+                    found[real] = first._replace(
+                        loaded_bytes=min(first.loaded_bytes, file.loaded_bytes)
+                    )
+                readers.setdefault(real, [])
+                if file.in_force:
+                    readers[real].append(host.profile.title)
         return [
             file._replace(
                 in_force=bool(readers[real]),

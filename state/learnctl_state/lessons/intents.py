@@ -55,6 +55,16 @@ class UseLesson(Intent, frozen=True, tag="use_lesson"):
     def stage_approval(self, changes: Changes, project: str) -> None:
         _mark_approved(changes, project, self.lesson)
 
+    def stage_rejection(self, changes: Changes, project: str) -> None:
+        """Of two lessons in use that may contradict each other, the earlier then holds."""
+        lesson = lessons.read(changes, project, self.lesson)
+        if lesson and self.replaces and lesson.differs_from == self.replaces:
+            lessons.stage(
+                changes,
+                project,
+                replace(lesson, status="superseded", superseded_by=self.replaces, differs_from=""),
+            )
+
     def effects(self, project: str) -> list[Effect]:
         if not (self.contradicts and self._reaches_the_agent()):
             return []

@@ -32,8 +32,8 @@ class SaidElsewhere(NamedTuple):
         elif root:
             files += [f for f in host.instructions(Path(root)) if not f.shared]
             files += [f for f in host.instructions(Path(top)) if f.shared]
-        paths = [file.path for file in files if file.in_force][:_FILES_LIMIT]
-        return cls(tuple((path, read_text(path)) for path in paths))
+        loaded = [file for file in files if file.in_force][:_FILES_LIMIT]
+        return cls(tuple((file.path, read_text(file.path, file.loaded_bytes)) for file in loaded))
 
     def home_of(self, text: str, trigger: str = "") -> Path | None:
         """The file that says this."""

@@ -49,6 +49,10 @@ def state(
     rival = near[0] if near and not (replaced or same) else None
     if same and (known := lessons.read(changes, home, same.lesson.id)):
         fact = replace(known, status="active", stated=True, expires=False, superseded_by="")
+        if if_near == "keep":  # this settles any question of which holds
+            fact = replace(fact, differs_from="")
+            asked = proposals.open_for(store, home, f"lesson {fact.id}")
+            changes.effects.append(proposals.Withdraw(asked))
     else:
         name = lessons.free_id(changes, home, fact.id)
         fact = replace(fact, id=name, created=local_day(said.at))
@@ -152,5 +156,6 @@ def _which_holds(project: str, new: Lesson, old: Lesson) -> Suggestion:
         target=f"lesson {new.id}",
         title=f"Replace “{old.line}” with “{new.line}”",
         fingerprint=lessons.both_hold(project, new.id, old.id),
-        reason="They may contradict each other. Reject this if both hold.",
+        reason="They may contradict each other. Approve to keep only the later, or reject to keep"
+        " only the earlier. If both hold, state the later again with `learnctl remember --keep`.",
     )

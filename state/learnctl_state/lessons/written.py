@@ -4,11 +4,12 @@ What the person says after that shows that the file is not enough.
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.items import ItemId
-from learnctl_state.git import ask_git
+from learnctl_state.git import GitFailed, ask_git, head_of
 from learnctl_state.lessons import lesson_index, lessons
 from learnctl_state.lessons.said_elsewhere import SaidElsewhere
 from learnctl_state.projects.resolver import Project
@@ -34,7 +35,8 @@ def look(store: Store, project: Project, quotes: Mapping[str, str]) -> dict[str,
             continue
         quote = files.sentence_for(lesson.text, lesson.trigger) or quotes.get(lesson.id, "")
         if path := files.holding(quote):
-            found[lesson.id] = Written(quote, min(_since(path, quote), store.clock()))
+            with suppress(GitFailed):  # the next run asks again
+                found[lesson.id] = Written(quote, min(_since(path, quote), store.clock()))
     return found
 
 
@@ -62,5 +64,6 @@ def _noted(store: Store, project: str) -> dict[str, Written]:
 def _since(path: Path, quote: str) -> float:
     """When the file last changed or, if that is earlier, when the words were committed."""
     path = path.resolve()
-    committed = ask_git(path.parent, "log", "-1", "--format=%ct", f"-S{quote}", "--", path.name)
+    search = ("log", "-1", "--format=%ct", f"-S{quote}", "--", path.name)
+    committed = ask_git(path.parent, *search) if head_of(path.parent) else b""
     return min(path.stat().st_mtime, float(committed or "inf"))

@@ -54,6 +54,8 @@ def reject(store: Store, proposal: Proposal) -> int | None:
     changes = Changes(store)
     if item := held.behind(store, proposal):
         item.archive(changes)
+    for each in proposal.suggestions:
+        each.intent.stage_rejection(changes, each.project)
     changes.rules_out += proposal.fingerprints
     changes.effects.append(proposals.Close(proposal, "rejected"))
     return operations.apply(changes, operations.USER, proposal.project, f"Reject {proposal.title}")

@@ -73,6 +73,20 @@ def open_text(changes: Changes, path: Path) -> str:
     return changes.text(path)
 
 
+def add_instruction(
+    changes: Changes, project: Project, path: Path, text: str, section: str = ""
+) -> None:
+    """Refuses if an agent that reads only the start of the file would not get all of it."""
+    new = instruction_edits.add(open_text(changes, path), text, section)
+    for file in changes.store.host.instructions(Path(project.root) if project.root else None):
+        if file.path.resolve() == path.resolve() and len(new.encode()) > file.loaded_bytes:
+            raise Refusal(
+                f"Only the first {file.loaded_bytes:,} bytes of {path} are read, and it is full.",
+                "Shorten it, or pick another target.",
+            )
+    changes.write(path, new)
+
+
 def _memory(changes: Changes, project: Project, note: Note) -> None:
     text = inert_line(note.text)
     if len(text) > LINE_LIMIT:
@@ -119,12 +133,12 @@ def _auto_memory(changes: Changes, project: Project, note: Note) -> None:
 
 def _main_file(changes: Changes, project: Project, note: Note) -> None:
     path = changes.store.host.main_file(None if project == GLOBAL else _root(project))
-    changes.write(path, instruction_edits.add(open_text(changes, path), note.text))
+    add_instruction(changes, project, path, note.text)
 
 
 def _agents_file(changes: Changes, project: Project, note: Note) -> None:
     path = changes.store.host.agents_file(None if project == GLOBAL else _root(project))
-    changes.write(path, instruction_edits.add(open_text(changes, path), note.text))
+    add_instruction(changes, project, path, note.text)
 
 
 def _rule(changes: Changes, project: Project, note: Note) -> None:

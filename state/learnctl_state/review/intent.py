@@ -26,6 +26,9 @@ class Intent(Struct, frozen=True, omit_defaults=True, tag_field="do"):
     def stage_approval(self, changes: Changes, project: str) -> None:
         """Add to its staged files what a person's approval means, beyond letting it through."""
 
+    def stage_rejection(self, changes: Changes, project: str) -> None:
+        """Stage what a person's rejection means, beyond dropping it."""
+
     def effects(self, project: str) -> list[Effect]:
         """What else it does once it is applied or approved, and not before."""
         return []

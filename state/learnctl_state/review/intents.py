@@ -14,6 +14,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
 from learnctl_state.hosts import installed
+from learnctl_state.projects.projects import Projects
 from learnctl_state.review import destinations
 from learnctl_state.review.destinations import Note
 from learnctl_state.review.intent import Intent
@@ -31,7 +32,8 @@ class EditInstructions(Intent, frozen=True, tag="edit_instructions"):
         path = Path(self.path)
         old = destinations.open_text(changes, path)
         if not self.replaces:
-            changes.write(path, instruction_edits.add(old, self.text, self.section))
+            owner = Projects(changes.store).get(project)
+            destinations.add_instruction(changes, owner, path, self.text, self.section)
         elif (new := instruction_edits.replace(old, self.replaces, self.text)) is not None:
             changes.write(path, new)
         else:

@@ -16,7 +16,7 @@ from learnctl_learning.review import references
 from learnctl_learning.review.references import Reference
 from learnctl_learning.text import clip, fingerprint, one_line
 from learnctl_state.files import read_text
-from learnctl_state.git import ask_git
+from learnctl_state.git import GitFailed, ask_git, head_of, is_ignored
 from learnctl_state.projects.resolver import Project
 from learnctl_state.review.intents import MendLine
 from learnctl_state.review.suggestion import Suggestion
@@ -55,12 +55,14 @@ class _Checkout:
 
     def excuses(self, name: str) -> bool:
         """It lies in some other folder, or need not be there. This is the slow question."""
-        ignoring = ("--no-literal-pathspecs", "check-ignore", "--", name, f"{name}/")
-        return f"/{name.rstrip('/')}/" in self.files or bool(self.git(*ignoring))
+        try:
+            return f"/{name.rstrip('/')}/" in self.files or is_ignored(self.root, name, f"{name}/")
+        except GitFailed:  # it cannot be told, so the line is left alone
+            return True
 
     def fates(self, names: Collection[str]) -> dict[str, Gone]:
-        if names and (head := self.git("rev-parse", "HEAD")):
-            return _fates(self.root, head, tuple(sorted(names)[:_NAMES_LIMIT]))
+        if names and (head := head_of(self.root)):
+            return _fates(self.root, head[0], tuple(sorted(names)[:_NAMES_LIMIT]))
         return {}
 
     def lacks_script(self, kind: str, name: str) -> bool:

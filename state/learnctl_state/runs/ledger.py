@@ -10,6 +10,7 @@ from typing import NamedTuple
 from learnctl_protocol.messages.report import Spend
 from learnctl_state.clock import DAY, HOUR, local_day, local_midnight
 from learnctl_state.database import IN_PROJECTS, to_json
+from learnctl_state.runs.tables import SERVED_BY
 from learnctl_state.store import Store
 
 # A call is today's if it was by either the calendar then or the clock now. Changing the time zone
@@ -77,6 +78,14 @@ def reserve(
 def settle(store: Store, call: int, actual: Cost) -> None:
     sql = "UPDATE calls SET tokens = ?, usd = ?, ended_at = ? WHERE id = ?"
     store.db.run(sql, *actual, store.clock(), call)
+
+
+def served_by(store: Store, name: str) -> str:
+    return (SERVED_BY.get(store.db) or {}).get(name, name)
+
+
+def note_served_by(store: Store, name: str, model: str) -> None:
+    SERVED_BY.put(store.db, (SERVED_BY.get(store.db) or {}) | {name: model})
 
 
 def _today(store: Store) -> tuple[float, str]:

@@ -37,6 +37,8 @@ PAUSED_UNTIL = Key("paused_until", float, rescued=True)
 BACKEND_PAUSE = Key("backend_pause", BackendPause, holds_words=True)
 DROPPED = Key("dropped_findings", dict[str, int])
 """For the model settings with this fingerprint: the findings dropped since one was last kept."""
+SERVED_BY = Key("served_by", dict[str, str])
+"""For a configured name that shows no model, such as an ARN: the model that last answered to it."""
 PREVIEWS = Key("previews", dict[str, Preview], per="project", holds_words=True)
 """By pass."""
 STORED: Declared = [
@@ -49,5 +51,6 @@ STORED: Declared = [
     PAUSED_UNTIL,
     BACKEND_PAUSE,
     DROPPED,
+    SERVED_BY,
     PREVIEWS,
 ]

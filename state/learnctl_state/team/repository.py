@@ -1,8 +1,8 @@
 """Which items a repository offers to a session in one of its checkouts.
 
-The team's word is the default branch. To that a checkout adds what is new in it, and takes away
-what it removed. So an older branch neither loses an item nor brings back one that the team has
-changed. All of this follows from git, and nothing of it is stored.
+A session gets the items on the default branch, plus those that its checkout has added, less those
+that its checkout has removed. So an older branch neither loses an item nor brings back one that the
+team has changed. All of this follows from git, and nothing of it is stored.
 """
 
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.team.item import FILE_LIMIT, Flaw, SharedItem
-from learnctl_state.git import ask_git
+from learnctl_state.git import ask_git, head_of
 from learnctl_state.projects.resolver import checkout_of
 from learnctl_state.team import folder
 from learnctl_state.team.folder import FILES_LIMIT, FOLDER, Fault
@@ -34,13 +34,13 @@ class Offered(NamedTuple):
 
 
 def offered(top: Path) -> Offered:
-    """It may start git, so call it in a thread."""
+    """It may start git, so call it in a thread. Raises `GitFailed`, which is not remembered."""
     return _offered(top, tuple(_stamp(top)))
 
 
 def last_commit(top: Path, path: str) -> str:
     """Empty if the file is not committed as it is."""
-    if ask_git(top, "ls-files", "--modified", "--others", "--", path):
+    if not head_of(top) or ask_git(top, "ls-files", "--modified", "--others", "--", path):
         return ""
     found = ask_git(top, "log", "-1", "--format=%h (%as, %an: %s)", "HEAD", *_team(top), "--", path)
     return found.decode(errors="replace").strip()
@@ -55,7 +55,7 @@ def _offered(top: Path, stamp: object) -> Offered:
     here, team = folder.read(top), _team(top)
     listed = _ENTRY.findall(ask_git(top, "ls-tree", "-rz", *team, "--", FOLDER)) if team else []
     at_tip = {blob: os.fsdecode(path) for blob, path in listed if _is_item(os.fsdecode(path))}
-    of_team, of_head = _ever(top, team), _ever(top, ["HEAD"])
+    of_team, of_head = _ever(top, team), _ever(top, head_of(top))
     known = _items(top, {*of_team, *of_head, *at_tip})
 
     def digests(blobs: set[bytes]) -> set[str]:

@@ -10,7 +10,7 @@ from learnctl_state.hosts import formats
 from learnctl_state.runs.tables import READ_BY_ALL
 from learnctl_state.settings import Retention
 from learnctl_state.store import Store
-from learnctl_state.transcripts import positions
+from learnctl_state.transcripts import positions, transcript_file
 
 _BATCH = 500
 
@@ -39,6 +39,17 @@ def purge_aged(store: Store, retention: Retention) -> None:
     cutoff = store.clock() - retention.stored_days * DAY
     for table in (each for each in catalogue.TABLES if each.ages):
         store.db.run(f"DELETE FROM {table.name} WHERE at < ?", cutoff)
+
+
+def purge_markers(store: Store, retention: Retention) -> None:
+    """Remove the old marks of skipped sessions whose transcripts are gone. It walks the folders."""
+    cutoff = store.clock() - retention.stored_days * DAY
+    old = [path for path in store.paths.skipped.glob("*") if path.stat().st_mtime < cutoff]
+    tops = [top for profile in store.host.profiles for top in profile.history] if old else []
+    present = {formats.session_of(path) for top in tops for path in transcript_file.find(top)}
+    for path in old:
+        if path.name not in present:
+            path.unlink(missing_ok=True)
 
 
 def folders(store: Store) -> list[tuple[str, str]]:

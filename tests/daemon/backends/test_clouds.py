@@ -10,7 +10,7 @@ import pytest
 from learnctl_daemon.backends import clouds
 from learnctl_daemon.backends.choice import Backends
 from learnctl_state.settings import Model
-from tests.support.mock_api import Reply, say
+from tests.support.mock_api import ARN, Reply, say
 from tests.support.model import fact
 from tests.support.sandbox import write
 from tests.support.service import sign_in
@@ -138,11 +138,35 @@ async def test_what_is_missing_is_named(h, cloud, wrong, words):
         ("bedrock", "us-gov-west-1", "claude-opus-5-5", "us-gov.anthropic.claude-opus-5-5"),
         ("bedrock", "us-east-1", "claude-x-20251001", "us.anthropic.claude-x-20251001-v1:0"),
         ("bedrock", "ap-south-1", "global.anthropic.claude-x", "global.anthropic.claude-x"),
+        ("bedrock", "us-east-1", "claude-haiku-4-5", "us.anthropic.claude-haiku-4-5-20251001-v1:0"),
+        ("bedrock", "us-east-1", "claude-opus-4-6", "us.anthropic.claude-opus-4-6-v1"),
+        ("vertex", "us-east5", "claude-sonnet-4-5", "claude-sonnet-4-5@20250929"),
         ("vertex", "eu", "claude-haiku-4-5-20251001", "claude-haiku-4-5@20251001"),
     ],
 )
 def test_a_model_gets_the_providers_id(cloud, region, model, theirs):
     assert clouds.model_id(Model(backend=cloud, region=region), model) == theirs
+
+
+async def test_a_single_region_of_vertex_is_refused_for_the_default_models(h):
+    use(h, "vertex", region="us-east5")
+    run = await h.run_pass("distill")
+    assert (run.reason, "global, us or eu" in run.detail, h.model.requests) == (
+        "no_backend",
+        True,
+        [],
+    )
+
+
+async def test_an_arn_is_priced_as_the_model_that_answers_to_it(h):
+    h.configure(model={"deep": ARN})
+    first = await h.run_pass("distill")
+    h.configure(model={"deep": "claude-sonnet-5-5"})
+    h.session().chat("two", "three")
+    assert first.usd == (await h.run_pass("distill")).usd
+    h.configure(model={"deep": ARN}, limits={"daily_usd": 0.2})
+    h.session().chat("four", "five")
+    assert (await h.run_pass("distill")).outcome == "done"
 
 
 def test_install_takes_the_region_from_the_shell(box):

@@ -214,6 +214,16 @@ async def test_a_move_to_other_readers_waits_for_review(h, main, name, head, wai
     assert other.read_text() == f"{head}# App\n\n- Be kind.\n"
 
 
+async def test_a_linked_folder_of_rules_does_not_make_private_ones_look_shared(h, main):
+    h.configure(autonomy="full")
+    write(h.project / ".gitignore", "ignored.md\n")
+    write(h.project / ".claude/rules/ignored.md", "# App\n\n- Rebase often.\n- Be kind.\n")
+    (h.project / ".claude/rules/a").symlink_to(write(h.root / "team/b.md", "- Be brief.\n").parent)
+    script(h.model, move("Rebase", to="Never push"))
+    await h.run_pass("tidy")
+    assert (main.read_text(), len(h.waiting())) == (RULES, 1)
+
+
 async def test_a_rejected_resolution_does_not_come_back_the_other_way_round(h, main):
     write(main, RULES + "- Push to `main`.\n")
     script(h.model, contradiction("Never push", "Push to `main`."))

@@ -3,6 +3,7 @@
 import pytest
 
 from learnctl_learning.hosts.belonging import holds_for
+from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.remember import Remember
 from learnctl_state.files import write_state
@@ -173,3 +174,24 @@ async def test_forgetting_a_session_names_its_transcript_whichever_agent_wrote_i
     for session in (h.session().chat("hello"), codex(h).user("hello")):
         forgotten = await h.ask(Forget(h.scope(), "session", session.id))
         assert forgotten.remains == [str(session.path)]
+
+
+async def test_codex_is_briefed_on_a_rule_past_the_part_of_agents_md_that_it_reads(h):
+    use(h)
+    rule = "Save plans in docs/plans"
+    write(h.project / "AGENTS.md", "Filler text.\n" * 2600 + f"- {rule}\n")
+    await h.ask(Remember(h.scope(), rule))
+    assert [rule in each for each in await briefings(h)] == [False, True]
+    other = await h.ask(Remember(h.scope(), "Rebase often"))
+    with pytest.raises(Refusal, match="first 32,768 bytes"):
+        await promote(h, other.id, "agents-md")
+
+
+async def test_a_japanese_briefing_fits_what_codex_takes_from_a_hook(h):
+    use(h)
+    for number in range(40):
+        words = "".join(chr(0x4E00 + 100 * number + each) for each in range(100))
+        write(h.folder() / f"facts/{number}.md", words)
+    await h.index_lessons()
+    for_claude, for_codex = (len(each.encode()) for each in await briefings(h))
+    assert 9600 < for_codex <= 10_000 < for_claude

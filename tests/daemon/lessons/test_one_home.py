@@ -57,7 +57,19 @@ async def test_what_may_contradict_is_dated_until_the_person_settles_it(h, appro
     assert old.id in {each.may_contradict for each in (await h.ask(Lessons(h.scope()))).lessons}
     [question] = h.waiting()
     await (h.approve(question) if approved else h.ask(ReviewReject(h.scope(), str(question.id))))
-    assert await told(h) == ([OSAKA] if approved else [OSAKA, TOKYO])
+    assert await told(h) == ([OSAKA] if approved else [TOKYO])
+
+
+async def test_the_person_can_say_that_both_hold(h):
+    await remember(h, TOKYO)
+    await remember(h, OSAKA)
+    await remember(h, OSAKA, if_near="keep")
+    assert (await told(h), h.waiting()) == ([OSAKA, TOKYO], [])
+
+
+async def test_a_package_name_reaches_the_agent_as_it_was_typed(h):
+    await remember(h, "Import from @acme/pkg, never by path")
+    assert await told(h) == ["Import from @acme/pkg, never by path"]
 
 
 async def test_asking_first_stores_nothing_and_a_lesson_can_be_replaced_by_its_words(h):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from learnctl_protocol.paths import Paths
 from learnctl_state.hosts.claude_code import filters, instructions, originals
-from learnctl_state.hosts.host import InstructionFile, Memory, Watching
+from learnctl_state.hosts.host import WHOLE, InstructionFile, Memory, Watching
 from learnctl_state.hosts.profiles import Profile
 from learnctl_state.projects.resolver import Project
 from learnctl_state.skills.listing import Wanted
@@ -14,6 +14,8 @@ from learnctl_state.skills.originals import Original
 
 
 class ClaudeCode:
+    context_bytes = WHOLE  # its limit is in characters, and the config keeps below it
+
     def __init__(self, paths: Paths, profile: Profile) -> None:
         self.profile, self._paths, self._claude = profile, paths, profile.path
 

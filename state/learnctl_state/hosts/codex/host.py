@@ -1,6 +1,7 @@
 """Codex as a host."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ from learnctl_protocol.messages.status import Problem
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import read_text
 from learnctl_state.hosts.codex import hook_file
-from learnctl_state.hosts.host import InstructionFile, Watching
+from learnctl_state.hosts.host import WHOLE, InstructionFile, Watching
 from learnctl_state.hosts.profiles import Profile
 from learnctl_state.projects.main_checkout import main_checkout
 from learnctl_state.projects.resolver import GLOBAL, Project
@@ -22,6 +23,7 @@ from learnctl_state.skills.originals import Origin, Original
 
 _SHARED = ".agents"
 _LINES_BYTES = 2**20
+_PROJECT_DOC_SETTING = re.compile(r"(?m)^\s*project_doc_max_bytes\s*=\s*(\d[\d_]{0,15})")
 
 
 def read_event(payload: bytes, folders: Sequence[Path]) -> HookEvent:
@@ -55,6 +57,8 @@ def _part(path: str, *, end: bool) -> bytes:
 
 
 class Codex:
+    context_bytes = 10_000  # 2,500 tokens, which Codex reckons at four bytes each
+
     def __init__(self, paths: Paths, profile: Profile) -> None:
         self.profile, self._library = profile, paths.library.resolve()
 
@@ -76,7 +80,13 @@ class Codex:
         folder, main = root or self.profile.path, self.main_file(root)
         files = (folder / "AGENTS.override.md", folder / "AGENTS.md")
         return [
-            InstructionFile(path, "main", root is not None and path == files[1], path == main)
+            InstructionFile(
+                path,
+                "main",
+                shared=root is not None and path == files[1],
+                in_force=path == main,
+                loaded_bytes=self._project_doc_bytes() if root else WHOLE,
+            )
             for path in files
             if path.is_file()
         ]
@@ -106,6 +116,10 @@ class Codex:
 
     def plugin_records(self) -> list[Path]:
         return []
+
+    def _project_doc_bytes(self) -> int:
+        setting = _PROJECT_DOC_SETTING.search(read_text(self.profile.path / "config.toml"))
+        return int(setting[1].replace("_", "")) if setting else 32 * 1024
 
     def _homes(self, project: Project) -> Iterator[tuple[Origin, Path]]:
         yield "personal", self.home(None)
