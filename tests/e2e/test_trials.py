@@ -144,7 +144,7 @@ def test_a_trial_stays_within_the_budget_and_its_own_ceiling(box):
 
 def test_a_trial_that_is_over_the_budget_does_not_hold_up_the_next(box):
     obey(box.model)
-    scout.verdict(box.model, "add", HELPS)
+    scout.verdict(box.model, "extends", HELPS)
     for name, size in (("large", 5000), ("ship", 1)):
         write_skill(box.claude / f"skills/{name}", body="Take a step.\n" * size)
         scout.answer(box.model, scout.update(name, HELPS, cases=[WRONG | {"request": f"/{name}"}]))
