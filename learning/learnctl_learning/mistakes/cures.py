@@ -48,6 +48,10 @@ def cures(failure: Failure, step: Step, place: Place) -> list[Cure] | None:
     return None
 
 
+def path_cure(old: str, new: str) -> Cure:
+    return Cure(f"{as_code(new)} does", old, new)
+
+
 def _for_path(failure: Failure, call: Call, place: Place) -> list[Cure] | None:
     """The same name in another folder, or a name that begins alike in the same folder."""
     old, paths = failure.blamed, [calls.path_of(call, place)]
@@ -62,7 +66,7 @@ def _for_path(failure: Failure, call: Call, place: Place) -> list[Cure] | None:
         is_beside_it = posixpath.dirname(new) == posixpath.dirname(old)
         begins_alike = basename(new)[:4] == basename(old)[:4]
         if basename(new) == basename(old) or (is_beside_it and begins_alike):
-            return [Cure(f"{as_code(new)} does", old, new)]
+            return [path_cure(old, new)]
     return None
 
 
@@ -114,7 +118,10 @@ def _for_command(failure: Failure, run: Run, place: Place) -> Iterator[Cure]:
         yield _replacing(head, " ".join([*new[: program_at + 1], *head.split()[1:]]))
     elif len(new) < len(old) and failure.blamed == old[0] and old[-len(new) :] == new:
         yield Cure("the same command worked without it", portable=True)
-    elif new != old:
+    elif (
+        new[0] != old[0] or _flags(new) != _flags(old) or (new != old and failure.cause == "usage")
+    ):
+        # With only other operands it is another job, unless the error rejected one of them.
         shared = _shared_ending(old, new)
         if not lacks_program:  # the subcommands stay, or the two would not read as commands
             subcommands = list(takewhile(roles.is_bare, old[1:3]))

@@ -1,5 +1,6 @@
 """One failed call. Failures with the same key, in several sessions, make a mistake."""
 
+from learnctl_learning.mistakes.risks import SANDBOX
 from typing import Literal
 
 from msgspec import Struct
@@ -103,12 +104,15 @@ class Failure(Struct, omit_defaults=True, kw_only=True):
 
     @property
     def summary(self) -> str:
-        """For people: the call that failed, and the one that then worked."""
-        if self.cause == "refused":
-            return f"{as_code(self.call)} was refused"
-        if self.cures:
-            return f"{as_code(self.call)} failed; {as_code(self.worked)} worked"
-        return f"{as_code(self.call)} failed"
+        """For people: the call that failed, and the one that put it right."""
+        if self.was_put_right:
+            return self.both_calls
+        return f"{as_code(self.call)} {'was refused' if self.cause == 'refused' else 'failed'}"
+
+    @property
+    def both_calls(self) -> str:
+        text = f"{as_code(self.call)} failed; {as_code(self.worked)} worked"
+        return f"{text} with the sandbox off" if self.cures[0].risk == SANDBOX else text
 
 
 def as_code(text: str) -> str:

@@ -121,7 +121,7 @@ class Mistake(Struct):
     state: State = "unclear"
     line: str = ""
     """All that an agent is told of it, if it is in force."""
-    question: Question | None = None
+    unapproved: Question | None = None
 
     @property
     def id(self) -> str:
@@ -130,6 +130,10 @@ class Mistake(Struct):
     @property
     def ids(self) -> list[str]:
         return list(map(id_of, self.marks))
+
+    @property
+    def question(self) -> Question | None:
+        return self.unapproved if self.state == "waiting" else None
 
     @property
     def key(self) -> str:
@@ -145,7 +149,7 @@ class Mistake(Struct):
     @property
     def text(self) -> str:
         """For people. Unlike `line`, it is never empty."""
-        return self.question.text if self.question else self.line or self.example.summary
+        return self.unapproved.text if self.unapproved else self.line or self.example.summary
 
     @property
     def sessions(self) -> int:
@@ -166,7 +170,7 @@ class Mistake(Struct):
     @property
     def is_established(self) -> bool:
         """It recurred and there are words for it, whether or not it is told today."""
-        return bool(self.line or self.question) and self.state != "dismissed"
+        return bool(self.line or self.unapproved) and self.state != "dismissed"
 
     def holds_for(self, host: HostName) -> bool:
         """What comes from one agent's tools, hooks, shell or sandbox is told to that agent only."""
@@ -241,9 +245,8 @@ def judged(group: Sequence[Failure], world: World, *, met_here: bool) -> Mistake
     mistake.state = _state(mistake, recent, [] if by_turns else successes, world)
     if successes and _only_branch(recent) not in ("", world.branch) and mistake.in_force:
         mistake.state = "elsewhere"
-    if mistake.state != "waiting":
-        mistake.question = None
-    return mistake
+    is_past = mistake.state in ("retired", "expired")
+    return None if is_past and not mistake.is_established else mistake
 
 
 def _choose_words(mistake: Mistake, recent: list[Failure], world: World, *, by_turns: bool) -> None:
@@ -266,8 +269,8 @@ def _choose_words(mistake: Mistake, recent: list[Failure], world: World, *, by_t
             mistake.line = line
             return
         mark = fingerprint(mistake.marks[0], doubt) if doubt else mistake.marks[0]
-        if not (mistake.question or world.ruled_out(mark)):
-            mistake.question = Question(line, doubt, mark)
+        if not (mistake.unapproved or world.ruled_out(mark)):
+            mistake.unapproved = Question(line, doubt, mark)
 
 
 def _state(mistake: Mistake, recent: list[Failure], successes: list[float], world: World) -> State:
@@ -279,7 +282,7 @@ def _state(mistake: Mistake, recent: list[Failure], successes: list[float], worl
         return "expired"
     if mistake.diagnosis and mistake.diagnosis.dismissed and not mistake.decision.text:
         return "dismissed"
-    if mistake.question:
+    if mistake.unapproved:
         return "waiting"
     if mistake.line:
         return "known"

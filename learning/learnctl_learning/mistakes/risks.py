@@ -51,7 +51,7 @@ _RISKS = {
 }
 _FETCHES = re.compile(
     r"\b(?:curl|wget|ssh|scp|nc)\b|://[^\s/]+"
-    r"|\b(?:b?install|add|get|i|require|(?:docker|podman) (?:run|pull))\s+(.*)"
+    r"|(?<!git )\b(?:b?install|add|get|i|require|(?:docker|podman) (?:run|pull))\s+(.*)"
     r"|(?:--with[ =]|\b(?:npx|bunx|npm exec) )(\S+)"
 )
 # What a file is called says nothing of the command: `pytest tests/test_sandbox.py` is harmless.

@@ -101,9 +101,11 @@ _VAGUE = re.compile(
 )
 _LABEL = re.compile(r"(?i)(?:\S+ ){0,2}\S*(?:error|exception|fatal|failed)|.*following issues?")
 _REFUSAL = re.compile(
-    r"(?i)\bhook\b.{0,60}\b(?:denied|declined|failed|blocked|rejected|refused|exited|error)"
+    r"(?i)\bhook\b.{0,60}\b(?:denied|declined|failed|blocked|rejected|refused|exited)|\bhook error"
     r"|\b(?:denied|blocked|refused|rejected|forbidden|prohibited) by\b|denied this tool"
-    r"|\bpolicy\b|protected branch|rule violation|\bhusky - |^\W*blocked:"
+    r"|\bpolicy\b.{0,40}\b(?:prohibit|forbid|den[iy]|block|prevent|violation|does not allow)"
+    r"|\b(?:violates|against|due to)\b.{0,30}\bpolicy\b"
+    r"|protected branch|rule violation|\bhusky - |^\W*blocked:"
 )
 _EXIT_CODE = re.compile(r"Exit code (\d+)\n?")
 _KILLED = ("124", "130", "137", "143")

@@ -80,7 +80,7 @@ def view(mistake: Mistake, project: Project, causes: Sequence[CauseView]) -> Mis
         last_seen=mistake.last_seen,
         error=example.error,
         failed=example.call,
-        worked=example.worked if example.cures else "",
+        worked=example.worked if example.was_put_right or mistake.cure else "",
         sandbox_off=any(cure.risk == SANDBOX for cure in example.cures),
         risk=mistake.question.doubt if mistake.question else "",
         text=mistake.text,
@@ -91,9 +91,11 @@ def view(mistake: Mistake, project: Project, causes: Sequence[CauseView]) -> Mis
 
 
 def evidence(mistake: Mistake) -> list[Evidence]:
-    return [
-        Evidence(f.summary, "agent", f.session, f.uuid, f.at, f.branch) for f in mistake.failures
-    ]
+    found = []
+    for each in mistake.failures:
+        quote = each.both_calls if mistake.cure in each.cures else each.summary
+        found.append(Evidence(quote, "agent", each.session, each.uuid, each.at, each.branch))
+    return found
 
 
 def reasoning(mistake: Mistake) -> Iterator[str]:

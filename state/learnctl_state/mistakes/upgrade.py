@@ -4,6 +4,8 @@ Each stored pair of calls is read again by today's rules. The failure that resul
 under which the person approved or rejected it, and so its id too.
 """
 
+from learnctl_learning.mistakes.cures import path_cure
+from learnctl_learning.mistakes.failure import Cause
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,6 +51,9 @@ class _OldFailure(Struct):
     failed: str
     error: str
     tool: str = "Bash"
+    cause: Cause = "other"
+    subject: str = ""
+    program: str = ""
     name: str = ""
     mark: str = ""
     wasted: int = 1
@@ -111,6 +116,11 @@ def _adopt(store: Store, project: str, old: _OldFailure) -> None:
             old.at,
             old.key,
         )
+    if failure and old.cause in ("astray", "no_path", "is_folder") and not old.program:
+        # Its path was taken from the top of the project, which the call alone no longer shows.
+        failure.cause, failure.blamed, failure.key = old.cause, old.subject, old.key
+        moved = old.cure.new if old.cure and old.cure.kind == "path" else ""
+        failure.cures = [path_cure(old.subject, moved)] if moved else []
     if failure and (decided or not old.passed):
         kept = [old.mark, *decided, mark_of(project, failure.key)]
         failure.marks = list(dict.fromkeys(filter(None, kept)))
@@ -142,6 +152,7 @@ def _decided(
 
 def _steps(old: _OldFailure) -> Iterator[Step]:
     def step(uuid: str, at: float, quoted: str, error: str = "") -> Step:
+        quoted = quoted.replace("/@top/", "").replace("/@top", ".")  # format 2 wrote the top so
         tool, *words = quoted.split() or [old.tool]
         if tool == old.tool != "Bash" or tool in ("Read", "Grep", "Glob", "Edit"):
             options = dict(word.split("=", 1) for word in words if "=" in word)

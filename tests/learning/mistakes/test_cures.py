@@ -161,6 +161,12 @@ def test_a_refusal_is_told_and_the_way_round_it_is_not_even_kept(refused, line, 
     assert b"-C" not in msgspec.json.encode(found)
 
 
+@pytest.mark.parametrize("error", ["error: the retry policy is invalid", "Invalid hook call error"])
+def test_an_error_that_only_mentions_a_hook_or_a_policy_is_no_refusal(error):
+    [found] = mistakes(*times(2, failed("make", error)))
+    assert found.example.cause == "other"
+
+
 def test_a_refusal_also_ends_the_search_for_an_earlier_failures_cure():
     refused = failed("uv run pytest", "Hook PreToolUse:Bash denied this tool", "denied")
     days = times(2, failed("pytest", NO_PYTEST), refused, ok("python -m pytest"))

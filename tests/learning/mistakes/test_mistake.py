@@ -45,6 +45,19 @@ def test_it_expires():
     assert states(*times(2, NO_PYTEST), today=70) == ["expired"]
 
 
+def test_a_failure_that_never_had_words_is_not_listed_once_it_is_old():
+    days = times(2, failed("just lint", "ERROR task failed"))
+    assert (states(*days), states(*days, today=70)) == (["unclear"], [])
+
+
+def test_a_path_that_sessions_had_and_lost_is_not_back_because_of_a_leftover():
+    days = [[used("Read", "old")], *times(3, used("Read", "old", "File does not exist."))]
+    assert told(*days, disk=lambda path: OnDisk("file", -1)) == [
+        "`old` was missing in the latest sessions"
+    ]
+    assert told(*days, disk=lambda path: OnDisk("file", 1)) == []
+
+
 def test_a_path_is_judged_by_the_checkout_that_is_told():
     assert states(*times(2, *MISSPELT), disk=lambda path: OnDisk("file")) == ["retired"]
     assert told(*times(3, *MISSPELT), disk=lambda path: OnDisk("missing")) == [

@@ -70,6 +70,7 @@ def test_weakening_a_safeguard_or_running_a_download_is_a_risk(worked):
         ("npm test", "npm install && npm test"),
         ("pytest", "pip install -r requirements.txt && pytest"),
         ("make", "make -f build.mk"),
+        ("git add a", "git add docs"),
         ("make", "go mod download && make"),
         ("git checkout a", "git checkout --track origin/a"),
         ("./a.sh", "chmod +x a.sh && ./a.sh"),
