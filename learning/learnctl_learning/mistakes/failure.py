@@ -1,10 +1,10 @@
 """One failed call. Failures with the same key, in several sessions, make a mistake."""
 
-from learnctl_learning.mistakes.risks import SANDBOX
 from typing import Literal
 
 from msgspec import Struct
 
+from learnctl_learning.mistakes.risks import SANDBOX
 from learnctl_learning.transcripts import errors
 from learnctl_learning.transcripts.steps import CLAUDE_CODE, HostName
 

@@ -29,11 +29,8 @@ _LOOKING_VERBS = _set(
 _CHANGES_SOURCES = _set("stash checkout switch rebase merge pull reset revert cherry-pick")
 _FORMATS = _set("fmt format fix")
 _PROBES = _set("--help -h help --version --dry-run --collect-only --list")
-_VERBOSITY = _set("-v -vv --verbose -q --quiet")
 _BARE = re.compile(r"[a-z][a-z0-9:_-]{0,29}")
-_FILE = re.compile(r"^[.~/$]|\.\w{1,5}(?::|$)")
 _NUMBER = re.compile(r"(?<![\w.-])(?:\d+|(?=[a-f]*\d)[0-9a-f]{7,})(?![\w-])")
-_SHAPE_LIMIT = 5
 
 
 def sets_up(command: Command) -> bool:
@@ -90,11 +87,6 @@ def is_text(word: str) -> bool:
     return " " in word or "\n" in word or word == "…" or len(word) > 100
 
 
-def weighty(command: Command) -> tuple[str, ...]:
-    """Its words but those that only make it more or less talkative."""
-    return tuple(word for word in command.words if word not in _VERBOSITY)
-
-
 def verbs(command: Command) -> list[str]:
     """The subcommands, two at most. The program's own options may stand before them."""
     return [] if is_viewer(command) else [w for w in _head(command.words)[1:] if is_bare(w)]
@@ -118,22 +110,6 @@ def _head(given: tuple[str, ...]) -> tuple[str, ...]:
 
 def without_numbers(word: str) -> str:
     return _NUMBER.sub("N", word)
-
-
-def shape(command: Command) -> str:
-    """What stays the same when it is given again: no numbers, messages or trailing files."""
-    kept, has_operand = list(command.words[:1]), False
-    words = command.words[1:]
-    if len(words) > 2 and is_flag(words[0]) and words[1].startswith((".", "/", "~")):
-        words = words[2:]  # the folder that it is to work in
-    for word in () if is_viewer(command) else words[: _SHAPE_LIMIT - 1]:
-        if is_text(word) or (has_operand and (is_flag(word) or _FILE.search(word))):
-            break
-        kept.append(without_numbers(word))
-        has_operand |= not is_flag(word)
-    while len(kept) > 1 and is_flag(kept[-1]):
-        kept.pop()
-    return " ".join(kept)
 
 
 def _edits_in_place(word: str) -> bool:

@@ -4,8 +4,6 @@ Each stored pair of calls is read again by today's rules. The failure that resul
 under which the person approved or rejected it, and so its id too.
 """
 
-from learnctl_learning.mistakes.cures import path_cure
-from learnctl_learning.mistakes.failure import Cause
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +12,8 @@ import msgspec
 from msgspec import Struct
 
 from learnctl_learning.inert import inert_line
-from learnctl_learning.mistakes.failure import Failure, as_code
+from learnctl_learning.mistakes.cures import path_cure
+from learnctl_learning.mistakes.failure import Cause, Failure, as_code
 from learnctl_learning.mistakes.following import follow
 from learnctl_learning.mistakes.mistake import GLOBAL, id_of, mark_of
 from learnctl_learning.projects.place import Place
