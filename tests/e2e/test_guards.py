@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.mock_api import say, tool
+from tests.support.sandbox import tree
 
 MESSAGE = "Use the script here."
 
@@ -46,6 +47,28 @@ def test_hooks_are_there_only_while_a_guard_needs_them(box):
     for row in box.json("guard", "list")["guards"]:
         box.run("guard", "remove", row["id"])
     assert watched(box) == ["Skill", "Skill"]
+
+
+def test_a_running_session_is_told_once_that_it_lacks_a_new_guards_hook(box):
+    install(box)
+    box.emit((running := box.session()).payload("SessionStart"))
+    add(box, "--command", "touch")
+    prompts = [each.payload("UserPromptSubmit") for each in (running, running, box.session())]
+    assert ["/reload-plugins" in str(box.emit(each)) for each in prompts] == [True, False, False]
+
+
+def test_no_file_of_the_hooks_keeps_forgotten_words_and_no_guard_outlasts_uninstall(box):
+    install(box)
+    add(box, "--command", "zebractl deploy")
+    add(box, "--command", "touch")
+    box.run("forget", "--matching", "zebractl", "--force")
+    assert not any(
+        b"zebractl" in data for at in (box.claude, box.paths.run) for data in tree(at).values()
+    )
+    call = box.session().payload("PreToolUse", tool_name="Bash", tool_input={"command": "touch a"})
+    assert box.emit(call)
+    box.run("uninstall", "--yes")
+    assert box.emit(call) == {}
 
 
 def test_remind_stops_each_call_once_and_is_no_failure_or_correction(box, claude):

@@ -90,6 +90,7 @@ def _remove_some(paths: Paths, going: Sequence[Profile], changes: Plan, *, yes: 
 def _remove_all(
     paths: Paths, going: Sequence[Profile], files: Plan, *, yes: bool, purging: bool
 ) -> None:
+    from learnctl_state.guards import published
     from learnctl_state.skills import links
 
     manager = service.manager_for(paths)
@@ -103,6 +104,8 @@ def _remove_all(
     if paths.data.is_dir() and not purging:
         consent.save(paths, consent.read(paths).withdrawn(time.time()))
     with _removing():
+        if (guards := paths.run / published.FILE).exists():
+            guards.write_bytes(b"")  # a session that is still running keeps its hooks
         if unlinked := links.remove_all(paths):
             show(dict.fromkeys(unlinked))
         with applied(changes):

@@ -21,7 +21,7 @@ from learnctl_state.files import stamp_of
 from learnctl_state.guards import checking, guards, published, publishing, stops
 from learnctl_state.guards.published import Disk, Published
 from learnctl_state.hosts.host import Watching
-from learnctl_state.projects.resolver import Project
+from learnctl_state.projects.resolver import GLOBAL, Project
 from learnctl_state.team import approvals, repository
 
 
@@ -39,12 +39,20 @@ class Checks:
         self._in_use: set[tuple[str, str]] = set()
         """The projects and checkouts with shared guards that are to be looked at again."""
         self._wanted = anyio.Event()
+        self._needs: dict[str, bool] = {}
+        self._running: dict[str, str] = {}
+        """The profile of each session that has been heard and has not ended."""
+        self._lack_hooks: set[str] = set()
+        """The sessions that began before a guard needed a new hook, until they are told so."""
 
     async def check(self, core: Core, event: HookEvent) -> HookAnswer:
         self._resume(core)
         if self._stamps != self._stamps_now(core):
             with core.guard("guards.unpublished"):
                 await self.survey(core)
+        self._running[event.session] = event.profile
+        if event.name == "SessionEnd":
+            del self._running[event.session]
         if time.time() > event.deadline:
             return HookAnswer()  # the hook has checked by itself
         attempt = repr(min(event.deadline, time.time() + 1))  # the hook names it by its deadline
@@ -67,6 +75,16 @@ class Checks:
             core.store.soon(partial(core.projects.note, project, event.cwd))
         await self.look_at_shared(core, project.id, event.top)
         core.store.soon(partial(self._publish, core))
+
+    async def prompted(
+        self, core: Core, project: Project, event: HookEvent, answer: HookAnswer
+    ) -> None:
+        homes = {entry.project for entry in self.in_force.entries}
+        if event.session in self._lack_hooks and homes & {project.id, GLOBAL.id}:
+            self._lack_hooks.remove(event.session)
+            answer.notices.append(
+                "a new guard is not checked in this session until /reload-plugins"
+            )
 
     async def follow_checkouts(self, core: Core) -> None:
         """Ask git after a call was checked, and never before."""
@@ -126,12 +144,21 @@ class Checks:
         files = [kept.path for kept in own] + [path for path, _ in self._unreadable]
         self._sources = [run / published.FILE, *guards.folders(store, None), *files]
         self._stamps = self._stamps_now(core)
-        wanted = [entry.guard for entry in found.entries]
-        self.watching = store.host.watch_calls(
-            commands=any(not guard.finish for guard in wanted),
-            edits=any(guard.path and not guard.finish for guard in wanted),
-            results=any(guard.unless_after or guard.finish for guard in wanted),
-        )
+        self._watch_calls(core)
+
+    def _watch_calls(self, core: Core) -> None:
+        wanted = [entry.guard for entry in self.in_force.entries]
+        needs = {
+            "commands": any(not guard.finish for guard in wanted),
+            "edits": any(guard.path and not guard.finish for guard in wanted),
+            "results": any(guard.unless_after or guard.finish for guard in wanted),
+        }
+        found = {host.profile.folder: host.watch_calls(**needs) for host in core.store.host.all}
+        order: tuple[Watching, ...] = ("changed", "unchanged", "no_hooks")
+        self.watching = min(found.values(), key=order.index, default="no_hooks")
+        if any(needs[name] and not self._needs.get(name) for name in needs):
+            self._lack_hooks |= {s for s, of in self._running.items() if found.get(of) == "changed"}
+        self._needs = needs
 
     def _resume(self, core: Core) -> None:
         """Until this daemon has published, what the last one published holds."""
@@ -146,7 +173,7 @@ class Checks:
     def feature(self) -> Feature:
         return Feature(
             check=self.check,
-            hooks={"SessionStart": self.started},
+            hooks={"SessionStart": self.started, "UserPromptSubmit": self.prompted},
             tasks=[self.survey, self.follow_checkouts],
             chores=[self.tidy],
             on_switch=self.survey,

@@ -20,7 +20,7 @@ from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.outcomes import Change, Count, Explanation, Outcome, Quote, Why
 from learnctl_state.drafts import drafts
 from learnctl_state.files import read_state
-from learnctl_state.guards import guards, past, views
+from learnctl_state.guards import guards, views
 from learnctl_state.guards.guards import Kept
 from learnctl_state.history import operations, snapshots
 from learnctl_state.lessons import deliveries, evidence, lesson_index, lessons, lookup
@@ -196,15 +196,6 @@ def _quoted(quotes: Sequence[Evidence]) -> list[Quote]:
 
 def _of_guard(store: Store, kept: Kept) -> Explanation:
     row, source = views.row(store, kept), lessons.get(store, kept.project, kept.guard.lesson)
-    tested = views.summed_up(past.backtest(store, kept.project, kept.guard))
-    reasoning = [
-        f"It acts on {row.what}, at the level {row.level}.",
-        f"It was made from the lesson {row.lesson}, and follows it." * bool(row.lesson),
-        f"It has stopped {count(row.stopped, 'call')}. The agent went on with no objection from"
-        f" you in {count(row.overridden, 'session')}{', so it may be wrong' * row.flagged}.",
-        tested.summary,
-        *(f"`{example}`" for example in tested.examples),
-    ]
     quotes = evidence.of(store, kept.project, source.lesson) if source else []
     return Explanation(
         id=kept.id,
@@ -214,7 +205,7 @@ def _of_guard(store: Store, kept: Kept) -> Explanation:
         text=row.message,
         why_not=row.why_not,
         confidence=None,
-        reasoning=[line for line in reasoning if line],
+        reasoning=views.reasoning(store, kept),
         evidence=_quoted(quotes),
         changes=_changes(store, [kept.path]),
         deliveries=[],

@@ -4,7 +4,7 @@ all decide here.
 - Of several guards that match, the strictest decides.
 - A session keeps the guards of the project that it began in. A command also meets those of the
   repository that it runs in, and a file those of the repository that it lies in.
-- What a session has done so far is kept in its `Notes`, which hold no words.
+- What a session has done so far is kept in its `Notes`, which hold no command or message.
 """
 
 from collections import defaultdict
@@ -31,6 +31,8 @@ Notes = dict[str, str]
 - `worked GUARD`: its `unless_after` has worked since the last edit.
 - `due GUARD`: this turn changed one of its files.
 - `excused GUARD`: this turn changed a file of its `unless_changed`.
+
+`start` and `turn` are the session's first folder and its current turn.
 """
 
 

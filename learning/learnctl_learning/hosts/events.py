@@ -48,6 +48,8 @@ class HookEvent(Struct):
     """What the paths of its calls are taken from."""
     top: str = ""
     """The top of the checkout that holds `cwd`, wherever the session began."""
+    turn: str = ""
+    """It stays the same for a message that is typed while the agent works."""
     source: str = ""
     agent: str = ""
     """The subagent that is working, if one is."""

@@ -85,7 +85,9 @@ def _decide(guards: Published, event: HookEvent, disk: Disk, notes: Notes, attem
         worked = event.name == "PostToolUse" and not event.error
         rulebook.after(event.action, disk, notes, worked=worked)
     elif event.name == "UserPromptSubmit" and (event.words or event.skill) and not event.agent:
-        drop(notes, "due", "excused")  # a turn that was interrupted had no Stop
+        if not event.turn or event.turn != notes.get("turn"):
+            drop(notes, "due", "excused")  # a turn that was interrupted had no Stop
+        notes["turn"] = event.turn
     elif event.name == "SessionStart" and event.source == "compact":
         drop(notes, "denied")  # the messages may be gone from the context
     return Verdict()

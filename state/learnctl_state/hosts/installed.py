@@ -18,7 +18,7 @@ from learnctl_state.hosts import profiles
 from learnctl_state.hosts.claude_code import instructions as claude_instructions
 from learnctl_state.hosts.claude_code.host import ClaudeCode
 from learnctl_state.hosts.codex import host as codex
-from learnctl_state.hosts.host import Host, InstructionFile, Memory, Watching
+from learnctl_state.hosts.host import Host, InstructionFile, Memory
 from learnctl_state.hosts.profiles import Profile
 from learnctl_state.projects.resolver import Project
 from learnctl_state.skills.listing import Wanted
@@ -82,10 +82,6 @@ class Hosts:
         own = (host for host in self.all if host.profile.folder == event.profile)
         usual = self._paths.codex if event.host == CODEX else self._paths.claude
         return next(own, None) or host_of(self._paths, Profile(event.host, str(usual)))
-
-    def watch_calls(self, *, commands: bool, edits: bool, results: bool) -> Watching:
-        found = {h.watch_calls(commands=commands, edits=edits, results=results) for h in self.all}
-        return min(found, key=("changed", "unchanged", "no_hooks").index, default="no_hooks")
 
     def home(self, root: Path | None) -> Path:
         """The folder of Claude Code's rules and commands, which Codex does not have."""

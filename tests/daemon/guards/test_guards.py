@@ -213,6 +213,10 @@ async def test_the_end_of_a_turn_is_checked_once_and_only_after_a_change(h):
     assert await h.context(session, "Stop") == ""
     await call(h, session, "sed -i s/a/b/ src/a.py; false", "PostToolUseFailure", error="Exit 1")
     assert RULE in await h.context(session, "Stop")
+    await h.hook(session, "UserPromptSubmit", prompt="change it", prompt_id="p1")
+    await edit(h, session, "src/a.py")
+    await h.hook(session, "UserPromptSubmit", prompt="and keep the name", prompt_id="p1")
+    assert RULE in await h.context(session, "Stop")
     await edit(h, session, "src/a.py")  # and the person interrupts
     await h.hook(session, "UserPromptSubmit", prompt="just explain it")
     assert await h.context(session, "Stop") == ""

@@ -21,6 +21,8 @@ class WirePayload(Struct):
     session_id: str = ""
     transcript_path: str | None = None
     cwd: str = ""
+    prompt_id: str | None = None
+    turn_id: str | None = None
     source: str = ""
     agent_id: str | None = None
     prompt: str = ""
@@ -58,6 +60,7 @@ def event_of(wire: WirePayload, entrypoint: str = "") -> HookEvent:
         session=wire.session_id,
         transcript=wire.transcript_path or "",
         cwd=wire.cwd,
+        turn=wire.prompt_id or wire.turn_id or "",
         source=wire.source,
         agent=wire.agent_id or "",
         words=ends(said.words, WORDS_LIMIT) if said else "",
