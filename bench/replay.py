@@ -134,9 +134,9 @@ class Project:
         explained = [json.loads(self.run("why", name, "--json")) for name in told]
         text = ""
         for line in re.findall("(?m)^- (.*)", briefing):
-            why = next(
-                e for e in explained if line == e["text"] or e["reasoning"][-1].endswith(line)
-            )
+            # A line whose cure still waits for review is given among the reasons.
+            found = [e for e in explained if _plain(line) in _plain(e["text"], *e["reasoning"])]
+            why = min(found, key=lambda each: each["text"] != line, default={"evidence": []})
             by_session = {each["session"]: each["at"] for each in why["evidence"]}
             text += f"\n## {line}\n\nMet in {len(by_session)} sessions. The latest:\n\n"
             text += "".join(
@@ -157,6 +157,11 @@ class Project:
         ]
         shown["same job, later"] = failure.get("worked", "")
         return f"- {json.dumps(shown, ensure_ascii=False)}\n"
+
+
+def _plain(*lines: str) -> str:
+    """A briefing leaves out escapes that the stored line has."""
+    return "\n".join(lines).replace("\\", "")
 
 
 class Session:

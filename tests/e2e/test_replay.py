@@ -9,6 +9,7 @@ def test_the_replay_counts_a_mistake_from_its_third_session(box):
     for _ in range(4):
         session = box.session().bash("pytest", error="pytest: command not found")
         session.bash("uv run pytest").bash("make docs", error="error: no docs today")
+        session.bash("pn @app/web", error="pn: unknown command @app/web")
     source = session.path.parent
     labels = [
         {"source": source.name, "name": name, "call": f"^Bash {name}\n", "remedy": [remedy]}
@@ -22,3 +23,4 @@ def test_the_replay_counts_a_mistake_from_its_third_session(box):
     )
     assert (totals["repeats"], totals["warned"], totals["mean_share_per_mistake"]) == (4, 2, 0.5)
     assert "`uv run pytest` worked\n\nMet in 4 sessions" in judge.read_text()
+    assert judge.read_text().count("## ") == judge.read_text().count("Met in 4 sessions") > 1
