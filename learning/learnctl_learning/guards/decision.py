@@ -183,8 +183,7 @@ class Rulebook:
                 given = fold(" ".join((*words[1:], run.command.stdin))) if guard.content else ""
                 if guard.content and not any(fold(each) in given for each in listed(guard.content)):
                     continue
-                places = [around.start, *(around.locate(run.folder)[:1] if run.folder else ())]
-                if any(entry.applies(where) for where in places if where):
+                if any(map(entry.applies, _places_of(run, around))):
                     yield Hit(entry, " ".join(run.command.typed))
 
     def _awaiting(self, run: Run) -> Iterator[Entry]:
@@ -207,6 +206,14 @@ class Rulebook:
 def drop(notes: Notes, *beginnings: str) -> None:
     for key in [key for key in notes if key.startswith(beginnings)]:
         del notes[key]
+
+
+def _places_of(run: Run, around: Surroundings) -> Iterator[Location]:
+    """Where the session began and, only if that is not enough, where the command runs."""
+    if around.start:
+        yield around.start
+    if run.folder:
+        yield from around.locate(run.folder)[:1]
 
 
 def _meeting_write(entries: Sequence[Entry], write: Write, around: Surroundings) -> Iterator[Hit]:
