@@ -117,6 +117,8 @@ def hook() -> None:
     guarded = {"tool_name": "Bash", "tool_input": {"command": "cd web && npm install"}}
     hook_with("a briefing", b"Fact 7", "SessionStart")
     hook_with("a guard", b"deny", "PreToolUse", **guarded)
+    usual = {"tool_name": "Bash", "tool_input": {"command": "git status && ls"}}
+    hook_with("a call that meets no guard", b"", "PreToolUse", **usual)
 
 
 def hook_with(what: str, expected: bytes, event: str, **fields: object) -> None:
