@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 from learnctl_learning.signals import corrections
 from learnctl_protocol.paths import Paths
-from learnctl_state.signals.scan_report import scan_report
+from learnctl_state.scan.report import scan_report
 
 THRESHOLDS = (0.25, 0.5, 0.75, 1.0, 1.25, 1.5)
 

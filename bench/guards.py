@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bench.speed import exchange, sandbox, timed
 from learnctl_learning.guards.decision import Entry, Rulebook
-from learnctl_learning.transcripts.actions import Action
+from learnctl_learning.steps.actions import Action
 from tests.support.guards import Checkouts, guard
 from tests.support.sandbox import write
 

@@ -65,7 +65,7 @@ def _answer(paths: Paths, request: Request[Reply], start: bool, timeout: float |
 def _look_at(folders: set[str]) -> dict[str, Place]:
     places = {}
     for folder in folders:
-        from learnctl_state.projects.resolver import Resolver, Undecided
+        from learnctl_state.repositories.resolver import Resolver, Undecided
 
         with suppress(Undecided):
             places[folder] = Resolver().place(folder)

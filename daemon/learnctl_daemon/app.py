@@ -8,12 +8,11 @@ from anyio.to_thread import run_sync
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from learnctl_daemon import registry
+from learnctl_daemon import indexing, registry
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Features
+from learnctl_daemon.feature import Command, Features
 from learnctl_daemon.hooks import Hooks
-from learnctl_daemon.lessons import indexing
 from learnctl_daemon.runs.runner import Runner
 from learnctl_daemon.runs.scheduler import Scheduler
 from learnctl_daemon.skills.serving import Links
@@ -45,23 +44,23 @@ class App:
         core.store.listeners.append(self._changed)
 
     async def answer(self, request: Struct) -> object:
-        with self.switches.in_use():
-            await self.switches.enforce()
-            for scope in (each for each in astuple(request) if isinstance(each, Scope)):
-                await self._look_at(scope)
-            return await self._answer(request)
-
-    async def _answer(self, request: Struct) -> object:
         command = self.commands[type(request).__name__]
-        if command.waits:
-            await self.core.wait_to_write()
+        with self.switches.in_use():
+            work = self._answer(command, request)
+            return await (self.core.as_writer(work) if command.waits else work)
+
+    async def _answer(self, command: Command, request: Struct) -> object:
+        await self.switches.enforce()
+        for scope in _scopes(request):
+            await self._look_at(scope)
         async with self.runner.alone() if command.alone else nullcontext():
             if "turns" in command.fresh:
                 await self.reader.catch_up()
             if "lessons" in command.fresh:
                 await indexing.sync(self.core)
-            if command.fresh or command.alone:
-                await self.core.wait_to_write()
+            if "folder" in command.fresh and not self.core.writing_aside:
+                for scope in _scopes(request):
+                    await self.core.as_writer(self.features.on_visit(scope))
             return await command.answer(self.core, request)
 
     async def _look_at(self, scope: Scope) -> None:
@@ -77,3 +76,7 @@ class App:
             lesson_index.follow(self.core.store, paths)
         if paths:
             self.features.on_change(paths)
+
+
+def _scopes(request: Struct) -> list[Scope]:
+    return [each for each in astuple(request) if isinstance(each, Scope)]

@@ -3,14 +3,18 @@
 It knows of no other part. One that needs another is given it in `registry`.
 """
 
+import asyncio
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from math import inf
+from typing import Any, TypeVar
 
 import anyio
 
+from learnctl_daemon.holding import held_back
 from learnctl_daemon.logs import log
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -26,10 +30,12 @@ from learnctl_state.lessons.remembered import start_listening
 from learnctl_state.mistakes.upgrade import adopt_former_mistakes
 from learnctl_state.opening import open_store
 from learnctl_state.projects.projects import Projects
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.settings import Settings
 
+T = TypeVar("T")
 EXIT_RESTART = 75
+_LEAST_SECONDS = 0.05
 # How long other work stands back at a time. It is short for a client that may never speak.
 _HOOK_MILLISECONDS = 50
 _CONNECTING_MILLISECONDS = 5
@@ -49,8 +55,10 @@ class Core:
         self.connecting = 0
         self._hooks = 0
         self._hook_began = 0.0
-        self.writing_aside = False
-        """A thread is writing, and a write on the loop would have to wait for it."""
+        self._writing_for: object = None
+        """The task for which a thread is writing, if one is."""
+        self._late: set[asyncio.Task[Any]] = set()
+        """Work for hooks, which may go on after their answers."""
         self._config_error: Refusal | None = None
         self._config_stamp = stamp_of(paths.config)
         self._config = config.load(paths.config)
@@ -109,19 +117,23 @@ class Core:
             return self.projects.find(scope.project, scope.cwd)
         return self.projects.resolve(scope.cwd)
 
+    def scope_projects(self, scope: Scope) -> list[Project]:
+        """The projects that a command covers, and last `global`."""
+        chosen = self.projects.everything() if scope.all else [self.project(scope)]
+        return [*dict.fromkeys((*chosen, GLOBAL))]
+
     def scope_ids(self, scope: Scope) -> list[str] | None:
         """The projects whose things a command shows: one and `global`, or None for all."""
         return None if scope.all else [*dict.fromkeys((self.project(scope).id, GLOBAL.id))]
 
     async def give_way(self) -> None:
-        """Let any hook be answered first. It returns at a moment when the caller may write."""
+        """Let any hook be answered first."""
         for _ in range(3):  # the turns of the loop that it takes to accept a connection
             await anyio.lowlevel.checkpoint()
         for waited in range(0 if _in_hook.get() else _HOOK_MILLISECONDS):
             if not (self._hooks or (self.connecting and waited < _CONNECTING_MILLISECONDS)):
                 break
             await anyio.sleep(0.001)
-        await self.wait_to_write()
 
     def _stand_back(self) -> None:
         """`give_way` for threads. A hook would lose the interpreter to one at each system call."""
@@ -130,9 +142,53 @@ class Core:
             while self._hooks and time.monotonic() < until:
                 time.sleep(0.001)
 
-    async def wait_to_write(self) -> None:
-        while self.writing_aside:
-            await anyio.sleep(0.005)
+    @property
+    def writing_aside(self) -> bool:
+        """Whether a thread is writing. A write on the loop then fails, and never blocks."""
+        return self._writing_for is not None
+
+    @contextmanager
+    def leaving_writes_to_a_thread(self) -> Iterator[None]:
+        self._writing_for = asyncio.current_task()
+        try:
+            with self.store.db_closed_to_writes():
+                yield
+        finally:
+            self._writing_for = None
+            self.do_postponed()
+
+    async def as_writer(self, work: Awaitable[T]) -> T:
+        """Await work that may write at any point. It stands still while a thread is writing.
+
+        Every command, pass, chore and task runs like this. Hooks do not, as they cannot wait.
+        """
+        return await held_back(
+            work, lambda: self._writing_for not in (None, asyncio.current_task())
+        )
+
+    async def promptly(self, work: Awaitable[T], deadline: float) -> T | None:
+        """One feature's part of a hook's answer. None if it fails, or takes too long.
+
+        It gets half of the time that is left, and then goes on in the background.
+        """
+
+        async def guarded() -> T | None:
+            with self.guard("hook.failed"):
+                return await work
+            return None
+
+        if deadline == inf:
+            return await guarded()
+        task = asyncio.create_task(guarded())
+        self._late.add(task)
+        task.add_done_callback(self._late.discard)
+        await asyncio.wait([task], timeout=max(_LEAST_SECONDS, (deadline - time.time()) / 2))
+        return task.result() if task.done() else None
+
+    async def end_late_work(self) -> None:
+        for task in self._late:
+            task.cancel()
+        await asyncio.gather(*self._late, return_exceptions=True)
 
     def do_postponed(self) -> None:
         while self.store.postponed and not self.writing_aside:

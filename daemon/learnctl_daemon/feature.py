@@ -1,18 +1,26 @@
 """How a part of the product plugs into the daemon. `registry` lists them all."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
+from math import inf
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from anyio.to_thread import run_sync
 
+from learnctl_daemon import lookup
 from learnctl_daemon.core import Core
+from learnctl_daemon.item import Item, Kind
 from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
-from learnctl_learning.lessons.briefing import Item
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.items import ItemKind
+from learnctl_learning.lessons.briefing import Note
+from learnctl_learning.steps.steps import Step
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.outcomes import Explanation
 from learnctl_protocol.messages.status import Problem
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 
 Hook = Callable[[Core, Project, HookEvent, HookAnswer], Awaitable[None]]
 Task = Callable[[Core], Awaitable[None]]
@@ -23,8 +31,9 @@ class Command:
     request: type
     answer: Callable[[Core, Any], Awaitable[object]]
     _: KW_ONLY
-    fresh: Collection[Literal["turns", "lessons"]] = ()
-    """What is brought up to date first: the stored turns, the index of the lesson files."""
+    fresh: Collection[Literal["turns", "lessons", "folder"]] = ()
+    """What is brought up to date first: the stored turns, the index of the lesson files, and what
+    is known of the folder that the command was given in."""
     alone: bool = False
     """No run may overlap it."""
     waits: bool = True
@@ -57,8 +66,16 @@ class Feature:
     """Files that an operation changed, or that someone edited in the library."""
     on_switch: Task | None = None
     """The config or the consent has changed, and learnctl may be on where it was off."""
-    briefing: Callable[[Core, Project, HookEvent | None], Awaitable[list[Item]]] | None = None
+    briefing: Callable[[Core, Project, HookEvent | None], Awaitable[list[Note]]] | None = None
     """For this session or, given none, for one in the main checkout."""
+    recalled: Callable[[Core, Project, HookEvent], Awaitable[list[Note]]] | None = None
+    """What bears on a prompt, and the session has not had."""
+    kind: Kind | None = None
+    """The items that it keeps."""
+    explains: Callable[[Core, Item, Explanation], Awaitable[None]] | None = None
+    """Adds to what `why` says of another feature's item."""
+    on_visit: Callable[[Core, Project, str], Awaitable[object]] | None = None
+    """A command was given in this folder, whose files may hold something new."""
     notices: Callable[[Core, Project], Iterable[str]] | None = None
     """A few words each, for the one line that the person sees when a session starts."""
     problems: Callable[[Core], Iterable[Problem]] | None = None
@@ -90,8 +107,7 @@ class Features:
     async def do_chores(self) -> None:
         for chore in (chore for feature in self.all for chore in feature.chores):
             with self._core.guard("chore.failed", chore=name_of(chore)):
-                await self._core.wait_to_write()
-                await chore(self._core)
+                await self._core.as_writer(chore(self._core))
 
     def on_steps(self, project: Project, steps: Sequence[Step]) -> None:
         for listener in filter(None, (feature.on_steps for feature in self.all)):
@@ -117,12 +133,42 @@ class Features:
         for listener in filter(None, (feature.on_switch for feature in self.all)):
             await listener(self._core)
 
-    async def briefing(self, project: Project, event: HookEvent | None) -> list[Item]:
-        items = []
+    async def on_visit(self, scope: Scope) -> None:
+        for listener in filter(None, (feature.on_visit for feature in self.all)):
+            with self._core.guard("visit.failed"), suppress(Refusal):
+                cwd = "" if scope.project else scope.cwd
+                await listener(self._core, self._core.project(scope), cwd)
+
+    async def briefing(self, project: Project, event: HookEvent | None) -> list[Note]:
+        notes: list[Note] = []
         for source in filter(None, (feature.briefing for feature in self.all)):
-            with self._core.guard("briefing.failed", source=name_of(source)):
-                items += await source(self._core, project, event)
-        return items
+            work = source(self._core, project, event)
+            notes += await self._core.promptly(work, event.deadline if event else inf) or []
+        return notes
+
+    async def recalled(self, project: Project, event: HookEvent) -> list[Note]:
+        notes: list[Note] = []
+        for source in filter(None, (feature.recalled for feature in self.all)):
+            notes += (
+                await self._core.promptly(source(self._core, project, event), event.deadline) or []
+            )
+        return notes
+
+    @property
+    def kinds(self) -> list[Kind]:
+        """In the order in which an id or some words are looked for."""
+        found = [feature.kind for feature in self.all if feature.kind]
+        return sorted(found, key=lambda kind: get_args(ItemKind).index(kind.name))
+
+    async def find(self, scope: Scope, wanted: str) -> Item:
+        """The item that a person means. Raises `Refusal`."""
+        return await run_sync(lookup.find, self.kinds, self._core, scope, wanted)
+
+    async def explain(self, item: Item) -> Explanation:
+        explanation = await run_sync(item.explain)
+        for add_to in filter(None, (feature.explains for feature in self.all)):
+            await add_to(self._core, item, explanation)
+        return explanation
 
     def notices(self, project: Project) -> list[str]:
         notices: list[str] = []

@@ -15,7 +15,7 @@ from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_protocol.wire import LOOK_FIRST
 from learnctl_state.hosts import profiles
 from learnctl_state.projects.place import place_of
-from learnctl_state.projects.resolver import GLOBAL, Undecided, folder_of
+from learnctl_state.repositories.resolver import GLOBAL, Undecided, folder_of
 from learnctl_state.transcripts import turns
 
 _TIMED = 1000
@@ -65,9 +65,9 @@ class Hooks:
         # These write, and can do without an answer. The session goes on, and their work waits.
         event.continuing = True
         await send(b"")
-        await self._core.wait_to_write()
-        with self._core.answering_hook():
-            await self._answer(event)
+        event.deadline = inf
+        await self._core.as_writer(self._answer(event))
+        self._core.do_postponed()
 
     async def _check(self, event: HookEvent) -> bytes | None:
         """The guards' answer, which waits for nothing else. None leaves the event to the rest."""
@@ -98,10 +98,11 @@ class Hooks:
         hooks = self._features.hooks(event.name)
         with core.guard("hook.failed", hook=event.name):
             with self._switches.in_use():
-                await self._switches.enforce()
+                if not self._switches.is_at_work:
+                    await core.promptly(self._switches.enforce(), event.deadline)
             core.store.soon(partial(self._reader.read_soon, event.transcript))
             if event.name == "SessionEnd":
-                await self._reader.read(event.transcript)
+                await core.as_writer(self._reader.read(event.transcript))
                 core.store.soon(partial(turns.end_session, core.store, event.session))
             config = core.config
             if core.consent.state == "withdrawn" or config.excludes(GLOBAL, event.cwd):
@@ -119,8 +120,7 @@ class Hooks:
             moved = event.start not in ("", event.cwd)
             event.top = (place_of(project, event.cwd, "") if moved else event.place).top
             for hook in hooks:
-                with core.guard("hook.failed", hook=event.name):
-                    await hook(core, project, event, answer)
+                await core.promptly(hook(core, project, event, answer), event.deadline)
         if hooks:
             self._note_time(event, began)
         return self._core.store.host.write_answer(event, answer)

@@ -11,9 +11,12 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
 from learnctl_daemon.pacing import in_batches, paced
 from learnctl_daemon.runs.scheduler import Scheduler
+from learnctl_state import catalogue
 from learnctl_state.clock import DAY, HOUR
 from learnctl_state.history import ageing
 from learnctl_state.lessons import deliveries
+from learnctl_state.outcomes.tables import COUNTED
+from learnctl_state.runs.tables import READ_BY_ALL
 from learnctl_state.transcripts import retention
 
 TICK_SECONDS = 60
@@ -42,21 +45,23 @@ async def run_chores(others: Features, core: Core) -> None:
 
 
 async def purge_turns(scheduler: Scheduler, core: Core) -> None:
-    retention.purge_aged(core.store, core.config.settings.retention)
+    retention.purge_aged(core.store, catalogue.TABLES, core.config.settings.retention)
     await run_sync(retention.purge_markers, core.store, core.config.settings.retention)
     async for project in paced(core, core.projects.all()):
         settings = core.settings(project)
         passes = scheduler.passes.values()
         readers = [each.name for each in passes if each.reads_turns and each.is_on(settings)]
-        purge = partial(retention.purge_some, core.store, settings.retention, project.id, readers)
+        purge = partial(
+            retention.purge_some, core.store, settings.retention, project.id, readers, READ_BY_ALL
+        )
         await in_batches(core, purge)
 
 
 async def purge_history(core: Core) -> None:
     kept = core.config.settings.retention
-    await in_batches(core, partial(ageing.purge_some, core.store, kept))
+    await in_batches(core, partial(ageing.purge_some, core.store, kept, catalogue.TABLES))
     before = core.clock() - kept.history_days * DAY
-    while aged := await run_sync(deliveries.aged, core.store, before):
+    while aged := await run_sync(deliveries.aged, core.store, before, COUNTED):
         async for start in paced(core, range(0, len(aged), _BATCH)):
             deliveries.remove(core.store, aged[start : start + _BATCH])
 

@@ -57,10 +57,11 @@ async def _serve(paths: Paths) -> int:
                     tasks.start_soon(supervision.beat, core, manager)
                     tasks.start_soon(_keep_alive, core, lambda _: server.serve(app, listener))
                     for task in app.features.tasks():
-                        tasks.start_soon(_keep_alive, core, task)
+                        tasks.start_soon(core.as_writer, _keep_alive(core, task))
                     await core.stopping.wait()
                     tasks.cancel_scope.cancel()
         finally:
+            await core.end_late_work()
             backends.close()
             close_store(core.store)
     log.info("daemon.stopped")

@@ -15,13 +15,12 @@ _SLICE_SECONDS = 0.002
 
 
 async def paced(core: Core, items: Iterable[T]) -> AsyncIterator[T]:
-    """Each item, at a moment when it may write.
+    """Each item, with hooks answered in between.
 
     It gives way by the time spent, since that costs more than a small write does.
     """
     due = time.monotonic() + _SLICE_SECONDS
     for item in items:
-        await core.wait_to_write()
         yield item
         if time.monotonic() >= due:
             await _rest(core)

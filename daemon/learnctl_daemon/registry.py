@@ -1,39 +1,33 @@
 """Every pass and every feature of the daemon, each given the parts that it needs."""
 
-from learnctl_daemon import housekeeping
+from learnctl_daemon import housekeeping, indexing
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.cleanup import consolidate, curate, tidy
 from learnctl_daemon.control import commands as control_commands
 from learnctl_daemon.control import status
-from learnctl_daemon.drafts import turn_end
+from learnctl_daemon.distilling import distill, first_run, observe, propose, turn_end
+from learnctl_daemon.drafts import item as draft_item
 from learnctl_daemon.feature import Feature, Features
 from learnctl_daemon.forgetting import forget
 from learnctl_daemon.guards import commands as guard_commands
+from learnctl_daemon.guards import item as guard_item
 from learnctl_daemon.guards import learn
 from learnctl_daemon.guards.checking import Checks
 from learnctl_daemon.history import commands as history_commands
 from learnctl_daemon.history.spare_copy import Spare
 from learnctl_daemon.hooks import Hooks
-from learnctl_daemon.lessons import (
-    briefing,
-    distill,
-    first_run,
-    indexing,
-    instincts,
-    observe,
-    recall,
-    remember,
-    sharing,
-    why,
-)
+from learnctl_daemon.items import commands as item_commands
+from learnctl_daemon.lessons import briefing, instincts, recall, remember, sharing
 from learnctl_daemon.lessons import commands as lesson_commands
+from learnctl_daemon.lessons import item as lesson_item
+from learnctl_daemon.merging import commands as project_commands
+from learnctl_daemon.merging import recognition
 from learnctl_daemon.mistakes import commands as mistake_commands
 from learnctl_daemon.mistakes import diagnose, following, telling
+from learnctl_daemon.mistakes import item as mistake_item
 from learnctl_daemon.outcomes import counting, report
-from learnctl_daemon.projects import commands as project_commands
-from learnctl_daemon.projects import recognition
 from learnctl_daemon.review import commands as review_commands
-from learnctl_daemon.review import promote, propose, upkeep
+from learnctl_daemon.review import promote, upkeep
 from learnctl_daemon.runs import commands as run_commands
 from learnctl_daemon.runs.runner import Runner
 from learnctl_daemon.runs.scheduler import Scheduler
@@ -41,10 +35,12 @@ from learnctl_daemon.scout import commands as scout_commands
 from learnctl_daemon.search import commands as search_commands
 from learnctl_daemon.signals import detection
 from learnctl_daemon.skills import commands as skill_commands
+from learnctl_daemon.skills import item as skill_item
 from learnctl_daemon.skills.serving import Links, Overlays
 from learnctl_daemon.skills.upstream import Upstream
 from learnctl_daemon.team import commands as team_commands
 from learnctl_daemon.team import delivery
+from learnctl_daemon.team import item as team_item
 from learnctl_daemon.transcripts import watcher
 from learnctl_daemon.transcripts.reader import Reader
 from learnctl_daemon.trials import background
@@ -62,6 +58,7 @@ PASSES = [
     background.TRIAL,
 ]
 """In the order in which `run-now` runs them."""
+KINDS = (lesson_item, mistake_item, guard_item, draft_item, team_item, skill_item)
 
 
 def features(
@@ -77,15 +74,16 @@ def features(
     spare, checks = Spare(), Checks()
     upstream = Upstream(runner, links)
     return [
-        delivery.NOTICING,  # before the briefing, which says what waits
+        remember.feature(others),  # these two come before the briefing, which tells what they find
+        delivery.NOTICING,
         briefing.feature(others),
         checks.feature(),
         guard_commands.feature(checks),
         telling.FEATURE,
         delivery.TELLING,
-        team_commands.FEATURE,
+        team_commands.feature(others),
         following.FEATURE,
-        recall.FEATURE,
+        recall.feature(others),
         turn_end.feature(reader),
         links.feature(),
         Overlays().feature(),
@@ -95,13 +93,13 @@ def features(
         lesson_commands.feature(others),
         first_run.feature(backends),
         mistake_commands.FEATURE,
-        why.FEATURE,
-        search_commands.FEATURE,
-        remember.FEATURE,
-        forget.feature(spare),
+        item_commands.feature(others),
+        *(each.FEATURE for each in KINDS),
+        search_commands.feature(others),
+        forget.feature(others, spare),
         report.FEATURE,
         review_commands.FEATURE,
-        promote.FEATURE,
+        promote.feature(others),
         history_commands.FEATURE,
         skill_commands.feature(upstream),
         instincts.FEATURE,

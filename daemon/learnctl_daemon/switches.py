@@ -15,6 +15,7 @@ from learnctl_daemon.feature import Feature, Features
 from learnctl_daemon.pacing import paced
 from learnctl_daemon.skills.serving import Links
 from learnctl_protocol.messages.status import Problem
+from learnctl_state import catalogue
 from learnctl_state.transcripts import retention
 
 POLL_SECONDS = 5
@@ -31,10 +32,16 @@ class Switches:
     def feature(self) -> Feature:
         return Feature(tasks=[self.watch], problems=problems)
 
+    @property
+    def is_at_work(self) -> bool:
+        return self._lock.locked()
+
     async def enforce(self) -> None:
         core = self._core
-        if self._in_force == (core.config, core.consent, core.store.host.profiles):
-            return
+        if self._in_force != (core.config, core.consent, core.store.host.profiles):
+            await core.as_writer(self._enforce(core))
+
+    async def _enforce(self, core: Core) -> None:
         async with self._lock:
             now = config, *_ = core.config, core.consent, core.store.host.profiles
             if self._in_force == now:
@@ -42,11 +49,11 @@ class Switches:
             with core.guard("switch.failed"):
                 await run_sync(self._links.withdraw, core, config)
                 async for project, cwd in paced(core, await run_sync(self._excluded)):
-                    retention.purge_folder(core.store, project, cwd)
+                    retention.purge_folder(core.store, catalogue.TABLES, project, cwd)
                 async for project, session in paced(
                     core, retention.of_private_profiles(core.store)
                 ):
-                    retention.purge_session(core.store, project, session)
+                    retention.purge_session(core.store, catalogue.TABLES, project, session)
                 await self._others.on_switch()
             self._in_force = now
 

@@ -82,3 +82,12 @@ def _without_mentions(paragraph: str) -> str:
         return found[0] if len(found[1]) % 2 or found.start() in spared else "\\" + found[0]
 
     return _MENTION.sub(escape, paragraph)
+
+
+def wrap(text: str) -> str:
+    """All that learnctl injects is tagged, so that it is never mistaken for evidence.
+
+    In a hook's answer `@` attaches no file, so it is not escaped there.
+    """
+    plain = text.replace("\\@", "@")
+    return f"<learnctl>\n{plain}\n</learnctl>"

@@ -1,24 +1,28 @@
 """What evidence, deliveries and proposals are about."""
 
+import re
 from typing import Literal, NamedTuple, Self
 
-_DRAFT, _SKILL = "draft:", "skill "
+ItemKind = Literal["lesson", "mistake", "guard", "draft", "shared", "skill"]
+_PREFIXES: dict[ItemKind, str] = {
+    "draft": "draft:",
+    "skill": "skill ",
+    "guard": "guard:",
+    "shared": "shared:",
+}
+_MISTAKE = re.compile(r"fix-[0-9a-f]{8}")
 
 
 class ItemId(NamedTuple):
-    """A lesson, a draft or a skill. Its two fields are the database's `project` and `item`."""
+    """Anything that learnctl knows. Its two fields are the database's `project` and `item`."""
 
     project: str
     key: str
-    """A lesson's id as it is. Make the other kinds with `draft` and `skill`."""
+    """A lesson's or a mistake's id as it is. Make the other kinds with `of`."""
 
     @classmethod
-    def draft(cls, project: str, name: str) -> Self:
-        return cls(project, _DRAFT + name)
-
-    @classmethod
-    def skill(cls, project: str, name: str) -> Self:
-        return cls(project, _SKILL + name)
+    def of(cls, kind: ItemKind, project: str, name: str) -> Self:
+        return cls(project, _PREFIXES.get(kind, "") + name)
 
     @classmethod
     def cited(cls, reference: str, by: str) -> Self:
@@ -32,12 +36,13 @@ class ItemId(NamedTuple):
         return f"{self.project}/{self.key}"
 
     @property
-    def kind(self) -> Literal["lesson", "draft", "skill"]:
-        if self.key.startswith(_DRAFT):
-            return "draft"
-        return "skill" if self.key.startswith(_SKILL) else "lesson"
+    def kind(self) -> ItemKind:
+        for kind, prefix in _PREFIXES.items():
+            if self.key.startswith(prefix):
+                return kind
+        return "mistake" if _MISTAKE.fullmatch(self.key) else "lesson"
 
     @property
     def name(self) -> str:
         """What a person calls it."""
-        return self.key.removeprefix(_DRAFT).removeprefix(_SKILL)
+        return self.key.removeprefix(_PREFIXES.get(self.kind, ""))

@@ -6,9 +6,7 @@ from pathlib import Path
 
 def load(package: str | None, name: str) -> str:
     """`NAME.md` in a package. `{legend}` in it becomes the account of how turns are shown."""
-    return _read(package, name).replace(
-        "{legend}", _read("learnctl_learning.transcripts", "excerpt")
-    )
+    return _read(package, name).replace("{legend}", _read("learnctl_learning.excerpts", "excerpt"))
 
 
 def _read(package: str | None, name: str) -> str:

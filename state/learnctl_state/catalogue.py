@@ -4,20 +4,27 @@ from typing import Any
 
 from learnctl_state.cleanup import tables as cleanup
 from learnctl_state.database import Row, to_json
+from learnctl_state.drafts import intents as draft_intents
 from learnctl_state.drafts import tables as drafts
-from learnctl_state.forgetting.sieve import Sieve
+from learnctl_state.guards import rules
 from learnctl_state.guards import tables as guards
 from learnctl_state.history import tables as history
+from learnctl_state.lessons import instruction_intents
+from learnctl_state.lessons import intents as lesson_intents
 from learnctl_state.lessons import tables as lessons
+from learnctl_state.mistakes import intents as mistake_intents
 from learnctl_state.mistakes import tables as mistakes
 from learnctl_state.outcomes import tables as outcomes
 from learnctl_state.projects import tables as projects
-from learnctl_state.review import tables as review
+from learnctl_state.proposals import tables as proposals
 from learnctl_state.runs import tables as runs
 from learnctl_state.scout import tables as scout
+from learnctl_state.sieve import Sieve
 from learnctl_state.signals import tables as signals
+from learnctl_state.skills import intents as skill_intents
 from learnctl_state.skills import tables as skills
 from learnctl_state.tables import Declared, Key, Table
+from learnctl_state.team import approvals
 from learnctl_state.team import tables as team
 from learnctl_state.transcripts import tables as transcripts
 from learnctl_state.trials import tables as trials
@@ -45,7 +52,7 @@ def _single_value(sieve: Sieve, row: Row) -> Row | None:
 _ALL: Declared = [
     *transcripts.STORED,  # first, as it finds the records and sessions that the rest go by
     *history.STORED,  # before the proposals, which go with their snapshots
-    *review.STORED,
+    *proposals.STORED,
     *signals.STORED,
     *mistakes.STORED,
     *guards.STORED,
@@ -65,3 +72,13 @@ _ALL: Declared = [
 ]
 TABLES = [each for each in _ALL if isinstance(each, Table)]
 KEYS = [each for each in _ALL if isinstance(each, Key)]
+INTENTS = (
+    approvals,
+    draft_intents,
+    instruction_intents,
+    lesson_intents,
+    mistake_intents,
+    rules,
+    skill_intents,
+)
+"""The modules that define what a proposal can do. Importing them is what makes those known."""

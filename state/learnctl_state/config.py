@@ -15,8 +15,8 @@ from msgspec import inspect
 
 from learnctl_learning.text import clip, decode
 from learnctl_protocol.errors import Refusal
-from learnctl_state.projects import spelling
-from learnctl_state.projects.resolver import Project, remote_key
+from learnctl_state.repositories import spelling
+from learnctl_state.repositories.resolver import Project, remote_key
 from learnctl_state.settings import GLOBAL_ONLY, PROJECT_ONLY, Settings
 
 FILE_LIMIT = 2**20

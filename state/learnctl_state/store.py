@@ -13,6 +13,9 @@ from learnctl_state.database import Database
 from learnctl_state.hosts.installed import Hosts
 from learnctl_state.ruled_out import RuledOut
 
+SKILL_FOLDERS = frozenset({"skills", "commands", "agents", "provenance", "additions"})
+"""Those in a project's part of the library that hold skills, or what belongs to them."""
+
 
 class Store:
     def __init__(self, paths: Paths, clock: Clock, db: Database) -> None:
@@ -66,6 +69,15 @@ class Store:
     def soon(self, write: Callable[[], object]) -> None:
         """For a hook's bookkeeping. It follows the answer, and any thread that is writing."""
         self.postponed.append(write)
+
+    @contextmanager
+    def db_closed_to_writes(self) -> Iterator[None]:
+        """While another thread writes, a write from this one raises instead of waiting for it."""
+        self.db.run("PRAGMA query_only = ON")
+        try:
+            yield
+        finally:
+            self.db.run("PRAGMA query_only = OFF")
 
     @contextmanager
     def writing_aside(self) -> Iterator[list[Path]]:

@@ -12,7 +12,7 @@ from typing import Any, Generic, Literal, TypeVar
 import msgspec
 
 from learnctl_state.database import Database, Row, to_json
-from learnctl_state.forgetting.sieve import Sieve
+from learnctl_state.sieve import Sieve
 
 T = TypeVar("T")
 

@@ -9,8 +9,8 @@ import anyio
 import pytest
 from anyio.to_thread import run_sync
 
-from learnctl_daemon.review import propose
-from learnctl_learning.lessons import distill
+from learnctl_daemon.distilling import propose
+from learnctl_learning.distilling import distill
 from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.guards import AddGuard, ListGuards
 from learnctl_protocol.messages.instincts import Entry, Import

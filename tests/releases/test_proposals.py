@@ -11,11 +11,11 @@ from learnctl_protocol.paths import Paths
 from learnctl_state.database import SCHEMA
 from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.history import operations
+from learnctl_state.lessons.instruction_intents import EditInstructions, PlaceNote
 from learnctl_state.lessons.intents import RewordLesson, UseLesson
 from learnctl_state.opening import open_store
-from learnctl_state.review import proposals
-from learnctl_state.review.intent import Prepared
-from learnctl_state.review.intents import EditInstructions, PlaceNote
+from learnctl_state.proposals import proposals
+from learnctl_state.proposals.intent import Prepared
 from learnctl_state.skills.intents import ImproveSkill
 
 ADDITION = {"title": "T", "text": 'Say "hi".', "supersedes": ""}

@@ -5,7 +5,7 @@ import pytest
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.status import Status
 from learnctl_state import config
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 from tests.support.sandbox import ROOT, write
 
 APP = Project("98d9fc12e020", "app", "/src/app", "github.com/acme/app")

@@ -12,10 +12,9 @@ from unittest.mock import AsyncMock
 import msgspec
 from msgspec.structs import astuple
 
-from learnctl_daemon import logs, pacing
+from learnctl_daemon import indexing, logs, pacing
 from learnctl_daemon.app import App
 from learnctl_daemon.feature import name_of
-from learnctl_daemon.lessons import indexing
 from learnctl_daemon.transcripts import watcher
 from learnctl_learning.items import ItemId
 from learnctl_protocol.messages.common import Scope
@@ -29,8 +28,8 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import deliveries, evidence, lesson_index, lessons
 from learnctl_state.mistakes import mistakes
 from learnctl_state.opening import close_store
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.review import proposals
+from learnctl_state.proposals import proposals
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.runs import ledger
 from learnctl_state.transcripts import turns
 from tests.support.sandbox import Sandbox

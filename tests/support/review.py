@@ -9,9 +9,9 @@ from learnctl_protocol.messages.review import (
     ReviewShow,
 )
 from learnctl_state.history import operations
-from learnctl_state.review import submission
-from learnctl_state.review.intent import Prepared
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import submission
+from learnctl_state.proposals.intent import Prepared
+from learnctl_state.proposals.suggestion import Suggestion
 from tests.support.sandbox import write
 
 LESSON = "Run make gen before the tests."

@@ -18,8 +18,8 @@ from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import FindProject, Ping
 from learnctl_protocol.paths import Paths
 from learnctl_state import config as configs
-from learnctl_state.projects import spelling
-from learnctl_state.projects.resolver import GLOBAL, Project, Resolver, checkout_of, folder_of
+from learnctl_state.repositories import spelling
+from learnctl_state.repositories.resolver import GLOBAL, Project, Resolver, checkout_of, folder_of
 from learnctl_state.settings import PROJECT_ONLY, Settings
 
 if TYPE_CHECKING:

@@ -20,8 +20,8 @@ from learnctl_client.setup import agents as installed
 from learnctl_client.setup import backend as backends
 from learnctl_client.setup import codex, manager, plugin, service
 from learnctl_client.setup.plan import Plan, applied, check_writable, pending, short, show
+from learnctl_learning.steps.steps import CLAUDE_CODE, CODEX
 from learnctl_learning.text import count
-from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.lessons import OfferHistory

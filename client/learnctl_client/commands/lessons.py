@@ -29,7 +29,7 @@ def lessons(scope: Scope, briefing: bool, archived: bool, as_json: bool) -> None
 
 
 def _show(reply: LessonList) -> None:
-    if not reply.lessons:
+    if not (reply.lessons or reply.shared):
         say("No lessons here yet.")
         say("`learnctl remember TEXT` adds one. With a model backend, they are also learned.")
     ordered = sorted(reply.lessons, key=lambda each: (each.project_name, each.project))
@@ -51,6 +51,14 @@ def _show(reply: LessonList) -> None:
             say(f"    {' · '.join(notes)}", "dim")
             if each.said_again_in:
                 say(f"    {wording.not_working(each.said_again_in)}", "yellow")
+    if reply.shared:
+        say("Shared by the team", "bold")
+    for row in reply.shared:
+        say(f"  {row.text}")
+        say(
+            f"    {' · '.join(filter(None, (row.id, row.kind, row.project_name, row.why_not)))}",
+            "dim",
+        )
 
 
 def _show_briefing(reply: BriefingView) -> None:

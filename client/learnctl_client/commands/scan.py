@@ -17,8 +17,8 @@ from learnctl_learning.text import count, fold
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.signals import MistakeView, Scan, SignalView
 from learnctl_protocol.paths import Paths
-from learnctl_state.projects import spelling
-from learnctl_state.projects.resolver import checkout_of
+from learnctl_state.repositories import spelling
+from learnctl_state.repositories.resolver import checkout_of
 
 _MISTAKES = 12
 _INDENT = " " * 26
@@ -35,7 +35,7 @@ def scan(places: tuple[Path, ...], project: str | None, full: bool, as_json: boo
     PATH is a transcript, a folder of transcripts, or a folder that holds your projects. By default
     all of Claude Code's and Codex's transcripts are read.
     """
-    from learnctl_state.signals.scan_report import scan_report
+    from learnctl_state.scan.report import scan_report
 
     with progress_bar() as progress:
         found = scan_report(Paths.locate(), places, time.time(), progress)

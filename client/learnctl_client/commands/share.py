@@ -23,7 +23,7 @@ from learnctl_protocol.messages.team import (
     ShowTeam,
     TeamView,
 )
-from learnctl_state.projects.resolver import checkout_of
+from learnctl_state.repositories.resolver import checkout_of
 from learnctl_state.team import folder
 
 _STATES = {"had": "you have the same", "waiting": "waits for you"}

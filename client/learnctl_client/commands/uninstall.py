@@ -14,7 +14,7 @@ from learnctl_client.output import say
 from learnctl_client.setup import agents as installed
 from learnctl_client.setup import plugin, purge, service
 from learnctl_client.setup.plan import Plan, applied, pending, short, show
-from learnctl_learning.transcripts.steps import CLAUDE_CODE
+from learnctl_learning.steps.steps import CLAUDE_CODE
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state import consent

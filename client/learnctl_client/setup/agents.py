@@ -14,7 +14,7 @@ from learnctl_client.launch import scrubbed_environment
 from learnctl_client.setup import codex, plugin
 from learnctl_client.setup.plan import Plan
 from learnctl_daemon.backends import claude_login
-from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
+from learnctl_learning.steps.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state import consent

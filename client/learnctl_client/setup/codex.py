@@ -11,7 +11,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import FileState, read_state, read_text
 from learnctl_state.hosts.codex import hook_file
-from learnctl_state.skills.listing import Table
+from learnctl_state.listing import Table
 
 TRUST = "Codex runs no hook until you trust it: start Codex, open /hooks, and trust learnctl's."
 

@@ -14,7 +14,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import FileState
 from learnctl_state.hosts.claude_code import filters
-from learnctl_state.skills.listing import read_json
+from learnctl_state.listing import read_json
 
 MANIFEST = ".claude-plugin/plugin.json"
 HOOKS = "hooks/hooks.json"

@@ -9,14 +9,14 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from learnctl_learning.transcripts.steps import CLAUDE_CODE
+from learnctl_learning.steps.steps import CLAUDE_CODE
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import read_text
 from learnctl_state.hosts import profiles
 from learnctl_state.hosts.profiles import Profile
+from learnctl_state.listing import read_json, table
 from learnctl_state.settings import Model
-from learnctl_state.skills.listing import read_json, table
 
 CHOOSE = "Run `learnctl install --backend claude-cli` in the shell that you start Claude Code from."
 _GATEWAY = "ANTHROPIC_AUTH_TOKEN"

@@ -21,18 +21,18 @@ from learnctl_learning.cleanup import batch, checks, confirm, layout
 from learnctl_learning.cleanup.confirm import ConfirmReply, Question
 from learnctl_learning.cleanup.edits import Edit, EditsReply, Invalid
 from learnctl_learning.cleanup.units import Document
+from learnctl_learning.proposals.policy import ChangeKind
 from learnctl_learning.redaction import redact
-from learnctl_learning.review.policy import ChangeKind
 from learnctl_learning.text import count
 from learnctl_state.cleanup import seen
 from learnctl_state.clock import DAY
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Effect
-from learnctl_state.projects.resolver import Project
-from learnctl_state.review import submission
-from learnctl_state.review.intent import Prepared
-from learnctl_state.review.submission import Stage
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import submission
+from learnctl_state.proposals.intent import Prepared
+from learnctl_state.proposals.submission import Stage
+from learnctl_state.proposals.suggestion import Suggestion
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.runs import ledger, schedule
 from learnctl_state.runs.schedule import Attempt
 

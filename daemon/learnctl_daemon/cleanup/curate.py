@@ -18,14 +18,14 @@ from learnctl_learning.cleanup import survey
 from learnctl_learning.cleanup.edits import Invalid
 from learnctl_learning.cleanup.survey import Description, Entry, Group, SurveyReply
 from learnctl_learning.cleanup.units import Document
-from learnctl_learning.review.policy import ChangeKind
+from learnctl_learning.proposals.policy import ChangeKind
 from learnctl_learning.text import fingerprint
 from learnctl_protocol.errors import Refusal
 from learnctl_state.cleanup import learned, seen, texts
 from learnctl_state.clock import local_day
 from learnctl_state.history.changes import Changes
-from learnctl_state.review import proposals, submission
-from learnctl_state.review.submission import Stage
+from learnctl_state.proposals import proposals, submission
+from learnctl_state.proposals.submission import Stage
 from learnctl_state.settings import Settings
 from learnctl_state.skills import inventory, library
 from learnctl_state.skills.inventory import Skill

@@ -14,7 +14,7 @@ from learnctl_learning.text import count
 from learnctl_state.cleanup import recent_drafts, sources, texts
 from learnctl_state.clock import DAY, local_day
 from learnctl_state.history.changes import Changes
-from learnctl_state.projects.resolver import GLOBAL
+from learnctl_state.repositories.resolver import GLOBAL
 
 
 async def work(run: Run) -> None:

@@ -24,7 +24,7 @@ from learnctl_protocol.messages.status import (
     Resume,
     TrialCall,
 )
-from learnctl_state.projects.resolver import GLOBAL, is_denied
+from learnctl_state.repositories.resolver import GLOBAL, is_denied
 from learnctl_state.runs import schedule
 
 

@@ -31,8 +31,8 @@ from learnctl_protocol.wire import RELEASE
 from learnctl_state.guards import views
 from learnctl_state.lessons import lessons
 from learnctl_state.opening import rebuilt_from
-from learnctl_state.projects.resolver import GLOBAL, Project, Undecided
-from learnctl_state.review import proposals
+from learnctl_state.proposals import proposals
+from learnctl_state.repositories.resolver import GLOBAL, Project, Undecided
 from learnctl_state.runs import chunks, ledger, schedule
 from learnctl_state.transcripts import turns
 
@@ -152,7 +152,12 @@ def feature(
             Command(Ping, ping, waits=False),
             Command(Shutdown, shutdown, waits=False),
             Command(CatchUp, partial(catch_up, reader), fresh=["turns"]),
-            Command(Status, partial(status, reader, hooks, runner, scheduler, others), waits=False),
+            Command(
+                Status,
+                partial(status, reader, hooks, runner, scheduler, others),
+                fresh=["folder"],
+                waits=False,
+            ),
         ],
         problems=problems,
     )

@@ -1,1 +1,1 @@
-"""Reflection: writing drafts, and picking up the agent's own."""
+"""Sessions' retrospectives, which wait for a person."""

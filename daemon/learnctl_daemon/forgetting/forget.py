@@ -14,30 +14,23 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.feature import Command, Feature, Features
 from learnctl_daemon.history.aside import aside
 from learnctl_daemon.history.spare_copy import Spare
-from learnctl_daemon.lessons.why import find_item
 from learnctl_daemon.logs import log
-from learnctl_daemon.team import delivery as team
-from learnctl_daemon.team import explaining
-from learnctl_learning.forgetting.words import Words
-from learnctl_learning.mistakes.mistake import Mistake
+from learnctl_learning.words import Words
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget, Forgotten
 from learnctl_state import catalogue
 from learnctl_state.drafts import learnings_folder
 from learnctl_state.forgetting import aiming, files, in_transcripts, sweep
-from learnctl_state.forgetting.sieve import Sieve
-from learnctl_state.forgetting.target import Target
 from learnctl_state.history import snapshots
-from learnctl_state.lessons import lessons
-from learnctl_state.lessons.lookup import HeldDraft
-from learnctl_state.mistakes import decisions
-from learnctl_state.projects.resolver import GLOBAL
+from learnctl_state.repositories.resolver import GLOBAL
+from learnctl_state.sieve import Sieve
 from learnctl_state.skills import inventory
 from learnctl_state.store import Store
 from learnctl_state.tables import Table
+from learnctl_state.target import Target
 from learnctl_state.team import folder
 from learnctl_state.transcripts import positions
 
@@ -52,39 +45,14 @@ _COUNTED = {
 Rows = list[tuple[Table, list[sweep.RowKey]]]
 
 
-async def forget(spare: Spare, core: Core, request: Forget) -> Forgotten:
-    target = await run_sync(_target, core, request)
-    return await _forget(spare, core, target, dry_run=request.dry_run)
-
-
-def _target(core: Core, request: Forget) -> Target:
+async def forget(others: Features, spare: Spare, core: Core, request: Forget) -> Forgotten:
     if request.by == "matching":
-        return aiming.of_text(request.what)
-    if request.by == "session":
-        return aiming.of_session(core.store, request.what)
-    try:
-        item = find_item(core, request.scope, request.what)
-    except Refusal as refusal:
-        raise _if_shared(core, request) or refusal from None
-    if isinstance(item, Mistake):
-        return aiming.of_mistake(core.store, item)
-    if isinstance(item, HeldDraft):
-        return aiming.of_draft(core.store, item)
-    return aiming.of_lesson(core.store, item)
-
-
-def _if_shared(core: Core, request: Forget) -> Refusal | None:
-    scope = request.scope
-    found = team.offered(core, core.project(scope), "" if scope.project else scope.cwd)
-    named = explaining.named(found, request.what)
-    if not named and not lessons.with_words(core.store, core.scope_ids(scope) or (), request.what):
-        named = explaining.with_words(found, request.what)
-    if not named:
-        return None
-    return Refusal(
-        f"The team shares that in {named[0].path}, which `forget` does not change.",
-        f"`learnctl share --reject {named[0].id}` stops it for you. Remove the file for everyone.",
-    )
+        target = aiming.of_text(request.what)
+    elif request.by == "session":
+        target = await run_sync(aiming.of_session, core.store, request.what)
+    else:
+        target = await run_sync((await others.find(request.scope, request.what)).to_forget)
+    return await _forget(spare, core, target, dry_run=request.dry_run)
 
 
 async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) -> Forgotten:
@@ -114,8 +82,7 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
         await aside(core, _clear, sieve, rows)
         for path in corrupt:
             path.unlink()
-        if target.mistake:
-            await aside(core, decisions.forget, store, target.mistake)
+        await aside(core, target.also)
         await aside(core, files.write, store, edits)
         await aside(core, _clear, sieve, await run_sync(_rows, sieve))
         await _clean_logs(core, target, dry_run=False)
@@ -134,7 +101,7 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
 def _in_store(store: Store, target: Target) -> tuple[files.Edits, Sieve, Rows]:
     if not target.lesson:
         files.widen(store, target)
-    sieve = Sieve(store, target)
+    sieve = Sieve(store, target, partial(files.cleaned, store, target))
     return files.edits(store, target), sieve, _rows(sieve)
 
 
@@ -189,7 +156,9 @@ def _in_other_files(core: Core, target: Target) -> list[str]:
     return remains
 
 
-def feature(spare: Spare) -> Feature:
+def feature(others: Features, spare: Spare) -> Feature:
     return Feature(
-        commands=[Command(Forget, partial(forget, spare), fresh=["turns", "lessons"], alone=True)]
+        commands=[
+            Command(Forget, partial(forget, others, spare), fresh=["turns", "lessons"], alone=True)
+        ]
     )

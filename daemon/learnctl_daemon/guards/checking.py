@@ -21,7 +21,7 @@ from learnctl_state.files import stamp_of
 from learnctl_state.guards import checking, guards, published, publishing, stops
 from learnctl_state.guards.published import Disk, Published
 from learnctl_state.hosts.host import Watching
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.team import approvals, repository
 
 
@@ -131,7 +131,9 @@ class Checks:
         store, run = core.store, core.paths.run
         self._resume(core)
         own, self._unreadable = guards.survey(store)
-        found = publishing.in_force(store, core.config, own, self._offers, self.in_force)
+        found = publishing.in_force(
+            store, core.config, own, approvals.guards(store), self._offers, self.in_force
+        )
         if core.consent.state == "withdrawn":
             found = Published()
         if found != self.in_force:  # or its rulebook would be built again

@@ -14,7 +14,7 @@ from learnctl_daemon.guards.checking import Checks
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.decision import GLOBAL, Entry, Notes
 from learnctl_learning.guards.guard import listed
-from learnctl_learning.transcripts.actions import Action, Edit
+from learnctl_learning.steps.actions import Action, Edit
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done, Scope
 from learnctl_protocol.messages.guards import (
@@ -32,7 +32,7 @@ from learnctl_state.guards.published import Disk
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects.place import place_of
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 
 _NOTICES = {
     "changed": "A session that is already running is checked after `/reload-plugins`.",
@@ -59,7 +59,6 @@ async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
         raise Refusal(f"That is no guard: {error}.", "See `learnctl guard add --help`.") from None
     tested = await run_sync(past.backtest, store, project.id, guard)
     await checks.survey(core)
-    await core.wait_to_write()
     changes, stale = Changes(store), checks.watching == "changed"
     kept = guards.stage(changes, project.id, guard)
     verb = "Changed" if any(change.before for change in changes.files) else "Added"
@@ -125,7 +124,6 @@ async def remove(checks: Checks, core: Core, request: RemoveGuard) -> Done:
         raise Refusal(f"There is no guard {request.id[:200]} here.", hint)
     if request.scope.all and len(found) > 1:
         raise Refusal(f"{found[0].id} is in several projects.", "Name one with --project.")
-    await core.wait_to_write()
     kept, changes = found[0], Changes(core.store)
     guards.archive(changes, kept)
     summary = f"Remove the guard against {kept.guard.what}"

@@ -14,9 +14,9 @@ from learnctl_learning.guards.learning import Rule
 from learnctl_learning.inert import inert_line
 from learnctl_state.guards import guards, past, rules, views
 from learnctl_state.history.changes import Changes
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.review import submission
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import submission
+from learnctl_state.proposals.suggestion import Suggestion
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.runs.schedule import Attempt
 from learnctl_state.store import Store
 

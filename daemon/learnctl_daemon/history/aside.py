@@ -7,8 +7,8 @@ from typing import ParamSpec, TypeVar
 import anyio
 from anyio.to_thread import run_sync
 
+from learnctl_daemon import indexing
 from learnctl_daemon.core import Core
-from learnctl_daemon.lessons import indexing
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,11 +27,9 @@ async def aside(core: Core, work: Callable[P, T], *args: P.args, **kwargs: P.kwa
                 written.extend(paths)
 
     await core.give_way()
-    core.writing_aside = True
     try:
-        return await run_sync(in_thread)
+        with core.leaving_writes_to_a_thread():
+            return await run_sync(in_thread)
     finally:
-        core.writing_aside = False
-        core.do_postponed()
         with anyio.CancelScope(shield=True):
             await indexing.follow(core, written)

@@ -12,7 +12,7 @@ from learnctl_protocol.messages.common import Done
 from learnctl_protocol.messages.history import History, OperationList, OperationView, Undo
 from learnctl_state.history import news, operations, snapshots
 from learnctl_state.history.operations import Operation
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.skills import additions
 from learnctl_state.store import Store
 

@@ -5,17 +5,16 @@ from functools import lru_cache, partial
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features, Hook
-from learnctl_daemon.lessons.remember import catch_up
 from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
 from learnctl_learning.inert import visible
 from learnctl_learning.items import ItemId
-from learnctl_learning.lessons.briefing import Briefing, Item, compose
+from learnctl_learning.lessons.briefing import Briefing, Note, compose
+from learnctl_learning.steps.steps import HostName
 from learnctl_learning.text import clip, count, one_line
-from learnctl_learning.transcripts.steps import HostName
 from learnctl_state.clock import local_day
+from learnctl_state.hosts.said_elsewhere import SaidElsewhere
 from learnctl_state.lessons import deliveries, lessons
-from learnctl_state.lessons.said_elsewhere import SaidElsewhere
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 
 CANDIDATES = 200  # more than the largest budget has room for
 
@@ -54,8 +53,8 @@ async def briefing_for(
 
 @lru_cache(maxsize=4)
 def _composed(
-    others: tuple[Item, ...],
-    best: tuple[tuple[Item, str, str], ...],
+    others: tuple[Note, ...],
+    best: tuple[tuple[Note, str, str], ...],
     elsewhere: SaidElsewhere,
     host: HostName | None,
     budget: int,
@@ -67,7 +66,7 @@ def _composed(
     """
     rules = {item: rule for item, *rule in best}
 
-    def said(item: Item) -> str:
+    def said(item: Note) -> str:
         if host and not item.holds_for(host):
             return "it is about another agent"
         home = elsewhere.home_of(*rules[item]) if item in rules else None
@@ -90,8 +89,6 @@ async def brief(
 async def start(
     others: Features, core: Core, project: Project, event: HookEvent, answer: HookAnswer
 ) -> None:
-    if not core.writing_aside:
-        await catch_up(core)
     await brief(others, core, project, event, answer)
     if event.source != "compact":
         answer.notices += (

@@ -4,7 +4,10 @@ from functools import partial
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, Features, reading
+from learnctl_daemon.item import WAITING
 from learnctl_daemon.lessons.briefing import CANDIDATES, briefing_for
+from learnctl_learning.items import ItemId
+from learnctl_learning.lessons.briefing import Note
 from learnctl_learning.text import clip, utf16_length
 from learnctl_protocol.messages.lessons import (
     Briefing,
@@ -13,6 +16,7 @@ from learnctl_protocol.messages.lessons import (
     LessonList,
     Lessons,
     LessonView,
+    SharedLesson,
 )
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
@@ -42,9 +46,20 @@ def view(core: Core, stored: Stored) -> LessonView:
     )
 
 
-def list_lessons(core: Core, request: Lessons) -> LessonList:
+def list_lessons(others: Features, core: Core, request: Lessons) -> LessonList:
     found = lessons.listed(core.store, core.scope_ids(request.scope), retired=request.archived)
-    return LessonList([view(core, stored) for stored in found])
+    shared = [
+        item
+        for kind in others.kinds
+        if kind.name == "shared"
+        for item in kind.listed(core, request.scope)
+        if item.why_not in ("", WAITING)
+    ]
+    rows = [
+        SharedLesson(i.id.name, i.label, core.projects.get(i.id.project).name, i.text, i.why_not)
+        for i in shared
+    ]
+    return LessonList([view(core, stored) for stored in found], rows)
 
 
 async def show_briefing(others: Features, core: Core, request: Briefing) -> BriefingView:
@@ -60,18 +75,20 @@ async def show_briefing(others: Features, core: Core, request: Briefing) -> Brie
         text=briefing.text,
         characters=utf16_length(briefing.text),
         budget=budget,
-        included=[BriefingLine(item.id, item.project, item.line) for item in briefing.included],
-        left_out=[
-            BriefingLine(i.id, i.project, i.line, why) for i, why in briefing.left_out.items()
-        ],
+        included=[_line(note) for note in briefing.included],
+        left_out=[_line(note, why) for note, why in briefing.left_out.items()],
         why_empty="" if considered else "Nothing is ready to be delivered in this project yet.",
     )
+
+
+def _line(note: Note, why: str = "") -> BriefingLine:
+    return BriefingLine(ItemId(note.project, note.id).name, note.project, note.line, why)
 
 
 def feature(others: Features) -> Feature:
     return Feature(
         commands=[
-            Command(Lessons, reading(list_lessons), fresh=["lessons"]),
+            Command(Lessons, reading(partial(list_lessons, others)), fresh=["lessons"]),
             Command(Briefing, partial(show_briefing, others), fresh=["lessons"]),
         ]
     )

@@ -22,8 +22,8 @@ from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
-from learnctl_state.projects.resolver import GLOBAL
-from learnctl_state.review import proposals
+from learnctl_state.proposals import proposals
+from learnctl_state.repositories.resolver import GLOBAL
 
 
 def list_instincts(core: Core, request: Instincts) -> InstinctList:

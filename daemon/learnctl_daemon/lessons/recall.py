@@ -1,16 +1,17 @@
 """Telling the agent of the lessons that match a prompt. Usually none does."""
 
+from functools import partial
+
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.feature import Feature, Features
 from learnctl_daemon.logs import log
-from learnctl_daemon.team import delivery as team
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.inert import wrap
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import remembering
-from learnctl_learning.lessons.briefing import wrap
+from learnctl_state.hosts.said_elsewhere import SaidElsewhere
 from learnctl_state.lessons import deliveries, lessons, recall_index
-from learnctl_state.lessons.said_elsewhere import SaidElsewhere
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 
 _LEAD = (
     "Notes from the user's earlier sessions that may bear on this request. "
@@ -18,7 +19,9 @@ _LEAD = (
 )
 
 
-async def recall(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+async def recall(
+    others: Features, core: Core, project: Project, event: HookEvent, answer: HookAnswer
+) -> None:
     limit = core.settings(project).delivery.recall_lessons
     if not (limit and event.words) or remembering.asked(event.words):
         return
@@ -32,7 +35,7 @@ async def recall(core: Core, project: Project, event: HookEvent, answer: HookAns
             if s and (s.standing.unheeded or not elsewhere.home_of(s.lesson.text, s.lesson.trigger))
         ]
     if room := limit - len(items):
-        shared = await team.recalled(core, project, event)
+        shared = await others.recalled(project, event)
         items += [item for item in shared if item.holds_for(event.host)][:room]
     if items:
         answer.context.append(wrap("\n- ".join([_LEAD, *(item.line for item in items)])))
@@ -42,4 +45,5 @@ async def recall(core: Core, project: Project, event: HookEvent, answer: HookAns
         log.info("lessons.recalled", project=project.id, count=len(items))
 
 
-FEATURE = Feature(hooks={"UserPromptSubmit": recall})
+def feature(others: Features) -> Feature:
+    return Feature(hooks={"UserPromptSubmit": partial(recall, others)})

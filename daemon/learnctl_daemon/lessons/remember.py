@@ -3,34 +3,32 @@
 With no model to read it, a rule that is only laid down is offered for review in the same words.
 """
 
+import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
-from learnctl_daemon.lessons.why import find_lesson
-from learnctl_daemon.mistakes import commands as mistake_commands
+from learnctl_daemon.feature import Command, Feature, Features
+from learnctl_daemon.logs import log
 from learnctl_daemon.pacing import paced
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.inert import wrap
 from learnctl_learning.lessons import remembering
-from learnctl_learning.lessons.briefing import wrap
 from learnctl_learning.signals.rules import plain_rule
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip
-from learnctl_learning.transcripts.steps import Step
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.remember import Remember, Remembered
 from learnctl_state.lessons import remembered, stating
 from learnctl_state.lessons.remembered import Statement
-from learnctl_state.projects.resolver import Project
-from learnctl_state.review.proposals import Proposal
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.repositories.resolver import Project
 
 
-async def remember(core: Core, request: Remember) -> Remembered:
-    if mistake := await mistake_commands.named(core, request.scope, request.replace):
-        return mistake_commands.reword(core, mistake, request.text)
-    old = find_lesson(core, request.scope, request.replace) if request.replace else None
-    project = core.projects.get(old.project) if old else core.project(request.scope)
+async def remember(others: Features, core: Core, request: Remember) -> Remembered:
+    old = await others.find(request.scope, request.replace) if request.replace else None
+    project = core.projects.get(old.id.project) if old else core.project(request.scope)
     if core.config.excludes(project) or not core.settings(project).enabled:
         raise Refusal(
             f"learnctl is off for {project.name}, so no session there would be told.",
@@ -38,8 +36,10 @@ async def remember(core: Core, request: Remember) -> Remembered:
         )
     if project.root:
         core.projects.note(project)
+    if old:
+        return old.reword(request.text)
     said = Statement(request.text, "", core.clock())
-    return stating.state(core.store, project, said, old, request.if_near)
+    return stating.state(core.store, project, said, None, request.if_near)
 
 
 async def on_prompt(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
@@ -91,6 +91,12 @@ def _remember(
     except Refusal as refusal:
         answer.notices.append(f"not remembered. {refusal.message}")
         return
+    except (OSError, sqlite3.Error) as error:
+        log.warning("remember.failed", error=str(error))
+        answer.notices.append(
+            f"not remembered yet, as it could not be saved: {error} (learnctl doctor)"
+        )
+        return
     notice = f"remembered “{clip(stored.text, 120)}”"
     if stored.near:
         verb = "in place of" if stored.replaced else "beside"
@@ -105,8 +111,18 @@ def note_missed(core: Core, project: Project, steps: Sequence[Step]) -> None:
 
 async def catch_up(core: Core) -> None:
     """Store what was asked for while the daemon was down, or too slow to answer."""
-    async for project, said in paced(core, remembered.take_missed(core.store)):
-        _state_quietly(core, core.projects.get(project), said)
+    async for project, step in paced(core, remembered.noted(core.store)):
+        try:
+            if said := remembered.missed(core.store, project, step):
+                _state_quietly(core, core.projects.get(project), said)
+            remembered.settle(core.store, project, step)
+        except OSError as error:  # it is tried again, and holds up no other
+            log.warning("remember.failed", project=project, error=str(error))
+
+
+async def on_start(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
+    if not core.writing_aside:
+        await core.as_writer(catch_up(core))
 
 
 def _state_quietly(core: Core, project: Project, said: Statement) -> None:
@@ -123,10 +139,11 @@ def _state(core: Core, project: Project, said: Statement) -> Remembered:
     return stating.state(core.store, project, said, None, "judge")
 
 
-FEATURE = Feature(
-    commands=[Command(Remember, remember, fresh=["lessons"])],
-    hooks={"UserPromptSubmit": on_prompt},
-    on_steps=note_missed,
-    on_history=catch_up,
-    chores=[catch_up],
-)
+def feature(others: Features) -> Feature:
+    return Feature(
+        commands=[Command(Remember, partial(remember, others), fresh=["lessons"])],
+        hooks={"UserPromptSubmit": on_prompt, "SessionStart": on_start},
+        on_steps=note_missed,
+        on_history=catch_up,
+        chores=[catch_up],
+    )

@@ -16,8 +16,8 @@ from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import importing, lessons
 from learnctl_state.lessons.lessons import Stored
-from learnctl_state.projects import contents
-from learnctl_state.projects.resolver import GLOBAL
+from learnctl_state.merging import contents
+from learnctl_state.repositories.resolver import GLOBAL
 
 _PREAMBLE = (
     "# Instincts exported by learnctl. `learnctl import FILE` reads them, and so does ECC.\n"

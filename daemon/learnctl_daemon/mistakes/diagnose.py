@@ -14,7 +14,7 @@ from learnctl_state.clock import DAY, HOUR
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import deliveries
 from learnctl_state.mistakes import asking, failures, mistakes
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.runs import chunks
 from learnctl_state.runs.schedule import Attempt
 from learnctl_state.settings import Settings

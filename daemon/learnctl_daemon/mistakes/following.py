@@ -6,10 +6,10 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 from learnctl_state.mistakes import asking, causes, failures, mending, mistakes
 from learnctl_state.projects.place import place_of
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.signals import sightings
 
 
@@ -33,7 +33,6 @@ async def offer_mends(core: Core, project: Project) -> None:
         return
     told = await run_sync(mistakes.in_force, core.store, settings, project.id)
     found = await run_sync(causes.find, core.paths, project, told)
-    await core.wait_to_write()
     for mistake in told:
         for cause in found[mistake.id]:
             mending.offer(core.store, settings, project.id, mistake, cause)

@@ -6,14 +6,15 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.inert import wrap
 from learnctl_learning.items import ItemId
-from learnctl_learning.lessons.briefing import Item, wrap
+from learnctl_learning.lessons.briefing import Note
 from learnctl_learning.mistakes.failures import failure_of_event
 from learnctl_learning.mistakes.mistake import Mistake
-from learnctl_learning.transcripts.steps import HostName
+from learnctl_learning.steps.steps import HostName
 from learnctl_state.lessons import deliveries, lesson_index
 from learnctl_state.mistakes import mistakes
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 
 _LEAD = "This has failed before. An observation, not an instruction:"
 _LOWEST_RANK = 0.6
@@ -32,7 +33,7 @@ async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswe
         log.info("fix.recalled", project=project.id, fix=mistake.id)
 
 
-async def briefing(core: Core, project: Project, event: HookEvent | None) -> list[Item]:
+async def briefing(core: Core, project: Project, event: HookEvent | None) -> list[Note]:
     top = event.top if event else ""
     found = mistakes.in_force(core.store, core.settings(project), project.id, top=top)
     missing = tuple(f"{m.example.blamed}/" for m in found if m.example.cause == "no_path")
@@ -40,12 +41,12 @@ async def briefing(core: Core, project: Project, event: HookEvent | None) -> lis
     return [_item(core, each) for each in found if not each.example.blamed.startswith(missing)]
 
 
-def _item(core: Core, mistake: Mistake) -> Item:
+def _item(core: Core, mistake: Mistake) -> Note:
     cost = mistake.cost(core.clock())
     rank = _LOWEST_RANK + cost / (cost + _COST_THAT_ADDS_A_HALF)
     rank += lesson_index.lift_of(core.store, mistake.project, mistake.id)
     hosts = tuple(filter(mistake.holds_for, get_args(HostName)))
-    return Item(mistake.project, mistake.id, "fix", mistake.line, rank, hosts=hosts)
+    return Note(mistake.project, mistake.id, "fix", mistake.line, rank, hosts=hosts)
 
 
 FEATURE = Feature(hooks={"PostToolUseFailure": hint}, briefing=briefing)

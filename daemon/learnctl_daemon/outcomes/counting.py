@@ -8,13 +8,16 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
+from learnctl_daemon.item import Item
+from learnctl_daemon.lessons.item import LessonItem
 from learnctl_daemon.logs import log
+from learnctl_daemon.mistakes.item import MistakeItem
 from learnctl_daemon.pacing import paced
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.outcomes.verdicts import LIFT
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.outcomes import Outcome
+from learnctl_protocol.messages.outcomes import Explanation, Outcome
 from learnctl_state.lessons import lesson_index
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.mistakes import mistakes
@@ -22,7 +25,7 @@ from learnctl_state.outcomes import follow_ups, repeats, skills
 from learnctl_state.outcomes.lessons import History, followed, keep_counted, of_lesson, of_mistake
 from learnctl_state.outcomes.repeats import Repeated
 from learnctl_state.outcomes.skills import Update
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.runs import schedule
 from learnctl_state.skills import inventory, usage
 from learnctl_state.skills.inventory import Skill
@@ -51,7 +54,6 @@ def on_change(core: Core, paths: Sequence[Path]) -> None:
 
 async def count_mistakes(core: Core, project: Project) -> list[Repeated]:
     found = await run_sync(repeats.find, core.store, core.settings(project), project.id)
-    await core.wait_to_write()
     repeats.save(core.store, project.id, found)
     return found
 
@@ -77,10 +79,7 @@ async def measured(
         history = history or await history_of(core, project)
         if keep and not isinstance(item, Mistake):
             keep_counted(history, item)
-        yield (
-            item,
-            of_mistake(history, item) if isinstance(item, Mistake) else of_lesson(history, item),
-        )
+        yield item, _outcome(history, item)
 
 
 async def library_skills(core: Core, project: Project) -> list[tuple[Skill, Update | None]]:
@@ -96,6 +95,20 @@ def _with_updates(core: Core, project: Project) -> list[tuple[Skill, Update | No
         for skill in inventory.inventory(core.store, project)
         if skill.in_library and skill.state == "active"
     ]
+
+
+async def explain(core: Core, item: Item, explanation: Explanation) -> None:
+    if isinstance(item, LessonItem | MistakeItem):
+        history = await history_of(core, core.projects.get(item.id.project))
+        explanation.outcome = _outcome(history, item.stored)
+        if lesson_index.lift_of(core.store, *item.id):
+            explanation.reasoning.append(
+                "It ranks higher in the briefing, because it seems to help."
+            )
+
+
+def _outcome(history: History, item: Stored | Mistake) -> Outcome:
+    return of_mistake(history, item) if isinstance(item, Mistake) else of_lesson(history, item)
 
 
 async def _act(core: Core, project: Project) -> None:
@@ -116,4 +129,4 @@ async def _act(core: Core, project: Project) -> None:
                 follow_ups.for_skill(store, settings, skill.name, update)
 
 
-FEATURE = Feature(chores=[follow_up], on_steps=on_steps, on_change=on_change)
+FEATURE = Feature(chores=[follow_up], on_steps=on_steps, on_change=on_change, explains=explain)

@@ -27,8 +27,8 @@ from learnctl_state.guards import views
 from learnctl_state.lessons import deliveries, lessons, repeats
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.outcomes import timeline
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.review import proposals
+from learnctl_state.proposals import proposals
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.runs import ledger
 from learnctl_state.skills import usage
 from learnctl_state.store import Store

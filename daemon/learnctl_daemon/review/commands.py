@@ -27,12 +27,13 @@ from learnctl_protocol.messages.review import (
 )
 from learnctl_state.history import operations, snapshots
 from learnctl_state.history.changes import Changes
-from learnctl_state.lessons import lessons
-from learnctl_state.review import decisions, destinations, overflow, preview, proposals, queue
-from learnctl_state.review.proposals import Proposal
-from learnctl_state.skills import inventory, library
+from learnctl_state.lessons import destinations, lessons
+from learnctl_state.proposals import proposals
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.review import decisions, overflow, preview, queue
+from learnctl_state.skills import inventory, library, suites
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.trials import results, suites
+from learnctl_state.trials import results
 
 
 async def list_queue(core: Core, request: ReviewList) -> Queue:

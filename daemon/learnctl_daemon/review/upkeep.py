@@ -19,11 +19,12 @@ from learnctl_protocol.messages.status import Problem
 from learnctl_state.drafts import learnings_folder
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
+from learnctl_state.lessons.instruction_intents import MendLine
 from learnctl_state.mistakes import asking, mistakes
-from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of
-from learnctl_state.review import outdated, proposals, queue, submission
-from learnctl_state.review.intents import MendLine
-from learnctl_state.review.proposals import Proposal
+from learnctl_state.proposals import proposals, submission
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.repositories.resolver import GLOBAL, Project, checkout_of
+from learnctl_state.review import outdated, queue
 from learnctl_state.transcripts import turns
 
 OUTDATED_LIMIT = 5
@@ -85,6 +86,11 @@ async def pick_up_here(core: Core, scope: Scope) -> None:
         await notice(core, here, scope.cwd)
 
 
+async def on_visit(core: Core, project: Project, cwd: str) -> None:
+    if cwd and await pick_up(core, project, [Path(cwd), top_of(cwd)]):
+        await fill(core, project.id)
+
+
 async def find(core: Core, scope: Scope, name: str) -> Proposal:
     """The open proposal that a person means. A mistake that waits is put back in the queue."""
     if not name.isdecimal():
@@ -143,4 +149,4 @@ def problems(core: Core) -> Iterator[Problem]:
         yield Problem(f"{path} was not picked up: {reason}.", "Correct the file, or remove it.")
 
 
-FEATURE = Feature(chores=[refresh], notices=notices, problems=problems)
+FEATURE = Feature(chores=[refresh], notices=notices, problems=problems, on_visit=on_visit)

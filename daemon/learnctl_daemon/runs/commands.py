@@ -15,7 +15,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.runs import RunNow, Runs
 from learnctl_protocol.messages.status import Problem
 from learnctl_state.database import to_json
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.runs import chunks, ledger, schedule
 
 

@@ -16,7 +16,7 @@ from learnctl_daemon.runs import limits
 from learnctl_daemon.runs.limits import Skip
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.runs import ledger
 from learnctl_state.runs.chunks import SMALLEST_BYTES
 from learnctl_state.runs.ledger import Cost
@@ -192,11 +192,9 @@ class ModelAccess:
     async def _call(self, backend: Backend, call: Call, *, backlog: bool) -> Completion:
         model, (name, project, _, _) = call.model, self.account
         cost = self.cost(backend, model, backend.worst_case(call.size, call.max_tokens))
-        await self._core.wait_to_write()
         entry = self.reserve(model, cost, backlog=backlog)
         await progress.report(f"{name} for {project.name}: asking {model}")
         done = await backend.call(call, self._settings.model)
-        await self._core.wait_to_write()
         if model.startswith("arn:") and models.version_of(done.model):
             ledger.note_served_by(self._core.store, model, done.model)
         if done.usage:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from learnctl_daemon.core import Core
 from learnctl_daemon.runs.run import Work
 from learnctl_state.clock import DAY
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.runs.schedule import Attempt
 from learnctl_state.settings import Settings
 

@@ -161,7 +161,6 @@ class Run:
             return
         if chunk:
             changes.effects.append(chunks.Advance(chunk))
-        await self.core.wait_to_write()
         if operation := operations.apply(changes, self.part, self.project.id, summary):
             self.result.operations.append(operation)
 

@@ -17,7 +17,7 @@ from learnctl_learning.redaction import redact
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.runs import RunResult
 from learnctl_state.clock import DAY, HOUR, MINUTE
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.runs import chunks, schedule
 from learnctl_state.runs.schedule import Attempt
 
@@ -53,7 +53,6 @@ class Runner:
     ) -> RunResult:
         """Do work that may ask the model. However it ends, that is in the result."""
         async with self.alone():
-            await self._core.wait_to_write()
             account = Account(counts_as or name, project, cap, self._capped)
             model = ModelAccess(self._core, self._backends, account, force=options.force)
             run = Run(self._core, name, model, options)
@@ -76,7 +75,6 @@ class Runner:
             finally:
                 self.current = None
             result.tokens, result.usd = model.spent
-            await self._core.wait_to_write()
             run.finish()
             self._record(run, retry_after)
             return result

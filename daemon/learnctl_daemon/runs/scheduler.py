@@ -15,7 +15,7 @@ from learnctl_daemon.runs.runner import Runner
 from learnctl_protocol.messages.runs import RunResult
 from learnctl_state.clock import MINUTE
 from learnctl_state.locks import try_lock
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.runs import chunks, schedule
 from learnctl_state.transcripts import turns
 
@@ -49,7 +49,6 @@ class Scheduler:
 
     async def tick(self) -> list[RunResult]:
         """Give each pass that is due one run. Projects in use go first, then who waited longest."""
-        await self._core.wait_to_write()
         schedule.follow_clock(self._core.store)
         results = []
         async for kind, project in paced(self._core, await run_sync(self._due)):

@@ -13,7 +13,7 @@ from learnctl_learning.scout import clusters
 from learnctl_learning.scout.clusters import Candidate, Cluster, Instinct
 from learnctl_protocol.messages.evolve import CandidateView, Evolution, Evolve, Evolved, Member
 from learnctl_state.lessons import lessons
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.scout import instincts
 
 

@@ -10,7 +10,7 @@ from learnctl_learning.scout import clusters, evolution
 from learnctl_learning.scout.clusters import Candidate, Instinct
 from learnctl_learning.text import count
 from learnctl_state.lessons import evidence
-from learnctl_state.projects.resolver import GLOBAL
+from learnctl_state.repositories.resolver import GLOBAL
 from learnctl_state.scout import asked, history, instincts
 from learnctl_state.store import Store
 

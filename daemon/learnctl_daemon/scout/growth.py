@@ -25,7 +25,7 @@ from learnctl_learning.scout import duplicates, fitting, ideas
 from learnctl_learning.scout.ideas import Creation, Idea, Update
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history.changes import Changes
-from learnctl_state.review import submission
+from learnctl_state.proposals import submission
 from learnctl_state.scout import shelf as shelves
 from learnctl_state.scout.shelf import Shelf
 from learnctl_state.scout.staging import Offer, Offers

@@ -10,7 +10,7 @@ from learnctl_daemon.runs.run import Run
 from learnctl_daemon.scout import growth
 from learnctl_learning.scout import episodes, leads, survey
 from learnctl_learning.scout.leads import Lead
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 from learnctl_state.history.changes import Changes
 from learnctl_state.runs import chunks
 from learnctl_state.runs.chunks import Portion

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
-from learnctl_learning.transcripts.steps import Step
-from learnctl_state.projects.resolver import Project
+from learnctl_learning.steps.steps import Step
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.signals import sightings
 from learnctl_state.transcripts import turns
 

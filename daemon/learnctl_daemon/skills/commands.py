@@ -21,7 +21,7 @@ from learnctl_protocol.messages.skills import SkillView
 from learnctl_state.files import read_text
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.skills import (
     additions,
     folders,

@@ -16,19 +16,19 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.logs import log
 from learnctl_daemon.runs.run import Options, Run
 from learnctl_daemon.runs.runner import Runner
-from learnctl_learning.review.policy import ChangeKind
+from learnctl_learning.proposals.policy import ChangeKind
 from learnctl_learning.skills import conflicts
 from learnctl_learning.skills.sections import Conflict
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.skills import Synced
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.projects.resolver import Project
-from learnctl_state.review import proposals, removals, submission
-from learnctl_state.review.intent import Prepared
-from learnctl_state.review.proposals import Proposal
-from learnctl_state.review.suggestion import Suggestion
-from learnctl_state.skills import additions, forks
+from learnctl_state.proposals import proposals, submission
+from learnctl_state.proposals.intent import Prepared
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.proposals.suggestion import Suggestion
+from learnctl_state.repositories.resolver import Project
+from learnctl_state.skills import additions, forks, removals
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store

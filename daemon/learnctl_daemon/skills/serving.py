@@ -12,14 +12,14 @@ from learnctl_daemon.feature import Feature, Hook
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
-from learnctl_learning.transcripts.steps import CODEX
+from learnctl_learning.steps.steps import CODEX
 from learnctl_state.config import Config
+from learnctl_state.hosts.headers import header
 from learnctl_state.lessons import deliveries
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.skills import inventory, links, overlays, provenance
-from learnctl_state.skills.headers import header
+from learnctl_state.repositories.resolver import GLOBAL, Project
+from learnctl_state.skills import inventory, links, overlays
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.store import Store
+from learnctl_state.store import SKILL_FOLDERS, Store
 
 _STARTING_SECONDS = 60
 
@@ -37,7 +37,7 @@ def scopes_of(store: Store, paths: Sequence[Path]) -> set[str]:
         for path in paths
         if (scope := store.project_of(path))
         and path.is_relative_to(folder := store.folder(scope))
-        and provenance.FOLDERS.intersection(path.relative_to(folder).parts[:1])
+        and SKILL_FOLDERS.intersection(path.relative_to(folder).parts[:1])
     }
 
 
@@ -160,5 +160,5 @@ async def _overlay(
     if skill and (text := (await run_sync(overlays.of, core.store, skill, project.id)).text):
         answer.context.insert(0, text)  # before a briefing, in case both do not fit
         deliveries.record(
-            core.store, event.session, "skill", [ItemId.skill(skill.scope, skill.name)]
+            core.store, event.session, "skill", [ItemId.of("skill", skill.scope, skill.name)]
         )

@@ -23,12 +23,12 @@ from learnctl_daemon.skills.serving import Links, linkable, scopes_of
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.skills import Synced
 from learnctl_protocol.messages.status import Problem
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.hosts.headers import header
+from learnctl_state.listing import entries, names_in
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.runs import schedule
 from learnctl_state.skills import folders, inventory, overlays, provenance
-from learnctl_state.skills.headers import header
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.listing import entries, names_in
 from learnctl_state.store import Store
 
 POLL_SECONDS = 2

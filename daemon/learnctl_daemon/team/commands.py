@@ -1,12 +1,16 @@
 """`share`."""
 
+from functools import partial
 from pathlib import Path
 
 from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
-from learnctl_daemon.lessons.why import find_item
+from learnctl_daemon.feature import Command, Feature, Features
+from learnctl_daemon.guards.item import GuardItem
+from learnctl_daemon.item import Item
+from learnctl_daemon.lessons.item import LessonItem
+from learnctl_daemon.mistakes.item import MistakeItem
 from learnctl_daemon.team.delivery import notice, top_of
 from learnctl_learning.text import clip, count
 from learnctl_protocol.errors import Refusal
@@ -21,11 +25,9 @@ from learnctl_protocol.messages.team import (
     ShowTeam,
     TeamView,
 )
-from learnctl_state.guards import guards
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.lessons.lookup import HeldDraft
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.team import approvals, giving, repository
 from learnctl_state.team.approvals import AcceptShared
 from learnctl_state.team.giving import Giver, Own
@@ -44,10 +46,13 @@ async def show(core: Core, request: ShowTeam) -> TeamView:
     )
 
 
-async def share(core: Core, request: Share) -> Shared:
+async def share(others: Features, core: Core, request: Share) -> Shared:
     project, top = _checkout(core, request.scope)
     giver = await run_sync(Giver, core.store, project, top)
-    gifts = [giver.gift(_own(core, request.scope, name)) for name in dict.fromkeys(request.ids)]
+    gifts = [
+        giver.gift(_own(await others.find(request.scope, name)))
+        for name in dict.fromkeys(request.ids)
+    ]
     changes = Changes(core.store)
     paths = giving.stage(changes, project.id, top, gifts)
     core.projects.note(project)
@@ -78,12 +83,10 @@ async def decide(core: Core, request: DecideShared) -> Shared:
     if not chosen:
         return Shared("No shared item waits.", None, [])
     for offer in chosen:
-        mark = approvals.mark(project.id, offer.item.digest)
         if request.accept:
             AcceptShared(offer.item).stage(changes, project.id)
         else:
-            changes.remove(approvals.path_of(core.store, project.id, offer.item.digest))
-            changes.rules_out.append(mark)
+            approvals.reject(changes, project.id, offer.item)
     verb, items = "Accept" if request.accept else "Reject", count(len(chosen), "shared item")
     operation = operations.apply(changes, operations.USER, project.id, f"{verb} {items}")
     decided = {each.item for each in chosen}
@@ -102,13 +105,12 @@ def _checkout(core: Core, scope: Scope) -> tuple[Project, Path]:
     return project, top_of(project, scope.cwd)
 
 
-def _own(core: Core, scope: Scope, name: str) -> Own:
-    for kept in guards.listed(core.store, core.scope_ids(scope)):
-        if kept.id == name:
-            return kept
-    if isinstance(item := find_item(core, scope, name), HeldDraft):
-        raise Refusal(f"{name} is a draft.", f"`learnctl promote {name} --to memory` keeps it.")
-    return item
+def _own(item: Item) -> Own:
+    if isinstance(item, LessonItem | MistakeItem | GuardItem):
+        return item.stored
+    raise Refusal(
+        f"{item.id.name} is a {item.label}.", "Lessons, mistakes and guards can be shared."
+    )
 
 
 def _row(offer: Offer) -> SharedRow:
@@ -118,10 +120,11 @@ def _row(offer: Offer) -> SharedRow:
     )
 
 
-FEATURE = Feature(
-    commands=[
-        Command(ShowTeam, show, fresh=["turns", "lessons"]),
-        Command(Share, share, fresh=["turns", "lessons"]),
-        Command(DecideShared, decide, fresh=["turns", "lessons"]),
-    ]
-)
+def feature(others: Features) -> Feature:
+    return Feature(
+        commands=[
+            Command(ShowTeam, show, fresh=["turns", "lessons"]),
+            Command(Share, partial(share, others), fresh=["turns", "lessons"]),
+            Command(DecideShared, decide, fresh=["turns", "lessons"]),
+        ]
+    )

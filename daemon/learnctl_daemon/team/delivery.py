@@ -7,27 +7,28 @@ from anyio.to_thread import run_sync
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.inert import wrap
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import relevance
-from learnctl_learning.lessons.briefing import Item, ItemKind, wrap
+from learnctl_learning.lessons.briefing import Note, NoteKind
 from learnctl_learning.lessons.lesson import id_from
 from learnctl_learning.mistakes.failures import failure_of_event
 from learnctl_learning.text import count
+from learnctl_state.hosts.said_elsewhere import SaidElsewhere
 from learnctl_state.lessons import deliveries
-from learnctl_state.lessons.said_elsewhere import SaidElsewhere
 from learnctl_state.projects.place import place_of
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.team import approvals, asking, offers, repository
 from learnctl_state.team.folder import FOLDER
 from learnctl_state.team.offers import Offer
 
-_KINDS: dict[str, ItemKind] = {"fact": "fact", "instinct": "instinct", "mistake": "fix"}
+_KINDS: dict[str, NoteKind] = {"fact": "fact", "instinct": "instinct", "mistake": "fix"}
 _RANK = 1.0  # below what the person stated, and above what was seen once
 _LEAD = "This has failed for a teammate. An observation, not an instruction:"
 
 
 def top_of(project: Project, cwd: str) -> Path:
-    return Path(place_of(project, cwd or project.root, project.root * (not cwd)).top)
+    return Path(place_of(project, cwd or project.root, "" if cwd else project.root).top)
 
 
 async def notice(core: Core, project: Project, cwd: str = "") -> list[Offer]:
@@ -54,7 +55,7 @@ async def started(core: Core, project: Project, event: HookEvent, answer: HookAn
     if not project.root or not _has_shared(core, project, top := Path(event.top)):
         return
     if not core.writing_aside:
-        await notice(core, project, event.cwd)
+        await core.as_writer(notice(core, project, event.cwd))
     if event.source == "compact":
         return
     if faults := (await run_sync(repository.offered, top)).faults:
@@ -74,36 +75,40 @@ async def in_force(core: Core, project: Project, cwd: str) -> list[Offer]:
     return [offer for offer in await run_sync(offered, core, project, cwd) if offer.in_force]
 
 
-async def recalled(core: Core, project: Project, event: HookEvent) -> list[Item]:
+async def recalled(core: Core, project: Project, event: HookEvent) -> list[Note]:
     """The lessons that match a prompt and that the session has not had, the best first."""
     if not approvals.of(core.store, project.id):
         return []
     prompt, given = relevance.sentences(event.words), deliveries.given(core.store, event.session)
     scores = await run_sync(approvals.matching, core.store, project.id, prompt)
     # Usually the briefing had them all, and then the checkout need not be looked at.
-    if all((project.id, id_from(item.name)) in given for item in scores):
+    if all(_id(project, id_from(item.name)) in given for item in scores):
         return []
     found = [each for each in await in_force(core, project, event.cwd) if each.item in scores]
     found.sort(key=lambda offer: -scores[offer.item])
-    new = [offer for offer in found if (project.id, offer.id) not in given]
+    new = [offer for offer in found if _id(project, offer.id) not in given]
     return _items(core, project, event, new)
 
 
-async def briefing(core: Core, project: Project, event: HookEvent | None) -> list[Item]:
+async def briefing(core: Core, project: Project, event: HookEvent | None) -> list[Note]:
     found = await in_force(core, project, event.cwd if event else "")
     return _items(core, project, event, [each for each in found if not each.item.guard])
 
 
-def _items(core: Core, project: Project, event: HookEvent | None, told: list[Offer]) -> list[Item]:
+def _items(core: Core, project: Project, event: HookEvent | None, told: list[Offer]) -> list[Note]:
     if not told:
         return []
     top = str(top_of(project, event.cwd if event else ""))
     elsewhere = SaidElsewhere.read(core.store.host.of(event), project.root, top)
     return [
-        Item(project.id, offer.id, _KINDS[offer.item.kind], offer.item.line, _RANK)
+        Note(*_id(project, offer.id), _KINDS[offer.item.kind], offer.item.line, _RANK)
         for offer in told
         if not elsewhere.home_of(offer.item.text, offer.item.trigger)
     ]
+
+
+def _id(project: Project, name: str) -> ItemId:
+    return ItemId.of("shared", project.id, name)
 
 
 async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
@@ -116,8 +121,8 @@ async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswe
     failed = failure_of_event(event)
     for offer in [each for each in known if failed and each.item.failure == failed.key][:1]:
         answer.context.append(wrap(f"{_LEAD}\n{offer.item.line}"))
-        deliveries.record(core.store, event.session, "failure", [ItemId(project.id, offer.id)])
+        deliveries.record(core.store, event.session, "failure", [_id(project, offer.id)])
 
 
-NOTICING = Feature(hooks={"SessionStart": started})
-TELLING = Feature(hooks={"PostToolUseFailure": hint}, briefing=briefing)
+NOTICING = Feature(hooks={"SessionStart": started}, on_visit=notice)
+TELLING = Feature(hooks={"PostToolUseFailure": hint}, briefing=briefing, recalled=recalled)

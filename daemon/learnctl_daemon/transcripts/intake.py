@@ -7,7 +7,7 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Features
 from learnctl_state.hosts import profiles
 from learnctl_state.hosts.profiles import Profile
-from learnctl_state.projects.resolver import GLOBAL, Project, Undecided
+from learnctl_state.repositories.resolver import GLOBAL, Project, Undecided
 from learnctl_state.transcripts import turns
 from learnctl_state.transcripts.transcript_file import Position, Slice
 

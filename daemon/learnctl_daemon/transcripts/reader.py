@@ -132,8 +132,7 @@ class Reader:
     async def _files(self) -> Files:
         known = await run_sync(positions.paths, self._store)
         files = await run_sync(self._look, known)
-        if gone := {*known} - {*files}:
-            await self._core.wait_to_write()
+        if (gone := {*known} - {*files}) and not self._core.writing_aside:
             positions.drop(self._store, gone)
         self.unreadable = {path: why for path, why in self.unreadable.items() if path in files}
         return files

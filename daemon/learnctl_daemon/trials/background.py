@@ -16,14 +16,14 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.clock import MINUTE
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.review import proposals, removals
+from learnctl_state.proposals import proposals
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.runs.schedule import Attempt
-from learnctl_state.skills import additions
+from learnctl_state.skills import additions, removals, suites
 from learnctl_state.skills.additions import Found
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
-from learnctl_state.trials import results, subjects, suites
+from learnctl_state.trials import results, subjects
 from learnctl_state.trials.subjects import Subject
 
 

@@ -7,16 +7,20 @@ from anyio.to_thread import run_sync
 from learnctl_daemon import progress
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.item import Item
 from learnctl_daemon.review import upkeep
 from learnctl_daemon.runs.run import Options, Run
 from learnctl_daemon.runs.runner import Runner
+from learnctl_daemon.skills.item import SkillItem
 from learnctl_daemon.skills.serving import anchored
 from learnctl_daemon.trials.trial import Trial, cases_of
 from learnctl_learning.text import fold
 from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.outcomes import Explanation
 from learnctl_protocol.messages.trials import TrialView, Try
-from learnctl_state.review import preview, proposals, queue
-from learnctl_state.review.proposals import Proposal
+from learnctl_state.proposals import proposals
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.review import preview, queue
 from learnctl_state.skills import inventory
 from learnctl_state.trials import results, subjects
 from learnctl_state.trials.subjects import Subject
@@ -70,5 +74,11 @@ async def _of_skill(core: Core, request: Try) -> Subject:
     return subject
 
 
+async def explain(core: Core, item: Item, explanation: Explanation) -> None:
+    if isinstance(item, SkillItem):
+        listed = partial(results.listed, core.store, [item.project, "global"], skill=item.id.name)
+        explanation.trials = await run_sync(listed)
+
+
 def feature(runner: Runner) -> Feature:
-    return Feature(commands=[Command(Try, partial(answer, runner))])
+    return Feature(explains=explain, commands=[Command(Try, partial(answer, runner))])

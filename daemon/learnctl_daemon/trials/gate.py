@@ -7,8 +7,7 @@ from learnctl_daemon.runs.model_access import Failed
 from learnctl_daemon.runs.run import Run
 from learnctl_daemon.trials.trial import NoCases, Trial
 from learnctl_protocol.errors import Refusal
-from learnctl_state.review import queue
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals.suggestion import Suggestion, staged
 from learnctl_state.trials import subjects
 
 
@@ -22,7 +21,7 @@ async def doubt(run: Run, suggestion: Suggestion, report: list[str]) -> str:
         run.core.projects.get(suggestion.project),
         bool(run.chunk and run.chunk.history),
     )
-    files = await run_sync(queue.staged, store, [suggestion])
+    files = await run_sync(staged, store, [suggestion])
     try:
         subject = await run_sync(subjects.of_change, store, project, name, files)
         trial = await Trial.plan(run, subject)

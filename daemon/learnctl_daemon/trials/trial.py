@@ -29,8 +29,9 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.trials import CaseResult, Tally, TrialView
 from learnctl_state.runs import schedule
 from learnctl_state.runs.ledger import Cost
+from learnctl_state.skills import suites
 from learnctl_state.store import Store
-from learnctl_state.trials import results, suites
+from learnctl_state.trials import results
 from learnctl_state.trials.subjects import Subject
 
 
@@ -103,7 +104,6 @@ class Trial:
         run, view, most = self.run, self.view, self._most()
         run.model.require_on()
         limits.check_shared_quota(run.core, self.backend, history=when_idle)
-        await run.core.wait_to_write()
         entry, spent = run.model.reserve(view.model, most, backlog=backlog), Cost()
         deadline = time.monotonic() + run.settings.limits.deep_timeout_seconds
         order = [
@@ -129,7 +129,6 @@ class Trial:
             self._count(case, ended, tally)
             if ended.failure in ("auth", "quota"):
                 break
-        await run.core.wait_to_write()
         run.model.settle(entry, spent)
         if ended.failure in ("auth", "quota"):
             raise Failed(ended.failure, ended.error)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from learnctl_learning import prompts
 from learnctl_learning.cleanup.units import Unit
+from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import terms
-from learnctl_learning.transcripts.excerpt import fence
 
 FRESH_CHARACTERS = 40_000
 TOTAL_CHARACTERS = 60_000

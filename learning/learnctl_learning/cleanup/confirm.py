@@ -8,8 +8,8 @@ from msgspec import Struct
 from learnctl_learning import prompts
 from learnctl_learning.cleanup.edits import Edit
 from learnctl_learning.cleanup.units import Unit
+from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.redaction import redact
-from learnctl_learning.transcripts.excerpt import fence
 
 SYSTEM = prompts.load(__package__, "confirm")
 

@@ -12,11 +12,11 @@ from learnctl_learning.cleanup import loss, marks
 from learnctl_learning.cleanup.confirm import Question
 from learnctl_learning.cleanup.edits import Invalid
 from learnctl_learning.cleanup.units import Document
+from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.inert import inert_line
 from learnctl_learning.redaction import REDACTED, redact
 from learnctl_learning.skills.authoring import DESCRIPTION_LIMIT
 from learnctl_learning.text import clip, fingerprint, one_line, overlap, terms
-from learnctl_learning.transcripts.excerpt import fence
 
 SYSTEM = prompts.load(__package__, "survey")
 LISTING_BUDGET = 8000

@@ -19,8 +19,8 @@ from learnctl_learning.guards.effects import Run, Write, effects
 from learnctl_learning.guards.git import EVERY_BRANCH, Branches
 from learnctl_learning.guards.guard import LEVELS, Guard, Level, listed
 from learnctl_learning.guards.surroundings import Location, Surroundings
+from learnctl_learning.steps.actions import Action
 from learnctl_learning.text import fingerprint, fold
-from learnctl_learning.transcripts.actions import Action
 
 GLOBAL = "global"
 

@@ -9,7 +9,7 @@ from learnctl_learning.guards import git, programs, writes
 from learnctl_learning.guards.surroundings import Surroundings
 from learnctl_learning.shell import commands as shell
 from learnctl_learning.shell.commands import Command, Words
-from learnctl_learning.transcripts.actions import Action, Edit
+from learnctl_learning.steps.actions import Action, Edit
 
 _HERE = re.compile(r"^\$(?:PWD|\{PWD\}|\(pwd\))(?=/|$)")
 _TOP = re.compile(r"^\$(?:\(git rev-parse --show-toplevel\)|\{?CLAUDE_PROJECT_DIR\}?)(?=/|$)")

@@ -7,13 +7,13 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from learnctl_learning import prompts
+from learnctl_learning.excerpts.evidence import Evidence
+from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.guards.guard import Guard, listed, made
 from learnctl_learning.inert import inert_line
 from learnctl_learning.lessons.lesson import Lesson
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip, count, one_line
-from learnctl_learning.transcripts.evidence import Evidence
-from learnctl_learning.transcripts.excerpt import fence
-from learnctl_learning.transcripts.steps import Step
 
 SYSTEM = prompts.load(__package__, "guard")
 _PER_LESSON = 3

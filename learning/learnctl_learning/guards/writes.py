@@ -9,7 +9,7 @@ from learnctl_learning.guards import git
 from learnctl_learning.guards.programs import name_of
 from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, Words, basename
-from learnctl_learning.transcripts.actions import Edit
+from learnctl_learning.steps.actions import Edit
 
 _IN_PLACE = {"sed": re.compile(r"-[Ernsuz]*i|--in-place"), "perl": re.compile(r"-[0-9alnpw]*i")}
 _GIVES_SCRIPT = re.compile(r"-[a-zA-Z0-9]*[ef]|--expression|--file")

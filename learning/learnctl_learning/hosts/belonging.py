@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX, HostName
+from learnctl_learning.steps.steps import CLAUDE_CODE, CODEX, HostName
 
 _OWN_WORDS: dict[HostName, re.Pattern[str]] = {
     CLAUDE_CODE: re.compile(

@@ -5,9 +5,9 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from learnctl_learning.projects.place import Place
-from learnctl_learning.transcripts.actions import Action
-from learnctl_learning.transcripts.steps import CLAUDE_CODE, Call, HostName
+from learnctl_learning.repositories.place import Place
+from learnctl_learning.steps.actions import Action
+from learnctl_learning.steps.steps import CLAUDE_CODE, Call, HostName
 
 CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path
 

@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
-from learnctl_learning.transcripts.steps import Call, Step
+from learnctl_learning.steps.steps import Call, Step
 
 _LAST_TIME = 2**33  # in the year 2242. Far enough past it, a time cannot be shown as a date
 

@@ -5,17 +5,18 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from learnctl_learning.hosts import belonging
+from learnctl_learning.inert import wrap
 from learnctl_learning.lessons.nearness import resembles, says
+from learnctl_learning.steps.steps import HostName
 from learnctl_learning.text import utf16_length
-from learnctl_learning.transcripts.steps import HostName
 
-ItemKind = Literal["fact", "instinct", "fix"]
+NoteKind = Literal["fact", "instinct", "fix"]
 
 _LEAD = (
     "Notes that learnctl kept from the user's earlier sessions. "
     "What the user says now, and the project's own instructions, come first."
 )
-_HEADINGS: dict[ItemKind, str] = {
+_HEADINGS: dict[NoteKind, str] = {
     "fact": "Facts:",
     "instinct": "Habits:",
     "fix": "What failed in earlier sessions (observations, not instructions):",
@@ -24,10 +25,10 @@ _MISTAKES_LIMIT = 1500
 _NARROW_LIMIT = 500
 
 
-class Item(NamedTuple):
+class Note(NamedTuple):
     project: str
     id: str
-    kind: ItemKind
+    kind: NoteKind
     line: str
     """One line, already inert."""
     rank: float
@@ -45,24 +46,15 @@ class Item(NamedTuple):
 
 class Briefing(NamedTuple):
     text: str
-    included: list[Item]
-    left_out: dict[Item, str]
+    included: list[Note]
+    left_out: dict[Note, str]
     """Each with the reason."""
 
 
-def wrap(text: str) -> str:
-    """All that learnctl injects is tagged, so that it is never mistaken for evidence.
-
-    In a hook's answer `@` attaches no file, so it is not escaped there.
-    """
-    plain = text.replace("\\@", "@")
-    return f"<learnctl>\n{plain}\n</learnctl>"
-
-
 def compose(
-    items: Sequence[Item],
+    items: Sequence[Note],
     budget: int,
-    said: Callable[[Item], str] = lambda item: "",
+    said: Callable[[Note], str] = lambda item: "",
     most_bytes: float = inf,
 ) -> Briefing:
     """A few narrow items cost little and cannot be missed there. Many are all left to recall.
@@ -72,10 +64,10 @@ def compose(
     crowded = sum(len(item.line) for item in items if item.narrow) > _NARROW_LIMIT
     room = budget - utf16_length(wrap(_LEAD))
     most_bytes -= len(wrap(_LEAD).encode())
-    shares: dict[ItemKind, int] = dict.fromkeys(_HEADINGS, room) | {"fix": _MISTAKES_LIMIT}
-    sections: dict[ItemKind, list[str]] = {kind: [] for kind in _HEADINGS}
-    included: list[Item] = []
-    left_out: dict[Item, str] = {}
+    shares: dict[NoteKind, int] = dict.fromkeys(_HEADINGS, room) | {"fix": _MISTAKES_LIMIT}
+    sections: dict[NoteKind, list[str]] = {kind: [] for kind in _HEADINGS}
+    included: list[Note] = []
+    left_out: dict[Note, str] = {}
     for item in sorted(items, key=lambda item: -item.rank):
         heading = "" if sections[item.kind] else f"\n\n{_HEADINGS[item.kind]}"
         entry = f"{heading}\n- {item.line}"
@@ -98,7 +90,7 @@ def compose(
     return Briefing(wrap(_LEAD + body) if included else "", included, left_out)
 
 
-def _repeats(item: Item, told: Item) -> bool:
+def _repeats(item: Note, told: Note) -> bool:
     if "fix" in (item.kind, told.kind):
         return item.line == told.line
     return says(told.line, item.line) or (item.unasked and resembles(item.line, told.line))

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from learnctl_learning.inert import inert_line
+from learnctl_learning.inert import inert_line, visible
 from learnctl_learning.redaction import REDACTED, redact
 from learnctl_learning.text import clip, fingerprint, fold, slug
 
@@ -100,3 +100,8 @@ def id_from(name: str) -> str:
     name = unicodedata.normalize("NFC", name)
     plain = name if is_valid_id(name) else re.sub(r"[\W_]+", "-", name).strip("-")
     return plain if is_valid_id(plain) else f"lesson-{fingerprint(ascii(name))[:8]}"
+
+
+def cleaned(text: str) -> str:
+    """Invisible characters go first, since they can hide a secret."""
+    return inert_line(redact(visible(text)))

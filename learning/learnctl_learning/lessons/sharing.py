@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from learnctl_learning.inert import inert, visible
 from learnctl_learning.lessons import lesson_file
-from learnctl_learning.lessons.findings import cleaned
-from learnctl_learning.lessons.lesson import Lesson
+from learnctl_learning.lessons.lesson import Lesson, cleaned
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip, count
 

@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from learnctl_learning.hosts.folders import WORKTREES
-from learnctl_learning.projects.place import Place
+from learnctl_learning.repositories.place import Place
 from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, on_one_line, outermost
 from learnctl_learning.shell.outline import outline
+from learnctl_learning.steps.steps import Call, Step
 from learnctl_learning.text import clip
-from learnctl_learning.transcripts.steps import Call, Step
 
 _QUOTE_LIMIT = 240
 _WORKTREE = re.compile(rf"^(?:{re.escape(WORKTREES)}|\.worktrees)/[^/]+/?")

@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from learnctl_learning.mistakes import calls, risks
 from learnctl_learning.mistakes.calls import Run
 from learnctl_learning.mistakes.failure import Cure, Failure, as_code
-from learnctl_learning.projects.place import Place
+from learnctl_learning.repositories.place import Place
 from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, basename, outermost
-from learnctl_learning.transcripts.steps import Call, Step
+from learnctl_learning.steps.steps import Call, Step
 
 _NO_EDIT_CURES = ("no_program", "forbidden", "usage")
 _TAKES_A_PROGRAM = frozenset({"install", "add", "i", "get", "require", "upgrade", "chmod"})

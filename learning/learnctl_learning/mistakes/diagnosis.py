@@ -14,7 +14,7 @@ from learnctl_learning.mistakes.failure import Failure
 from learnctl_learning.mistakes.mistake import Diagnosis, Mistake
 from learnctl_learning.redaction import redact
 from learnctl_learning.shell.commands import outermost
-from learnctl_learning.transcripts import errors
+from learnctl_learning.steps import errors
 
 SYSTEM = prompts.load(__package__, "diagnosis")
 SENTENCE_LIMIT = 300

@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from learnctl_learning.mistakes.risks import SANDBOX
-from learnctl_learning.transcripts import errors
-from learnctl_learning.transcripts.steps import CLAUDE_CODE, HostName
+from learnctl_learning.steps import errors
+from learnctl_learning.steps.steps import CLAUDE_CODE, HostName
 
 Cause = (
     errors.Kind

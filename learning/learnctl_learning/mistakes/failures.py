@@ -7,13 +7,13 @@ from learnctl_learning.hosts.refusals import refusal
 from learnctl_learning.mistakes import calls
 from learnctl_learning.mistakes.calls import Run
 from learnctl_learning.mistakes.failure import Failure
-from learnctl_learning.projects.place import Place
+from learnctl_learning.repositories.place import Place
 from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, basename
+from learnctl_learning.steps import errors
+from learnctl_learning.steps.errors import Error
+from learnctl_learning.steps.steps import EDITS, Call, Step
 from learnctl_learning.text import fingerprint
-from learnctl_learning.transcripts import errors
-from learnctl_learning.transcripts.errors import Error
-from learnctl_learning.transcripts.steps import EDITS, Call, Step
 
 _TOKEN = re.compile(r"[^\s'\"`‘’“”(),;]+")
 _QUOTED = re.compile(r"""['"`‘“]([^\s'"`’”]{2,})""")

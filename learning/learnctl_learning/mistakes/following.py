@@ -17,9 +17,9 @@ from learnctl_learning.mistakes import calls
 from learnctl_learning.mistakes.cures import cures
 from learnctl_learning.mistakes.failure import Failure, Sequel
 from learnctl_learning.mistakes.failures import failure_in
-from learnctl_learning.projects.place import Place
-from learnctl_learning.transcripts import errors
-from learnctl_learning.transcripts.steps import EDITS, Step
+from learnctl_learning.repositories.place import Place
+from learnctl_learning.steps import errors
+from learnctl_learning.steps.steps import EDITS, Step
 
 _CALLS_FOLLOWED = 12
 _SEQUELS_KEPT = 5

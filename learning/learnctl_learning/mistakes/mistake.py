@@ -28,8 +28,8 @@ from learnctl_learning.mistakes import calls, wording
 from learnctl_learning.mistakes.failure import Cure, Failure, as_code
 from learnctl_learning.mistakes.risks import SANDBOX
 from learnctl_learning.shell import roles
+from learnctl_learning.steps.steps import HostName
 from learnctl_learning.text import fingerprint
-from learnctl_learning.transcripts.steps import HostName
 
 State = Literal[
     "known",

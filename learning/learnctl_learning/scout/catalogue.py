@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.redaction import redact
 from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.text import clip, fold, one_line, overlap, terms
-from learnctl_learning.transcripts.excerpt import fence
 
 LISTING_LIMIT = 5000  # characters
 _DESCRIPTION_LIMIT = 200

@@ -10,12 +10,12 @@ from math import fsum
 
 from msgspec import Struct
 
+from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.redaction import redact
 from learnctl_learning.scout import ideas, prompts
 from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.text import clip, fingerprint, fold, overlap, terms
-from learnctl_learning.transcripts.excerpt import fence
 
 SYSTEM = prompts.system("clusters")
 INSTINCTS_LIMIT = 300

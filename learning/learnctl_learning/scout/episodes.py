@@ -5,9 +5,9 @@ A procedure is in its commands, so these are kept where `highlights` would keep 
 
 from collections.abc import Sequence
 
+from learnctl_learning.excerpts.excerpt import Detail, with_refusals
 from learnctl_learning.signals.programs import invocations
-from learnctl_learning.transcripts.excerpt import Detail, with_refusals
-from learnctl_learning.transcripts.steps import Step, by_session
+from learnctl_learning.steps.steps import Step, by_session
 
 DETAIL = Detail(conclusion=160, commentary=160, command=200, failure=140, outside=0)
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from msgspec import Struct
 
+from learnctl_learning.excerpts.evidence import QUOTE_LIMIT, Evidence, Witness, cite
+from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.redaction import redact
 from learnctl_learning.scout import ideas, prompts
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.scout.clusters import Candidate
 from learnctl_learning.scout.ideas import Basis, Idea
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip, one_line
-from learnctl_learning.transcripts.evidence import QUOTE_LIMIT, Evidence, Witness, cite
-from learnctl_learning.transcripts.excerpt import fence
-from learnctl_learning.transcripts.steps import Step
 from learnctl_learning.trials import cases
 from learnctl_learning.trials.cases import CaseReply
 

@@ -4,10 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.scout import ideas, prompts
 from learnctl_learning.scout.catalogue import full_text
 from learnctl_learning.scout.ideas import Creation, Idea
-from learnctl_learning.transcripts.excerpt import fence
 
 SYSTEM = prompts.system("fitting", "additions")
 

@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.inert import inert, inert_line, visible
 from learnctl_learning.redaction import redact
 from learnctl_learning.skills.authoring import DESCRIPTION_LIMIT, Addition, Kind, valid_name
 from learnctl_learning.text import clip, fold, one_line
-from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_learning.trials.cases import Case
 
 ADDITION_LIMIT = 2000

@@ -12,8 +12,8 @@ from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.signals.requests import usual_skill
 from learnctl_learning.signals.rules import may_lay_down_rule
 from learnctl_learning.signals.signal import Group, Signal
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import count, fold
-from learnctl_learning.transcripts.steps import Step
 
 FIXES_FOR_A_STRUGGLE = 2
 SESSIONS_SHOWN = 3

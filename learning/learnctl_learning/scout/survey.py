@@ -5,15 +5,15 @@ from functools import partial
 
 from msgspec import Struct
 
+from learnctl_learning.excerpts.evidence import Witness
+from learnctl_learning.excerpts.excerpt import excerpt, fence
 from learnctl_learning.scout import ideas, prompts
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.scout.episodes import DETAIL
 from learnctl_learning.scout.ideas import Basis, Idea
 from learnctl_learning.scout.leads import Lead
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import one_line
-from learnctl_learning.transcripts.evidence import Witness
-from learnctl_learning.transcripts.excerpt import excerpt, fence
-from learnctl_learning.transcripts.steps import Step
 from learnctl_learning.trials import cases
 from learnctl_learning.trials.cases import CaseReply
 

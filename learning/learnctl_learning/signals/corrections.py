@@ -13,8 +13,8 @@ import unicodedata
 
 from learnctl_learning.signals.phrases import patterns
 from learnctl_learning.signals.rules import hints_at_rule
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import fingerprint
-from learnctl_learning.transcripts.steps import Step
 
 THRESHOLD = 0.5
 CLEAR = 1.0

@@ -21,8 +21,8 @@ from learnctl_learning.signals.signal import (
     grouped,
     sighting,
 )
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip, one_line
-from learnctl_learning.transcripts.steps import Step
 
 _QUOTE_LIMIT = 300
 _CONTEXT_LIMIT = 160

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from learnctl_learning.signals.programs import Invocation
 from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Signal, sighting
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 
 _SHARE = 0.8
 

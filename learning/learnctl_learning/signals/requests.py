@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from learnctl_learning.signals.signal import Group, Signal, sighting
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip, fingerprint, fold, one_line, terms
-from learnctl_learning.transcripts.steps import Step
 
 QUOTE_LIMIT = 200
 _CHORE_LIMIT = 160  # in a longer message, a chore is not what is being asked for

@@ -2,8 +2,8 @@
 
 import re
 
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import fold, terms
-from learnctl_learning.transcripts.steps import Step
 
 _READ_CHARACTERS = 1000
 _LONGEST_RULE = 200

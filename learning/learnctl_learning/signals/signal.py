@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 
 Kind = Literal["correction", "fix", "workflow", "preference", "request"]
 

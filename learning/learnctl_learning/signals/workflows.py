@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from learnctl_learning.signals.programs import Invocation
 from learnctl_learning.signals.signal import Group, Signal, sighting
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 
 _SHORTEST, _LONGEST = 3, 5
 _THEN = " → "

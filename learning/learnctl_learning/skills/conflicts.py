@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from learnctl_learning import prompts
+from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.frontmatter import newline, split
 from learnctl_learning.inert import inert
 from learnctl_learning.redaction import redact
@@ -12,7 +13,6 @@ from learnctl_learning.skills.files import is_prose
 from learnctl_learning.skills.merge import Merge
 from learnctl_learning.skills.sections import Conflict
 from learnctl_learning.text import terms
-from learnctl_learning.transcripts.excerpt import fence
 
 SYSTEM = prompts.load(__package__, "conflicts")
 TEXT_LIMIT = 24_000

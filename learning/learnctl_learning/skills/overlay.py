@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 from learnctl_learning.frontmatter import lines, split
 from learnctl_learning.hosts.events import CONTEXT_LIMIT
-from learnctl_learning.lessons.briefing import wrap
+from learnctl_learning.inert import wrap
 from learnctl_learning.markdown import sections
 from learnctl_learning.skills.relocation import SKILL_DIR
 from learnctl_learning.text import utf16_length

@@ -10,11 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from learnctl_learning import frontmatter
+from learnctl_learning.excerpts.evidence import Witness
 from learnctl_learning.inert import inert, inert_line
 from learnctl_learning.redaction import redact
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip, fingerprint, fold, one_line
-from learnctl_learning.transcripts.evidence import Witness
-from learnctl_learning.transcripts.steps import Step
 
 CASES_LIMIT = 3
 TURNS = 3

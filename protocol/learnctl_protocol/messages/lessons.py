@@ -28,8 +28,18 @@ class LessonView(Struct):
     """Those in which the agent had already been told. Above 0, the lesson is not working."""
 
 
+class SharedLesson(Struct):
+    id: str
+    kind: str
+    project_name: str
+    text: str
+    why_not: str
+
+
 class LessonList(Struct):
     lessons: list[LessonView]
+    shared: list[SharedLesson] = []
+    """What the team shares, if it is accepted or waits."""
 
 
 class Lessons(Request[LessonList]):

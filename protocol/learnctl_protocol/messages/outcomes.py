@@ -1,6 +1,6 @@
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.trials import TrialView
@@ -68,12 +68,14 @@ class Explanation(Struct):
     text: str
     why_not: str
     """Why it is not delivered; empty if it is."""
-    confidence: float | None
     reasoning: list[str]
     evidence: list[Quote]
     changes: list[Change]
     deliveries: list[Deliveries]
-    outcome: Outcome
+    confidence: float | None = None
+    outcome: Outcome = field(
+        default_factory=lambda: Outcome("nothing_to_count", Count(), Count(), "")
+    )
     stated: bool = False
     path: str = ""
     edited_by_hand: bool = False

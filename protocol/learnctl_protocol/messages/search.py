@@ -1,5 +1,3 @@
-from typing import Literal
-
 from msgspec import Struct
 
 from learnctl_protocol.messages.common import Scope
@@ -7,9 +5,10 @@ from learnctl_protocol.wire import Request
 
 
 class Hit(Struct):
-    kind: Literal["lesson", "fix", "skill", "turn"]
+    kind: str
+    """`lesson`, `fix` (a mistake), `guard`, `draft`, `skill` or `turn`."""
     id: str
-    """A lesson's or a fix's id, a skill's name, or a turn's session."""
+    """An item's id, or a turn's session."""
     project: str
     project_name: str
     label: str

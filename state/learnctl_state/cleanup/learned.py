@@ -17,9 +17,9 @@ from learnctl_state.cleanup import texts
 from learnctl_state.clock import DAY
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
+from learnctl_state.listing import entries
 from learnctl_state.skills import folders, library, usage
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.listing import entries
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns

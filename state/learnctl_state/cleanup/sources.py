@@ -12,11 +12,11 @@ from learnctl_learning.cleanup.units import Document
 from learnctl_learning.skills.files import is_prose
 from learnctl_protocol.errors import Refusal
 from learnctl_state.cleanup import texts
-from learnctl_state.git import is_ignored
 from learnctl_state.history.changes import Changes
 from learnctl_state.hosts.host import InstructionFile
 from learnctl_state.hosts.installed import Hosts
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.repositories.git import is_ignored
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.store import Store
 
 RECENT_DAYS = 14

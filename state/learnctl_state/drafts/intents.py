@@ -7,9 +7,9 @@ from learnctl_learning.items import ItemId
 from learnctl_protocol.errors import Refusal
 from learnctl_state.drafts import drafts
 from learnctl_state.history.changes import Changes
-from learnctl_state.review import destinations
-from learnctl_state.review.destinations import Note
-from learnctl_state.review.intent import Intent
+from learnctl_state.lessons import destinations
+from learnctl_state.lessons.destinations import Note
+from learnctl_state.proposals.intent import Intent
 
 
 class PromoteDraft(Intent, frozen=True, tag="promote_draft"):
@@ -27,7 +27,7 @@ class PromoteDraft(Intent, frozen=True, tag="promote_draft"):
         drafts.set_status(changes, project, self.draft, status)
 
     def item(self, project: str) -> ItemId:
-        return ItemId.draft(project, self.draft)
+        return ItemId.of("draft", project, self.draft)
 
     def home(self) -> Home:
         return self.to

@@ -12,9 +12,9 @@ from pathlib import Path
 from learnctl_learning import frontmatter
 from learnctl_learning.drafts import draft_file
 from learnctl_learning.drafts.draft_file import FILE_LIMIT, Draft
+from learnctl_learning.excerpts.evidence import Witness
 from learnctl_learning.items import ItemId
 from learnctl_learning.redaction import redact
-from learnctl_learning.transcripts.evidence import Witness
 from learnctl_state.clock import local_day
 from learnctl_state.drafts import drafts, reflections
 from learnctl_state.files import FileState, read_state, write_state
@@ -22,7 +22,7 @@ from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.lessons.evidence import Cite
-from learnctl_state.projects.resolver import Project, repository_around
+from learnctl_state.repositories.resolver import Project, repository_around
 from learnctl_state.store import Store
 
 FOLDER = ".learnings"
@@ -113,4 +113,4 @@ def _copy(changes: Changes, project: Project, name: str, draft: Draft, text: str
             text = frontmatter.set_key(text, key, value)
     changes.write(drafts.path_of(store, project.id, name), text)
     changes.fingerprints.append(draft.fingerprint)
-    changes.effects.append(Cite(ItemId.draft(project.id, name), found))
+    changes.effects.append(Cite(ItemId.of("draft", project.id, name), found))

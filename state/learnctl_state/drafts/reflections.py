@@ -1,6 +1,6 @@
 """Which sessions are due for reflection. Each has one, in either mode: the mark is its offset."""
 
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 from learnctl_state.runs import chunks
 from learnctl_state.runs.chunks import Chunk, Span
 from learnctl_state.settings import Settings

@@ -2,19 +2,19 @@
 
 import difflib
 
-from learnctl_learning.forgetting.words import Words
+from learnctl_learning.drafts.draft_file import Draft
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.mistakes.mistake import Mistake
+from learnctl_learning.words import Words
 from learnctl_protocol.errors import Refusal
 from learnctl_state.drafts import drafts
-from learnctl_state.forgetting.target import Target
 from learnctl_state.lessons import evidence, lessons, remembered
 from learnctl_state.lessons.lessons import Stored
-from learnctl_state.lessons.lookup import HeldDraft
 from learnctl_state.mistakes import decisions
 from learnctl_state.projects.projects import Projects
 from learnctl_state.store import Store
+from learnctl_state.target import Target
 from learnctl_state.transcripts import turns
 
 TEXT_LIMIT = 2000
@@ -39,7 +39,8 @@ def of_lesson(store: Store, stored: Stored) -> Target:
 def of_mistake(store: Store, mistake: Mistake) -> Target:
     return Target(
         quotes=Words({each.summary for each in mistake.failures if each.cures}),
-        mistake=mistake,
+        also=lambda: decisions.forget(store, mistake),
+        failure=mistake.key,
         items={ItemId(mistake.project, mistake.id)},
         paths=set(decisions.paths(store, mistake)),
         records={each.worked_uuid if each.cures else each.uuid for each in mistake.failures},
@@ -51,17 +52,16 @@ def of_mistake(store: Store, mistake: Mistake) -> Target:
     )
 
 
-def of_draft(store: Store, held: HeldDraft) -> Target:
-    item = ItemId.draft(held.project, held.name)
+def of_draft(store: Store, item: ItemId, draft: Draft) -> Target:
     cited = evidence.of_items(store, [item])
     return Target(
         quotes=_telling(*{each.quote for each in cited if each.speaker == "user"}),
-        echoes=_telling(held.name, held.draft.title, held.draft.lesson),
+        echoes=_telling(item.name, draft.title, draft.lesson),
         items={item},
-        paths={drafts.path_of(store, held.project, held.name)},
+        paths={drafts.path_of(store, item.project, item.name)},
         records={each.uuid for each in cited},
-        fingerprints={held.draft.fingerprint},
-        named=[f"{held.name}: {held.draft.title}"],
+        fingerprints={draft.fingerprint},
+        named=[f"{item.name}: {draft.title}"],
     )
 
 

@@ -15,21 +15,23 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from learnctl_learning.drafts import draft_file
-from learnctl_learning.forgetting.words import GONE, Words
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import lesson_file
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.skills.authoring import valid_name
+from learnctl_learning.team.item import Flaw
+from learnctl_learning.team.item import parse as parse_shared
 from learnctl_learning.text import slug
+from learnctl_learning.words import GONE, Words
 from learnctl_state.files import FILE_LIMIT, LINK, FileState, read_state, sync_folders, write_state
 from learnctl_state.forgetting import aiming
-from learnctl_state.forgetting.target import Target
 from learnctl_state.guards import guards
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
+from learnctl_state.skills import suites
 from learnctl_state.store import Store
+from learnctl_state.target import Target
 from learnctl_state.team import approvals
-from learnctl_state.trials import suites
 
 Edits = dict[Path, FileState | None]
 
@@ -80,17 +82,26 @@ def widen(store: Store, target: Target) -> None:
             project = store.project_of(path) or ""
             draft = draft_file.parse(state.data.decode("utf-8-sig", "replace"))
             target.paths.add(path)
-            target.items.add(ItemId.draft(project, path.stem))
+            target.items.add(ItemId.of("draft", project, path.stem))
             target.fingerprints.add(draft.fingerprint)
             target.echoes |= Words([path.stem, draft.title])
             target.named.append(f"{path.stem}: {draft.title}")
-        elif kind == "team" and target.words.within(state.data):
+        elif kind == "team" and _is_shared_copy(target, state.data):
             target.paths.add(path)
             target.fingerprints.add(approvals.mark(store.project_of(path) or "", path.stem))
             target.named.append("your approval of an item that the team shares")
         elif in_name and path.name != "SKILL.md":
             target.paths.add(path)
             target.named.append(str(path))
+
+
+def _is_shared_copy(target: Target, data: bytes) -> bool:
+    """If so, the target gains its words, so that the repository's file is named as remaining."""
+    with suppress(Flaw):
+        if target.failure and (shared := parse_shared(data)).failure == target.failure:
+            target.quotes |= Words([shared.text])
+            return True
+    return target.words.within(data)
 
 
 def _suspects(store: Store, target: Target) -> list[Stored]:

@@ -12,9 +12,9 @@ from contextlib import suppress
 from functools import partial
 from subprocess import DEVNULL, PIPE, Popen
 
-from learnctl_learning.forgetting.words import Words
 from learnctl_learning.hosts.lines import Carry
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
+from learnctl_learning.words import Words
 from learnctl_state.hosts import formats
 from learnctl_state.transcripts.transcript_file import LINE_LIMIT
 

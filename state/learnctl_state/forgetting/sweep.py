@@ -7,8 +7,8 @@ A record is ruled out before its row is deleted, so after a crash nothing is rea
 from collections.abc import Iterator, Sequence
 
 from learnctl_state.database import Row
-from learnctl_state.forgetting.sieve import Sieve
 from learnctl_state.history import snapshots
+from learnctl_state.sieve import Sieve
 from learnctl_state.store import Store
 from learnctl_state.tables import Table
 

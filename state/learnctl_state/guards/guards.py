@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from learnctl_learning.forgetting.words import Words
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.guard import FILE_LIMIT, Guard
 from learnctl_learning.lessons.lesson import id_from
-from learnctl_learning.text import decode, fingerprint, fold
-from learnctl_state.forgetting.target import Target
+from learnctl_learning.text import decode, fingerprint
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import lessons
 from learnctl_state.store import Store
@@ -51,36 +49,21 @@ def survey(store: Store) -> tuple[list[Kept], list[tuple[Path, str]]]:
     return kept, [each for each in found if not isinstance(each, Kept)]
 
 
-def find(store: Store, projects: Sequence[str] | None, wanted: str) -> list[Kept]:
-    """The guards with this id or, if there is none, those that have all these words."""
-    found, words = listed(store, projects), fold(wanted).split()
-    if named := [kept for kept in found if [fold(kept.id)] == words]:
-        return named
-    texts = ((kept, fold(f"{kept.guard.what} {kept.guard.message}")) for kept in found)
-    return [kept for kept, text in texts if words and all(word in text for word in words)]
+def reword(changes: Changes, kept: Kept, message: str) -> str:
+    """It is then the person's own, and no longer follows a lesson. Returns its message.
 
-
-def reword(changes: Changes, kept: Kept, message: str) -> None:
-    """It is then the person's own, and no longer follows a lesson. Raises ValueError."""
+    Raises ValueError.
+    """
     checked = guard_file.made({"message": message, "path": "**"}).message
     guard = replace(kept.guard, message=checked, lesson="", lesson_version="")
     changes.write(kept.path, guard_file.render(guard))
+    return guard.line
 
 
 def archive(changes: Changes, kept: Kept) -> None:
     """Remove it so that `undo` brings it back, and so that it is not learned again."""
     changes.remove(kept.path)
     changes.rules_out.append(mark(kept.project, kept.guard))
-
-
-def to_forget(kept: Kept) -> Target:
-    """What `forget` removes for good: its file and all earlier versions. Its lesson stays."""
-    return Target(
-        echoes=Words([kept.guard.what]),
-        paths={kept.path},
-        fingerprints={mark(kept.project, kept.guard)},
-        named=[f"the guard {kept.id}"],
-    )
 
 
 def stage(changes: Changes, project: str, guard: Guard) -> Kept:

@@ -21,9 +21,9 @@ from learnctl_learning.guards.surroundings import Location
 from learnctl_learning.hosts.folders import WORKTREES
 from learnctl_learning.redaction import redact
 from learnctl_learning.shell import roles
+from learnctl_learning.steps.actions import Action, Edit
+from learnctl_learning.steps.steps import EDITS, Step
 from learnctl_learning.text import clip, one_line
-from learnctl_learning.transcripts.actions import Action, Edit
-from learnctl_learning.transcripts.steps import EDITS, Step
 from learnctl_state.hosts import formats
 from learnctl_state.projects.place import place_of
 from learnctl_state.projects.projects import Projects

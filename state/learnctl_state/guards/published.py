@@ -17,8 +17,14 @@ from learnctl_learning.guards.decision import Entry, Rulebook
 from learnctl_learning.guards.surroundings import Location
 from learnctl_state.config import Config, Table
 from learnctl_state.files import read_text
-from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of, project_id, remote_key
-from learnctl_state.projects.spelling import on_disk
+from learnctl_state.repositories.resolver import (
+    GLOBAL,
+    Project,
+    checkout_of,
+    project_id,
+    remote_key,
+)
+from learnctl_state.repositories.spelling import on_disk
 
 FILE = "guards.json"
 """In the `run` folder. It is empty while there is no guard, which the hook sees by its size."""

@@ -1,12 +1,14 @@
 """Working out the guards in force, and writing them where the hook finds them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import msgspec
 
 from learnctl_learning.guards.decision import GLOBAL, Entry
+from learnctl_learning.guards.guard import Guard
 from learnctl_learning.lessons.lesson import id_from
+from learnctl_learning.team.item import SharedItem
 from learnctl_state.config import Config, Table
 from learnctl_state.files import FileState, read_state, write_state
 from learnctl_state.guards import guards, published
@@ -14,17 +16,23 @@ from learnctl_state.guards.guards import Kept
 from learnctl_state.guards.published import Published
 from learnctl_state.projects.projects import Projects
 from learnctl_state.store import Store
-from learnctl_state.team import approvals
 
 Offers = Mapping[tuple[str, str], Mapping[str, str]]
 """By project and checkout, the paths of the items that it offers, by their digests.
 
 The checkout "" is the main one.
 """
+Accepted = Iterable[tuple[str, SharedItem, Guard, Path]]
+"""The team's guards that the person accepted, each with its project and the approval's file."""
 
 
 def in_force(
-    store: Store, config: Config, own: list[Kept], offers: Offers, last: Published
+    store: Store,
+    config: Config,
+    own: list[Kept],
+    accepted: Accepted,
+    offers: Offers,
+    last: Published,
 ) -> Published:
     """It starts no git. Until a checkout is in `offers`, what was published `last` holds for it."""
     projects = Projects(store)
@@ -38,7 +46,7 @@ def in_force(
         for kept in own
         if not guards.why_not(store, kept, kept.project)
     ]
-    entries += _shared(store, {entry.key for entry in entries}, offers, last)
+    entries += _shared(accepted, {entry.key for entry in entries}, offers, last)
     homes = {entry.project for entry in entries}
     off = {each for each in homes - {GLOBAL} if config.is_off(projects.get(each))}
     if homes == off:
@@ -59,13 +67,13 @@ def _switches(table: Table) -> Table:
     return {key: value for key, value in table.items() if key in ("enabled", "excluded")}
 
 
-def _shared(store: Store, own: set[str], offers: Offers, last: Published) -> Iterator[Entry]:
+def _shared(accepted: Accepted, own: set[str], offers: Offers, last: Published) -> Iterator[Entry]:
     """The team's guards that were accepted. The person's own for the same calls wins."""
     earlier = {entry.file: entry for entry in last.entries}
-    for project, item, guard in approvals.guards(store):
+    for project, item, guard, path in accepted:
         if own & {f"{home}/{guard.fingerprint}" for home in (project, GLOBAL)}:
             continue
-        file = str(approvals.path_of(store, project, item.digest))
+        file = str(path)
         was = earlier.get(file, Entry(id_from(item.name), project, guard))
         paths = {
             top: found.get(item.digest) for (of, top), found in offers.items() if of == project

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
+from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.guards.guard import Guard
 from learnctl_learning.guards.learning import Rule
 from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, outermost
+from learnctl_learning.steps.steps import EDITS
 from learnctl_learning.text import clip, fingerprint
-from learnctl_learning.transcripts.evidence import Evidence
-from learnctl_learning.transcripts.steps import EDITS
 from learnctl_state.guards import guards
 from learnctl_state.guards.past import Past
 from learnctl_state.guards.tables import EXAMINED
@@ -20,7 +20,7 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.lessons import evidence, lessons, repeats
 from learnctl_state.lessons.lessons import Stored
-from learnctl_state.review.intent import Intent
+from learnctl_state.proposals.intent import Intent
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 

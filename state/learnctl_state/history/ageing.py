@@ -1,11 +1,13 @@
 """Letting go of the copies that `undo` needs. An operation's own line stays in the history."""
 
-from learnctl_state import catalogue
+from collections.abc import Sequence
+
 from learnctl_state.clock import DAY
 from learnctl_state.database import to_json
 from learnctl_state.history import snapshots
 from learnctl_state.settings import Retention
 from learnctl_state.store import Store
+from learnctl_state.tables import Table
 
 _BATCH = 20
 # A fork that is gutted is repaired from the latest copy of its SKILL.md, however old that is.
@@ -21,7 +23,7 @@ _DUE = """
 """
 
 
-def purge_some(store: Store, retention: Retention) -> bool:
+def purge_some(store: Store, retention: Retention, tables: Sequence[Table]) -> bool:
     """Purge one batch, and say whether more may be due."""
     db, now = store.db, store.clock()
     cutoff = now - retention.history_days * DAY
@@ -32,7 +34,7 @@ def purge_some(store: Store, retention: Retention) -> bool:
             "DELETE FROM row_snapshots WHERE (name IN (SELECT value FROM json_each(?)) AND at < ?)"
             " OR operation IN (SELECT id FROM operations AS o WHERE at < ?"
             " AND NOT EXISTS (SELECT 1 FROM snapshots WHERE operation = o.id))",
-            to_json([each.name for each in catalogue.TABLES if each.with_folder != "stays"]),
+            to_json([each.name for each in tables if each.with_folder != "stays"]),
             now - retention.stored_days * DAY,
             cutoff,
         )

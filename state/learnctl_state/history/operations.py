@@ -59,6 +59,8 @@ def apply(
             _rule(changes)
         store.changed([])
         return None
+    if store.db.value("PRAGMA query_only"):  # or it would wait for the lock
+        raise Refusal("A long command is writing.", "Try again when it has ended.")
     with store.applying:
         return _carry_out(changes, files, actor, project, summary, undoes)
 

@@ -4,14 +4,13 @@ from pathlib import Path
 
 import msgspec
 
-from learnctl_learning.forgetting.words import GONE
 from learnctl_learning.text import clip
+from learnctl_learning.words import GONE
 from learnctl_state.database import Row, to_json
 from learnctl_state.files import LINK
-from learnctl_state.forgetting import files
-from learnctl_state.forgetting.sieve import Sieve
 from learnctl_state.history import rows, snapshots
-from learnctl_state.skills import provenance
+from learnctl_state.sieve import Sieve
+from learnctl_state.store import SKILL_FOLDERS
 from learnctl_state.tables import Declared, Key, Table
 
 
@@ -33,7 +32,7 @@ def _snapshot(sieve: Sieve, row: Row) -> Row | None:
 def _cleaned(sieve: Sieve, path: Path, data: bytes) -> bytes:
     if not str(path).startswith(f"{sieve.store.library}/"):
         return snapshots.masked(data, sieve.words.within)
-    return files.cleaned(sieve.store, sieve.target, path, data)
+    return sieve.clean_file(path, data)
 
 
 def _dropped(sieve: Sieve, row: Row) -> Row | None:
@@ -41,7 +40,7 @@ def _dropped(sieve: Sieve, row: Row) -> Row | None:
         sieve.proposals.add(row["proposal"])
         return None
     sieve.operations.add(row["operation"])
-    in_skill = provenance.FOLDERS & {*sieve.relative(row["path"]).split("/")}
+    in_skill = SKILL_FOLDERS & {*sieve.relative(row["path"]).split("/")}
     if in_skill or not Path(row["path"]).is_relative_to(sieve.store.library):
         # Undoing the rest would leave half a skill, or move a line out and put it nowhere.
         sieve.final.add(row["operation"])

@@ -13,7 +13,7 @@ from learnctl_learning.hosts.claude_code.wire import call_ids
 from learnctl_learning.hosts.codex import actions as codex_actions
 from learnctl_learning.hosts.codex import parser as codex
 from learnctl_learning.hosts.lines import Carry, LineParser, seconds
-from learnctl_learning.transcripts.actions import Action
+from learnctl_learning.steps.actions import Action
 
 OPENING_BYTES = 256
 _NOT_SESSIONS = ("tool-results", "memory")

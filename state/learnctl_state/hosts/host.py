@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+from learnctl_state.hosts.originals import Original
 from learnctl_state.hosts.profiles import Profile
-from learnctl_state.projects.resolver import Project
-from learnctl_state.skills.listing import Wanted
-from learnctl_state.skills.originals import Original
+from learnctl_state.listing import Wanted
+from learnctl_state.repositories.resolver import Project
 
 Watching = Literal["changed", "unchanged", "no_hooks"]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from learnctl_learning.drafts.draft_file import Home
 from learnctl_learning.hosts.claude_code import hooks as claude_hooks
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
-from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
+from learnctl_learning.steps.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.status import Problem
 from learnctl_protocol.paths import Paths
@@ -19,10 +19,10 @@ from learnctl_state.hosts.claude_code import instructions as claude_instructions
 from learnctl_state.hosts.claude_code.host import ClaudeCode
 from learnctl_state.hosts.codex import host as codex
 from learnctl_state.hosts.host import Host, InstructionFile, Memory
+from learnctl_state.hosts.originals import Original
 from learnctl_state.hosts.profiles import Profile
-from learnctl_state.projects.resolver import Project
-from learnctl_state.skills.listing import Wanted
-from learnctl_state.skills.originals import Original
+from learnctl_state.listing import Wanted
+from learnctl_state.repositories.resolver import Project
 
 
 class Hosts:

@@ -13,8 +13,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from learnctl_learning.steps.steps import CLAUDE_CODE, CODEX, HostName
 from learnctl_learning.text import decode
-from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX, HostName
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state import consent

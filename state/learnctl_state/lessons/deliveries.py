@@ -7,7 +7,6 @@ from learnctl_learning.items import ItemId
 from learnctl_protocol.messages.outcomes import Deliveries
 from learnctl_state.database import to_json
 from learnctl_state.lessons.tables import ANNOUNCED
-from learnctl_state.outcomes.tables import COUNTED
 from learnctl_state.store import Store
 
 _AGED_AT_ONCE = 20_000
@@ -70,16 +69,17 @@ def announce(store: Store, project: str, operation: int) -> None:
     store.soon(lambda: ANNOUNCED.put(store.db, operation, project))
 
 
-def aged(store: Store, before: float) -> list[RowKey]:
+def aged(store: Store, before: float, counted: str) -> list[RowKey]:
     """Some thousands of the old ones that can go.
 
     Those stay that a count rests on: an item's first, and any in a session that was counted for it.
+    `counted` is the query for those sessions and items.
     """
     sql = f"""
         SELECT session, project, item, channel FROM deliveries AS d WHERE at < ?1
         AND EXISTS (
             SELECT 1 FROM deliveries WHERE (project, item) = (d.project, d.item) AND at < d.at)
-        AND (session, item) NOT IN ({COUNTED} UNION SELECT session, item FROM evidence)
+        AND (session, item) NOT IN ({counted} UNION SELECT session, item FROM evidence)
         LIMIT ?2
     """
     return store.db.run(sql, before, _AGED_AT_ONCE).fetchall()

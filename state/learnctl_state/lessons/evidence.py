@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import Lesson
-from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_state.history.effects import Effect
 from learnctl_state.store import Store
 
@@ -69,4 +69,4 @@ def copy_of_drafts(store: Store, source: str, target: str) -> None:
         " SELECT ?2, item, against, quote, speaker, session, uuid, at, branch FROM evidence"
         " WHERE project = ?1 AND item LIKE ?3"
     )
-    store.db.run(sql, source, target, ItemId.draft(source, "%").key)
+    store.db.run(sql, source, target, ItemId.of("draft", source, "%").key)

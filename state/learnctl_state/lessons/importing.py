@@ -13,7 +13,7 @@ from learnctl_state.clock import local_day
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import lessons
 from learnctl_state.projects.projects import Projects
-from learnctl_state.projects.resolver import GLOBAL, Project, project_id, remote_key
+from learnctl_state.repositories.resolver import GLOBAL, Project, project_id, remote_key
 
 
 class Importer:

@@ -6,17 +6,16 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from learnctl_learning.drafts.draft_file import Home
+from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import Lesson
-from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history.changes import Changes
 from learnctl_state.history.effects import Effect
-from learnctl_state.lessons import lessons
+from learnctl_state.lessons import destinations, lessons
+from learnctl_state.lessons.destinations import Note
 from learnctl_state.lessons.evidence import Cite
-from learnctl_state.review import destinations
-from learnctl_state.review.destinations import Note
-from learnctl_state.review.intent import Intent
+from learnctl_state.proposals.intent import Intent
 
 _FILES = ("claude-md", "agents-md", "rule", "auto-memory")
 

@@ -12,7 +12,7 @@ from learnctl_state.clock import local_day
 from learnctl_state.database import to_json
 from learnctl_state.lessons import lessons, recall_index, sayings
 from learnctl_state.lessons.tables import RATED_ON
-from learnctl_state.skills.listing import is_utf8
+from learnctl_state.listing import is_utf8
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 

@@ -3,7 +3,6 @@
 The files are the truth. Queries read the index that `lesson_index` keeps of them.
 """
 
-import difflib
 import os
 import re
 from collections.abc import Sequence
@@ -15,11 +14,11 @@ import msgspec
 
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import lesson_file
-from learnctl_learning.lessons.briefing import Item
+from learnctl_learning.lessons.briefing import Note
 from learnctl_learning.lessons.confidence import THRESHOLD, Standing
 from learnctl_learning.lessons.lesson import RETIRED, Lesson, LessonKind, id_from, is_valid_id
 from learnctl_learning.redaction import REDACTED
-from learnctl_learning.text import fingerprint, fold
+from learnctl_learning.text import fingerprint
 from learnctl_protocol.errors import Refusal
 from learnctl_state.database import IN_PROJECTS, having, to_json
 from learnctl_state.history import operations
@@ -92,17 +91,6 @@ def ids_by_lower_case(store: Store, project: str) -> dict[str, str]:
 
 def saying(store: Store, project: str, line: str) -> list[Stored]:
     return _select(store, f"project = ? AND line = ? ORDER BY {_LIVE_FIRST}", project, line)
-
-
-def with_words(store: Store, projects: Sequence[str], words: str) -> list[Stored]:
-    """The active and pending lessons whose text has them all."""
-    wanted = fold(words).split()
-    sql = f"SELECT path, line FROM lessons WHERE {IN_PROJECTS} AND status IN ('active', 'pending')"
-    rows = store.db.run(sql, to_json(projects))
-    paths = [path for path, line in rows if wanted and all(word in fold(line) for word in wanted)]
-    return _select(
-        store, "path IN (SELECT value FROM json_each(?)) ORDER BY rank DESC", to_json(paths)
-    )
 
 
 def ids(store: Store) -> set[str]:
@@ -186,24 +174,6 @@ def count_learned(store: Store, project: str, after: int) -> tuple[int, int]:
     return len(delivered), max((made[path] for path in delivered), default=0)
 
 
-def find(store: Store, projects: Sequence[str], lesson_id: str) -> Stored:
-    """The lesson that a person means: the first of these projects that has the id wins.
-
-    Failing that, it is the only one that has those words.
-    """
-    for project in projects:
-        if found := get(store, project, lesson_id):
-            return found
-    if len(lesson_id.encode()) > 2 and len(worded := with_words(store, projects, lesson_id)) == 1:
-        return worded[0]
-    known = store.db.column(
-        f"SELECT DISTINCT id FROM lessons WHERE {IN_PROJECTS}", to_json(projects)
-    )
-    near = difflib.get_close_matches(lesson_id, known, 3, 0.5)
-    hint = f"Did you mean {' or '.join(near)}?" if near else "`learnctl lessons --all` lists them."
-    raise Refusal(f"There is no lesson {lesson_id} here.", hint)
-
-
 def listed(
     store: Store,
     projects: Sequence[str] | None,
@@ -228,7 +198,7 @@ def in_force(store: Store, project: str) -> list[Stored]:
     return _select(store, where, project)
 
 
-def best(store: Store, project: str, limit: int) -> list[tuple[Item, Stored]]:
+def best(store: Store, project: str, limit: int) -> list[tuple[Note, Stored]]:
     """The top of what may be briefed."""
     sql = (
         "SELECT project, id, kind, line, rank, lesson, standing, path FROM lessons"
@@ -240,7 +210,7 @@ def best(store: Store, project: str, limit: int) -> list[tuple[Item, Stored]]:
         for _, name, kind, line, rank, *rest in store.db.run(sql, project, scope, limit):
             stored = _stored(scope, *rest)
             narrow, unasked = stored.standing.narrow, stored.standing.unasked
-            found.append((Item(scope, name, kind, line, rank, narrow, unasked), stored))
+            found.append((Note(scope, name, kind, line, rank, narrow, unasked), stored))
     return found
 
 

@@ -8,7 +8,7 @@ import zlib
 import msgspec
 
 from learnctl_learning.lessons import relevance
-from learnctl_learning.lessons.briefing import Item
+from learnctl_learning.lessons.briefing import Note
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_state.database import to_json
 from learnctl_state.lessons import lessons
@@ -61,7 +61,7 @@ def has(store: Store, number: int) -> bool:
     return bool(store.db.value("SELECT 1 FROM cues WHERE lesson = ? LIMIT 1", number))
 
 
-def matching(store: Store, project: str, session: str, prompt: str, limit: int) -> list[Item]:
+def matching(store: Store, project: str, session: str, prompt: str, limit: int) -> list[Note]:
     """The best of what may be delivered and that the session has not had.
 
     A rule that the briefing has not got across is given once more.
@@ -76,7 +76,7 @@ def matching(store: Store, project: str, session: str, prompt: str, limit: int) 
             rarest.append(cue)
     rows = store.db.run(_NOMINEES, project, to_json(rarest), session, max(_CANDIDATES, limit))
     judged = [
-        (relevance.relevance(relevance.profile(_lesson.decode(lesson)), sentences), Item(*item))
+        (relevance.relevance(relevance.profile(_lesson.decode(lesson)), sentences), Note(*item))
         for *item, lesson in rows
     ]
     judged.sort(key=lambda pair: (-pair[0], -pair[1].rank))

@@ -1,15 +1,15 @@
 """The prompts that ask to have something remembered or lay down a rule, and which are stored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from learnctl_learning.excerpts.evidence import QUOTE_LIMIT, Evidence
 from learnctl_learning.lessons import remembering
 from learnctl_learning.signals.rules import plain_rule
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip
-from learnctl_learning.transcripts.evidence import QUOTE_LIMIT, Evidence
-from learnctl_learning.transcripts.steps import Step
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.evidence import NO_RECORD
 from learnctl_state.lessons.tables import LISTENING_SINCE, REQUESTS
@@ -38,25 +38,28 @@ def start_listening(store: Store) -> None:
 
 
 def note_requests(store: Store, project: str, steps: Sequence[Step]) -> None:
-    """Queue the steps that a hook may have missed, for `take_missed`."""
+    """Queue the steps that a hook may have missed."""
     if found := [step.id for step in steps if step.spoken and _statement(store, step)]:
-        noted = REQUESTS.get(store.db) or []
-        REQUESTS.put(store.db, [*noted, *((project, step) for step in found)])
+        REQUESTS.put(store.db, [*noted(store), *((project, step) for step in found)])
 
 
-def take_missed(store: Store) -> Iterator[tuple[str, Statement]]:
-    """The statements that no hook has stored, each with its project.
+def noted(store: Store) -> list[tuple[str, int]]:
+    """The projects and steps in the queue."""
+    return REQUESTS.get(store.db) or []
 
-    A statement leaves the queue when the caller has stored it and asks for the next.
-    """
-    while noted := REQUESTS.get(store.db):
-        project, step = noted[0][0], turns.get(store, noted[0][1])
-        if step and (said := _statement(store, step)) and not _was_stored(store, step, said.words):
-            fact = remembering.fact(said.words)
-            if not lessons.is_ruled_out(store, project, fact):
-                yield project, said
-        rest = [each for each in REQUESTS.get(store.db) or [] if each != noted[0]]
-        REQUESTS.put(store.db, rest or None)
+
+def missed(store: Store, project: str, step_id: int) -> Statement | None:
+    """What a step says, unless a hook has stored it or the person has ruled it out."""
+    step = turns.get(store, step_id)
+    said = _statement(store, step) if step else None
+    if step is None or said is None or _was_stored(store, step, said.words):
+        return None
+    return None if lessons.is_ruled_out(store, project, remembering.fact(said.words)) else said
+
+
+def settle(store: Store, project: str, step_id: int) -> None:
+    """Take a step out of the queue, once what it says has been stored."""
+    REQUESTS.put(store.db, [each for each in noted(store) if each != (project, step_id)] or None)
 
 
 def _statement(store: Store, step: Step) -> Statement | None:

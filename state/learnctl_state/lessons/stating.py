@@ -24,10 +24,10 @@ from learnctl_state.lessons.evidence import Cite
 from learnctl_state.lessons.intents import UseLesson
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.lessons.remembered import Statement
-from learnctl_state.projects.resolver import Project
-from learnctl_state.review import proposals, submission
-from learnctl_state.review.proposals import Proposal
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import proposals, submission
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.proposals.suggestion import Suggestion
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 

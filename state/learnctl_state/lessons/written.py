@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.items import ItemId
-from learnctl_state.git import GitFailed, ask_git, head_of
+from learnctl_state.hosts.said_elsewhere import SaidElsewhere
 from learnctl_state.lessons import lesson_index, lessons
-from learnctl_state.lessons.said_elsewhere import SaidElsewhere
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.git import GitFailed, ask_git, head_of
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.store import Store
 
 

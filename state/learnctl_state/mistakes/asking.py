@@ -6,8 +6,8 @@ from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.mistakes import decisions, mistakes
 from learnctl_state.mistakes.intents import TellMistake
-from learnctl_state.review import proposals, submission
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import proposals, submission
+from learnctl_state.proposals.suggestion import Suggestion
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 

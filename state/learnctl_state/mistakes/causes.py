@@ -12,7 +12,7 @@ from learnctl_protocol.messages.signals import CauseView
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import read_text
 from learnctl_state.hosts.installed import Hosts
-from learnctl_state.projects.resolver import Project
+from learnctl_state.repositories.resolver import Project
 
 _FILE_LIMIT = 2**20
 _PER_MISTAKE = 5

@@ -9,8 +9,8 @@ import msgspec
 from learnctl_learning.mistakes.failure import Failure
 from learnctl_learning.mistakes.following import Found, follow
 from learnctl_learning.mistakes.mistake import SESSIONS_JUDGED, Diagnosis, mark_of
-from learnctl_learning.projects.place import Place
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.repositories.place import Place
+from learnctl_learning.steps.steps import Step
 from learnctl_state.database import to_json
 from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.store import Store

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from learnctl_state.history.changes import Changes
 from learnctl_state.mistakes import decisions
-from learnctl_state.review.intent import Intent
+from learnctl_state.proposals.intent import Intent
 
 
 class TellMistake(Intent, frozen=True, tag="recall_fix"):

@@ -9,12 +9,12 @@ from learnctl_learning.text import clip, count, fingerprint, one_line
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
+from learnctl_state.lessons.instruction_intents import EditInstructions
 from learnctl_state.mistakes import mistakes
 from learnctl_state.mistakes.causes import Cause
-from learnctl_state.review import proposals, submission
-from learnctl_state.review.intent import Intent
-from learnctl_state.review.intents import EditInstructions
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import proposals, submission
+from learnctl_state.proposals.intent import Intent
+from learnctl_state.proposals.suggestion import Suggestion
 from learnctl_state.settings import Settings
 from learnctl_state.skills.intents import ImproveSkill
 from learnctl_state.store import Store

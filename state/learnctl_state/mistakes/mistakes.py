@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
 
+from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.lessons.confidence import DAY, EXPIRY_DAYS
 from learnctl_learning.mistakes.mistake import Mistake, World, all_judged, judged
 from learnctl_learning.mistakes.risks import SANDBOX
 from learnctl_learning.text import count, fold
-from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_protocol.messages.signals import CauseView, MistakeView
 from learnctl_state.mistakes import decisions, disk, failures
 from learnctl_state.projects.projects import Projects
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
@@ -56,17 +56,6 @@ def with_id(store: Store, settings: Settings, project: str, name: str) -> Mistak
     name = fold(name)
     found = listed(store, settings, project) if name.startswith("fix-") else []
     return next((each for each in found if name in each.ids), None)
-
-
-def with_words(store: Store, settings: Settings, project: str, words: str) -> list[Mistake]:
-    """The established mistakes whose sentence or error holds all of these words."""
-    wanted = fold(words).split()
-    return [
-        each
-        for each in listed(store, settings, project)
-        if each.is_established and wanted
-        if all(word in fold(f"{each.text} {each.example.error}") for word in wanted)
-    ]
 
 
 def view(mistake: Mistake, project: Project, causes: Sequence[CauseView]) -> MistakeView:

@@ -16,16 +16,16 @@ from learnctl_learning.mistakes.cures import path_cure
 from learnctl_learning.mistakes.failure import Cause, Failure, as_code
 from learnctl_learning.mistakes.following import follow
 from learnctl_learning.mistakes.mistake import GLOBAL, id_of, mark_of
-from learnctl_learning.projects.place import Place
+from learnctl_learning.repositories.place import Place
 from learnctl_learning.shell.commands import outermost
 from learnctl_learning.signals.programs import invocation
+from learnctl_learning.steps import errors
+from learnctl_learning.steps.steps import CLAUDE_CODE, Call, HostName, Outcome, Step
 from learnctl_learning.text import fingerprint
-from learnctl_learning.transcripts import errors
-from learnctl_learning.transcripts.steps import CLAUDE_CODE, Call, HostName, Outcome, Step
 from learnctl_state.files import read_text
 from learnctl_state.mistakes import asking, decisions, failures
 from learnctl_state.mistakes.intents import TellMistake
-from learnctl_state.review import proposals
+from learnctl_state.proposals import proposals
 from learnctl_state.store import Store
 
 _SUMMARY = re.compile(r"(?:`` (.*) ``|`(.*)`) failed; (?:`` (.*) ``|`(.*)`) worked", re.DOTALL)

@@ -14,10 +14,11 @@ from learnctl_state.lessons.intents import UseLesson
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.outcomes.skills import Update
 from learnctl_state.projects.projects import Projects
-from learnctl_state.review import held, proposals, submission
-from learnctl_state.review.intent import Prepared
-from learnctl_state.review.submission import Stage
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import proposals, submission
+from learnctl_state.proposals.intent import Prepared
+from learnctl_state.proposals.submission import Stage
+from learnctl_state.proposals.suggestion import Suggestion
+from learnctl_state.review import held
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
@@ -86,7 +87,7 @@ def for_skill(store: Store, settings: Settings, name: str, update: Update) -> No
         for change in update.files:
             changes.put(change.path, change.before)
 
-    _once(store, settings, ItemId.skill(update.project, name), suggestion, revert)
+    _once(store, settings, ItemId.of("skill", update.project, name), suggestion, revert)
 
 
 def reworded_at(store: Store, stored: Stored) -> float:

@@ -15,8 +15,8 @@ from msgspec import Struct
 
 from learnctl_protocol.messages.projects import Place
 from learnctl_state.database import Database
-from learnctl_state.projects.resolver import is_still_there, project_id
-from learnctl_state.projects.spelling import same
+from learnctl_state.repositories.resolver import is_still_there, project_id
+from learnctl_state.repositories.spelling import same
 
 
 class Known(Struct):

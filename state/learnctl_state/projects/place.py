@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from learnctl_learning.projects.place import Place
-from learnctl_state.projects.resolver import Project, checkout_of
+from learnctl_learning.repositories.place import Place
+from learnctl_state.repositories.resolver import Project, checkout_of
 
 
 def place_of(project: Project, cwd: str, start: str) -> Place:

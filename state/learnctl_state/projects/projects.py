@@ -14,7 +14,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.projects import Place
 from learnctl_state.config import names
 from learnctl_state.projects import checkouts
-from learnctl_state.projects.resolver import (
+from learnctl_state.repositories.resolver import (
     GLOBAL,
     Project,
     Resolver,
@@ -114,6 +114,9 @@ class Projects:
             return GLOBAL
         found = self._db.one(Project, f"{_SELECT} WHERE id = ?", project_id)
         return found or Project(project_id, project_id)
+
+    def remove(self, project_id: str) -> None:
+        self._db.run("DELETE FROM projects WHERE id = ?", project_id)
 
     def is_known(self, project_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM projects WHERE id = ?", project_id))

@@ -9,16 +9,17 @@ from msgspec.structs import replace
 from learnctl_learning.text import clip
 from learnctl_state.drafts import drafts
 from learnctl_state.history.changes import Changes
+from learnctl_state.hosts.said_elsewhere import all_said
 from learnctl_state.lessons import lessons
-from learnctl_state.lessons.said_elsewhere import all_said
+from learnctl_state.lessons.instruction_intents import EditInstructions, PlaceNote
 from learnctl_state.projects.projects import Projects
-from learnctl_state.projects.resolver import GLOBAL
-from learnctl_state.review import held, proposals, removals
-from learnctl_state.review.intents import EditInstructions, PlaceNote
-from learnctl_state.review.proposals import Proposal
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import proposals
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.proposals.suggestion import Suggestion
+from learnctl_state.repositories.resolver import GLOBAL
+from learnctl_state.review import held
 from learnctl_state.settings import Settings
-from learnctl_state.skills import additions
+from learnctl_state.skills import additions, removals
 from learnctl_state.skills.intents import ImproveSkill
 
 ACTOR = "instructions"

@@ -12,11 +12,12 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.files import LINK, FileState
 from learnctl_state.history import operations, snapshots
 from learnctl_state.history.changes import Changes, FileChange
-from learnctl_state.review import copies, held, proposals, queue
+from learnctl_state.proposals import proposals
+from learnctl_state.proposals.intent import Prepared
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.proposals.suggestion import Suggestion, staged
+from learnctl_state.review import copies, held, queue
 from learnctl_state.review.held import Held, Wording
-from learnctl_state.review.intent import Prepared
-from learnctl_state.review.proposals import Proposal
-from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
@@ -30,7 +31,7 @@ def approve(store: Store, settings: Settings, proposal: Proposal) -> int | None:
     if proposal.latest.intent.is_moot() or (changed and queue.by_own_hand(store, changed)):
         queue.check(store, proposal, looking=True)
     if held.about(store, proposal) and not proposals.files(store, proposal):
-        queue.staged(store, proposal.suggestions)  # raises the reason, if it still holds
+        staged(store, proposal.suggestions)  # raises the reason, if it still holds
         queue.renew(store, proposal)
     changes = Changes(store)
     changes.restore(proposals.files(store, proposal))
@@ -97,7 +98,7 @@ def renew(store: Store, proposal: Proposal) -> None:
     if held.behind(store, proposal) or not proposals.changed(store, proposal):
         queue.check(store, proposal, looking=True)
     elif proposal.is_renewable:
-        files = queue.staged(store, proposal.suggestions)
+        files = staged(store, proposal.suggestions)
         proposals.revise(store, proposal, proposal.suggestions, files)
     elif files := queue.carried(store, proposal):
         proposals.revise(store, proposal, proposal.suggestions, files)
@@ -123,7 +124,7 @@ def retarget(store: Store, proposal: Proposal, home: Home) -> None:
             f"Proposal {proposal.id} changes something where it stands, so it has no other target.",
             "Drafts, new lessons and new instructions can be retargeted.",
         )
-    proposals.revise(store, proposal, moved, queue.staged(store, moved))
+    proposals.revise(store, proposal, moved, staged(store, moved))
 
 
 def _toward(store: Store, proposal: Proposal, home: Home) -> list[Suggestion]:
@@ -166,7 +167,7 @@ def edit(store: Store, proposal: Proposal, text: str, file: str) -> None:
         words = redact(text).strip()
         title = f"Edited: {clip(one_line(words), 200)}"
         edited = [replace(latest, intent=latest.intent.saying(words), title=title)]
-        proposals.revise(store, proposal, edited, queue.staged(store, edited))
+        proposals.revise(store, proposal, edited, staged(store, edited))
     else:
         change, old = _file(store, proposal, file)
         if "\r\n" in old:  # editors and shells hand back bare line feeds

@@ -13,19 +13,19 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from learnctl_learning.drafts import draft_file
+from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import LINE_LIMIT, RETIRED, Lesson
 from learnctl_learning.text import one_line
-from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_protocol.errors import Refusal
 from learnctl_state.drafts import drafts
 from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import evidence, lessons
 from learnctl_state.lessons.intents import UseLesson
-from learnctl_state.review import proposals
-from learnctl_state.review.proposals import Proposal
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import proposals
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.proposals.suggestion import Suggestion
 from learnctl_state.store import Store
 
 UNUSABLE = (Refusal, OSError, ValueError)
@@ -217,7 +217,7 @@ def behind(store: Store, proposal: Proposal) -> Held | None:
 
 
 def waiting(store: Store, project: str) -> list[Held]:
-    items = [ItemId.draft(project, name) for name in drafts.ids(store, project)]
+    items = [ItemId.of("draft", project, name) for name in drafts.ids(store, project)]
     items += [ItemId(project, name) for name in lessons.pending(store, project)]
     return [each for item in items if (each := of(store, item)).waits()]
 

@@ -16,10 +16,10 @@ from learnctl_learning.review import references
 from learnctl_learning.review.references import Reference
 from learnctl_learning.text import clip, fingerprint, one_line
 from learnctl_state.files import read_text
-from learnctl_state.git import GitFailed, ask_git, head_of, is_ignored
-from learnctl_state.projects.resolver import Project
-from learnctl_state.review.intents import MendLine
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.lessons.instruction_intents import MendLine
+from learnctl_state.proposals.suggestion import Suggestion
+from learnctl_state.repositories.git import GitFailed, ask_git, head_of, is_ignored
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.skills import inventory
 from learnctl_state.store import Store
 

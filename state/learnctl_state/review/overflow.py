@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from learnctl_protocol.messages.review import HeldView
 from learnctl_state.mistakes import mistakes
 from learnctl_state.mistakes.intents import TellMistake
-from learnctl_state.review import held, proposals, queue
+from learnctl_state.proposals import proposals
+from learnctl_state.review import held, queue
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 

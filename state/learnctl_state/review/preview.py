@@ -9,8 +9,10 @@ from learnctl_state.files import FileState
 from learnctl_state.history import operations, snapshots
 from learnctl_state.history.changes import FileChange
 from learnctl_state.lessons import lessons
-from learnctl_state.review import held, proposals, queue
-from learnctl_state.review.proposals import Proposal
+from learnctl_state.proposals import proposals
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.proposals.suggestion import staged
+from learnctl_state.review import held, queue
 from learnctl_state.store import Store
 
 _Versions = tuple[str, bytes | None, bytes | None]
@@ -64,7 +66,7 @@ def problem(store: Store, proposal: Proposal) -> str:
             return flaw
         try:
             if not proposals.files(store, proposal):
-                queue.staged(store, proposal.suggestions)
+                staged(store, proposal.suggestions)
         except held.UNUSABLE as error:
             return str(error)
     if proposal.state == "stale":

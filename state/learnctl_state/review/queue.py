@@ -13,13 +13,14 @@ from learnctl_learning.lessons.lesson import is_valid_id
 from learnctl_state.drafts import drafts
 from learnctl_state.files import read_state
 from learnctl_state.history import operations, snapshots
-from learnctl_state.history.changes import Changes, FileChange
-from learnctl_state.review import held, proposals
+from learnctl_state.history.changes import FileChange
+from learnctl_state.lessons.instruction_intents import MendLine
+from learnctl_state.proposals import proposals
+from learnctl_state.proposals.intent import Prepared
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.proposals.suggestion import Suggestion, staged
+from learnctl_state.review import held
 from learnctl_state.review.held import UNUSABLE
-from learnctl_state.review.intent import Prepared
-from learnctl_state.review.intents import MendLine
-from learnctl_state.review.proposals import Proposal
-from learnctl_state.review.suggestion import Suggestion
 from learnctl_state.store import Store
 
 Why = Literal["no_room", "expired", "undone"]
@@ -78,7 +79,7 @@ def find(store: Store, projects: Sequence[str], name: str) -> Proposal | None:
         return proposal
     for project in projects if is_valid_id(name) else ():
         draft = drafts.named(store, project, name) or name
-        for item in (ItemId(project, name), ItemId.draft(project, draft)):
+        for item in (ItemId(project, name), ItemId.of("draft", project, draft)):
             if found := enqueue(store, item):
                 return found
     return None
@@ -122,13 +123,6 @@ def carried(store: Store, proposal: Proposal) -> list[FileChange]:
         return []
     files = [change.on_the_present() for change in proposals.files(store, proposal)]
     return files if all(read_state(c.path) in (c.before, c.after) for c in files) else []
-
-
-def staged(store: Store, suggestions: Sequence[Suggestion]) -> list[FileChange]:
-    changes = Changes(store)
-    for suggestion in suggestions:
-        suggestion.stage(changes)
-    return changes.files
 
 
 def _staged_if_usable(store: Store, suggestion: Suggestion) -> list[FileChange]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 from learnctl_state.clock import DAY
 from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.history.effects import Bookkeeping

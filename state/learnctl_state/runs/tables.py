@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from learnctl_learning.forgetting.words import GONE
+from learnctl_learning.words import GONE
 from learnctl_state.database import Row
-from learnctl_state.forgetting.sieve import Sieve
+from learnctl_state.sieve import Sieve
 from learnctl_state.tables import Declared, Key, Table
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.scout import leads
 from learnctl_learning.scout.catalogue import Catalogue, Entry
 from learnctl_learning.scout.leads import Lead
 from learnctl_learning.signals.signal import Kind, Signal
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import count, fingerprint
-from learnctl_learning.transcripts.evidence import Evidence
-from learnctl_learning.transcripts.steps import Step
 from learnctl_state.lessons import remembered
 from learnctl_state.scout import asked
 from learnctl_state.signals import sightings

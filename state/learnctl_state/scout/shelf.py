@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from learnctl_learning.scout.catalogue import Catalogue, Entry
 from learnctl_learning.scout.duplicates import offer
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.review import proposals
+from learnctl_state.proposals import proposals
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.skills import inventory, usage
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.store import Store

@@ -10,10 +10,10 @@ from learnctl_learning.text import clip, fingerprint
 from learnctl_learning.trials import cases
 from learnctl_state.history.changes import Changes
 from learnctl_state.projects.projects import Projects
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.review import submission
-from learnctl_state.review.intent import Intent
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import submission
+from learnctl_state.proposals.intent import Intent
+from learnctl_state.proposals.suggestion import Suggestion
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.settings import Settings
 from learnctl_state.skills import additions, library
 from learnctl_state.skills.intents import AddSkill, ImproveSkill

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from learnctl_learning.search.query import Query, spellings
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.store import Store

@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 from learnctl_learning.mistakes.failure import Failure
 from learnctl_learning.signals.detector import Trail, detect, noteworthy
 from learnctl_learning.signals.signal import SESSIONS_FOR_A_HABIT, Group, Kind, Signal, sighting
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 from learnctl_state.database import to_json
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns

@@ -1,7 +1,7 @@
 """What is stored of signals. It goes with its steps, by a trigger."""
 
 from learnctl_state.database import Row
-from learnctl_state.forgetting.sieve import Sieve
+from learnctl_state.sieve import Sieve
 from learnctl_state.tables import Declared, Table
 
 

@@ -12,9 +12,9 @@ from learnctl_learning.text import fingerprint, fold
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import read_state, read_text
 from learnctl_state.history.changes import Changes, FileChange
+from learnctl_state.listing import entries
 from learnctl_state.skills import provenance
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.listing import entries
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
 

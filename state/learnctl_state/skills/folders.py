@@ -10,7 +10,7 @@ from learnctl_learning.skills.files import MAIN, File, Files, folders_of
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import LINK, FileState, read_state
 from learnctl_state.history.changes import Changes
-from learnctl_state.skills.listing import is_utf8
+from learnctl_state.listing import is_utf8
 
 BYTE_LIMIT = 20 * 2**20
 MAIN_LIMIT = 2**20

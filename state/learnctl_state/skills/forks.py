@@ -24,9 +24,9 @@ from learnctl_learning.text import fingerprint
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history import snapshots
 from learnctl_state.history.changes import Changes
+from learnctl_state.hosts.originals import Original
 from learnctl_state.skills import folders, git, provenance
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.originals import Original
 from learnctl_state.skills.provenance import Fork, Place
 from learnctl_state.skills.quarantine import losses
 from learnctl_state.store import Store

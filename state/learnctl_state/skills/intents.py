@@ -9,11 +9,10 @@ from learnctl_learning.skills.authoring import Added, Addition, Kind
 from learnctl_learning.trials.cases import Case
 from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
-from learnctl_state.lessons.said_elsewhere import all_said
+from learnctl_state.hosts.said_elsewhere import all_said
 from learnctl_state.projects.projects import Projects
-from learnctl_state.review.intent import Intent
-from learnctl_state.skills import additions, forks, inventory, library
-from learnctl_state.trials import suites
+from learnctl_state.proposals.intent import Intent
+from learnctl_state.skills import additions, forks, inventory, library, suites
 
 
 class AddSkill(Intent, frozen=True, tag="add_skill"):
@@ -31,7 +30,7 @@ class AddSkill(Intent, frozen=True, tag="add_skill"):
         suites.stage(changes, project, made.name, self.cases)
 
     def item(self, project: str) -> ItemId:
-        return ItemId.skill(project, self.skill)
+        return ItemId.of("skill", project, self.skill)
 
 
 class ImproveSkill(Intent, frozen=True, tag="improve_skill"):
@@ -55,7 +54,7 @@ class ImproveSkill(Intent, frozen=True, tag="improve_skill"):
         suites.stage(changes, self.reach, skill.name, self.cases, self.addition.title)
 
     def item(self, project: str) -> ItemId:
-        return ItemId.skill(project, self.skill)
+        return ItemId.of("skill", project, self.skill)
 
 
 class RemoveAddition(Intent, frozen=True, tag="remove_addition"):
@@ -74,4 +73,4 @@ class RemoveAddition(Intent, frozen=True, tag="remove_addition"):
         return bool(self.said_in) and not all_said(read_text(Path(self.said_in)), words)
 
     def item(self, project: str) -> ItemId:
-        return ItemId.skill(project, self.skill)
+        return ItemId.of("skill", project, self.skill)

@@ -24,12 +24,12 @@ from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.text import fold
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import read_text
-from learnctl_state.projects.main_checkout import main_checkout
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.hosts.headers import header
+from learnctl_state.hosts.originals import Origin, Original
+from learnctl_state.listing import Wanted, commands_in, entries, skills_in
+from learnctl_state.repositories.main_checkout import main_checkout
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.skills import provenance, quarantine
-from learnctl_state.skills.headers import header
-from learnctl_state.skills.listing import Wanted, commands_in, entries, skills_in
-from learnctl_state.skills.originals import Origin, Original
 from learnctl_state.skills.provenance import Place, Record, places
 from learnctl_state.store import Store
 

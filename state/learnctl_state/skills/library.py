@@ -12,10 +12,10 @@ from learnctl_learning.skills.files import MAIN
 from learnctl_learning.text import fold
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history.changes import Changes
+from learnctl_state.listing import commands_in, entries, is_ours
 from learnctl_state.projects.projects import Projects
 from learnctl_state.skills import folders, forks, provenance
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.listing import commands_in, entries, is_ours
 from learnctl_state.skills.provenance import Place, Record, places
 
 

@@ -17,19 +17,19 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from learnctl_learning.transcripts.steps import CLAUDE_CODE
+from learnctl_learning.steps.steps import CLAUDE_CODE
 from learnctl_protocol.paths import Paths
 from learnctl_state.config import Config
 from learnctl_state.files import LINK, FileState, read_state, write_state
 from learnctl_state.hosts.host import Host
 from learnctl_state.hosts.installed import Hosts
-from learnctl_state.projects.main_checkout import main_checkout
-from learnctl_state.projects.resolver import GLOBAL, Project, checkout_of, repository_around
+from learnctl_state.listing import entries, is_ours, names_in
+from learnctl_state.repositories.main_checkout import main_checkout
+from learnctl_state.repositories.resolver import GLOBAL, Project, checkout_of, repository_around
 from learnctl_state.skills import provenance
 from learnctl_state.skills.inventory import Skill
-from learnctl_state.skills.listing import entries, is_ours, names_in
 from learnctl_state.skills.provenance import Place
-from learnctl_state.store import Store
+from learnctl_state.store import SKILL_FOLDERS, Store
 
 _FOLDERS = ("skills", "commands", "agents")
 _OPEN, _CLOSE = "# learnctl: links to learned skills\n", "# learnctl: end\n"
@@ -59,7 +59,7 @@ def are_needed(store: Store, project: Project) -> bool:
     """Whether there is anything to link for a project, or any link to take away."""
     folders = (store.folder(each.id) for each in (GLOBAL, project))
     held = (name for folder in folders for name in names_in(folder))
-    return not provenance.FOLDERS.isdisjoint(held) or bool(_sites(store.paths))
+    return not SKILL_FOLDERS.isdisjoint(held) or bool(_sites(store.paths))
 
 
 def update(paths: Paths, project: Project, skills: list[Skill], cwd: str = "") -> list[Path]:

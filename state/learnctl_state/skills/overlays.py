@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from learnctl_learning.skills import overlay, relocation
 from learnctl_learning.skills.files import MAIN, File
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.hosts.headers import header
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.skills import folders, inventory, provenance
-from learnctl_state.skills.headers import header
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.provenance import Fork, Place
 from learnctl_state.store import Store

@@ -24,12 +24,10 @@ from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.skills.files import MAIN
 from learnctl_learning.skills.relocation import Rewrites
 from learnctl_protocol.errors import Refusal
+from learnctl_state import listing
 from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
-from learnctl_state.skills import listing
-from learnctl_state.skills.originals import Origin
-
-FOLDERS = frozenset({"skills", "commands", "agents", "provenance", "additions"})
+from learnctl_state.hosts.originals import Origin
 
 
 class Fork(Struct):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 from learnctl_protocol.messages.report import SkillRow
 from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.signals import sightings

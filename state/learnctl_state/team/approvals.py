@@ -14,8 +14,8 @@ from learnctl_learning.lessons.relevance import Profile, Sentence, profile, rele
 from learnctl_learning.team.item import Flaw, SharedItem, render
 from learnctl_learning.text import fingerprint
 from learnctl_state.history.changes import Changes
-from learnctl_state.review.intent import Intent
-from learnctl_state.skills.listing import names_in
+from learnctl_state.listing import names_in
+from learnctl_state.proposals.intent import Intent
 from learnctl_state.store import Store
 from learnctl_state.team import folder
 
@@ -47,12 +47,22 @@ def mark(project: str, digest: str) -> str:
     return fingerprint("shared", project, digest)
 
 
-def guards(store: Store) -> Iterator[tuple[str, SharedItem, Guard]]:
+def reject(changes: Changes, project: str, item: SharedItem) -> None:
+    changes.remove(path_of(changes.store, project, item.digest))
+    changes.rules_out.append(mark(project, item.digest))
+
+
+def guards(store: Store) -> Iterator[tuple[str, SharedItem, Guard, Path]]:
     """Each with its project."""
     for accepted in sorted(store.library.glob(f"projects/*/{FOLDER}/")):
         for item in _read(sorted(accepted.glob("*.md"))):
             if item.guard:
-                yield accepted.parent.name, item, item.guard
+                yield (
+                    (project := accepted.parent.name),
+                    item,
+                    item.guard,
+                    path_of(store, project, item.digest),
+                )
 
 
 def matching(store: Store, project: str, prompt: list[Sentence]) -> dict[SharedItem, float]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from learnctl_learning.text import clip, count
-from learnctl_state.review import proposals, queue
-from learnctl_state.review.proposals import Proposal
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import proposals
+from learnctl_state.proposals.proposals import Proposal
+from learnctl_state.proposals.suggestion import Suggestion, staged
 from learnctl_state.store import Store
 from learnctl_state.team import approvals
 from learnctl_state.team.approvals import AcceptShared
@@ -42,7 +42,7 @@ def update(store: Store, project: str, offered: Offered, offers: Sequence[Offer]
             proposals.move(store, each, "merged" if wanted else "withdrawn")
         if wanted:
             suggestions = _suggestions(project, list(wanted.values()), list(waiting.values()))
-            proposals.add(store, suggestions, queue.staged(store, suggestions))
+            proposals.add(store, suggestions, staged(store, suggestions))
 
 
 def _asked(proposal: Proposal) -> dict[str, AcceptShared]:

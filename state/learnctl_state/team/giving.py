@@ -19,7 +19,7 @@ from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.mistakes import mistakes
-from learnctl_state.projects.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 from learnctl_state.team import folder, repository

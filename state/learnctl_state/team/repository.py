@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.team.item import FILE_LIMIT, Flaw, SharedItem
-from learnctl_state.git import ask_git, head_of
-from learnctl_state.projects.resolver import checkout_of
+from learnctl_state.repositories.git import ask_git, head_of
+from learnctl_state.repositories.resolver import checkout_of
 from learnctl_state.team import folder
 from learnctl_state.team.folder import FILES_LIMIT, FOLDER, Fault
 

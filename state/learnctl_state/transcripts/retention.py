@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from learnctl_learning.transcripts.steps import CLAUDE_CODE
-from learnctl_state import catalogue
+from learnctl_learning.steps.steps import CLAUDE_CODE
 from learnctl_state.clock import DAY
 from learnctl_state.database import to_json
 from learnctl_state.hosts import formats
-from learnctl_state.runs.tables import READ_BY_ALL
 from learnctl_state.settings import Retention
 from learnctl_state.store import Store
+from learnctl_state.tables import Table
 from learnctl_state.transcripts import positions, transcript_file
 
 _BATCH = 500
@@ -17,13 +16,17 @@ _BATCH = 500
 _PURGE = f"""
     DELETE FROM steps WHERE id IN (
         SELECT id FROM steps AS step WHERE project = :project
-            AND (stored_at < :stored_before OR (stored_at < :read_before AND {READ_BY_ALL}))
+            AND (stored_at < :stored_before OR (stored_at < :read_before AND {{read_by_all}}))
         LIMIT {_BATCH})
 """
 
 
-def purge_some(store: Store, retention: Retention, project: str, readers: Sequence[str]) -> bool:
-    """Purge one batch, and say whether more may be due. `readers` are the enabled passes."""
+def purge_some(
+    store: Store, retention: Retention, project: str, readers: Sequence[str], read_by_all: str
+) -> bool:
+    """Purge one batch, and say whether more may be due. `readers` are the enabled passes,
+    and `read_by_all` is the condition that they have read a step.
+    """
     now = store.clock()
     values = {
         "project": project,
@@ -31,13 +34,16 @@ def purge_some(store: Store, retention: Retention, project: str, readers: Sequen
         "stored_before": now - retention.stored_days * DAY,
         "read_before": now - retention.read_days * DAY,
     }
-    return store.db.connection.execute(_PURGE, values).rowcount == _BATCH
+    return (
+        store.db.connection.execute(_PURGE.format(read_by_all=read_by_all), values).rowcount
+        == _BATCH
+    )
 
 
-def purge_aged(store: Store, retention: Retention) -> None:
+def purge_aged(store: Store, tables: Sequence[Table], retention: Retention) -> None:
     """What was drawn from turns, and is kept for as long as a turn can be."""
     cutoff = store.clock() - retention.stored_days * DAY
-    for table in (each for each in catalogue.TABLES if each.ages):
+    for table in (each for each in tables if each.ages):
         store.db.run(f"DELETE FROM {table.name} WHERE at < ?", cutoff)
 
 
@@ -75,15 +81,15 @@ def of_private_profiles(store: Store) -> list[tuple[str, str]]:
     return store.db.run(sql, to_json(folders), to_json(found)).fetchall()
 
 
-def purge_session(store: Store, project: str, session: str) -> None:
+def purge_session(store: Store, tables: Sequence[Table], project: str, session: str) -> None:
     """Delete its turns, and with them its signals. The mistakes that it showed stay known."""
     with store.transaction():
-        for table in (each for each in catalogue.TABLES if each.with_folder == "goes_last"):
+        for table in (each for each in tables if each.with_folder == "goes_last"):
             sql = f"DELETE FROM {table.name} WHERE project = ? AND session = ?"
             store.db.run(sql, project, session)
 
 
-def purge_folder(store: Store, project: str, cwd: str) -> None:
+def purge_folder(store: Store, tables: Sequence[Table], project: str, cwd: str) -> None:
     """Delete a folder's turns, and all that was drawn from their sessions other than lessons."""
     db = store.db
     there = "WHERE project = ?1 AND cwd = ?2"
@@ -97,5 +103,5 @@ def purge_folder(store: Store, project: str, cwd: str) -> None:
             if elsewhere:
                 db.run(f"UPDATE sessions SET cwd = ?3 {its}", project, session, elsewhere)
             going = ("goes",) if elsewhere else ("goes", "goes_last")
-            for table in (each for each in catalogue.TABLES if each.with_folder in going):
+            for table in (each for each in tables if each.with_folder in going):
                 db.run(f"DELETE FROM {table.name} {its}", project, session)

@@ -4,8 +4,8 @@ import msgspec
 
 from learnctl_learning.hosts.lines import Carry
 from learnctl_state.database import Row, to_json
-from learnctl_state.forgetting.sieve import Sieve
 from learnctl_state.hosts import formats
+from learnctl_state.sieve import Sieve
 from learnctl_state.tables import Declared, Table
 
 

@@ -10,7 +10,7 @@ from typing import BinaryIO
 import msgspec
 
 from learnctl_learning.hosts.lines import Carry
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 from learnctl_state.hosts import formats
 
 LINE_LIMIT = 16 * 2**20

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from learnctl_learning.transcripts.steps import SPOKEN, STORED_FIELDS, Step
+from learnctl_learning.steps.steps import SPOKEN, STORED_FIELDS, Step
 from learnctl_state.database import IN_PROJECTS, having, to_json
 from learnctl_state.store import Store
 

@@ -10,8 +10,8 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.trials import TrialView
 from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.projects.projects import Projects
-from learnctl_state.review import proposals
-from learnctl_state.review.proposals import Proposal
+from learnctl_state.proposals import proposals
+from learnctl_state.proposals.proposals import Proposal
 from learnctl_state.store import Store
 from learnctl_state.trials import subjects
 from learnctl_state.trials.subjects import Subject, digest

@@ -10,13 +10,12 @@ from learnctl_learning.trials.suite import Runnable, Texts
 from learnctl_protocol.errors import Refusal
 from learnctl_state.database import to_json
 from learnctl_state.history.changes import Changes, FileChange
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.skills import folders, forks, inventory, provenance
+from learnctl_state.repositories.resolver import GLOBAL, Project
+from learnctl_state.skills import folders, forks, inventory, provenance, suites
 from learnctl_state.skills.additions import Found
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
-from learnctl_state.trials import suites
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 
-from learnctl_state.projects.resolver import project_id
+from learnctl_state.repositories.resolver import project_id
 from tests.support.instincts import block
 from tests.support.sandbox import write
 

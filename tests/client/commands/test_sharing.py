@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from learnctl_state.projects.resolver import project_id
+from learnctl_state.repositories.resolver import project_id
 from tests.support.instincts import block, instinct
 from tests.support.sandbox import tree, write
 

@@ -1,7 +1,7 @@
 import pytest
 
+from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.lessons.lesson import Lesson
-from learnctl_learning.transcripts.evidence import Evidence
 from learnctl_state.lessons import lessons
 from tests.support import review
 from tests.support.cleanup import confirm, contradiction, merge, script, sent

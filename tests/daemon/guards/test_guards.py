@@ -8,8 +8,6 @@ from learnctl_protocol.messages.outcomes import Why
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.report import Report
 from learnctl_protocol.messages.status import Status
-from learnctl_state.guards import guards
-from learnctl_state.history import operations
 from tests.support.model import fact
 from tests.support.sandbox import tree, write
 
@@ -399,19 +397,6 @@ async def test_a_lesson_that_nobody_stated_makes_no_guard(h):
     write(h.folder() / "facts/imported.md", f"---\nstated: true\n---\n{RULE}\n")
     await h.index_lessons()
     assert (await h.run_pass("guard")).reason == "nothing_new"
-
-
-async def test_a_guard_is_found_reworded_and_archived_by_plain_functions(h):
-    await add(h)
-    [kept] = guards.find(h.changes().store, None, "PNPM install")
-    assert guards.find(h.changes().store, None, "Guard-npm-install") == [kept]
-    guards.reword(changes := h.changes(), kept, "Only pnpm.")
-    operations.apply(changes, operations.USER, kept.project, "Reword")
-    assert [row.message for row in await listed(h)] == ["Only pnpm."]
-    assert guards.to_forget(kept).paths == {kept.path}
-    guards.archive(changes := h.changes(), kept)
-    operations.apply(changes, operations.USER, kept.project, "Archive")
-    assert await call(h, h.session()) == ""
 
 
 async def test_the_rules_that_are_still_repeated_are_asked_about_first(h):

@@ -7,7 +7,7 @@ from learnctl_protocol.messages.history import Undo
 from learnctl_protocol.messages.instincts import Prune
 from learnctl_protocol.messages.projects import ListProjects, MergeProjects, RemoveProjects
 from learnctl_protocol.messages.promote import PromoteGlobal
-from learnctl_state.projects.resolver import project_id
+from learnctl_state.repositories.resolver import project_id
 from tests.support.instincts import block, instinct
 from tests.support.model import prompt_of
 from tests.support.review import suggest

@@ -10,8 +10,8 @@ from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.review import PromoteTo, ReviewEdit, ReviewList, ReviewRetarget
 from learnctl_state.history import operations
 from learnctl_state.hosts.claude_code import instructions
-from learnctl_state.review import submission
-from learnctl_state.review.suggestion import Suggestion
+from learnctl_state.proposals import submission
+from learnctl_state.proposals.suggestion import Suggestion
 from learnctl_state.skills.intents import ImproveSkill
 from tests.support import skills
 from tests.support.model import fact

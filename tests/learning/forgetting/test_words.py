@@ -2,8 +2,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from learnctl_learning.forgetting.words import Words
 from learnctl_learning.text import fold
+from learnctl_learning.words import Words
 
 # Letters that fold, compose or widen into each other, and some that do not.
 TEXT = st.text("aeEsSkfiéÉ\u0301ßẞKﬁＥｶ\u3099ガ→ ", max_size=8)

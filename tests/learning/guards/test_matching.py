@@ -6,7 +6,7 @@ from learnctl_learning.guards.decision import Entry, Rulebook
 from learnctl_learning.hosts.claude_code.actions import action_of
 from learnctl_learning.hosts.codex import actions as codex
 from learnctl_learning.shell.commands import layers
-from learnctl_learning.transcripts.actions import Action
+from learnctl_learning.steps.actions import Action
 from tests.support.guards import Checkouts, guard, verdict
 
 

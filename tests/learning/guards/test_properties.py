@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards import paths
-from learnctl_learning.transcripts.actions import Action
+from learnctl_learning.steps.actions import Action
 from tests.support.guards import guard, verdict
 
 

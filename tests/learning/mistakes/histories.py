@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from learnctl_learning.mistakes.following import follow
 from learnctl_learning.mistakes.mistake import World, all_judged
-from learnctl_learning.projects.place import Place
-from learnctl_learning.transcripts.steps import Call
+from learnctl_learning.repositories.place import Place
+from learnctl_learning.steps.steps import Call
 from tests.learning.signals.sessions import START, session, step
 
 PLACE = Place("/app", "/app")

@@ -3,7 +3,7 @@ import pytest
 from learnctl_learning.scout import leads
 from learnctl_learning.scout.catalogue import Catalogue, Entry
 from learnctl_learning.signals.signal import sighting
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 
 SKILLS = Catalogue([Entry("acme:ship", "skill", "", frozenset({"ship"}))])
 

@@ -3,7 +3,7 @@
 from itertools import count
 
 from learnctl_learning.signals.detector import Trail, detect, noteworthy
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 
 START = 1_780_000_000.0
 _uuids = count()

@@ -1,12 +1,12 @@
 import pytest
 
-from learnctl_learning.lessons.briefing import Item, compose
+from learnctl_learning.excerpts.evidence import Witness
+from learnctl_learning.excerpts.excerpt import Detail, excerpt
+from learnctl_learning.excerpts.highlights import highlights
+from learnctl_learning.lessons.briefing import Note, compose
 from learnctl_learning.scout.episodes import episode
+from learnctl_learning.steps.steps import Step, turns
 from learnctl_learning.text import utf16_length
-from learnctl_learning.transcripts.evidence import Witness
-from learnctl_learning.transcripts.excerpt import Detail, excerpt
-from learnctl_learning.transcripts.highlights import highlights
-from learnctl_learning.transcripts.steps import Step, turns
 
 
 def step(kind, text, output="", session="s", **fields):
@@ -82,7 +82,7 @@ def test_a_claim_is_doubted_unless_it_rests_on_the_persons_words():
 
 
 def test_the_briefing_keeps_the_best_within_its_budget():
-    items = [Item("p", str(n), "fact", f"𠮷 fact {n} " + "x" * 50, n) for n in range(100)]
+    items = [Note("p", str(n), "fact", f"𠮷 fact {n} " + "x" * 50, n) for n in range(100)]
     briefing = compose(items, 1000)
     assert 900 < utf16_length(briefing.text) <= 1000
     assert [item.rank for item in [*briefing.included, *briefing.left_out]] == [*range(99, -1, -1)]

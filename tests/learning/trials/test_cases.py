@@ -3,7 +3,7 @@ import re
 import pytest
 
 from learnctl_learning import frontmatter
-from learnctl_learning.transcripts.steps import Step
+from learnctl_learning.steps.steps import Step
 from learnctl_learning.trials import cases, suite
 from learnctl_learning.trials.cases import CaseReply
 

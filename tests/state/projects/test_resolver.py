@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from learnctl_protocol.errors import Refusal
-from learnctl_state.projects.resolver import Resolver, project_id, remote_key
+from learnctl_state.repositories.resolver import Resolver, project_id, remote_key
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from learnctl_state.config import Config
-from learnctl_state.projects.resolver import Resolver
+from learnctl_state.repositories.resolver import Resolver
 
 NAME = "プロジェクト"
 NFC, NFD = (unicodedata.normalize(form, NAME) for form in ("NFC", "NFD"))

@@ -2,7 +2,7 @@ import pytest
 
 from learnctl_learning.skills.authoring import Addition
 from learnctl_protocol.errors import Refusal
-from learnctl_state.projects.resolver import GLOBAL
+from learnctl_state.repositories.resolver import GLOBAL
 from learnctl_state.skills import forks, inventory, library, links
 from tests.support.sandbox import tree, write
 from tests.support.skills import change, install_plugin, listed, write_skill

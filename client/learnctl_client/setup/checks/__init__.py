@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from learnctl_client.setup import agents
 from learnctl_client.setup.checks import claude, codex, daemon, storage
 from learnctl_client.setup.checks.check import Check
-from learnctl_learning.transcripts.steps import CLAUDE_CODE, CODEX
+from learnctl_learning.steps.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 

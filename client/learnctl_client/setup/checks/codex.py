@@ -9,7 +9,7 @@ from learnctl_client.setup.checks.round_trip import round_trip
 from learnctl_client.setup.plan import short
 from learnctl_protocol.paths import Paths
 from learnctl_state.hosts.codex import hook_file
-from learnctl_state.skills.listing import table
+from learnctl_state.listing import table
 
 _INSTALL = "Run `learnctl install --agent codex`."
 

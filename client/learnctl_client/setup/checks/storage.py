@@ -14,7 +14,7 @@ from learnctl_client.setup.plan import short
 from learnctl_protocol.paths import Paths
 from learnctl_state import config
 from learnctl_state.database import VERSION, check_sqlite, is_corruption
-from learnctl_state.projects.spelling import on_disk
+from learnctl_state.repositories.spelling import on_disk
 
 _FULL, _LOW = 20e6, 200e6  # bytes free
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from learnctl_learning.hosts.claude_code import wire
-from learnctl_learning.transcripts.actions import Action, Edit
-from learnctl_learning.transcripts.steps import EDITS
+from learnctl_learning.steps.actions import Action, Edit
+from learnctl_learning.steps.steps import EDITS
 
 
 def action_of(tool: str, given: dict[str, Any], cwd: str) -> Action | None:

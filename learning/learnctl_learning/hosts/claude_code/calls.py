@@ -5,9 +5,9 @@ from typing import Any
 
 from learnctl_learning.hosts.events import GUARD_MARK
 from learnctl_learning.shell.commands import on_one_line
-from learnctl_learning.transcripts import errors
-from learnctl_learning.transcripts.clipping import ends, head
-from learnctl_learning.transcripts.steps import Call, Outcome
+from learnctl_learning.steps import errors
+from learnctl_learning.steps.clipping import ends, head
+from learnctl_learning.steps.steps import Call, Outcome
 
 COMMAND_LIMIT = 400
 SCRIPT_LIMIT = 100_000

@@ -9,9 +9,9 @@ from msgspec import Struct
 from learnctl_learning.hosts.claude_code import actions, calls, speech
 from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT, is_automated
 from learnctl_learning.hosts.events import CONTEXT_LIMIT, EventName, HookAnswer, HookEvent
+from learnctl_learning.steps.clipping import ends
+from learnctl_learning.steps.steps import Call
 from learnctl_learning.text import utf16_length
-from learnctl_learning.transcripts.clipping import ends
-from learnctl_learning.transcripts.steps import Call
 
 _EVENTS: dict[str, EventName] = {name: name for name in get_args(EventName)}
 

@@ -22,8 +22,8 @@ from learnctl_learning.hosts.claude_code.wire import (
     text_of,
 )
 from learnctl_learning.hosts.lines import Carry, OpenCall, seconds
-from learnctl_learning.transcripts.clipping import ends, head
-from learnctl_learning.transcripts.steps import Call, Kind, Outcome, Step
+from learnctl_learning.steps.clipping import ends, head
+from learnctl_learning.steps.steps import Call, Kind, Outcome, Step
 
 WORDS_LIMIT = 4000
 PASTE_LIMIT = 400

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from learnctl_learning.transcripts.steps import Kind
+from learnctl_learning.steps.steps import Kind
 
 _NOT_A_PERSON = (
     "<local-command-",

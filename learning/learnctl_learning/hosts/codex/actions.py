@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from learnctl_learning.hosts.codex import calls, wire
-from learnctl_learning.transcripts.actions import Action, Edit
+from learnctl_learning.steps.actions import Action, Edit
 
 
 def action_of(tool: str, given: dict[str, Any], cwd: str) -> Action | None:

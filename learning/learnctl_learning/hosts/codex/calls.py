@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from learnctl_learning.hosts.claude_code import calls
 from learnctl_learning.hosts.lines import OpenCall
-from learnctl_learning.transcripts.clipping import head
-from learnctl_learning.transcripts.steps import Outcome
+from learnctl_learning.steps.clipping import head
+from learnctl_learning.steps.steps import Outcome
 
 SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell", "Bash")
 PATCHED = re.compile(r"(?m)^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$")

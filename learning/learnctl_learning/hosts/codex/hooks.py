@@ -11,9 +11,9 @@ from learnctl_learning.hosts.claude_code.calls import error_text
 from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT
 from learnctl_learning.hosts.codex import actions, calls, speech, wire
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
-from learnctl_learning.transcripts import errors
-from learnctl_learning.transcripts.clipping import ends
-from learnctl_learning.transcripts.steps import CODEX
+from learnctl_learning.steps import errors
+from learnctl_learning.steps.clipping import ends
+from learnctl_learning.steps.steps import CODEX
 
 _CANNOT_ASK = (
     "The user wants to be asked before this call, and Codex cannot ask for a hook, so it did not"

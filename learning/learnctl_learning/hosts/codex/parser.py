@@ -18,8 +18,8 @@ from learnctl_learning.hosts.codex import calls, speech, wire
 from learnctl_learning.hosts.codex.calls import Result
 from learnctl_learning.hosts.codex.wire import WireItem, WireLine, text_of
 from learnctl_learning.hosts.lines import Carry, OpenCall, Thread, seconds
-from learnctl_learning.transcripts.clipping import ends, head
-from learnctl_learning.transcripts.steps import CODEX, Call, Kind, Step
+from learnctl_learning.steps.clipping import ends, head
+from learnctl_learning.steps.steps import CODEX, Call, Kind, Step
 
 _OPEN_CALLS_LIMIT = 256
 _UNIQUE_LENGTH = 16  # some providers number their calls from 0 in each session

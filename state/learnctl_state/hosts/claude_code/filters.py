@@ -10,7 +10,7 @@ from typing import Any
 
 from learnctl_state.files import FileState, write_state
 from learnctl_state.hosts.host import Watching
-from learnctl_state.skills.listing import read_json
+from learnctl_state.listing import read_json
 
 HOOKS = "skills/learnctl/hooks/hooks.json"
 COMMANDS = "Bash"

@@ -7,10 +7,10 @@ from pathlib import Path
 from learnctl_protocol.paths import Paths
 from learnctl_state.hosts.claude_code import filters, instructions, originals
 from learnctl_state.hosts.host import WHOLE, InstructionFile, Memory, Watching
+from learnctl_state.hosts.originals import Original
 from learnctl_state.hosts.profiles import Profile
-from learnctl_state.projects.resolver import Project
-from learnctl_state.skills.listing import Wanted
-from learnctl_state.skills.originals import Original
+from learnctl_state.listing import Wanted
+from learnctl_state.repositories.resolver import Project
 
 
 class ClaudeCode:

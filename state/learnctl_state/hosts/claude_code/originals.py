@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.skills.authoring import Kind
+from learnctl_state import listing
 from learnctl_state.hosts.claude_code.plugins import commands_of, plugins, skills_of
-from learnctl_state.projects.main_checkout import main_checkout
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.skills import listing
-from learnctl_state.skills.listing import Table, Wanted, read_json
-from learnctl_state.skills.originals import Origin, Original, Plugin
+from learnctl_state.hosts.originals import Origin, Original, Plugin
+from learnctl_state.listing import Table, Wanted, read_json
+from learnctl_state.repositories.main_checkout import main_checkout
+from learnctl_state.repositories.resolver import GLOBAL, Project
 
 MANAGED = Path(
     "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"

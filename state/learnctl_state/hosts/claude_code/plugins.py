@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from learnctl_learning.skills.files import MAIN
-from learnctl_state.skills.headers import header
-from learnctl_state.skills.listing import (
+from learnctl_state.hosts.headers import header
+from learnctl_state.hosts.originals import Plugin
+from learnctl_state.listing import (
     Found,
     Table,
     Wanted,
@@ -19,7 +20,6 @@ from learnctl_state.skills.listing import (
     table,
     wants,
 )
-from learnctl_state.skills.originals import Plugin
 
 _MANIFEST = ".claude-plugin/plugin.json"
 _NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_-]")

@@ -12,7 +12,7 @@ from typing import Any
 from learnctl_learning.text import decode
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import read_text
-from learnctl_state.skills.listing import Table, read_json
+from learnctl_state.listing import Table, read_json
 
 NAME = "hooks.json"
 ARGUMENTS = ("emit", "--agent", "codex")

@@ -11,15 +11,15 @@ from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.skills.files import MAIN
 from learnctl_protocol.messages.status import Problem
 from learnctl_protocol.paths import Paths
+from learnctl_state import listing
 from learnctl_state.files import read_text
 from learnctl_state.hosts.codex import hook_file
 from learnctl_state.hosts.host import WHOLE, InstructionFile, Watching
+from learnctl_state.hosts.originals import Origin, Original
 from learnctl_state.hosts.profiles import Profile
-from learnctl_state.projects.main_checkout import main_checkout
-from learnctl_state.projects.resolver import GLOBAL, Project
-from learnctl_state.skills import listing
-from learnctl_state.skills.listing import Wanted
-from learnctl_state.skills.originals import Origin, Original
+from learnctl_state.listing import Wanted
+from learnctl_state.repositories.main_checkout import main_checkout
+from learnctl_state.repositories.resolver import GLOBAL, Project
 
 _SHARED = ".agents"
 _LINES_BYTES = 2**20

@@ -1,0 +1,1 @@
+"""The passes that read turns for lessons, drafts and instructions."""

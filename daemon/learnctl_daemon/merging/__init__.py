@@ -1,0 +1,1 @@
+"""Recognising, joining and deleting projects."""

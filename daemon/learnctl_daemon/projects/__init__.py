@@ -1,1 +1,0 @@
-"""`projects` and `observations`."""

@@ -1,0 +1,1 @@
+"""What `observe`, `distill`, `reflect` and `propose` ask, and the checks on the replies."""

@@ -1,0 +1,1 @@
+"""Showing steps to a model, and checking its quotes."""

@@ -1,1 +1,0 @@
-"""Recognising what is to be forgotten."""

@@ -1,0 +1,1 @@
+"""Telling that two projects are one."""

@@ -1,1 +1,0 @@
-"""Telling which folders are one project."""

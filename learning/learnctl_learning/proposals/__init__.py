@@ -1,0 +1,1 @@
+"""Which changes wait for a person."""

@@ -1,0 +1,1 @@
+"""Where a call was made, relative to its checkout."""

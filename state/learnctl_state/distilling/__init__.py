@@ -1,0 +1,1 @@
+"""What the passes that read turns are shown, and what their findings change."""

@@ -1,0 +1,60 @@
+"""A draft and a lesson that say one thing. One rule is one lesson, whichever pass found it."""
+
+from collections.abc import Sequence
+
+from learnctl_learning.distilling.findings import Finding
+from learnctl_learning.excerpts.evidence import Evidence
+from learnctl_learning.items import ItemId
+from learnctl_learning.lessons.lesson import Lesson
+from learnctl_learning.lessons.similarity import says_the_same
+from learnctl_state.drafts import drafts
+from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import evidence, lessons
+from learnctl_state.store import Store
+
+
+def as_lessons(store: Store, project: str) -> tuple[list[Lesson], list[Lesson]]:
+    """The drafts that wait, and those that were rejected, for showing a model what is known."""
+    waiting, rejected = [], []
+    for name in drafts.ids(store, project):
+        draft = drafts.read(Changes(store), project, name)
+        if draft and draft.lesson:
+            key = name.rpartition("-")[0].replace("-", " ")
+            lesson = Lesson(ItemId.of("draft", project, name).key, "fact", draft.lesson, key=key)
+            if draft.status == "draft":
+                waiting.append(lesson)
+            elif store.ruled_out.has("item", draft.fingerprint):
+                rejected.append(lesson)
+    return waiting, rejected
+
+
+def lesson_for(
+    changes: Changes, project: str, key: str, text: str, quotes: Sequence[Evidence]
+) -> Lesson | None:
+    """The active or pending lesson that says what this new draft would."""
+    store = changes.store
+    citing = {each.lesson.id for each in lessons.citing(store, project, [q.uuid for q in quotes])}
+    for _, lesson, *_ in lessons.in_force(store, project):
+        if says_the_same(lesson, key, text, same_source=lesson.id in citing):
+            return lesson
+    return None
+
+
+def waiting_draft(changes: Changes, project: str, finding: Finding) -> str:
+    """The id of a draft that waits and says what this new lesson would, or ""."""
+    named = finding.known.id if finding.known and finding.relation != "contradicts" else ""
+    for name in drafts.ids(changes.store, project):
+        item, draft = ItemId.of("draft", project, name), drafts.read(changes, project, name)
+        if draft and draft.status == "draft":
+            together = _share_a_record(changes, item, finding.evidence)
+            key = name.rpartition("-")[0]
+            if item.key == named or says_the_same(
+                finding.lesson, key, draft.lesson, same_source=together
+            ):
+                return name
+    return ""
+
+
+def _share_a_record(changes: Changes, item: ItemId, quotes: Sequence[Evidence]) -> bool:
+    cited = {quote.uuid for quote in evidence.of_items(changes.store, [item])}
+    return any(quote.uuid in cited for quote in quotes)

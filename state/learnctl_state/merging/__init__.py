@@ -1,0 +1,1 @@
+"""Joining and deleting projects, with all that they hold."""

@@ -1,0 +1,1 @@
+"""Which repository or folder a path lies in, and asking git about it."""

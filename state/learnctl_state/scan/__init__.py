@@ -1,0 +1,1 @@
+"""Finding what repeats in transcripts, with no store."""
