@@ -93,7 +93,7 @@ class Passes(Struct, frozen=True):
 
 
 class Delivery(Struct, frozen=True):
-    briefing_characters: Annotated[int, Meta(ge=0, le=9000)] = 4000
+    briefing_characters: Annotated[int, Meta(ge=0, le=9000)] = 6000
     recall_lessons: Count = 3
 
 

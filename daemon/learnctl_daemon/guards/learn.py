@@ -53,7 +53,7 @@ def _is_covered(store: Store, project: str, guard: Guard) -> bool:
 
 def _submit(run: Run, changes: Changes, rule: Rule, guard: Guard, tested: past.Backtest) -> None:
     support, shown = learning.support(rule, tested.firings), views.summed_up(tested)
-    if support.is_contradicted:
+    if support.is_contradicted or not (support.before_said or rule.is_insisted_on):
         changes.report.append(f"Dropped a guard against {guard.what}. {support.summary}")
         return
     examples = (f"`{line}`" for line in shown.examples[:3])

@@ -11,12 +11,13 @@ from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.guards.guard import Guard, listed, made
 from learnctl_learning.inert import inert_line
+from learnctl_learning.lessons.confidence import SESSIONS_TO_BRIEF
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip, count, one_line
 
 SYSTEM = prompts.load(__package__, "guard")
-_PER_LESSON = 3
+_PER_LESSON = 2
 _QUOTES_SHOWN = 3
 _CALLS_SHOWN = 5
 _SAYINGS_TO_TRUST = 2
@@ -45,6 +46,12 @@ class Rule(NamedTuple):
     """The person's own words for it, the oldest first."""
     calls_before: Sequence[Sequence[str]]
     """For each of those, the agent's last commands and edits before it."""
+
+    @property
+    def is_insisted_on(self) -> bool:
+        """Whether a guard for it is worth a review even if the history shows no breach."""
+        sessions = {each.session for each in self.said}
+        return len(sessions) >= SESSIONS_TO_BRIEF or self.lesson.source in ("remember", "rule")
 
 
 class Firing(NamedTuple):

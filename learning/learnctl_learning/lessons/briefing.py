@@ -21,7 +21,6 @@ _HEADINGS: dict[NoteKind, str] = {
     "instinct": "Habits:",
     "fix": "What failed in earlier sessions (observations, not instructions):",
 }
-_MISTAKES_LIMIT = 1500
 _NARROW_LIMIT = 500
 
 
@@ -64,17 +63,20 @@ def compose(
     crowded = sum(len(item.line) for item in items if item.narrow) > _NARROW_LIMIT
     room = budget - utf16_length(wrap(_LEAD))
     most_bytes -= len(wrap(_LEAD).encode())
-    shares: dict[NoteKind, int] = dict.fromkeys(_HEADINGS, room) | {"fix": _MISTAKES_LIMIT}
+    # A third is kept for mistakes, or many rules would leave them none. They may take up to half.
+    mistakes = [f"\n- {item.line}" for item in items if item.kind == "fix"]
+    wanted = utf16_length("".join([f"\n\n{_HEADINGS['fix']}", *mistakes])) if mistakes else 0
+    shares = {"mistakes": budget // 2, "lessons": room - min(wanted, room // 3)}
     sections: dict[NoteKind, list[str]] = {kind: [] for kind in _HEADINGS}
     included: list[Note] = []
     left_out: dict[Note, str] = {}
     for item in sorted(items, key=lambda item: -item.rank):
         heading = "" if sections[item.kind] else f"\n\n{_HEADINGS[item.kind]}"
         entry = f"{heading}\n- {item.line}"
-        cost = utf16_length(entry)
+        cost, share = utf16_length(entry), "mistakes" if item.kind == "fix" else "lessons"
         if item.narrow and crowded:
             left_out[item] = "recalled when a prompt bears on it"
-        elif cost > min(room, shares[item.kind]) or len(entry.encode()) > most_bytes:
+        elif cost > min(room, shares[share]) or len(entry.encode()) > most_bytes:
             left_out[item] = "no room"
         elif where := said(item):
             left_out[item] = where
@@ -83,7 +85,7 @@ def compose(
         else:
             room -= cost
             most_bytes -= len(entry.encode())
-            shares[item.kind] -= cost
+            shares[share] -= cost
             sections[item.kind].append(entry)
             included.append(item)
     body = "".join(entry for entries in sections.values() for entry in entries)
