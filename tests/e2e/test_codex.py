@@ -2,12 +2,14 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 
+from learnctl_state.hosts.codex import hook_file
 from tests.e2e.test_mistakes import SCRIPT, TOLD, script, told
 from tests.support.claude import Terminal
-from tests.support.codex import call, patch, shell
+from tests.support.codex import call, patch, rising_id, shell
 from tests.support.sandbox import wait_for, write
 from tests.support.skills import append, write_skill
 
@@ -183,3 +185,75 @@ def test_in_the_terminal_the_person_trusts_the_hooks_and_is_learned_from(box, co
         terminal.submit("no, never use sudo here")
         wait_for(lambda: any("heron" in each for each in codex.requests) or terminal.press("Enter"))
         wait_for(lambda: box.json("scan")["human_turns"] == 1)
+
+
+def code(text):
+    return {"type": "custom_tool_call", "call_id": rising_id(), "name": "exec", "input": text}
+
+
+def app_server(box, codex, *requests, until=lambda: True):
+    """The result of each request. Its parameters are made from the results so far."""
+    pipe, results = subprocess.PIPE, []
+    hello = ("initialize", lambda _: {"clientInfo": {"name": "test", "version": "1"}})
+    command = [codex.binary, "app-server"]
+    env = box.env | {"MOCK_KEY": "dummy"}
+    with subprocess.Popen(command, env=env, cwd=box.project, stdin=pipe, stdout=pipe) as server:
+        for number, (method, params) in enumerate([hello, *requests]):
+            request = {"id": number, "method": method, "params": params(results)}
+            server.stdin.write(json.dumps(request).encode() + b"\n")
+            server.stdin.flush()
+            replies = map(json.loads, server.stdout)
+            results.append(next(each for each in replies if each.get("id") == number)["result"])
+        wait_for(until)
+    return results[1:]
+
+
+def test_a_command_that_outlasts_its_script_is_a_step(box, codex):
+    slow = 'await tools.exec_command({cmd: "sleep 2; ./check.sh"})'
+    replies = code(f'// @exec: {{"yield_time_ms": 300}}\n{slow}'), call("wait", cell_id="1")
+    codex.ask("check it", *replies, after=["--enable", "code_mode"])
+    *_, start, end = map(json.loads, box.run("observations").stdout.splitlines()[:4])
+    assert (start["input"], end["outcome"]) == ("sleep 2; ./check.sh", "error")
+
+
+def test_a_refusal_by_the_persons_hook_is_told_as_a_mistake(box, codex):
+    hooks = json.loads((codex.folder / "hooks.json").read_text())
+    refusing = "grep -q 'npm install' && echo 'Use pnpm in this repository' >&2 && exit 2; exit 0"
+    hooks["hooks"]["PreToolUse"].append({"hooks": [{"type": "command", "command": refusing}]})
+    write(codex.folder / "hooks.json", hooks)
+    codex.ask("set it up", shell("npm install"))
+    in_script = code('await tools.exec_command({cmd: "npm install"})')
+    codex.ask("set it up", in_script, after=["--enable", "code_mode"])
+    box.run("fixes")
+    assert "Use pnpm in this repository" in codex.ask("hello")[0]
+
+
+def test_a_guard_knows_the_folder_that_a_command_was_given(box, codex):
+    kept = write(box.project / "gen/a.txt", "kept")
+    box.run("guard", "add", "--path", "gen/**", "--level", "block", "--message", MESSAGE)
+    assert MESSAGE in codex.ask("clean", shell("rm a.txt", workdir="gen"))[1]
+    assert kept.exists()
+
+
+def test_our_digest_of_each_hook_is_codexs(box, codex):
+    [listed] = app_server(box, codex, ("hooks/list", lambda _: {"cwds": [str(box.project)]}))
+    theirs = {each["currentHash"] for each in listed["data"][0]["hooks"]}
+    assert {each.digest for each in hook_file.installed(codex.folder).values()} == theirs != set()
+
+
+def test_a_session_that_codex_imports_is_not_read_again(box, codex):
+    session = box.session().chat("the launch is called heron")
+    write(box.paths.skipped / session.id, "")
+
+    def imported():
+        rollouts = codex.folder.rglob("rollout-*.jsonl")
+        return any("EXTERNAL SESSION IMPORTED" in path.read_text() for path in rollouts)
+
+    def sessions(results):
+        items = results[-1]["items"]
+        return {"migrationItems": [each for each in items if each["itemType"] == "SESSIONS"]}
+
+    detect = "externalAgentConfig/detect", lambda _: {"includeHome": True}
+    app_server(box, codex, detect, ("externalAgentConfig/import", sessions), until=imported)
+    assert "launch" not in box.run("search", "heron", code=None).stdout
+    assert box.json("status")["transcripts"]["files"] == 2

@@ -12,6 +12,7 @@ from learnctl_daemon.backends.claude_program import SAFE_MODE_SINCE, dotted
 from learnctl_daemon.backends.credentials import read_token
 from learnctl_protocol.paths import Paths
 from learnctl_state.database import to_json
+from learnctl_state.hosts.installed import has_managed_servers
 from learnctl_state.settings import Model
 
 _OVERHEAD_TOKENS = 3000  # what Claude Code adds to a prompt
@@ -21,7 +22,6 @@ _FLAGS = (
     "--safe-mode",
     "--tools",
     "",
-    "--strict-mcp-config",
     "--disable-slash-commands",
     "--no-session-persistence",
     "--output-format",
@@ -111,6 +111,8 @@ class ClaudeCliBackend(Backend):
         command = [
             claude_program.find(settings) or "claude",
             *_FLAGS,
+            # Claude Code refuses this flag beside managed servers. Safe mode starts none of them.
+            *([] if has_managed_servers() else ["--strict-mcp-config"]),
             "--settings",
             to_json({"env": env}),  # or `env` in the user's settings would win
             "--model",

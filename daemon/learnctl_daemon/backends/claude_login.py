@@ -36,7 +36,7 @@ def variables_of(shell: Mapping[str, str]) -> dict[str, str]:
 
 def among(known: Sequence[Profile]) -> Profile | None:
     """The one that was chosen for it, else the first that was added. It may have been removed."""
-    own = [each for each in known if each.agent == CLAUDE_CODE]
+    own = profiles.of_claude_code(known)
     return next((each for each in own if each.login), own[0] if own else None)
 
 

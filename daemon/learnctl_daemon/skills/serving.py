@@ -12,7 +12,6 @@ from learnctl_daemon.feature import Feature, Hook
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
-from learnctl_learning.steps.steps import CODEX
 from learnctl_state.config import Config
 from learnctl_state.hosts.headers import header
 from learnctl_state.lessons import deliveries
@@ -135,7 +134,7 @@ class Overlays:
         self, core: Core, project: Project, event: HookEvent, answer: HookAnswer
     ) -> None:
         skill = await _invoked(core, project, event)
-        inline = event.host == CODEX or event.session in self._delegated
+        inline = not core.store.host.of(event).forks_skills or event.session in self._delegated
         if skill and (inline or not header(skill.loaded).delegated):
             await _overlay(core, project, event, answer, skill)
 

@@ -29,7 +29,7 @@ class Thread(Struct, omit_defaults=True):
     automated: bool = False
     forked: bool = False
     inherited: bool = False
-    """This turn is a copy of the parent's."""
+    """This turn is a copy of the parent's, or of another agent's."""
     reviewing: bool = False
     turn: Literal["", "begun", "asked"] = ""
     running: dict[str, str] = {}
@@ -46,6 +46,9 @@ class Carry(Struct):
     start: str = ""
     at: float = 0.0
     thread: Thread | None = None
+    remote: str = ""
+    commit: str = ""
+    """With `remote`, what git said of `start`, if the host records that."""
 
 
 class LineParser(Protocol):

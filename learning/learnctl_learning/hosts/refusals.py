@@ -9,6 +9,7 @@ _REASON_LIMIT = 140
 _REFUSERS = {
     "a hook": re.compile(
         r"Hook PreToolUse:\S+ denied this tool|PreToolUse:\S+ hook [\w ]*error:\s*(?:\[.*?\]:)?"
+        r"|(?:Command|Tool call) blocked by PreToolUse hook:"
     ),
     "a permission rule": re.compile(r"(?s)Permission to use (?!.*don't ask mode).*"),
     "the permission check": re.compile(r"(?s)Permission for this action.*"),

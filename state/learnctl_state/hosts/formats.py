@@ -18,7 +18,7 @@ from learnctl_learning.steps.actions import Action
 OPENING_BYTES = 256
 _NOT_SESSIONS = ("tool-results", "memory")
 _ROLLOUT = "rollout-"
-_ID_LENGTH = 36
+_THREAD = re.compile(r"rollout-.*?(.{36})(?:_.{36})?")  # a reverted thread's file has a second id
 _OPENING_LINES = 50
 _CWD = re.compile(rb'"cwd":\s*("(?:[^"\\]|\\.)*")')
 
@@ -34,7 +34,7 @@ def may_hold_any(folder_name: str) -> bool:
 
 def session_of(path: str) -> str:
     name = os.path.splitext(os.path.basename(path))[0]
-    return name[-_ID_LENGTH:] if name.startswith(_ROLLOUT) else name
+    return found[1] if (found := _THREAD.fullmatch(name)) else name
 
 
 def parser(path: str, opening: bytes, carry: Carry, *, include_automated: bool) -> LineParser:

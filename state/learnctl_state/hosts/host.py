@@ -50,6 +50,10 @@ class Host(Protocol):
     profile: Profile
     context_bytes: int
     """The most that a hook can tell the model without its being cut."""
+    forks_skills: bool
+    """It runs a skill in a subagent if the skill asks for that."""
+    lends_to_worktrees: bool
+    """A worktree with no skills of its own is served from the main checkout's."""
 
     def watch_calls(self, *, commands: bool, edits: bool, results: bool) -> Watching:
         """Have the hook run before every shell command, before every edit, and after both."""

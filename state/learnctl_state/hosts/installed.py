@@ -16,6 +16,7 @@ from learnctl_protocol.paths import Paths
 from learnctl_state.files import stamp_of
 from learnctl_state.hosts import profiles
 from learnctl_state.hosts.claude_code import instructions as claude_instructions
+from learnctl_state.hosts.claude_code import managed
 from learnctl_state.hosts.claude_code.host import ClaudeCode
 from learnctl_state.hosts.codex import host as codex
 from learnctl_state.hosts.host import Host, InstructionFile, Memory
@@ -80,8 +81,7 @@ class Hosts:
         if event is None:
             return next(iter(self.all), None) or self._claude_code()
         own = (host for host in self.all if host.profile.folder == event.profile)
-        usual = self._paths.codex if event.host == CODEX else self._paths.claude
-        return next(own, None) or host_of(self._paths, Profile(event.host, str(usual)))
+        return next(own, None) or host_of(self._paths, profiles.usual(self._paths)[event.host])
 
     def home(self, root: Path | None) -> Path:
         """The folder of Claude Code's rules and commands, which Codex does not have."""
@@ -171,3 +171,8 @@ def host_of(paths: Paths, profile: Profile) -> Host:
 def homes_of(path: Path) -> set[Home]:
     """The targets of a promotion that mean this file of instructions."""
     return claude_instructions.homes_of(path)
+
+
+def has_managed_servers() -> bool:
+    """Whether an administrator has given Claude Code its MCP servers."""
+    return (managed.FOLDER / "managed-mcp.json").exists()

@@ -69,6 +69,16 @@ class Profile(Struct, frozen=True):
         return self.path.resolve() == folder.resolve()
 
 
+def usual(paths: Paths) -> dict[HostName, Profile]:
+    """The profile of each host that this environment means, installed or not."""
+    folders = {CLAUDE_CODE: paths.claude, CODEX: paths.codex}
+    return {agent: Profile(agent, str(folders[agent])) for agent in TITLES}
+
+
+def of_claude_code(known: Sequence[Profile]) -> list[Profile]:
+    return [each for each in known if each.agent == CLAUDE_CODE]
+
+
 def read(paths: Paths) -> list[Profile]:
     """In the order in which they were added. Refuses if the file is damaged."""
     try:
@@ -93,7 +103,7 @@ def allow_reading(paths: Paths, now: float) -> None:
         here = Profile(CLAUDE_CODE, str(paths.claude))
         old = next((each for each in known if each.is_at(here.path)), here)
         new = replace(old, consent=old.consent.given(now))
-        known = [new if each is old else each for each in known] + [new] * (old is here)
+        known = [*known, new] if old is here else [new if each is old else each for each in known]
         write_state(paths.profiles, file_of(known))
 
 

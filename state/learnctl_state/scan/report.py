@@ -9,14 +9,12 @@ from learnctl_learning.signals import corrections
 from learnctl_learning.signals.detector import noteworthy
 from learnctl_learning.signals.preferences import lock_files
 from learnctl_learning.signals.requests import usual_skill
-from learnctl_learning.steps.steps import CLAUDE_CODE, CODEX
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.signals import Scan, ScannedProject, SignalView
 from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import Progress
 from learnctl_state.hosts import profiles
-from learnctl_state.hosts.profiles import Profile
 from learnctl_state.mistakes import causes, mistakes
 from learnctl_state.repositories.resolver import GLOBAL, checkout_of
 from learnctl_state.ruled_out import RuledOut
@@ -79,8 +77,11 @@ def _is_within(tops: Sequence[Path], *folders: str) -> bool:
 
 def _histories(paths: Paths) -> list[Path]:
     """Of the profiles that are installed, and of those that this shell means."""
-    here = [Profile(CLAUDE_CODE, str(paths.claude)), Profile(CODEX, str(paths.codex))]
-    tops = (top for each in (*profiles.active(paths), *here) for top in each.history)
+    tops = (
+        top
+        for each in (*profiles.active(paths), *profiles.usual(paths).values())
+        for top in each.history
+    )
     return [top for top in dict.fromkeys(tops) if top.is_dir()]
 
 

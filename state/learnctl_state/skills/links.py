@@ -17,7 +17,6 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from learnctl_learning.steps.steps import CLAUDE_CODE
 from learnctl_protocol.paths import Paths
 from learnctl_state.config import Config
 from learnctl_state.files import LINK, FileState, read_state, write_state
@@ -164,7 +163,7 @@ def _may_hold(paths: Paths, host: Host, site: Path, name: str) -> bool:
     checkout = checkout_of(site.parent)
     in_worktree = checkout and checkout.top == site.parent
     borrows = checkout and in_worktree and not has_own(site) and has_own(host.home(checkout.main))
-    return site.parent.is_dir() and not (borrows and host.profile.agent == CLAUDE_CODE)
+    return site.parent.is_dir() and not (borrows and host.lends_to_worktrees)
 
 
 def _wanted(skills: list[Skill], refused: set[str], *, personal: bool) -> dict[str, Skill]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from learnctl_learning.steps.steps import CLAUDE_CODE
 from learnctl_state.clock import DAY
 from learnctl_state.database import to_json
-from learnctl_state.hosts import formats
+from learnctl_state.hosts import formats, profiles
 from learnctl_state.settings import Retention
 from learnctl_state.store import Store
 from learnctl_state.tables import Table
@@ -72,7 +71,7 @@ def of_private_profiles(store: Store) -> list[tuple[str, str]]:
     # A session from format 1 names no profile. It is known by its file, or is the only profile's.
     roots = tuple(f"{root}/" for each in private for root in each.roots())
     found = [formats.session_of(p) for p in positions.paths(store) if p.startswith(roots)]
-    sole = all(each.private for each in known if each.agent == CLAUDE_CODE)
+    sole = all(each.private for each in profiles.of_claude_code(known))
     sql = (
         "SELECT project, session FROM sessions WHERE profile IN (SELECT value FROM json_each(?))"
         " OR session IN (SELECT value FROM json_each(?))"

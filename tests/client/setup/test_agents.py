@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from learnctl_state.hosts.codex import hook_file
 from tests.support.codex import Rollout
 from tests.support.sandbox import tree, write
 from tests.support.skills import write_skill
@@ -95,6 +96,12 @@ def test_doctor_follows_codexs_hooks_from_untrusted_to_gone(box):
     trust = "".join(
         f'[hooks.state."{file}:{event}:0:0"]\ntrusted_hash = "sha256:0"\n'
         for event in (*events.split(), "session_end")
+    )
+    write(file.with_name("config.toml"), trust)
+    assert found(box, "Codex")[0][0] == "warn"  # it was trusted with another text, as before a move
+    trust = "".join(
+        f'[hooks.state."{file.parent}/{hook.name}"]\ntrusted_hash = "{hook.digest}"\n'
+        for hook in hook_file.installed(file.parent).values()
     )
     write(file.with_name("config.toml"), trust)
     assert found(box, "Codex") == [("ok", "~/.codex/hooks.json, trusted")]

@@ -7,10 +7,10 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.remember import Remember
 from learnctl_state.files import write_state
-from learnctl_state.hosts import profiles
+from learnctl_state.hosts import formats, profiles
 from learnctl_state.hosts.profiles import Profile
 from tests.daemon.review.test_promotion import promote
-from tests.support.codex import Rollout
+from tests.support.codex import Rollout, rising_id
 from tests.support.sandbox import write
 from tests.support.skills import fork, install_plugin, write_skill
 from tests.support.transcripts import Session
@@ -195,3 +195,13 @@ async def test_a_japanese_briefing_fits_what_codex_takes_from_a_hook(h):
     await h.index_lessons()
     for_claude, for_codex = (len(each.encode()) for each in await briefings(h))
     assert 9600 < for_codex <= 10_000 < for_claude
+
+
+async def test_forgetting_a_session_finds_the_file_of_its_reverted_thread(h):
+    use(h)
+    rollout = codex(h).user("the launch is on Friday")
+    reverted = rollout.path.rename(rollout.path.with_stem(f"{rollout.path.stem}_{rising_id()}"))
+    await h.read()
+    assert formats.session_of(str(reverted)) == rollout.id
+    assert str(reverted) in (await h.ask(Forget(h.scope(), "session", rollout.id))).remains
+    assert h.steps() == []

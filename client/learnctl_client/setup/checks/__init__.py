@@ -40,7 +40,8 @@ def _agents(paths: Paths) -> Iterator[Check]:
         yield from _run("Claude Code", claude.release(paths))
     for each in active:
         if len(active) > 1 or each.private:
-            yield Check("profile", "ok", each.title + ", kept from the model" * each.private)
+            note = ", kept from the model" if each.private else ""
+            yield Check("profile", "ok", each.title + note)
         if each.agent == CODEX:
             yield from _run("Codex", codex.hooks(paths, each.path))
         else:

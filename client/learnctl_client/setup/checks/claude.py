@@ -17,6 +17,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state import config
 from learnctl_state.clock import DAY
+from learnctl_state.hosts.claude_code import managed
 from learnctl_state.settings import Model
 
 
@@ -81,6 +82,9 @@ def _switched_off(paths: Paths) -> Iterator[Check]:
     settings, file = plugin.user_settings(paths), short(paths.claude / "settings.json")
     if settings.get("disableAllHooks") is True:
         yield Check("plugin", "fail", "All hooks are off.", f"Take disableAllHooks out of {file}.")
+    if keys := ", ".join(managed.against_plugin()):
+        message = f"The managed settings in {managed.FOLDER} switch it off, by {keys}."
+        yield Check("plugin", "fail", message, "Ask your administrator to allow it.")
     plugins, env = (
         found if isinstance(found := settings.get(key), dict) else {}
         for key in ("enabledPlugins", "env")

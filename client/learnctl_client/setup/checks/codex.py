@@ -33,7 +33,9 @@ def hooks(paths: Paths, folder: Path) -> Iterator[Check]:
         yield Check("Codex", "warn", f"Not trusted yet: {_all(untrusted)}.", codex.TRUST)
     else:
         yield Check("Codex", "ok", f"{short(file)}, trusted")
-    yield from round_trip(paths, ["/bin/sh", "-c", hook_file.installed(folder)["SessionStart"][0]])
+    yield from round_trip(
+        paths, ["/bin/sh", "-c", hook_file.installed(folder)["SessionStart"].command]
+    )
 
 
 def _all(events: list[str]) -> str:

@@ -1,12 +1,13 @@
 """Codex's tool calls and their results, under the tool names that steps use."""
 
-import json
 import posixpath
 import re
 import shlex
 from typing import Any, NamedTuple
 
 from learnctl_learning.hosts.claude_code import calls
+from learnctl_learning.hosts.codex.wire import loads
+from learnctl_learning.hosts.events import GUARD_MARK
 from learnctl_learning.hosts.lines import OpenCall
 from learnctl_learning.steps.clipping import head
 from learnctl_learning.steps.steps import Outcome
@@ -20,7 +21,12 @@ _STATUS = re.compile(
     r"|Process running with session ID (\d+))$"
 )
 _REJECTED = re.compile(r"rejected by user|^aborted\b")
-_DENIED = re.compile(r"blocked by PreToolUse hook|Rejected\(|\brejected:|^approval policy is")
+_DENIED = re.compile(r"Rejected\(|\brejected:|^approval policy is")
+_BY_HOOK = re.compile(
+    r"(?s)(?:Script failed\n.*?\nScript error:\n)?"
+    r"((?:Command|Tool call) blocked by PreToolUse hook:.*?)(?:\. (?:Command|Tool): |\Z)"
+)
+_SCRIPT_COMMAND = re.compile(r'\bcmd"?:\s*("(?:[^"\\]|\\.)*")')
 # A command that the sandbox stopped is reported as a Rust value, with its output quoted twice.
 _SANDBOXED = re.compile(
     r'(?s)(?:aggregated_output: StreamOutput \{ text|SandboxDenied \{ message): \\?"(.*)'
@@ -39,7 +45,7 @@ class Result(NamedTuple):
 def arguments_of(value: object) -> dict[str, Any]:
     """A model wrote them, so they may be anything."""
     try:
-        found = json.loads(value, strict=False) if isinstance(value, str) else value
+        found = loads(value) if isinstance(value, str) else value
     except ValueError:
         return {"input": value}
     return found if isinstance(found, dict) else {}
@@ -109,6 +115,8 @@ def result_of(text: str) -> Result:
 def outcome_of(call: OpenCall, result: Result, *, attended: bool) -> tuple[Outcome, str]:
     if result.code:
         return "error", calls.error_text(f"Exit code {result.code}\n{result.output}")
+    if result.code is None and (refusal := hook_refusal(result.output)):
+        return "denied", "" if GUARD_MARK in refusal else calls.error_text(refusal)
     if result.code is None and (call.tool == "Bash" or call.call.path):  # it never ran
         if _REJECTED.search(result.output):
             return ("rejected" if attended else "denied"), ""
@@ -118,6 +126,18 @@ def outcome_of(call: OpenCall, result: Result, *, attended: bool) -> tuple[Outco
     if calls.wants_output(call.tool, call.call.command):
         return calls.success(call.tool, call.call.command, result.output)
     return "ok", ""
+
+
+def hook_refusal(output: str) -> str:
+    """What Codex said if a hook refused the call, without its copy of the command. Else ""."""
+    found = _BY_HOOK.match(output)
+    return found[1] if found else ""
+
+
+def sole_command(script: str) -> str:
+    """The command of a script that calls no other tool, if it is written out. Else ""."""
+    found = _SCRIPT_COMMAND.search(script) if script.count("tools.") == 1 else None
+    return str(arguments_of(f'{{"cmd": {found[1]}}}').get("cmd", "")) if found else ""
 
 
 def skill_read_by(command: str) -> str:

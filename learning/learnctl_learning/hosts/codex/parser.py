@@ -6,18 +6,22 @@
   copy keeps: a call's id, or the turn's id and the words.
 - A fork may begin with a copy of its parent's turns. Their ids, which rise with time, are older
   than the fork's own, and they are left to the parent.
+- Turns that Codex imported from another agent are left to that agent's own transcript, which may
+  be private, skipped or forgotten.
 """
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
+from learnctl_learning.hosts.claude_code.calls import COMMAND_LIMIT
 from learnctl_learning.hosts.claude_code.parser import PASTE_LIMIT, PROSE_LIMIT, WORDS_LIMIT
 from learnctl_learning.hosts.codex import calls, speech, wire
 from learnctl_learning.hosts.codex.calls import Result
 from learnctl_learning.hosts.codex.wire import WireItem, WireLine, text_of
 from learnctl_learning.hosts.lines import Carry, OpenCall, Thread, seconds
+from learnctl_learning.redaction import redact
 from learnctl_learning.steps.clipping import ends, head
 from learnctl_learning.steps.steps import CODEX, Call, Kind, Step
 
@@ -26,6 +30,8 @@ _UNIQUE_LENGTH = 16  # some providers number their calls from 0 in each session
 _BOOKKEEPING = ("compacted", "world_state", "inter_agent_communication", "token_usage")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _CODE_MODE = "exec"
+_NESTED_ID = "exec-"
+_IMPORTED_ID = "external-import-turn-"
 _POLL = "write_stdin"
 _SKILL = re.compile(r"<skill>\s*<name>([^<\n]+)</name>")
 _FOLDER = re.compile(r"(?:<cwd>|Current working directory: )([^<\n]+)")
@@ -93,7 +99,12 @@ class Parser:
         thread.id, parent = meta.id or thread.session, wire.parent_of(meta)
         thread.session, thread.subagent = parent or thread.id, parent is not None
         thread.forked, thread.automated = bool(meta.forked_from_id), wire.is_automated(meta)
-        thread.branch = str(calls.arguments_of(meta.git).get("branch") or "")
+        git = calls.arguments_of(meta.git)
+        thread.branch, self.carry.commit = (
+            text_of(git.get("branch")),
+            text_of(git.get("commit_hash")),
+        )
+        self.carry.remote = redact(text_of(git.get("repository_url")))
         self._move(meta.cwd)
 
     def _move(self, cwd: str | None) -> None:
@@ -103,7 +114,8 @@ class Parser:
     def _begin_turn(self, turn: str) -> None:
         thread = self._thread
         comparable = all(map(_RISING_ID.match, (turn, thread.id)))
-        thread.inherited = thread.forked and comparable and turn < thread.id
+        from_parent = thread.forked and comparable and turn < thread.id
+        thread.inherited = from_parent or turn.startswith(_IMPORTED_ID)
         thread.chain, thread.turn = turn or thread.chain, "begun"
 
     def _event(self, event: WireItem) -> Iterator[Step]:
@@ -133,20 +145,19 @@ class Parser:
 
     def _command_ended(self, event: WireItem) -> Iterator[Step]:
         call_id = event.call_id or event.id or ""
-        if self._is_nested(call_id):
+        if nested := self._is_nested(call_id):
             given = {"cmd": event.command, "workdir": _path(event.cwd or "")}
             self._open(calls.opened(call_id, "exec_command", given, self.carry.cwd))
         # An event may have been stored without its output, which the call's result then has.
-        if event.aggregated_output or call_id in self._thread.running.values() or self._in_script:
+        if event.aggregated_output or call_id in self._thread.running.values() or nested:
             yield from self._close(call_id, Result(event.aggregated_output or "", event.exit_code))
 
-    @property
-    def _in_script(self) -> bool:
-        return any(call.tool == _CODE_MODE for call in self.carry.calls)
-
     def _is_nested(self, call_id: str) -> bool:
-        """Some models call tools from a script. Such a call is recorded only as an event."""
-        return self._in_script and all(call.id != call_id for call in self.carry.calls)
+        """Some models call tools from a script. Such a call is recorded only as an event,
+        which may come long after the script has returned."""
+        is_open = any(call.id == call_id for call in self.carry.calls)
+        in_script = any(call.tool == _CODE_MODE for call in self.carry.calls)
+        return not is_open and (in_script or call_id.startswith(_NESTED_ID))
 
     def _item(self, item: WireItem) -> Iterator[Step]:
         call_id = item.call_id or item.id or ""
@@ -159,6 +170,8 @@ class Parser:
             if name == _POLL:
                 polled = self._thread.running.get(str(given.get("session_id")), "")
                 found = [OpenCall(call_id, _POLL, polled, Call())]
+            elif name == _CODE_MODE and (command := calls.sole_command(text_of(item.input))):
+                found[0].call.command = head(command, COMMAND_LIMIT)
             self._open(found)
         elif item.type.endswith("_call_output"):
             yield from self._returned(call_id, calls.result_of(text_of(item.output)))
@@ -180,10 +193,14 @@ class Parser:
                 yield from self._close(call.line, result)
         elif call.tool == "request_user_input":
             self.carry.calls.remove(call)
-            yield from self._answers(call_id, result.output)
+            yield from self._answers(
+                self._of_call(call_id), speech.answers_in_result(result.output)
+            )
         elif result.process and call.tool == "Bash":
             self._thread.running[result.process] = call_id
         else:
+            if call.tool == _CODE_MODE and call.call.command and calls.hook_refusal(result.output):
+                call.tool, call.line = "Bash", call.call.command  # a refused call leaves no event
             yield from self._close(call_id, result)
 
     def _close(self, call_id: str, result: Result) -> Iterator[Step]:
@@ -204,12 +221,10 @@ class Parser:
             if step.outcome == "ok" and (skill := calls.skill_read_by(call.call.command)):
                 yield from [self._skill(_digest(uuid), skill)] if skill != carry.skill else []
 
-    def _answers(self, call_id: str, output: str) -> Iterator[Step]:
-        answers = calls.arguments_of(calls.arguments_of(output).get("answers"))
-        for question, answer in answers.items():
-            if words := text_of(calls.arguments_of(answer).get("answers")):
-                uuid = _digest(self._of_call(call_id), question)
-                step = self._step(uuid, "answer", ends(words, WORDS_LIMIT))
+    def _answers(self, record: str, answers: Iterable[tuple[str, str]]) -> Iterator[Step]:
+        for question, words in answers:
+            if words:
+                step = self._step(_digest(record, question), "answer", ends(words, WORDS_LIMIT))
                 step.output = head(question, PASTE_LIMIT)
                 yield step
 
@@ -222,6 +237,7 @@ class Parser:
 
     def _spoken(self, text: str) -> Iterator[Step]:
         thread = self._thread
+        yield from self._answers(thread.chain, speech.answers_in_message(text))
         if (said := speech.speech(text)) is None:
             return
         words = ends(said.words, WORDS_LIMIT)

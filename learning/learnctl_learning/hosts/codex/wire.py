@@ -55,8 +55,13 @@ def read_line(line: bytes) -> WireLine:
     try:
         return _LINE.decode(line)
     except ValueError:  # `json` also takes a byte order mark and lone surrogates
-        found = json.loads(line.decode("utf-8-sig", "replace"))
-        return _LINE.decode(json.dumps(found, ensure_ascii=False).encode(errors="replace"))
+        return msgspec.convert(loads(line.decode("utf-8-sig", "replace")), WireLine)
+
+
+def loads(text: str) -> Any:
+    """JSON without lone surrogates, which could not be stored. Raises ValueError."""
+    found = json.loads(text, strict=False)
+    return json.loads(json.dumps(found, ensure_ascii=False).encode(errors="replace"))
 
 
 def text_of(content: object) -> str:

@@ -50,7 +50,7 @@ def carry_over(claude: Path, events: Events) -> None:
 
 def _put(events: Events, event: str, matcher: str, wanted: bool) -> bool:
     first = next(hook for groups in events.values() for group in groups for hook in group["hooks"])
-    hooks = [first] if wanted else []
+    hooks = [{key: value for key, value in first.items() if key != "if"}] if wanted else []
     old = events.get(event, [])
     if hooks == [hook for g in old if g.get("matcher") == matcher for hook in g["hooks"]]:
         return False

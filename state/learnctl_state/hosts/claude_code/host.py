@@ -15,6 +15,7 @@ from learnctl_state.repositories.resolver import Project
 
 class ClaudeCode:
     context_bytes = WHOLE  # its limit is in characters, and the config keeps below it
+    forks_skills = lends_to_worktrees = True
 
     def __init__(self, paths: Paths, profile: Profile) -> None:
         self.profile, self._paths, self._claude = profile, paths, profile.path
@@ -28,6 +29,7 @@ class ClaudeCode:
             ("PreToolUse", filters.COMMANDS, commands),
             ("PreToolUse", filters.OTHER_COMMANDS, commands),
             ("PreToolUse", filters.EDITS, edits),
+            ("PostToolUse", filters.COMMANDS, False),  # 0.2.0 listed people's commands here
             ("PostToolUse", filters.RESULTS, results),
             ("PostToolUse", filters.OTHER_COMMANDS, results),
         ]

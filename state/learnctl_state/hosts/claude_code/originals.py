@@ -1,22 +1,18 @@
 """The skills and commands that Claude Code finds outside the library. Nothing here writes."""
 
 import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.skills.authoring import Kind
 from learnctl_state import listing
+from learnctl_state.hosts.claude_code import managed
 from learnctl_state.hosts.claude_code.plugins import commands_of, plugins, skills_of
 from learnctl_state.hosts.originals import Origin, Original, Plugin
 from learnctl_state.listing import Table, Wanted, read_json
 from learnctl_state.repositories.main_checkout import main_checkout
 from learnctl_state.repositories.resolver import GLOBAL, Project
-
-MANAGED = Path(
-    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
-)
 
 
 class View(NamedTuple):
@@ -34,14 +30,17 @@ class View(NamedTuple):
 
 
 def view(claude: Path, project: Project) -> View:
-    homes: list[tuple[Origin, Path]] = [("managed", MANAGED / ".claude"), ("personal", claude)]
+    homes: list[tuple[Origin, Path]] = [
+        ("managed", managed.FOLDER / ".claude"),
+        ("personal", claude),
+    ]
     files = [claude / "settings.json"]
     checkout = main_checkout(project)
     # Started in the home folder, Claude Code takes `.claude` for what it is.
     if checkout and os.path.realpath(checkout / ".claude") != os.path.realpath(claude):
         homes.append(("project", checkout / ".claude"))
         files += [checkout / f".claude/settings{kind}.json" for kind in ("", ".local")]
-    return View(claude, homes, [*map(read_json, (*files, MANAGED / "managed-settings.json"))])
+    return View(claude, homes, [*map(read_json, files), *managed.settings()])
 
 
 def originals(here: View, library: Path, wanted: Wanted = None) -> list[Original]:

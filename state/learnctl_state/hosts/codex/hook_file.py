@@ -4,10 +4,11 @@ Codex knows a hook that was trusted by its place and its text. So ours go after 
 their place, and are the same whatever guards there are.
 """
 
+import hashlib
 import json
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from learnctl_learning.text import decode
 from learnctl_protocol.errors import Refusal
@@ -85,8 +86,15 @@ def without_ours(document: Table) -> Table:
     return document | {"hooks": events}
 
 
-def installed(folder: Path) -> dict[str, tuple[str, str]]:
-    """By event, our command and the name under which Codex records its trust."""
+class Installed(NamedTuple):
+    command: str
+    name: str
+    digest: str
+    """Codex records the person's trust as this digest, under that name."""
+
+
+def installed(folder: Path) -> dict[str, Installed]:
+    """Our hook for each event."""
     found = {}
     try:
         for event, groups in read_json(folder / NAME).get("hooks", {}).items():
@@ -94,10 +102,18 @@ def installed(folder: Path) -> dict[str, tuple[str, str]]:
             for outer, group in enumerate(groups):
                 for inner, hook in enumerate(group.get("hooks", [])):
                     if _is_ours(hook):
-                        found[event] = hook["command"], f"{NAME}:{label}:{outer}:{inner}"
+                        name = f"{NAME}:{label}:{outer}:{inner}"
+                        found[event] = Installed(hook["command"], name, _digest(label, group, hook))
     except (AttributeError, TypeError):
         return {}  # Codex does not load such a file either
     return found
+
+
+def _digest(label: str, group: Table, hook: Table) -> str:
+    """Of the hook with its defaults filled in, as JSON with sorted keys."""
+    identity = group | {"event_name": label, "hooks": [{"async": False, "timeout": 600} | hook]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode(errors='replace')).hexdigest()}"
 
 
 def missing(folder: Path) -> list[str]:
@@ -110,16 +126,20 @@ def settings(folder: Path) -> Table:
 
 
 def untrusted(folder: Path) -> list[str]:
-    """The events whose hooks the person has not trusted, or has switched off. Raises ValueError."""
+    """The events whose hooks are not trusted as they now are, or are off. Raises ValueError."""
     hooks = settings(folder).get("hooks")
     states = hooks.get("state") if isinstance(hooks, dict) else None
     trusted = {
-        name.removeprefix(f"{place}/")
+        (name.removeprefix(f"{place}/"), str(state.get("trusted_hash")))
         for name, state in (states.items() if isinstance(states, dict) else ())
-        if isinstance(state, dict) and state.get("trusted_hash") and state.get("enabled", True)
+        if isinstance(state, dict) and state.get("enabled", True)
         for place in (folder, folder.resolve())
     }
-    return [event for event, (_, name) in installed(folder).items() if name not in trusted]
+    return [
+        event
+        for event, hook in installed(folder).items()
+        if (hook.name, hook.digest) not in trusted
+    ]
 
 
 def _theirs(group: Table) -> list[Table]:

@@ -58,6 +58,7 @@ def _part(path: str, *, end: bool) -> bytes:
 
 class Codex:
     context_bytes = 10_000  # 2,500 tokens, which Codex reckons at four bytes each
+    forks_skills = lends_to_worktrees = False
 
     def __init__(self, paths: Paths, profile: Profile) -> None:
         self.profile, self._library = profile, paths.library.resolve()

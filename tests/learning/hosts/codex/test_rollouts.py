@@ -198,3 +198,40 @@ def test_a_broken_line_costs_only_itself(rollout):
         file.write('{"type": "event_msg", "payload": {"ty\n[1]\n')
     steps, position = read(rollout.user("half an emoji \ud83d").path)
     assert ([step.text for step in steps], position.broken) == (["half an emoji ?"], 2)
+
+
+def script(text):
+    return {"type": "custom_tool_call", "call_id": rising_id(), "name": "exec", "input": text}
+
+
+def test_imported_turns_are_left_out_and_the_turns_after_them_are_read(rollout):
+    rollout.event("task_started", turn_id="external-import-turn-1")
+    rollout.event("user_message", message="private").says("[external_agent_tool_result] a file")
+    rollout.event("task_complete").user("go on")
+    assert seen(rollout, "text") == [("go on",)]
+
+
+def test_a_command_that_outlasts_its_script_is_a_step(rollout):
+    rollout.called(script("…"), "Script running with cell ID 1\nWall time 10 seconds\nOutput:\n")
+    ran = {"type": "CommandExecution", "id": "exec-1", "command": ["bash", "-lc", "make"]}
+    rollout.event("item_completed", item=ran | {"exit_code": 2})
+    assert seen(rollout, "text", "outcome")[-1] == ("make", "error")
+
+
+@pytest.mark.parametrize("many", [True, False])
+def test_an_answer_that_comes_as_a_message_is_the_persons(rollout, many):
+    reply = {"questionItemId": "1", "question": "Which manager?", "answer": "pnpm"}
+    tag = "send_user_message_question_reply"
+    rollout.user(f"<{tag}>\n{json.dumps([reply] if many else reply)}\n</{tag}>")
+    assert seen(rollout, "kind", "text", "output") == [("answer", "pnpm", "Which manager?")]
+
+
+def test_a_hooks_refusal_keeps_its_words_unless_it_is_a_guards(rollout):
+    refusal = "Command blocked by PreToolUse hook: Use pnpm"
+    rollout.called(shell("npm i"), f"{refusal}. Command: npm i")
+    failed = f"Script failed\nWall time 0.0 seconds\nOutput:\n\nScript error:\n{refusal}"
+    rollout.called(script('await tools.exec_command({cmd: "npm i"})'), failed)
+    rollout.called(shell("npm i"), "Command blocked by PreToolUse hook: learnctl guard: No")
+    assert seen(rollout, "tool", "text", "outcome", "output") == [
+        ("Bash", "npm i", "denied", output) for output in (refusal, refusal, "")
+    ]
