@@ -9,16 +9,18 @@ Rules that this module keeps:
 - Most text is clean, so a rule runs only if one of its hints is a substring of the text.
 """
 
+import hashlib
 import re
 import string
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 
 from learnctl_learning.redaction.rules import CONTEXTS, NAMELESS, NAMELESS_LENGTH, TOKENS, Rule
 from learnctl_learning.redaction.values import REDACTED
 
-__all__ = ["REDACTED", "redact"]
+__all__ = ["REDACTED", "redact", "rules_version"]
 
 _ROUNDS = 6
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-").encode()
@@ -27,6 +29,7 @@ _BASE64 = bytes(ord("x") if byte in _TOKEN_BYTES + b"+/" else ord(" ") for byte 
 _NAMELESS_RUN = b"x" * NAMELESS_LENGTH
 _TOKEN_RUN = b"x" * 15
 _REACH = 60  # how far a hint can lie before the run, as in a webhook's address
+_COUNT = re.compile(r"(?i)\d[\d,.]{0,14}+k?(?: [a-z]{1,12})? ?(?:tokens|トークン)")
 _compiled = cache(lambda pattern: re.compile(pattern, re.ASCII | re.MULTILINE))
 
 
@@ -69,6 +72,13 @@ def redact(text: str) -> str:
     return REDACTED
 
 
+@cache
+def rules_version() -> str:
+    """It changes whenever the rules do, so that what is stored can be redacted again."""
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+
+
 def _hinted(text: str) -> list[Rule]:
     rules: list[Rule] = []
     lowered = text.lower()
@@ -92,5 +102,8 @@ def _secrets(text: str, rules: list[Rule]) -> Iterator[tuple[int, int]]:
     for rule in set(rules):
         for found in _compiled(rule.pattern).finditer(text):
             group = found.lastindex or 0
-            if not found[group].startswith(REDACTED[:4]) and rule.confirm(found[group], found):
+            harmless = found[group].startswith(REDACTED[:4]) or _COUNT.match(
+                text, found.start(group)
+            )
+            if not harmless and rule.confirm(found[group], found):
                 yield found.span(group)

@@ -11,12 +11,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from learnctl_learning.redaction.values import (
+    TAKES_A_SECRET,
     assigned,
     flagged,
     generated,
+    handed_over,
     last_argument,
     literal,
     mixed,
+    operand,
+    piped_in,
     spoken,
     strong,
 )
@@ -136,6 +140,12 @@ def _option(programs: str, option: str, example: str) -> Rule:
     return Rule(hint, pattern, example, flagged, needs=programs)
 
 
+def _handed(pattern: str, example: str, confirm: Callable[[str, re.Match[str]], bool]) -> Rule:
+    """For one way of giving a value to a command that says it takes a secret."""
+    hints = "secret cred env config login auth pass token sudo kv put-param"
+    return Rule(hints, pattern, example, confirm, needs=TAKES_A_SECRET)
+
+
 _BATCH = r"(?=[^\n|;&]{0,40} -[a-zA-Z]{0,8}b)"
 _NO_FILE = r"[^\n|;&]{0,40} -[a-zA-Z]{0,8}n"
 
@@ -199,10 +209,12 @@ CONTEXTS = (
     ),
     Rule("://", r"https?://([\w-]{20,256})@", "https://«c{40}»@example.com/a.git", mixed),
     Rule(
-        "://",
-        r"(?i)[?&](?:key|appid|sig|(?:x-amz-|x-goog-)?signature|code|jwt|session_?id)=([\w%+/=.~-]{16,})",
-        "https://example.com/a?sig=«c{40}»&v=1",
+        "=",
+        r"(?i)[?&](?:(?:key|appid|sig|(?:x-amz-|x-goog-)?signature|code|jwt|session_?id)="
+        r"(?=[\w%+/=.~-]{16})|code=(?=[a-z]{0,15}\d))([\w%+/=.~-]{6,})",
+        "https://example.com/a?sig=«c{40}»&v=1 GET /callback?code=«c{8}»",
         mixed,
+        needs=r"[?&][a-z_-]{3,16}=",
     ),
     Rule(
         "pass secret token cred key pw auth",
@@ -319,13 +331,28 @@ CONTEXTS = (
         strong,
         needs="[a-z_-](?:passw(?:or)?d|token) ",
     ),
-    Rule(
-        "pass token sudo",
-        rf"\becho (?:-n )?(?=[^\n|]{{1,200}}\|"
-        rf"[^\n|]{{0,200}}(?:--password-stdin|--with-token|sudo -k?S|chpasswd)){_WORD}",
-        "echo «hunter2» | docker login --password-stdin",
-        literal,
-        needs="--(?:password-stdin|with-token)|sudo -k?s|chpasswd",
+    _handed(
+        rf"\b(?:echo(?: -n)?|printf(?: ['\"]?%s['\"]?)?) (?=[^\n|]{{1,400}}\|){_WORD}",
+        "echo «hunter2» | docker login --password-stdin; printf %s «c{9}» | wrangler secret put A",
+        piped_in,
+    ),
+    _handed(
+        r"(?: (?:--body|-b|--value|--data|--secret)[= ]|<<< ?"
+        rf"|(?: |--from-literal=)[\"']?\w[\w.-]{{0,80}}+=){_WORD}",
+        "kubectl create secret generic a --from-literal=db=«swordfish» --from-literal b=«other»",
+        handed_over,
+    ),
+    _handed(
+        r"(?<=[ '\"=])(?=[\w+-]{0,40}?(?:\d[a-zA-Z]|[a-zA-Z]\d))"
+        r"((?:\w++[+-]){0,4}?[A-Za-z0-9]{8}[\w+=-]*+)(?![^\s'\"`;|&)])",
+        "netlify env:set NAME «c{12}» --context production",
+        operand,
+    ),
+    _handed(
+        r"<<-? ?['\"]?(?P<end>\w{1,20}+)['\"]?[^\n]{0,200}+\n"
+        r"((?:(?!<<)[\s\S]){1,4000}?)(?=\n\t*(?P=end)$|\Z)",
+        "gh secret set A <<'EOF'\n«two\nlines»\nEOF",
+        lambda value, found: handed_over(value, found) or piped_in(value, found),
     ),
     Rule(
         "pass identified",

@@ -38,8 +38,43 @@ _INTRODUCED = re.compile(r"(?:\w\.|[~%]|(?i:h1|sha\d{1,3}|md5):|base64,|ssh-\w++
 _HASH = re.compile(r"(?i)(?:sha\d{1,3}|md5)-")
 _LABEL = re.compile(r"\A(?:[a-z]{2,12}+[_-]){1,3}")
 _HEXADECIMAL = re.compile(r"[0-9a-f]{16}|[0-9A-F]{16}|(?i:[0-9a-f]{8}-[0-9a-f]{4}-)")
+_VARIABLE = re.compile(r"[A-Z0-9]*+_[A-Z0-9_]++$|\w++=(?!=*$)")
 _DIGITS = re.compile(r"\d++")
 _PIECES = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
+
+TAKES_A_SECRET = (
+    r"(?:(?:secrets?|credentials?|kv|(?<=[a-z] )env)(?: versions)?[ :](?:set|put|add|create|update)"
+    r"|create[ -]secret|put-secret-value|put-parameter|config:set)(?![\w-])"
+    r"|(?<=[a-z] )(?:login|auth|authenticate)(?= -| <<|[ \t]*+(?:$|[;&`]))"
+    r"|--(?:password-stdin|with-token)|sudo -k?s\b|chpasswd"
+)
+"""The words by which a command says that it sets a secret, or authenticates. In lower case."""
+_SAME_COMMAND = r"(?:[^\n|;&`]|(?<=\\)\n)*+"
+_COMMAND = re.compile(rf"(?im)(?P<verb>{TAKES_A_SECRET}){_SAME_COMMAND}")
+_PIPED = re.compile(rf"(?im)[^\n|;&]*+\|[^\n;&]*?(?:{TAKES_A_SECRET})")
+_NAMING_OPTION = re.compile(r"--?(?!\S*(?:key|token|secret|pass|code|value))[\w-]++[ =]['\"]?\Z")
+_COMMAND_REACH = 1000
+
+
+def piped_in(value: str, found: re.Match[str]) -> bool:
+    """It is printed into a command that takes a secret."""
+    piped = _PIPED.match(found.string, found.start(), found.start() + _COMMAND_REACH)
+    return piped is not None and literal(value, found)
+
+
+def handed_over(value: str, found: re.Match[str]) -> bool:
+    """It stands among the arguments of such a command. `sudo` passes those on to another."""
+    start = found.start()
+    commands = _COMMAND.finditer(found.string, max(0, start - _COMMAND_REACH), start + 3)
+    inside = (each for each in commands if each.end("verb") <= start <= each.end())
+    return any("sudo" not in each["verb"] for each in inside) and flagged(value, found)
+
+
+def operand(value: str, found: re.Match[str]) -> bool:
+    """Such an argument that looks generated, and is not the name of a secret, a user or a place."""
+    named = _NAMING_OPTION.search(found.string, max(0, found.start() - 40), found.start())
+    mingled = len(_DIGITS.findall(value)) > 1 or value[0].isdigit() or not value[-1].isdigit()
+    return mingled and not (named or _VARIABLE.match(value)) and handed_over(value, found)
 
 
 def literal(value: str, found: re.Match[str]) -> bool:
