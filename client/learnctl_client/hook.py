@@ -64,10 +64,10 @@ def emit(arguments: list[str]) -> None:
     was_down = connection is None
     connection = _send(connection, entrypoint, payload, until)
     if guarded and not (_answers(connection) and time.time() < until):
-        answer = _check_alone(payload, entrypoint, until, before_call)
+        verdict = _check_alone(payload, entrypoint, until, before_call)
         _give_up_after(seconds)
-        _print(answer)
-        if answer or before_call:
+        _print(verdict)
+        if verdict or before_call:
             if was_down:
                 _launch(state, 0)
             return
@@ -81,9 +81,11 @@ def emit(arguments: list[str]) -> None:
 
         vouch()
         answer = _receive(_send(connect(socket_path(state)), entrypoint, payload, 0))
-    if starting and not answer:
-        answer = _why_silent(state)
-    _print(answer)
+    if answer is None and (starting or event == b"UserPromptSubmit"):
+        from learnctl_client.unanswered import why_silent
+
+        answer = why_silent(state, None if starting else payload)
+    _print(answer or b"")
 
 
 def _give_up_after(seconds: float, last_words: bytes = b"") -> None:
@@ -124,7 +126,10 @@ def _check_alone(payload: bytes, entrypoint: bytes, until: float, before_call: b
 def _launch(state: str, wait: float) -> _socket.socket | None:
     from learnctl_client.launch import launch
 
-    return launch(state, wait=wait)
+    try:
+        return launch(state, wait=wait)
+    except OSError:  # as on a full disk, which `why_silent` then tells of
+        return None
 
 
 def provider_switch() -> str:
@@ -157,30 +162,21 @@ def _answers(connection: _socket.socket | None) -> bool:
         return False
 
 
-def _receive(connection: _socket.socket | None) -> bytes:
+def _receive(connection: _socket.socket | None) -> bytes | None:
+    """None if the daemon gave no answer, not even an empty one."""
     if connection is None:
-        return b""
+        return None
     connection.settimeout(None)
     reply = b""
     try:
         while len(reply) < 4 or len(reply) - 4 < int.from_bytes(reply[:4], "big"):
             piece = connection.recv(65536)
             if not piece or len(reply) > FRAME_LIMIT:
-                return b""
+                return None
             reply += piece
     except ConnectionError:  # systemd took the connection for a daemon that did not start
-        return b""
+        return None
     return reply[4:]
-
-
-def _why_silent(state: str) -> bytes:
-    """A daemon that could not start has left the reason. One that did has cleared it."""
-    log = f"{state}/run/start.log"
-    if os.path.exists(f"{state}/run/stopped") or not (os.path.exists(log) and os.path.getsize(log)):
-        return b""
-    from learnctl_client.launch import cannot_start
-
-    return cannot_start(state)
 
 
 def _field(payload: bytes, name: bytes) -> bytes:

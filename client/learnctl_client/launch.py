@@ -78,21 +78,6 @@ def vouch() -> None:
     subprocess.call(command, stdin=quiet, stdout=quiet, stderr=quiet)
 
 
-def cannot_start(state: str) -> bytes:
-    """The hook's answer that gives the person the daemon's last words, unless it runs after all."""
-    with open(f"{state}/run/daemon.lock", "a") as running:
-        try:
-            fcntl.flock(running, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return b""
-    with open(f"{state}/run/start.log", encoding="utf-8", errors="replace") as log:
-        lines = log.read().strip().split("\n")
-    reason = lines[-1] if lines[0].startswith("Traceback") else lines[0]
-    plain = "".join(filter(str.isprintable, reason[:300]))
-    quoted = plain.replace("\\", "\\\\").replace('"', '\\"')
-    return f'{{"systemMessage": "learnctl cannot start: {quoted} (learnctl doctor)"}}\n'.encode()
-
-
 def _start_service(run: str, path: str) -> bool:
     """False if there is none, or its manager cannot be reached from here."""
     try:

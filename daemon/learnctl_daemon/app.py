@@ -50,7 +50,8 @@ class App:
             return await (self.core.as_writer(work) if command.waits else work)
 
     async def _answer(self, command: Command, request: Struct) -> object:
-        await self.switches.enforce()
+        if command.waits or not self.switches.is_at_work:
+            await self.switches.enforce()
         for scope in _scopes(request):
             await self._look_at(scope)
         async with self.runner.alone() if command.alone else nullcontext():

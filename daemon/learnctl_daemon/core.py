@@ -7,7 +7,7 @@ import asyncio
 import sqlite3
 import time
 from collections.abc import Awaitable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from math import inf
 from typing import Any, TypeVar
@@ -30,7 +30,7 @@ from learnctl_state.lessons.remembered import start_listening
 from learnctl_state.mistakes.upgrade import adopt_former_mistakes
 from learnctl_state.opening import open_store
 from learnctl_state.projects.projects import Projects
-from learnctl_state.repositories.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project, Undecided, superproject_of
 from learnctl_state.settings import Settings
 
 T = TypeVar("T")
@@ -116,6 +116,15 @@ class Core:
         if scope.project:
             return self.projects.find(scope.project, scope.cwd)
         return self.projects.resolve(scope.cwd)
+
+    async def enclosing(self, top: str) -> list[Project]:
+        """The projects that have this checkout as a submodule, at any depth, and are on."""
+        found = []
+        while top and (outer := superproject_of(top)):
+            top = str(outer.top)
+            with suppress(Undecided):
+                found.append(await self.projects.look(top))
+        return [each for each in found if not self.is_off(each)]
 
     def scope_projects(self, scope: Scope) -> list[Project]:
         """The projects that a command covers, and last `global`."""

@@ -5,10 +5,11 @@ from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.cleanup import consolidate, curate, tidy
 from learnctl_daemon.control import commands as control_commands
 from learnctl_daemon.control import status
+from learnctl_daemon.control.silence import Silence
 from learnctl_daemon.distilling import distill, first_run, observe, propose, turn_end
 from learnctl_daemon.drafts import item as draft_item
 from learnctl_daemon.feature import Feature, Features
-from learnctl_daemon.forgetting import forget
+from learnctl_daemon.forgetting import clearing, forget
 from learnctl_daemon.guards import commands as guard_commands
 from learnctl_daemon.guards import item as guard_item
 from learnctl_daemon.guards import learn
@@ -74,6 +75,7 @@ def features(
     spare, checks = Spare(), Checks()
     upstream = Upstream(runner, links)
     return [
+        clearing.feature(spare),  # first, as it has to be done whatever else fails
         remember.feature(others),  # these two come before the briefing, which tells what they find
         delivery.NOTICING,
         briefing.feature(others),
@@ -89,6 +91,7 @@ def features(
         Overlays().feature(),
         control_commands.feature(backends, runner, others),
         status.feature(reader, hooks, runner, scheduler, others),
+        Silence(hooks.heard_at).feature(),
         run_commands.feature(scheduler, backends),
         lesson_commands.feature(others),
         first_run.feature(backends),

@@ -1,7 +1,7 @@
 """Off means off: a change of the config takes hold before anything more is answered or sent.
 
-`Core.is_off` keeps what is new from being stored or told. This clears up what was there before,
-and has a daemon that was started only to be looked at go away again.
+`Core.is_off` keeps what is new from being stored or told. This has the features clear up what was
+there before, and has a daemon that was started only to be looked at go away again.
 """
 
 from collections.abc import Iterator
@@ -12,11 +12,8 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
-from learnctl_daemon.pacing import paced
 from learnctl_daemon.skills.serving import Links
 from learnctl_protocol.messages.status import Problem
-from learnctl_state import catalogue
-from learnctl_state.transcripts import retention
 
 POLL_SECONDS = 5
 LINGER_POLLS = 2
@@ -48,12 +45,6 @@ class Switches:
                 return
             with core.guard("switch.failed"):
                 await run_sync(self._links.withdraw, core, config)
-                async for project, cwd in paced(core, await run_sync(self._excluded)):
-                    retention.purge_folder(core.store, catalogue.TABLES, project, cwd)
-                async for project, session in paced(
-                    core, retention.of_private_profiles(core.store)
-                ):
-                    retention.purge_session(core.store, catalogue.TABLES, project, session)
                 await self._others.on_switch()
             self._in_force = now
 
@@ -71,11 +62,6 @@ class Switches:
             await anyio.sleep(POLL_SECONDS)
             self._idle_polls += 1
         core.stop()
-
-    def _excluded(self) -> list[tuple[str, str]]:
-        config, projects = self._core.config, self._core.projects
-        stored = retention.folders(self._core.store)
-        return [(each, cwd) for each, cwd in stored if config.excludes(projects.get(each), cwd)]
 
 
 def problems(core: Core) -> Iterator[Problem]:

@@ -33,6 +33,10 @@ LIBRARY = Key("library", str, rescued=True)
 """Where the library was when the store was last opened."""
 REBUILT_FROM = Key("rebuilt_from", str)
 """Where a corrupt database was set aside."""
+REDACTED_BY = Key("redacted_by", str)
+"""The version of the rules by which all that is stored has been redacted."""
+COPIES_REMAIN = Key("copies_remain", bool)
+"""What was cleared out may still be in the database's free pages, or in its spare copy."""
 
 
 def key_of(row: Row) -> Key[Any] | None:
@@ -69,6 +73,8 @@ _ALL: Declared = [
     Table("meta", forget=_single_value, rescued=True),
     LIBRARY,
     REBUILT_FROM,
+    REDACTED_BY,
+    COPIES_REMAIN,
 ]
 TABLES = [each for each in _ALL if isinstance(each, Table)]
 KEYS = [each for each in _ALL if isinstance(each, Key)]

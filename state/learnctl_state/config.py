@@ -1,20 +1,30 @@
 """Reading `config.toml`, and the settings that hold for one project."""
 
 import difflib
+import glob
 import os
 import re
 import tomllib
 import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import inspect
 
+from learnctl_learning.repositories.names import (
+    is_called_a_worktree,
+    is_named_after,
+    name_of,
+    repository_in,
+)
 from learnctl_learning.text import clip, decode
 from learnctl_protocol.errors import Refusal
+from learnctl_state.files import read_text
 from learnctl_state.repositories import spelling
 from learnctl_state.repositories.resolver import Project, remote_key
 from learnctl_state.settings import GLOBAL_ONLY, PROJECT_ONLY, Settings
@@ -22,6 +32,13 @@ from learnctl_state.settings import GLOBAL_ONLY, PROJECT_ONLY, Settings
 FILE_LIMIT = 2**20
 OTHER_OBSERVERS = ("observer-sessions", ".claude-mem")
 
+_REPOSITORY_DEPTHS = (
+    "",
+    "/*",
+    "/*/*",
+    "/*/*/*",
+)  # how far below an excluded folder one is looked for
+_URL = re.compile(r"(?m)^\s*url\s*=\s*(\S+)")
 Table = dict[str, Any]
 
 
@@ -46,8 +63,34 @@ class Config:
         """A pattern is a path, which covers all below it, or the name of any folder on the way."""
         if self.of(project).excluded or any(was_at(e, project) for e in self.settings.exclude):
             return True
+        if project.is_gone and self.may_have_been_excluded(project.root):
+            return True
         patterns = (*OTHER_OBSERVERS, *self.settings.exclude)
         return any(_covers(patterns, folder) for folder in {cwd, project.root} if folder)
+
+    def may_have_been_excluded(self, gone: str, remote: str = "") -> bool:
+        """Whether a folder that is gone, or its remote, is named after an excluded repository."""
+        names = self._excluded_names
+        return name_of(remote) in names or any(is_named_after(gone, name) for name in names)
+
+    def withholds(self, project: Project) -> bool:
+        """Whether it was a worktree of nobody knows what, which may be something excluded."""
+        unnamed = is_called_a_worktree(project.root) and not repository_in(project.root)
+        return unnamed and project.is_gone and bool(self._excluded_names)
+
+    @cached_property
+    def _excluded_names(self) -> set[str]:
+        """Of the repositories that are excluded, by their folders and their remotes."""
+        places = [name for name, table in self.projects.items() if table.get("excluded")]
+        for entry in [*places, *self.settings.exclude]:
+            path = os.path.expanduser(entry.replace("\0", "")).rstrip("/")
+            if not os.path.isdir(path) or not os.path.isabs(path):
+                places.append(path)
+            patterns = {path, glob.escape(path)} if os.path.isabs(path) else ()
+            for pattern, depth in product(patterns, _REPOSITORY_DEPTHS):
+                for git in map(Path, glob.glob(f"{pattern}{depth}/.git")):
+                    places += [str(git.parent), *_URL.findall(read_text(git / "config"))]
+        return {name_of(each).removesuffix(".git") for each in places} - {""}
 
     def is_off(self, project: Project, cwd: str = "") -> bool:
         """Nothing of its sessions is kept or sent, and they are told nothing."""
@@ -186,7 +229,7 @@ def _check(value: Any, kind: inspect.Type, key: str) -> Any:
             whole = isinstance(kind, inspect.IntType)
             if type(value) in (int, float) and least <= value <= most and not (whole and value % 1):
                 return int(value) if whole else value
-            allowed = f"a {'whole ' * whole}number from {least} to {most:,}"
+            allowed = f"a {'whole number' if whole else 'number'} from {least} to {most:,}"
         case inspect.BoolType():
             if isinstance(value, bool):
                 return value

@@ -78,13 +78,14 @@ def _remove_some(paths: Paths, going: Sequence[Profile], changes: Plan, *, yes: 
     names = " and ".join(each.title for each in going)
     say(f"This takes learnctl's hooks and links out of {names}:")
     show(changes)
+    say("The turns that are stored of it are purged, so that no model is sent them.")
     if not (yes or agrees("Go ahead?")):
         raise Refusal("Nothing was changed.", "--yes approves it.")
     with _removing(), applied(changes):
         if unlinked := links.remove_unused(paths):
             show(dict.fromkeys(unlinked))
         _tidy(paths, going)
-    say(f"\nlearnctl no longer reads or serves {names}. What it learned there stays.", "green")
+    say(f"\nlearnctl no longer reads or serves {names}. The lessons from there stay.", "green")
 
 
 def _remove_all(

@@ -29,6 +29,11 @@ async def briefing_for(
     """Without an event, it has what is true of any agent."""
     store, top = core.store, event.top if event else ""
     best = dict(lessons.best(store, project.id, limit))
+    for outer in await core.enclosing(top or project.root):
+        hidden = {note.id for note in best if note.project == project.id}
+        for note, stored in lessons.best(store, outer.id, limit):
+            if note.project == outer.id and note.id not in hidden:
+                best[note] = stored
     rivals = {s.item: rival for s in best.values() if (rival := lessons.rival_of(store, s))}
     doubted = {rival.item for rival in rivals.values()}
     for item, stored in list(best.items()) if rivals else ():

@@ -26,6 +26,9 @@ async def recall(
     if not (limit and event.words) or remembering.asked(event.words):
         return
     items = recall_index.matching(core.store, project.id, event.session, event.words, limit)
+    for outer in await core.enclosing(event.top):
+        more = recall_index.matching(core.store, outer.id, event.session, event.words, limit)
+        items += [item for item in more if item.project == outer.id][: limit - len(items)]
     if items := [item for item in items if item.holds_for(event.host)]:
         elsewhere = SaidElsewhere.read(core.store.host.of(event), project.root, event.place.top)
         found = ((item, lessons.get(core.store, item.project, item.id)) for item in items)

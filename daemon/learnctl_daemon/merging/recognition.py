@@ -57,6 +57,7 @@ def feature(reader: Reader) -> Feature:
     return Feature(
         commands=[Command(Vouch, partial(vouch, reader), waits=False)],
         tasks=[partial(retry, reader), look_around],
+        chores=[worktrees.gather],
         on_history=worktrees.gather,
         notices=notices,
         problems=problems,

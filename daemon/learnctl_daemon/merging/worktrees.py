@@ -11,8 +11,11 @@ ACTOR = "projects"
 
 
 async def gather(core: Core) -> None:
-    """Each is a merge, which `history` shows and `undo` takes back."""
-    known = [each for each in core.projects.all() if not core.is_off(each)]
+    """Each is a merge, which `history` shows and `undo` takes back.
+
+    One that belongs to an excluded project goes there too, so that it is not sent either.
+    """
+    known = core.projects.all()
     for stray, repository in await run_sync(list, worktrees.strays(core.store, known)):
         changes = Changes(core.store)
         await run_sync(contents.merge, changes, stray, repository)

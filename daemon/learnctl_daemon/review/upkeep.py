@@ -112,6 +112,8 @@ async def find(core: Core, scope: Scope, name: str) -> Proposal:
 
 async def fill(core: Core, project: str) -> None:
     """Give held items the room that there is."""
+    if core.config.excludes(core.projects.get(project)):
+        return
     async for each in paced(core, await run_sync(queue.unqueued, core.store, project)):
         if each.why == "no_room" and proposals.room(core.store, core.config.settings.review) > 0:
             queue.enqueue(core.store, each.item)

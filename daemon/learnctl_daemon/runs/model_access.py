@@ -16,11 +16,13 @@ from learnctl_daemon.runs import limits
 from learnctl_daemon.runs.limits import Skip
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip
+from learnctl_state.hosts import profiles
 from learnctl_state.repositories.resolver import Project
 from learnctl_state.runs import ledger
 from learnctl_state.runs.chunks import SMALLEST_BYTES
 from learnctl_state.runs.ledger import Cost
 from learnctl_state.settings import Limits
+from learnctl_state.transcripts import retention
 
 Reply = TypeVar("Reply")
 Tier = Literal["fast", "deep"]
@@ -69,10 +71,10 @@ class ModelAccess:
         self._run = os.urandom(8).hex()
         self._backend: Backend | None = None
         self._admitted = False
-        self._was_private = self._private()
+        self._was_withheld = self._withheld()
 
-    def _private(self) -> set[str]:
-        return {each.folder for each in self._core.store.host.profiles if each.private}
+    def _withheld(self) -> set[str]:
+        return {each.folder for each in profiles.withheld(self._core.store.host.profiles)}
 
     async def backend(self) -> Backend:
         """Raises `Skip` if there is none to use."""
@@ -102,8 +104,9 @@ class ModelAccess:
             self._core.config.is_off(self.account.project)
         ):
             raise Skip("disabled", "What is excluded or enabled has changed meanwhile.")
-        if self._private() - self._was_private:
-            raise Skip("disabled", "A profile was made private meanwhile.")
+        unpurged = retention.of_withheld_profiles(self._core.store)
+        if unpurged or self._withheld() - self._was_withheld:
+            raise Skip("disabled", "A profile was made private or removed meanwhile.")
 
     async def ask(
         self,

@@ -5,9 +5,16 @@ from itertools import groupby
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Features
+from learnctl_protocol.messages.projects import Place
 from learnctl_state.hosts import profiles
 from learnctl_state.hosts.profiles import Profile
-from learnctl_state.repositories.resolver import GLOBAL, Project, Undecided
+from learnctl_state.repositories.resolver import (
+    GLOBAL,
+    Project,
+    Undecided,
+    project_at,
+    remote_key,
+)
 from learnctl_state.transcripts import turns
 from learnctl_state.transcripts.transcript_file import Position, Slice
 
@@ -28,7 +35,7 @@ class Intake:
         for cwd in {read.start, *(step.cwd for step in read.steps)}:
             if (cwd, read.start) not in self._projects:
                 try:
-                    self._projects[cwd, read.start] = await self._project(cwd, read.start)
+                    self._projects[cwd, read.start] = await self._project(cwd, read)
                 except Undecided:
                     return False
         return True
@@ -68,11 +75,15 @@ class Intake:
             self._owners[folder] = profiles.owner(self._core.store.host.profiles, path)
         return self._owners[folder]
 
-    async def _project(self, cwd: str, start: str) -> Project | None:
+    async def _project(self, cwd: str, read: Slice) -> Project | None:
         core = self._core
         if core.config.excludes(GLOBAL, cwd):  # such a folder is not even looked at
             return None
-        project = await core.projects.look(cwd, start)
+        project = await core.projects.look(cwd, read.start)
+        if project.is_gone and (remote := remote_key(read.position.remote)):
+            recorded = project_at(Place(project.root, remote))
+            if core.is_off(recorded) or core.config.may_have_been_excluded(project.root, remote):
+                return None
         return None if core.is_off(project, cwd) else project
 
     def _on(self, cwd: str, start: str) -> Project | None:

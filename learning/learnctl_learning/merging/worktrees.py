@@ -1,18 +1,28 @@
 """Whose worktree a folder was, when it is gone and git can no longer say.
 
-Its sessions must have opened mostly the files of that repository. As two that began from one
-template have the same files, the folder must also look like a worktree: it was never on a trunk,
-which the main checkout holds, and it is named after the repository, its own branch or its kind.
+Any of these tells:
+
+- Its sessions recorded the repository's remote or, in a folder of its name, one of its commits.
+- Its path names the repository in a known layout, or one of the repository's sessions moved to it.
+- Its sessions opened mostly the repository's files. As two that began from one template have the
+  same files, the folder must also look like a worktree: it was never on a trunk, which the main
+  checkout holds, and it is named after the repository, its own branch or its kind.
 """
 
-import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Set
+from math import inf
 from typing import NamedTuple
 
+from learnctl_learning.repositories.names import (
+    is_called_a_worktree,
+    is_named_after,
+    name_of,
+    repository_in,
+)
 from learnctl_learning.steps.steps import EDITS, Step
 
 OPENS_FILES = ("Read", *sorted(EDITS))
-_TRUNKS = frozenset({"main", "master", "trunk", "develop"})
+TRUNKS = frozenset({"main", "master", "trunk", "develop"})
 _FEWEST_FILES = 2
 _SHARE = 0.5
 
@@ -24,12 +34,19 @@ class Traces(NamedTuple):
     branches: Collection[str]
     files: Collection[str]
     """Those that they opened, relative to it."""
+    remotes: Set[str] = frozenset()
+    commits: Collection[str] = ()
+    sessions: Set[str] = frozenset()
 
 
 class Repository(NamedTuple):
     id: str
     root: str
     has: Callable[[str], bool]
+    remotes: Set[str] = frozenset()
+    has_commit: Callable[[str], bool] | None = None
+    """None if git cannot be asked."""
+    sessions: Set[str] = frozenset()
 
 
 def file_of(step: Step) -> str:
@@ -39,24 +56,41 @@ def file_of(step: Step) -> str:
 
 def owner(gone: Traces, repositories: Iterable[Repository], *, clones: bool = False) -> str:
     """The id of the one that it fits best, or "". With `clones`, a namesake may be on its trunk."""
-    branches, best, found = set(gone.branches) - {""}, 0, ""
-    for each in repositories if branches else ():
-        if _is_worktree(gone.root, branches, each.root) or (
-            clones and _name(each.root) == _name(gone.root)
-        ):
-            shared = sum(map(each.has, gone.files))
-            if shared >= max(_FEWEST_FILES, _SHARE * len(gone.files)) and shared > best:
-                best, found = shared, each.id
-    return found
+    fits = {each.id: _fit(gone, each, clones) for each in repositories}
+    best = max(fits.values(), default=0)
+    found = [each for each, fit in fits.items() if fit == best]
+    return found[0] if best and len(found) == 1 else ""
 
 
-def _is_worktree(folder: str, branches: set[str], repository: str) -> bool:
-    if branches & _TRUNKS:
-        return False
-    own = "/".join(folder.split("/")[-3:])
-    named_after_it = re.search(rf"(?<![^\W_]){re.escape(_name(repository))}(?![^\W_])", own)
-    return bool(named_after_it or "worktree" in own or _name(folder) in map(_name, branches))
+def _fit(gone: Traces, repository: Repository, clones: bool) -> float:
+    """Infinite if it is proved, 0 if it does not fit, and otherwise more with each shared file."""
+    if gone.remotes & repository.remotes:
+        return inf
+    namesake = name_of(gone.root) in map(name_of, (repository.root, *repository.remotes))
+    if namesake and gone.commits and repository.has_commit:
+        return inf if any(map(repository.has_commit, gone.commits)) else 0
+    if gone.remotes and repository.remotes:
+        return 0
+    if namesake and repository_in(gone.root):
+        return 1 + sum(map(repository.has, gone.files))
+    files, branches = gone.files, set(gone.branches) - {""}
+    if gone.root.startswith(f"{repository.root}/"):  # a session began in one of its subfolders
+        below = gone.root.removeprefix(f"{repository.root}/")
+        if sum(repository.has(f"{below}/{file}") for file in files) >= _FEWEST_FILES:
+            return len(files)
+    on_a_branch = branches and not branches & TRUNKS
+    moved_there = on_a_branch and gone.sessions & repository.sessions
+    if moved_there and is_named_after(gone.root, name_of(repository.root)):
+        return 1 + sum(map(repository.has, files))
+    if not (branches and ((clones and namesake) or _is_worktree(gone.root, branches, repository))):
+        return 0
+    shared = sum(map(repository.has, files))
+    return shared if shared >= max(_FEWEST_FILES, _SHARE * len(files)) else 0
 
 
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]
+def _is_worktree(folder: str, branches: set[str], repository: Repository) -> bool:
+    return not branches & TRUNKS and (
+        is_named_after(folder, name_of(repository.root))
+        or is_called_a_worktree(folder)
+        or name_of(folder) in map(name_of, branches)
+    )

@@ -47,6 +47,10 @@ def follow(followed: list[Failure], steps: Iterable[Step], place: Place) -> Foun
             )
         elif worked and (path := calls.path_of(calls.call_of(step), place)):
             found.successes["", path] = step.at
+        if new:  # a call that is read again, as from an archived file, is not its own sequel
+            followed[:] = [
+                each for each in followed if (each.uuid, each.key) != (new.uuid, new.key)
+            ]
         for failure in (each for each in followed if each.at <= step.at):
             found.failures[failure.uuid, failure.key] = failure
             if refused:

@@ -20,7 +20,7 @@ from pathlib import Path
 from learnctl_learning.redaction.rules import CONTEXTS, NAMELESS, NAMELESS_LENGTH, TOKENS, Rule
 from learnctl_learning.redaction.values import REDACTED
 
-__all__ = ["REDACTED", "redact", "rules_version"]
+__all__ = ["REDACTED", "redact", "rules_version", "secrets_in"]
 
 _ROUNDS = 6
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-").encode()
@@ -72,6 +72,10 @@ def redact(text: str) -> str:
     return REDACTED
 
 
+def secrets_in(text: str) -> set[str]:
+    return {text[start:end] for start, end in _secrets(text, _hinted(text))}
+
+
 @cache
 def rules_version() -> str:
     """It changes whenever the rules do, so that what is stored can be redacted again."""
@@ -86,7 +90,8 @@ def _hinted(text: str) -> list[Rule]:
         if hint in lowered:
             rules += _CONTEXT_HINTS[hint]
     if rules:
-        rules = [r for r in set(rules) if not r.needs or _compiled(r.needs).search(lowered)]
+        met = {each for each in {rule.needs for rule in rules} if _compiled(each).search(lowered)}
+        rules = [rule for rule in rules if rule.needs in met]
     data = text.encode("ascii", "replace")
     if _NAMELESS_RUN in data.translate(_BASE64):
         rules.append(NAMELESS)

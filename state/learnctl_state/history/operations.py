@@ -10,7 +10,7 @@ An operation is applied in three steps, and a crash after any of them is safe:
 moved, so the work is simply done again.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from math import inf
 from pathlib import Path
@@ -273,3 +273,19 @@ def _write(store: Store, files: Sequence[FileChange], spare_folders: Iterable[st
         if change.after is not None:
             write_state(change.path, change.after)
     sync_folders(change.path for change in files)
+
+
+def purge(store: Store, projects: Collection[str], sessions: Collection[str]) -> None:
+    """Delete the words and the way to undo of these projects' operations. Their lines stay.
+
+    Other operations lose their copies of these sessions' rows.
+    """
+    db, theirs = store.db, "project IN (SELECT value FROM json_each(?1)) AND applied"
+    for table in ("snapshots", "row_snapshots"):
+        sql = f"DELETE FROM {table} WHERE operation IN (SELECT id FROM operations WHERE {theirs})"
+        db.run(sql, to_json([*projects]))
+    sql = f"UPDATE operations SET summary = ?2, report = '[]' WHERE {theirs} AND summary != ?2"
+    db.run(sql, to_json([*projects]), "Changed a project that has since been excluded")
+    copies = db.run("SELECT rowid, coalesce(before, after) FROM row_snapshots") if sessions else ()
+    going = [[key] for key, row in copies if (rows.decode(row) or {}).get("session") in sessions]
+    db.run_many("DELETE FROM row_snapshots WHERE rowid = ?", going)

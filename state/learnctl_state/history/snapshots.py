@@ -84,12 +84,19 @@ def _kept(store: Store, path: Path, state: FileState | None) -> tuple[bytes | No
     if not _LESSON.search(str(path)) or not store.project_of(path):
         return state
 
-    def mask(line: re.Match[bytes]) -> bytes:
-        text = line[0].decode(errors="replace")
-        hidden = redact(text)
-        return line[0] if hidden == text else b"\0forgotten " + _checksum(line[0]) + hidden.encode()
+    return without_secrets(state.data, redact), state.mode
 
-    return _LINE.sub(mask, state.data), state.mode
+
+def without_secrets(data: bytes, hide: Callable[[str], str]) -> bytes:
+    """Mask each line that `hide` changes. One that is masked already keeps its checksum."""
+
+    def mask(line: re.Match[bytes]) -> bytes:
+        old = _MASK.match(line[0])
+        checksum, text = old.group(1, 2) if old else (_checksum(line[0]), line[0])
+        hidden = hide(shown := text.decode(errors="replace"))
+        return line[0] if hidden == shown else b"\0forgotten " + checksum + hidden.encode()
+
+    return _LINE.sub(mask, data)
 
 
 def _unmasked(files: list[FileChange]) -> list[FileChange]:

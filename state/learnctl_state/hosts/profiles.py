@@ -95,6 +95,15 @@ def active(paths: Paths) -> list[Profile]:
     return [each for each in read(paths) if each.active]
 
 
+def withheld(known: Sequence[Profile]) -> list[Profile]:
+    """Those of which nothing goes to a model: the private ones, and those that were removed alone.
+
+    After a whole `uninstall` nothing is sent anyway, and `install` picks all up again.
+    """
+    in_use = any(each.active for each in known)
+    return [each for each in known if each.private or (in_use and not each.active)]
+
+
 def allow_reading(paths: Paths, now: float) -> None:
     """For the commands that read without installing. After an `uninstall`, this shell's profile."""
     consent.give(paths, now)

@@ -10,7 +10,7 @@ Rules that this module keeps:
   was displaced, or that they rejected or undid.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -114,6 +114,17 @@ class Withdraw(Effect):
         sql = f"UPDATE proposals SET state = 'withdrawn', kept_until = ? WHERE id = ? AND {_OPEN}"
         for proposal in self.proposals:
             store.db.run(sql, store.clock() + KEPT_DAYS * DAY, proposal.id)
+
+
+def purge(store: Store, projects: Collection[str], sessions: Collection[str]) -> None:
+    """Delete those of these projects, and those that quote one of these sessions."""
+    sql = (
+        "DELETE FROM proposals WHERE project IN (SELECT value FROM json_each(?)) OR EXISTS ("
+        "SELECT 1 FROM json_tree(suggestions)"
+        " WHERE key = 'session' AND atom IN (SELECT value FROM json_each(?))) RETURNING id"
+    )
+    for number in store.db.column(sql, to_json([*projects]), to_json([*sessions])):
+        snapshots.drop(store, "proposal", number)
 
 
 def add(store: Store, suggestions: Sequence[Suggestion], files: Sequence[FileChange]) -> Proposal:

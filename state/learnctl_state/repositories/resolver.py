@@ -17,8 +17,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from learnctl_learning.hosts.folders import WORKTREES
+from learnctl_learning.repositories.names import name_of
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.projects import Place
+from learnctl_state.files import read_text
 from learnctl_state.repositories.spelling import on_disk, same
 
 GIT_SECONDS = 10
@@ -32,6 +34,11 @@ class Project(Struct, frozen=True):
     remote: str = ""
     former: str = ""
     """The roots and remotes that it had before, one a line. The config may still name it so."""
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether it is only a folder that is no longer there, and may have been any repository."""
+        return bool(self.root) and not (self.remote or os.path.lexists(self.root))
 
 
 class Undecided(Refusal):
@@ -87,6 +94,15 @@ def repository_around(folder: Path) -> Checkout | None:
     return None
 
 
+def superproject_of(top: str) -> Checkout | None:
+    """The checkout that has this one as a submodule."""
+    outer = checkout_of(Path(top).parent)
+    if outer is None:
+        return None
+    listed = re.findall(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', read_text(outer.top / ".gitmodules"))
+    return outer if os.path.relpath(top, outer.top) in listed else None
+
+
 def upwards(folder: str) -> Iterator[str]:
     """On strings, because this runs for every hook and slice, and `Path.parents` is slow."""
     yield folder
@@ -109,7 +125,7 @@ def project_id(key: str) -> str:
 
 def project_at(place: Place) -> Project:
     """As it is when it is first seen."""
-    name = (place.remote or place.root).rpartition("/")[2] or place.root
+    name = name_of(place.remote or place.root) or place.root
     return Project(project_id(place.remote or place.root), name, place.root, place.remote)
 
 

@@ -21,6 +21,13 @@ def paths(store: Store) -> list[str]:
     return store.db.column("SELECT path FROM transcripts")
 
 
+def origins(store: Store) -> list[tuple[str, str, str]]:
+    """The first folder, the remote and the commit of each session that recorded either."""
+    fields = ", ".join(f"json_extract(given, '$.{name}')" for name in ("start", "remote", "commit"))
+    sql = f"SELECT {fields} FROM (SELECT CAST(carry AS TEXT) AS given FROM transcripts)"
+    return [row for row in store.db.run(sql) if any(row[1:])]
+
+
 def save(store: Store, position: Position) -> None:
     store.db.insert("transcripts", position, replace=True)
 

@@ -63,20 +63,20 @@ def folders(store: Store) -> list[tuple[str, str]]:
     return store.db.run(sql).fetchall()
 
 
-def of_private_profiles(store: Store) -> list[tuple[str, str]]:
-    """Each project and session that was stored before its profile was made private."""
+def of_withheld_profiles(store: Store) -> list[tuple[str, str]]:
+    """Each project and session that was stored before its profile was made private, or removed."""
     known = store.host.profiles
-    if not (private := [each for each in known if each.private]):
+    if not (withheld := profiles.withheld(known)):
         return []
     # A session from format 1 names no profile. It is known by its file, or is the only profile's.
-    roots = tuple(f"{root}/" for each in private for root in each.roots())
+    roots = tuple(f"{root}/" for each in withheld for root in each.roots())
     found = [formats.session_of(p) for p in positions.paths(store) if p.startswith(roots)]
-    sole = all(each.private for each in profiles.of_claude_code(known))
+    sole = all(each in withheld for each in profiles.of_claude_code(known))
     sql = (
         "SELECT project, session FROM sessions WHERE profile IN (SELECT value FROM json_each(?))"
         " OR session IN (SELECT value FROM json_each(?))"
     )
-    folders = [each.folder for each in private] + [""] * sole
+    folders = [each.folder for each in withheld] + ([""] if sole else [])
     return store.db.run(sql, to_json(folders), to_json(found)).fetchall()
 
 
@@ -88,8 +88,11 @@ def purge_session(store: Store, tables: Sequence[Table], project: str, session: 
             store.db.run(sql, project, session)
 
 
-def purge_folder(store: Store, tables: Sequence[Table], project: str, cwd: str) -> None:
-    """Delete a folder's turns, and all that was drawn from their sessions other than lessons."""
+def purge_folder(store: Store, tables: Sequence[Table], project: str, cwd: str) -> list[str]:
+    """Delete a folder's turns, and all that was drawn from their sessions other than lessons.
+
+    Returns those sessions.
+    """
     db = store.db
     there = "WHERE project = ?1 AND cwd = ?2"
     sql = f"SELECT session FROM steps {there} UNION SELECT session FROM sessions {there}"
@@ -104,3 +107,4 @@ def purge_folder(store: Store, tables: Sequence[Table], project: str, cwd: str) 
             going = ("goes",) if elsewhere else ("goes", "goes_last")
             for table in (each for each in tables if each.with_folder in going):
                 db.run(f"DELETE FROM {table.name} {its}", project, session)
+    return sessions

@@ -6,7 +6,7 @@ from learnctl_learning.hosts.lines import Carry
 from learnctl_state.database import Row, to_json
 from learnctl_state.hosts import formats
 from learnctl_state.sieve import Sieve
-from learnctl_state.tables import Declared, Table
+from learnctl_state.tables import Declared, Key, Table
 
 
 def _step(sieve: Sieve, row: Row) -> Row | None:
@@ -29,7 +29,11 @@ def _position(sieve: Sieve, row: Row) -> Row:
     return row | {"carry": msgspec.json.encode(carry)}
 
 
+HOOKS_DUE_SINCE = Key("hooks_due_since", dict[str, float])
+"""By profile: every prompt after this time should have come with a hook."""
+
 STORED: Declared = [
+    HOOKS_DUE_SINCE,
     Table("steps", forget=_step, only_grows=True, with_project="goes", with_folder="goes_last"),
     Table("sessions", with_project="goes", with_folder="goes_last"),
     Table("transcripts", forget=_position),

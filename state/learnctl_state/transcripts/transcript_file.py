@@ -39,6 +39,10 @@ class Position(msgspec.Struct):
     def start(self) -> str:
         return msgspec.json.decode(self.carry, type=Carry).start
 
+    @property
+    def remote(self) -> str:
+        return msgspec.json.decode(self.carry, type=Carry).remote
+
     def without_text(self) -> "Position":
         """For a session of which nothing is kept: it carries the calls that await their results."""
         carry = msgspec.structs.replace(msgspec.json.decode(self.carry, type=Carry), calls=[])

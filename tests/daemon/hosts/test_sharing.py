@@ -6,6 +6,7 @@ from learnctl_learning.hosts.belonging import holds_for
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.remember import Remember
+from learnctl_protocol.messages.status import Ping
 from learnctl_state.files import write_state
 from learnctl_state.hosts import formats, profiles
 from learnctl_state.hosts.profiles import Profile
@@ -205,3 +206,23 @@ async def test_forgetting_a_session_finds_the_file_of_its_reverted_thread(h):
     assert formats.session_of(str(reverted)) == rollout.id
     assert str(reverted) in (await h.ask(Forget(h.scope(), "session", rollout.id))).remains
     assert h.steps() == []
+
+
+async def test_a_profile_whose_sessions_bring_no_hook_is_a_problem_until_one_comes(h):
+    def silent():
+        return [each.message for each in h.problems() if "no hook arrives" in each.message]
+
+    use(h)
+    await h.ask(Ping())
+    h.restart()
+    heard, unheard = h.session(), codex(h)
+    for _ in range(3):
+        assert silent() == []
+        h.clock.advance(minutes=5)
+        await h.hook(heard.user("go on"), "UserPromptSubmit", prompt="go on")
+        unheard.user("go on")
+        await h.read()
+    [message] = silent()
+    assert "Codex" in message
+    await h.hook(unheard, "SessionStart")
+    assert silent() == []
