@@ -7,6 +7,7 @@ under which the person approved or rejected it, and so its id too.
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 import msgspec
 from msgspec import Struct
@@ -28,6 +29,7 @@ from learnctl_state.mistakes.intents import TellMistake
 from learnctl_state.proposals import proposals
 from learnctl_state.store import Store
 
+_OF_PATHS = ("astray", "no_path", "is_folder")
 _SUMMARY = re.compile(r"(?:`` (.*) ``|`(.*)`) failed; (?:`` (.*) ``|`(.*)`) worked", re.DOTALL)
 
 
@@ -50,7 +52,8 @@ class _OldFailure(Struct):
     failed: str
     error: str
     tool: str = "Bash"
-    cause: Cause = "other"
+    cause: str = "other"
+    """Format 2 had some that there are no more."""
     subject: str = ""
     program: str = ""
     name: str = ""
@@ -115,9 +118,9 @@ def _adopt(store: Store, project: str, old: _OldFailure) -> None:
             old.at,
             old.key,
         )
-    if failure and old.cause in ("astray", "no_path", "is_folder") and not old.program:
+    if failure and old.cause in _OF_PATHS and not old.program:
         # Its path was taken from the top of the project, which the call alone no longer shows.
-        failure.cause, failure.blamed, failure.key = old.cause, old.subject, old.key
+        failure.cause, failure.blamed, failure.key = cast(Cause, old.cause), old.subject, old.key
         moved = old.cure.new if old.cure and old.cure.kind == "path" else ""
         failure.cures = [path_cure(old.subject, moved)] if moved else []
     if failure and (decided or not old.passed):

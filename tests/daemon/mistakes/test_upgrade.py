@@ -10,12 +10,12 @@ from tests.support.sandbox import write
 DENIED = "bash: /opt/db: Permission denied"
 
 
-def stored(h, failed, error, worked, *, risk="", mark="", uuid=None):
+def stored(h, failed, error, worked, *, risk="", mark="", uuid=None, cause="other"):
     """One row of format 2."""
     h.db.run("CREATE TABLE IF NOT EXISTS former_stumbles (project, stumble)")
     cure = {"kind": "changed", "worked": worked, "risk": risk, "uuid": uuid4().hex, "at": h.clock()}
     row = {"session": uuid4().hex, "uuid": uuid or uuid4().hex, "at": h.clock(), "key": "old"}
-    row |= {"tool": "Bash", "failed": failed, "error": error, "remedy": cure, "mark": mark}
+    row |= {"tool": "Bash", "failed": failed, "error": error, "remedy": cure, "mark": mark, "cause": cause}
     h.db.run("INSERT INTO former_stumbles VALUES (?, ?)", h.known_project().id, json.dumps(row))
 
 
@@ -65,3 +65,9 @@ async def test_a_stored_way_round_a_hook_is_withdrawn_even_if_it_was_approved(h)
     briefing = await h.briefing()
     assert "- `git merge a` has been refused by a hook\n" in briefing
     assert "-C" not in briefing
+
+
+async def test_a_cause_that_only_format_2_had_does_not_keep_the_store_from_opening(h):
+    stored(h, "db up", DENIED, "sudo db up", cause="verdict")
+    h.restart()
+    assert h.count("failures") == 1
