@@ -71,7 +71,8 @@ def _fit(gone: Traces, repository: Repository, clones: bool) -> float:
         return inf if any(map(repository.has_commit, gone.commits)) else 0
     if gone.remotes and repository.remotes:
         return 0
-    if namesake and repository_in(gone.root):
+    filed_under_it = f"/worktrees/{name_of(repository.root)}/" in gone.root
+    if filed_under_it or (namesake and repository_in(gone.root)):
         return 1 + sum(map(repository.has, gone.files))
     files, branches = gone.files, set(gone.branches) - {""}
     if gone.root.startswith(f"{repository.root}/"):  # a session began in one of its subfolders

@@ -14,7 +14,7 @@ from learnctl_state.forgetting import clearing
 from learnctl_state.hosts import profiles
 from learnctl_state.hosts.claude_code import filters
 from tests.daemon.hosts.test_sharing import use
-from tests.support.sandbox import tree, write
+from tests.support.sandbox import ROOT, tree, write
 from tests.support.transcripts import Session
 
 SECRET = "3f786850e387550fdab836ed7e6dc881"
@@ -94,3 +94,11 @@ async def test_the_commands_that_an_older_release_listed_in_the_plugin_go(h):
     file = write(h.claude / filters.HOOKS, {"hooks": events})
     await h.ask(Ping())
     assert json.loads(file.read_text())["hooks"] == events | {"PreToolUse": [], "PostToolUse": []}
+
+
+async def test_the_upgrade_deletes_the_turns_that_codex_had_imported(h):
+    h.session().user("imported").agent("<EXTERNAL SESSION IMPORTED>").user("said in Codex")
+    h.session().user("another session")
+    await h.read()
+    h.db.run((ROOT / "state/learnctl_state/schema/3/50-imports.sql").read_text())
+    assert {step.text for step in h.steps()} == {"said in Codex", "another session"}

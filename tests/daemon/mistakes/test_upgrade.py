@@ -15,7 +15,14 @@ def stored(h, failed, error, worked, *, risk="", mark="", uuid=None, cause="othe
     h.db.run("CREATE TABLE IF NOT EXISTS former_stumbles (project, stumble)")
     cure = {"kind": "changed", "worked": worked, "risk": risk, "uuid": uuid4().hex, "at": h.clock()}
     row = {"session": uuid4().hex, "uuid": uuid or uuid4().hex, "at": h.clock(), "key": "old"}
-    row |= {"tool": "Bash", "failed": failed, "error": error, "remedy": cure, "mark": mark, "cause": cause}
+    row |= {
+        "tool": "Bash",
+        "failed": failed,
+        "error": error,
+        "remedy": cure,
+        "mark": mark,
+        "cause": cause,
+    }
     h.db.run("INSERT INTO former_stumbles VALUES (?, ?)", h.known_project().id, json.dumps(row))
 
 

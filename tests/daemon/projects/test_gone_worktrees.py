@@ -21,7 +21,7 @@ async def projects(h):
     return sorted((each.name, each.sessions) for each in found if each.sessions)
 
 
-async def test_codexs_worktrees_are_known_by_remote_commit_or_path(h):
+async def test_worktrees_are_known_by_remote_commit_or_path(h):
     use(h)
     shop, other = h.repository("shop", REMOTE), h.repository("old/app")
     h.git("commit", "--allow-empty", "-qm", "only here")
@@ -30,7 +30,8 @@ async def test_codexs_worktrees_are_known_by_remote_commit_or_path(h):
     in_codex(h, "anywhere", repository_url="https://example.com/acme/platform")
     in_codex(h, ".codex/worktrees/0a1b/shop")
     in_codex(h, ".codex/worktrees/2c3d/app", commit_hash=h.git("rev-parse", "HEAD").strip())
-    assert await projects(h) == [("app", 1), ("app", 2), ("platform", 3)]
+    h.session(h.home / "worktrees/shop/fix/login").chat("hello")
+    assert await projects(h) == [("app", 1), ("app", 2), ("platform", 4)]
 
 
 async def test_a_namesake_with_another_remote_stays_apart(h):
