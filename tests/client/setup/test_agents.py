@@ -131,7 +131,9 @@ def test_each_profile_is_added_read_and_served_and_one_goes_alone(box):
     assert box.emit(meanwhile.payload("SessionStart")) == {}
     assert list(agents(box)) == ["Claude Code (~/.claude)"]
     install(box, env=WORK)
-    assert agents(box)["Claude Code (~/.claude-work)"] == 1
+    Session(work, box.project).chat("back again")
+    box.run("fixes")
+    assert agents(box)["Claude Code (~/.claude-work)"] == 1  # the first one's turns were purged
 
 
 def test_a_profile_that_had_the_plugin_before_there_was_a_list_is_kept(box):
