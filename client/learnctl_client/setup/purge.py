@@ -30,7 +30,10 @@ def stored(paths: Paths) -> list[Path]:
 
 def remove(paths: Paths) -> list[Path]:
     """Returns the folders that stay because something else is in them."""
+    from learnctl_state.guards import checking, published
+
     markers = [
+        *(paths.run / name for name in (published.FILE, checking.NOTES, checking.STOPS)),
         *(path for path in paths.skipped.glob("*") if path.is_file() and not path.stat().st_size),
         paths.socket,
         paths.start_log,
