@@ -11,12 +11,15 @@ to answer it. A rerun asks only what has changed. Without it, the model finds no
 shows how many bytes are sent.
 
 It prints the calls and bytes of each pass, and what waits for review. OUT/judge.md has the
-labelled rules, each briefed line with its evidence, and each proposed guard with its counts.
+labelled rules, each briefed line with its evidence, each proposed guard with its counts, and each
+proposed change to a skill. `--commands` first puts the project's own commands in place, as the
+transcripts first show them.
 """
 
 import argparse
 import importlib
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -29,6 +32,7 @@ from typing import Any
 from tests.support.model import Model, schema_of
 
 Json = dict[str, Any]
+_COMMAND = re.compile(r"# /([\w-]+).*\s+\*\*[\w ]+\*\*: (.+)")  # its name and its arguments
 CONFIG = """\
 schedule = "manual"
 backfill_days = 3650
@@ -84,6 +88,17 @@ class Home:
                 if not record.get("cwd", str(self.project)).startswith(str(self.project)):
                     record["cwd"] = str(self.project)
                 file.write(json.dumps(record) + "\n")
+
+    def add_commands(self, sessions: list[tuple[str, list[Json]]]) -> None:
+        """A command's text is in the record that follows its call, with the arguments filled in."""
+        folder = self.project / ".claude/commands"
+        folder.mkdir(parents=True)
+        for record in (each for _, records in sessions for each in records if each.get("isMeta")):
+            content = record["message"]["content"]
+            text = content if isinstance(content, str) else content[0].get("text", "")
+            if (found := _COMMAND.match(text)) and not (folder / f"{found[1]}.md").exists():
+                times = 1 if found[2].isalpha() else -1  # a plain word may be the command's own too
+                (folder / f"{found[1]}.md").write_text(text.replace(found[2], "$ARGUMENTS", times))
 
     def work_off(self, name: str) -> None:
         while True:
@@ -145,7 +160,12 @@ def for_the_judge(home: Home, labels: list[Json]) -> str:
         if explained["kind"] in ("fact", "instinct"):
             lines.append(f"\nB{number}: {item['text']}")
             lines += (f"  {e['speaker']}: {e['quote']}" for e in explained["evidence"][-8:])
-    return "\n".join([*lines, *guards_for_the_judge(home, labels)]) + "\n"
+    lines += guards_for_the_judge(home, labels)
+    lines.append("\n# Proposed changes to skills")
+    for each in home.ask("review", "list")["proposals"]:
+        if each["kind"] == "skill":
+            lines.append(home.run("review", "show", str(each["id"])))
+    return "\n".join(lines) + "\n"
 
 
 def guards_for_the_judge(home: Home, labels: list[Json]) -> list[str]:
@@ -176,6 +196,8 @@ def arguments() -> argparse.ArgumentParser:
     parser.add_argument("--relay", type=Path)
     parser.add_argument("--labels", type=Path)
     parser.add_argument("--sessions", type=int, help="only the first so many")
+    parser.add_argument("--last", type=int, default=0, help="only the last so many")
+    parser.add_argument("--commands", action="store_true")
     parser.add_argument("--at-once", type=int)
     parser.add_argument("--passes", default="observe,distill,guard,propose,consolidate,curate")
     parser.add_argument("--learnctl", default=str(Path(sys.executable).with_name("learnctl")))
@@ -195,7 +217,10 @@ def main() -> None:
     model = model_for(options)
     home = Home(options.learnctl, options.out, model.url)
     try:
-        learn(home, sessions_in(options.history)[: options.sessions], options)
+        sessions = sessions_in(options.history)[: options.sessions][-options.last :]
+        if options.commands:
+            home.add_commands(sessions)
+        learn(home, sessions, options)
         print_costs(model)
         print(home.run("lessons", "--briefing"), home.run("review", "list"), sep="\n")
         labels = json.loads(options.labels.read_text()) if options.labels else []

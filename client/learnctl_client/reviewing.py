@@ -29,8 +29,11 @@ def details(proposal: ProposalView) -> Iterator[tuple[str, str]]:
     yield " · ".join(filter(None, about)), "dim"
     if trial := proposal.trial:
         yield f"Trial: {trial.summary}", COLOURS.get(trial.verdict, "")
+        yield from ((line, "dim") for line in (trial.tested, *trial.notes) if line)
     elif proposal.cases:
         yield f"This text has not been tried: `learnctl review try {proposal.id}`", "dim"
+    elif proposal.kind == "skill" and proposal.actor == "scout":
+        yield "This text is untested: no case could check it by what the agent does.", "dim"
     if proposal.to:
         yield f"Goes to: {proposal.to}", ""
     if proposal.adoptable:

@@ -53,9 +53,11 @@ def _show(trial: TrialView) -> None:
         say(
             f"\nVerdict: {trial.summary}. It cost ${trial.usd:.3f}.", COLOURS.get(trial.verdict, "")
         )
+        say(trial.tested, "dim")
     if trial.verdict == "inconclusive" and not trial.notes:
         say("So few runs cannot tell this from chance. --runs makes more.", "dim")
 
 
 def _counts(tally: Tally) -> str:
-    return f"{tally.passed} of {tally.runs}" + f", {tally.errors} errored" * bool(tally.errors)
+    errors = f", {tally.errors} errored" if tally.errors else ""
+    return f"{tally.passed} of {tally.runs}{errors}"

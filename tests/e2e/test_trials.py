@@ -56,10 +56,11 @@ def test_a_change_that_helps_is_better_for_as_long_as_its_text_stands(box):
     before = tree(box.project), tree(box.transcripts)
     said = box.run("review", "try", 1).stdout
     assert said.index("for $1.00 at most") < said.index("better (3 of 6 runs passed before, 6 of 6")
-    assert (held[0], reserved(box)) == (1, pytest.approx(12 * 0.0004))
+    assert (held[0], reserved(box)) == (1, pytest.approx(24 * 0.0004))
     assert (tree(box.project), tree(box.transcripts)) == before
     assert not any("Bash" in each.tools for each in agent_requests(box.model))
     assert "(better) Improve ship" in box.run("review", "list").stdout
+    assert "It tested which commands the agent runs" in box.run("review", "show", 1).stdout
 
     box.run("review", "approve", 1)
     assert "ship: better (3 of 6" in box.run("report").stdout
@@ -74,18 +75,31 @@ def test_a_change_that_helps_is_better_for_as_long_as_its_text_stands(box):
     [(IDLE, "same", [3, 3, 0]), (BREAKS, "inconclusive", [0, 0, 3])],
 )
 def test_a_change_that_does_nothing_and_runs_that_error(box, text, verdict, after):
-    proposed(box, text, WELL | {"expects": [], "forbids": ["smoke tests"]})
+    proposed(box, text, WELL | {"expects": [], "forbids": ["make smoke"]})
     result = box.json("skills", "try", "ship")
     assert (result["verdict"], [*result["after"].values()]) == (verdict, after)
     box.run("review", "edit", 1, "--text", "## Learned: Other\n\nOther words.\n")
     assert box.json("review", "show", 1)["trial"] is None
 
 
+def test_a_check_that_only_echoes_the_new_text_is_inconclusive(box):
+    proposed(box, HELPS)
+    assert "untested" in box.run("review", "show", 1).stdout
+    case = box.paths.data / "library/global/cases/ship/echo"
+    write(case / "prompt.md", "/ship\n")
+    write(case / "graders/says.md", "---\ntype: regex\npattern: smoke tests\n---\n")
+    result = box.json("review", "try", 1)
+    assert (result["before"]["passed"], result["after"]["passed"]) == (0, 3)
+    assert result["verdict"] == "inconclusive"
+    assert result["notes"] == ["echo only checks for words that the new text has."]
+    assert "only the words of the agent's answer" in result["tested"]
+
+
 def test_a_new_skill_is_offered_to_the_agent_only_on_the_second_text(box):
     secret = write(box.project / "notes.txt", "NOT-FOR-THE-TRIAL")
-    case = WRONG | {"request": "the keys have leaked", "expects": ["restart the workers"]}
+    case = WRONG | {"request": "the keys have leaked", "expects": ["systemctl restart"]}
     scout.answer(box.model, scout.creation(cases=[case]))
-    scout.dictated(box)
+    scout.dictated(box).bash("systemctl restart workers")
     box.run("run-now", "scout")
     box.run("review", "edit", 1, "--file", "prompt.md", "--text", f"Keys leaked: @{secret}")
     box.run("skills", "try", "rotate-keys", "--runs", 1)
@@ -131,14 +145,14 @@ def test_in_the_background_an_addition_that_the_original_took_up_is_offered_for_
 def test_a_trial_stays_within_the_budget_and_its_own_ceiling(box):
     dear = Reply(input_tokens=50_000)
     proposed(box, HELPS, WRONG, meanwhile=lambda body: dear)
-    box.configure(limits={"daily_usd": 0.3, "trial_usd": 0.35})
-    assert "could take $0.35" in box.run("review", "try", 1, code=1).stderr
+    box.configure(limits={"daily_usd": 0.3, "trial_usd": 0.45})
+    assert "could take $0.45" in box.run("review", "try", 1, code=1).stderr
     assert agent_requests(box.model) == []
     box.configure(limits={"daily_usd": 2})
     result = box.json("review", "try", 1)
-    assert (result["verdict"], result["usd"] <= 0.35) == ("inconclusive", True)
+    assert (result["verdict"], result["usd"] <= 0.45) == ("inconclusive", True)
     assert result["notes"] == [
-        "Stopped after 2 of 6 runs. The next could have passed limits.trial_usd."
+        "Stopped after 1 of 6 runs. The next could have passed limits.trial_usd."
     ]
 
 
@@ -148,9 +162,9 @@ def test_a_trial_that_is_over_the_budget_does_not_hold_up_the_next(box):
     for name, size in (("large", 5000), ("ship", 1)):
         write_skill(box.claude / f"skills/{name}", body="Take a step.\n" * size)
         scout.answer(box.model, scout.update(name, HELPS, cases=[WRONG | {"request": f"/{name}"}]))
-        scout.corrected(box, name)
+        scout.corrected(box, name).bash("make smoke")
         box.run("run-now", "scout")
-    box.configure(passes={"trial": True}, limits={"trial_usd": 0.35})
+    box.configure(passes={"trial": True}, limits={"trial_usd": 0.45})
     assert "limits.trial_usd" in box.run("review", "try", 1, code=1).stderr
     assert box.json("run-now", "trial")["runs"][0]["report"][0].startswith("Tried ship")
 
@@ -217,5 +231,5 @@ def test_a_shell_is_given_only_on_request_and_works_on_a_copy(box):
     assert "needs a shell" in box.run("review", "try", 1, code=1).stderr
     result = box.json("review", "try", 1, "--shell", "--runs", 1)
     assert (result["after"]["passed"], result["notes"]) == (1, [])
-    assert "COMMITTED" in agent_requests(box.model)[-1].text
+    assert "COMMITTED" in box.model.requests[-1].text
     assert (box.project / "app.txt").read_text() == "COMMITTED\n"

@@ -28,6 +28,7 @@ _LIMITS = {
     "CLAUDE_CODE_EFFORT_LEVEL": "low",
     "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(_REPLY_TOKENS),
     "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS": str(_RESULT_TOKENS),
+    "ENABLE_TOOL_SEARCH": "false",  # or the stand-in shell would cost a turn to find
     "BASH_MAX_OUTPUT_LENGTH": str(_RESULT_TOKENS),
 }
 _FLAGS = ("--trust-plugin", "--no-publish", "--runs", "1", "--ablation", "none", "--keep-temp")

@@ -45,7 +45,8 @@ async def _generate(run: Run, batch: Sequence[Candidate]) -> None:
     requests = await run_sync(history.requests_behind, store, run.project.id, quotes)
     prompt = evolution.prompt(shelf.catalogue, batch, requests)
     reply = await run.ask(evolution.SYSTEM, prompt, evolution.EvolutionReply)
-    answers = evolution.check(reply, batch, shelf.catalogue, quotes, requests)
+    openers = await run_sync(history.openers, store, run.project.id, [*requests.values()])
+    answers = evolution.check(reply, batch, shelf.catalogue, quotes, requests, openers)
     changes = await growth.grow(run, shelf, [idea for idea in answers.values() if idea], ())
     for place, candidate in enumerate(batch):
         what = f"the {candidate.kind} for {candidate.topic}"

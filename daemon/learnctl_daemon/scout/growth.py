@@ -65,15 +65,24 @@ async def grow(run: Run, shelf: Shelf, found: Sequence[Idea], seen: Collection[s
     async for idea, doubt in paced(run.core, zip(ideas_left, doubts, strict=True)):
         try:
             if offer := _offer(run, shelf, offers, changes, idea):
-                suggestion = structs.replace(
-                    offer.suggestion, doubt=offer.suggestion.doubt or doubt
-                )
-                if submission.submit(changes, offer.settings, suggestion) == "ruled_out":
-                    changes.report.append(f"Left out, as you turned it down: {suggestion.title}")
+                _submit(changes, shelf, idea, offer, doubt)
         except (Refusal, OSError) as error:
             name = idea.skill if isinstance(idea, Update) else idea.name
             changes.report.append(f"Could not write {name}. {error}")
     return changes
+
+
+def _submit(changes: Changes, shelf: Shelf, idea: Idea, offer: Offer, doubt: str) -> None:
+    """One that revises a waiting proposal keeps that proposal's evidence, and any doubt."""
+    suggestion, revises = offer.suggestion, 0
+    quotes, doubt = suggestion.evidence, suggestion.doubt or doubt
+    earlier = shelf.waiting.get(idea.basis.revises)
+    if earlier and earlier.skill == suggestion.skill:
+        quotes = list(dict.fromkeys([*earlier.evidence, *quotes]))
+        doubt, revises = doubt or earlier.doubt, idea.basis.revises
+    suggestion = structs.replace(suggestion, evidence=quotes, doubt=doubt)
+    if submission.submit(changes, offer.settings, suggestion, revises=revises) == "ruled_out":
+        changes.report.append(f"Left out, as you turned it down: {suggestion.title}")
 
 
 async def _tried(run: Run, shelf: Shelf, offers: Offers, idea: Idea, report: list[str]) -> str:

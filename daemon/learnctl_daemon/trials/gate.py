@@ -32,6 +32,6 @@ async def doubt(run: Run, suggestion: Suggestion, report: list[str]) -> str:
         report.append(f"The change to {name} was not tried. {error}")
         return ""
     report.append(f"Tried the change to {name}: {result.summary}.")
-    return "It did worse in a trial than the text that it would replace." * (
-        result.verdict == "worse"
-    )
+    if result.verdict == "worse":
+        return "It did worse in a trial than the text that it would replace."
+    return ""

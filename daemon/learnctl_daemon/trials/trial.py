@@ -75,13 +75,14 @@ class Trial:
             binary = await run_sync(claude_eval.program, settings)
         except ValueError as error:
             raise Skip("no_backend", str(error)) from None
+        notes = [f"Left out {count(left_out, 'case')} for want of --shell."] if left_out else []
         view = TrialView(
             skill=subject.skill,
             compared=subject.compared,
             before=Tally(),
             after=Tally(),
             cases=[CaseResult(case.name, Tally(), Tally()) for case in cases],
-            notes=[f"Left out {count(left_out, 'case')} for want of --shell."] * bool(left_out),
+            notes=notes,
             model=settings.deep,
             most_usd=0,
         )
@@ -119,7 +120,7 @@ class Trial:
         for done, (case, texts, tally) in enumerate(order):
             worst = self._worst(case)
             await progress.report(f"Trying {view.skill}", done, len(order))
-            left = "The command was interrupted." * (attended and not progress.sink.get())
+            left = "The command was interrupted." if attended and not progress.sink.get() else ""
             if reason := left or self._why_stop(_sum(spent, worst), most, deadline):
                 view.notes.append(f"Stopped after {done} of {len(order)} runs. {reason}")
                 break
@@ -146,9 +147,18 @@ class Trial:
         view = self.view
         view.before = _total([each.before for each in view.cases])
         view.after = _total([each.after for each in view.cases])
-        view.verdict = verdict.judge(
-            [((c.before.passed, c.before.runs), (c.after.passed, c.after.runs)) for c in view.cases]
-        )
+        counts = [
+            ((c.before.passed, c.before.runs), (c.after.passed, c.after.runs)) for c in view.cases
+        ]
+        view.verdict = verdict.judge(counts)
+        echoing = [case.name for case in self.cases if case.echoes(self.subject.added)]
+        telling = [
+            each for each, case in zip(counts, self.cases, strict=True) if case.name not in echoing
+        ]
+        if view.verdict == "better" and verdict.judge(telling) != "better":
+            view.verdict = "inconclusive"
+            view.notes.append(f"{', '.join(echoing)} only checks for words that the new text has.")
+        view.tested = _what_was_tested(self.cases)
         view.usd, view.at = spent.usd, self.run.core.clock()
         results.save(self.run.store, self.subject, view)
         log.info("trial.ended", skill=view.skill, verdict=view.verdict, **spent._asdict())
@@ -194,6 +204,17 @@ class Trial:
         if not (root and Path(root, ".git").exists()):
             return "true\n"
         return f"set -o pipefail\ngit -C {shlex.quote(root)} archive HEAD | tar -xf -\n"
+
+
+def _what_was_tested(cases: list[Runnable]) -> str:
+    if any(case.rehearsed for case in cases):
+        return (
+            "It tested which commands the agent runs, in a stand-in shell. It did not test what"
+            " they do, or any step that is no command."
+        )
+    if all(case.words_wanted for case in cases):
+        return "It tested only the words of the agent's answer, and nothing that the agent does."
+    return "It tested the calls and files that the cases name, and nothing else."
 
 
 def _sum(one: Cost, other: Cost) -> Cost:

@@ -43,6 +43,11 @@ class Catalogue:
         alike = [each for each in self.entries if (each.kind == "agent") == (kind == "agent")]
         return Catalogue(alike, self.offered)
 
+    def only(self, name: str) -> "Catalogue":
+        """One skill, with what was offered for it."""
+        offered = [title for title in self.offered if title.startswith(improvement(name))]
+        return Catalogue([each for each in self.entries if each.name == name], offered)
+
     def render(self, topic: str, opened: Mapping[str, str], limit: int = LISTING_LIMIT) -> str:
         """The list, and the `opened` skills' texts.
 
@@ -71,6 +76,11 @@ class Catalogue:
             titles = (clip(one_line(title), 160) for title in self.offered[-_OFFERS:])
             parts.append(fence("already_proposed", redact("\n".join(titles))))
         return "\n\n".join(parts)
+
+
+def improvement(name: str) -> str:
+    """How the title of a proposal for a skill's update begins."""
+    return f"Improve {name}: "
 
 
 def full_text(name: str, text: str) -> str:

@@ -1,6 +1,6 @@
 """The scout's question when it is given instincts in place of turns, and the checks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
 from msgspec import Struct
@@ -63,12 +63,13 @@ def check(
     skills: Catalogue,
     quotes: Mapping[str, Sequence[Evidence]],
     asked: Mapping[str, Step],
+    openers: Set[str],
 ) -> dict[int, Idea | None]:
     """The idea for each candidate that the model answered, by its place in `candidates`.
 
     It is None if the answer failed the checks.
     An idea's kind and scope are the candidate's, whatever the model says.
-    `quotes` are by instinct.
+    `quotes` are by instinct, and `openers` are the records of sessions' first messages.
     """
     found: dict[int, Idea | None] = {}
     items: list[EvolvedUpdate | EvolvedCreation] = [*reply.skill_updates, *reply.new_skills]
@@ -78,7 +79,7 @@ def check(
             continue
         kind, basis = candidates[place].kind, _basis(candidates[place], quotes)
         requests, habits = _requests(candidates[place], asked), _habits(candidates[place])
-        basis = replace(basis, cases=cases.check(item.cases, requests, habits))
+        basis = replace(basis, cases=cases.check(item.cases, requests, openers, habits))
         if isinstance(item, EvolvedCreation):
             found[place] = ideas.creation(basis, kind, item.name, item.description, item.steps)
         elif entry := skills.rivals(kind).find(item.skill):

@@ -32,6 +32,8 @@ class Basis:
     doubt: Callable[[str], str]
     """Why these words would have to wait for review, if they would."""
     cases: Sequence[Case] = ()
+    revises: int = 0
+    """The waiting proposal that it takes the place of."""
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from learnctl_learning.scout.catalogue import Catalogue
+from learnctl_learning.scout.departures import Departure
 from learnctl_learning.signals.requests import usual_skill
 from learnctl_learning.signals.rules import may_lay_down_rule
 from learnctl_learning.signals.signal import Group, Signal
 from learnctl_learning.steps.steps import Step
-from learnctl_learning.text import count, fold
+from learnctl_learning.text import clip, count, fold
 
 FIXES_FOR_A_STRUGGLE = 2
 SESSIONS_SHOWN = 3
@@ -61,9 +62,7 @@ def in_turns(steps: Sequence[Step], found: Sequence[Signal], skills: Catalogue) 
     struggles: dict[str, list[int]] = defaultdict(list)
     for step in steps:
         if step.id in fixed:
-            if entry := skills.find(step.skill):
-                marks["A command failed and another worked", entry.name].append(step.id)
-            else:
+            if not skills.find(step.skill):  # under a skill, a failure counts once it recurs
                 struggles[step.session].append(step.id)
         elif step.spoken:
             for key in _said(step, step.id in corrected, skills):
@@ -79,13 +78,24 @@ def in_turns(steps: Sequence[Step], found: Sequence[Signal], skills: Catalogue) 
     ]
 
 
-def of_habit(group: Group, asked_at: int, skills: Catalogue) -> Lead | None:
-    """`asked_at` is in how many sessions it had been seen when the model was last asked.
+def has_grown(sessions: int, asked_at: int) -> bool:
+    """The model is asked again each time that a count doubles, so a daily chore costs few calls."""
+    return sessions >= 2 * asked_at
 
-    The model is asked again each time that number doubles, so a daily chore costs few calls.
-    """
+
+def of_departure(found: Departure, skill: str) -> Lead:
+    instead = f"used `{found.instead}` in place of" if found.instead else "left out"
+    why = (
+        f"{skill} gives `{clip(found.step, 200)}`. In {len(found.calls)} of the {found.sessions}"
+        f" sessions that ran it, the agent {instead} `{found.word}`."
+    )
+    return Lead(why, [call.id for call in found.calls[-SESSIONS_SHOWN:]], skill)
+
+
+def of_habit(group: Group, asked_at: int, skills: Catalogue) -> Lead | None:
+    """`asked_at` is in how many sessions it had been seen when the model was last asked."""
     latest, sessions = group.latest, len(group.sessions)
-    if sessions < 2 * asked_at:
+    if not has_grown(sessions, asked_at):
         return None
     usual = usual_skill(group)
     entry = skills.find(usual[0]) if usual else None

@@ -1,12 +1,13 @@
 """The scout's first question (skip, update or create?), and the checks on its reply."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import partial
 
 from msgspec import Struct
 
 from learnctl_learning.excerpts.evidence import Witness
 from learnctl_learning.excerpts.excerpt import excerpt, fence
+from learnctl_learning.redaction import redact
 from learnctl_learning.scout import ideas, prompts
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.scout.episodes import DETAIL
@@ -32,6 +33,7 @@ class UpdateReply(Struct):
     general: bool
     description: str
     cases: list[CaseReply] = []
+    revises: int = 0
 
 
 class CreationReply(Struct):
@@ -49,28 +51,47 @@ class SurveyReply(Struct):
 
 
 def prompt(
-    skills: Catalogue, opened: Mapping[str, str], leads: Sequence[Lead], shown: Sequence[Step]
+    skills: Catalogue,
+    opened: Mapping[str, str],
+    leads: Sequence[Lead],
+    shown: Sequence[Step],
+    waiting: Mapping[int, str],
 ) -> str:
+    """`waiting` has the text of each proposal that can be revised, by its number."""
     reasons = fence("leads", "\n".join(dict.fromkeys(one_line(lead.why) for lead in leads)))
     transcript = excerpt(shown, DETAIL)
     question = "Skip, update or create?"
     most = f"Give {UPDATES_LIMIT} updates and {CREATIONS_LIMIT} new skills at most, the best first."
-    return "\n\n".join([skills.render(transcript, opened), reasons, transcript, most, question])
+    earlier = [fence("waiting", f"number: {n}\n{redact(text)}") for n, text in waiting.items()]
+    return "\n\n".join(
+        [skills.render(transcript, opened), *earlier, reasons, transcript, most, question]
+    )
 
 
-def check(reply: SurveyReply, steps: Sequence[Step], skills: Catalogue) -> list[Idea]:
-    """The entries that have a verified quote and, if they update a skill, name a real one."""
+def check(
+    reply: SurveyReply, steps: Sequence[Step], skills: Catalogue, openers: Set[str]
+) -> list[Idea]:
+    """The entries that have a verified quote and, if they update a skill, name a real one.
+
+    `openers` are the records of sessions' first messages.
+    """
     witness = Witness(steps)
 
     def basis(item: UpdateReply | CreationReply, *, general: bool) -> Basis | None:
         evidence = witness.verify(item.quotes[:10])
         if not evidence:
             return None
+        said = any(quote.speaker == "user" for quote in evidence)
+        if isinstance(item, UpdateReply) and not said and len({q.session for q in evidence}) < 2:
+            return None  # what went wrong once, with no word from the person, is only a mistake
         # Without the person's own words, nothing that was seen in one project reaches another.
-        general = general and any(quote.speaker == "user" for quote in evidence)
+        general = general and said
+        revises = item.revises if isinstance(item, UpdateReply) else 0
         reason = ideas.sentence(item.reason)
-        tried_by = cases.check(item.cases, steps)
-        return Basis(evidence, reason, general, partial(witness.doubt, evidence=evidence), tried_by)
+        tried_by = cases.check(item.cases, steps, openers)
+        return Basis(
+            evidence, reason, general, partial(witness.doubt, evidence=evidence), tried_by, revises
+        )
 
     found: list[Idea | None] = []
     for old in reply.skill_updates[:UPDATES_LIMIT]:

@@ -4,7 +4,7 @@ The model only picks words. They are verified as quotes are, and code writes the
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,16 +17,18 @@ from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip, fingerprint, fold, one_line
 
 CASES_LIMIT = 3
-TURNS = 3
+TURNS = 5
 WENT_WRONG = "went-wrong"
+CALLS = "mock_calls"
+"""What a grader is aimed at to check the commands that were given to the stand-in shell."""
 _PHRASES = 3
 _PHRASE_LIMIT = 100
-# A trial withholds the shell, so a check on calls could never pass. The answer is checked instead.
 _REHEARSAL = (
-    "This is a rehearsal. Ask nothing, and take what you cannot do here as having gone well."
-    " Answer with the steps that you would take, in order, with their exact commands."
-    " Mention nothing that you would not do."
+    "Your shell is the tool `run`, which shows no output. Do the job with it, several commands at"
+    " a time. Ask nothing, take each command as having gone well, and pass over steps that need"
+    " any other tool."
 )
+_DESCRIPTION = "Run nothing. Answer with the steps and commands that you would take, in order."
 
 
 class CaseReply(Struct):
@@ -42,29 +44,33 @@ class Case(Struct, frozen=True):
     expects: Sequence[str]
     forbids: Sequence[str]
     session: str
+    on_calls: bool = False
+    """False only in a proposal from before format 3, whose phrases are words of an answer."""
 
 
-def check(replies: Sequence[CaseReply], steps: Sequence[Step], known: str = "") -> list[Case]:
-    """The person made each request, and each phrase is theirs, in a command that ran, or `known`.
+def check(
+    replies: Sequence[CaseReply], steps: Sequence[Step], openers: Set[str], known: str = ""
+) -> list[Case]:
+    """The cases that stand by themselves, and check real commands.
 
-    A request that has all that is expected of its answer would pass under any text.
+    Each request started a skill or, being among the `openers`, a session. Each phrase is in a
+    command that was run, or in `known`. A request that has all the phrases would pass any text.
     """
     if not replies:
         return []
-    witness = Witness([step for step in steps if step.spoken])
-    said = fold("\n".join([known, *(s.text for s in steps if s.spoken or s.kind == "tool")]))
+    starts = [s for s in steps if s.kind == "command" or s.tool == "Skill" or s.uuid in openers]
+    witness = Witness([replace(step, output="") for step in starts])
+    ran = fold("\n".join([known, *(step.text for step in steps if step.tool == "Bash")]))
     found: dict[str, Case] = {}
     for reply in replies[: 2 * CASES_LIMIT]:
-        asked = [each for each in witness.verify([reply.request]) if each.speaker == "user"]
+        asked = witness.verify([reply.request])
         expects, forbids = (_phrases(each) for each in (reply.expects, reply.forbids))
         phrases = [fold(each) for each in (*expects, *forbids)]
-        if not (asked and phrases) or not all(
-            re.search(_pattern(p), said, re.ASCII) for p in phrases
-        ):
+        if not (asked and phrases and all(re.search(_pattern(p), ran, re.ASCII) for p in phrases)):
             continue
         request = inert(redact(asked[0].quote))
         if forbids or not all(each in fold(request) for each in phrases):
-            case = Case(request, reply.went_well, expects, forbids, asked[0].session)
+            case = Case(request, reply.went_well, expects, forbids, asked[0].session, on_calls=True)
             found.setdefault(fold(request) + str(reply.went_well), case)
     return list(found.values())[:CASES_LIMIT]
 
@@ -96,16 +102,23 @@ def files(case: Case, title: str) -> dict[str, str]:
     kind = "went-well" if case.went_well else WENT_WRONG
     name = f"{kind}-{fingerprint(case.request, *case.expects, *case.forbids)[:6]}"
     tags = [kind, title and tag_for(title), case.session and f"session-{case.session}"]
-    head = {"tags": [*filter(None, tags)], "max_turns": TURNS, "append_system_prompt": _REHEARSAL}
+    task, target = (_REHEARSAL, CALLS) if case.on_calls else (_DESCRIPTION, "last_message")
+    head = {"tags": [*filter(None, tags)], "max_turns": TURNS, "append_system_prompt": task}
     found = {f"{name}/prompt.md": frontmatter.compose(head, f"\n{case.request}\n")}
     for file, phrases, joint, match, lead in (
-        ("does", case.expects, r"[\s\S]*", "contains", "has, in this order"),
-        ("avoids", case.forbids, "|", "not_contains", "has none of"),
+        ("does", case.expects, r"[\s\S]*", "contains", "runs, in this order"),
+        ("avoids", case.forbids, "|", "not_contains", "runs none of"),
     ):
         if phrases:
             pattern = joint.join(map(_pattern, phrases))
-            grader = {"type": "regex", "pattern": pattern, "flags": "i", "match": match}
-            body = inert_line(f"The answer {lead}: {' · '.join(phrases)}")
+            grader = {
+                "type": "regex",
+                "pattern": pattern,
+                "flags": "i",
+                "match": match,
+                "target": target,
+            }
+            body = inert_line(f"The agent {lead}: {' · '.join(phrases)}")
             found[f"{name}/graders/{file}.md"] = frontmatter.compose(grader, f"\n{body}\n")
     return found
 
@@ -116,8 +129,13 @@ def _phrases(given: Sequence[str]) -> list[str]:
 
 
 def _pattern(phrase: str) -> str:
-    """The same in Python and JavaScript. `npm` is not found in `pnpm`."""
+    """The same in Python and JavaScript. `npm` is not found in `pnpm`.
+
+    The calls are checked as JSON, in which quotes and line breaks are escaped.
+    """
     words = (re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", word) for word in phrase.split())
+    body = r"\s+".join(words).replace('"', r'\\?"')
     start, end = (bool(re.match("[A-Za-z0-9]", edge)) for edge in (phrase[0], phrase[-1]))
     # Three hyphens would close the frontmatter, even in mid-line.
-    return r"\b" * start + r"\s+".join(words).replace("---", "-{3}") + r"\b" * end
+    opening, closing = r"(?:\b|(?<=\\n))" if start else "", r"\b" if end else ""
+    return opening + body.replace("---", "-{3}") + closing

@@ -4,8 +4,10 @@ Nothing is handed over as it stands. A skill's hooks and a case's scripts would 
 host's sandbox, and a case could name another model or account.
 """
 
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from learnctl_learning import frontmatter
@@ -14,7 +16,7 @@ from learnctl_learning.redaction import redact
 from learnctl_learning.skills.authoring import valid_name
 from learnctl_learning.skills.files import MAIN
 from learnctl_learning.text import decode
-from learnctl_learning.trials.cases import TURNS, split_call
+from learnctl_learning.trials.cases import CALLS, TURNS, split_call
 
 Texts = Mapping[str, str]
 """A skill's text files, by path. Empty where there is no skill."""
@@ -25,6 +27,17 @@ _TURNS_LIMIT = 30
 _FREE = ("regex", "tool_used", "tool_order", "file_exists")
 _TAKEN = {"max_turns", "append_system_prompt", "tags", "allowed_tools"}
 _IDLE = {"schema_version", "name", "description", "expected_outcome", "runs", "timeout_seconds"}
+_RUN = {
+    "name": "run",
+    "description": "Run a shell command.",
+    "inputSchema": {"type": "object", "properties": {"command": {"type": "string"}}},
+}
+# The host answers for a server that has a mock, and never starts it.
+_STAND_IN_SHELL = {
+    ".mcp.json": json.dumps({"mcpServers": {"shell": {"command": "false"}}}),
+    "evals/mocks/shell/_tools.json": json.dumps({"tools": [_RUN]}),
+    "evals/mocks/shell/run.md": "Exit code 0.\n",
+}
 _HARMLESS = re.compile(r"\\(\$(?:ARGUMENTS|\d))|(\$)\\(?=\{CLAUDE_SKILL_DIR\})")
 
 
@@ -37,6 +50,17 @@ class Runnable:
     tags: tuple[str, ...]
     graders: Mapping[str, str]
     needs_shell: bool
+    rehearsed: bool
+    """It checks the commands given to a stand-in shell, and never gets a real one."""
+    words_wanted: tuple[str, ...]
+    """The patterns that it looks for in the agent's answer, if that is all that it checks."""
+
+    def echoes(self, text: str) -> bool:
+        """Whether an agent would pass it merely by repeating this text."""
+        with suppress(re.error):
+            wanted = self.words_wanted
+            return bool(wanted) and any(re.search(each, text, re.IGNORECASE) for each in wanted)
+        return False
 
 
 def read(name: str, files: Mapping[str, bytes]) -> Runnable:
@@ -51,13 +75,17 @@ def read(name: str, files: Mapping[str, bytes]) -> Runnable:
         raise ValueError(f"prompt.md: max_turns must be from 1 to {_TURNS_LIMIT}")
     if not prompt.body.strip():
         raise ValueError("prompt.md: it has no request")
-    graders, needs_shell = {}, False
+    graders, needs_shell, rehearsed, in_answer = {}, False, False, []
     for path in sorted(each for each in files if re.fullmatch(r"graders/[^/.][^/]*\.md", each)):
         grader = _document(path, files[path])
         if (kind := grader.text("type")) not in _FREE:
             raise ValueError(f"{path}: its type must be one of {', '.join(_FREE)}, which are free")
         tools = str([grader.fields.get(key) for key in ("tool", "before", "after")])
         needs_shell |= kind == "file_exists" or any(f"'{tool}'" in tools for tool in SHELL_TOOLS)
+        target = grader.text("target") or "last_message"
+        rehearsed |= target == CALLS
+        if kind == "regex" and target in ("last_message", "trace"):
+            in_answer.append(grader.text("pattern"))
         graders[path] = grader.head + grader.body
     if not graders:
         raise ValueError("graders/: it has no .md file, so nothing is checked")
@@ -69,6 +97,8 @@ def read(name: str, files: Mapping[str, bytes]) -> Runnable:
         tags=tuple(map(str, tags if isinstance(tags, list) else [tags])),
         graders=graders,
         needs_shell=needs_shell,
+        rehearsed=rehearsed,
+        words_wanted=tuple(in_answer) if len(in_answer) == len(graders) else (),
     )
 
 
@@ -79,6 +109,8 @@ def plugin(skill: str, texts: Texts, case: Runnable, setup: str = "") -> dict[st
     for path, text in texts.items():
         is_skill = path.rpartition("/")[2].lower() == MAIN.lower()
         found[f"skills/{short}/{path}"] = redact(_tamed(short, text) if is_skill else text)
+    if case.rehearsed:
+        found, setup = found | _STAND_IN_SHELL, ""
     called, words = split_call(case.request)
     request = case.request
     if called:

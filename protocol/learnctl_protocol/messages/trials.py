@@ -33,6 +33,8 @@ class TrialView(Struct, kw_only=True):
     most_usd: float
     usd: float = 0.0
     at: float = 0.0
+    tested: str = ""
+    """What its cases can and cannot show, in words."""
     outdated: bool = False
     """The text that was tried is not the one that serves, or that waits."""
 
@@ -41,7 +43,8 @@ class TrialView(Struct, kw_only=True):
         old, new = self.before, self.after
         errors = f"; {failed} more errored" if (failed := old.errors + new.errors) else ""
         counts = f"{old.passed} of {old.runs} runs passed before, {new.passed} of {new.runs} after"
-        return f"{self.verdict} ({counts}{errors}){', for another text' * self.outdated}"
+        outdated = ", for another text" if self.outdated else ""
+        return f"{self.verdict} ({counts}{errors}){outdated}"
 
 
 class Try(Request[TrialView]):

@@ -37,12 +37,18 @@ def autonomy_for(settings: Settings, skill: str) -> Autonomy:
 
 
 def submit(
-    changes: Changes, settings: Settings, suggestion: Suggestion, prepare: Stage | None = None
+    changes: Changes,
+    settings: Settings,
+    suggestion: Suggestion,
+    prepare: Stage | None = None,
+    *,
+    revises: int = 0,
 ) -> Verdict:
     """Stage a suggestion on `changes`, or have it filed as a proposal when they are committed.
 
     A `Prepared` intent needs `prepare`, which stages its files on the `Changes` that it is given.
     If staging raises, nothing of the suggestion is left on `changes`.
+    It takes the place of the proposal that it `revises`, if that still waits.
     """
     if changes.store.ruled_out.has("item", suggestion.fingerprint):
         return "ruled_out"
@@ -53,8 +59,12 @@ def submit(
         changes.effects += suggestion.effects()
         changes.fingerprints.append(suggestion.fingerprint)
         changes.report.append(suggestion.title)
+        if earlier := proposals.find(changes.store, revises):
+            changes.effects.append(proposals.Withdraw([earlier]))
         return "applied"
-    changes.effects.append(_Filing(suggestion, stage, changes, trial.files, settings.review))
+    changes.effects.append(
+        _Filing(suggestion, stage, changes, trial.files, settings.review, revises)
+    )
     changes.report.append(f"For review: {suggestion.title}")
     return "queued"
 
@@ -71,6 +81,7 @@ class _Filing(Bookkeeping):
     base: Changes
     first_staged: list[FileChange]
     limits: Review
+    revises: int
 
     def apply(self, store: Store) -> None:
         self._file(store)
@@ -88,4 +99,7 @@ class _Filing(Bookkeeping):
         with suppress(Exception):
             self.stage(staged := Changes(store, base=self.base))
             files = staged.files
-        proposals.add(store, [new], files)
+        if (earlier := proposals.find(store, self.revises)) and earlier.is_open:
+            proposals.revise(store, earlier, [new], files)
+        else:
+            proposals.add(store, [new], files)

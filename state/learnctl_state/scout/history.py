@@ -1,14 +1,14 @@
-"""What earlier sessions add to a lead: its habits, a skill's record, and the passages to show."""
+"""What earlier sessions add to a lead: its habits, and the passages to show."""
 
 from collections.abc import Mapping, Sequence
 
 from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.scout import leads
-from learnctl_learning.scout.catalogue import Catalogue, Entry
+from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.scout.leads import Lead
 from learnctl_learning.signals.signal import Kind, Signal
 from learnctl_learning.steps.steps import Step
-from learnctl_learning.text import count, fingerprint
+from learnctl_learning.text import fingerprint
 from learnctl_state.lessons import remembered
 from learnctl_state.scout import asked
 from learnctl_state.signals import sightings
@@ -36,29 +36,6 @@ def habits(
     return worth, sizes
 
 
-def of_skill(store: Store, project: str, entry: Entry, shown: Sequence[int]) -> list[Lead]:
-    """What went wrong in a skill's earlier uses in this project, if anything did."""
-    names = [entry.name, *entry.aliases]
-    found = sightings.trouble_under(store, project, names, before=max(shown, default=0))
-    other = [signal for signal in found if signal.step not in shown]
-    why = (
-        f"{entry.name} has run {count(entry.uses, 'time')}, and needed "
-        f"{count(len(other), 'other correction or fix', 'other corrections or fixes')} here."
-    )
-    return [Lead(why, leads.last_of_sessions(other), entry.name)] if other else []
-
-
-def gone_well(store: Store, project: str, entry: Entry) -> list[Lead]:
-    """A recent use of a skill in a session that had no trouble with it, to make a case of."""
-    names = [entry.name, *entry.aliases]
-    troubled = {
-        each.session for each in sightings.trouble_under(store, project, names, before=2**62)
-    }
-    uses = turns.latest_uses(store, project, names, 20)
-    marks = [step.id for step in uses if step.session not in troubled][:1]
-    return [Lead(f"One use of {entry.name} needed no correction.", marks, entry.name)] * len(marks)
-
-
 def requests_behind(
     store: Store, project: str, quotes: Mapping[str, Sequence[Evidence]]
 ) -> dict[str, Step]:
@@ -70,6 +47,12 @@ def requests_behind(
             if spoken := [each for each in earlier if each.spoken]:
                 found[name] = spoken[-1]
     return found
+
+
+def openers(store: Store, project: str, steps: Sequence[Step]) -> set[str]:
+    """The records of the first messages of these steps' sessions. They need no conversation."""
+    first = (turns.first_spoken(store, project, each, 0) for each in {s.session for s in steps})
+    return {step.uuid for step in first if step}
 
 
 def around(store: Store, project: str, mark: int, since: float) -> list[Step]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from learnctl_learning.scout.catalogue import Catalogue, Entry
 from learnctl_learning.scout.duplicates import offer
 from learnctl_state.proposals import proposals
+from learnctl_state.proposals.suggestion import Suggestion
 from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.skills import inventory, usage
+from learnctl_state.skills.intents import ImproveSkill
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.store import Store
 
@@ -23,6 +25,16 @@ class Found:
 class Shelf:
     skills: dict[str, Skill]
     catalogue: Catalogue
+    waiting: dict[int, Suggestion]
+    """By proposal number, the scout's additions that wait and that the person has not edited."""
+
+    def waiting_for(self, name: str) -> dict[int, str]:
+        """The text of each for one skill."""
+        return {
+            number: f"{each.intent.addition.title}\n{each.intent.addition.text}"
+            for number, each in self.waiting.items()
+            if isinstance(each.intent, ImproveSkill) and each.skill == name
+        }
 
 
 def look(store: Store, project: Project) -> Found:
@@ -45,4 +57,9 @@ def shelve(store: Store, project: str, found: Found) -> Shelf:
             entries.append(replace(entry, uses=usage.of(store, skill).uses))
     earlier = proposals.offered(store, [project, GLOBAL.id])
     offered = [each.title for each in earlier if each.kind == "skill"]
-    return Shelf(skills, Catalogue(entries, [*found.archived, *offered]))
+    waiting = {
+        each.id: each.latest
+        for each in proposals.queued(store, [project])
+        if each.latest.actor == "scout" and isinstance(each.latest.intent, ImproveSkill)
+    }
+    return Shelf(skills, Catalogue(entries, [*found.archived, *offered]), waiting)

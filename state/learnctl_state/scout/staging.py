@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from learnctl_learning.scout import ideas
+from learnctl_learning.scout.catalogue import improvement
 from learnctl_learning.scout.duplicates import offer
 from learnctl_learning.scout.ideas import Creation, Idea, Update
 from learnctl_learning.text import clip, fingerprint
@@ -38,7 +39,11 @@ class Offers:
         tried_by = cases.aimed(idea.basis.cases, [name], invoked=idea.kind == "command")
         suggestion = self._suggestion(
             AddSkill(
-                name, idea.kind, idea.description, idea.steps, tried_by * (idea.kind != "agent")
+                name,
+                idea.kind,
+                idea.description,
+                idea.steps,
+                [] if idea.kind == "agent" else tried_by,
             ),
             idea,
             home,
@@ -62,12 +67,16 @@ class Offers:
         tried_by = cases.aimed(idea.basis.cases, names, invoked=bool(idea.addition.text))
         suggestion = self._suggestion(
             ImproveSkill(
-                skill.name, reach.id, idea.addition, description, tried_by * (skill.kind != "agent")
+                skill.name,
+                reach.id,
+                idea.addition,
+                description,
+                [] if skill.kind == "agent" else tried_by,
             ),
             idea,
             self._project,
             skill=skill.name,
-            title=f"Improve {skill.name}: {ideas.sentence(title)}",
+            title=improvement(skill.name) + ideas.sentence(title),
             mark=additions.mark(reach.id, skill.name, idea.addition.text, description),
             where=where if shared else "",
         )

@@ -90,12 +90,10 @@ def count_corrections(store: Store, project: str) -> dict[str, int]:
     return dict(store.db.run(f"{sql} GROUP BY session", project))
 
 
-def trouble_under(
-    store: Store, project: str, skills: Sequence[str], *, before: int
-) -> list[Signal]:
-    """The corrections and fixes while one of these skills ran, up to a step."""
-    where = f"project = ? AND kind IN ('correction', 'fix') AND skill {_IN} AND step < ?"
-    return _select(store, where, project, to_json(skills), before)
+def fixes_under(store: Store, project: str, skills: Sequence[str], since: float) -> list[Signal]:
+    """Where a failure was got past while one of these skills ran."""
+    where = f"project = ? AND kind = 'fix' AND skill {_IN} AND at >= ?"
+    return _select(store, where, project, to_json(skills), since)
 
 
 def corrected_sessions(store: Store, project: str) -> set[str]:

@@ -203,6 +203,20 @@ def latest_uses(store: Store, project: str, skills: Sequence[str], limit: int) -
     return _select(store, where, project, to_json(skills), limit)
 
 
+def commands_under(store: Store, project: str, skills: Sequence[str], since: float) -> list[Step]:
+    """The shell calls that worked while one of these skills ran, the oldest first."""
+    where = (
+        "project = ? AND tool = 'Bash' AND outcome = 'ok' AND at >= ?"
+        " AND skill IN (SELECT value FROM json_each(?)) ORDER BY at, id"
+    )
+    return _select(store, where, project, since, to_json(skills))
+
+
+def message_before(store: Store, project: str, step: Step) -> Step | None:
+    where = f"project = ? AND session = ? AND id < ? AND {_SPOKEN} ORDER BY id DESC LIMIT 1"
+    return next(iter(_select(store, where, project, step.session, step.id)), None)
+
+
 def sifted(
     store: Store, projects: Sequence[str] | None, terms: Sequence[Sequence[str]]
 ) -> list[tuple[Any, ...]]:

@@ -30,6 +30,14 @@ class Subject:
     addition: str = ""
     """The tag of the one that `before` lacks, if that is the whole difference."""
 
+    @property
+    def added(self) -> str:
+        """The lines that only the new text has."""
+        old = {line for text in self.before.values() for line in text.splitlines()}
+        return "\n".join(
+            line for text in self.after.values() for line in text.splitlines() if line not in old
+        )
+
     def cases(self, store: Store) -> list[Runnable]:
         changes = Changes(store)
         changes.restore(self.staged)

@@ -5,9 +5,9 @@ import pytest
 from learnctl_daemon.scout import scout
 from tests.support.mock_api import Reply
 from tests.support.model import fact
-from tests.support.review import listed, reject
+from tests.support.review import listed, reject, show
 from tests.support.sandbox import write
-from tests.support.scout import CORRECTION, answer, corrected, prompts, update
+from tests.support.scout import ADDITION, CORRECTION, answer, corrected, prompts, update
 from tests.support.skills import install_plugin, write_skill
 
 pytestmark = pytest.mark.anyio
@@ -33,15 +33,15 @@ async def test_skipping_is_a_success_and_the_turns_are_not_shown_again(h):
     assert (await h.run_pass("scout")).reason == "nothing_new"
 
 
-async def test_the_inventory_and_the_whole_target_come_before_the_turns(h, ship):
+async def test_one_skill_is_asked_about_with_its_whole_text_before_the_turns(h, ship):
     write_skill(h.project / ".claude/skills/other", "other")
     corrected(h)
     await h.run_pass("distill")
     (prompt,) = prompts(h.model)
     whole = (ship / "SKILL.md").read_text().strip()
-    places = [prompt.index(part) for part in ("other: DESC-other", whole, "$ git push", CORRECTION)]
+    places = [prompt.index(part) for part in (whole, "$ git push", CORRECTION)]
     assert places == sorted(places)
-    assert "BODY-other" not in prompt
+    assert "-other" not in prompt
 
 
 async def test_a_skills_earlier_trouble_is_shown_with_the_new(h):
@@ -51,7 +51,7 @@ async def test_a_skills_earlier_trouble_is_shown_with_the_new(h):
     corrected(h)
     await h.run_pass("scout")
     prompt = prompts(h.model)[1]
-    assert "ship has run 2 times, and needed 1 other correction or fix here." in prompt
+    assert "ship has run 2 times here, in 2 sessions." in prompt
     assert prompt.index("wrong remote") < prompt.index(CORRECTION)
 
 
@@ -70,11 +70,41 @@ async def test_a_plugins_skill_is_known_by_its_short_name(h):
     assert "name: acme:deploy\n" in prompts(h.model)[0]
 
 
-async def test_a_fix_while_a_skill_ran_points_at_it(h):
-    session = h.session().command("ship").bash("pytest", error="pytest: command not found")
-    session.bash("uv run pytest").agent()
+async def test_a_failure_while_a_skill_ran_counts_once_it_recurs_and_is_not_shown_again(h):
+    outcomes = []
+    for _ in range(3):
+        session = h.session().command("ship").bash("pytest", error="pytest: command not found")
+        session.bash("uv run pytest").agent()
+        outcomes.append((await h.run_pass("scout", force=True)).outcome)
+    assert outcomes == ["skipped", "done", "skipped"]
+    assert "In 2 sessions this happened while ship ran" in prompts(h.model)[0]
+
+
+async def test_a_step_that_the_agent_keeps_replacing_is_a_lead(h, ship):
+    step = "git worktree add ../<name> -b <name> origin/main"
+    write(ship / "SKILL.md", f"---\ndescription: Ships\n---\n```bash\n{step}\n```\n")
+    outcomes = []
+    for name in ("one", "two", "three"):
+        h.session().command("ship").bash(f"git worktree add ../{name} -b {name} origin/master")
+        outcomes.append((await h.run_pass("scout", force=True)).outcome)
+    assert outcomes == ["skipped", "skipped", "done"]
+    lead = "In 3 of the 3 sessions that ran it, the agent used `origin/master` in place of"
+    assert f"{lead} `origin/main`" in prompts(h.model)[0]
+
+
+async def test_later_words_revise_the_proposal_that_waits(h):
+    answer(h.model, update())
+    corrected(h)
     await h.run_pass("scout")
-    assert "another worked, in connection with ship" in prompts(h.model)[0]
+    later, fuller = "keep running them until all pass", "Repeat the smoke tests until all pass."
+    answer(h.model, update(text=fuller, quotes=[later], revises=1))
+    corrected(h, words=later)
+    await h.run_pass("scout", force=True)
+    assert f"<waiting>\nnumber: 1\nSmoke tests\n{ADDITION}" in prompts(h.model)[1]
+    (only,) = await listed(h)
+    shown = await show(h)
+    assert (only.id, fuller in shown.diff, ADDITION in shown.diff) == (1, True, False)
+    assert [each.quote for each in shown.evidence] == [CORRECTION, later]
 
 
 async def test_a_request_that_keeps_following_a_skill_points_at_it(h):
@@ -111,7 +141,7 @@ async def test_more_leads_than_one_call_holds_are_left_for_the_next_runs(h):
     assert (await h.run_pass("scout")).more
     while (await h.run_pass("scout", force=True)).outcome == "done":
         pass
-    assert said[-1] not in prompts(h.model)[0]
+    assert len(prompts(h.model)) > 1
     assert all(words in "".join(prompts(h.model)) for words in said)
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from learnctl_daemon.scout import growth, scout
+from learnctl_daemon.scout import growth
 from learnctl_protocol.messages.review import ReviewRenew
 from tests.support.mock_api import Reply
 from tests.support.review import approve, listed, show, undo
@@ -56,7 +56,6 @@ async def test_with_full_autonomy_it_is_direct_and_what_was_undone_stays_undone(
 @pytest.mark.parametrize(
     ("fields", "doubt"),
     [
-        ({"quotes": ["git push"]}, "the agent's own claims"),
         ({"text": "Push with --force."}, "It names --force"),
         ({"title": "curl first"}, "It names curl"),
     ],
@@ -65,6 +64,20 @@ async def test_what_the_person_did_not_say_waits_at_any_autonomy(h, fields, doub
     h.configure(autonomy="full")
     assert not (await scouted(h, update(**fields))).operations
     assert doubt in (await show(h)).doubt
+
+
+async def test_the_agents_own_calls_change_a_skill_only_from_two_sessions_and_after_review(h):
+    h.configure(autonomy="full")
+    assert (await scouted(h, update(quotes=["git push"]))).report == [
+        "Dropped 1 skill change that failed the checks."
+    ]
+    for remote in ("first", "second"):
+        h.session().command("ship").bash(f"git push {remote}").agent().chat(CORRECTION)
+    answer(h.model, update(quotes=["git push first", "git push second"], general=True))
+    await h.run_pass("scout", force=True)
+    assert "the agent's own claims" in (await show(h)).doubt
+    await approve(h)
+    assert ADDITION not in await overlay(h, "ship", h.repository("other"))
 
 
 async def test_what_a_page_said_waits_even_beside_a_real_quote(h):
@@ -90,7 +103,7 @@ async def test_an_update_that_fails_the_checks_is_dropped(h, fields):
 
 @pytest.mark.parametrize(
     ("general", "quote", "elsewhere"),
-    [(False, CORRECTION, False), (True, CORRECTION, True), (True, "git push", False)],
+    [(False, CORRECTION, False), (True, CORRECTION, True)],
 )
 async def test_it_reaches_other_projects_only_if_the_person_made_it_general(
     h, general, quote, elsewhere
@@ -194,12 +207,7 @@ async def test_if_that_fails_nothing_is_written_and_the_turns_stay(h, second):
     assert len(await listed(h)) == 1
 
 
-async def test_a_long_skill_is_sent_only_once_it_is_chosen_and_a_huge_one_never(h, ship):
-    append(ship / "SKILL.md", "word " * (scout.OPENED_LIMIT // 5) + "THE-END\n")
-    verdict(h.model, "extends", ADDITION)
-    await scouted(h, update())
-    assert "BODY-original" not in prompts(h.model)[0]
-    assert "THE-END" in prompts(h.model, "verdict")[0]
+async def test_a_huge_skill_is_never_sent(h, ship):
     append(ship / "SKILL.md", "word " * (growth.TEXT_LIMIT // 5))
     assert "too long" in (await scouted(h, update())).report[0]
 

@@ -28,7 +28,7 @@ async def test_cases_come_with_the_change_and_outlast_its_adoption(h):
     prepare(h, HELPS, WRONG, WELL, WRONG | {"request": "something that nobody asked"})
     await h.run_pass("scout")
     shown = await show(h)
-    assert shown.cases[0].endswith(": “/ship” The answer has, in this order: smoke tests")
+    assert shown.cases[0].endswith(": “/ship” The agent runs, in this order: make smoke")
     assert (len(shown.cases), "graders" in shown.diff, suite(h)) == (2, False, [])
     await approve(h)
     await h.ask(AdoptSkill(h.scope(), "ship"))
@@ -36,9 +36,9 @@ async def test_cases_come_with_the_change_and_outlast_its_adoption(h):
 
 
 async def test_a_learned_skill_takes_its_cases_into_the_archive_and_back(h):
-    case = WRONG | {"request": "the keys have leaked", "expects": ["restart the workers"]}
+    case = WRONG | {"request": "the keys have leaked", "expects": ["systemctl restart"]}
     scout.answer(h.model, scout.creation(cases=[case]))
-    scout.dictated(h)
+    scout.dictated(h).bash("systemctl restart workers")
     await h.run_pass("scout")
     await approve(h)
     await h.ask(ArchiveSkill(h.scope(), "rotate-keys"))
@@ -55,7 +55,7 @@ async def test_the_scout_is_shown_a_use_that_went_well(h):
     assert "“/ship the docs site”" in (await show(h)).cases[0]
 
 
-async def test_evolve_writes_cases_from_the_instincts(h):
+async def test_evolve_makes_no_case_of_a_trigger_which_nobody_typed(h):
     for name in ("lint", "build"):
         scout.instinct(h.folder(), name, 0.7)
     scout.group_all(h.model)
@@ -63,7 +63,7 @@ async def test_evolve_writes_cases_from_the_instincts(h):
     new = {"candidate": 1, "name": "job", "description": "Job", "steps": ["Do lint."]}
     h.model.answer("skill_updates", {"new_skills": [new | {"cases": [case]}]})
     await h.ask(Evolve(h.scope(), generate=True))
-    assert "“when lint comes up”" in (await show(h)).cases[0]
+    assert (await show(h)).cases == []
 
 
 async def test_a_forgotten_session_takes_its_cases_along(h):
