@@ -24,7 +24,8 @@ class Consent(Struct, frozen=True):
         return self.state == "given"
 
     def covers(self, at: float) -> bool:
-        return self.is_given and not any(start <= at < end for start, end in self.gaps)
+        in_a_gap = self.gaps and any(start <= at < end for start, end in self.gaps)
+        return self.is_given and not in_a_gap
 
     def given(self, now: float) -> "Consent":
         closed = () if self.gap_since is None else ((self.gap_since, now),)

@@ -54,7 +54,8 @@ class Intake:
                 continue
             steps = [step for step in run if not store.ruled_out.has("record", step.uuid)]
             new = [step for step in steps if id(step) in unseen]
-            new = [step for step in new if all(each.covers(step.at) for each in consents)]
+            for each in consents:
+                new = [step for step in new if each.covers(step.at)]
             # A file that is read again, as after an upgrade, may show mistakes that were missed.
             again = [step for step in steps if id(step) not in unseen]
             again = again and turns.still_stored(store, project.id, again)

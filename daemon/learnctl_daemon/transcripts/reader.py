@@ -24,7 +24,7 @@ from learnctl_state.transcripts import positions, read_ahead, transcript_file
 from learnctl_state.transcripts.read_ahead import Result
 from learnctl_state.transcripts.transcript_file import Position, Slice
 
-_BATCH = 20  # slices in one transaction, while nobody is in a session
+_BATCH = 40  # slices in one transaction, while nobody is in a session
 _QUIET_SECONDS = 60
 
 Files = dict[str, tuple[int, int]]

@@ -30,8 +30,7 @@ def failure_in(step: Step, place: Place) -> Failure | None:
     if by_host := refusal(step.output):
         found = _started(step, place, Error("other", "", by_host.line, by_host.reason))
         return _refused(found, by_host.by, calls.runs(call, place), place)
-    error = errors.named(step.output)
-    if error is None or step.outcome == "denied" or step.tool in EDITS:
+    if step.outcome == "denied" or step.tool in EDITS or not (error := errors.named(step.output)):
         return None
     found = _started(step, place, error)
     if step.tool == "Bash":

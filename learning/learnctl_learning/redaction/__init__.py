@@ -27,6 +27,7 @@ _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-").encode()
 _SHAPE = bytes(ord("x") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
 _BASE64 = bytes(ord("x") if byte in _TOKEN_BYTES + b"+/" else ord(" ") for byte in range(256))
 _NAMELESS_RUN = b"x" * NAMELESS_LENGTH
+_NAMELESS_RUNS = re.compile(_NAMELESS_RUN + b"x*")
 _TOKEN_RUN = b"x" * 15
 _REACH = 60  # how far a hint can lie before the run, as in a webhook's address
 _COUNT = re.compile(r"(?i)\d[\d,.]{0,14}+k?(?: [a-z]{1,12})? ?(?:tokens|トークン)")
@@ -105,10 +106,19 @@ def _hinted(text: str) -> list[Rule]:
 
 def _secrets(text: str, rules: list[Rule]) -> Iterator[tuple[int, int]]:
     for rule in set(rules):
-        for found in _compiled(rule.pattern).finditer(text):
+        for found in _matches(rule, text):
             group = found.lastindex or 0
             harmless = found[group].startswith(REDACTED[:4]) or _COUNT.match(
                 text, found.start(group)
             )
             if not harmless and rule.confirm(found[group], found):
                 yield found.span(group)
+
+
+def _matches(rule: Rule, text: str) -> Iterator[re.Match[str]]:
+    pattern = _compiled(rule.pattern)
+    if rule is not NAMELESS:
+        return pattern.finditer(text)
+    # Every long path is such a run, so this saves trying each character of a quarter of all texts.
+    runs = _NAMELESS_RUNS.finditer(text.encode("ascii", "replace").translate(_BASE64))
+    return filter(None, (pattern.match(text, run.start()) for run in runs))

@@ -142,7 +142,7 @@ def _option(programs: str, option: str, example: str) -> Rule:
 
 def _handed(pattern: str, example: str, confirm: Callable[[str, re.Match[str]], bool]) -> Rule:
     """For one way of giving a value to a command that says it takes a secret."""
-    hints = "secret cred env config login auth pass token sudo kv put-param"
+    hints = "secret cred env config:set login auth passw with-token sudo kv put-param"
     return Rule(hints, pattern, example, confirm, needs=TAKES_A_SECRET)
 
 

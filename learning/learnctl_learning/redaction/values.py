@@ -42,10 +42,12 @@ _VARIABLE = re.compile(r"[A-Z0-9]*+_[A-Z0-9_]++$|\w++=(?!=*$)")
 _DIGITS = re.compile(r"\d++")
 _PIECES = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
 
-TAKES_A_SECRET = (
-    r"(?:(?:secrets?|credentials?|kv|(?<=[a-z] )env)(?: versions)?[ :](?:set|put|add|create|update)"
-    r"|create[ -]secret|put-secret-value|put-parameter|config:set)(?![\w-])"
-    r"|(?<=[a-z] )(?:login|auth|authenticate)(?= -| <<|[ \t]*+(?:$|[;&`]))"
+_SETS = r"(?: versions)?[ :](?:set|put|add|create|update)(?![\w-])"
+_NO_OPERAND = r"(?= -| <<|[ \t]*+(?:$|[;&`]))"
+TAKES_A_SECRET = (  # each choice starts with a plain character, which makes a search far quicker
+    rf"secrets?{_SETS}|credentials?{_SETS}|kv{_SETS}|env(?<=[a-z] env){_SETS}"
+    r"|create[ -]secret(?![\w-])|put-(?:secret-value|parameter)(?![\w-])|config:set(?![\w-])"
+    rf"|login(?<=[a-z] login){_NO_OPERAND}|auth(?<=[a-z] auth)(?:enticate)?{_NO_OPERAND}"
     r"|--(?:password-stdin|with-token)|sudo -k?s\b|chpasswd"
 )
 """The words by which a command says that it sets a secret, or authenticates. In lower case."""

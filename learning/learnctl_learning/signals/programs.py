@@ -1,6 +1,7 @@
 """The program that a command starts, behind the usual launchers, with its subcommand."""
 
 import re
+from functools import lru_cache
 from itertools import dropwhile
 from typing import NamedTuple
 
@@ -40,15 +41,16 @@ class Invocation(NamedTuple):
     looks: bool = False
 
 
-def invocations(line: str) -> list[Invocation]:
+@lru_cache(maxsize=256)  # an agent runs the same line again and again
+def invocations(line: str) -> tuple[Invocation, ...]:
     """The programs that a line runs, in order, without `cd`, `echo` and the like."""
     programs = (tuple(dropwhile(lambda word: "=" in word, words)) for words in outline(line))
-    return [
+    return tuple(
         invocation(command)
         for command in (Command(words, words) for words in programs)
         if not (roles.is_chatter(command) or roles.sets_up(command))
         and command.program not in roles.MOVES
-    ]
+    )
 
 
 def invocation(command: Command) -> Invocation:

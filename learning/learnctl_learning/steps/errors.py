@@ -107,6 +107,8 @@ _REFUSAL = re.compile(
     r"|\b(?:violates|against|due to)\b.{0,30}\bpolicy\b"
     r"|protected branch|rule violation|\bhusky - |^\W*blocked:"
 )
+_REFUSAL_HINTS = ("hook", " by", "denied", "policy", "protected", "violation", "husky", "blocked")
+"""Every match of `_REFUSAL` has one of these, which are much quicker to look for."""
 _EXIT_CODE = re.compile(r"Exit code (\d+)\n?")
 _KILLED = ("124", "130", "137", "143")
 _SHELL_PREFIX = re.compile(r"^(?:\(eval\)|\S*\b(?:ba|z|da)?sh):(?: line)? ?(?:\d+:)? ?")
@@ -178,7 +180,8 @@ def name_of(line: str) -> str:
 
 def tells_of_a_refusal(output: str) -> bool:
     """Whether a hook or a policy stopped the call. It errs towards yes."""
-    return bool(_REFUSAL.search(output))
+    lowered = output.lower()
+    return any(hint in lowered for hint in _REFUSAL_HINTS) and bool(_REFUSAL.search(output))
 
 
 def is_hidden_in(output: str, line: str) -> bool:

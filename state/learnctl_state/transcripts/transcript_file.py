@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -68,15 +69,23 @@ def is_transcript(path: str) -> bool:
 
 def find(root: Path) -> Iterator[str]:
     """The transcripts below a folder, subagents' too. Links are followed, each once."""
-    visited = set()
-    for linked, subfolders, names in os.walk(root, followlinks=True):
-        if (folder := os.path.realpath(linked)) in visited:
-            subfolders.clear()
+    visited, waiting = set(), [os.path.realpath(root)]
+    while waiting:
+        if (folder := waiting.pop()) in visited:
             continue
         visited.add(folder)
-        subfolders[:] = sorted(filter(formats.may_hold_any, subfolders))
-        paths = (os.path.join(folder, name) for name in sorted(names))
-        yield from (path for path in paths if is_transcript(path) and os.path.isfile(path))
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError:
+            continue
+        subfolders = []
+        for entry in entries:
+            with suppress(OSError):  # such as a link to itself
+                if entry.is_dir() and formats.may_hold_any(entry.name):
+                    subfolders.append(os.path.realpath(entry) if entry.is_symlink() else entry.path)
+                elif entry.is_file() and is_transcript(entry.path):
+                    yield entry.path
+        waiting += reversed(subfolders)
 
 
 def skipped_first(paths: Iterable[str], markers: Path) -> list[str]:
