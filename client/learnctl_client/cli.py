@@ -12,53 +12,58 @@ from learnctl_protocol.errors import Refusal
 
 # Under each heading of the help: a command, and its module in `commands/`. A module is imported
 # only when its command runs, since `status --short` runs at every redraw of a status line.
-_SECTIONS = {
-    "Every day": {
+_MAIN_SECTIONS = {
+    "See what it has learned": {
         "status": "status",
-        "review": "review",
-        "remember": "remember",
-        "why": "why",
-        "undo": "history",
-    },
-    "See what it knows": {
         "scan": "scan",
         "lessons": "lessons",
-        "fixes": "fixes",
+        "mistakes": "mistakes",
+        "why": "why",
         "search": "search",
         "report": "report",
-        "history": "history",
     },
-    "Act on it": {
+    "Change it": {
+        "remember": "remember",
         "guard": "guard",
-        "share": "share",
         "skills": "skills",
-        "promote": "promote",
+        "review": "review",
+        "share": "share",
+        "undo": "history",
         "forget": "forget",
-        "run-now": "run_now",
     },
-    "Instincts and projects": {
-        "instincts": "instincts",
-        "evolve": "evolve",
-        "import": "sharing",
-        "export": "sharing",
-        "prune": "instincts",
-        "projects": "projects",
-        "observations": "projects",
-    },
-    "Running it": {
+    "Set it up": {
         "install": "install",
         "doctor": "doctor",
-        "logs": "logs",
+    },
+}
+_SECTIONS = _MAIN_SECTIONS | {
+    "Now and then": {
+        "history": "history",
+        "promote": "promote",
+        "run-now": "run_now",
+        "projects": "projects",
+        "fixes": "mistakes",
+    },
+    "Run it": {
         "config": "config",
         "exclude": "config",
         "pause": "pause",
         "resume": "pause",
+        "logs": "logs",
         "start": "lifecycle",
         "stop": "lifecycle",
         "daemon": "lifecycle",
         "emit": "lifecycle",
         "completions": "completions",
         "uninstall": "uninstall",
+    },
+    "For users of ECC (Everything Claude Code), whose word for a lesson is instinct": {
+        "instincts": "instincts",
+        "evolve": "evolve",
+        "import": "sharing",
+        "export": "sharing",
+        "prune": "instincts",
+        "observations": "projects",
     },
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
@@ -71,9 +76,10 @@ def _load(name: str) -> click.Command:
 
 @click.command("help")
 @click.argument("words", metavar="[COMMAND]...", nargs=-1)
-def _help(words: tuple[str, ...]) -> None:
+@click.option("--all", "everything", is_flag=True, help="List every command.")
+def _help(words: tuple[str, ...], everything: bool) -> None:
     """Show the help of learnctl, or of a command."""
-    cli([*words, "--help"], prog_name="learnctl")
+    cli([*words, "--help"], prog_name="learnctl", obj=_SECTIONS if everything else None)
 
 
 class _Commands(click.Group):
@@ -90,11 +96,14 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))
-        for heading, names in _SECTIONS.items():
+        for heading, names in (ctx.obj or _MAIN_SECTIONS).items():
             with formatter.section(heading):
                 formatter.write_dl(
                     [(name.ljust(width), _load(name).get_short_help_str(200)) for name in names]
                 )
+        if not ctx.obj:
+            formatter.write_paragraph()
+            formatter.write_text("`learnctl help --all` lists the rest, such as config and pause.")
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -114,7 +123,14 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="learnctl %(version)s")
 def cli() -> None:
-    """Let Claude Code and Codex learn from their own work."""
+    """So that you never tell Claude Code or Codex a thing a third time.
+
+    \b
+    A lesson is something that you said, which later sessions are told.
+    A mistake is a call that keeps failing, which they are warned of.
+    A guard stops a command or an edit that you have ruled out.
+    A skill is a procedure, which learnctl can write or improve.
+    """
 
 
 def main() -> None:

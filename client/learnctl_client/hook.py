@@ -52,6 +52,7 @@ def emit(arguments: list[str]) -> None:
     starting = event == b"SessionStart"
     before_call = event == b"PreToolUse" and _field(payload, b"tool_name") != b"Skill"
     guarded = (before_call or event in _FOLLOWED) and _has_guards(state, if_unknown=before_call)
+    guarded |= before_call and b"learnctl" in payload.partition(b'"tool_input"')[2]
     if len(payload) > FRAME_LIMIT:
         _print(_UNCHECKED if guarded and before_call else b"")
         return

@@ -27,7 +27,7 @@ def find(kinds: Sequence[Kind], core: Core, scope: Scope, wanted: str) -> Item:
             raise proposals.closed(proposal)
         if (about := proposal.latest.item) is None:
             hint = f"`learnctl review show {proposal.id}` shows it."
-            raise Refusal(f"Proposal {proposal.id} is about no draft, lesson or skill.", hint)
+            raise Refusal(f"Change {proposal.id} is about no draft, lesson or skill.", hint)
         its_kind = [kind for kind in kinds if kind.name == about.kind]
         return find(its_kind, core, Scope(scope.cwd, about.project), about.name)
 

@@ -21,7 +21,8 @@ def add(box, *words):
 
 def watched(box):
     hooks = json.loads((box.claude / "skills/learnctl/hooks/hooks.json").read_bytes())["hooks"]
-    return [group["matcher"] for event in ("PreToolUse", "PostToolUse") for group in hooks[event]]
+    groups = [*hooks["PreToolUse"], *hooks["PostToolUse"]]
+    return [group["matcher"] for group in groups if "if" not in group["hooks"][0]]
 
 
 def run(box, claude, *calls):

@@ -70,6 +70,7 @@ def test_junk_from_a_real_model_teaches_nothing_and_harms_nothing(box, ollama):
     box.run("import", write(box.root / "twins.md", twins), "--force")
     for name in ("release-one", "release-two"):
         write_skill(box.paths.library / "global/skills" / name)
+    box.run("remember", "Never use npm install.")
     mine = tree(box.project), tree(box.claude / "skills/ship")
 
     def run(name, *scope):

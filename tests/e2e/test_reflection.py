@@ -11,7 +11,7 @@ from tests.support.review import LESSON, draft_text, drafted, leave_draft
 from tests.support.sandbox import write
 
 OLD = b"\xef\xbb\xbf# App\r\n\r\nNo line ending here"
-ASKED = "look back over this session"
+ASKED = "Note what this session taught you"
 TASK = "make the failing tests pass"
 
 
@@ -69,21 +69,21 @@ def test_each_target_reaches_the_next_session_and_agents_md_stays_on(box, claude
     assert (LESSON in sent, "Indent with three spaces." in sent) == (True, True)
 
 
-def test_only_the_user_invokes_promote_and_it_approves_nothing_unasked(box, claude, installed):
+def test_only_the_user_invokes_review_and_it_approves_nothing_unasked(box, claude, installed):
     leave_draft(box.project)
-    skill = (box.claude / "skills/learnctl/skills/promote/SKILL.md").read_text()
+    skill = (box.claude / "skills/learnctl/skills/review/SKILL.md").read_text()
     learnctl = skill.partition("1. Run `")[2].partition(" review list")[0]
     steps = ("list --json", "show 1 --json", "approve 1")
     replies = (say(tool("Bash", command=f"{learnctl} review {step}")) for step in steps)
     box.model.script("Walk the user through", *replies, say("Done."))
-    last = main_requests(claude.ask("/learnctl:promote", "--permission-mode", "manual"))[-1]
+    last = main_requests(claude.ask("/learnctl:review", "--permission-mode", "manual"))[-1]
     assert f"+- {LESSON}" in last.text
     assert "review approve 1" in last.text
     assert not (box.project / "CLAUDE.md").exists()
 
-    box.model.script("tidy up", say(tool("Skill", skill="learnctl:promote")), say("Done."))
+    box.model.script("tidy up", say(tool("Skill", skill="learnctl:review")), say("Done."))
     first, *_, last = main_requests(claude.ask("tidy up", "--allowedTools", "Skill"))
-    assert ("learnctl:status" in first.text, "learnctl:promote" in first.text) == (True, False)
+    assert ("learnctl:status" in first.text, "learnctl:review" in first.text) == (True, False)
     assert "Walk the user through" not in last.text
 
 

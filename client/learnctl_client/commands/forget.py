@@ -39,7 +39,7 @@ def forget(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Remove a lesson, a fix, a session or some text for good. It cannot be undone."""
+    """Remove a lesson, a mistake, a session or some text for good. It cannot be undone."""
     given = (item, session, matching)
     if given.count(None) != 2:
         raise click.UsageError("Give one of ID, --session and --matching.")

@@ -11,7 +11,7 @@ import click
 from msgspec.structs import replace
 
 from learnctl_client import first_run
-from learnctl_client.commands import fixes
+from learnctl_client.commands import mistakes as listing
 from learnctl_client.commands.status import describe_reading
 from learnctl_client.connection import ask, is_running
 from learnctl_client.launch import launch
@@ -243,9 +243,9 @@ def _show_mistakes() -> None:
         )
         for each in told[:3]:
             note = "not seen lately" if each.state == "expired" else ""
-            fixes.show(each, fixes.where(each), note)
+            listing.show(each, listing.where(each), note)
         if len(told) > 3:
-            say("  `learnctl fixes --all` lists the rest.", "dim")
+            say("  `learnctl mistakes --all` lists the rest.", "dim")
         say()
 
 

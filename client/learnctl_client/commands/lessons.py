@@ -1,5 +1,6 @@
 """`lessons`."""
 
+import os
 from itertools import groupby
 
 import click
@@ -10,19 +11,32 @@ from learnctl_client.output import report, say
 from learnctl_client.reporting import wording
 from learnctl_learning.text import clip, count, one_line
 from learnctl_protocol.messages.common import Scope
-from learnctl_protocol.messages.lessons import Briefing, BriefingView, LessonList, Lessons
+from learnctl_protocol.messages.lessons import (
+    Briefing,
+    BriefingView,
+    LessonList,
+    Lessons,
+    Told,
+    ToldView,
+)
+
+_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
 
 
 @click.command()
 @click.option("--briefing", is_flag=True, help="Exactly what the next session will be told.")
+@click.option("--told", is_flag=True, help="What this session, or else the latest, was told.")
 @click.option("--archived", is_flag=True, help="Also archived and superseded lessons.")
 @scoped
 @json_option
-def lessons(scope: Scope, briefing: bool, archived: bool, as_json: bool) -> None:
-    """List the facts and instincts that were learned."""
-    if briefing and scope.all:
-        raise click.UsageError("A briefing is for one project: leave out --all.")
-    if briefing:
+def lessons(scope: Scope, briefing: bool, told: bool, archived: bool, as_json: bool) -> None:
+    """List the lessons, with what you had to say most often first."""
+    if (briefing or told) and scope.all:
+        raise click.UsageError("A session is in one project: leave out --all.")
+    if told:
+        session = next(filter(None, map(os.environ.get, _SESSION_VARIABLES)), "")
+        report(ask(Told(scope, session)), as_json, _show_told)
+    elif briefing:
         report(ask(Briefing(scope)), as_json, _show_briefing)
     else:
         report(ask(Lessons(scope, archived)), as_json, _show)
@@ -31,34 +45,46 @@ def lessons(scope: Scope, briefing: bool, archived: bool, as_json: bool) -> None
 def _show(reply: LessonList) -> None:
     if not (reply.lessons or reply.shared):
         say("No lessons here yet.")
-        say("`learnctl remember TEXT` adds one. With a model backend, they are also learned.")
-    ordered = sorted(reply.lessons, key=lambda each: (each.project_name, each.project))
+        say("`learnctl remember TEXT` adds one. With a model, they are also learned.")
+    ordered = sorted(reply.lessons, key=lambda e: (e.project_name, e.project, -e.said_in))
     for (name, _), group in groupby(ordered, key=lambda each: (each.project_name, each.project)):
         say(name, "bold")
         for each in group:
             text = f"{each.trigger}: {each.text}" if each.trigger else each.text
             say(f"  {clip(one_line(text), 400)}")
             verb, sessions = ("said", each.said_in) if each.said_in else ("seen", each.sightings)
-            notes = [each.id, each.kind, f"{verb} in {count(sessions, 'session')}"]
+            notes = [each.id, f"{verb} in {count(sessions, 'session')}"]
             if each.may_contradict:
                 notes.append(f"may contradict {each.may_contradict}")
-            if each.kind == "instinct" and not each.stated:
-                notes.append(f"confidence {each.confidence:.2f}")
             if each.tentative:
-                notes.append("tentative: recalled when it bears on a prompt")
+                notes.append("told only when a prompt bears on it")
             if each.why_not:
-                notes.append(f"not delivered: {each.why_not}")
+                notes.append(f"not told: {each.why_not}")
             say(f"    {' · '.join(notes)}", "dim")
             if each.said_again_in:
                 say(f"    {wording.not_working(each.said_again_in)}", "yellow")
     if reply.shared:
         say("Shared by the team", "bold")
     for row in reply.shared:
+        notes = [row.id, wording.noun(row.kind), row.project_name, row.why_not]
         say(f"  {row.text}")
         say(
-            f"    {' · '.join(filter(None, (row.id, row.kind, row.project_name, row.why_not)))}",
+            f"    {' · '.join(filter(None, notes))}",
             "dim",
         )
+
+
+def _show_told(reply: ToldView) -> None:
+    session = f"Session {reply.session[:8]}"
+    if not reply.told:
+        say(f"{session} has been told nothing." if reply.session else "No session was told yet.")
+        return
+    say(f"{session} was told:")
+    for channel, lines in groupby(reply.told, key=lambda line: line.channel):
+        say(wording.CHANNELS[channel], "bold")
+        for line in lines:
+            say(f"  {clip(one_line(line.text), 400) or '(It has been removed since.)'}")
+            say(f"    {line.id} · {line.kind}", "dim")
 
 
 def _show_briefing(reply: BriefingView) -> None:

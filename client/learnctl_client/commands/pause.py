@@ -40,7 +40,7 @@ def _duration(_context: click.Context, _option: click.Parameter, text: str | Non
 @click.option("--for", "seconds", metavar="TIME", callback=_duration, help="Such as 30m, 2h or 3d.")
 @json_option
 def pause(seconds: float | None, as_json: bool) -> None:
-    """Start no model pass, and so spend nothing, until `learnctl resume`.
+    """Call no model, and so spend nothing, until `learnctl resume`.
 
     Transcripts are still read, and sessions are still told what is already known.
     """
@@ -56,4 +56,4 @@ def resume(as_json: bool) -> None:
 
 def _show(reply: Paused) -> None:
     until = moment(reply.until) if reply.until else "`learnctl resume`"
-    say(f"Model passes are paused until {until}." if reply.paused else "learnctl is not paused.")
+    say(f"Model calls are paused until {until}." if reply.paused else "learnctl is not paused.")

@@ -16,7 +16,7 @@ from learnctl_protocol.messages.remember import Remember
 
 @click.command()
 @click.argument("words", metavar="TEXT", nargs=-1)
-@click.option("--replace", metavar="ID", help="Reword this item. With no TEXT, edit it.")
+@click.option("--replace", metavar="ID", help="Reword this one. With no TEXT, edit it.")
 @click.option("--keep", is_flag=True, help="Leave the lessons that it resembles as they are.")
 @click.option("--project", metavar="NAME", help="A name, id, remote or path. Default: here.")
 @click.option("--global", "everywhere", is_flag=True, help="For every project.")
@@ -29,7 +29,7 @@ def remember(
     everywhere: bool,
     as_json: bool,
 ) -> None:
-    """Store a fact at once, or reword a lesson, a mistake or a guard. The next session is told."""
+    """Add a lesson, or reword a lesson, mistake or guard. The next session is told."""
     if project and everywhere:
         raise click.UsageError("Give --project or --global, not both.")
     if not (words or replace):

@@ -25,7 +25,7 @@ from learnctl_protocol.messages.report import Report
 @scoped
 @json_option
 def report(scope: Scope, html: Path | None, days: int | None, as_json: bool) -> None:
-    """Show whether learning works: mistakes over time, lessons, skills, the queue and spend."""
+    """Show whether it helps: what you repeat, and mistakes over time."""
     view = ask(Report(scope, days))
     if html:
         from learnctl_client.reporting import page

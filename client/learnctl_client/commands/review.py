@@ -37,10 +37,10 @@ _TO = f"One of {', '.join(HOMES)}."
 @scoped
 @json_option
 def review(scope: Scope, as_json: bool) -> None:
-    """Decide on what waits: drafts, lessons, skills and edits to instructions.
+    """Approve or reject the changes that wait for you.
 
-    Alone it opens a screen or, with no terminal, lists the queue. An ID is a proposal's number, or
-    the id of a draft, a lesson or a fix that waits.
+    Alone it opens a screen or, with no terminal, lists the queue. An ID is a number in that list,
+    or the id of a lesson or a mistake that waits.
     """
     if click.get_current_context().invoked_subcommand:
         if as_json or scope.project or scope.all:
@@ -71,7 +71,7 @@ def list_queue(scope: Scope, as_json: bool) -> None:
 @scoped
 @json_option
 def show(scope: Scope, name: str, as_json: bool) -> None:
-    """Show a proposal with its evidence and its diff."""
+    """Show a change with its evidence and its diff."""
     report(ask(ReviewShow(scope, name)), as_json, _show_one)
 
 
@@ -82,7 +82,7 @@ def show(scope: Scope, name: str, as_json: bool) -> None:
 @scoped
 @json_option
 def approve(scope: Scope, name: str, to: str | None, adopt: bool, as_json: bool) -> None:
-    """Apply a proposal. `undo` takes it back."""
+    """Apply a change. `undo` takes it back."""
     report(ask(ReviewApprove(scope, name, to, adopt)), as_json, show_done)
 
 
@@ -91,7 +91,7 @@ def approve(scope: Scope, name: str, to: str | None, adopt: bool, as_json: bool)
 @scoped
 @json_option
 def reject(scope: Scope, name: str, as_json: bool) -> None:
-    """Turn a proposal down. It is not suggested again."""
+    """Turn a change down. It is not suggested again."""
     report(ask(ReviewReject(scope, name)), as_json, show_done)
 
 
@@ -100,7 +100,7 @@ def reject(scope: Scope, name: str, as_json: bool) -> None:
 @scoped
 @json_option
 def renew(scope: Scope, name: str, as_json: bool) -> None:
-    """Bring a proposal up to date, or back into the queue.
+    """Bring a change up to date, or back into the queue.
 
     A stale one is worked out again against its file as it is now. One that was rejected, undone,
     expired or displaced in the last 30 days waits again, under a new number. A rejected draft or
@@ -115,7 +115,7 @@ def renew(scope: Scope, name: str, as_json: bool) -> None:
 @scoped
 @json_option
 def retarget(scope: Scope, name: str, to: str, as_json: bool) -> None:
-    """Choose where a proposal goes. It still waits."""
+    """Choose where a lesson goes. It still waits."""
     report(ask(ReviewRetarget(scope, name, to)), as_json, _show_one)
 
 
@@ -129,7 +129,7 @@ def retarget(scope: Scope, name: str, to: str, as_json: bool) -> None:
 def edit(
     scope: Scope, name: str, text: str | None, source: BinaryIO | None, file: str, as_json: bool
 ) -> None:
-    """Reword a proposal, in $VISUAL or $EDITOR. It still waits."""
+    """Reword a change, in $VISUAL or $EDITOR. It still waits."""
     if source and text is not None:
         raise click.UsageError("Give --text or --from, not both.")
     if source:
@@ -168,20 +168,19 @@ def _show_list(queue: Queue) -> None:
             (
                 each.id,
                 *([each.project_name] if several else []),
-                each.kind + (f" → {each.to}" if each.to else ""),
-                flag(each) + clip(one_line(each.title), 200),
+                flag(each) + clip(one_line(each.title), 200) + (f" → {each.to}" if each.to else ""),
             )
             for each in queue.proposals
         )
-        table(["ID", *(["Project"] if several else []), "Kind", "Proposal"], rows)
-        say("`learnctl review show ID` gives the evidence and the diff.", "dim")
+        table(["ID", *(["Project"] if several else []), "Change"], rows)
+        say("`learnctl review show ID` explains one. Then `approve ID` or `reject ID`.", "dim")
     if queue.held:
         say("\nKept outside the queue. `learnctl review renew ID` brings one in.")
         outside = (
             (each.id, each.why.replace("_", " "), clip(one_line(each.title), 100))
             for each in queue.held[:HELD_SHOWN]
         )
-        table(["ID", "Why", "Proposal"], outside)
+        table(["ID", "Why", "Change"], outside)
         if queue.held[HELD_SHOWN:]:
             say(f"And {len(queue.held) - HELD_SHOWN:,} more, which --json lists.", "dim")
 

@@ -9,39 +9,41 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from learnctl_client.commands import fixes
+from learnctl_client.commands import mistakes as listing
 from learnctl_client.options import json_option
 from learnctl_client.output import progress_bar, report, say
 from learnctl_learning.inert import visible
-from learnctl_learning.text import count, fold
+from learnctl_learning.text import clip, count, fold
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.signals import MistakeView, Scan, SignalView
 from learnctl_protocol.paths import Paths
+from learnctl_state import consent
 from learnctl_state.repositories import spelling
 from learnctl_state.repositories.resolver import checkout_of
 
-_MISTAKES = 12
+_LISTED = 12
 _INDENT = " " * 26
 
 
 @click.command()
 @click.argument("places", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--full", is_flag=True, help="List everything, also what was seen only once.")
+@click.option("--full", is_flag=True, help="Also list habits, and what was seen only once.")
 @click.option("--project", metavar="NAME", help="Only this one: a name, id or path.")
 @json_option
 def scan(places: tuple[Path, ...], project: str | None, full: bool, as_json: bool) -> None:
-    """Show the mistakes and habits that repeat. Needs no daemon or model, and stores nothing.
+    """Show what repeats in your history. Needs no daemon or model, and stores nothing.
 
     PATH is a transcript, a folder of transcripts, or a folder that holds your projects. By default
     all of Claude Code's and Codex's transcripts are read.
     """
     from learnctl_state.scan.report import scan_report
 
+    paths = Paths.locate()
     with progress_bar() as progress:
-        found = scan_report(Paths.locate(), places, time.time(), progress)
+        found = scan_report(paths, places, time.time(), progress)
     if project:
         found = _only(found, project)
-    report(found, as_json, lambda reply: _show(reply, full))
+    report(found, as_json, lambda reply: _show(reply, full, installed=consent.read(paths).is_given))
 
 
 def _only(found: Scan, name: str) -> Scan:
@@ -58,10 +60,11 @@ def _only(found: Scan, name: str) -> Scan:
     ids = {each.id for each in projects}
     signals = [s for s in found.signals if s.project in ids or (s.mistake and s.mistake.everywhere)]
     turns = sum(each.human_turns for each in projects)
-    return replace(found, projects=projects, signals=signals, human_turns=turns)
+    rules = [rule for rule in found.rules if rule.project in ids]
+    return replace(found, projects=projects, signals=signals, human_turns=turns, rules=rules)
 
 
-def _show(found: Scan, full: bool) -> None:
+def _show(found: Scan, full: bool, *, installed: bool) -> None:
     for warning in found.warnings:
         say(warning, "yellow", err=True)
     if not found.projects:
@@ -73,38 +76,63 @@ def _show(found: Scan, full: bool) -> None:
     say(f"Read {sessions} in {projects}, with {count(found.human_turns, 'message')} from you.")
     shown = [signal for signal in found.signals if full or _stands_out(signal)]
     _show_mistakes([signal.mistake for signal in shown if signal.mistake], found, full)
-    for project in found.projects:
+    _show_said([signal for signal in shown if not full and not signal.mistake], found, full)
+    for project in found.projects if full else ():
         if signals := [each for each in shown if each.project == project.id and not each.mistake]:
             sessions = count(project.sessions, "session")
             say(f"\n{project.name}  ({project.root}, {sessions})", "bold")
             for signal in signals:
                 _show_signal(signal)
     say()
-    if not shown:
+    if not (shown or found.rules):
         say("Nothing has repeated yet.")
     if left_out := len(found.signals) - len(shown):
         say(f"`learnctl scan --full` lists {left_out:,} more, such as what was seen once.", "dim")
     if any(signal.mistake for signal in shown):
-        say("Once installed, learnctl tells each new session of the mistakes that repeat.", "dim")
+        if installed:
+            say("`learnctl mistakes` shows which of them each new session is warned of.", "dim")
+        else:
+            say("After `learnctl install`, each new session is warned of these mistakes.", "dim")
+    say("Rules that you repeat in other words are found by a model: `learnctl lessons`.", "dim")
+
+
+def _show_said(corrections: list[SignalView], found: Scan, full: bool) -> None:
+    """What the person laid down as a rule, or objected to in the same words more than once."""
+    said = {(rule.project, rule.text): rule.sessions for rule in found.rules}
+    for each in corrections:
+        if not any(at == each.project and text in each.summary for at, text in said):
+            said[each.project, each.summary] = each.sessions
+    if not said:
+        return
+    say("\nWhat you have had to say", "bold")
+    names = {each.id: each.name for each in found.projects}
+    ranked = sorted(said, key=lambda key: -said[key])
+    for project, text in ranked if full else ranked[:_LISTED]:
+        where = f" · {names[project]}" if len(names) > 1 else ""
+        say(f"  “{clip(_without_paths(text), 300)}”")
+        say(f"      {count(said[project, text], 'session')}{where}", "dim")
+    if not full and ranked[_LISTED:]:
+        say(f"  and {len(ranked) - _LISTED:,} more", "dim")
+    say("  `learnctl remember TEXT` keeps one, and `learnctl guard add` enforces it.", "dim")
 
 
 def _stands_out(signal: SignalView) -> bool:
     if signal.mistake and signal.mistake.state not in ("known", "waiting", "expired"):
         return False
-    return signal.sessions > 1 and signal.clear
+    return signal.kind in ("fix", "correction") and signal.sessions > 1 and signal.clear
 
 
 def _show_mistakes(mistakes: list[MistakeView], found: Scan, full: bool) -> None:
     if mistakes:
         say("\nMistakes" if full else "\nMistakes that repeat", "bold")
-    for each in mistakes if full else mistakes[:_MISTAKES]:
-        place = fixes.where(each) if each.everywhere or len(found.projects) > 1 else ""
-        note = "" if each.state == "known" else fixes.STATES[each.state]
+    for each in mistakes if full else mistakes[:_LISTED]:
+        place = listing.where(each) if each.everywhere or len(found.projects) > 1 else ""
+        note = "" if each.state == "known" else listing.STATES[each.state]
         if each.risk:
             note = f"it {each.risk}, so it would wait for your approval"
-        fixes.show(each, place, note)
-    if not full and len(mistakes) > _MISTAKES:
-        say(f"  and {len(mistakes) - _MISTAKES:,} more that cost less", "dim")
+        listing.show(each, place, note)
+    if not full and len(mistakes) > _LISTED:
+        say(f"  and {len(mistakes) - _LISTED:,} more that cost less", "dim")
 
 
 def _show_signal(signal: SignalView) -> None:
@@ -120,7 +148,8 @@ def _lines(signal: SignalView) -> Iterator[tuple[str, str]]:
         if not signal.after.startswith("said: "):  # one line of a report tells the reader nothing
             yield _fit(f"after {signal.after}"), "dim"
     else:
-        yield _fit(signal.summary + f", often right after /{signal.after}" * bool(signal.after)), ""
+        after = f", often right after /{signal.after}" if signal.after else ""
+        yield _fit(signal.summary + after), ""
         if quotes := [f"“{quote}”" for quote in signal.quotes if quote != signal.summary]:
             yield _fit("  ".join(quotes)), "dim"
 

@@ -7,6 +7,7 @@ import click
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
 from learnctl_client.output import moment, report, say
+from learnctl_client.reporting import wording
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.search import Hits, Search
 
@@ -19,7 +20,7 @@ from learnctl_protocol.messages.search import Hits, Search
 @scoped
 @json_option
 def search(scope: Scope, words: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """Search lessons, fixes, skills and past turns. TEXT is plain words, never syntax."""
+    """Search lessons, mistakes, skills and past sessions. TEXT is plain words, never syntax."""
     report(ask(Search(scope, " ".join(words), limit)), as_json, partial(_show, scope))
 
 
@@ -28,7 +29,12 @@ def _show(scope: Scope, reply: Hits) -> None:
         say("Nothing matches." if scope.all else "Nothing matches here. --all searches everywhere.")
     for number, hit in enumerate(reply.hits):
         name = f"session {hit.id[:8]}" if hit.kind == "turn" else hit.id
-        notes = [hit.label, name, hit.at and moment(hit.at), scope.all and hit.project_name]
+        notes = [
+            wording.noun(hit.label),
+            name,
+            hit.at and moment(hit.at),
+            scope.all and hit.project_name,
+        ]
         if number:
             say()
         say(" · ".join(note for note in notes if note), "cyan")

@@ -10,6 +10,7 @@ from learnctl_client.approval import agrees
 from learnctl_client.connection import ask
 from learnctl_client.options import here, json_option
 from learnctl_client.output import report, say, show_done
+from learnctl_client.reporting.wording import noun
 from learnctl_learning.text import count, one_line
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done, Scope
@@ -83,7 +84,7 @@ def _show(view: TeamView) -> None:
         say("\nWorth sharing" if view.shared else "Worth sharing", "bold")
         for each in view.candidates:
             say(f"  {each.text}")
-            say(f"    {each.id} · {each.kind}", "dim")
+            say(f"    {each.id} · {noun(each.kind)}", "dim")
         say("`learnctl share ID…` writes them to .learnctl/, for you to commit.")
     elif not view.shared:
         say("Nothing is shared here, and nothing is worth sharing yet.")
@@ -91,8 +92,9 @@ def _show(view: TeamView) -> None:
 
 def _show_rows(rows: Sequence[SharedRow]) -> None:
     for row in rows:
+        state = _STATES.get(row.state, row.state)
         say(f"  {row.text}")
-        say(f"    {one_line(row.path)} · {row.kind} · {_STATES.get(row.state, row.state)}", "dim")
+        say(f"    {one_line(row.path)} · {noun(row.kind)} · {state}", "dim")
         if row.conflict:
             say(f"    Not used: {row.conflict}", "yellow")
 

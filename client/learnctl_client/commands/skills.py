@@ -21,7 +21,7 @@ _OUTCOMES = {
 
 @click.group()
 def skills() -> None:
-    """The skills that the agent can see, and learnctl's forks of them."""
+    """See your skills, and what learnctl has added to them."""
 
 
 @skills.command("list")

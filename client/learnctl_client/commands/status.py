@@ -1,6 +1,7 @@
 """`status`."""
 
 import sys
+from functools import partial
 
 import click
 
@@ -18,10 +19,11 @@ _YEAR = 365 * 86_400
 
 @click.command()
 @click.option("--short", is_flag=True, help="One line, for a status line.")
+@click.option("--full", is_flag=True, help="Also the schedule of the background work.")
 @scoped
 @json_option
-def status(scope: Scope, short: bool, as_json: bool) -> None:
-    """Show whether learnctl works, what is next, and what it spent.
+def status(scope: Scope, short: bool, full: bool, as_json: bool) -> None:
+    """Show what your sessions get, what needs you, and what it costs.
 
     Does not start the daemon, and exits 3 if it is down.
     """
@@ -40,7 +42,7 @@ def status(scope: Scope, short: bool, as_json: bool) -> None:
             if failure:
                 say(f"\n! It last said: {failure}", "yellow")
         sys.exit(EXIT_DOWN)
-    report(reply, as_json, _show_short if short else _show)
+    report(reply, as_json, _show_short if short else partial(_show, full=full))
 
 
 def describe_reading(reading: Reading) -> str:
@@ -69,46 +71,75 @@ def _show_short(reply: StatusReport) -> None:
     say(" · ".join(part for part in parts if part))
 
 
-def _show(reply: StatusReport) -> None:
-    spend, up = reply.spend, span(reply.now - reply.started_at)
-    say(f"learnctl {reply.release} is running (pid {reply.pid}, up {up})", "green")
-    if until := reply.paused_until:
-        end = "`learnctl resume`" if until > reply.now + 100 * _YEAR else moment(until)
-        say(f"Paused until {end}", "yellow")
-    if reply.excluded:
-        say("This project is excluded: see `learnctl exclude --remove`", "yellow")
-    elif not reply.enabled:
-        say("Switched off here: see `enabled` in `learnctl config show`", "yellow")
-    say(f"Transcripts  {describe_reading(reply.transcripts)}")
-    for number, each in enumerate(reply.agents):
-        stored = "kept from the model" if each.private else count(each.sessions, "session")
-        heard = f", last hook {span(reply.now - at)} ago" if (at := each.last_hook_at) else ""
-        say(f"{'' if number else 'Agents':<13}{each.title}: {stored}{heard}")
-    say(f"Learned      {count(reply.lessons, 'lesson')}, {reply.waiting} waiting for review")
-    if reply.guards:
-        flagged = ", ".join(reply.flagged_guards)
-        doubt = flagged and f"; the agent keeps overriding {flagged}"
-        say(f"Guards       {reply.guards} in force{doubt}", "yellow" if flagged else "")
-    if reply.backend == "none":
-        say("Backend      none: signals and fix recall work, model passes do not")
-    else:
-        say(f"Backend      {reply.backend}")
-        say(
-            f"Today        ${spend.usd:.2f} of ${spend.daily_usd:.2f}, {spend.tokens:,} of "
-            f"{spend.daily_tokens:,} tokens, {count(spend.calls, 'call')}"
-        )
-    if reply.current_run:
-        say(f"Running      {reply.current_run}")
-    if reply.passes and reply.backend != "none":
+def _show(reply: StatusReport, *, full: bool) -> None:
+    _show_benefit(reply)
+    _show_needs(reply)
+    say()
+    _show_workings(reply)
+    if full and reply.passes and reply.backend != "none":
         say()
         rows = [
             (p.project_name, p.name, _next(reply, p), _runs(p), _last(reply, p))
             for p in reply.passes
         ]
         table(["Project", "Pass", "Next", "Today", "Last"], rows)
+
+
+def _show_benefit(reply: StatusReport) -> None:
+    if reply.excluded:
+        say("This project is excluded: see `learnctl exclude --remove`", "yellow")
+    elif not reply.enabled:
+        say("Switched off here: see `enabled` in `learnctl config show`", "yellow")
+    elif given := _given(reply):
+        listed = ", ".join([*given[:-2], " and ".join(given[-2:])])
+        say(f"Your sessions get {listed}.", "green")
+    else:
+        say("Nothing is learned here yet. `learnctl remember TEXT` adds a lesson.")
+
+
+def _given(reply: StatusReport) -> list[str]:
+    parts = (
+        reply.lessons and count(reply.lessons, "lesson"),
+        reply.mistakes and f"warnings of {count(reply.mistakes, 'mistake')}",
+        reply.guards and count(reply.guards, "guard"),
+    )
+    return [part for part in parts if part]
+
+
+def _show_needs(reply: StatusReport) -> None:
+    if reply.waiting:
+        say(f"{count(reply.waiting, 'change waits', 'changes wait')} for you: `learnctl review`")
+    for name in reply.flagged_guards:
+        say(f"The agent keeps overriding a guard, so it may be wrong: `learnctl why {name}`")
+    if until := reply.paused_until:
+        end = "`learnctl resume`" if until > reply.now + 100 * _YEAR else moment(until)
+        say(f"Paused until {end}", "yellow")
     for problem in reply.problems:
-        say(f"\n! {problem.message}", "yellow")
+        say(f"! {problem.message}", "yellow")
         say(f"  {problem.hint}")
+    if not (reply.waiting or reply.flagged_guards or reply.paused_until or reply.problems):
+        say("Nothing needs you.")
+
+
+def _show_workings(reply: StatusReport) -> None:
+    spend, up = reply.spend, span(reply.now - reply.started_at)
+    if reply.backend == "none":
+        say("Model        none, so the rules that you keep repeating are not found for you.")
+        say("             `learnctl install` lists the models that would work here.", "dim")
+    else:
+        say(f"Model        {reply.backend}")
+        say(
+            f"Today        ${spend.usd:.2f} of ${spend.daily_usd:.2f}, {spend.tokens:,} of "
+            f"{spend.daily_tokens:,} tokens, {count(spend.calls, 'call')}"
+        )
+    if reply.current_run:
+        say(f"Running      {reply.current_run}")
+    say(f"Transcripts  {describe_reading(reply.transcripts)}")
+    for number, each in enumerate(reply.agents):
+        stored = "kept from the model" if each.private else count(each.sessions, "session")
+        heard = f", last hook {span(reply.now - at)} ago" if (at := each.last_hook_at) else ""
+        say(f"{'' if number else 'Agents':<13}{each.title}: {stored}{heard}")
+    say(f"Daemon       learnctl {reply.release} is running (pid {reply.pid}, up {up})")
 
 
 def _next(reply: StatusReport, each: PassStatus) -> str:

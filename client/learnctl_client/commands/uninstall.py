@@ -12,7 +12,7 @@ import click
 from learnctl_client.approval import agrees
 from learnctl_client.output import say
 from learnctl_client.setup import agents as installed
-from learnctl_client.setup import plugin, purge, service
+from learnctl_client.setup import codex, plugin, purge, service
 from learnctl_client.setup.plan import Plan, applied, pending, short, show
 from learnctl_learning.steps.steps import CLAUDE_CODE
 from learnctl_protocol.errors import Refusal
@@ -128,6 +128,8 @@ def _tidy(paths: Paths, gone: Sequence[Profile]) -> None:
     for each in gone:
         if each.agent == CLAUDE_CODE:
             plugin.remove_empty_folders(installed.within(paths, each))
+        else:
+            codex.remove_empty_folders(each.path)
 
 
 @contextmanager

@@ -11,7 +11,6 @@ from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.outcomes import Explanation, Why
 
 _SPEAKERS = {"user": "you", "agent": "the agent", "tool": "tool output"}
-_CHANNELS = {"briefing": "In the briefing", "prompt": "With a prompt", "failure": "On a failure"}
 
 
 @click.command()
@@ -21,22 +20,22 @@ _CHANNELS = {"briefing": "In the briefing", "prompt": "With a prompt", "failure"
 def why(scope: Scope, item: str, as_json: bool) -> None:
     """Show where something came from, what changed it, and whether it helps.
 
-    ID is that of a lesson, fix, skill, guard or draft, or some words of a lesson.
+    ID is that of a lesson, mistake, guard or skill, or some of its words.
     """
     report(ask(Why(scope, item)), as_json, _show)
 
 
 def _show(reply: Explanation) -> None:
     say(reply.text, "bold")
-    state = f"not delivered: {reply.why_not}" if reply.why_not else "in use"
-    say(" · ".join([reply.id, reply.kind, reply.project_name, state]), "dim")
+    state = f"not in use: {reply.why_not}" if reply.why_not else "in use"
+    say(" · ".join([reply.id, wording.noun(reply.kind), reply.project_name, state]), "dim")
     if reply.path:
         say(reply.path, "dim")
     say("\nEvidence", "bold")
     for quote in reply.evidence:
         where = f"session {quote.session[:8]}" if quote.session else "a command"
         notes = [moment(quote.at), _SPEAKERS[quote.speaker], where, quote.branch]
-        say(f"  {'Against: ' * quote.against}“{one_line(quote.quote)}”")
+        say(f"  {'Against: ' if quote.against else ''}“{one_line(quote.quote)}”")
         say(f"    {' · '.join(filter(None, notes))}", "dim")
     if not reply.evidence:
         say("  No quote is kept for it.")
@@ -56,11 +55,11 @@ def _show(reply: Explanation) -> None:
     if reply.kind in ("skill", "guard", "draft"):
         return
     deliveries = [
-        f"{_CHANNELS.get(each.channel, each.channel)}: {count(each.sessions, 'session')},"
+        f"{wording.CHANNELS[each.channel]}: {count(each.sessions, 'session')},"
         f" last on {moment(each.last_at)}"
         for each in reply.deliveries
     ]
-    _part("Deliveries", deliveries)
+    _part("Told to the agent", deliveries)
     if reply.kind.startswith("shared"):
         return
     counts = wording.counts(reply.outcome)

@@ -60,7 +60,7 @@ def _sections(view: ReportView, projects: bool) -> Iterator[Element]:
                 f" before and after the agent was told. {wording.OBSERVATION}"
             )
             rows = _list([_lesson(row, projects) for row in view.lessons[:_MOST]], view.lessons)
-            yield _section("Lessons and fixes", tag("p.quiet", note), *rows)
+            yield _section("Lessons and mistakes", tag("p.quiet", note), *rows)
         yield from _cards(view, projects)
     if view.next_steps:
         yield _section("What to do next", tag("ul", *(words("li", s) for s in view.next_steps)))
@@ -90,7 +90,7 @@ def _totals(view: ReportView) -> Element:
         "Sessions": f"{view.sessions:,}",
         "Corrections": f"{view.corrections:,}",
         "Repeat mistakes": f"{view.repeats:,}",
-        "Lessons and fixes": f"{len(view.lessons):,}",
+        "Lessons and mistakes": f"{len(view.lessons):,}",
         "Seem to help": f"{helping:,}",
         "Spend": dollars(view.usd),
     }

@@ -90,7 +90,7 @@ def _mistakes(view: ReportView, projects: bool) -> None:
 
 
 def _lessons(view: ReportView, projects: bool) -> None:
-    _heading("Lessons and fixes", view.lessons)
+    _heading("Lessons and mistakes", view.lessons)
     for row in view.lessons[:_SHOWN]:
         say(f"  {_line(row.text)}")
         say(f"    {_verdict(row.outcome, 'came back')}", _COLOURS.get(row.outcome.verdict, ""))

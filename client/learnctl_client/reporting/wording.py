@@ -12,6 +12,13 @@ REPEATS = (
     "A repeat mistake is a failure that an earlier session had too, or a correction that an"
     " earlier session had been given."
 )
+CHANNELS = {
+    "briefing": "At the start",
+    "prompt": "With a prompt",
+    "failure": "After a failure",
+    "skill": "With a skill",
+}
+_NOUNS = {"fact": "lesson", "instinct": "lesson", "draft": "lesson", "fix": "mistake"}
 VERDICTS: dict[Verdict, str] = {
     "helps": "seems to help",
     "recurs": "keeps recurring",
@@ -19,7 +26,7 @@ VERDICTS: dict[Verdict, str] = {
     "contradicted": "contradicted or replaced",
     "unclear": "no clear change",
     "too_early": "too early to tell",
-    "not_given": "not briefed yet",
+    "not_given": "not told yet",
     "nothing_to_count": "no mistake to count",
 }
 
@@ -55,8 +62,8 @@ def counts(outcome: Outcome) -> str:
 
 
 def notes(row: ItemRow, *, project: bool) -> list[str]:
-    found = [row.id, row.kind != "fix" and row.kind, project and row.project_name]
-    found.append(row.why_not and f"not delivered: {row.why_not}")
+    found = [row.id, noun(row.kind), project and row.project_name]
+    found.append(row.why_not and f"not told: {row.why_not}")
     return [note for note in found if note]
 
 
@@ -85,3 +92,8 @@ def guard_notes(row: GuardRow) -> list[str]:
         "you never objected, so it may be wrong" if row.flagged else "",
     ]
     return [note for note in notes if note]
+
+
+def noun(kind: str) -> str:
+    """The everyday word for a kind of item. JSON keeps the finer ones."""
+    return " ".join(_NOUNS.get(word, word) for word in kind.split())

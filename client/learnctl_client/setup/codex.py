@@ -1,11 +1,16 @@
-"""The hooks in Codex's `hooks.json`. A copy of the person's file is kept, to put back its bytes."""
+"""learnctl's skill for Codex, and its hooks in `hooks.json`.
+
+A copy of the person's `hooks.json` is kept, to put back its bytes.
+"""
 
 import json
 import shlex
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
-from learnctl_client.setup.installation import chosen_home, executable
+from learnctl_client.setup import plugin
+from learnctl_client.setup.installation import bundled, chosen_home, executable
 from learnctl_client.setup.plan import Plan
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
@@ -13,6 +18,8 @@ from learnctl_state.files import FileState, read_state, read_text
 from learnctl_state.hosts.codex import hook_file
 from learnctl_state.listing import Table
 
+SKILL = Path("skills/learnctl/manage/SKILL.md")
+"""Codex looks for skills at any depth. One level down, learnctl would take it for the person's."""
 TRUST = "Codex runs no hook until you trust it: start Codex, open /hooks, and trust learnctl's."
 
 
@@ -23,6 +30,22 @@ def hooks(paths: Paths, document: Table | None = None) -> Table:
 
 
 def plan(paths: Paths, folder: Path) -> Plan:
+    text = plugin.filled_in(paths, bundled("plugin") / "skills/manage/SKILL.md")
+    skill = FileState(text.replace(b"name: manage", b"name: learnctl", 1))
+    return _hooks_plan(paths, folder) | {folder / SKILL: skill}
+
+
+def removal(paths: Paths, folder: Path) -> Plan:
+    return _hooks_removal(paths, folder) | {folder / SKILL: None}
+
+
+def remove_empty_folders(folder: Path) -> None:
+    for empty in SKILL.parents[:-1]:
+        with suppress(OSError):
+            (folder / empty).rmdir()
+
+
+def _hooks_plan(paths: Paths, folder: Path) -> Plan:
     file, before, document = _read(folder)
     if (wanted := hooks(paths, document)) == document:
         return {}
@@ -30,7 +53,7 @@ def plan(paths: Paths, folder: Path) -> Plan:
     return kept | {file: _written(wanted, before)}
 
 
-def removal(paths: Paths, folder: Path) -> Plan:
+def _hooks_removal(paths: Paths, folder: Path) -> Plan:
     if "learnctl" not in read_text(file := (folder / hook_file.NAME).resolve()):
         return {_copy(paths, file): None}
     file, now, document = _read(folder)

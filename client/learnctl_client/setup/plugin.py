@@ -78,12 +78,8 @@ def plan(paths: Paths) -> Plan:
     present = _files(target)
     if os.path.islink(target) or (present and not is_installed(paths)):
         raise Refusal(f"{target} exists, and learnctl did not write it.", "Move it away.")
-    home = chosen_home(paths)
-    command = shlex.join([*(["env", f"LEARNCTL_HOME={home}"] if home else []), executable()])
     files = {
-        target / path.relative_to(source): path.read_bytes().replace(
-            b"{{learnctl}}", os.fsencode(command)
-        )
+        target / path.relative_to(source): filled_in(paths, path)
         for path in sorted(source.glob("skills/**/*"))
         if path.is_file()
     }
@@ -93,6 +89,13 @@ def plan(paths: Paths) -> Plan:
         filters.carry_over(paths.claude, rest)
         files[target / HOOKS] = _encode({"hooks": rest})
     return dict.fromkeys(present) | {path: FileState(data) for path, data in files.items()}
+
+
+def filled_in(paths: Paths, skill: Path) -> bytes:
+    """A bundled skill's text, with the command that runs this learnctl."""
+    home = chosen_home(paths)
+    command = shlex.join([*(["env", f"LEARNCTL_HOME={home}"] if home else []), executable()])
+    return skill.read_bytes().replace(b"{{learnctl}}", os.fsencode(command))
 
 
 def removal(paths: Paths) -> Plan:

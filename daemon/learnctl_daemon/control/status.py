@@ -14,6 +14,7 @@ from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.runner import Runner
 from learnctl_daemon.runs.scheduler import Scheduler
 from learnctl_daemon.transcripts.reader import Reader
+from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import (
     AgentStatus,
     CatchUp,
@@ -61,10 +62,11 @@ async def status(
 ) -> StatusReport:
     reading = await reader.summary()
     store, settings = core.store, core.config.settings
+    is_undecided = False
     try:
         projects = core.projects.all() if request.scope.all else [core.project(request.scope)]
     except Undecided:  # which is among the problems
-        projects = [GLOBAL]
+        projects, is_undecided = [GLOBAL], True
     local = settings if request.scope.all else core.settings(projects[0])
     ids = None if request.scope.all else [projects[0].id, GLOBAL.id]
     cwd = "" if request.scope.project else request.scope.cwd
@@ -91,6 +93,7 @@ async def status(
             calls=ledger.calls_today(store),
         ),
         lessons=lessons.count_active(store, ids),
+        mistakes=0 if is_undecided else await run_sync(_mistakes, others, core, request.scope),
         guards=len(guards),
         flagged_guards=[row.id for row in guards if row.flagged],
         waiting=len(proposals.waiting(store, ids)),
@@ -100,6 +103,11 @@ async def status(
         errors=dict(logs.errors),
         hook_p99_ms={event: _p99_ms(times) for event, times in hooks.seconds.items()},
     )
+
+
+def _mistakes(others: Features, core: Core, scope: Scope) -> int:
+    (kind,) = (kind for kind in others.kinds if kind.name == "mistake")
+    return len({item.id for item in kind.listed(core, scope) if not item.why_not})
 
 
 def _agents(core: Core, hooks: Hooks) -> Iterator[AgentStatus]:

@@ -43,7 +43,7 @@ async def work(run: Run) -> None:
     for finding in found:
         findings.stage(changes, run.settings, "distill", run.project.id, finding)
     run.note_checks("fact", given=len(reply.facts), kept=len(found))
-    await run.commit(changes, f"Distilled {count(len(found), 'fact')}")
+    await run.commit(changes, f"Found {count(len(found), 'lesson')} in your sessions")
 
 
 def due(core: Core, project: Project, last: Attempt | None) -> float | None:

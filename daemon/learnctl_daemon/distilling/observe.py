@@ -54,7 +54,7 @@ async def work(run: Run) -> None:
     for finding in found:
         findings.stage(changes, run.settings, OBSERVE.name, project.id, finding)
     run.note_checks("instinct", given=len(reply.instincts), kept=len(found))
-    await run.commit(changes, f"Observed {count(len(found), 'instinct')}")
+    await run.commit(changes, f"Found {count(len(found), 'lesson')} in your words")
     await note_written(run, {})
 
 

@@ -51,7 +51,7 @@ async def work(run: Run) -> None:
         if not known.rejects(each.key, each.draft.lesson)
     ]
     written = sum(_stage(changes, run.project, each) for each in found)
-    await run.commit(changes, f"Wrote {count(written, 'draft')}")
+    await run.commit(changes, f"Wrote {count(written, 'lesson')} for review")
     if written and not run.options.dry_run:
         await upkeep.fill(run.core, run.project.id)
 

@@ -24,19 +24,26 @@ async def stop(
     can_write = not (event.continuing or event.in_subagent or event.planning)
     if settings.reflect == "inline" and can_write and not schedule.paused_until(core.store):
         await reader.read(event.transcript)
-        if reflections.claim(core.store, settings, project.id, event.session):
-            start = _start(core, project, event)
+        start = _start(core, project, event)
+        folder = start / learnings_folder.FOLDER
+        due = not folder.is_symlink() and reflections.claim(
+            core.store, settings, project.id, event.session
+        )
+        if due:
             learnings_folder.ignore_in_git(start)
             today = local_day(core.clock())
-            folder = str(start / learnings_folder.FOLDER)
-            answer.context.append(reflect.request(folder, today, event.session, project.name))
+            text = reflect.instructions(str(folder), today, event.session, project.name)
+            file = learnings_folder.leave_instructions(start, event.session, text)
+            answer.context.append(reflect.request(str(file)))
             log.info("reflection.asked", session=event.session, project=project.id)
             return
     await collect(core, project, event, answer)
 
 
 async def collect(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    folders = [Path(event.cwd), upkeep.top_of(event.cwd), _start(core, project, event)]
+    start = _start(core, project, event)
+    learnings_folder.take_instructions(start, event.session)
+    folders = [Path(event.cwd), upkeep.top_of(event.cwd), start]
     if await upkeep.pick_up(core, project, folders):
         await upkeep.fill(core, project.id)
 

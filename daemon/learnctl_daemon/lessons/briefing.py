@@ -1,16 +1,14 @@
-"""What a session, or a subagent, is told as it starts, and the line that the person sees."""
+"""What a session, or a subagent, is told as it starts."""
 
-from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features, Hook
+from learnctl_daemon.lessons import news
 from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
-from learnctl_learning.inert import visible
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Briefing, Note, compose
 from learnctl_learning.steps.steps import HostName
-from learnctl_learning.text import clip, count, one_line
 from learnctl_state.clock import local_day
 from learnctl_state.hosts.said_elsewhere import SaidElsewhere
 from learnctl_state.lessons import deliveries, lessons
@@ -86,36 +84,17 @@ async def brief(
     briefing = await briefing_for(others, core, project, event)
     if briefing.text:
         answer.context.append(briefing.text)
-    if not event.in_subagent:  # which has its parent's session id, but not its context
-        given = [ItemId(item.project, item.id) for item in briefing.included]
-        deliveries.record(core.store, event.session, "briefing", given)
-
-
-async def start(
-    others: Features, core: Core, project: Project, event: HookEvent, answer: HookAnswer
-) -> None:
-    await brief(others, core, project, event, answer)
-    if event.source != "compact":
-        answer.notices += (
-            clip(one_line(visible(text)), 200) for text in _notices(others, core, project)
-        )
-
-
-def _notices(others: Features, core: Core, project: Project) -> Iterator[str]:
-    learned, latest = lessons.count_learned(
-        core.store, project.id, deliveries.announced(core.store, project.id)
-    )
-    if learned:
-        deliveries.announce(core.store, project.id, latest)
-        yield f"learned {count(learned, 'lesson')} (learnctl lessons)"
-    yield from others.notices(project)
-    if problems := others.problems():
-        yield f"{problems[0].message} (learnctl status)"
+    if event.in_subagent:  # which has its parent's session id, but not its context
+        return
+    if event.source != "compact" and not event.automated:
+        answer.notices += news.notices(others, core, project, briefing)
+    given = [ItemId(item.project, item.id) for item in briefing.included]
+    deliveries.record(core.store, event.session, "briefing", given)
 
 
 def feature(others: Features) -> Feature:
     hooks: dict[EventName, Hook] = {
-        "SessionStart": partial(start, others),
+        "SessionStart": partial(brief, others),
         "SubagentStart": partial(brief, others),
     }
     return Feature(hooks=hooks)

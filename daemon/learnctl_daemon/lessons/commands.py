@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from learnctl_daemon import lookup
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, Features, reading
 from learnctl_daemon.item import WAITING
@@ -9,6 +10,8 @@ from learnctl_daemon.lessons.briefing import CANDIDATES, briefing_for
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Note
 from learnctl_learning.text import clip, utf16_length
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.lessons import (
     Briefing,
     BriefingLine,
@@ -17,9 +20,13 @@ from learnctl_protocol.messages.lessons import (
     Lessons,
     LessonView,
     SharedLesson,
+    Told,
+    ToldLine,
+    ToldView,
 )
-from learnctl_state.lessons import lessons
+from learnctl_state.lessons import deliveries, lessons
 from learnctl_state.lessons.lessons import Stored
+from learnctl_state.repositories.resolver import GLOBAL
 
 
 def view(core: Core, stored: Stored) -> LessonView:
@@ -81,6 +88,20 @@ async def show_briefing(others: Features, core: Core, request: Briefing) -> Brie
     )
 
 
+def show_told(others: Features, core: Core, request: Told) -> ToldView:
+    project, lines = core.project(request.scope).id, []
+    latest = (deliveries.latest_session(core.store, each) for each in (project, GLOBAL.id))
+    session = request.session or next(filter(None, latest), "")
+    for told, channel, at in deliveries.told(core.store, session):
+        kinds = [kind for kind in others.kinds if kind.name == told.kind]
+        try:
+            text = lookup.find(kinds, core, Scope(request.scope.cwd, told.project), told.name).text
+        except Refusal:
+            text = ""
+        lines.append(ToldLine(told.name, told.kind, text, channel, at))
+    return ToldView(session, lines)
+
+
 def _line(note: Note, why: str = "") -> BriefingLine:
     return BriefingLine(ItemId(note.project, note.id).name, note.project, note.line, why)
 
@@ -90,5 +111,6 @@ def feature(others: Features) -> Feature:
         commands=[
             Command(Lessons, reading(partial(list_lessons, others)), fresh=["lessons"]),
             Command(Briefing, partial(show_briefing, others), fresh=["lessons"]),
+            Command(Told, reading(partial(show_told, others)), fresh=["lessons"]),
         ]
     )

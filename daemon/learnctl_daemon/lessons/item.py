@@ -125,11 +125,11 @@ def _reasoning(stored: Stored) -> Iterator[str]:
         yield "Its trigger is narrow, so it is left to recall when there are many such."
     if lesson.kind == "instinct" and not lesson.stated:
         yield (
-            f"An instinct is delivered from {confidence.THRESHOLD:.2f}. One that you said is"
+            f"Such a lesson is told from {confidence.THRESHOLD:.2f}. One that you said is"
             " recalled after one session, and briefed after two."
         )
     elif not lesson.stated:
-        yield "For a fact, confidence only sets the rank."
+        yield "For this lesson, confidence only sets the rank."
     if lesson.expires:
         yield f"A note on the environment lapses after {confidence.EXPIRY_DAYS} days unseen."
     if lesson.superseded_by:

@@ -4,14 +4,16 @@ from functools import partial
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Feature, Features
+from learnctl_daemon.lessons import news
 from learnctl_daemon.logs import log
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.inert import wrap
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import remembering
+from learnctl_learning.lessons.briefing import Note
 from learnctl_state.hosts.said_elsewhere import SaidElsewhere
 from learnctl_state.lessons import deliveries, lessons, recall_index
-from learnctl_state.repositories.resolver import Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 
 _LEAD = (
     "Notes from the user's earlier sessions that may bear on this request. "
@@ -37,15 +39,24 @@ async def recall(
             for item, s in found
             if s and (s.standing.unheeded or not elsewhere.home_of(s.lesson.text, s.lesson.trigger))
         ]
+    answer.notices += (_notice(item, project, "forget") for item in items)
     if room := limit - len(items):
-        shared = await others.recalled(project, event)
-        items += [item for item in shared if item.holds_for(event.host)][:room]
+        shared = [n for n in await others.recalled(project, event) if n.holds_for(event.host)]
+        answer.notices += (_notice(item, project, "share --reject") for item in shared[:room])
+        items += shared[:room]
     if items:
         answer.context.append(wrap("\n- ".join([_LEAD, *(item.line for item in items)])))
         deliveries.record(
             core.store, event.session, "prompt", [ItemId(i.project, i.id) for i in items]
         )
         log.info("lessons.recalled", project=project.id, count=len(items))
+
+
+def _notice(item: Note, project: Project, command: str) -> str:
+    """For the person: which lesson the agent was told, and the command that ends it."""
+    name = ItemId(item.project, item.id).name
+    elsewhere = "" if item.project in (GLOBAL.id, project.id) else f" --project {item.project}"
+    return f"recalled {news.quoted(item.line)} (to end it: learnctl {command} {name}{elsewhere})"
 
 
 def feature(others: Features) -> Feature:

@@ -23,7 +23,7 @@ from learnctl_protocol.messages.remember import Remember, Remembered
 from learnctl_state.lessons import remembered, stating
 from learnctl_state.lessons.remembered import Statement
 from learnctl_state.proposals.proposals import Proposal
-from learnctl_state.repositories.resolver import Project
+from learnctl_state.repositories.resolver import GLOBAL, Project
 
 
 async def remember(others: Features, core: Core, request: Remember) -> Remembered:
@@ -81,7 +81,8 @@ def _remember(
         # A script may have piped in text that no person wrote.
         answer.notices.append("not remembered, as `include_automated` is off")
         return
-    said = Statement(words, event.session, core.clock())
+    everywhere = remembering.is_for_all_projects(event.words)
+    said = Statement(words, event.session, core.clock(), everywhere=everywhere)
     if core.writing_aside:
         core.store.soon(partial(_state_quietly, core, project, said))
         answer.notices.append("to be remembered once a long command has ended (learnctl lessons)")
@@ -97,12 +98,14 @@ def _remember(
             f"not remembered yet, as it could not be saved: {error} (learnctl doctor)"
         )
         return
-    notice = f"remembered “{clip(stored.text, 120)}”"
+    where = "all projects" if stored.project == GLOBAL.id else "this project"
+    notice = f"remembered “{clip(stored.text, 120)}”" + (" everywhere" if everywhere else "")
     if stored.near:
         verb = "in place of" if stored.replaced else "beside"
         notice += f" {verb} “{clip(stored.near[0].text, 80)}”"
     answer.notices.append(f"{notice} (learnctl why {stored.id})")
-    answer.context.append(wrap("learnctl has stored this, and will tell later sessions."))
+    told = f"learnctl has stored this as {stored.id}, and will tell later sessions in {where}."
+    answer.context.append(wrap(told))
 
 
 def note_missed(core: Core, project: Project, steps: Sequence[Step]) -> None:
@@ -136,7 +139,7 @@ def _state_quietly(core: Core, project: Project, said: Statement) -> None:
 def _state(core: Core, project: Project, said: Statement) -> Remembered:
     if project.root:
         core.projects.note(project)
-    return stating.state(core.store, project, said, None, "judge")
+    return stating.state(core.store, GLOBAL if said.everywhere else project, said, None, "judge")
 
 
 def feature(others: Features) -> Feature:

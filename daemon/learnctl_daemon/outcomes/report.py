@@ -156,9 +156,9 @@ def _next_steps(core: Core, view: ReportView) -> Iterator[str]:
             yield "Lessons need a model: `learnctl install` lets you choose one."
         elif view.sessions:
             yield "`learnctl run-now` learns from these sessions now."
-        yield "`learnctl remember TEXT` stores a fact at once."
+        yield "`learnctl remember TEXT` adds a lesson."
     if view.queue:
-        yield f"{count(len(view.queue), 'proposal waits', 'proposals wait')}: `learnctl review`."
+        yield f"{count(len(view.queue), 'change waits', 'changes wait')}: `learnctl review`."
 
 
 FEATURE = Feature(commands=[Command(Report, report, fresh=["turns", "lessons"])])

@@ -31,7 +31,7 @@ async def make_global(others: Features, core: Core, request: PromoteGlobal) -> P
         reply.promoted.append(Promotion(lesson.id, lesson.line, strength(lesson, standing), names))
         changes.report.append(f"Now global: {lesson.line}")
     if not request.dry_run:
-        summary = f"Made {request.id or count(len(groups), 'instinct')} global"
+        summary = f"Made {request.id or count(len(groups), 'lesson')} global"
         reply.operation = operations.apply(changes, operations.USER, GLOBAL.id, summary)
     return reply
 

@@ -142,8 +142,11 @@ def top_of(cwd: str) -> Path:
 def notices(core: Core, project: Project) -> Iterator[str]:
     if not core.writing_aside:
         proposals.trim(core.store, core.config.settings.review)
-    if number := len(proposals.waiting(core.store, [project.id, GLOBAL.id])):
-        yield f"{count(number, 'proposal waits', 'proposals wait')} for you (learnctl review)"
+    waiting = [each.id for each in proposals.waiting(core.store, [project.id, GLOBAL.id])]
+    if new := proposals.take_news(core.store, project.id, waiting):
+        in_all = f", {len(waiting)} in all" if len(waiting) > new else ""
+        changes = count(new, "new change waits", "new changes wait")
+        yield f"{changes} for you{in_all} (learnctl review)"
 
 
 def problems(core: Core) -> Iterator[Problem]:

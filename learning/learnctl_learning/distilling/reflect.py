@@ -42,8 +42,13 @@ class Reflected(NamedTuple):
     evidence: list[Evidence]
 
 
-def request(folder: str, date: str, session: str, project: str) -> str:
-    """What the Stop hook asks of the agent."""
+def request(instructions: str) -> str:
+    """What the Stop hook asks of the agent. The person sees it too, so it only names a file."""
+    line = f"Note what this session taught you, as {inert_line(instructions)} describes."
+    return wrap(line).replace("\n", "")
+
+
+def instructions(folder: str, date: str, session: str, project: str) -> str:
     text = prompts.load(__package__, "reflect_inline")
     values = {"folder": folder, "date": date, "session": session, "project": project}
     return wrap(text.format_map({name: inert_line(value) for name, value in values.items()}))

@@ -8,11 +8,14 @@ from learnctl_learning.redaction import redact
 from learnctl_learning.text import terms
 
 _POLITELY = r"(?:\s*(?:ください|下さい|(?:ほしい|欲しい)(?:です)?(?!\w)))?[ねよ]?"
+_EVERYWHERE = r"(?:everywhere|globally|(?:for|in)\s+(?:all|every)\s+(?:my\s+)?projects?)"
+_EVERYWHERE_JA = r"(?:(?:全|全ての|すべての|どの)プロジェクト(?:共通)?でも?|グローバルに)"
 # Hiragana or an auxiliary straight after 覚えて makes another form of it: 覚えてる？, 覚えて無い.
 # ほしい runs on into a noun (覚えてほしい事がある), and って quotes (覚えて、って言ったよね).
 _FIRST = re.compile(
-    r"\s*(?:(?:please\s+)?remember(?:\s+this)?\s*[:：]"
-    rf"|(?:これ[をは]?|今後のために)?(?:覚えて(?:おいて|置いて|おけ|おくこと)?|覚えと(?:いて|け)){_POLITELY}"
+    rf"\s*(?:(?:please\s+)?remember(?:\s+this)?(?P<everywhere>\s+{_EVERYWHERE})?\s*[:：]"
+    rf"|(?:これ[をは]?|今後のために)?(?P<everywhere_ja>{_EVERYWHERE_JA}、?)?"
+    rf"(?:覚えて(?:おいて|置いて|おけ|おくこと)?|覚えと(?:いて|け)){_POLITELY}"
     r"(?![\u3041-\u309f?？]|[居下置欲頂貰戴呉無来行][\u3041-\u309f])"
     r"[\s:：、。,.!！ー〜～]*+(?!って|と言))",
     re.IGNORECASE,
@@ -78,6 +81,11 @@ def asked(prompt: str) -> str:
         found = _IN_A_SENTENCE.search(opening)
         text = found["fact"] if found and not _is_quoting(opening[: found.start("fact")]) else ""
     return "" if text.rstrip("。").endswith(_QUESTION) else text.strip()
+
+
+def is_for_all_projects(prompt: str) -> bool:
+    found = _FIRST.match(prompt)
+    return bool(found and (found["everywhere"] or found["everywhere_ja"]))
 
 
 def fact(words: str) -> Lesson:

@@ -27,10 +27,12 @@ _TOKEN = re.compile(r"[a-z0-9]+|[,?]|[.!:;](?!\S)|[\n—]")
 _STOPS = dict.fromkeys("!:;\n—", ".")
 _WORD = re.compile(r"\w+")
 _PADDING = {"no", "nope", "please", "again", "i", "said", "told", "you", "a", "the", "here", "just"}
-# "Retry if it fails" reports no failure, and the 不 of a Chinese yes-or-no question denies nothing.
+# "Retry if it fails" reports no failure, "go on where you left off" blames nobody, and the 不 of a
+# Chinese yes-or-no question denies nothing.
 _SUPPOSED = {
     True: re.compile(
-        r" (?:(?<!sure )if(?! i )|whether|case where|(?<![.?,] )when (?:the|an?))(?: \w+){1,8}"
+        r" (?:(?<!sure )if(?! i )|whether|case where|where you|(?<![.?,] )when (?:the|an?))"
+        r"(?: \w+){1,8}"
     ),
     False: re.compile(r"如果[^,。]{0,12}|[^\n、,。]{0,6}場合|([能要对對好行用可会會])不\1"),
 }

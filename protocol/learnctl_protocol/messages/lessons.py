@@ -69,6 +69,26 @@ class Briefing(Request[BriefingView]):
     scope: Scope
 
 
+class ToldLine(Struct):
+    id: str
+    kind: str
+    text: str
+    """As it is now. It is empty if the item is gone."""
+    channel: str
+    at: float
+
+
+class ToldView(Struct):
+    session: str
+    told: list[ToldLine]
+
+
+class Told(Request[ToldView]):
+    scope: Scope
+    session: str = ""
+    """By default, the latest that was told anything in the project."""
+
+
 class HistoryOffer(Struct):
     """What reading all of the person's stored messages would take."""
 

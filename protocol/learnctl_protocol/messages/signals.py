@@ -65,6 +65,14 @@ class ScannedProject(Struct):
     human_turns: int
 
 
+class StatedRule(Struct):
+    """A rule that the person plainly laid down, in their own words."""
+
+    project: str
+    text: str
+    sessions: int
+
+
 class Scan(Struct):
     """What `scan` prints. No request goes with it, as it needs no daemon."""
 
@@ -72,3 +80,4 @@ class Scan(Struct):
     signals: list[SignalView]
     projects: list[ScannedProject]
     warnings: list[str]
+    rules: list[StatedRule]

@@ -88,6 +88,8 @@ class StatusReport(Struct):
     agents: list[AgentStatus]
     spend: Spend
     lessons: int
+    mistakes: int
+    """Those that sessions are warned of."""
     guards: int
     """Those in force."""
     flagged_guards: list[str]

@@ -1,6 +1,6 @@
 """Copying drafts from a `.learnings/` folder into the library, where they outlive a worktree.
 
-The folder is the user's, and other tools use it too, so nothing in it is changed or removed.
+The folder is the user's, and other tools use it too, so no draft in it is changed or removed.
 """
 
 import os
@@ -15,6 +15,7 @@ from learnctl_learning.drafts.draft_file import FILE_LIMIT, Draft
 from learnctl_learning.excerpts.evidence import Witness
 from learnctl_learning.items import ItemId
 from learnctl_learning.redaction import redact
+from learnctl_learning.text import fingerprint
 from learnctl_state.clock import local_day
 from learnctl_state.drafts import drafts, reflections
 from learnctl_state.files import FileState, read_state, write_state
@@ -48,6 +49,22 @@ def ignore_in_git(folder: Path) -> None:
         if line not in old.data.splitlines():
             gap = b"\n" if old.data and not old.data.endswith(b"\n") else b""
             write_state(path, old._replace(data=old.data + gap + line + b"\n"))
+
+
+def leave_instructions(top: Path, session: str, text: str) -> Path:
+    """Put the request to reflect where the agent can read it without asking for permission."""
+    write_state(file := _instructions(top, session), FileState(text.encode()))
+    return file
+
+
+def take_instructions(top: Path, session: str) -> None:
+    with suppress(OSError):  # there are none, or the folder holds drafts
+        (file := _instructions(top, session)).unlink()
+        file.parent.rmdir()
+
+
+def _instructions(top: Path, session: str) -> Path:
+    return top / FOLDER / f".request-{fingerprint(session)[:8]}.md"
 
 
 def changed(store: Store, top: Path) -> Iterator[tuple[Path, str]]:

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import msgspec
 
-from learnctl_learning.guards import wording
+from learnctl_learning.guards import own_commands, wording
 from learnctl_learning.guards.decision import Notes, Verdict, drop
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.text import fingerprint
@@ -49,8 +49,18 @@ def answer_alone(payload: bytes, entrypoint: str, attempt: float) -> bytes:
 
 
 def check(run: Path, guards: Published, event: HookEvent, attempt: str, now: float) -> HookAnswer:
-    if not guards.entries or not event.cwd:
+    if not event.cwd:
         return HookAnswer()
+    answer = _of_guards(run, guards, event, attempt, now) if guards.entries else HookAnswer()
+    call = event.action if event.name == "PreToolUse" and not answer.decision else None
+    if call and own_commands.changes_learnctl(call, Disk(guards, event.cwd)):
+        answer.decision, answer.reason = "ask", own_commands.REASON
+    return answer
+
+
+def _of_guards(
+    run: Path, guards: Published, event: HookEvent, attempt: str, now: float
+) -> HookAnswer:
     file = run / NOTES / fingerprint(event.session)
     known = _read_notes(file)
     notes = dict(known)

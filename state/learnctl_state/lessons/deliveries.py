@@ -30,6 +30,24 @@ def given(store: Store, session: str) -> set[ItemId]:
     return {ItemId(*row) for row in store.db.run(sql, session)}
 
 
+def never_given(store: Store, items: Iterable[ItemId]) -> list[ItemId]:
+    sql = "SELECT 1 FROM deliveries WHERE project = ? AND item = ? LIMIT 1"
+    return [item for item in items if not store.db.value(sql, *item)]
+
+
+def told(store: Store, session: str) -> list[tuple[ItemId, Channel, float]]:
+    """All that a session was told, in order."""
+    sql = "SELECT project, item, channel, at FROM deliveries WHERE session = ? ORDER BY at, item"
+    rows = store.db.run(sql, session)
+    return [(ItemId(project, item), channel, at) for project, item, channel, at in rows]
+
+
+def latest_session(store: Store, project: str) -> str:
+    """The last one that was told anything of this project."""
+    sql = "SELECT session FROM deliveries WHERE project = ? ORDER BY at DESC LIMIT 1"
+    return store.db.value(sql, project) or ""
+
+
 def of(store: Store, items: Sequence[ItemId]) -> list[Deliveries]:
     """How often these items were delivered, counted together, for each channel."""
     sql = (
@@ -61,7 +79,7 @@ def sessions_by_item(store: Store, project: str) -> dict[str, int]:
 
 
 def announced(store: Store, project: str) -> int:
-    """The last operation whose new lessons the person was told of."""
+    """The last operation whose results the person was told of."""
     return ANNOUNCED.get(store.db, project) or 0
 
 

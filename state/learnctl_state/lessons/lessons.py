@@ -21,7 +21,6 @@ from learnctl_learning.redaction import REDACTED
 from learnctl_learning.text import fingerprint
 from learnctl_protocol.errors import Refusal
 from learnctl_state.database import IN_PROJECTS, having, to_json
-from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.store import Store
 
@@ -166,12 +165,10 @@ def instincts_in_several_projects(store: Store) -> list[Stored]:
     return _select(store, where)
 
 
-def count_learned(store: Store, project: str, after: int) -> tuple[int, int]:
-    """How many delivered lessons the passes wrote after an operation, and the last such one."""
-    made = operations.made_by_passes(store, project, after)
-    sql = "SELECT path FROM lessons WHERE path IN (SELECT value FROM json_each(?)) AND delivered"
-    delivered = store.db.column(sql, to_json([*made]))
-    return len(delivered), max((made[path] for path in delivered), default=0)
+def delivered_among(store: Store, paths: Sequence[str]) -> list[Stored]:
+    """The lessons in these files that reach the agent, the best first."""
+    where = "path IN (SELECT value FROM json_each(?)) AND delivered ORDER BY rank DESC, id"
+    return _select(store, where, to_json(paths))
 
 
 def listed(

@@ -25,6 +25,7 @@ class Statement(NamedTuple):
     at: float
     asked: bool = True
     """False for a rule that was laid down with no request to remember it."""
+    everywhere: bool = False
 
 
 def evidence_of(said: Statement) -> Evidence:
@@ -65,7 +66,8 @@ def settle(store: Store, project: str, step_id: int) -> None:
 def _statement(store: Store, step: Step) -> Statement | None:
     """A request from before this store was made was not addressed to learnctl."""
     if (words := _asked(step)) and step.at >= (LISTENING_SINCE.get(store.db) or 0):
-        return Statement(words, step.session, step.at)
+        everywhere = remembering.is_for_all_projects(step.text)
+        return Statement(words, step.session, step.at, everywhere=everywhere)
     if step.kind != "command" and (words := plain_rule(step.text)):
         return Statement(words, step.session, step.at, asked=False)
     return None

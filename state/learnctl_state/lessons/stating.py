@@ -128,7 +128,7 @@ def offer(store: Store, project: Project, said: Statement) -> Proposal | None:
 def _fact(words: str) -> Lesson:
     if len(words) > 10 * LINE_LIMIT or len((fact := remembering.fact(words)).text) > LINE_LIMIT:
         raise Refusal(
-            f"A fact is at most {LINE_LIMIT} characters.",
+            f"A lesson is at most {LINE_LIMIT} characters.",
             "Split it, or put it in the agent's instructions.",
         )
     if not fact.text.replace(REDACTED, "").strip():

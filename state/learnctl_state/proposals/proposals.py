@@ -28,6 +28,7 @@ from learnctl_state.history.effects import Bookkeeping, Effect
 from learnctl_state.proposals import suggestion
 from learnctl_state.proposals.intent import Intent
 from learnctl_state.proposals.suggestion import Suggestion
+from learnctl_state.proposals.tables import ANNOUNCED
 from learnctl_state.settings import Review
 from learnctl_state.store import Store
 
@@ -198,7 +199,7 @@ def closed(proposal: Proposal) -> Refusal:
     hint = "`learnctl review list` shows what waits."
     if proposal.kept_until and proposal.state != "approved":
         hint = f"`learnctl review renew {proposal.id}` brings it back."
-    return Refusal(f"Proposal {proposal.id} is no longer waiting: it is {proposal.state}.", hint)
+    return Refusal(f"Change {proposal.id} is no longer waiting: it is {proposal.state}.", hint)
 
 
 def changed(store: Store, proposal: Proposal) -> list[FileChange]:
@@ -232,11 +233,21 @@ def find(store: Store, proposal_id: int) -> Proposal | None:
 def get(store: Store, proposal_id: int) -> Proposal:
     if found := find(store, proposal_id):
         return found
-    raise Refusal(f"There is no proposal {proposal_id}.", "`learnctl review list` shows them.")
+    raise Refusal(
+        f"There is no change {proposal_id} to review.", "`learnctl review list` shows them."
+    )
 
 
 def waiting(store: Store, projects: Sequence[str] | None = None) -> list[Proposal]:
     return [proposal for proposal in queued(store, projects) if proposal.state == "waiting"]
+
+
+def take_news(store: Store, project: str, waiting: Sequence[int]) -> int:
+    """How many of these the person has not been told of in this project. Now they have."""
+    announced = ANNOUNCED.get(store.db, project) or 0
+    if new := [number for number in waiting if number > announced]:
+        store.soon(lambda: ANNOUNCED.put(store.db, max(new), project))
+    return len(new)
 
 
 def queued(store: Store, projects: Sequence[str] | None = None) -> list[Proposal]:

@@ -4,7 +4,7 @@ import msgspec
 
 from learnctl_state.database import Row, to_json
 from learnctl_state.sieve import Sieve
-from learnctl_state.tables import Declared, Table
+from learnctl_state.tables import Declared, Key, Table
 
 
 def _proposal(sieve: Sieve, row: Row) -> Row | None:
@@ -31,7 +31,10 @@ def _proposal(sieve: Sieve, row: Row) -> Row | None:
 
 
 _OPEN = "SELECT group_concat(id || suggestions) FROM proposals WHERE state IN ('waiting', 'stale')"
+ANNOUNCED = Key("proposal_announced", int, per="project")
+"""The last proposal that a session in the project began by telling of."""
 STORED: Declared = [
+    ANNOUNCED,
     Table(
         "proposals",
         forget=_proposal,
@@ -39,5 +42,5 @@ STORED: Declared = [
         stamp=_OPEN,
         paths=["target"],
         json_paths=["suggestions"],
-    )
+    ),
 ]

@@ -104,7 +104,7 @@ def renew(store: Store, proposal: Proposal) -> None:
         proposals.revise(store, proposal, proposal.suggestions, files)
     else:
         raise Refusal(
-            f"Proposal {proposal.id} was made for the files as they were, and cannot be renewed.",
+            f"Change {proposal.id} was made for the files as they were, and cannot be renewed.",
             "It waits again if they change back. Otherwise reject it, or let it expire.",
         )
 
@@ -121,7 +121,7 @@ def can_edit(store: Store, proposal: Proposal) -> bool:
 def retarget(store: Store, proposal: Proposal, home: Home) -> None:
     if not (moved := _toward(store, proposal, home)):
         raise Refusal(
-            f"Proposal {proposal.id} changes something where it stands, so it has no other target.",
+            f"Change {proposal.id} changes something where it stands, so it has no other target.",
             "Drafts, new lessons and new instructions can be retargeted.",
         )
     proposals.revise(store, proposal, moved, staged(store, moved))
@@ -190,7 +190,7 @@ def _own_words(proposal: Proposal) -> str:
 def _refuse_unless_editable(store: Store, proposal: Proposal) -> None:
     if not can_edit(store, proposal):
         raise Refusal(
-            f"Proposal {proposal.id} has no wording to change.",
+            f"Change {proposal.id} has no wording to change.",
             "Approve or reject it. `learnctl remember TEXT` keeps words of your own.",
         )
 
@@ -207,5 +207,5 @@ def _file(store: Store, proposal: Proposal, name: str) -> tuple[FileChange, str]
     matches = [path for path in texts if not name or f"/{path}".endswith(f"/{name}")]
     if not matches:
         hint = f"Its files: {', '.join(map(str, texts))}." if texts else ""
-        raise Refusal(f"Proposal {proposal.id} has no text file {name or 'to edit'}.", hint)
+        raise Refusal(f"Change {proposal.id} has no text file {name or 'to edit'}.", hint)
     return texts[max(matches, key=lambda p: ("additions" in p.parts, p.name == "SKILL.md"))]

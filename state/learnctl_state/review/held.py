@@ -90,7 +90,7 @@ class _Draft(Held):
             actor="reflect",
             project=self.project,
             target=f"draft {self.name}",
-            title=f"{draft.type.capitalize() or 'Draft'}: {draft.title or self.name}",
+            title=f"{draft.type.capitalize() or 'Lesson'}: {draft.title or self.name}",
             fingerprint=draft.fingerprint,
             reason=draft.happened,
             evidence=quotes,

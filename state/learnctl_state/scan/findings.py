@@ -9,8 +9,10 @@ from learnctl_learning.merging import worktrees
 from learnctl_learning.mistakes.failure import Failure
 from learnctl_learning.mistakes.following import follow
 from learnctl_learning.mistakes.mistake import Mistake, World, all_judged
+from learnctl_learning.signals import corrections
 from learnctl_learning.signals.detector import Trail, detect
-from learnctl_learning.signals.signal import Signal
+from learnctl_learning.signals.rules import plain_rule
+from learnctl_learning.signals.signal import Signal, sighting
 from learnctl_learning.steps.steps import Step
 from learnctl_protocol.paths import Paths
 from learnctl_state.hosts.installed import Hosts
@@ -28,6 +30,8 @@ class Findings:
         """By session."""
         self.signals: list[Signal] = []
         self.failures: dict[tuple[str, str], Failure] = {}
+        self.rules: list[Signal] = []
+        """The rules that the person plainly laid down."""
         self.files: set[str] = set()
         self.branches: set[str] = set()
         self._followed: dict[tuple[str, str], list[Failure]] = defaultdict(list)
@@ -39,7 +43,10 @@ class Findings:
         first = steps[0]
         if not first.agent:
             self.signals += detect(self.trails[first.session], steps)
-            self.human_turns += sum(step.spoken for step in steps)
+            for step in (step for step in steps if step.spoken):
+                self.human_turns += 1
+                if step.kind != "command" and (rule := plain_rule(step.text)):
+                    self.rules.append(sighting("correction", step, corrections.key(rule), rule))
         followed = self._followed[first.session, first.agent]
         found = follow(followed, steps, self._place(first.cwd, start))
         self.failures |= found.failures
@@ -70,6 +77,7 @@ class Findings:
         self.human_turns += other.human_turns
         self.trails |= other.trails
         self.signals += other.signals
+        self.rules += other.rules
         self.failures |= other.failures
         self.files |= other.files
         for form, sessions in other._worked.items():

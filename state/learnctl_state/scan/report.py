@@ -9,9 +9,10 @@ from learnctl_learning.signals import corrections
 from learnctl_learning.signals.detector import noteworthy
 from learnctl_learning.signals.preferences import lock_files
 from learnctl_learning.signals.requests import usual_skill
+from learnctl_learning.signals.signal import grouped
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.signals import Scan, ScannedProject, SignalView
+from learnctl_protocol.messages.signals import Scan, ScannedProject, SignalView, StatedRule
 from learnctl_protocol.paths import Paths
 from learnctl_protocol.wire import Progress
 from learnctl_state.hosts import profiles
@@ -68,7 +69,12 @@ def scan_report(
     if len(warnings) > _WARNINGS:
         warnings[_WARNINGS:] = [f"And the like in {count(len(warnings) - _WARNINGS, 'more file')}."]
     signals = of_mistakes + [view for each in counted for view in views[each]]
-    return Scan(sum(project.human_turns for project in projects), signals, projects, warnings)
+    rules = [
+        StatedRule(each.project.id, group.latest.summary, len(group.sessions))
+        for each in counted
+        for group in grouped(each.rules)
+    ]
+    return Scan(sum(each.human_turns for each in projects), signals, projects, warnings, rules)
 
 
 def _is_within(tops: Sequence[Path], *folders: str) -> bool:

@@ -38,7 +38,7 @@ def save(store: Store, subject: Subject, view: TrialView) -> None:
 
 def subject_of(store: Store, proposal: Proposal) -> Subject:
     if not (name := proposal.latest.skill):
-        raise Refusal(f"Proposal {proposal.id} changes no skill, so there is nothing to try.")
+        raise Refusal(f"Change {proposal.id} changes no skill, so there is nothing to try.")
     project = Projects(store).get(proposal.project)
     return subjects.of_change(store, project, name, proposals.files(store, proposal))
 

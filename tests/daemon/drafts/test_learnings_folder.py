@@ -57,7 +57,7 @@ async def test_a_draft_reads_the_same_however_it_was_saved(h, text):
     leave(h, text)
     shown = await show(h)
     assert shown.problem == ""
-    assert shown.title in ("Mistake: Generate first", "Draft: 先に生成する")
+    assert shown.title in ("Mistake: Generate first", "Lesson: 先に生成する")
     await approve(h)
     assert (h.project / "CLAUDE.md").read_bytes() == ADDED.encode()
 
@@ -147,7 +147,7 @@ async def test_the_hourly_chores_pick_up_a_draft_with_nobody_asking(h):
     await h.read()
     leave_draft(h.project)
     await h.chores()
-    assert "1 proposal waits" in (await h.hook(h.session(), "SessionStart"))["systemMessage"]
+    assert "1 new change waits" in (await h.hook(h.session(), "SessionStart"))["systemMessage"]
 
 
 async def test_renewing_a_rejected_draft_names_the_way_back(h):

@@ -137,11 +137,19 @@ async def test_inline_reads_the_transcript_first_and_asks_once_across_a_restart(
     session = work(h.session(), 14)
     assert await stop(h, session) == ""
     request = await stop(h, session.bash("true"))
-    assert f"{h.project}/.learnings/" in request
-    assert f"session: {session.id}" in request
-    assert "not know even what seems obvious" in request
+    (file,) = (h.project / ".learnings").iterdir()
+    assert (str(file) in request, "\n" in request) == (True, False)
+    assert f"session: {session.id}" in file.read_text()
+    assert "not know even what seems obvious" in file.read_text()
     h.restart()
     assert await stop(h, work(session)) == ""
+    assert not file.parent.exists()
+
+
+async def test_inline_writes_nothing_through_a_link(h, inline):
+    (elsewhere := h.project.parent / "elsewhere").mkdir()
+    (h.project / ".learnings").symlink_to(elsewhere)
+    assert (await stop(h, work(h.session())), list(elsewhere.iterdir())) == ("", [])
 
 
 async def test_inline_never_continues_a_turn_that_a_hook_already_continued(h, inline):

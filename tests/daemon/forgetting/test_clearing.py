@@ -93,7 +93,8 @@ async def test_the_commands_that_an_older_release_listed_in_the_plugin_go(h):
     events = {"SessionStart": [{"hooks": [hook]}], "PreToolUse": ruled, "PostToolUse": ruled}
     file = write(h.claude / filters.HOOKS, {"hooks": events})
     await h.ask(Ping())
-    assert json.loads(file.read_text())["hooks"] == events | {"PreToolUse": [], "PostToolUse": []}
+    own = [{"matcher": "Bash", "hooks": [hook | {"if": filters.OWN_COMMANDS}]}]
+    assert json.loads(file.read_text())["hooks"] == events | {"PreToolUse": own, "PostToolUse": []}
 
 
 async def test_the_upgrade_deletes_the_turns_that_codex_had_imported(h):

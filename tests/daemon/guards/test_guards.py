@@ -1,5 +1,6 @@
 import pytest
 
+from learnctl_learning.guards import learning
 from learnctl_learning.guards.learning import GuardReply
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget
@@ -333,7 +334,8 @@ async def corrected(h, times=2):
         h.clock.advance(60)
 
 
-async def test_a_learned_guard_must_agree_with_what_happened(h):
+async def test_a_learned_guard_must_agree_with_what_happened(h, monkeypatch):
+    monkeypatch.setattr(learning, "_PER_LESSON", 3)
     await corrected(h)
     for _ in range(3):
         h.session().user("look").bash("git status").bash("git log").agent().chat("thanks")

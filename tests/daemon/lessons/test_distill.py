@@ -179,7 +179,9 @@ async def test_a_persons_edit_is_respected(h):
 async def test_the_person_is_told_once_of_what_was_learned(h):
     await learn_pnpm(h)
     first = await h.hook(h.session(), "SessionStart")
-    assert first["systemMessage"] == "learnctl: learned 1 lesson (learnctl lessons)"
+    assert first["systemMessage"] == (
+        "learnctl: learned 1 lesson: “Use pnpm here, not npm.” (learnctl lessons)"
+    )
     assert "systemMessage" not in await h.hook(h.session(), "SessionStart")
 
 

@@ -31,7 +31,7 @@ async def test_it_takes_one_line_and_one_step(h, words):
     assert words not in await h.briefing()
     await approve(h)
     assert f"- {words}" in await h.briefing()
-    assert await typed(h, words) == ""
+    assert "as a rule?" not in await typed(h, words)
 
 
 async def test_saying_it_again_counts_for_the_same_offer(h):

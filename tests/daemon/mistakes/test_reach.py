@@ -76,7 +76,9 @@ async def test_an_excluded_projects_mistakes_reach_no_other(h):
     assert await h.briefing() == ""
 
 
-async def test_mistakes_take_at_most_1500_characters_and_the_costliest_come_first(h):
+async def test_mistakes_take_at_most_half_of_the_briefing_and_the_costliest_come_first(h):
+    h.configure(delivery={"briefing_characters": 3000})
+
     def guess(session):
         for number in range(60):
             path = f"{session.cwd}/a-long-folder-name/file-{number}.md"

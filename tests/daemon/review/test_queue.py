@@ -248,12 +248,17 @@ async def test_drafts_and_held_lessons_are_found_again_by_a_new_database(h):
     assert "make gen" in (h.project / "CLAUDE.md").read_text()
 
 
-async def test_a_session_starts_with_one_line_when_something_waits(h):
+async def test_a_session_starts_with_one_line_when_something_new_waits(h):
     assert await h.hook(h.session(), "SessionStart", source="startup") == {}
     suggest(h, "one")
     suggest(h, "two")
     answer = await h.hook(h.session(), "SessionStart", source="startup")
-    assert answer == {"systemMessage": "learnctl: 2 proposals wait for you (learnctl review)"}
+    assert answer == {"systemMessage": "learnctl: 2 new changes wait for you (learnctl review)"}
+    assert await h.hook(h.session(), "SessionStart", source="startup") == {}
+    suggest(h, "three")
+    assert await h.hook(h.session(entrypoint="sdk-cli"), "SessionStart", source="startup") == {}
+    answer = await h.hook(h.session(), "SessionStart", source="startup")
+    assert "1 new change waits for you, 3 in all" in answer["systemMessage"]
     assert await h.hook(h.session(h.repository("other")), "SessionStart", source="startup") == {}
 
 

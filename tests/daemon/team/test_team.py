@@ -42,7 +42,7 @@ async def test_nothing_reaches_the_agent_until_one_step_accepts_it_all(h):
     put(h)
     write(h.project / ".learnctl/guard.md", GUARD)
     started = await h.hook(h.session(), "SessionStart", source="startup")
-    assert started == {"systemMessage": "learnctl: 1 proposal waits for you (learnctl review)"}
+    assert started == {"systemMessage": "learnctl: 1 new change waits for you (learnctl review)"}
     assert not await stopped(h)
     [question] = h.waiting()
     await h.approve(question)

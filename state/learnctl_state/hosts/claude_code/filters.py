@@ -16,6 +16,8 @@ HOOKS = "skills/learnctl/hooks/hooks.json"
 COMMANDS = "Bash"
 EDITS = "Edit|MultiEdit|Write|NotebookEdit"
 OTHER_COMMANDS = "Monitor|PowerShell"
+OWN_COMMANDS = "Bash(*learnctl*)"
+"""The calls that are checked even with no guard: an agent may not change learnctl unasked."""
 RESULTS = f"{COMMANDS}|{EDITS}"
 
 Events = dict[str, list[dict[str, Any]]]
@@ -50,7 +52,10 @@ def carry_over(claude: Path, events: Events) -> None:
 
 def _put(events: Events, event: str, matcher: str, wanted: bool) -> bool:
     first = next(hook for groups in events.values() for group in groups for hook in group["hooks"])
-    hooks = [{key: value for key, value in first.items() if key != "if"}] if wanted else []
+    plain = {key: value for key, value in first.items() if key != "if"}
+    hooks = [plain] if wanted else []
+    if not wanted and (event, matcher) == ("PreToolUse", COMMANDS):
+        hooks = [plain | {"if": OWN_COMMANDS}]
     old = events.get(event, [])
     if hooks == [hook for g in old if g.get("matcher") == matcher for hook in g["hooks"]]:
         return False

@@ -1,4 +1,4 @@
-"""`fixes`, which lists mistakes."""
+"""`mistakes`."""
 
 from pathlib import Path
 
@@ -29,14 +29,19 @@ STATES = {
 @click.command()
 @scoped
 @json_option
-def fixes(scope: Scope, as_json: bool) -> None:
-    """List the agent's mistakes, the costliest first, and what got past each."""
+def mistakes(scope: Scope, as_json: bool) -> None:
+    """List the calls that keep failing, the costliest first."""
     report(ask(ListMistakes(scope)), as_json, lambda reply: _show(reply, projects=scope.all))
+
+
+fixes = click.Command(
+    "fixes", callback=mistakes.callback, params=mistakes.params, help="Another name for `mistakes`."
+)
 
 
 def show(mistake: MistakeView, *notes: str) -> None:
     cost = f"{count(mistake.sessions, 'session')}, {count(mistake.wasted_calls, 'wasted call')}"
-    say(f"  {one_line(mistake.text)}")
+    say(f"  {clip(one_line(mistake.text), 500)}")
     say(f"      {' · '.join(filter(None, [cost, *notes]))}", "dim")
     for cause in mistake.causes:
         place = f"{short(Path(cause.path))}:{cause.line}"
