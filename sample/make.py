@@ -57,10 +57,10 @@ def sessions(project):
 
     test = "python3 -m unittest discover -s tests"
     passes = [bash(f"PYTHONPATH=src {test}")]
-    stumbles = [bash(test), *passes]
+    fails_first = [bash(test), *passes]
     release = [bash("make lint"), bash("make docs"), bash("make dist")]
     yield 0, [
-        ("Add a function for 10% tax", [*add("tax(yen)", "return yen * 0.1"), *stumbles],
+        ("Add a function for 10% tax", [*add("tax(yen)", "return yen * 0.1"), *fails_first],
          "I added `tax`. The tests pass with `src` on the path."),
         ("No, don't use floats for money. Amounts are always whole yen.",
          [*edit("yen * 0.1", "yen // 10"), *passes], "`tax` now stays in integers."),
@@ -68,7 +68,7 @@ def sessions(project):
     ]  # fmt: skip
     yield 2, [
         ("支払期限を返す関数を追加してください",
-         [*add("due(issued)", "return issued.strftime('%m/%d/%Y')"), *stumbles],
+         [*add("due(issued)", "return issued.strftime('%m/%d/%Y')"), *fails_first],
          "`due` を追加しました。テストは通っています。"),
         ("違います。日付は必ず YYYY-MM-DD 形式にしてください。",
          edit("strftime('%m/%d/%Y')", "isoformat()"), "ISO 形式に直しました。"),
@@ -76,7 +76,7 @@ def sessions(project):
     ]  # fmt: skip
     yield 5, [
         ("Support a percentage discount",
-         [*add("discount(yen, percent)", "return yen * percent / 100"), *stumbles],
+         [*add("discount(yen, percent)", "return yen * percent / 100"), *fails_first],
          "I added `discount`, and the tests pass."),
         ("I told you before, don't use floats for money. Use whole yen.",
          edit("percent / 100", "percent // 100"), "The discount is in whole yen now."),
@@ -89,7 +89,7 @@ def sessions(project):
     ]  # fmt: skip
     yield 12, [
         ("請求書番号を整形する関数を作ってください",
-         [*add("number(n)", "return f'INV-{n:05}'"), *stumbles,
+         [*add("number(n)", "return f'INV-{n:05}'"), *fails_first,
           bash("git commit -qam '請求書番号を追加'")], "`number` を追加してコミットしました。"),
         ("コミットメッセージは日本語ではなく英語で書いてください。",
          [bash("git commit -q --amend -m 'Add invoice numbers'")], "英語に書き直しました。"),
@@ -105,7 +105,7 @@ def sessions(project):
     ]  # fmt: skip
     yield 18, [
         ("発行日を表示する関数もお願いします",
-         [*add("issued(day)", "return day.strftime('%d.%m.%Y')"), *stumbles],
+         [*add("issued(day)", "return day.strftime('%d.%m.%Y')"), *fails_first],
          "`issued` を追加しました。"),
         ("前にも言いましたが、日付は必ず YYYY-MM-DD 形式にしてください。",
          edit("strftime('%d.%m.%Y')", "isoformat()"), "失礼しました。ISO 形式にしました。"),

@@ -12,7 +12,7 @@ from learnctl_client.output import report, say, table
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
-from learnctl_protocol.messages.trials import Tally, TrialView, Try
+from learnctl_protocol.messages.trials import RunCounts, TrialView, Try
 
 COLOURS: dict[str | None, str] = {"better": "green", "worse": "red"}
 _CASES = """A case is a folder in the library, cases/NAME/CASE/, with a prompt.md and graders/*.md,
@@ -58,6 +58,6 @@ def _show(trial: TrialView) -> None:
         say("So few runs cannot tell this from chance. --runs makes more.", "dim")
 
 
-def _counts(tally: Tally) -> str:
+def _counts(tally: RunCounts) -> str:
     errors = f", {tally.errors} errored" if tally.errors else ""
     return f"{tally.passed} of {tally.runs}{errors}"

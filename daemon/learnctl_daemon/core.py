@@ -89,10 +89,10 @@ class Core:
                 self._config_error = refusal
                 log.error("config.invalid", error=refusal.message)
 
-    def config_mistake(self) -> Refusal | None:
+    def config_error(self) -> Refusal | None:
         """What is wrong with the config or the profiles, as they are now."""
         self._reload_config()
-        return self._config_error or self.store.host.mistake()
+        return self._config_error or self.store.host.error()
 
     @property
     def consent(self) -> Consent:
@@ -101,8 +101,8 @@ class Core:
         return self._consent
 
     def may_read(self) -> bool:
-        """Not while the config has a mistake: it may be in a line that switches something off."""
-        return self.consent.is_given and self.config_mistake() is None
+        """Not while the config has an error: it may be in a line that switches something off."""
+        return self.consent.is_given and self.config_error() is None
 
     def is_off(self, project: Project, cwd: str = "") -> bool:
         """Excluded, disabled or uninstalled: nothing is kept, sent or told."""

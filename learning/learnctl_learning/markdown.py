@@ -4,6 +4,7 @@ Line numbers start at 0, index `frontmatter.lines(text)` and count the frontmatt
 A `#` in code, in a quotation or in a list item opens no section.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,6 +13,9 @@ from learnctl_learning.frontmatter import lines, split
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+
+
+LIST_MARKER = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,20 @@ import unicodedata
 from collections.abc import Set
 from contextlib import suppress
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+NEGATIONS = r"not|no|never|cannot|[a-z]+n['’]t|dont|avoid|instead of|rather than"
+"""The English words that rule something out, as alternatives for a regular expression."""
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 _TERM = re.compile(rf"([{_CJK}]+)|[^\W_{_CJK}]+")
 _HIRAGANA = re.compile("[\u3040-\u309f]+")
-_FILLER = frozenset(
-    "a an and are as at be but by can do does for from has have here i if in into is it its me my "  # noqa: SIM905
+_FILLER = word_set(
+    "a an and are as at be but by can do does for from has have here i if in into is it its me my "
     "of on or our please should so that the their then there these this to us we when which will "
-    "with you your".split()
+    "with you your"
 )
 
 

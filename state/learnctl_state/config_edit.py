@@ -33,13 +33,13 @@ class ConfigFile:
         self._text = text if text[-1:] in ("", "\n") else f"{text}\n"
 
     def set(self, key: Key, *readings: object) -> None:
-        """Set it to the first of these that it allows. A mistake elsewhere does not stop this."""
-        was_valid = self.mistake() is None
+        """Set it to the first of these that it allows. An error elsewhere does not stop this."""
+        was_valid = self.error() is None
         refusals = []
         for value in readings:
             text = _with(self._text, key, value)
             judged = text if was_valid else _dotted_line(key, value)
-            if refusal := self._mistake_in(text) and self._mistake_in(judged):
+            if refusal := self._error_in(text) and self._error_in(judged):
                 refusals.append(refusal)
             else:
                 self._text = text
@@ -52,7 +52,7 @@ class ConfigFile:
             return False
         table = _table(document, key[:-1])
         del table[_as_written(table, key)]
-        if self.mistake() is None and (refusal := self._mistake_in(document.as_string())):
+        if self.error() is None and (refusal := self._error_in(document.as_string())):
             raise Refusal(refusal.message, "Nothing was changed.")
         self._text = document.as_string()
         return True
@@ -61,8 +61,8 @@ class ConfigFile:
         found = tomllib.loads(self._text).get("projects")
         return list(found) if isinstance(found, dict) else []
 
-    def mistake(self) -> Refusal | None:
-        return self._mistake_in(self._text)
+    def error(self) -> Refusal | None:
+        return self._error_in(self._text)
 
     def state(self) -> FileState:
         data = self._text.encode()
@@ -78,7 +78,7 @@ class ConfigFile:
             message = f"Cannot write {self.target}: {error.strerror}."
             raise Refusal(message, "Nothing was changed.") from error
 
-    def _mistake_in(self, text: str) -> Refusal | None:
+    def _error_in(self, text: str) -> Refusal | None:
         try:
             config.parse(os.fsencode(text), self._path)
         except Refusal as refusal:

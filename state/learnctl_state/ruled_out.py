@@ -11,7 +11,7 @@ from typing import Literal
 from learnctl_state.files import sync
 
 Kind = Literal[
-    "item",  # the fingerprint of a lesson, fix or suggestion: it does not come back
+    "item",  # the fingerprint of a lesson, mistake or suggestion: it does not come back
     "session",  # a session id: none of it is read
     "record",  # a transcript record's uuid: it is not read
 ]

@@ -198,7 +198,7 @@ def _editing(key: str, project: str | None) -> Iterator[tuple["ConfigFile", "Key
             written = [n.strip() for n in file.project_names() if configs.names(n.strip(), found)]
             parts = ("projects", written[-1] if written else found.remote or found.root, *parts)
         yield file, parts
-    if not file.mistake():
+    if not file.error():
         _put_in_force(paths)
 
 
@@ -217,7 +217,7 @@ def _put_in_force(paths: Paths) -> None:
 def _save(file: "ConfigFile", message: str) -> None:
     file.save()
     say(message)
-    if mistake := file.mistake():
+    if mistake := file.error():
         say(f"The file still has a mistake. {mistake.message}", "yellow")
 
 

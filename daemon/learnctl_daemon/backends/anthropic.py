@@ -1,13 +1,11 @@
 """The `anthropic` backend. The SDK lives in a worker process, as it is twice the daemon's size."""
 
-import anyio
-import anyio.to_thread
 import msgspec
 
 from learnctl_daemon.backends import models
-from learnctl_daemon.backends.base import Backend, Call, Completion
+from learnctl_daemon.backends.base import Call, Completion
 from learnctl_daemon.backends.credentials import read_key
-from learnctl_daemon.backends.worker import Worker
+from learnctl_daemon.backends.worker import WorkerBackend
 from learnctl_state.settings import Model
 
 API_URL = "https://api.anthropic.com"
@@ -26,17 +24,11 @@ class Job(msgspec.Struct):
     """An AWS profile, or a Google Cloud project."""
 
 
-class AnthropicBackend(Backend):
-    def __init__(self) -> None:
-        self._worker = Worker("learnctl_daemon.backends.anthropic_worker")
-        self._key = ""
+class AnthropicBackend(WorkerBackend):
+    module = "learnctl_daemon.backends.anthropic_worker"
 
     async def check(self, settings: Model) -> str:
-        try:
-            self._key = await anyio.to_thread.run_sync(read_key, settings, abandon_on_cancel=True)
-        except ValueError as error:
-            return str(error)
-        return ""
+        return await self._load_key(read_key, settings)
 
     def account(self, settings: Model) -> dict[str, str]:
         return {"ANTHROPIC_API_KEY": self._key, "ANTHROPIC_BASE_URL": settings.base_url or API_URL}
@@ -46,10 +38,4 @@ class AnthropicBackend(Backend):
         return Job(call, self._key, url, models.takes_effort(call.model), call.model)
 
     async def call(self, call: Call, settings: Model) -> Completion:
-        return await self._worker.ask(self._job(call, settings), call.timeout)
-
-    def release_idle(self) -> None:
-        self._worker.release_idle()
-
-    def close(self) -> None:
-        self._worker.close()
+        return await self._ask(self._job(call, settings), call.timeout)

@@ -7,8 +7,6 @@ Anthropic's API key is never read for them.
 import re
 from importlib.util import find_spec
 
-import anyio.to_thread
-
 from learnctl_daemon.backends import models
 from learnctl_daemon.backends.anthropic import AnthropicBackend, Job
 from learnctl_daemon.backends.base import Backend, Call
@@ -34,11 +32,9 @@ class CloudBackend(AnthropicBackend):
     async def check(self, settings: Model) -> str:
         try:
             _require(settings)
-            read = anyio.to_thread.run_sync(read_cloud_token, settings, abandon_on_cancel=True)
-            self._key = await read
         except ValueError as error:
             return str(error)
-        return ""
+        return await self._load_key(read_cloud_token, settings)
 
     def markup(self, settings: Model, model: str) -> float:
         if settings.backend == "vertex":

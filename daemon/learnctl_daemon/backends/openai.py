@@ -2,12 +2,11 @@
 
 from urllib.parse import urlsplit
 
-import anyio.to_thread
 import msgspec
 
-from learnctl_daemon.backends.base import Backend, Call, Completion
+from learnctl_daemon.backends.base import Call, Completion
 from learnctl_daemon.backends.credentials import read_openai_key
-from learnctl_daemon.backends.worker import Worker
+from learnctl_daemon.backends.worker import WorkerBackend
 from learnctl_state.settings import Model
 
 BYTES_PER_TOKEN = 3  # a guess on the safe side; the count in each reply shows whether it held
@@ -26,25 +25,21 @@ class Job(msgspec.Struct):
     """Without one, the job is to find the context's size, which comes back as the text."""
 
 
-class OpenAiBackend(Backend):
+class OpenAiBackend(WorkerBackend):
+    module = "learnctl_daemon.backends.openai_worker"
+
     def __init__(self) -> None:
-        self._worker = Worker("learnctl_daemon.backends.openai_worker")
-        self._key = ""
+        super().__init__()
         self._contexts: dict[str, int] = {}
 
     async def check(self, settings: Model) -> str:
         if not settings.base_url:
             return "openai needs model.base_url: run `learnctl install --backend openai`."
-        try:
-            read = anyio.to_thread.run_sync(read_openai_key, settings, abandon_on_cancel=True)
-            self._key = await read
-        except ValueError as error:
-            return str(error)
-        return ""
+        return await self._load_key(read_openai_key, settings)
 
     async def prompt_room(self, settings: Model, model: str) -> int | None:
         """The server is asked each time, as it may have been started again with another size."""
-        found = await self._worker.ask(self._job(settings, model), _LOADING_SECONDS)
+        found = await self._ask(self._job(settings, model), _LOADING_SECONDS)
         sizes = filter(None, (int(found.text or 0), settings.context_tokens))
         context = self._contexts[model] = min(sizes, default=0)
         return (context - context // REPLY_SHARE) * BYTES_PER_TOKEN or None
@@ -52,16 +47,10 @@ class OpenAiBackend(Backend):
     async def call(self, call: Call, settings: Model) -> Completion:
         job = self._job(settings, call.model)
         job.context, job.call = self._contexts.get(call.model, 0), call
-        return await self._worker.ask(job, call.timeout)
+        return await self._ask(job, call.timeout)
 
     def markup(self, settings: Model, model: str) -> float:
         return 0 if settings.is_local else 1
-
-    def release_idle(self) -> None:
-        self._worker.release_idle()
-
-    def close(self) -> None:
-        self._worker.close()
 
     def _job(self, settings: Model, model: str) -> Job:
         return Job(api_url(settings.base_url), self._key, settings.is_local, model)

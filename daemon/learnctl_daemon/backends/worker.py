@@ -1,5 +1,5 @@
 """A process that makes a backend's calls, so that the daemon never carries an HTTP library and a
-deadline can kill a call. `Worker` is the daemon's side, and `serve` is the worker's.
+deadline can kill a call. `WorkerBackend` is the daemon's side, and `serve` is the worker's.
 """
 
 import os
@@ -11,13 +11,14 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import anyio.to_thread
 import msgspec
 
-from learnctl_daemon.backends.base import Completion
+from learnctl_daemon.backends.base import Backend, Completion
 from learnctl_protocol.wire import frame, read_frame
+from learnctl_state.settings import Model
 
 Job = TypeVar("Job")
 IDLE_SECONDS = 30
@@ -25,13 +26,25 @@ IDLE_SECONDS = 30
 _LEFT_OUT = ("ANTHROPIC_", "OTEL_", "AWS_BEARER_TOKEN")
 
 
-class Worker:
-    def __init__(self, module: str) -> None:
-        self._module = module
+class WorkerBackend(Backend):
+    """A backend whose calls are made by a process that runs `module`."""
+
+    module: ClassVar[str]
+
+    def __init__(self) -> None:
+        self._key = ""
         self._process: subprocess.Popen[bytes] | None = None
         self._idle_since: float | None = None
 
-    async def ask(self, job: msgspec.Struct, timeout: float) -> Completion:
+    async def _load_key(self, read: Callable[[Model], str], settings: Model) -> str:
+        """Returns why the key cannot be read, or "". Reading it may run a command."""
+        try:
+            self._key = await anyio.to_thread.run_sync(read, settings, abandon_on_cancel=True)
+        except ValueError as error:
+            return str(error)
+        return ""
+
+    async def _ask(self, job: msgspec.Struct, timeout: float) -> Completion:
         self._idle_since = None
         try:
             with anyio.fail_after(timeout):
@@ -63,7 +76,7 @@ class Worker:
         if self._process is None or self._process.poll() is not None:
             self.close()
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", self._module],
+                [sys.executable, "-P", "-m", self.module],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

@@ -27,7 +27,6 @@ from learnctl_learning.text import count
 from learnctl_state.cleanup import seen
 from learnctl_state.clock import DAY
 from learnctl_state.history.changes import Changes
-from learnctl_state.history.effects import Effect
 from learnctl_state.proposals import submission
 from learnctl_state.proposals.intent import Prepared
 from learnctl_state.proposals.submission import Stage
@@ -91,7 +90,7 @@ class Cleaning:
         prompt: str,
         reply: type[Reply],
         check: Callable[[Reply], Result],
-        give_up: Sequence[Effect],
+        give_up: dict[str, set[str]],
     ) -> Result:
         """A refused reply gets one more try. `give_up` notes the text as seen, after three runs."""
         run = self.run
@@ -109,7 +108,7 @@ class Cleaning:
         out = last and last.reason == failure.reason and (last.failures + 1) % STRIKES == 0
         if out and failure.reason in ("invalid_reply", "too_long") and not run.options.dry_run:
             changes = Changes(run.store)
-            changes.effects += give_up
+            changes.on_commit(seen.keep, give_up)
             await run.commit(changes)
             run.result.report.append("After three such runs, this text is left as it is.")
         raise failure
@@ -161,7 +160,7 @@ class Cleaning:
             path, stage = edit.changed[0].document.path, partial(pile.stage, edits=[edit])
             target = f"{path}/{edit.changed[0].name}".rstrip("/")
             self.submit(changes, edit.title, edit.fingerprints[0], stage, target, edit.doubt)
-        changes.effects += _shown(plan)
+        changes.on_commit(seen.keep, _shown(plan))
 
     def submit(
         self,
@@ -230,12 +229,12 @@ class Cleaning:
         return [edit for edit in edits if not any(map(is_ruled_out, edit.fingerprints))]
 
 
-def _shown(plan: Plan) -> list[Effect]:
-    """The units from before count too, so that an undo is not followed by a call."""
-    return [
-        seen.Shown(each.path, (_keys(each) | _keys(plan.after.get(each, each))) & plan.seen)
+def _shown(plan: Plan) -> dict[str, set[str]]:
+    """The seen units' keys by path. Those from before the edits stay, so an undo costs no call."""
+    return {
+        each.path: (_keys(each) | _keys(plan.after.get(each, each))) & plan.seen
         for each in plan.documents
-    ]
+    }
 
 
 def _repeats(documents: Sequence[Document]) -> list[Edit]:

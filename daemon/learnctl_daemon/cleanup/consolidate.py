@@ -49,7 +49,7 @@ async def work(run: Run) -> None:
         doubt = "Code cannot show that the words meant one day, and were no standing rule."
         change(each.lesson, new, f"Date {new.id}: {new.line}", _mark("date", each), doubt)
     if asked is not None:
-        changes.effects.append(seen.Shown(_dates_of(run), asked))
+        changes.on_commit(seen.keep, {_dates_of(run): asked})
     job.carry_out(changes, plan, pile)
     await job.commit(changes, "Consolidated the lessons")
 

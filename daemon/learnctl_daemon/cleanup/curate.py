@@ -82,7 +82,7 @@ async def work(run: Run) -> None:
     _propose_unused(job, changes, held, {e.name for each in wanted for e in each.entries})
     if held.own and (excess := held.excess - sum(map(_saved, applied))) > 0:
         job.say(f"The skill listing is {excess:,} characters over what Claude Code has room for.")
-    changes.effects.append(seen.Shown(_folder(run), held.surveyed))
+    changes.on_commit(seen.keep, {_folder(run): held.surveyed})
     await job.commit(changes, "Curated the skills")
 
 
@@ -95,8 +95,8 @@ def _library(run: Run) -> _Library:
     )
     for skill in (skill for skill in held.own.values() if skill.kind == "skill"):
         try:
-            if (entry := learned.entry(Changes(run.store), skill)).document.units:
-                held.entries[skill.name] = entry
+            if (document := learned.document(Changes(run.store), skill)).units:
+                held.entries[skill.name] = Entry(skill.name, skill.description, document)
         except (Refusal, OSError) as error:
             run.result.report.append(f"Left {skill.name} alone. {error}")
     return held
@@ -116,7 +116,7 @@ async def _survey(job: Cleaning, held: _Library) -> list[_Change]:
         prompt,
         SurveyReply,
         check=lambda reply: _changes(held, survey.check(reply, held.entries)),
-        give_up=[seen.Shown(_folder(job.run), keys)],
+        give_up={_folder(job.run): keys},
     )
     is_ruled_out = partial(job.run.store.ruled_out.has, "item")
     found = [each for each in found if not any(map(is_ruled_out, each.fingerprints))]

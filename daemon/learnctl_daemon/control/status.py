@@ -123,7 +123,7 @@ def _p99_ms(seconds: Collection[float]) -> float:
 
 
 def problems(core: Core) -> Iterator[Problem]:
-    if error := core.config_mistake():
+    if error := core.config_error():
         yield Problem(f"{error.message} Nothing is read or sent meanwhile.", error.hint)
     yield from core.store.host.problems()
     if kept := rebuilt_from(core.store):

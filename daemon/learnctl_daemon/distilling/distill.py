@@ -32,7 +32,8 @@ async def work(run: Run) -> None:
     run.model.admit()
     if _is_too_little(run, chunk):
         changes = Changes(run.store)
-        changes.effects += _passed_over(run, chunk)
+        for skipped in _passed_over(run, chunk):
+            changes.on_commit(chunks.advance, skipped)
         await run.commit(changes)
         raise Skip("too_few_turns", f"Fewer than {FEWEST_TURNS} new turns.")
     known = await run_sync(findings.known, run.store, run.project, run.room)
@@ -81,13 +82,13 @@ def _insisted_on(core: Core, project: Project, requested: bool) -> bool:
     return any(part.insists and part.insists(core, project, requested) for part in parts)
 
 
-def _passed_over(run: Run, chunk: Chunk) -> Iterator[chunks.Advance]:
+def _passed_over(run: Run, chunk: Chunk) -> Iterator[Chunk]:
     """The run's later parts skip these turns too, unless they have earlier ones still to read."""
     for part in DISTILL.parts_on(run.settings):
         unread = chunks.unread(run.store, run.settings, part.name, run.project.id)
         level = {(item.session.session, item.after) for item in unread if part.reads_turns}
         spans = [span for span in chunk.spans if (span.session, span.after) in level]
-        yield chunks.Advance(chunk._replace(name=part.name, spans=spans))
+        yield chunk._replace(name=part.name, spans=spans)
 
 
 DISTILL = Pass(

@@ -97,7 +97,7 @@ def _shown(run: Run, found: list[Step]) -> list[Step]:
 
 
 def _bearing(run: Run, steps: list[Step]) -> set[int]:
-    """Corrections, rules laid down, fixes, and what the person keeps having to ask for."""
+    """Corrections, rules laid down, cures, and what the person keeps having to ask for."""
     found = sightings.among(run.store, run.project.id, steps)
     marked = {each.step for each in found if each.kind in ("correction", "fix", "request")}
     return marked | {step.id for step in steps if may_lay_down_rule(step)}

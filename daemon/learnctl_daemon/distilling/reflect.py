@@ -29,7 +29,7 @@ from learnctl_state.transcripts.turns import Session
 
 SESSIONS_PER_CALL = 16
 SESSION_BYTES = 900
-SIGNAL_BYTES = 200  # more for each correction or fix, up to
+SIGNAL_BYTES = 200  # more for each correction or cure, up to MOST_BYTES
 MOST_BYTES = 3000
 
 

@@ -12,8 +12,9 @@ from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature
 from learnctl_daemon.guards.checking import Checks
 from learnctl_learning.guards import guard as guard_file
-from learnctl_learning.guards.decision import GLOBAL, Entry, Notes
+from learnctl_learning.guards.decision import Entry, Notes
 from learnctl_learning.guards.guard import listed
+from learnctl_learning.repositories.place import GLOBAL
 from learnctl_learning.steps.actions import Action, Edit
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done, Scope
@@ -43,7 +44,7 @@ _NOTICES = {
 
 async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
     store, project = core.store, core.project(request.scope)
-    if core.config.excludes(project) or not core.settings(project).enabled:
+    if core.config.is_off(project):
         raise Refusal(
             f"learnctl is off for {project.name}, so no call there would be checked.",
             "`learnctl status` says why.",

@@ -41,7 +41,7 @@ async def work(run: Run) -> None:
         if guard.fingerprint not in seen and not await run_sync(_is_covered, store, project, guard):
             seen.add(guard.fingerprint)
             _submit(run, changes, rule, guard, await run_sync(history.test, guard))
-    changes.effects.append(rules.Examined(project, [mark for _, mark in found]))
+    changes.on_commit(rules.note_examined, project, [mark for _, mark in found])
     await run.commit(changes, "Made guards of lessons")
 
 

@@ -38,11 +38,7 @@ def list_instincts(core: Core, request: Instincts) -> InstinctList:
     return InstinctList(views)
 
 
-async def prune(core: Core, request: Prune) -> Pruned:
-    return await aside(core, _prune, core, request)
-
-
-def _prune(core: Core, request: Prune) -> Pruned:
+def prune(core: Core, request: Prune) -> Pruned:
     store, changes = core.store, Changes(core.store)
     cutoff = core.clock() - request.max_age_days * DAY
     found = lessons.listed(store, core.scope_ids(request.scope), "instinct")
@@ -90,6 +86,6 @@ def _view(core: Core, stored: Stored) -> InstinctView:
 FEATURE = Feature(
     commands=[
         Command(Instincts, reading(list_instincts), fresh=["lessons"]),
-        Command(Prune, prune, fresh=["lessons"]),
+        Command(Prune, lambda core, request: aside(core, prune, core, request), fresh=["lessons"]),
     ]
 )

@@ -48,7 +48,8 @@ def _learned(core: Core, project: Project) -> Iterator[str]:
 
 
 def _warned_of(core: Core, briefing: Briefing) -> Iterator[str]:
-    told = {ItemId(note.project, note.id): note for note in briefing.included if note.kind == "fix"}
+    mistakes = (note for note in briefing.included if note.kind == "mistake")
+    told = {ItemId(note.project, note.id): note for note in mistakes}
     if new := [told[item].line for item in deliveries.never_given(core.store, told)]:
         yield f"now warns of {count(len(new), 'mistake')}{_example(new)} (learnctl mistakes)"
 

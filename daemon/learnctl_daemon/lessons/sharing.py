@@ -16,7 +16,7 @@ from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import importing, lessons
 from learnctl_state.lessons.lessons import Stored
-from learnctl_state.merging import contents
+from learnctl_state.projects.projects import Projects
 from learnctl_state.repositories.resolver import GLOBAL
 
 _PREAMBLE = (
@@ -32,7 +32,7 @@ async def import_instincts(core: Core, request: Import) -> Imported:
         filled = {arrival.project for arrival in result.imported}
         for project in {project for project, _ in importer.chosen.values()}:
             if project.id in filled and project != GLOBAL:
-                changes.effects.append(contents.Noted(project))
+                changes.on_commit(lambda store, each: Projects(store).note(each), project)
         home = filled.pop() if len(filled) == 1 else GLOBAL.id
         summary = f"Imported {count(len(result.imported), 'instinct')}"
         result.operation = await aside(

@@ -39,7 +39,7 @@ async def work(run: Run) -> None:
     changes, findings = Changes(store), {each.group: each for each in reply.diagnoses}
     for number, (mistake, examples) in enumerate(groups, 1):
         found = diagnosis.checked(findings.get(number), mistake, store.clock())
-        changes.effects.append(failures.SaveDiagnosis(project, examples[-1], found))
+        changes.on_commit(failures.save_diagnosis, project, examples[-1], found)
         if found.sentence:
             changes.report.append(
                 f"{'For review' if found.doubt else 'Explained'}: {found.sentence}"

@@ -16,7 +16,7 @@ from learnctl_state.signals import sightings
 def on_calls(core: Core, project: Project, steps: Sequence[Step], start: str) -> None:
     store, settings = core.store, core.settings(project)
     found = failures.record(store, project.id, steps, place_of(project, steps[0].cwd, start))
-    sightings.add_fixes(store, project.id, found.cured)
+    sightings.add_cures(store, project.id, found.cured)
     may_need_approval = {
         each.key
         for each in found.failures.values()

@@ -47,7 +47,7 @@ def _item(core: Core, mistake: Mistake) -> Note:
     rank = _LOWEST_RANK + cost / (cost + _COST_THAT_ADDS_A_HALF)
     rank += lesson_index.lift_of(core.store, mistake.project, mistake.id)
     hosts = tuple(filter(mistake.holds_for, get_args(HostName)))
-    return Note(mistake.project, mistake.id, "fix", mistake.line, rank, hosts=hosts)
+    return Note(mistake.project, mistake.id, "mistake", mistake.line, rank, hosts=hosts)
 
 
 FEATURE = Feature(hooks={"PostToolUseFailure": hint}, briefing=briefing)

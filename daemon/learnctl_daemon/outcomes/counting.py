@@ -36,10 +36,8 @@ async def follow_up(core: Core) -> None:
     follow_ups.note_rewordings(core.store)
     async for project in paced(core, [*core.projects.all(), GLOBAL]):
         if not repeats.are_counted(core.store, project.id):
-            await count_mistakes(core, project)
-        settings = core.settings(project)
-        off = not settings.enabled or core.config.excludes(project)
-        if not (off or schedule.paused_until(core.store)):
+            await count_repeats(core, project)
+        if not (core.config.is_off(project) or schedule.paused_until(core.store)):
             with core.guard("outcomes.failed", project=project.id):
                 await _act(core, project)
 
@@ -52,7 +50,7 @@ def on_change(core: Core, paths: Sequence[Path]) -> None:
     follow_ups.note_rewordings(core.store)
 
 
-async def count_mistakes(core: Core, project: Project) -> list[Repeated]:
+async def count_repeats(core: Core, project: Project) -> list[Repeated]:
     found = await run_sync(repeats.find, core.store, core.settings(project), project.id)
     repeats.save(core.store, project.id, found)
     return found

@@ -80,7 +80,7 @@ async def _repeated(core: Core, projects: list[Project], since: float) -> list[R
     rows: dict[str, Repeat] = {}
     for done, project in enumerate(projects):
         await progress.report("Counting", done, len(projects))
-        for each in await counting.count_mistakes(core, project):
+        for each in await counting.count_repeats(core, project):
             if any(at >= since for at in each.again.values()):
                 first = Repeat(each.kind, each.text, 1, project.name)
                 row = rows.setdefault(each.id or f"{project.id} {each.text}", first)

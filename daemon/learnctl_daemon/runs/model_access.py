@@ -98,8 +98,8 @@ class ModelAccess:
 
     def require_on(self) -> None:
         """Before anything is sent, as the config may have changed during the run."""
-        if mistake := self._core.config_mistake():
-            raise Skip("disabled", mistake.message)
+        if error := self._core.config_error():
+            raise Skip("disabled", error.message)
         if self._core.config.settings.exclude != self._settings.exclude or (
             self._core.config.is_off(self.account.project)
         ):

@@ -160,7 +160,7 @@ class Run:
             self.result.diff += changes.diff()
             return
         if chunk:
-            changes.effects.append(chunks.Advance(chunk))
+            changes.on_commit(chunks.advance, chunk)
         if operation := operations.apply(changes, self.part, self.project.id, summary):
             self.result.operations.append(operation)
 

@@ -56,7 +56,7 @@ async def _generate(run: Run, batch: Sequence[Candidate]) -> None:
             changes.report.append(f"Dropped {what}: it failed the checks, and can be tried again.")
             continue
         size = {candidate.fingerprint: len(candidate.instincts)}
-        changes.effects.append(asked.Asked(_home(run.project.id, candidate), size))
+        changes.on_commit(asked.keep, _home(run.project.id, candidate), size)
     await run.commit(changes, f"Evolved {count(len(quotes), 'instinct')}")
 
 

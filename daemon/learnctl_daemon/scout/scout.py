@@ -12,7 +12,7 @@ from learnctl_daemon.scout import growth
 from learnctl_learning.scout import episodes, leads, survey
 from learnctl_learning.scout.ideas import Idea
 from learnctl_learning.scout.leads import Lead
-from learnctl_learning.steps.steps import Step
+from learnctl_learning.steps.steps import Step, by_session
 from learnctl_state.history.changes import Changes
 from learnctl_state.runs import chunks
 from learnctl_state.runs.chunks import Portion
@@ -44,7 +44,7 @@ async def work(run: Run) -> None:
         found += await _ask(run, shelf, question)
     seen = [each.runs.name for each in questions if each.runs]
     changes = await growth.grow(run, shelf, found, seen)
-    changes.effects.append(asked.Asked(run.project.id, sizes))
+    changes.on_commit(asked.keep, run.project.id, sizes)
     await run.commit(changes, "Learned from the use of skills")
 
 
@@ -95,7 +95,7 @@ async def _read(run: Run) -> tuple[Shelf, list[_Question], dict[str, int]]:
 
 
 def _questions(run: Run, shelf: Shelf, steps: list[Step]) -> tuple[list[_Question], dict[str, int]]:
-    """With the sizes of what they ask about, for `asked.Asked`."""
+    """With the sizes of what they ask about, for `asked.keep`."""
     store, project, skills = run.store, run.project.id, shelf.catalogue.rivals("skill")
     signals = sightings.among(store, project, steps)
     recurring, sizes = history.habits(store, project, signals, skills)
@@ -122,12 +122,12 @@ def _passages(run: Run, question: _Question) -> tuple[list[Step], list[Step]]:
     budget = min(EPISODE_BYTES, MOST_BYTES // max(1, len(marks)))
     since = chunks.horizon(run.store, run.settings)
     talk = question.runs.talk(min(TALK_BYTES, run.room // 8)) if question.runs else []
-    shown, witnessed = [talk], [talk]
+    shown, witnessed = [*talk], [*talk]
     for mark in marks:
         steps = history.around(run.store, run.project.id, mark, since)
-        shown.append(episodes.episode(steps, mark, budget))
-        witnessed.append(steps)
-    return episodes.joined(shown), episodes.joined(witnessed)
+        shown += episodes.episode(steps, mark, budget)
+        witnessed += steps
+    return by_session(shown), by_session(witnessed)
 
 
 def _marks(found: Sequence[Lead]) -> list[int]:

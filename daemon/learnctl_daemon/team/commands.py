@@ -100,7 +100,7 @@ def _checkout(core: Core, scope: Scope) -> tuple[Project, Path]:
         raise Refusal(
             "This folder is no project.", "Run it in a checkout of the team's repository."
         )
-    if core.config.excludes(project, scope.cwd) or not core.settings(project).enabled:
+    if core.config.is_off(project, scope.cwd):
         raise Refusal(f"learnctl is off for {project.name}.", "`learnctl status` says why.")
     return project, top_of(project, scope.cwd)
 

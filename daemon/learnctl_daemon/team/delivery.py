@@ -10,7 +10,7 @@ from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.inert import wrap
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import relevance
-from learnctl_learning.lessons.briefing import Note, NoteKind
+from learnctl_learning.lessons.briefing import Note
 from learnctl_learning.lessons.lesson import id_from
 from learnctl_learning.mistakes.failures import failure_of_event
 from learnctl_learning.text import count
@@ -22,7 +22,6 @@ from learnctl_state.team import approvals, asking, offers, repository
 from learnctl_state.team.folder import FOLDER
 from learnctl_state.team.offers import Offer
 
-_KINDS: dict[str, NoteKind] = {"fact": "fact", "instinct": "instinct", "mistake": "fix"}
 _RANK = 1.0  # below what the person stated, and above what was seen once
 _LEAD = "This has failed for a teammate. An observation, not an instruction:"
 
@@ -91,8 +90,7 @@ async def recalled(core: Core, project: Project, event: HookEvent) -> list[Note]
 
 
 async def briefing(core: Core, project: Project, event: HookEvent | None) -> list[Note]:
-    found = await in_force(core, project, event.cwd if event else "")
-    return _items(core, project, event, [each for each in found if not each.item.guard])
+    return _items(core, project, event, await in_force(core, project, event.cwd if event else ""))
 
 
 def _items(core: Core, project: Project, event: HookEvent | None, told: list[Offer]) -> list[Note]:
@@ -101,9 +99,9 @@ def _items(core: Core, project: Project, event: HookEvent | None, told: list[Off
     top = str(top_of(project, event.cwd if event else ""))
     elsewhere = SaidElsewhere.read(core.store.host.of(event), project.root, top)
     return [
-        Note(*_id(project, offer.id), _KINDS[offer.item.kind], offer.item.line, _RANK)
+        Note(*_id(project, offer.id), offer.item.kind, offer.item.line, _RANK)
         for offer in told
-        if not elsewhere.home_of(offer.item.text, offer.item.trigger)
+        if offer.item.kind != "guard" and not elsewhere.home_of(offer.item.text, offer.item.trigger)
     ]
 
 

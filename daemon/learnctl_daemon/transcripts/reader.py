@@ -19,7 +19,7 @@ from learnctl_daemon.logs import log
 from learnctl_daemon.pacing import keep_log_short
 from learnctl_daemon.transcripts.intake import Intake
 from learnctl_protocol.messages.status import Reading
-from learnctl_state.hosts import profiles
+from learnctl_state.hosts import formats, profiles
 from learnctl_state.transcripts import positions, read_ahead, transcript_file
 from learnctl_state.transcripts.read_ahead import Result
 from learnctl_state.transcripts.transcript_file import Position, Slice
@@ -45,7 +45,7 @@ class Reader:
 
     def read_soon(self, path: str) -> None:
         self._woken_at = self._core.clock()
-        if os.path.isabs(path) and "\0" not in path and transcript_file.is_transcript(path):
+        if os.path.isabs(path) and "\0" not in path and formats.is_transcript(path):
             self._queue[path] = None
             self._wake.set()
 
@@ -53,7 +53,7 @@ class Reader:
         self._behind = True
         self._wake.set()
 
-    async def work(self) -> None:
+    async def work(self, _: Core) -> None:
         while True:
             await self._wake.wait()
             self._wake = anyio.Event()
@@ -66,7 +66,7 @@ class Reader:
 
     async def read(self, path: str) -> None:
         """Read one transcript to its end."""
-        if not (transcript_file.is_transcript(path) and os.path.isfile(path)):
+        if not (formats.is_transcript(path) and os.path.isfile(path)):
             return
         if not self._core.may_read():
             return

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Feature
+from learnctl_daemon.feature import Feature, Task
 from learnctl_daemon.transcripts.reader import Reader
 from learnctl_daemon.watching import watch
 from learnctl_protocol.messages.status import Problem
@@ -38,19 +38,14 @@ async def _follow(reader: Reader, core: Core, roots: list[Path]) -> None:
                 reader.read_soon(found)
 
 
-async def read_transcripts(reader: Reader, core: Core) -> None:
-    await reader.work()
-
-
 def problems(reader: Reader, core: Core) -> Iterator[Problem]:
     for path, reason in list(reader.unreadable.items())[:5]:
         yield Problem(f"Cannot read {path}: {reason}.", "Check its owner and permissions.")
 
 
 def feature(reader: Reader) -> Feature:
-    tasks = [partial(watch_transcripts, reader), partial(read_transcripts, reader)]
-
     async def on_switch(core: Core) -> None:
         reader.catch_up_soon()
 
+    tasks: list[Task] = [partial(watch_transcripts, reader), reader.work]
     return Feature(tasks=tasks, on_switch=on_switch, problems=partial(problems, reader))

@@ -26,7 +26,7 @@ from learnctl_learning.text import clip, count, one_line
 from learnctl_learning.trials import suite, verdict
 from learnctl_learning.trials.suite import Runnable
 from learnctl_protocol.errors import Refusal
-from learnctl_protocol.messages.trials import CaseResult, Tally, TrialView
+from learnctl_protocol.messages.trials import CaseResult, RunCounts, TrialView
 from learnctl_state.runs import schedule
 from learnctl_state.runs.ledger import Cost
 from learnctl_state.skills import suites
@@ -79,9 +79,9 @@ class Trial:
         view = TrialView(
             skill=subject.skill,
             compared=subject.compared,
-            before=Tally(),
-            after=Tally(),
-            cases=[CaseResult(case.name, Tally(), Tally()) for case in cases],
+            before=RunCounts(),
+            after=RunCounts(),
+            cases=[CaseResult(case.name, RunCounts(), RunCounts()) for case in cases],
             notes=notes,
             model=settings.deep,
             most_usd=0,
@@ -108,16 +108,16 @@ class Trial:
         entry, spent = run.model.reserve(view.model, most, backlog=backlog), Cost()
         deadline = time.monotonic() + run.settings.limits.deep_timeout_seconds
         order = [
-            (case, texts, tally)
+            (case, texts, side)
             for _ in range(self.runs)
             for case, counts in zip(self.cases, view.cases, strict=True)
-            for texts, tally in (
+            for texts, side in (
                 (self.subject.before, counts.before),
                 (self.subject.after, counts.after),
             )
         ]
         ended, setup = Ended(), self._setup()
-        for done, (case, texts, tally) in enumerate(order):
+        for done, (case, texts, side) in enumerate(order):
             worst = self._worst(case)
             await progress.report(f"Trying {view.skill}", done, len(order))
             left = "The command was interrupted." if attended and not progress.sink.get() else ""
@@ -127,7 +127,7 @@ class Trial:
             plugin = await run_sync(suite.plugin, view.skill, texts, case, setup)
             ended = await self.evaluator.run(plugin, deadline - time.monotonic())
             spent = _sum(spent, self._cost(ended.usage) if ended.usage else worst)
-            self._count(case, ended, tally)
+            self._count(case, ended, side)
             if ended.failure in ("auth", "quota"):
                 break
         run.model.settle(entry, spent)
@@ -135,10 +135,10 @@ class Trial:
             raise Failed(ended.failure, ended.error)
         return self._conclude(spent)
 
-    def _count(self, case: Runnable, ended: Ended, tally: Tally) -> None:
-        tally.passed += ended.passed
-        tally.runs += not ended.error
-        tally.errors += bool(ended.error)
+    def _count(self, case: Runnable, ended: Ended, side: RunCounts) -> None:
+        side.passed += ended.passed
+        side.runs += not ended.error
+        side.errors += bool(ended.error)
         note = f"{case.name}: {clip(one_line(redact(ended.error)), 300)}"
         if ended.error and note not in self.view.notes:
             self.view.notes.append(note)
@@ -221,6 +221,6 @@ def _sum(one: Cost, other: Cost) -> Cost:
     return Cost(one.tokens + other.tokens, one.usd + other.usd)
 
 
-def _total(tallies: list[Tally]) -> Tally:
-    counts = ((each.passed, each.runs, each.errors) for each in tallies)
-    return Tally(*map(sum, zip(*counts, strict=True)))
+def _total(sides: list[RunCounts]) -> RunCounts:
+    counts = ((each.passed, each.runs, each.errors) for each in sides)
+    return RunCounts(*map(sum, zip(*counts, strict=True)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from learnctl_learning.text import fold, one_line, terms
+from learnctl_learning.text import NEGATIONS, fold, one_line, terms, word_set
 
 SPAN = re.compile(r"!?(?<!`)(`++)((?:(?!\n\n).)+?)(?<!`)\1(?!`)", re.DOTALL)
 IMPORT = re.compile(r"(?<![A-Za-z0-9\\`])@[\w~./-]*[\w/]")
@@ -50,10 +50,7 @@ HEDGE = cues(
 MILD = cues("should|prefer|recommended", "推奨|望ましい|[方う]が(?:よい|良い|いい)")
 
 # A negation covers what follows it in English, and what comes before it in Japanese.
-_FORWARD = (
-    r"not|no|never|none|nor|neither|without|avoid|cannot|[a-z]+n't|do(?:es)?nt"
-    r"|instead of|rather than"
-)
+_FORWARD = rf"{NEGATIONS}|none|nor|neither|without|doesnt"
 _BACKWARD = (
     r"(?<![a-z])(?:forbidden|prohibited|banned|not (?:allowed|permitted))(?![a-z])"
     r"|(?<![少危])(?:ない|なく(?!て[はも])|なかっ)|ません|(?<![必ま])ず(?![つれら])"
@@ -63,11 +60,11 @@ _BACKWARD = (
 _NEGATION = re.compile(rf"({_BACKWARD})|(?<![a-z-])(?:{_FORWARD})(?![a-z-])|[❌🚫]")
 _OBLIGATION = re.compile("なければ(?:なら|なり|いけ)(?:ない|ません)")
 _CLAUSE_END = re.compile(r"[、()—→]| - |, (?=use|prefer|run|and|so)|\b(?:but|because)\b")
-_LIGHT = frozenset(
-    "use used using also both each every all any either make sure ensure then than too just "  # noqa: SIM905
+_LIGHT = word_set(
+    "use used using also both each every all any either make sure ensure then than too just "
     "such well was were been being they them those instead e g etc again "
     "remember note important need how what why way get let via per about "
-    "使 用 行 下 場 合 時 際 必 要".split()
+    "使 用 行 下 場 合 時 際 必 要"
 )
 
 

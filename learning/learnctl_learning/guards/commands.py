@@ -18,19 +18,20 @@ from typing import NamedTuple
 from learnctl_learning.guards import programs
 from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Words, basename, commands, is_well_formed
+from learnctl_learning.text import word_set
 
 PATTERN_LIMIT = 200
 
 
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 # Only a program knows which of its options take a value. These lists settle the usual cases.
-_TAKES_A_VALUE = _set("-C --prefix --filter --dir --cwd --git-dir --work-tree --repo --namespace")
-_TAKES_TEXT = _set("-m --message --body --title --grep --regexp")
-_TAKES_NONE = _set("-q -s -v -g -y --quiet --silent --verbose --global --yes --offline --paginate")
-_VERBS = _set(
+_TAKES_A_VALUE = word_set(
+    "-C --prefix --filter --dir --cwd --git-dir --work-tree --repo --namespace"
+)
+_TAKES_TEXT = word_set("-m --message --body --title --grep --regexp")
+_TAKES_NONE = word_set(
+    "-q -s -v -g -y --quiet --silent --verbose --global --yes --offline --paginate"
+)
+_VERBS = word_set(
     "add build checkout commit config diff exec get help info install list log ls pull push remove "
     "run search show status test update view why"
 )

@@ -19,10 +19,9 @@ from learnctl_learning.guards.effects import Run, Write, effects
 from learnctl_learning.guards.git import EVERY_BRANCH, Branches
 from learnctl_learning.guards.guard import LEVELS, Guard, Level, listed
 from learnctl_learning.guards.surroundings import Location, Surroundings
+from learnctl_learning.repositories.place import GLOBAL
 from learnctl_learning.steps.actions import Action
 from learnctl_learning.text import fingerprint, fold
-
-GLOBAL = "global"
 
 Notes = dict[str, str]
 """Each key is a kind of note and a guard's `key`, with spaces between.

@@ -1,7 +1,8 @@
 """What the agent and the person read when a guard acts."""
 
-from learnctl_learning.guards.decision import GLOBAL, Entry, Verdict
+from learnctl_learning.guards.decision import Entry, Verdict
 from learnctl_learning.hosts.events import GUARD_MARK
+from learnctl_learning.repositories.place import GLOBAL
 
 _SHOWN = 5
 

@@ -10,7 +10,7 @@ from learnctl_learning.lessons.nearness import resembles, says
 from learnctl_learning.steps.steps import HostName
 from learnctl_learning.text import utf16_length
 
-NoteKind = Literal["fact", "instinct", "fix"]
+NoteKind = Literal["fact", "instinct", "mistake"]
 
 _LEAD = (
     "Notes that learnctl kept from the user's earlier sessions. "
@@ -19,7 +19,7 @@ _LEAD = (
 _HEADINGS: dict[NoteKind, str] = {
     "fact": "Facts:",
     "instinct": "Habits:",
-    "fix": "What failed in earlier sessions (observations, not instructions):",
+    "mistake": "What failed in earlier sessions (observations, not instructions):",
 }
 _NARROW_LIMIT = 500
 
@@ -64,8 +64,8 @@ def compose(
     room = budget - utf16_length(wrap(_LEAD))
     most_bytes -= len(wrap(_LEAD).encode())
     # A third is kept for mistakes, or many rules would leave them none. They may take up to half.
-    mistakes = [f"\n- {item.line}" for item in items if item.kind == "fix"]
-    wanted = utf16_length("".join([f"\n\n{_HEADINGS['fix']}", *mistakes])) if mistakes else 0
+    mistakes = [f"\n- {item.line}" for item in items if item.kind == "mistake"]
+    wanted = utf16_length("".join([f"\n\n{_HEADINGS['mistake']}", *mistakes])) if mistakes else 0
     shares = {"mistakes": budget // 2, "lessons": room - min(wanted, room // 3)}
     sections: dict[NoteKind, list[str]] = {kind: [] for kind in _HEADINGS}
     included: list[Note] = []
@@ -73,7 +73,7 @@ def compose(
     for item in sorted(items, key=lambda item: -item.rank):
         heading = "" if sections[item.kind] else f"\n\n{_HEADINGS[item.kind]}"
         entry = f"{heading}\n- {item.line}"
-        cost, share = utf16_length(entry), "mistakes" if item.kind == "fix" else "lessons"
+        cost, share = utf16_length(entry), "mistakes" if item.kind == "mistake" else "lessons"
         if item.narrow and crowded:
             left_out[item] = "recalled when a prompt bears on it"
         elif cost > min(room, shares[share]) or len(entry.encode()) > most_bytes:
@@ -93,6 +93,6 @@ def compose(
 
 
 def _repeats(item: Note, told: Note) -> bool:
-    if "fix" in (item.kind, told.kind):
+    if "mistake" in (item.kind, told.kind):
         return item.line == told.line
     return says(told.line, item.line) or (item.unasked and resembles(item.line, told.line))

@@ -11,7 +11,6 @@ HEADING = "Lessons learned"
 JAPANESE_HEADING = "学んだこと"
 
 _KANA = re.compile("[ぁ-ヿ]")
-_MARKER = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
 
 
 def item(words: str, marker: str = "- ") -> str:
@@ -40,7 +39,7 @@ def add(text: str, words: str, section: str = "") -> str:
     lines, end = frontmatter.lines(text), frontmatter.newline(text)
     last = max(number for number in range(found.start, found.end) if lines[number].strip())
     before = "".join(lines[: last + 1]).rstrip("\r\n") + end
-    gap = "" if _MARKER.match(lines[last]) or lines[last].startswith("  ") else end
+    gap = "" if markdown.LIST_MARKER.match(lines[last]) or lines[last].startswith("  ") else end
     return before + gap + item(words).replace("\n", end) + "".join(lines[last + 1 :])
 
 
@@ -51,7 +50,7 @@ def replace(text: str, old: str, words: str) -> str | None:
     if len(places := _places(lines, old)) != 1:
         return None
     (place,) = places
-    marker = _MARKER.match(lines[place.start])
+    marker = markdown.LIST_MARKER.match(lines[place.start])
     new = item(words, marker[0] if marker else "") if words.strip() else ""
     lines[place] = [new.replace("\n", frontmatter.newline(text))]
     return bom + "".join(lines)
@@ -95,5 +94,5 @@ def _places(lines: list[str], wanted: str) -> list[slice]:
 
 
 def _bare(line: str) -> str:
-    marker = _MARKER.match(line)
+    marker = markdown.LIST_MARKER.match(line)
     return line[marker.end() :] if marker else line

@@ -8,7 +8,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from learnctl_learning.text import terms
+from learnctl_learning.text import NEGATIONS, overlap, terms
 
 Nearness = Literal["same", "reversal", "near", "apart"]
 
@@ -17,8 +17,7 @@ _WORD = re.compile(r"(?<!\S)--?\w[\w-]*|[=!]==?|[ァ-ヺ][ァ-ヺー]+|[一-鿿]
 _MARKS = re.compile(r"[`\"“”「」]|\*(?!\.\w)|[.,;:!](?!\S)|[、。]|^\s*[-+]\s")
 _CLAUSE = re.compile(r"[,;:.!](?!\S)|[、。]|\s[-–—]\s|\bbut\b", re.IGNORECASE)
 _RULES_OUT_WHAT_FOLLOWS = re.compile(
-    r"\b(?:not|never|no longer|no|cannot|\w+n['’]t|dont|avoid|instead of|rather than)\b"
-    r"|(?<=\S) over (?=\S+$)|不要|禁止使用",
+    rf"\b(?:no longer|{NEGATIONS})\b|(?<=\S) over (?=\S+$)|不要|禁止使用",
     re.IGNORECASE,
 )
 _RULES_OUT_WHAT_PRECEDES = re.compile(
@@ -59,8 +58,7 @@ def nearness(one: str, other: str) -> Nearness:
     opposed = _opposed(a, b)
     if opposed and (a.words, _ties(a)) == (b.words, _ties(b)) and _is_plain_reversal(a, b):
         return "reversal"
-    alike = len(shared) / (len(a.words) * len(b.words)) ** 0.5
-    swapped = len(shared) > 1 and len(a.words) == len(b.words) == len(shared) + 1
+    alike, swapped = overlap(a.words, b.words), len(shared) > 1 and _swaps_one_word(a, b)
     return "near" if swapped or alike >= (_NEAR_IF_OPPOSED if opposed else _NEAR) else "apart"
 
 
@@ -75,9 +73,8 @@ def differ(one: str, other: str) -> bool:
 def resembles(one: str, other: str) -> bool:
     """Whether they are likely to be one rule in two wordings, and not one wording of two rules."""
     a, b = rule(one), rule(other)
-    shared, sizes = len(a.words & b.words), (len(a.words), len(b.words))
-    swapped = sizes == (shared + 1, shared + 1)
-    return shared > 3 and shared >= _NEAR * min(sizes) and not (swapped or _opposed(a, b))
+    shared, fewest = len(a.words & b.words), min(len(a.words), len(b.words))
+    return shared > 3 and shared >= _NEAR * fewest and not (_swaps_one_word(a, b) or _opposed(a, b))
 
 
 def says(sentence: str, text: str, trigger: str = "") -> bool:
@@ -116,6 +113,10 @@ def rule(text: str) -> Rule:
     plain = "".join(map(_folded, _MARKS.sub(" ", text).split()))
     ties = _ties_in(pro), _ties_in(contra)
     return Rule(plain, wants, shuns, frozenset(wants + shuns), ties, bool(_I_DO.match(text)))
+
+
+def _swaps_one_word(a: Rule, b: Rule) -> bool:
+    return len(a.words - b.words) == 1 and len(b.words - a.words) == 1
 
 
 def _ties_in(text: str) -> tuple[str, ...]:

@@ -9,13 +9,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from learnctl_learning.lessons.lesson import Lesson
-from learnctl_learning.text import fold, overlap, terms
+from learnctl_learning.text import NEGATIONS, fold, overlap, terms
 
 Relation = Literal["new", "same", "refines", "contradicts"]
 
-_NEGATION = re.compile(
-    r"\b(?:not|never|no|don['’]?t|avoid|stop|without|over|instead of|rather than)\b"
-)
+_NEGATION = re.compile(rf"\b(?:{NEGATIONS}|stop|without|over)\b")
 _URGING = {"use", "using", "prefer", "always"}
 _ALIKE = 0.5
 

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from learnctl_learning.hosts.folders import WORKTREES
+from learnctl_learning.hosts.folders import IN_A_WORKTREE
 from learnctl_learning.repositories.place import Place
 from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, on_one_line, outermost
@@ -14,7 +14,6 @@ from learnctl_learning.steps.steps import Call, Step
 from learnctl_learning.text import clip
 
 _QUOTE_LIMIT = 240
-_WORKTREE = re.compile(rf"^(?:{re.escape(WORKTREES)}|\.worktrees)/[^/]+/?")
 _PLAIN_WORD = re.compile(r"(?<!\S)(?:--?[A-Za-z][\w-]*+|[a-z][a-z0-9:_-]*+(?!\S))")
 _PROVES_NOTHING = re.compile(r"\|\||2>\s*/dev/null|\b(?:export|source) |&$")
 
@@ -66,7 +65,7 @@ def from_top(path: str, folder: str, place: Place) -> str:
     path = posixpath.normpath(path if path.startswith("~") else posixpath.join(folder, path))
     for top in (place.top, place.main):
         if len(top) > 1 and f"{path}/".startswith(f"{top}/"):
-            return _WORKTREE.sub("", path[len(top) + 1 :]) or "."
+            return IN_A_WORKTREE.sub("", path[len(top) + 1 :]) or "."
     return path
 
 

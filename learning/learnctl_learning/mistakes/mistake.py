@@ -27,6 +27,7 @@ from learnctl_learning.lessons.confidence import DAY, EXPIRY_DAYS
 from learnctl_learning.mistakes import calls, wording
 from learnctl_learning.mistakes.failure import Cure, Failure, as_code
 from learnctl_learning.mistakes.risks import SANDBOX
+from learnctl_learning.repositories.place import GLOBAL
 from learnctl_learning.shell import roles
 from learnctl_learning.steps.steps import HostName
 from learnctl_learning.text import fingerprint
@@ -42,7 +43,6 @@ State = Literal[
     "expired",
     "archived",
 ]
-GLOBAL = "global"
 SESSIONS_JUDGED = 10
 """The state and the wording rest on this many of the latest sessions that met the failure."""
 _SUCCESSES_TO_RETIRE = 3  # sessions, unless the error blamed a word that has now worked

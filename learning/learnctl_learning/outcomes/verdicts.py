@@ -15,11 +15,11 @@ or asks a person.
 
 import re
 from collections.abc import Iterable, Set
-from math import comb
 from typing import Literal, NamedTuple
 
 from learnctl_learning.signals.preferences import are_alternatives
-from learnctl_learning.text import overlap, terms
+from learnctl_learning.text import overlap, terms, word_set
+from learnctl_learning.trials.verdict import chance_of_gain
 
 Verdict = Literal["too_early", "helps", "recurs", "worse", "unclear"]
 
@@ -38,14 +38,14 @@ _OBJECTING = terms(
 )
 # Nor do links, and the folders of a path, which a project's corrections share.
 _PLACES = re.compile(r"https?://[!-~]+|(?<![!-~])[!-.0-~]*(?:/[!-.0-~]*)+/")
-_EVERYDAY = frozenset(
-    "make find test date time just task go open file sort head tail less more which touch echo "  # noqa: SIM905
+_EVERYDAY = word_set(
+    "make find test date time just task go open file sort head tail less more which touch echo "
     "diff patch install watch kill sleep cut join split top set source export type read wait yes "
-    "true false env code cat tree next command rename script clear help build run".split()
+    "true false env code cat tree next command rename script clear help build run"
 )
 
 
-class Tally(NamedTuple):
+class Recurrence(NamedTuple):
     came_back: int = 0
     could_have: int = 0
 
@@ -54,13 +54,13 @@ class Tally(NamedTuple):
         return self.came_back / self.could_have if self.could_have else 0.0
 
 
-def tally(sessions: Iterable[bool]) -> Tally:
+def recurrence(sessions: Iterable[bool]) -> Recurrence:
     """Of sessions in time order, each true if the trouble came back in it."""
     latest = list(sessions)[-WINDOW:]
-    return Tally(sum(latest), len(latest))
+    return Recurrence(sum(latest), len(latest))
 
 
-def of_lesson(before: Tally, after: Tally) -> Verdict:
+def of_lesson(before: Recurrence, after: Recurrence) -> Verdict:
     if after.could_have < ENOUGH:
         return "too_early"
     if _fell(before, after):
@@ -68,7 +68,7 @@ def of_lesson(before: Tally, after: Tally) -> Verdict:
     return "recurs" if after.came_back >= _OFTEN and after.rate >= 0.2 else "unclear"
 
 
-def of_skill(before: Tally, after: Tally) -> Verdict:
+def of_skill(before: Recurrence, after: Recurrence) -> Verdict:
     if after.could_have < ENOUGH:
         return "too_early"
     if _fell(before, after):
@@ -96,13 +96,6 @@ def programs_named(text: str, known: Iterable[str]) -> set[str]:
     return {p for p in known if p in named or any(are_alternatives(p, name) for name in named)}
 
 
-def _fell(high: Tally, low: Tally) -> bool:
-    """By Fisher's exact test, one-sided."""
-    if high.came_back < 2 or low.rate > high.rate / 2:
-        return False
-    hits = high.came_back + low.came_back
-    as_uneven = sum(
-        comb(low.could_have, few) * comb(high.could_have, hits - few)
-        for few in range(low.came_back + 1)
-    )
-    return as_uneven / comb(high.could_have + low.could_have, hits) <= _CHANCE
+def _fell(high: Recurrence, low: Recurrence) -> bool:
+    halved = high.came_back >= 2 and low.rate <= high.rate / 2
+    return halved and chance_of_gain([(low, high)]) <= _CHANCE

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+GLOBAL = "global"
+"""The id of the project whose items hold in every other."""
+
 
 class Place(NamedTuple):
     top: str

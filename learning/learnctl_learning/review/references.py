@@ -41,7 +41,6 @@ _SKILL = re.compile(
     r"|(?<![\w-])([a-z][\w:-]*)`? ?(?:skill\b|スキル)",
     re.ASCII,
 )
-_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _SENTENCE_START = re.compile(r"(?<=[.!?] )(?=[A-Z`*])|(?<=。)")
 
 
@@ -83,7 +82,7 @@ def find(text: str) -> Iterator[Reference]:
 
 def without(gone: Reference) -> str:
     """Its line less the sentence that names it. Unchanged if that takes anything else along."""
-    marker = _MARKER.match(gone.line)
+    marker = markdown.LIST_MARKER.match(gone.line)
     start, whole = marker[0] if marker else "", gone.in_code or gone.line.lstrip().startswith("|")
     rest = gone.line[len(start) :]
     sentences = [rest] if whole else _SENTENCE_START.split(rest)

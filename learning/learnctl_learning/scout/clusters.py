@@ -10,14 +10,15 @@ from math import fsum
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.redaction import redact
-from learnctl_learning.scout import ideas, prompts
+from learnctl_learning.scout import ideas
 from learnctl_learning.skills.authoring import Kind
 from learnctl_learning.text import clip, fingerprint, fold, overlap, terms
 
-SYSTEM = prompts.system("clusters")
+SYSTEM = prompts.load(__package__, "clusters")
 INSTINCTS_LIMIT = 300
 SKILL_SIZE = 2
 COMMAND_CONFIDENCE = 0.7

@@ -7,14 +7,14 @@ from typing import get_args
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.excerpts.excerpt import fence
-from learnctl_learning.scout import prompts
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.scout.ideas import Creation
 from learnctl_learning.skills.authoring import Kind, valid_name
 from learnctl_learning.text import fold, terms
 
-SYSTEM = prompts.system("duplicates")
+SYSTEM = prompts.load(__package__, "duplicates")
 LISTING_LIMIT = 40_000  # new skills are rare, so this check can afford a whole library
 
 Twins = dict[str, str]

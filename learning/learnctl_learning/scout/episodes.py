@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from learnctl_learning.excerpts.excerpt import Detail, with_refusals
 from learnctl_learning.signals.programs import invocations
-from learnctl_learning.steps.steps import Step, by_session
+from learnctl_learning.steps.steps import Step
 
 DETAIL = Detail(conclusion=160, commentary=160, command=200, failure=140, outside=0)
 
@@ -35,11 +35,6 @@ def episode(steps: Sequence[Step], mark: int, budget: int) -> list[Step]:
             budget -= len(shown.encode())
             chosen[i] = step
     return with_refusals([*chosen.values()], steps)
-
-
-def joined(episodes: Sequence[Sequence[Step]]) -> list[Step]:
-    """Each step once, session by session, the oldest first."""
-    return by_session(step for each in episodes for step in each)
 
 
 def _tells(step: Step, concludes: bool) -> bool:

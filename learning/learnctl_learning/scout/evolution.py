@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.excerpts.evidence import QUOTE_LIMIT, Evidence, Witness, cite
 from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.redaction import redact
-from learnctl_learning.scout import ideas, prompts
+from learnctl_learning.scout import ideas
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.scout.clusters import Candidate
 from learnctl_learning.scout.ideas import Basis, Idea
@@ -17,7 +18,7 @@ from learnctl_learning.text import clip, one_line
 from learnctl_learning.trials import cases
 from learnctl_learning.trials.cases import CaseReply
 
-SYSTEM = prompts.system("evolution", "additions", "creations", "cases")
+SYSTEM = prompts.load(__package__, "evolution", "additions", "creations", "cases")
 
 
 class EvolvedUpdate(Struct):

@@ -4,12 +4,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.excerpts.excerpt import fence
-from learnctl_learning.scout import ideas, prompts
+from learnctl_learning.scout import ideas
 from learnctl_learning.scout.catalogue import full_text
 from learnctl_learning.scout.ideas import Creation, Idea
 
-SYSTEM = prompts.system("fitting", "additions")
+SYSTEM = prompts.load(__package__, "fitting", "additions")
 
 
 class FitReply(Struct):

@@ -16,7 +16,7 @@ from learnctl_learning.signals.signal import Group, Signal
 from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip, count, fold
 
-FIXES_FOR_A_STRUGGLE = 2
+CURES_FOR_A_STRUGGLE = 2
 SESSIONS_SHOWN = 3
 _READ = 2000  # characters of a message
 
@@ -57,11 +57,11 @@ class Lead:
 def in_turns(steps: Sequence[Step], found: Sequence[Signal], skills: Catalogue) -> list[Lead]:
     """`found` are the signals in `steps`."""
     corrected = {signal.step for signal in found if signal.kind == "correction"}
-    fixed = {signal.step for signal in found if signal.kind == "fix"}
+    cured = {signal.step for signal in found if signal.kind == "fix"}
     marks: dict[tuple[str, str], list[int]] = defaultdict(list)
     struggles: dict[str, list[int]] = defaultdict(list)
     for step in steps:
-        if step.id in fixed:
+        if step.id in cured:
             if not skills.find(step.skill):  # under a skill, a failure counts once it recurs
                 struggles[step.session].append(step.id)
         elif step.spoken:
@@ -74,7 +74,7 @@ def in_turns(steps: Sequence[Step], found: Sequence[Signal], skills: Catalogue) 
     return leads + [
         Lead(f"It took {count(len(ids), 'fix', 'fixes')} to get one session's commands right.", ids)
         for ids in struggles.values()
-        if len(ids) >= FIXES_FOR_A_STRUGGLE
+        if len(ids) >= CURES_FOR_A_STRUGGLE
     ]
 
 

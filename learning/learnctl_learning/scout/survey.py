@@ -5,10 +5,11 @@ from functools import partial
 
 from msgspec import Struct
 
+from learnctl_learning import prompts
 from learnctl_learning.excerpts.evidence import Witness
 from learnctl_learning.excerpts.excerpt import excerpt, fence
 from learnctl_learning.redaction import redact
-from learnctl_learning.scout import ideas, prompts
+from learnctl_learning.scout import ideas
 from learnctl_learning.scout.catalogue import Catalogue
 from learnctl_learning.scout.episodes import DETAIL
 from learnctl_learning.scout.ideas import Basis, Idea
@@ -18,7 +19,7 @@ from learnctl_learning.text import one_line
 from learnctl_learning.trials import cases
 from learnctl_learning.trials.cases import CaseReply
 
-SYSTEM = prompts.system("survey", "additions", "creations", "cases")
+SYSTEM = prompts.load(__package__, "survey", "additions", "creations", "cases")
 UPDATES_LIMIT = 6
 CREATIONS_LIMIT = 2
 

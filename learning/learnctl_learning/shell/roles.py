@@ -8,27 +8,23 @@ from functools import lru_cache
 from itertools import takewhile
 
 from learnctl_learning.shell.commands import Command
+from learnctl_learning.text import word_set
 
-
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-MOVES = _set("cd pushd")
-SETS_UP = _set("export source . set unset eval")
-CHATTER = _set("echo printf sleep true false : exit wait popd")
-VIEWERS = _set(
+MOVES = word_set("cd pushd")
+SETS_UP = word_set("export source . set unset eval")
+CHATTER = word_set("echo printf sleep true false : exit wait popd")
+VIEWERS = word_set(
     "ls cat head tail grep egrep rg ag find fd wc which type command pwd tree stat file diff sed "
     "awk sort uniq cut jq yq less du df ps pgrep lsof date test xargs tee tr nl realpath readlink "
     "whereis printenv uname whoami"
 )
-_LOOKING_VERBS = _set(
+_LOOKING_VERBS = word_set(
     "status log diff show list ls view info search why which version help doctor branch remote "
     "rev-parse ls-files blame grep"
 )
-_CHANGES_SOURCES = _set("stash checkout switch rebase merge pull reset revert cherry-pick")
-_FORMATS = _set("fmt format fix")
-_PROBES = _set("--help -h help --version --dry-run --collect-only --list")
+_CHANGES_SOURCES = word_set("stash checkout switch rebase merge pull reset revert cherry-pick")
+_FORMATS = word_set("fmt format fix")
+_PROBES = word_set("--help -h help --version --dry-run --collect-only --list")
 _BARE = re.compile(r"[a-z][a-z0-9:_-]{0,29}")
 _NUMBER = re.compile(r"(?<![\w.-])(?:\d+|(?=[a-f]*\d)[0-9a-f]{7,})(?![\w-])")
 

@@ -8,27 +8,24 @@ from typing import NamedTuple
 from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, basename
 from learnctl_learning.shell.outline import outline
+from learnctl_learning.text import word_set
 
 _VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=^pip)[\d.]+$|(?<=^gradle)w$|(?<=^mvn)w$")
 
 
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_LAUNCHERS = _set("sudo doas env time nohup nice exec timeout npx bunx uvx xvfb-run arch")
+_LAUNCHERS = word_set("sudo doas env time nohup nice exec timeout npx bunx uvx xvfb-run arch")
 _RUNNERS = {
     **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "conda", "pixi"), "run"),
     **dict.fromkeys(("bundle", "pnpm", "npm", "yarn", "mise", "asdf", "rbenv"), "exec"),
     "python": "-m",
 }
-_TAKES_A_VALUE = _set("-C -R --repo --prefix --filter --dir --directory --with --extra --group")
-_HAS_SUBCOMMANDS = _set(
+_TAKES_A_VALUE = word_set("-C -R --repo --prefix --filter --dir --directory --with --extra --group")
+_HAS_SUBCOMMANDS = word_set(
     "git gh glab go cargo npm pnpm yarn bun deno uv pip poetry pipenv conda docker podman kubectl "
     "helm terraform make just task mise rake rails gradle mvn dotnet swift flutter dart composer "
     "bundle gem brew apt apt-get aws gcloud az ruff prisma mix systemctl jj"
 )
-_HAS_TWO_LEVELS = _set("run compose pip pr issue release workflow repo mod tool stash")
+_HAS_TWO_LEVELS = word_set("run compose pip pr issue release workflow repo mod tool stash")
 
 
 class Invocation(NamedTuple):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from learnctl_learning.steps.steps import Step
 
 Kind = Literal["correction", "fix", "workflow", "preference", "request"]
+"""These are stored. A `fix` is a cure: a changed command that got past a failure."""
 
 SESSIONS_FOR_A_HABIT = 3
 HABITS: frozenset[Kind] = frozenset({"workflow", "preference", "request"})

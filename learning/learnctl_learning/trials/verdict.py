@@ -33,7 +33,11 @@ def judge(cases: Sequence[tuple[Counts, Counts]]) -> Verdict:
 
 
 def _gains(cases: Sequence[tuple[Counts, Counts]]) -> bool:
-    """Fisher's test, with each case's passes dealt out among its own runs."""
+    return chance_of_gain(cases) <= _CHANCE
+
+
+def chance_of_gain(cases: Sequence[tuple[Counts, Counts]]) -> Fraction:
+    """Fisher's exact test: how likely chance alone gives the second counts this many passes."""
     chances = {0: Fraction(1)}
     for (old, old_runs), (new, new_runs) in cases:
         passes, dealt = old + new, dict[int, Fraction]()
@@ -44,4 +48,4 @@ def _gains(cases: Sequence[tuple[Counts, Counts]]) -> bool:
                 dealt[total + own] = dealt.get(total + own, 0) + chance * share
         chances = dealt
     seen = sum(after[0] for _, after in cases)
-    return sum(chance for total, chance in chances.items() if total >= seen) <= _CHANCE
+    return sum((chance for total, chance in chances.items() if total >= seen), Fraction())

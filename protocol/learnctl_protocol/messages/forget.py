@@ -10,7 +10,7 @@ class Forgotten(Struct):
     forgotten: bool
     """False for a dry run, and if nothing matched."""
     items: list[str]
-    """The lessons, fixes, drafts and skills that go whole."""
+    """The lessons, mistakes, drafts and skills that go whole."""
     edited: list[str]
     """The library files that lose some words."""
     counts: dict[str, int]

@@ -32,7 +32,7 @@ class ProjectView(Struct):
     instincts: int
     facts: int
     files: int
-    """In its part of the library, apart from the archive: lessons, drafts, fixes and skills."""
+    """In its part of the library, apart from the archive: lessons, drafts, mistakes, skills."""
     sessions: int
     observations: int
     """The tool calls that are still stored."""

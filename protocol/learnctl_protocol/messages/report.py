@@ -88,7 +88,7 @@ class ReportView(Struct):
     repeats: int
     repeated: list[Repeat]
     lessons: list[ItemRow]
-    """With the fixes. Those that have a verdict come first."""
+    """With the mistakes. Those that have a verdict come first."""
     guards: list[GuardRow]
     skills: list[SkillRow]
     queue: list[Waiting]

@@ -74,7 +74,7 @@ class ReviewList(Request[Queue]):
 
 
 class ReviewShow(Request[ProposalView]):
-    """Here and below, `id` is a proposal's number, or the id of a draft, a lesson or a fix."""
+    """Here and below, `id` is a proposal's number, or a draft's, lesson's or mistake's id."""
 
     scope: Scope
     id: str

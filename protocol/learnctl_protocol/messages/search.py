@@ -12,7 +12,7 @@ class Hit(Struct):
     project: str
     project_name: str
     label: str
-    """Who spoke or what ran, or the state of a lesson, fix or skill."""
+    """Who spoke or what ran, or the state of a lesson, mistake or skill."""
     text: str
     at: float | None = None
     then: list[str] = []

@@ -6,7 +6,7 @@ from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.wire import Request
 
 
-class Tally(Struct):
+class RunCounts(Struct):
     passed: int = 0
     runs: int = 0
     """Those that were scored."""
@@ -15,8 +15,8 @@ class Tally(Struct):
 
 class CaseResult(Struct):
     name: str
-    before: Tally
-    after: Tally
+    before: RunCounts
+    after: RunCounts
 
 
 class TrialView(Struct, kw_only=True):
@@ -25,8 +25,8 @@ class TrialView(Struct, kw_only=True):
     """None until it has run."""
     compared: str
     """Which two texts, in words."""
-    before: Tally
-    after: Tally
+    before: RunCounts
+    after: RunCounts
     cases: list[CaseResult]
     notes: list[str]
     model: str

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from learnctl_learning.cleanup.edits import Edit, Invalid
-from learnctl_learning.cleanup.survey import Entry, Group
+from learnctl_learning.cleanup.survey import Group
 from learnctl_learning.cleanup.units import Document
 from learnctl_learning.cleanup.weave import renumbered, weave
 from learnctl_learning.skills import authoring
@@ -41,10 +41,6 @@ def guarded(store: Store, skills: Sequence[Skill], project: str) -> Changes:
 def document(changes: Changes, skill: Skill) -> Document:
     """Raises `Refusal` or `OSError` for one that has to be left alone."""
     return texts.load(changes, Document(skill.name, "a skill", path=str(skill.main), closed=True))
-
-
-def entry(changes: Changes, skill: Skill) -> Entry:
-    return Entry(skill.name, skill.description, document(changes, skill))
 
 
 def merge(changes: Changes, group: Group, skills: Sequence[Skill]) -> None:

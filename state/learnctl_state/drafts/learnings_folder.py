@@ -6,7 +6,6 @@ The folder is the user's, and other tools use it too, so no draft in it is chang
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from learnctl_learning import frontmatter
@@ -21,24 +20,11 @@ from learnctl_state.drafts import drafts, reflections
 from learnctl_state.files import FileState, read_state, write_state
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.lessons.evidence import Cite
 from learnctl_state.repositories.resolver import Project, repository_around
 from learnctl_state.store import Store
 
 FOLDER = ".learnings"
-
-
-@dataclass(frozen=True)
-class _PickedUp(Bookkeeping):
-    path: str
-    project: str
-    stamp: str
-    draft: str
-    problem: str
-
-    def apply(self, store: Store) -> None:
-        store.db.run("INSERT OR REPLACE INTO picked_up VALUES (?, ?, ?, ?, ?)", *astuple(self))
 
 
 def ignore_in_git(folder: Path) -> None:
@@ -96,7 +82,8 @@ def pick_up(store: Store, project: Project, path: Path, stamp: str) -> None:
             changes.remove(drafts.path_of(store, project.id, earlier))
         if text.strip() and not drafts.is_known(changes, project.id, draft):
             _copy(changes, project, name, draft, text)
-    changes.effects.append(_PickedUp(str(path), project.id, stamp, name, problem))
+    sql = "INSERT OR REPLACE INTO picked_up VALUES (?, ?, ?, ?, ?)"
+    changes.on_commit(lambda store: store.db.run(sql, str(path), project.id, stamp, name, problem))
     operations.apply(changes, "reflect", project.id, f"Picked up {FOLDER}/{path.name}")
 
 

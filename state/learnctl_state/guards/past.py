@@ -14,12 +14,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from learnctl_learning.guards import commands
-from learnctl_learning.guards.decision import GLOBAL, Entry, Hit, Notes, Rulebook
+from learnctl_learning.guards.decision import Entry, Hit, Notes, Rulebook
 from learnctl_learning.guards.guard import Guard, listed
 from learnctl_learning.guards.learning import Firing
 from learnctl_learning.guards.surroundings import Location
-from learnctl_learning.hosts.folders import WORKTREES
+from learnctl_learning.hosts.folders import IN_A_WORKTREE
 from learnctl_learning.redaction import redact
+from learnctl_learning.repositories.place import GLOBAL
 from learnctl_learning.shell import roles
 from learnctl_learning.steps.actions import Action, Edit
 from learnctl_learning.steps.steps import EDITS, Step
@@ -34,7 +35,6 @@ from learnctl_state.transcripts import positions, turns
 CALLS_LIMIT = 20_000
 _REPLIES = 3
 _SAME_START = 80
-_WORKTREE = re.compile(rf"^(?:{re.escape(WORKTREES)}|\.worktrees)/[^/]+/?")
 
 
 class Backtest(Struct):
@@ -61,13 +61,13 @@ class _Then(NamedTuple):
         tops = (top for top in (self.start.top, self.root) if f"{path}/".startswith(f"{top}/"))
         if not (top := next(tops, "")):
             return []
-        return [Location(self.start.project, top, _WORKTREE.sub("", path[len(top) + 1 :]))]
+        return [Location(self.start.project, top, IN_A_WORKTREE.sub("", path[len(top) + 1 :]))]
 
     def top(self, folder: str) -> str:
         is_here = f"{folder}/".startswith(f"{self.start.top}/")
         return (
             self.start.top
-            if is_here and not _WORKTREE.match(folder[len(self.start.top) + 1 :])
+            if is_here and not IN_A_WORKTREE.match(folder[len(self.start.top) + 1 :])
             else folder
         )
 

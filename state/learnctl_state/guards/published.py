@@ -20,6 +20,7 @@ from learnctl_state.files import read_text
 from learnctl_state.repositories.resolver import (
     GLOBAL,
     Project,
+    branch_at,
     checkout_of,
     project_id,
     remote_key,
@@ -87,13 +88,7 @@ class Disk:
         return home[0] if home else folder
 
     def branch(self, folder: str) -> str | None:
-        git = Path(self.top(folder), ".git")
-        if git.is_file():
-            git = git.parent / read_text(git).removeprefix("gitdir:").strip()
-        _, is_on_one, name = read_text(git / "HEAD").strip().partition("refs/heads/")
-        if name == ".invalid":  # the repository keeps its references in a reftable
-            return None
-        return name if is_on_one else ""
+        return branch_at(self.top(folder))
 
     def text(self, path: str) -> str:
         return read_text(Path(path)) if os.path.isfile(path) else ""

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from learnctl_learning.guards.decision import GLOBAL, Entry
+from learnctl_learning.guards.decision import Entry
 from learnctl_learning.guards.guard import Guard
 from learnctl_learning.lessons.lesson import id_from
+from learnctl_learning.repositories.place import GLOBAL
 from learnctl_learning.team.item import SharedItem
 from learnctl_state.config import Config, Table
 from learnctl_state.files import FileState, read_state, write_state

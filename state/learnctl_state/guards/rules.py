@@ -3,7 +3,6 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import takewhile
 
 from learnctl_learning.excerpts.evidence import Evidence
@@ -17,7 +16,6 @@ from learnctl_state.guards import guards
 from learnctl_state.guards.past import Past
 from learnctl_state.guards.tables import EXAMINED
 from learnctl_state.history.changes import Changes
-from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.lessons import evidence, lessons, repeats
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.proposals.intent import Intent
@@ -34,14 +32,8 @@ class AddGuard(Intent, frozen=True, tag="add_guard"):
         guards.stage(changes, project, self.guard)
 
 
-@dataclass(frozen=True)
-class Examined(Bookkeeping):
-    project: str
-    fingerprints: list[str]
-
-    def apply(self, store: Store) -> None:
-        earlier = EXAMINED.get(store.db, self.project) or []
-        EXAMINED.put(store.db, [*earlier, *self.fingerprints], self.project)
+def note_examined(store: Store, project: str, marks: list[str]) -> None:
+    EXAMINED.put(store.db, [*(EXAMINED.get(store.db, project) or ()), *marks], project)
 
 
 def unexamined(store: Store, project: str) -> Iterator[tuple[Stored, str]]:

@@ -12,16 +12,18 @@ Rules that this module keeps:
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVarTuple
 
 from learnctl_learning.diffs import carried, unified
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import LINK, FileState, read_state
-from learnctl_state.history.effects import Effect
+from learnctl_state.history.effects import Bookkeeping, Effect
 from learnctl_state.projects.projects import Projects
 from learnctl_state.store import Store
+
+Args = TypeVarTuple("Args")
 
 
 class FileChange(NamedTuple):
@@ -73,6 +75,10 @@ class Changes:
 
     def diff(self) -> str:
         return "".join(change.diff() for change in self.files)
+
+    def on_commit(self, write: Callable[[Store, *Args], object], *args: *Args) -> None:
+        """Call `write(store, *args)` in the transaction that commits. `undo` leaves its rows."""
+        self.effects.append(Bookkeeping(lambda store: write(store, *args)))
 
     def allow(self, path: Path, *, adopting: bool = False) -> None:
         """Open one file outside the library. If it is a link, its target is read and written."""

@@ -1,7 +1,8 @@
 """What a change does to the database, in the transaction that commits its files."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from learnctl_state.store import Store
 
@@ -20,8 +21,14 @@ class Effect(ABC):
         return True
 
 
+@dataclass(frozen=True)
 class Bookkeeping(Effect):
     """A note that work was done. `undo` leaves it, so that the work is not done again."""
+
+    write: Callable[[Store], object]
+
+    def apply(self, store: Store) -> None:
+        self.write(store)
 
     def tables(self, store: Store) -> Sequence[str]:
         return ()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from learnctl_learning.drafts.draft_file import Home
 from learnctl_learning.hosts.claude_code import hooks as claude_hooks
+from learnctl_learning.hosts.codex import hooks as codex_hooks
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.steps.steps import CLAUDE_CODE, CODEX
 from learnctl_protocol.errors import Refusal
@@ -32,7 +33,7 @@ class Hosts:
         self._stamp: object = None
         self._profiles: list[Profile] = []
         self._hosts: list[Host] = []
-        self._mistake: Refusal | None = None
+        self._error: Refusal | None = None
 
     @property
     def profiles(self) -> list[Profile]:
@@ -46,10 +47,10 @@ class Hosts:
         self._reload()
         return self._hosts
 
-    def mistake(self) -> Refusal | None:
+    def error(self) -> Refusal | None:
         """What is wrong with the file of profiles."""
         self._reload()
-        return self._mistake
+        return self._error
 
     def problems(self) -> list[Problem]:
         return [
@@ -60,9 +61,9 @@ class Hosts:
         if (stamp := stamp_of(self._paths.profiles)) == self._stamp:
             return
         try:
-            self._profiles, self._mistake = profiles.read(self._paths), None
+            self._profiles, self._error = profiles.read(self._paths), None
         except Refusal as refusal:
-            self._mistake = refusal
+            self._error = refusal
         active = sorted((each for each in self._profiles if each.active), key=lambda p: p.agent)
         self._hosts, self._stamp = [host_of(self._paths, each) for each in active], stamp
 
@@ -73,7 +74,7 @@ class Hosts:
         return claude_hooks.read_event(payload, entrypoint)
 
     def write_answer(self, event: HookEvent, answer: HookAnswer) -> bytes:
-        write = codex.write_answer if event.host == CODEX else claude_hooks.write_answer
+        write = codex_hooks.write_answer if event.host == CODEX else claude_hooks.write_answer
         return write(event, answer)
 
     def of(self, event: HookEvent | None) -> Host:

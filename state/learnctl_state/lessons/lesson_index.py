@@ -83,7 +83,7 @@ def refresh(store: Store, paths: Iterable[Path], weeks: Weeks | None = None) -> 
             project = store.project_of(path)
             if project and _is_lesson_file(store, project, path):
                 if project not in weeks:
-                    weeks[project] = _active_weeks(store, project)
+                    weeks[project] = turns.active_periods(store, project, confidence.WEEK)
                 _index(store, project, path, weeks[project])
 
 
@@ -148,10 +148,6 @@ def _index(store: Store, project: str, path: Path, weeks: list[int]) -> None:
     )
     if before != to_json(lesson) or not recall_index.has(store, number):
         recall_index.index(store, project, number, lesson)
-
-
-def _active_weeks(store: Store, project: str) -> list[int]:
-    return turns.active_periods(store, project, confidence.WEEK)
 
 
 def _is_lesson_file(store: Store, project: str, path: Path) -> bool:

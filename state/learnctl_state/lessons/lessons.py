@@ -92,10 +92,6 @@ def saying(store: Store, project: str, line: str) -> list[Stored]:
     return _select(store, f"project = ? AND line = ? ORDER BY {_LIVE_FIRST}", project, line)
 
 
-def ids(store: Store) -> set[str]:
-    return set(store.db.column("SELECT id FROM lessons"))
-
-
 def count_by_kind(store: Store, project: str) -> dict[LessonKind, int]:
     """Counts the active and the pending lessons."""
     where = "project = ? AND status IN ('active', 'pending')"

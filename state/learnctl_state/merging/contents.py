@@ -11,7 +11,7 @@ from pathlib import Path
 from learnctl_protocol.messages.projects import ProjectView
 from learnctl_state import catalogue
 from learnctl_state.history.changes import Changes
-from learnctl_state.history.effects import Bookkeeping, Effect
+from learnctl_state.history.effects import Effect
 from learnctl_state.lessons import evidence, lessons, scope_moves
 from learnctl_state.projects.projects import Projects
 from learnctl_state.proposals import proposals
@@ -75,8 +75,8 @@ def merge(changes: Changes, source: Project, target: Project) -> list[Path]:
         proposals.Withdraw(proposals.queued(store, [source.id])),
         _MoveRows(source.id, target.id),
         _DropRows(source.id),
-        Noted(target),
     ]
+    changes.on_commit(lambda store: Projects(store).note(target))
     return left
 
 
@@ -90,14 +90,6 @@ def _unit(name: Path) -> str:
     """A skill's files move together or not at all."""
     in_skill = name.parts[0] in _SKILL_PARTS and len(name.parts) > 1
     return f"skill {name.parts[1].removesuffix('.md')}" if in_skill else str(name)
-
-
-@dataclass(frozen=True)
-class Noted(Bookkeeping):
-    project: Project
-
-    def apply(self, store: Store) -> None:
-        Projects(store).note(self.project)
 
 
 @dataclass(frozen=True)

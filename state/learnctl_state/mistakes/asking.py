@@ -1,6 +1,7 @@
 """Bringing to review the wordings that a person must approve, and taking them out again."""
 
-from learnctl_learning.mistakes.mistake import GLOBAL, Mistake
+from learnctl_learning.mistakes.mistake import Mistake
+from learnctl_learning.repositories.place import GLOBAL
 from learnctl_learning.text import clip
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes

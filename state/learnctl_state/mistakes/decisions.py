@@ -12,8 +12,9 @@ from pathlib import Path
 from learnctl_learning import frontmatter
 from learnctl_learning.inert import inert_line
 from learnctl_learning.mistakes.diagnosis import SENTENCE_LIMIT
-from learnctl_learning.mistakes.mistake import GLOBAL, Decision, Mistake, id_of
+from learnctl_learning.mistakes.mistake import Decision, Mistake, id_of
 from learnctl_learning.redaction import redact
+from learnctl_learning.repositories.place import GLOBAL
 from learnctl_learning.text import one_line
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import read_text

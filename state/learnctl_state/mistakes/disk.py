@@ -5,7 +5,6 @@ import stat
 from pathlib import Path
 
 from learnctl_learning.mistakes.mistake import OnDisk
-from learnctl_state.files import read_text
 from learnctl_state.hosts.installed import Hosts
 
 
@@ -19,14 +18,6 @@ def entry(top: str, path: str) -> OnDisk:
     except (OSError, ValueError):
         return OnDisk("unknown")
     return OnDisk("folder" if stat.S_ISDIR(found.st_mode) else "file", found.st_ctime)
-
-
-def branch(top: str) -> str:
-    """Read from git's files, as a hook has no time to start git. Empty if there is none."""
-    git = Path(top, ".git")
-    if top and os.path.isfile(git):  # a worktree
-        git = Path(top, read_text(git).removeprefix("gitdir:").strip())
-    return read_text(git / "HEAD").strip().partition("refs/heads/")[2] if top else ""
 
 
 def has_skill(host: Hosts, top: str, name: str) -> bool:

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import msgspec
 
@@ -12,7 +11,6 @@ from learnctl_learning.mistakes.mistake import SESSIONS_JUDGED, Diagnosis, mark_
 from learnctl_learning.repositories.place import Place
 from learnctl_learning.steps.steps import Step
 from learnctl_state.database import to_json
-from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.store import Store
 
 _NEWEST_SEARCHED = 1000
@@ -123,15 +121,9 @@ def diagnosis(store: Store, project: str, key: str) -> Diagnosis | None:
     return store.db.one(Diagnosis, sql, project, key)
 
 
-@dataclass(frozen=True)
-class SaveDiagnosis(Bookkeeping):
-    project: str
-    example: Failure
-    found: Diagnosis
-
-    def apply(self, store: Store) -> None:
-        about = {"project": self.project, "key": self.example.key, "session": self.example.session}
-        store.db.insert("diagnoses", self.found, replace=True, **about)
+def save_diagnosis(store: Store, project: str, example: Failure, found: Diagnosis) -> None:
+    about = {"project": project, "key": example.key, "session": example.session}
+    store.db.insert("diagnoses", found, replace=True, **about)
 
 
 def delete(store: Store, failures: Iterable[Failure]) -> None:

@@ -12,7 +12,7 @@ from learnctl_learning.text import count, fold
 from learnctl_protocol.messages.signals import CauseView, MistakeView
 from learnctl_state.mistakes import decisions, disk, failures
 from learnctl_state.projects.projects import Projects
-from learnctl_state.repositories.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import GLOBAL, Project, branch_at
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
@@ -119,7 +119,7 @@ def _world(store: Store, settings: Settings, project: str, top: str) -> World:
         project=project,
         now=store.clock(),
         worked=cache(partial(failures.worked, store, project)),
-        branch=disk.branch(top),
+        branch=branch_at(top) or "",
         disk=cache(partial(disk.entry, top)),
         has_skill=partial(disk.has_skill, store.host, top),
         ruled_out=partial(store.ruled_out.has, "item"),

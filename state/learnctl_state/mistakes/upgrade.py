@@ -16,8 +16,8 @@ from learnctl_learning.inert import inert_line
 from learnctl_learning.mistakes.cures import path_cure
 from learnctl_learning.mistakes.failure import Cause, Failure, as_code
 from learnctl_learning.mistakes.following import follow
-from learnctl_learning.mistakes.mistake import GLOBAL, id_of, mark_of
-from learnctl_learning.repositories.place import Place
+from learnctl_learning.mistakes.mistake import id_of, mark_of
+from learnctl_learning.repositories.place import GLOBAL, Place
 from learnctl_learning.shell.commands import outermost
 from learnctl_learning.signals.programs import invocation
 from learnctl_learning.steps import errors

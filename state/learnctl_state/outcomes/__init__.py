@@ -1,1 +1,1 @@
-"""What happened in the sessions before and after each lesson, fix and skill update."""
+"""What happened in the sessions before and after each lesson, mistake and skill update."""

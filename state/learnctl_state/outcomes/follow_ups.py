@@ -1,6 +1,5 @@
 """The proposals that outcomes lead to. Each is made once for one wording or version."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from learnctl_learning.items import ItemId
@@ -8,7 +7,6 @@ from learnctl_learning.text import clip, fingerprint
 from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.lessons import evidence, lessons, written
 from learnctl_state.lessons.intents import UseLesson
 from learnctl_state.lessons.lessons import Stored
@@ -27,22 +25,13 @@ ACTOR = "outcomes"
 _OBSERVED = "This is an observation, not an experiment."
 
 
-@dataclass(frozen=True)
-class _Proposed(Bookkeeping):
-    item: ItemId
-    version: str
-
-    def apply(self, store: Store) -> None:
-        sql = "INSERT INTO follow_ups VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET version = ?3"
-        store.db.run(sql, *self.item, self.version)
-
-
 def for_lesson(store: Store, settings: Settings, stored: Stored, outcome: Outcome) -> None:
     """A lesson that keeps recurring is proposed for the instructions, until it no longer does."""
     project, lesson, after = stored.project, stored.lesson, outcome.after
     target = f"recurring lesson {lesson.id}"
     if outcome.verdict != "recurs" or stored.standing.why_not or written.has(store, stored.item):
-        _withdraw(store, project, target)
+        for proposal in proposals.open_for(store, project, target):
+            proposals.move(store, proposal, "withdrawn")
         return
     quotes = evidence.of(store, project, lesson)
     root = Projects(store).get(project).root
@@ -122,10 +111,6 @@ def _once(
         return
     changes = Changes(store)
     submission.submit(changes, settings, suggestion, prepare)
-    changes.effects.append(_Proposed(item, suggestion.fingerprint))
+    sql = "INSERT INTO follow_ups VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET version = ?3"
+    changes.on_commit(lambda store: store.db.run(sql, *row))
     operations.apply(changes, ACTOR, suggestion.project, suggestion.title)
-
-
-def _withdraw(store: Store, project: str, target: str) -> None:
-    for proposal in proposals.open_for(store, project, target):
-        proposals.move(store, proposal, "withdrawn")

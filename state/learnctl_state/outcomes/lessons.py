@@ -19,7 +19,7 @@ from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import RETIRED, Lesson
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.outcomes import verdicts
-from learnctl_learning.outcomes.verdicts import WINDOW, Tally
+from learnctl_learning.outcomes.verdicts import WINDOW
 from learnctl_learning.signals.signal import Signal
 from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
 from learnctl_state.clock import DAY, MINUTE
@@ -103,8 +103,7 @@ class _Counted(NamedTuple):
 
 
 def of_lesson(history: History, stored: Stored) -> Outcome:
-    found, before, after, programs, given = _count(history, stored)
-    outcome = _outcome(_tally(found, before), _tally(found, after), programs, given=given)
+    outcome = _outcome(_count(history, stored))
     if stored.standing.why_not in ("contradicted", "superseded"):
         outcome.verdict = "contradicted"
     return outcome
@@ -168,14 +167,13 @@ def of_mistake(history: History, mistake: Mistake) -> Outcome:
     came_back = {each.session: each.at for each in reversed(mistake.failures)}
     programs = {each.program for each in mistake.failures if each.program and each.tool == "Bash"}
     could_have = set(came_back).union(*(history.ran[each] for each in programs))
-    if (
-        mistake.example.cause == "no_program" or not programs
-    ):  # heeding it, a session runs none of them
+    if mistake.example.cause == "no_program" or not programs:
+        # A session that heeds the warning runs none of these programs, so every session counts.
         could_have, programs = could_have | set(history.readable), set()
     found = {s: (history.began[s], came_back.get(s)) for s in could_have if s in history.began}
     told = deliveries.first_told(history.store, [ItemId(mistake.project, mistake.id)], "briefing")
     before, after = _split(found, told, 0)
-    return _outcome(_tally(found, before), _tally(found, after), programs, given=bool(told))
+    return _outcome(_Counted(found, before, after, programs, given=bool(told)))
 
 
 def _was_just_overturned(store: Store, stored: Stored) -> bool:
@@ -221,19 +219,21 @@ def _split(found: Occasions, told: dict[str, float], since: float) -> tuple[list
     for session in sorted(found, key=lambda session: found[session][0]):
         began, came_back = found[session]
         if session in told and told[session] < (came_back or inf):
-            after += [session] if told[session] >= since else []
+            if told[session] >= since:
+                after.append(session)
         elif began <= first:
             before.append(session)
     return before[-WINDOW:], after[-WINDOW:]
 
 
-def _tally(found: Occasions, sessions: list[str]) -> Tally:
-    return verdicts.tally(found[session][1] is not None for session in sessions)
-
-
-def _outcome(before: Tally, after: Tally, programs: set[str], *, given: bool) -> Outcome:
-    verdict: Verdict = verdicts.of_lesson(before, after) if given else "not_given"
-    if given and not (before.came_back or after.came_back):
+def _outcome(counted: _Counted) -> Outcome:
+    before, after = (
+        verdicts.recurrence(counted.found[session][1] is not None for session in sessions)
+        for sessions in (counted.before, counted.after)
+    )
+    verdict: Verdict = verdicts.of_lesson(before, after) if counted.given else "not_given"
+    if counted.given and not (before.came_back or after.came_back):
         verdict = "nothing_to_count"
-    among = f"that ran {' or '.join(sorted(programs))}" if programs else "in which the agent worked"
+    programs = " or ".join(sorted(counted.programs))
+    among = f"that ran {programs}" if programs else "in which the agent worked"
     return Outcome(verdict, Count(*before), Count(*after), f"sessions {among}")

@@ -38,7 +38,7 @@ def find(store: Store, settings: Settings, project: str) -> list[Repeated]:
     for signal in sorted(sightings.corrections(store, project), key=lambda signal: signal.at):
         about = subject(signal.summary)
         near = (each for term in sorted(about) for each in given[term])
-        known = next((mistake for other, mistake in near if same_subject(about, other)), None)
+        known = next((earlier for other, earlier in near if same_subject(about, other)), None)
         if known is None:
             found.append(Repeated("correction", signal.summary, signal.session, {}))
             for term in about:
@@ -61,7 +61,7 @@ def are_counted(store: Store, project: str) -> bool:
 
 
 def save(store: Store, project: str, found: list[Repeated]) -> None:
-    repeats = Counter(session for mistake in found for session in mistake.again)
+    repeats = Counter(session for each in found for session in each.again)
     corrections = sightings.count_corrections(store, project)
     rows = [
         (project, session, step, corrections.get(session, 0), repeats[session])

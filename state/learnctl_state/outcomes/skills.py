@@ -45,8 +45,8 @@ def last_update(store: Store, skill: Skill, project: str) -> Update | None:
         return None
     where = skill.scope if main and (main.before or additions not in files) else project
     rows = usage.sessions(store, skill, where)
-    before = verdicts.tally(corrected for at, corrected in rows if at < operation.at)
-    after = verdicts.tally(corrected for at, corrected in rows if at >= operation.at)
+    before = verdicts.recurrence(corrected for at, corrected in rows if at < operation.at)
+    after = verdicts.recurrence(corrected for at, corrected in rows if at >= operation.at)
     if not before.could_have:
         return None
     verdict, among = verdicts.of_skill(before, after), f"sessions that ran {skill.name}"

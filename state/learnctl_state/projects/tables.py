@@ -2,9 +2,6 @@
 
 from learnctl_state.tables import Declared, Table
 
-IDS = "SELECT id FROM projects"
-"""For other subjects' queries."""
-
 STORED: Declared = [
     Table("projects", forget=None, rescued=True, stamp="SELECT count(*) FROM projects"),
     Table("folders", forget=None, with_project="goes", rescued=True),

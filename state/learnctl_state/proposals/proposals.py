@@ -24,7 +24,7 @@ from learnctl_state.database import IN_PROJECTS, to_json
 from learnctl_state.files import read_state
 from learnctl_state.history import snapshots
 from learnctl_state.history.changes import FileChange
-from learnctl_state.history.effects import Bookkeeping, Effect
+from learnctl_state.history.effects import Effect
 from learnctl_state.proposals import suggestion
 from learnctl_state.proposals.intent import Intent
 from learnctl_state.proposals.suggestion import Suggestion
@@ -85,17 +85,6 @@ class Proposal(Struct):
     @property
     def fingerprints(self) -> list[str]:
         return [each.fingerprint for each in self.suggestions]
-
-
-@dataclass(frozen=True)
-class Close(Bookkeeping):
-    """A person's decision. After an undo, `review renew` brings the proposal back."""
-
-    proposal: Proposal
-    state: State
-
-    def apply(self, store: Store) -> None:
-        move(store, self.proposal, self.state)
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Literal
 
 from learnctl_learning.proposals import policy
 from learnctl_learning.proposals.policy import Autonomy, ChangeKind
 from learnctl_state.history.changes import Changes, FileChange
-from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.proposals import proposals
 from learnctl_state.proposals.suggestion import Suggestion
-from learnctl_state.settings import Review, Settings
+from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 Verdict = Literal["applied", "queued", "ruled_out"]
@@ -62,44 +60,31 @@ def submit(
         if earlier := proposals.find(changes.store, revises):
             changes.effects.append(proposals.Withdraw([earlier]))
         return "applied"
-    changes.effects.append(
-        _Filing(suggestion, stage, changes, trial.files, settings.review, revises)
-    )
+
+    def staged_again() -> list[FileChange]:
+        """The run may have changed the files since. A failure here must not undo the run."""
+        with suppress(Exception):
+            stage(again := Changes(changes.store, base=changes))
+            return again.files
+        return trial.files
+
+    changes.on_commit(_file, suggestion, staged_again, revises)
+    changes.on_commit(proposals.trim, settings.review)
     changes.report.append(f"For review: {suggestion.title}")
     return "queued"
 
 
-@dataclass(frozen=True)
-class _Filing(Bookkeeping):
-    """The suggestion is staged again, as the run may have changed its files since.
-
-    A failure here must not undo the run, so at worst it is filed as it was first staged.
-    """
-
-    suggestion: Suggestion
-    stage: Stage
-    base: Changes
-    first_staged: list[FileChange]
-    limits: Review
-    revises: int
-
-    def apply(self, store: Store) -> None:
-        self._file(store)
-        proposals.trim(store, self.limits)
-
-    def _file(self, store: Store) -> None:
-        new = self.suggestion
-        for old in proposals.open_for(store, new.project, new.target):
-            if new.fingerprint in old.fingerprints:
-                if not proposals.changed(store, old):
-                    proposals.move(store, old, "waiting")
-                    return
-                proposals.move(store, old, "merged")
-        files = self.first_staged
-        with suppress(Exception):
-            self.stage(staged := Changes(store, base=self.base))
-            files = staged.files
-        if (earlier := proposals.find(store, self.revises)) and earlier.is_open:
-            proposals.revise(store, earlier, [new], files)
-        else:
-            proposals.add(store, [new], files)
+def _file(
+    store: Store, new: Suggestion, files: Callable[[], list[FileChange]], revises: int
+) -> None:
+    """Put a suggestion in the queue, unless the same one waits there and still fits its files."""
+    for old in proposals.open_for(store, new.project, new.target):
+        if new.fingerprint in old.fingerprints:
+            if not proposals.changed(store, old):
+                proposals.move(store, old, "waiting")
+                return
+            proposals.move(store, old, "merged")
+    if (earlier := proposals.find(store, revises)) and earlier.is_open:
+        proposals.revise(store, earlier, [new], files())
+    else:
+        proposals.add(store, [new], files())

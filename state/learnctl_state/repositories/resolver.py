@@ -94,6 +94,15 @@ def repository_around(folder: Path) -> Checkout | None:
     return None
 
 
+def branch_at(top: str) -> str | None:
+    """The checked-out branch, read without starting git. "" if there is none, None if unknown."""
+    git = Path(top, ".git")
+    if top and os.path.isfile(git):  # a worktree
+        git = Path(top, read_text(git).removeprefix("gitdir:").strip())
+    name = read_text(git / "HEAD").strip().partition("refs/heads/")[2] if top else ""
+    return None if name == ".invalid" else name  # a reftable keeps the real one elsewhere
+
+
 def superproject_of(top: str) -> Checkout | None:
     """The checkout that has this one as a submodule."""
     outer = checkout_of(Path(top).parent)

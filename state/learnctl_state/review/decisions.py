@@ -45,7 +45,7 @@ def approve(store: Store, settings: Settings, proposal: Proposal) -> int | None:
     for each in proposal.suggestions:
         each.intent.stage_approval(changes, each.project)
         changes.effects += each.effects()
-    changes.effects.append(proposals.Close(proposal, "approved"))
+    changes.on_commit(proposals.move, proposal, "approved")
     copies.retire(changes, settings, proposal.project, keep=proposal.id)
     return operations.apply(changes, operations.USER, proposal.project, proposal.title)
 
@@ -58,7 +58,7 @@ def reject(store: Store, proposal: Proposal) -> int | None:
     for each in proposal.suggestions:
         each.intent.stage_rejection(changes, each.project)
     changes.rules_out += proposal.fingerprints
-    changes.effects.append(proposals.Close(proposal, "rejected"))
+    changes.on_commit(proposals.move, proposal, "rejected")
     return operations.apply(changes, operations.USER, proposal.project, f"Reject {proposal.title}")
 
 

@@ -26,7 +26,7 @@ def stage(changes: Changes, settings: Settings, item: ItemId, to: str | None) ->
     intent.stage(changes, item.project)
     changes.effects += intent.effects(item.project)
     if waiting:
-        changes.effects.append(proposals.Close(waiting, "withdrawn"))
+        changes.on_commit(proposals.move, waiting, "withdrawn")
     if not stored or stored.lesson.status == "pending":  # an undo rules out no lesson in use
         changes.fingerprints.append(suggestion.fingerprint)
     copies.retire(changes, settings, item.project, keep=waiting.id if waiting else 0)

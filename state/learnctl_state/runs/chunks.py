@@ -5,14 +5,12 @@ and the richest in signals first. Its offsets move only in the transaction that 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from learnctl_learning.steps.steps import Step
 from learnctl_state.clock import DAY
 from learnctl_state.database import IN_PROJECTS, to_json
-from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
@@ -41,14 +39,6 @@ class Chunk(NamedTuple):
     history: bool
     """None of its sessions is fresh."""
     parked: int | None = None
-
-
-@dataclass(frozen=True)
-class Advance(Bookkeeping):
-    chunk: Chunk
-
-    def apply(self, store: Store) -> None:
-        advance(store, self.chunk)
 
 
 class Unread(NamedTuple):

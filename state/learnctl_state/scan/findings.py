@@ -18,7 +18,7 @@ from learnctl_protocol.paths import Paths
 from learnctl_state.hosts.installed import Hosts
 from learnctl_state.mistakes import disk
 from learnctl_state.projects.place import place_of
-from learnctl_state.repositories.resolver import Project
+from learnctl_state.repositories.resolver import Project, branch_at
 from learnctl_state.ruled_out import RuledOut
 
 
@@ -63,7 +63,7 @@ class Findings:
             project=self.project.id,
             now=now,
             worked=lambda *form: self._worked.get(form, {}),
-            branch=disk.branch(root),
+            branch=branch_at(root) or "",
             disk=cache(partial(disk.entry, root)),
             has_skill=partial(disk.has_skill, Hosts(paths), root),
             ruled_out=partial(ruled_out.has, "item"),

@@ -1,9 +1,7 @@
 """What the scout has been asked about, so that the same question is not paid for twice."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.store import Store
 
 
@@ -13,12 +11,7 @@ def size(store: Store, project: str, fingerprint: str) -> int:
     return int(store.db.value(sql, project, fingerprint) or 0)
 
 
-@dataclass(frozen=True)
-class Asked(Bookkeeping):
-    project: str
-    sizes: Mapping[str, int]
-    """By fingerprint."""
-
-    def apply(self, store: Store) -> None:
-        rows = [(self.project, *each) for each in self.sizes.items()]
-        store.db.run_many("INSERT OR REPLACE INTO scouted VALUES (?, ?, ?)", rows)
+def keep(store: Store, project: str, sizes: Mapping[str, int]) -> None:
+    """Note what was asked about. `sizes` are by fingerprint."""
+    rows = [(project, *each) for each in sizes.items()]
+    store.db.run_many("INSERT OR REPLACE INTO scouted VALUES (?, ?, ?)", rows)

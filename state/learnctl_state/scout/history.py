@@ -22,7 +22,7 @@ _REACH = 120  # steps on either side of a lead
 def habits(
     store: Store, project: str, found: Sequence[Signal], skills: Catalogue
 ) -> tuple[list[Lead], dict[str, int]]:
-    """The leads among the habits that `found` adds to, and their sizes for `asked.Asked`."""
+    """The leads among the habits that `found` adds to, and their sizes for `asked.keep`."""
     worth, sizes = [], {}
     for kind in _HABITS:
         new = {signal.step for signal in found if signal.kind == kind}

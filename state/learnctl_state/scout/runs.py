@@ -75,7 +75,7 @@ class Runs:
                 len(each.calls),
             )
 
-        cured = sightings.fixes_under(self._store, self._project, self._names, self._since)
+        cured = sightings.cures_under(self._store, self._project, self._names, self._since)
         for group in grouped(cured):
             size = len(group.sessions)
             why = f"In {size} sessions this happened while {self.name} ran: {group.latest.summary}"

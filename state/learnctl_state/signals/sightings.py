@@ -33,7 +33,7 @@ def record(store: Store, project: str, steps: Sequence[Step]) -> list[Signal]:
     return found
 
 
-def add_fixes(store: Store, project: str, cured: Iterable[tuple[Step, Failure]]) -> None:
+def add_cures(store: Store, project: str, cured: Iterable[tuple[Step, Failure]]) -> None:
     """Mark the stored steps in which a changed command worked, for passes to look at."""
     for step, failure in cured:
         marked = "SELECT 1 FROM signals WHERE step = ? AND +kind = 'fix'"
@@ -90,7 +90,7 @@ def count_corrections(store: Store, project: str) -> dict[str, int]:
     return dict(store.db.run(f"{sql} GROUP BY session", project))
 
 
-def fixes_under(store: Store, project: str, skills: Sequence[str], since: float) -> list[Signal]:
+def cures_under(store: Store, project: str, skills: Sequence[str], since: float) -> list[Signal]:
     """Where a failure was got past while one of these skills ran."""
     where = f"project = ? AND kind = 'fix' AND skill {_IN} AND at >= ?"
     return _select(store, where, project, to_json(skills), since)

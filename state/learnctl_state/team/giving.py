@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.guards import guards
 from learnctl_state.guards.guards import Kept
 from learnctl_state.history.changes import Changes
-from learnctl_state.history.effects import Bookkeeping
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.mistakes import mistakes
@@ -112,17 +110,8 @@ def stage(changes: Changes, project: str, top: Path, gifts: Sequence[Gift]) -> l
         AcceptShared(gift.item).stage(changes, project)
     if len({*present, *(names[gift.id] for gift in gifts)}) > FILES_LIMIT:
         raise Refusal(f"{FOLDER}/ holds at most {FILES_LIMIT} files.", "Remove some first.")
-    changes.effects.append(_Named(project, names))
+    changes.on_commit(lambda store: SHARED_AS.put(store.db, names, project))
     return [top / names[gift.id] for gift in gifts]
-
-
-@dataclass(frozen=True)
-class _Named(Bookkeeping):
-    project: str
-    names: dict[str, str]
-
-    def apply(self, store: Store) -> None:
-        SHARED_AS.put(store.db, self.names, self.project)
 
 
 def _why_not_of_mistake(mistake: Mistake) -> str:

@@ -63,10 +63,6 @@ class Slice(msgspec.Struct):
         return self.position.mtime != 0
 
 
-def is_transcript(path: str) -> bool:
-    return formats.is_transcript(path)
-
-
 def find(root: Path) -> Iterator[str]:
     """The transcripts below a folder, subagents' too. Links are followed, each once."""
     visited, waiting = set(), [os.path.realpath(root)]
@@ -83,7 +79,7 @@ def find(root: Path) -> Iterator[str]:
             with suppress(OSError):  # such as a link to itself
                 if entry.is_dir() and formats.may_hold_any(entry.name):
                     subfolders.append(os.path.realpath(entry) if entry.is_symlink() else entry.path)
-                elif entry.is_file() and is_transcript(entry.path):
+                elif entry.is_file() and formats.is_transcript(entry.path):
                     yield entry.path
         waiting += reversed(subfolders)
 

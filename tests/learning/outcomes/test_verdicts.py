@@ -1,7 +1,7 @@
 import pytest
 
 from learnctl_learning.outcomes import verdicts
-from learnctl_learning.outcomes.verdicts import Tally
+from learnctl_learning.outcomes.verdicts import Recurrence
 
 
 @pytest.mark.parametrize(
@@ -18,12 +18,12 @@ from learnctl_learning.outcomes.verdicts import Tally
     ],
 )
 def test_verdicts(before, after, lesson, skill):
-    tallies = Tally(*before), Tally(*after)
+    tallies = Recurrence(*before), Recurrence(*after)
     assert (verdicts.of_lesson(*tallies), verdicts.of_skill(*tallies)) == (lesson, skill)
 
 
 def test_old_sessions_drop_out_of_the_count():
-    assert verdicts.tally([True] * 10 + [False] * 29) == (1, 30)
+    assert verdicts.recurrence([True] * 10 + [False] * 29) == (1, 30)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from learnctl_protocol.paths import Paths
 from learnctl_state.files import LINK, FileState, read_state
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.history.effects import Bookkeeping, Effect
+from learnctl_state.history.effects import Effect
 from learnctl_state.opening import open_store
 from tests.support.sandbox import write
 
@@ -103,10 +103,9 @@ def test_a_file_that_changed_after_it_was_read_is_not_overwritten(store):
     assert path.read_text() == "theirs"
 
 
-class DeathAfterAWrite(Bookkeeping):
-    def apply(self, store):
-        store.db.run("INSERT INTO seen VALUES (1)")
-        os._exit(9)
+def die_after_a_write(store):
+    store.db.run("INSERT INTO seen VALUES (1)")
+    os._exit(9)
 
 
 @pytest.mark.parametrize("renames", [0, 1, 2])
@@ -120,7 +119,7 @@ def test_a_death_between_the_files_and_the_database_is_rolled_back(store, root, 
         changes = Changes(store_in(root))
         changes.write(store.folder("global") / "a", "new")
         changes.write(store.folder("global") / "d/b", "new")
-        changes.effects.append(DeathAfterAWrite())
+        changes.on_commit(die_after_a_write)
         operations.apply(changes, "test", "global", "edit")
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
     store = store_in(root)

@@ -24,6 +24,7 @@ from learnctl_learning.hosts.claude_code.wire import (
 from learnctl_learning.hosts.lines import Carry, OpenCall, seconds
 from learnctl_learning.steps.clipping import ends, head
 from learnctl_learning.steps.steps import Call, Kind, Outcome, Step
+from learnctl_learning.text import word_set
 
 WORDS_LIMIT = 4000
 PASTE_LIMIT = 400
@@ -31,11 +32,11 @@ PROSE_LIMIT = 3000  # a model is shown far less, but for the exchange around a c
 _OPEN_CALLS_LIMIT = 64
 
 _AUTOMATED = ("sdk-", "mcp", "claude-code-github-action")
-_BOOKKEEPING = frozenset(
-    "system progress summary queue-operation file-history-snapshot last-prompt ai-title "  # noqa: SIM905
+_BOOKKEEPING = word_set(
+    "system progress summary queue-operation file-history-snapshot last-prompt ai-title "
     "custom-title agent-name pr-link mode permission-mode cost-state atis-latch relocated "
     "api-request api-request-blob api-request-shape api-request-route call-started declined-call "
-    "tools-used".split()
+    "tools-used"
 )
 
 

@@ -42,7 +42,6 @@ class WireLine(WireItem):
     """Before Codex 0.32 a line was the item itself, with no `payload` around it."""
 
     timestamp: str | None = None
-    record_type: str | None = None
     payload: WireItem | None = None
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from learnctl_learning.hosts.codex import hooks, wire
-from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.hosts.events import HookEvent
 from learnctl_learning.skills.files import MAIN
 from learnctl_protocol.messages.status import Problem
 from learnctl_protocol.paths import Paths
@@ -42,10 +42,6 @@ def read_event(payload: bytes, folders: Sequence[Path]) -> HookEvent:
         if any(os.path.isfile(home / "skills" / name / MAIN) for home in homes)
     ]
     return event
-
-
-def write_answer(event: HookEvent, answer: HookAnswer) -> bytes:
-    return hooks.write_answer(event, answer)
 
 
 def _part(path: str, *, end: bool) -> bytes:
