@@ -66,7 +66,7 @@ class Core:
         consent.save(paths, self._consent)  # before there is a database, which would speak for it
         self._consent_stamp = stamp_of(paths.consent)
         self.store = open_store(paths, clock)
-        self.store.pause_threads_with(self._stand_back)
+        self.store.pause_threads_with(self._give_way_in_thread)
         self.projects = Projects(self.store)
         if count := operations.recover(self.store):
             log.warning("operations.recovered", count=count)
@@ -139,12 +139,14 @@ class Core:
         """Let any hook be answered first."""
         for _ in range(3):  # the turns of the loop that it takes to accept a connection
             await anyio.lowlevel.checkpoint()
-        for waited in range(0 if _in_hook.get() else _HOOK_MILLISECONDS):
+        if _in_hook.get():
+            return
+        for waited in range(_HOOK_MILLISECONDS):
             if not (self._hooks or (self.connecting and waited < _CONNECTING_MILLISECONDS)):
                 break
             await anyio.sleep(0.001)
 
-    def _stand_back(self) -> None:
+    def _give_way_in_thread(self) -> None:
         """`give_way` for threads. A hook would lose the interpreter to one at each system call."""
         if self._hooks and not _in_hook.get():
             until = self._hook_began + _HOOK_MILLISECONDS / 1000

@@ -23,8 +23,7 @@ def find(kinds: Sequence[Kind], core: Core, scope: Scope, wanted: str) -> Item:
             return _only(core, scope, [each for each in found if not each.is_retired] or found)
 
     if proposal := queue.numbered(core.store, wanted):
-        if not proposal.is_open:
-            raise proposals.closed(proposal)
+        proposals.require_open(proposal)
         if (about := proposal.latest.item) is None:
             hint = f"`learnctl review show {proposal.id}` shows it."
             raise Refusal(f"Change {proposal.id} is about no draft, lesson or skill.", hint)

@@ -40,7 +40,8 @@ class Switches:
 
     async def _enforce(self, core: Core) -> None:
         async with self._lock:
-            now = config, *_ = core.config, core.consent, core.store.host.profiles
+            config = core.config
+            now = config, core.consent, core.store.host.profiles
             if self._in_force == now:
                 return
             with core.guard("switch.failed"):

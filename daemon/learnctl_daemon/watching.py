@@ -37,7 +37,8 @@ async def watch(roots: Sequence[Path], stopping: anyio.Event) -> AsyncIterator[s
                 yield_on_timeout=True,
                 ignore_permission_denied=True,
             ):
-                quiet += not changes
+                if not changes:
+                    quiet += 1
                 if quiet >= RESCAN_SECONDS:
                     quiet = 0
                     yield set()

@@ -60,7 +60,7 @@ def _clear_of(
     """A new paragraph can be read as put in before a blank line or after it. Take the reading
     that does not fall inside another edit."""
     for first, last, _ in others:
-        if first < start == end < last:
+        if start == end and first < start < last:
             before, behind = list(old[first:start]), list(old[start:last])
             if (before + added)[len(added) :] == before:
                 return first, first, (before + added)[: len(added)]

@@ -32,12 +32,8 @@ from learnctl_state.settings import GLOBAL_ONLY, PROJECT_ONLY, Settings
 FILE_LIMIT = 2**20
 OTHER_OBSERVERS = ("observer-sessions", ".claude-mem")
 
-_REPOSITORY_DEPTHS = (
-    "",
-    "/*",
-    "/*/*",
-    "/*/*/*",
-)  # how far below an excluded folder one is looked for
+# How far below an excluded folder a repository is looked for.
+_REPOSITORY_DEPTHS = ("", "/*", "/*/*", "/*/*/*")
 _URL = re.compile(r"(?m)^\s*url\s*=\s*(\S+)")
 Table = dict[str, Any]
 

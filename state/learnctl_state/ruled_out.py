@@ -21,8 +21,12 @@ class RuledOut:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._names: set[str] = set()
-        for line in path.read_text("utf-8-sig", "replace").splitlines() if path.exists() else ():
-            (self._names.add if line.startswith("+") else self._names.discard)(line[2:].strip())
+        if path.exists():
+            for line in path.read_text("utf-8-sig", "replace").splitlines():
+                if line.startswith("+"):
+                    self._names.add(line[2:].strip())
+                else:
+                    self._names.discard(line[2:].strip())
 
     def has(self, kind: Kind, name: str) -> bool:
         return f"{kind} {name}" in self._names

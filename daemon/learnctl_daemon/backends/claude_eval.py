@@ -85,11 +85,13 @@ class Evaluator:
             fixed = claude_program.variables(self.settings) | _LIMITS
             del fixed["CLAUDE_CODE_DISABLE_ATTACHMENTS"]  # the list of skills is one
             env = fixed | {"TMPDIR": top, **self.account}
-            env |= {} if self.own_login else {"CLAUDE_CONFIG_DIR": f"{top}/config"}
+            if not self.own_login:
+                env["CLAUDE_CONFIG_DIR"] = f"{top}/config"
             command = [self.binary, "--settings", to_json({"env": fixed}), "plugin", "eval"]
             command += [f"{top}/plugin", *_FLAGS, "--model", self.settings.deep]
             command += ["--output-dir", f"{top}/report", "--json", "--disallow-tools", "Agent"]
-            command += ["--scaffold", "--allow-tools", *SHELL_TOOLS] if self.shell else []
+            if self.shell:
+                command += ["--scaffold", "--allow-tools", *SHELL_TOOLS]
             with claude_program.running(command, env) as process:
                 while time.monotonic() < deadline and not over.is_set():
                     with suppress(subprocess.TimeoutExpired):
@@ -107,10 +109,8 @@ def program(settings: Model) -> str:
         raise ValueError(
             f"A trial needs Claude Code, and there is no {wanted}: set model.claude_path."
         )
-    found, since = (
-        claude_program.version(binary),
-        max(SINCE, models.claude_code_since(settings.deep)),
-    )
+    found = claude_program.version(binary)
+    since = max(SINCE, models.claude_code_since(settings.deep))
     if found is None or found < since:
         has = claude_program.dotted(found) if found else "of no known version"
         needs = claude_program.dotted(since)

@@ -81,7 +81,8 @@ async def _dated(
                 run.result.more = True
                 continue
             asked.add(mark)
-            found += [] if mark in before else [(each.lesson, new)]
+            if mark not in before:
+                found.append((each.lesson, new))
     wording = lesson_pile.wording
     verdicts = await job.confirmed([Question("dates", [wording(a)], wording(b)) for a, b in found])
     return {new.id: new for (_, new), same in zip(found, verdicts, strict=True) if same}, asked

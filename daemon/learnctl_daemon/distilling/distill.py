@@ -56,7 +56,7 @@ def due(core: Core, project: Project, last: Attempt | None) -> float | None:
         if part.reads_turns
         for item in chunks.unread(core.store, settings, part.name, project.id)
     ]
-    if not waiting and not _insisted_on(core, project, requested=False):
+    if not waiting and not _part_warrants_a_run(core, project, requested=False):
         return None
     finished = (last and last.finished_at) or 0
     # A backlog is worked off without the interval, but leaves half of the day's runs to new work.
@@ -74,12 +74,14 @@ def _is_too_little(run: Run, chunk: Chunk) -> bool:
         return False  # it is part of something larger
     few = len(list(turns(chunk.steps))) < FEWEST_TURNS
     few &= not any(map(may_lay_down_rule, chunk.steps))
-    return few and not _insisted_on(run.core, run.project, run.options.requested)
+    return few and not _part_warrants_a_run(run.core, run.project, run.options.requested)
 
 
-def _insisted_on(core: Core, project: Project, requested: bool) -> bool:
+def _part_warrants_a_run(core: Core, project: Project, requested: bool) -> bool:
     parts = DISTILL.parts_on(core.settings(project))
-    return any(part.insists and part.insists(core, project, requested) for part in parts)
+    return any(
+        part.warrants_a_run and part.warrants_a_run(core, project, requested) for part in parts
+    )
 
 
 def _passed_over(run: Run, chunk: Chunk) -> Iterator[Chunk]:

@@ -113,6 +113,6 @@ def _stage(changes: Changes, project: Project, found: Reflected) -> bool:
 REFLECT = Pass(
     name=reflections.NAME,
     work=work,
-    insists=lambda core, project, requested: bool(_ready(core, project, requested)),
+    warrants_a_run=lambda core, project, requested: bool(_ready(core, project, requested)),
     switch=lambda settings: settings.reflect == "background",
 )

@@ -61,10 +61,8 @@ class GuardItem(Item):
 
 def _listed(core: Core, scope: Scope) -> Iterator[Item]:
     for kept in guards.listed(core.store, core.scope_ids(scope)):
-        item, why_not = (
-            ItemId.of("guard", kept.project, kept.id),
-            guards.why_not(core.store, kept, kept.project),
-        )
+        item = ItemId.of("guard", kept.project, kept.id)
+        why_not = guards.why_not(core.store, kept, kept.project)
         yield GuardItem(core, item, kept.guard.line, why_not, "guard", kept)
 
 

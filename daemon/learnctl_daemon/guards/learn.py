@@ -6,7 +6,7 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.passes import Pass, daily
 from learnctl_daemon.runs.run import Run
 from learnctl_learning.guards import learning
 from learnctl_learning.guards.guard import Guard
@@ -75,9 +75,7 @@ def _submit(run: Run, changes: Changes, rule: Rule, guard: Guard, tested: past.B
 def due(core: Core, project: Project, last: Attempt | None) -> float | None:
     if next(rules.unexamined(core.store, project.id), None) is None:
         return None
-    if last is None or last.finished_at is None:
-        return core.started_at
-    return last.finished_at + (0 if last.more else _REST_SECONDS)
+    return daily(core, project, last, _REST_SECONDS)
 
 
 GUARD = Pass(name="guard", work=work, due=due, covers_global=True)

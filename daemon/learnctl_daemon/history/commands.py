@@ -54,7 +54,7 @@ async def undo(core: Core, request: Undo) -> Done:
 
 def _undo(store: Store, operation: Operation) -> int | None:
     files = snapshots.load(store, "operation", operation.id)
-    return operations.undo(store, operation, additions.apart_from_forks(store, files))
+    return operations.undo(store, operation, additions.without_shared_fork(store, files))
 
 
 def notices(core: Core, project: Project) -> Iterator[str]:
@@ -64,7 +64,8 @@ def notices(core: Core, project: Project) -> Iterator[str]:
         actors = " and ".join(dict.fromkeys(operation.actor for operation, _ in found))
         names = clip(", ".join(dict.fromkeys(Path(path).name for _, path in found)), 100)
         several = any(operation.id != last.id for operation, _ in found)
-        yield f"{actors} changed your {names} (learnctl history{f' {last.id}' * (not several)})"
+        command = "learnctl history" if several else f"learnctl history {last.id}"
+        yield f"{actors} changed your {names} ({command})"
 
 
 FEATURE = Feature(

@@ -34,7 +34,7 @@ async def briefing_for(
                 best[note] = stored
     rivals = {s.item: rival for s in best.values() if (rival := lessons.rival_of(store, s))}
     doubted = {rival.item for rival in rivals.values()}
-    for item, stored in list(best.items()) if rivals else ():
+    for item, stored in list(best.items()):
         if stored.item in rivals or stored.item in doubted:
             later = "; a later note may replace it" if stored.item in doubted else ""
             dated = f"{item.line} (said on {local_day(stored.standing.last_seen)}{later})"

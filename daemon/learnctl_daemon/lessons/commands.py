@@ -73,7 +73,7 @@ async def show_briefing(others: Features, core: Core, request: Briefing) -> Brie
     project = core.project(request.scope)
     settings = core.settings(project)
     budget = settings.delivery.briefing_characters
-    if core.config.excludes(project, request.scope.cwd) or not settings.enabled:
+    if core.config.is_off(project, request.scope.cwd):
         return BriefingView(project.id, "", 0, budget, [], [], "learnctl is off for this project.")
     briefing = await briefing_for(others, core, project, limit=10 * CANDIDATES)
     considered = briefing.included or briefing.left_out

@@ -35,7 +35,8 @@ class LessonItem(Item):
         store, (project, lesson, standing, _) = self.core.store, self.stored
         heir = overturned_by(store, self.stored)
         against = evidence.of(store, project, lesson, against=True)
-        against += evidence.of(store, project, heir.lesson)[:1] if heir else []
+        if heir:
+            against += evidence.of(store, project, heir.lesson)[:1]
         quotes = sorted(
             {*evidence.of(store, project, lesson), *against}, key=lambda q: (q.at, q.quote)
         )
@@ -58,10 +59,8 @@ class LessonItem(Item):
 
     def reword(self, text: str) -> Remembered:
         """The new words are a lesson of their own, which supersedes this one."""
-        said, project = (
-            Statement(text, "", self.core.clock()),
-            self.core.projects.get(self.id.project),
-        )
+        said = Statement(text, "", self.core.clock())
+        project = self.core.projects.get(self.id.project)
         return stating.state(self.core.store, project, said, self.stored, "judge")
 
     def move(self, changes: Changes, to: str | None) -> str:

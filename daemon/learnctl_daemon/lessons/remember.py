@@ -29,7 +29,7 @@ from learnctl_state.repositories.resolver import GLOBAL, Project
 async def remember(others: Features, core: Core, request: Remember) -> Remembered:
     old = await others.find(request.scope, request.replace) if request.replace else None
     project = core.projects.get(old.id.project) if old else core.project(request.scope)
-    if core.config.excludes(project) or not core.settings(project).enabled:
+    if core.config.is_off(project):
         raise Refusal(
             f"learnctl is off for {project.name}, so no session there would be told.",
             "`learnctl status` says why.",

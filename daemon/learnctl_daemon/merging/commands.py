@@ -35,7 +35,8 @@ def list_projects(core: Core, request: ListProjects) -> ProjectList:
     views, seen = [], {GLOBAL, *core.projects.all()}
     for project in [*core.projects.everything(), GLOBAL]:
         view = contents.view(core.store, project)
-        views += [view] if view.files or project in seen else []
+        if view.files or project in seen:
+            views.append(view)
     return ProjectList(sorted(views, key=lambda v: (v.id == GLOBAL.id, -(v.last_seen or 0))))
 
 
@@ -45,7 +46,9 @@ async def remove(core: Core, request: RemoveProjects) -> Removed:
     else:
         found = [each for each in core.projects.all() if contents.is_empty(core.store, each)]
     reply = Removed([contents.view(core.store, each) for each in found], request.dry_run)
-    for project in () if request.dry_run else found:
+    if request.dry_run:
+        return reply
+    for project in found:
         changes = Changes(core.store)
         contents.remove(changes, project)
         summary = f"Deleted the project {project.name}"

@@ -4,7 +4,7 @@ from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.runs.limits import Skip
-from learnctl_daemon.runs.passes import Pass
+from learnctl_daemon.runs.passes import Pass, daily
 from learnctl_daemon.runs.run import Run
 from learnctl_learning.items import ItemId
 from learnctl_learning.mistakes import diagnosis
@@ -45,9 +45,10 @@ async def work(run: Run) -> None:
                 f"{'For review' if found.doubt else 'Explained'}: {found.sentence}"
             )
     await run.commit(changes, "Explained mistakes")
-    for mistake, _ in () if run.options.dry_run else groups:
-        if explained := mistakes.with_key(store, settings, project, mistake.key):
-            asking.propose(store, settings, explained)
+    if not run.options.dry_run:
+        for mistake, _ in groups:
+            if explained := mistakes.with_key(store, settings, project, mistake.key):
+                asking.propose(store, settings, explained)
 
 
 def _wanted(store: Store, settings: Settings, project: str) -> list[tuple[Mistake, list[Failure]]]:
@@ -81,12 +82,9 @@ def _goes_on(store: Store, mistake: Mistake) -> bool:
 
 def due(core: Core, project: Project, last: Attempt | None) -> float | None:
     """At most hourly, so that the groups of a working session go in one request."""
-    if last is None or last.finished_at is None:
-        return core.started_at
-    if last.more:
-        return last.finished_at
-    has_worked_since = turns.last_active(core.store, project.id) > last.finished_at - HOUR
-    return last.finished_at + (HOUR if has_worked_since else DAY)
+    finished_at = (last and last.finished_at) or 0
+    has_worked_since = turns.last_active(core.store, project.id) > finished_at - HOUR
+    return daily(core, project, last, HOUR if has_worked_since else DAY)
 
 
 DIAGNOSE = Pass(name="diagnose", work=work, due=due)

@@ -43,17 +43,17 @@ async def list_queue(core: Core, request: ReviewList) -> Queue:
     queued = sorted(proposals.queued(core.store, projects), key=lambda p: p.state == "stale")
     views = await run_sync(lambda: [_view(core, proposal) for proposal in queued])
     held: list[HeldView] = []
-    for project in (projects or upkeep.known(core)) if request.with_held else ():
-        settings = core.settings(core.projects.get(project))
-        held += await run_sync(list, overflow.listed(core.store, settings, project))
+    if request.with_held:
+        for project in projects or upkeep.known(core):
+            settings = core.settings(core.projects.get(project))
+            held += await run_sync(list, overflow.listed(core.store, settings, project))
     return Queue(views, held)
 
 
 async def show(core: Core, request: ReviewShow) -> ProposalView:
     proposal = await upkeep.find(core, request.scope, request.id)
     queue.check(core.store, proposal, looking=True)
-    if not proposal.is_open:
-        raise proposals.closed(proposal)
+    proposals.require_open(proposal)
     return await _in_full(core, proposal)
 
 
@@ -106,8 +106,7 @@ async def renew(core: Core, request: ReviewRenew) -> ProposalView:
     else:
         proposal = await upkeep.find(core, request.scope, request.id)
         decisions.renew(core.store, proposal)
-    if not proposal.is_open:
-        raise proposals.closed(proposal)
+    proposals.require_open(proposal)
     return await _in_full(core, proposal)
 
 
@@ -171,16 +170,16 @@ async def _own_skill(core: Core, proposal: Proposal) -> Skill | None:
 
 
 def _effects(core: Core, proposal: Proposal, operation: int | None) -> list[str]:
-    item = proposal.latest.item
+    """Lines that tell the person what their approval did."""
+    item, home = proposal.latest.item, proposal.latest.intent.home()
+    lines = preview.written(core.store, operation)
+    if home and not lines:
+        lines.append(f"Promoted to {home}.")
     stored = lessons.get(core.store, *item) if item else None
-    held_back = stored.standing.why_not if stored and stored.lesson.status == "active" else ""
-    hint = f"`learnctl promote {item and item.name} --to memory` delivers it at once."
-    unsure = [f"It is not delivered yet, for low confidence. {hint}"]
-    home = (
-        [f"Promoted to {proposal.latest.intent.home()}."] if proposal.latest.intent.home() else []
-    )
-    written = preview.written(core.store, operation) or home
-    return written + (unsure if held_back == "low confidence" else [])
+    if stored and stored.standing.why_not == "low confidence":
+        hint = f"`learnctl promote {stored.lesson.id} --to memory` delivers it at once."
+        lines.append(f"It is not delivered yet, for low confidence. {hint}")
+    return lines
 
 
 FEATURE = Feature(

@@ -17,8 +17,6 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import Problem
 from learnctl_state.drafts import learnings_folder
-from learnctl_state.history import operations
-from learnctl_state.history.changes import Changes
 from learnctl_state.lessons.instruction_intents import MendLine
 from learnctl_state.mistakes import asking, mistakes
 from learnctl_state.proposals import proposals, submission
@@ -66,10 +64,9 @@ async def offer_outdated(core: Core, project: Project) -> None:
     room = OUTDATED_LIMIT - sum(isinstance(each.latest.intent, MendLine) for each in queued)
     async for each in paced(core, found):
         if room > 0 and not proposals.was_offered(store, each):
-            changes = Changes(store)
             with suppress(Refusal):  # such as a line that stands twice, or a file that is read-only
-                room -= submission.submit(changes, settings, each) == "queued"
-                operations.apply(changes, each.actor, project.id, each.title)
+                if submission.submit_alone(store, settings, each) == "queued":
+                    room -= 1
 
 
 def known(core: Core) -> list[str]:
@@ -125,7 +122,7 @@ async def pick_up(core: Core, project: Project, folders: Iterable[Path]) -> bool
     for folder in dict.fromkeys(
         f.resolve() for f in folders if (f / learnings_folder.FOLDER).is_dir()
     ):
-        if core.settings(project).enabled and not core.config.excludes(project, str(folder)):
+        if not core.config.is_off(project, str(folder)):
             async for path, stamp in paced(core, learnings_folder.changed(core.store, folder)):
                 core.projects.note(project, str(folder))
                 learnings_folder.pick_up(core.store, project, path, stamp)

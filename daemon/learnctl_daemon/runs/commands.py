@@ -53,21 +53,23 @@ def problems(backends: Backends, core: Core) -> Iterator[Problem]:
         yield Problem(f"The {backend} backend is paused. {pause.reason}", hint)
     elif unusable := backends.unusable.get(to_json(core.config.settings.model)):
         yield Problem(unusable, "`learnctl doctor` checks the backend.")
-    for last in [] if pause else schedule.stuck(core.store)[:3]:
-        project = core.projects.get(last.project)
-        counted_elsewhere = chunks.count_parked(core.store, last.name, project.id)
-        if backend != "none" and not counted_elsewhere and not core.is_off(project):
-            yield Problem(
-                f"{last.name} for {project.name} keeps failing. {last.detail}",
-                "`learnctl doctor --call` tries the backend, and `learnctl logs` has more.",
-            )
-    for last in [] if ledger.calls_today(core.store) else schedule.over_budget(core.store):
-        if core.config.settings.limits.daily_usd and last.detail.startswith(limits.TOO_DEAR):
-            yield Problem(
-                f"{last.name} does not fit a whole day's budget. {last.detail}",
-                "Raise limits.daily_usd or limits.daily_tokens, or choose a cheaper model.",
-            )
-            break
+    if not pause:
+        for last in schedule.stuck(core.store)[:3]:
+            project = core.projects.get(last.project)
+            counted_elsewhere = chunks.count_parked(core.store, last.name, project.id)
+            if backend != "none" and not counted_elsewhere and not core.is_off(project):
+                yield Problem(
+                    f"{last.name} for {project.name} keeps failing. {last.detail}",
+                    "`learnctl doctor --call` tries the backend, and `learnctl logs` has more.",
+                )
+    if not ledger.calls_today(core.store):
+        for last in schedule.over_budget(core.store):
+            if core.config.settings.limits.daily_usd and last.detail.startswith(limits.TOO_DEAR):
+                yield Problem(
+                    f"{last.name} does not fit a whole day's budget. {last.detail}",
+                    "Raise limits.daily_usd or limits.daily_tokens, or choose a cheaper model.",
+                )
+                break
     if (dropped := schedule.dropped_in_a_row(core.store, limits.model_fingerprint(core))) >= 5:
         yield Problem(
             f"The model's findings keep being dropped: the last {dropped} all failed the checks.",

@@ -11,10 +11,11 @@ from learnctl_state.runs.schedule import Attempt
 from learnctl_state.settings import Settings
 
 
-def daily(core: Core, project: Project, last: Attempt | None) -> float | None:
+def daily(core: Core, project: Project, last: Attempt | None, rest: float = DAY) -> float:
+    """When a pass is due that rests for a day after each run, unless that run left work."""
     if last is None or last.finished_at is None:
         return core.started_at
-    return last.finished_at + (0 if last.more else DAY)
+    return last.finished_at + (0 if last.more else rest)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,7 @@ class Pass:
     """Runs per project and day. A pass without one answers to the budget alone."""
     parts: Sequence["Pass"] = ()
     """They follow it in the same run, each with its own offsets, under its limits."""
-    insists: Callable[[Core, Project, bool], bool] | None = None
+    warrants_a_run: Callable[[Core, Project, bool], bool] | None = None
     """Whether a part has work that warrants a run by itself, told whether one was requested."""
     locks: bool = False
     """It holds the memory lock."""

@@ -144,8 +144,10 @@ class Run:
 
     def finish(self) -> None:
         """A dry run that went well leaves its replies, and a real one has used them up."""
-        for failed, kept in [] if self.options.dry_run else self._checked:
-            schedule.count_dropped(self.store, limits.model_fingerprint(self.core), failed, kept)
+        if not self.options.dry_run:
+            model = limits.model_fingerprint(self.core)
+            for failed, kept in self._checked:
+                schedule.count_dropped(self.store, model, failed, kept)
         if self._previewed or self._replies:
             done = self.result.outcome == "done"
             previews.keep(

@@ -108,7 +108,8 @@ class Runner:
             *key, now, "", None, "", finished_at=None, more=False, failures=0, retry_at=0
         )
         if run.options.requested or result.outcome != "skipped" or result.reason != last.reason:
-            (log.warning if result.outcome == "failed" else log.info)(
+            write = log.warning if result.outcome == "failed" else log.info
+            write(
                 f"run.{result.outcome}",
                 **{"pass": result.name, "project": result.project},
                 reason=result.reason,

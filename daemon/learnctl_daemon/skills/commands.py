@@ -42,9 +42,8 @@ def list_skills(core: Core, request: messages.ListSkills) -> messages.SkillList:
     everywhere = request.scope.all
     present = partial(inventory.particular, shared=not everywhere)
     source = inventory.archived if request.archived else present
-    for project in (
-        [GLOBAL, *core.projects.all()] if everywhere else [_project(core, request.scope)]
-    ):
+    projects = [GLOBAL, *core.projects.all()] if everywhere else [_project(core, request.scope)]
+    for project in projects:
         skills = source(core.store, project)
         shown = [skill for skill in skills if not everywhere or skill.scope == project.id]
         views += (_view(core, skill, skills) for skill in shown)
@@ -247,7 +246,7 @@ def _view(core: Core, skill: Skill, skills: list[Skill]) -> SkillView:
         project=skill.scope,
         path=str(skill.path),
         original=str(skill.original.path) if skill.original else None,
-        fork=None if not skill.forked else "shadow" if skill.shadows else "overlay",
+        fork=("shadow" if skill.shadows else "overlay") if skill.forked else None,
         pinned=skill.pinned,
         description=skill.description,
         **asdict(usage.of(core.store, skill, skills)),

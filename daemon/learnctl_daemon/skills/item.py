@@ -65,10 +65,8 @@ def _listed(core: Core, scope: Scope) -> Iterable[Item]:
         for skill in inventory.particular(core.store, project, shared=project is first):
             added = inventory.project_additions(core.store, skill, project.id)
             if skill.state in ("active", "quarantined"):
-                item, text = (
-                    ItemId.of("skill", skill.scope, skill.name),
-                    skill.description or skill.name,
-                )
+                item = ItemId.of("skill", skill.scope, skill.name)
+                text = skill.description or skill.name
                 found.setdefault(
                     (project.id if added else skill.scope, skill.name),
                     SkillItem(core, item, text, skill.reason, "skill", skill, project.id),

@@ -34,7 +34,7 @@ from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
 
 NAME = "merge"
-ADRIFT = "sync"
+SYNC_ACTOR = "sync"
 
 
 async def sync(
@@ -69,18 +69,18 @@ async def sync(
             results.append(found)
     for skill, result in ((s, r) for s in skills for r in results if r.name == s.name):
         if skill.state == "active":
-            result.notes += await _offer_the_adrift(core, project, skill)
+            result.notes += await _offer_outdated_additions(core, project, skill)
     return results
 
 
-async def _offer_the_adrift(core: Core, project: Project, skill: Skill) -> list[str]:
+async def _offer_outdated_additions(core: Core, project: Project, skill: Skill) -> list[str]:
     changes, others = Changes(core.store), [each.id for each in core.projects.all()]
-    for found in await run_sync(additions.adrift, core.store, skill, others):
+    for found in await run_sync(additions.replacing_missing_steps, core.store, skill, others):
         reason = (
             f'It replaces the step "{found.added.supersedes}", which {skill.name} no longer has.'
         )
         with suppress(Refusal):
-            removals.offer(changes, core.settings(project), found, ADRIFT, reason)
+            removals.offer(changes, core.settings(project), found, SYNC_ACTOR, reason)
     if changes.effects:
         operations.apply(changes, NAME, project.id, "")
     return changes.report

@@ -30,17 +30,17 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.repositories.resolver import Project
 from learnctl_state.team import approvals, giving, repository
 from learnctl_state.team.approvals import AcceptShared
-from learnctl_state.team.giving import Giver, Own
+from learnctl_state.team.giving import Own, Sharer
 from learnctl_state.team.offers import Offer
 
 
 async def show(core: Core, request: ShowTeam) -> TeamView:
     project, top = _checkout(core, request.scope)
     found = await notice(core, project, str(top))
-    giver = await run_sync(Giver, core.store, project, top)
-    gifts = await run_sync(giver.worth_sharing, core.settings(project))
+    sharer = await run_sync(Sharer, core.store, project, top)
+    shareables = await run_sync(sharer.worth_sharing, core.settings(project))
     return TeamView(
-        [Candidate(gift.id, gift.item.kind, gift.item.line) for gift in gifts],
+        [Candidate(each.id, each.item.kind, each.item.line) for each in shareables],
         [*map(_row, found)],
         [FaultRow(*fault) for fault in (await run_sync(repository.offered, top)).faults],
     )
@@ -48,21 +48,21 @@ async def show(core: Core, request: ShowTeam) -> TeamView:
 
 async def share(others: Features, core: Core, request: Share) -> Shared:
     project, top = _checkout(core, request.scope)
-    giver = await run_sync(Giver, core.store, project, top)
-    gifts = [
-        giver.gift(_own(await others.find(request.scope, name)))
+    sharer = await run_sync(Sharer, core.store, project, top)
+    shareables = [
+        sharer.shareable(_own(await others.find(request.scope, name)))
         for name in dict.fromkeys(request.ids)
     ]
     changes = Changes(core.store)
-    paths = giving.stage(changes, project.id, top, gifts)
+    paths = giving.stage(changes, project.id, top, shareables)
     core.projects.note(project)
-    summary = f"Share {clip(', '.join(gift.id for gift in gifts), 200)}"
+    summary = f"Share {clip(', '.join(shareable.id for shareable in shareables), 200)}"
     operation = operations.apply(changes, operations.USER, project.id, summary)
     rows = [
         SharedRow(
             path.stem, item.kind, item.line, str(path.relative_to(top)), "accepted", "", item.digest
         )
-        for path, (_, item, _) in zip(paths, gifts, strict=True)
+        for path, (_, item, _) in zip(paths, shareables, strict=True)
     ]
     written = f"Wrote {count(len(set(paths)), 'file')}, for you to commit."
     return Shared(written if operation else "The repository has that already.", operation, rows)
@@ -76,10 +76,8 @@ async def decide(core: Core, request: DecideShared) -> Shared:
         if not any(name in (each.id, each.path, each.item.digest) for each in chosen):
             hint = "It may have changed. `learnctl share` lists them."
             raise Refusal(f"The repository shares nothing called {clip(name, 200)}.", hint)
-    chosen, changes = (
-        chosen or [each for each in found if each.state == "waiting"],
-        Changes(core.store),
-    )
+    chosen = chosen or [each for each in found if each.state == "waiting"]
+    changes = Changes(core.store)
     if not chosen:
         return Shared("No shared item waits.", None, [])
     for offer in chosen:

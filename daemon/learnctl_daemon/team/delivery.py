@@ -110,14 +110,12 @@ def _id(project: Project, name: str) -> ItemId:
 
 
 async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    if (
-        answer.context
-        or event.interrupted
-        or not (known := await in_force(core, project, event.cwd))
-    ):
+    """Tell of a teammate's mistake with this error, unless the person's own was just told."""
+    if answer.context or event.interrupted:
         return
-    failed = failure_of_event(event)
-    for offer in [each for each in known if failed and each.item.failure == failed.key][:1]:
+    known = await in_force(core, project, event.cwd)
+    failed = failure_of_event(event) if known else None
+    if offer := next((each for each in known if failed and each.item.failure == failed.key), None):
         answer.context.append(wrap(f"{_LEAD}\n{offer.item.line}"))
         deliveries.record(core.store, event.session, "failure", [_id(project, offer.id)])
 

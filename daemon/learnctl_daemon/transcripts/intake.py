@@ -58,7 +58,8 @@ class Intake:
                 new = [step for step in new if each.covers(step.at)]
             # A file that is read again, as after an upgrade, may show mistakes that were missed.
             again = [step for step in steps if id(step) not in unseen]
-            again = again and turns.still_stored(store, project.id, again)
+            if again:
+                again = turns.still_stored(store, project.id, again)
             if new and (project, cwd) not in self._noted:
                 self._noted.add((project, cwd))
                 core.projects.note(project, cwd)

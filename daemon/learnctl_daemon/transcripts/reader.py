@@ -174,7 +174,7 @@ class Reader:
             for old, read in placed:
                 self.unreadable.pop(old.path, None)
                 # The file may have been read for a hook since the child process read it.
-                if read.position != old == positions.get(self._store, old.path):
+                if read.position != old and positions.get(self._store, old.path) == old:
                     positions.save(self._store, intake.store(read))
                     _log_faults(old, read)
         await keep_log_short(self._core)

@@ -50,8 +50,7 @@ async def answer(runner: Runner, core: Core, request: Try) -> TrialView:
 
 async def _of_proposal(core: Core, proposal: Proposal) -> Subject:
     queue.check(core.store, proposal, looking=True)
-    if not proposal.is_open:
-        raise proposals.closed(proposal)
+    proposals.require_open(proposal)
     if proposal.state == "stale":
         raise Refusal(preview.problem(core.store, proposal))
     return await run_sync(results.subject_of, core.store, proposal)
@@ -62,7 +61,8 @@ async def _of_skill(core: Core, request: Try) -> Subject:
     project = anchored(core, core.project(request.scope))
     skills = await run_sync(inventory.inventory, core.store, project)
     queued = proposals.waiting(core.store, [project.id, "global"])
-    waiting = [each for each in queued if fold(each.latest.skill) == fold(request.name) != ""]
+    name = fold(request.name)
+    waiting = [each for each in queued if name and fold(each.latest.skill) == name]
     if len(waiting) == 1:
         return await _of_proposal(core, waiting[0])
     skill = inventory.find(skills, request.name)

@@ -17,10 +17,8 @@ async def doubt(run: Run, suggestion: Suggestion, report: list[str]) -> str:
     unwanted = run.options.dry_run or not run.settings.limits.trial_usd
     if unwanted or store.ruled_out.has("item", suggestion.fingerprint):
         return ""
-    project, history = (
-        run.core.projects.get(suggestion.project),
-        bool(run.chunk and run.chunk.history),
-    )
+    project = run.core.projects.get(suggestion.project)
+    history = bool(run.chunk and run.chunk.history)
     files = await run_sync(staged, store, [suggestion])
     try:
         subject = await run_sync(subjects.of_change, store, project, name, files)

@@ -88,10 +88,8 @@ class Trial:
         )
         evaluator = Evaluator(binary, settings, account, backend.shares_quota, shell)
         trial = cls(run, subject, cases, runs, backend, evaluator, view)
-        dearest, ceiling = (
-            max(trial._worst(case).usd for case in cases),
-            run.settings.limits.trial_usd,
-        )
+        dearest = max(trial._worst(case).usd for case in cases)
+        ceiling = run.settings.limits.trial_usd
         if dearest > ceiling or not ceiling:
             message = f"One run could take ${dearest:.2f}, and limits.trial_usd is ${ceiling:.2f}."
             raise Skip("budget", message)
@@ -136,9 +134,11 @@ class Trial:
         return self._conclude(spent)
 
     def _count(self, case: Runnable, ended: Ended, side: RunCounts) -> None:
-        side.passed += ended.passed
-        side.runs += not ended.error
-        side.errors += bool(ended.error)
+        if ended.error:
+            side.errors += 1
+        else:
+            side.runs += 1
+            side.passed += int(ended.passed)
         note = f"{case.name}: {clip(one_line(redact(ended.error)), 300)}"
         if ended.error and note not in self.view.notes:
             self.view.notes.append(note)

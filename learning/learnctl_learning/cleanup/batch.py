@@ -91,7 +91,7 @@ def _by_likeness(others: Sequence[Unit], fresh: Sequence[Unit]) -> list[Unit]:
 
     def likeness(unit: Unit) -> float:
         own = terms(f"{unit.body} {unit.gist}")
-        telling = (holders[term] for term in own if len(holders.get(term, ())) in range(1, _COMMON))
+        telling = (holders[term] for term in own if 0 < len(holders.get(term, ())) < _COMMON)
         shared = Counter(holder for each in telling for holder in each)
         return max(shared.values(), default=0) / (len(own) + 2)
 

@@ -62,7 +62,8 @@ def repeats(document: Document) -> list[Edit]:
         around = units[max(0, number - 1) : number + 2]
         captions = unit.kind == "paragraph" and any(other.kind == "block" for other in around)
         prose = unit.kind in ("item", "paragraph", "record") and not unit.numbered and not captions
-        twin = number and unit.kind == around[0].kind == "block" and around[0].body == unit.body
+        follows_block = number > 0 and around[0].kind == "block"
+        twin = follows_block and unit.kind == "block" and around[0].body == unit.body
         if unit.divides and (unit.parent, unit.kind, unit.body) not in first:
             first.clear()
         if unit.kind == "block" and not twin:
@@ -132,7 +133,7 @@ class Tree:
     def absorb(self, unit: Unit, survivor: Unit) -> None:
         _check_links([unit], survivor)
         both_lead = unit.leads_in and survivor.leads_in
-        if both_lead or unit.kind == survivor.kind == "heading":
+        if both_lead or (unit.kind == "heading" and survivor.kind == "heading"):
             for child in list(self.children[unit]):
                 self._place(child, survivor, inside=True)
         if self.children[unit]:
@@ -199,7 +200,7 @@ class Tree:
         else:
             parent = self._parents[anchor]
             while isinstance(parent, Unit) and not parent.level:
-                if unit.kind == anchor.kind == "item":
+                if unit.kind == "item" and anchor.kind == "item":
                     break
                 anchor, parent = parent, self._parents[parent]
             at = self.children[parent].index(anchor) + 1

@@ -18,7 +18,7 @@ from learnctl_learning.text import slug
 SYSTEM = prompts.load(__package__, "observe")
 _DETAIL = Detail(conclusion=160, command=70, other_call=50, failure=100, outside=100)
 _QUOTES_LIMIT = 100
-_NO_LEAVE = (
+_NOT_PERMITTED = (
     "It has the agent push, merge, delete, send or spend unasked, and you gave no standing rule."
 )
 
@@ -65,7 +65,7 @@ def _checked(
 
     doubt = witness.doubt(f"{trigger} {action}", evidence)
     if item.gives_leave and not (item.stated and any(e.uuid in rule_like for e in evidence)):
-        doubt = doubt or _NO_LEAVE
+        doubt = doubt or _NOT_PERMITTED
     lesson = Lesson(
         id=slug(key) or name_for(action) or "instinct",
         kind="instinct",

@@ -89,7 +89,8 @@ class Rulebook:
             for wanted in map(commands.pattern, listed(guard.command)):
                 self._by_program[wanted.program].append((wanted, entry))
             if guard.path:
-                (self._at_finish if guard.finish else self._by_path).append(entry)
+                entries_of_kind = self._at_finish if guard.finish else self._by_path
+                entries_of_kind.append(entry)
             if guard.unless_after:
                 self._waiting.append(entry)
             self._minds_branches |= bool(guard.on_branch)
@@ -140,11 +141,8 @@ class Rulebook:
         chained = set[str]()  # what has to work before the `&&` chain gets this far
         for effect in effects(action, around):
             if isinstance(effect, Run):
-                found, folder, call = (
-                    self._meeting_run(effect, around),
-                    effect.folder,
-                    effect.git_call,
-                )
+                found = self._meeting_run(effect, around)
+                folder, call = effect.folder, effect.git_call
             else:
                 found = _meeting_write(self._by_path, effect, around)
                 folder, call = effect.edit.path.rpartition("/")[0], None
@@ -190,9 +188,10 @@ class Rulebook:
 
     def _note_write(self, write: Write, around: Surroundings, notes: Notes) -> None:
         places = around.locate(write.edit.path)
-        for entry in self._waiting if places else ():
-            if not entry.guard.finish:
-                drop(notes, f"worked {entry.key}", f"denied {entry.key}")
+        if places:
+            for entry in self._waiting:
+                if not entry.guard.finish:
+                    drop(notes, f"worked {entry.key}", f"denied {entry.key}")
         for entry, _ in _meeting_write(self._at_finish, write, around):
             if _is_on(entry.guard, [around.branch(write.edit.path.rpartition("/")[0])]):
                 notes[f"due {entry.key}"] = "1"
@@ -217,7 +216,9 @@ def _places_of(run: Run, around: Surroundings) -> Iterator[Location]:
 
 def _meeting_write(entries: Sequence[Entry], write: Write, around: Surroundings) -> Iterator[Hit]:
     edit = write.edit
-    for where in around.locate(edit.path) if entries else ():
+    if not entries:
+        return
+    for where in around.locate(edit.path):
         for entry in entries:
             guard = entry.guard
             if (

@@ -46,10 +46,8 @@ def _of_script(
     for command in shell.commands(script):
         folder, earlier = cwd, None
         for move in command.scene.moves:
-            folder, earlier = (
-                earlier if move == "-" else _placed(move, folder, surroundings),
-                folder,
-            )
+            target = earlier if move == "-" else _placed(move, folder, surroundings)
+            earlier, folder = folder, target
         layers = list(shell.layers(command.expanded().words))
         wrapped = [inner for words in layers for inner in programs.behind_wrapper(words)]
         started = layers + wrapped
@@ -59,10 +57,9 @@ def _of_script(
         call = next((git.call_of(w) for w in started if programs.name_of(w[0]) == "git"), None)
         acts_in = _placed(call.folder, folder, surroundings) if call else folder
         yield Run(command, started, acts_in, call)
-        for inner in (
-            shell.scripts(wrapped, command.stdin) if depth < _WRAPPED_SCRIPTS_LIMIT else ()
-        ):
-            yield from _of_script(inner, folder, surroundings, depth + 1)
+        if depth < _WRAPPED_SCRIPTS_LIMIT:
+            for inner in shell.scripts(wrapped, command.stdin):
+                yield from _of_script(inner, folder, surroundings, depth + 1)
 
 
 def _placed(word: str, folder: str | None, surroundings: Surroundings) -> str | None:

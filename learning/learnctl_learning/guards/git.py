@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from learnctl_learning.guards.surroundings import Surroundings
+from learnctl_learning.repositories.place import is_within
 from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Words, basename
 
@@ -94,7 +95,7 @@ class Branches:
         return None if folder is None else self._history(folder)[-1]
 
     def _history(self, folder: str) -> list[str | None]:
-        added = (top for top in self._worktrees if f"{folder}/".startswith(f"{top}/"))
+        added = (top for top in self._worktrees if is_within(folder, top))
         top = next(added, None) or self._surroundings.top(folder)
         if top not in self._switched:
             self._switched[top] = [self._surroundings.branch(folder)]

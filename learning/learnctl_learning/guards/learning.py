@@ -123,6 +123,6 @@ def support(rule: Rule, firings: Sequence[Firing]) -> Support:
         answers = [(reply.session, reply.uuid) for reply in replies]
         if said := [each for each in answers if each in sayings]:
             foreseen.add(said[0])
-        elif step.at > rule.said[0].at and step.outcome not in ("rejected", "denied"):
+        elif step.at > rule.said[0].at and not step.refused:
             let_pass.add(answers[0] if answers else (step.session, ""))
     return Support(len(foreseen), len(let_pass), len(sayings))

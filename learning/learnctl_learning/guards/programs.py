@@ -58,7 +58,8 @@ def behind_wrapper(words: Words) -> Iterator[Words]:
         may_be_a_value = words[at - 1] != "--" and roles.is_flag(words[at - 1])
         following = "".join(words[at + 1 : at + 2])
         is_subcommand = word in _ALSO_SUBCOMMANDS and words[at - 1] not in ("--", *_RUN_VERBS)
-        if roles.is_flag(following) if is_subcommand else following or not may_be_a_value:
+        starts_it = roles.is_flag(following) if is_subcommand else following or not may_be_a_value
+        if starts_it:
             yield from layers(words[at:])
         if not may_be_a_value and name_of(word) in KNOWN:
             return

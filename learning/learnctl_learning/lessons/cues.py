@@ -46,7 +46,8 @@ def glossary() -> Glossary:
             words, _, more = (part.split() for part in line.lstrip("~!").partition(">"))
             cue = _stem(words[0])
             marked[line[0]].add(cue)
-            implied |= {cue: [*map(_stem, more)]} if more else {}
+            if more:
+                implied[cue] = [*map(_stem, more)]
             for word in words:
                 ideas[" ".join(map(_stem, word.split("_"))) if word.isascii() else word] = cue
     return Glossary(ideas, frozenset(marked["~"]), frozenset(marked["!"]), implied)

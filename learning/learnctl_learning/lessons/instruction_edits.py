@@ -81,7 +81,7 @@ def cut(text: str, heading: str) -> tuple[str, str] | None:
     later = (at for at in range(start + 1, len(found)) if found[at].level <= found[start].level)
     end, texts = next(later, len(found)), [each.text for each in found]
     section = "".join(texts[start:end])
-    bom = "\ufeff" * section.startswith("\ufeff")
+    bom = "\ufeff" if section.startswith("\ufeff") else ""
     rest = bom + "".join(texts[:start] + texts[end:])
     return rest, section.removeprefix(bom).rstrip("\r\n") + frontmatter.newline(text)
 

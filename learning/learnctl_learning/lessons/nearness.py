@@ -39,10 +39,10 @@ _IDLE = frozenset({"use", "using", "prefer", "always", "please", "使", "使用"
 class Rule(NamedTuple):
     plain: str
     wants: tuple[str, ...]
-    shuns: tuple[str, ...]
+    rules_out: tuple[str, ...]
     words: frozenset[str]
     ties: tuple[tuple[str, ...], tuple[str, ...]]
-    """The small words and signs that tie up what it wants, and what it shuns: `from`, `or`, `<`."""
+    """The linking words and signs, such as `from`, `or` and `<`, in each of those two parts."""
     of_the_person: bool
     """It tells what they do themselves, which the agent may be forbidden."""
 
@@ -50,8 +50,8 @@ class Rule(NamedTuple):
 def nearness(one: str, other: str) -> Nearness:
     a, b = rule(one), rule(other)
     shared = a.words & b.words
-    agree = (a.wants, a.shuns, a.ties) == (b.wants, b.shuns, b.ties)
-    if a.plain == b.plain or (a.wants and a.shuns and agree):
+    agree = (a.wants, a.rules_out, a.ties) == (b.wants, b.rules_out, b.ties)
+    if a.plain == b.plain or (a.wants and a.rules_out and agree):
         return "same"
     if not shared:
         return "apart"
@@ -98,21 +98,23 @@ def says(sentence: str, text: str, trigger: str = "") -> bool:
 def rule(text: str) -> Rule:
     text = unicodedata.normalize("NFKC", text)
     wanted: list[str] = []
-    shunned: list[str] = []
+    ruled_out: list[str] = []
     for clause in _CLAUSE.split(text):
         clause = _MARKS.sub("", clause)
         if _DENIES.search(clause) and not _MUST.search(clause):
-            shunned.append(_DENIES.sub("", clause))
+            ruled_out.append(_DENIES.sub("", clause))
             continue
-        shunned += _RULES_OUT_WHAT_PRECEDES.findall(clause)
+        ruled_out += _RULES_OUT_WHAT_PRECEDES.findall(clause)
         before, *after = _RULES_OUT_WHAT_FOLLOWS.split(_RULES_OUT_WHAT_PRECEDES.sub(" ", clause))
         wanted.append(before)
-        shunned += after
-    pro, contra = " ".join(wanted), " ".join(shunned)
-    wants, shuns = tuple(_words(pro)), tuple(_words(contra))
+        ruled_out += after
+    pro, contra = " ".join(wanted), " ".join(ruled_out)
+    wants, rules_out = tuple(_words(pro)), tuple(_words(contra))
     plain = "".join(map(_folded, _MARKS.sub(" ", text).split()))
     ties = _ties_in(pro), _ties_in(contra)
-    return Rule(plain, wants, shuns, frozenset(wants + shuns), ties, bool(_I_DO.match(text)))
+    return Rule(
+        plain, wants, rules_out, frozenset(wants + rules_out), ties, bool(_I_DO.match(text))
+    )
 
 
 def _swaps_one_word(a: Rule, b: Rule) -> bool:
@@ -139,20 +141,21 @@ def _opposed(a: Rule, b: Rule) -> bool:
         return set(these) - set(those)
 
     return bool(
-        only(a.wants, a.shuns) & only(b.shuns, b.wants)
-        or only(a.shuns, a.wants) & only(b.wants, b.shuns)
+        only(a.wants, a.rules_out) & only(b.rules_out, b.wants)
+        or only(a.rules_out, a.wants) & only(b.wants, b.rules_out)
     )
 
 
 def _is_plain_reversal(a: Rule, b: Rule) -> bool:
     """One denies what the other says, or each rules out what the other asks for."""
-    if a.shuns and b.shuns:
-        return bool(set(a.shuns) & set(b.wants)) and bool(set(b.shuns) & set(a.wants))
-    return a.of_the_person == b.of_the_person and (*a.wants, *a.shuns) == (*b.wants, *b.shuns)
+    if a.rules_out and b.rules_out:
+        return bool(set(a.rules_out) & set(b.wants)) and bool(set(b.rules_out) & set(a.wants))
+    same_words = a.wants + a.rules_out == b.wants + b.rules_out
+    return same_words and a.of_the_person == b.of_the_person
 
 
 def _in_order(part: Rule, whole: Rule) -> bool:
-    pairs = ((part.wants, iter(whole.wants)), (part.shuns, iter(whole.shuns)))
+    pairs = ((part.wants, iter(whole.wants)), (part.rules_out, iter(whole.rules_out)))
     return all(word in rest for words, rest in pairs for word in words)
 
 

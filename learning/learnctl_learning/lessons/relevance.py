@@ -133,7 +133,7 @@ def _about(lesson: Profile, said: Cues, sentence: Sentence) -> float:
     words = frozenset(sentence.cues)
     shared = (said & words) - glossary().weak
     named = bool(shared & lesson.names)
-    if _size(shared) + named < 2 and not (len(said) > 1 and said == words):
+    if _size(shared) < (1 if named else 2) and not (len(said) > 1 and said == words):
         return 0
     alike = _size(said & words) / (_size(said) * _size(words)) ** 0.5
     is_fact = not lesson.triggers

@@ -55,10 +55,12 @@ def says_the_same(lesson: Lesson, key: str, text: str, *, same_source: bool) -> 
 
 def are_opposed(key: str, other_key: str) -> bool:
     """Only the plain cases: `uv not pip` against `pip not uv`, and `squash` against `no squash`."""
-    (wants, shuns), (other_wants, other_shuns) = _sides(key), _sides(other_key)
-    if shuns and other_shuns:
-        return bool((wants - shuns) & other_shuns and (other_wants - other_shuns) & shuns)
-    return bool(shuns or other_shuns) and wants | shuns == other_wants | other_shuns
+    (wants, rules_out), (other_wants, other_rules_out) = _sides(key), _sides(other_key)
+    if rules_out and other_rules_out:
+        return bool(
+            (wants - rules_out) & other_rules_out and (other_wants - other_rules_out) & rules_out
+        )
+    return bool(rules_out or other_rules_out) and wants | rules_out == other_wants | other_rules_out
 
 
 def _sides(key: str) -> tuple[set[str], set[str]]:

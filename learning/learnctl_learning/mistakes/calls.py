@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from learnctl_learning.hosts.folders import IN_A_WORKTREE
-from learnctl_learning.repositories.place import Place
+from learnctl_learning.repositories.place import Place, is_within
 from learnctl_learning.shell import roles
 from learnctl_learning.shell.commands import Command, on_one_line, outermost
 from learnctl_learning.shell.outline import outline
@@ -64,7 +64,7 @@ def from_top(path: str, folder: str, place: Place) -> str:
     """A path that was typed in `folder`. One outside the project stays absolute."""
     path = posixpath.normpath(path if path.startswith("~") else posixpath.join(folder, path))
     for top in (place.top, place.main):
-        if len(top) > 1 and f"{path}/".startswith(f"{top}/"):
+        if len(top) > 1 and is_within(path, top):
             return IN_A_WORKTREE.sub("", path[len(top) + 1 :]) or "."
     return path
 

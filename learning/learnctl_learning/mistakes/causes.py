@@ -38,5 +38,5 @@ def causes(mistake: Mistake, text: str) -> Iterator[Cause]:
         line = line.rstrip("\r")
         is_code ^= line.lstrip().startswith(("```", "~~~"))
         found = len(line) < _LINE_LIMIT and re.search(in_block if is_code else in_prose, line)
-        if found and cure.new not in line and not rule(line).shuns:
+        if found and cure.new not in line and not rule(line).rules_out:
             yield Cause(number, line, line[: found.start(1)] + cure.new + line[found.end(1) :])

@@ -58,8 +58,9 @@ def _for_path(failure: Failure, call: Call, place: Place) -> list[Cure] | None:
     if failure.cause == "is_folder":
         return None
     stem = posixpath.splitext(old)[0]
-    for run in calls.runs(call, place) if basename(stem) in call.command else ():
-        paths += [calls.from_top(word, run.folder, place) for word in run.command.words]
+    if basename(stem) in call.command:
+        for run in calls.runs(call, place):
+            paths += [calls.from_top(word, run.folder, place) for word in run.command.words]
     for new in filter(None, paths):
         if new == old:
             return [] if call.path else None

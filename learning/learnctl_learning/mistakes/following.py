@@ -70,7 +70,7 @@ def follow(followed: list[Failure], steps: Iterable[Step], place: Place) -> Foun
 
 
 def _is_refusal(step: Step, failure: Failure | None) -> bool:
-    if step.outcome in ("denied", "rejected"):
+    if step.refused:
         return not was_cancelled(step.output)
     return bool(failure and failure.refused_by) or errors.tells_of_a_refusal(step.output)
 

@@ -240,16 +240,18 @@ def judged(group: Sequence[Failure], world: World, *, met_here: bool) -> Mistake
         return None  # other projects lack it, and this one has it
     if cure and recent[-1].is_about_a_path and world.disk(cure.new).kind == "missing":
         mistake.cure = None
-    by_turns = any(recent[0].at < at < recent[-1].at for at in successes)
-    _choose_words(mistake, recent, world, by_turns=by_turns)
-    mistake.state = _state(mistake, recent, [] if by_turns else successes, world)
+    also_worked = any(recent[0].at < at < recent[-1].at for at in successes)
+    _choose_words(mistake, recent, world, also_worked=also_worked)
+    mistake.state = _state(mistake, recent, [] if also_worked else successes, world)
     if successes and _only_branch(recent) not in ("", world.branch) and mistake.in_force:
         mistake.state = "elsewhere"
     is_past = mistake.state in ("retired", "expired")
     return None if is_past and not mistake.is_established else mistake
 
 
-def _choose_words(mistake: Mistake, recent: list[Failure], world: World, *, by_turns: bool) -> None:
+def _choose_words(
+    mistake: Mistake, recent: list[Failure], world: World, *, also_worked: bool
+) -> None:
     """The person's words come first, then a model's, then what the failures show by themselves."""
     if mistake.decision.text:
         mistake.line = inert_line(mistake.decision.text)
@@ -257,9 +259,9 @@ def _choose_words(mistake: Mistake, recent: list[Failure], world: World, *, by_t
     cure, diagnosis = mistake.cure, mistake.diagnosis
     wordings = [(diagnosis.sentence, diagnosis.doubt)] if diagnosis else []
     if cure:
-        wordings.append((wording.plain_sentence(recent, cure, by_turns=by_turns), cure.risk))
+        wordings.append((wording.plain_sentence(recent, cure, also_worked=also_worked), cure.risk))
     if not cure or cure.risk:
-        wordings.append((wording.plain_sentence(recent, None, by_turns=by_turns), ""))
+        wordings.append((wording.plain_sentence(recent, None, also_worked=also_worked), ""))
     if recent[-1].cause == "no_path" and _is_on_disk(recent[-1], world) and wordings[-1][0]:
         wordings = [(f"{as_code(recent[-1].blamed)} was missing in the latest sessions", "")]
     branch = _only_branch(recent)

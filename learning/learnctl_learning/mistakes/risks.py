@@ -83,7 +83,8 @@ def risk_in(lines: Sequence[str]) -> str:
 def _line(command: Command) -> str:
     words = ("…" if roles.is_text(word) else word for word in command.words)
     writes = (f"> {target}" for target in command.writes)
-    return " ".join([*"|" * command.piped, *command.variables, *words, *writes]) + " "
+    pipe = ["|"] if command.piped else []
+    return " ".join([*pipe, *command.variables, *words, *writes]) + " "
 
 
 @cache

@@ -72,8 +72,8 @@ def usual_command(failures: Sequence[Failure]) -> list[str]:
     return re.sub(r"…(?: …)+", "…", " ".join(words)).split()
 
 
-def plain_sentence(failures: Sequence[Failure], cure: Cure | None, *, by_turns: bool) -> str:
-    """Empty if nothing useful is certain. `by_turns` says that the call has also worked."""
+def plain_sentence(failures: Sequence[Failure], cure: Cure | None, *, also_worked: bool) -> str:
+    """Empty if nothing useful is certain. `also_worked` says that the call has also worked."""
     failures = [each for each in failures if not each.passed]
     if sessions_of(failures) < SESSIONS_TO_RECUR:
         return ""
@@ -102,7 +102,8 @@ def plain_sentence(failures: Sequence[Failure], cure: Cure | None, *, by_turns: 
         return f"{subject} has been refused by {last.refused_by}{reason}"
     if not subject or len(words.split()) < 2:
         return ""
-    verb = "fails" if blames_a_word(last) and "…" not in subject and not by_turns else "has failed"
+    always_fails = blames_a_word(last) and "…" not in subject and not also_worked
+    verb = "fails" if always_fails else "has failed"
     return f"{subject} {verb} {_where(failures)} ({words}){ending}"
 
 

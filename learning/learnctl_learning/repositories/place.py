@@ -13,3 +13,8 @@ class Place(NamedTuple):
     """The folder in which the session began."""
     main: str = ""
     """The project's main checkout."""
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether a path is that folder or lies below it, judged by the text alone."""
+    return f"{path}/".startswith(f"{folder}/")

@@ -70,7 +70,8 @@ def find(text: str) -> Iterator[Reference]:
             prose = _PATH.sub(
                 lambda found: "" if {*"/."} & {*found[1]} else found[0], context[:5000]
             )
-            if len(line) > _LINE_LIMIT or _NEED_NOT_EXIST.search(f"{lead * fenced} {prose}"):
+            introduction = lead if fenced else ""
+            if len(line) > _LINE_LIMIT or _NEED_NOT_EXIST.search(f"{introduction} {prose}"):
                 continue
             single = sum(bool(each.strip()) for each in own) == 1 and block.type != "heading"
             alone = single or (block.type == "table" and number > block.start)

@@ -50,7 +50,8 @@ class Query:
         total = self._seen.total() + 1
         rarity = {term: math.log(1 + total / (1 + self._seen[term])) for term in self.terms}
         share = sum(rarity.get(term, 0) for term in found) / sum(rarity.values())
-        return share / (1 + 0.2 * math.log(max(1, length / _SHORT))) + 0.5 * ("" in found)
+        for_whole_phrase = 0.5 if "" in found else 0
+        return share / (1 + 0.2 * math.log(max(1, length / _SHORT))) + for_whole_phrase
 
     def snippet(self, text: str) -> str:
         """One line from around the best match."""

@@ -252,7 +252,9 @@ def _started_by(words: tuple[str, ...]) -> list[tuple[str, ...]]:
         return []
     while at < len(words) and (words[at].startswith("-") or "=" in words[at]):
         at += 2 if words[at] in _STARTERS[program].split() else 1
-    return [words[at + (program == "timeout") :]]
+    if program == "timeout":
+        at += 1  # its duration
+    return [words[at:]]
 
 
 def _actions(words: Iterator[str]) -> Iterator[tuple[str, ...]]:

@@ -38,6 +38,11 @@ def is_chatter(command: Command) -> bool:
     return command.program in CHATTER
 
 
+def is_idle(command: Command) -> bool:
+    """It only prints, waits, changes folder or sets up the shell."""
+    return sets_up(command) or is_chatter(command) or command.program in MOVES
+
+
 def is_viewer(command: Command) -> bool:
     return command.program in VIEWERS
 
@@ -65,8 +70,7 @@ def edits(command: Command) -> bool:
 
 def works(command: Command) -> bool:
     """It does something that another command could depend on."""
-    idle = sets_up(command) or is_chatter(command) or command.program in MOVES
-    return not (idle or command.piped or looks(command) or edits(command))
+    return not (is_idle(command) or command.piped or looks(command) or edits(command))
 
 
 def is_flag(word: str) -> bool:

@@ -168,7 +168,8 @@ class Reader:
                 if not subshells and bracketed:
                     return
                 self.whole &= subshells > 0
-                script += [")"] if subshells else []
+                if subshells:
+                    script.append(")")
                 script.append(now := Simple(follows=True))
                 subshells = max(0, subshells - 1)
             else:
@@ -278,7 +279,8 @@ class Reader:
             command.document = self._text[start : found.start() if found else None]
             if name == word:
                 self._expand(command.document, command)
-            self._at += self._text.startswith("\n", self._at)
+            if self._text.startswith("\n", self._at):
+                self._at += 1
         self._waiting.clear()
 
 

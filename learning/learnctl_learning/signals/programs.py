@@ -42,12 +42,8 @@ class Invocation(NamedTuple):
 def invocations(line: str) -> tuple[Invocation, ...]:
     """The programs that a line runs, in order, without `cd`, `echo` and the like."""
     programs = (tuple(dropwhile(lambda word: "=" in word, words)) for words in outline(line))
-    return tuple(
-        invocation(command)
-        for command in (Command(words, words) for words in programs)
-        if not (roles.is_chatter(command) or roles.sets_up(command))
-        and command.program not in roles.MOVES
-    )
+    found = (Command(words, words) for words in programs)
+    return tuple(invocation(command) for command in found if not roles.is_idle(command))
 
 
 def invocation(command: Command) -> Invocation:

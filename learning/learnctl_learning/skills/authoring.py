@@ -76,7 +76,8 @@ def add(text: str, addition: Addition) -> str:
     if _folded(words) in _folded("".join(_additions(text))):
         return text
     title = clip(inert_line(addition.title), 100)
-    parts = ("##" * (0 < part.level < 3) + part.text for part in sections(words))
+    # Its own headings go two levels down, so that they stay inside the addition.
+    parts = (f"##{part.text}" if part.level in (1, 2) else part.text for part in sections(words))
     return append(text, inert(f"## {LEARNED}{title}\n\n{''.join(parts)}\n"))
 
 
@@ -84,12 +85,16 @@ def added(text: str) -> list[Added]:
     """Each addition, with the lesser headings that follow it."""
     found: list[Added] = []
     inside = False
-    for part in sections(text) if LEARNED in text else ():
+    if LEARNED not in text:
+        return found
+    for part in sections(text):
         if part.title.startswith(LEARNED):
             found.append(Added(part.title.removeprefix(LEARNED), part.text))
             inside = True
-        elif inside := inside and part.level > 2:
+        elif inside and part.level > 2:
             found[-1] = Added(found[-1].title, found[-1].section + part.text)
+        else:
+            inside = False
     return found
 
 

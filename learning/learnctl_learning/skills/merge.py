@@ -15,6 +15,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
 from learnctl_learning.frontmatter import lines, newline
+from learnctl_learning.repositories.place import is_within
 from learnctl_learning.skills.authoring import LEARNED, append
 from learnctl_learning.skills.files import MAIN, File, Files, folders_of, is_prose
 from learnctl_learning.skills.sections import Conflict, Parts, merge_sections
@@ -89,7 +90,7 @@ def _make_room(result: Merge, theirs: Files) -> None:
     for taken in sorted(result.files.keys() & folders_of(result.files)):
         aside = _aside(taken, result.files)
         for name in sorted(result.files.keys() - theirs.keys()):
-            if f"{name}/".startswith(f"{taken}/"):
+            if is_within(name, taken):
                 result.files[aside + name.removeprefix(taken)] = result.files.pop(name)
         result.notes.append(f"The original has its own {taken}; the fork's is now {aside}")
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from learnctl_learning.frontmatter import lines
+from learnctl_learning.repositories.place import is_within
 from learnctl_learning.skills.files import MAIN, File, Files, is_prose
 
 SKILL_DIR = "${CLAUDE_SKILL_DIR}"
@@ -43,7 +44,7 @@ def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
         wanted = {}
         if file.link:
             target = posixpath.normpath(posixpath.join(folder, text))
-            if not _within(target, move.source):
+            if not is_within(target, move.source):
                 wanted[text] = text if posixpath.isabs(text) else target
             elif posixpath.isabs(text) or _strays(folder, text, move):
                 wanted[text] = posixpath.relpath(target, folder)
@@ -58,7 +59,7 @@ def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
             for found in _UPWARD.finditer(text if is_prose(name) else ""):
                 start = move.source if found[1] else folder
                 target = posixpath.normpath(posixpath.join(start, found[2]))
-                if not _within(target, move.source) and exists(target):
+                if not is_within(target, move.source) and exists(target):
                     wanted[found[0]] = target
                 elif exists(target) and _strays(start, found[2], move):
                     wanted[found[0]] = inside + target.removeprefix(move.source)
@@ -103,8 +104,4 @@ def _replace(text: str, table: Mapping[str, str]) -> str:
 def _strays(start: str, path: str, move: Move) -> bool:
     """Whether a path leaves the fork, as `../ship/a` does once its folder is named `acme:ship`."""
     moved = posixpath.join(move.target + start.removeprefix(move.source), path)
-    return not _within(posixpath.normpath(moved), move.target)
-
-
-def _within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder}/")
+    return not is_within(posixpath.normpath(moved), move.target)

@@ -108,7 +108,9 @@ def plugin(skill: str, texts: Texts, case: Runnable, setup: str = "") -> dict[st
     found = {".claude-plugin/plugin.json": '{"name": "trial"}\n'}
     for path, text in texts.items():
         is_skill = path.rpartition("/")[2].lower() == MAIN.lower()
-        found[f"skills/{short}/{path}"] = redact(_tamed(short, text) if is_skill else text)
+        found[f"skills/{short}/{path}"] = redact(
+            _without_settings(short, text) if is_skill else text
+        )
     if case.rehearsed:
         found, setup = found | _STAND_IN_SHELL, ""
     called, words = split_call(case.request)
@@ -117,7 +119,8 @@ def plugin(skill: str, texts: Texts, case: Runnable, setup: str = "") -> dict[st
         request = f"/trial:{short} {words}" if texts else words or called.replace("-", " ")
     tools = [*_READING_TOOLS, *(SHELL_TOOLS if setup else ())]
     head = {"max_turns": case.turns, "allowed_tools": tools}
-    head |= {"append_system_prompt": case.system} if case.system else {}
+    if case.system:
+        head["append_system_prompt"] = case.system
     found["evals/case/prompt.md"] = frontmatter.compose(head, request.strip() + "\n")
     if setup:
         found["evals/case/setup.sh"] = setup
@@ -127,7 +130,7 @@ def plugin(skill: str, texts: Texts, case: Runnable, setup: str = "") -> dict[st
     return found | {f"evals/case/{path}": text for path, text in case.graders.items()}
 
 
-def _tamed(name: str, text: str) -> str:
+def _without_settings(name: str, text: str) -> str:
     """Its words alone, with its arguments and its own folder still filled in."""
     document = frontmatter.split(text)
     head = {key: value for key in ("description", "when_to_use") if (value := document.text(key))}

@@ -3,6 +3,8 @@
 Lessons stay, with the quotes that they cite.
 """
 
+from itertools import product
+
 from learnctl_state import catalogue
 from learnctl_state.config import Config
 from learnctl_state.history import operations
@@ -31,8 +33,8 @@ def purge(store: Store, config: Config) -> bool:
             sessions.add(session)
         proposals.purge(store, projects, sessions)
         operations.purge(store, projects, sessions)
-        for key in (each for each in catalogue.KEYS if each.holds_words and each.per == "project"):
-            for project in projects if not key.rescued else ():
+        for key, project in product(catalogue.KEYS, projects):
+            if key.holds_words and key.per == "project" and not key.rescued:
                 key.put(store.db, None, project)
     return store.db.connection.total_changes != before
 

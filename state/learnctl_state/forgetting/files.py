@@ -43,9 +43,8 @@ def widen(store: Store, target: Target) -> None:
     words = target.words
     for stored in _suspects(store, target):
         if words.within(aiming.text_of(stored.lesson)):
-            (aiming.spare if aiming.is_apart(target, stored) else aiming.take)(
-                target, store, stored
-            )
+            spare_or_take = aiming.spare if aiming.is_apart(target, stored) else aiming.take
+            spare_or_take(target, store, stored)
     if target.lesson:
         _keep_unrelated(store, target)
     for guard in guards.listed(store, None):
@@ -188,10 +187,11 @@ def _lesson_in(store: Store, path: Path, data: bytes) -> Lesson | None:
 def write(store: Store, found: Edits) -> None:
     for path, state in found.items():
         write_state(path, state)
-        for folder in path.parents if state is None else ():
-            if store.library in folder.parents:
-                with suppress(OSError):
-                    folder.rmdir()
+        if state is None:
+            for folder in path.parents:
+                if store.library in folder.parents:
+                    with suppress(OSError):
+                        folder.rmdir()
     sync_folders(found)
     store.changed(list(found))
 
@@ -210,8 +210,9 @@ def holding(paths: Iterable[Path], words: Words) -> list[str]:
     found = []
     for path in dict.fromkeys(paths):
         with suppress(OSError):
-            if path.is_file() and path.stat().st_size <= FILE_LIMIT:
-                found += [str(path)] if words.within(path.read_bytes()) else []
+            searchable = path.is_file() and path.stat().st_size <= FILE_LIMIT
+            if searchable and words.within(path.read_bytes()):
+                found.append(str(path))
     return found
 
 
@@ -252,6 +253,8 @@ def _place(store: Store, path: Path) -> tuple[Path, Path]:
 
 def _walk(folder: Path, but: Collection[str] = ()) -> Iterator[Path]:
     """A repository that someone keeps in here is theirs."""
-    for parent, folders, names in os.walk(folder) if not folder.is_symlink() else ():
+    if folder.is_symlink():
+        return
+    for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name != ".git")
         yield from (Path(parent, name) for name in sorted(names) if f"{parent}/{name}" not in but)

@@ -63,7 +63,8 @@ def redact_again(store: Store) -> None:
                 new = _mapped(_mapped(_mapped(row, redact), _remover(own)), everywhere)
             else:
                 new = _mapped(row, everywhere)
-            updates += [(key, row, new)] if new != row else []
+            if new != row:
+                updates.append((key, row, new))
         with store.db.transaction():
             for update in updates:
                 sweep.update(store, table, *update)

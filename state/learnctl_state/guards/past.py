@@ -20,7 +20,7 @@ from learnctl_learning.guards.learning import Firing
 from learnctl_learning.guards.surroundings import Location
 from learnctl_learning.hosts.folders import IN_A_WORKTREE
 from learnctl_learning.redaction import redact
-from learnctl_learning.repositories.place import GLOBAL
+from learnctl_learning.repositories.place import GLOBAL, is_within
 from learnctl_learning.shell import roles
 from learnctl_learning.steps.actions import Action, Edit
 from learnctl_learning.steps.steps import EDITS, Step
@@ -50,7 +50,7 @@ class Backtest(Struct):
     """Calls that may have matched, whose text or branch is no longer known."""
 
 
-class _Then(NamedTuple):
+class _PastSurroundings(NamedTuple):
     """The surroundings of a past call, as far as its step tells."""
 
     start: Location
@@ -58,13 +58,13 @@ class _Then(NamedTuple):
     checked_out: str | None
 
     def locate(self, path: str) -> list[Location]:
-        tops = (top for top in (self.start.top, self.root) if f"{path}/".startswith(f"{top}/"))
+        tops = (top for top in (self.start.top, self.root) if is_within(path, top))
         if not (top := next(tops, "")):
             return []
         return [Location(self.start.project, top, IN_A_WORKTREE.sub("", path[len(top) + 1 :]))]
 
     def top(self, folder: str) -> str:
-        is_here = f"{folder}/".startswith(f"{self.start.top}/")
+        is_here = is_within(folder, self.start.top)
         return (
             self.start.top
             if is_here and not IN_A_WORKTREE.match(folder[len(self.start.top) + 1 :])
@@ -81,7 +81,7 @@ class _Then(NamedTuple):
         return os.path.lexists(path) or bool(re.search(r"(?:\.[a-z]+|[./])$", path))
 
 
-_Calls = list[tuple[Step, _Then]]
+_Calls = list[tuple[Step, _PastSurroundings]]
 
 
 class Past:
@@ -106,8 +106,8 @@ class Past:
             branch = branches.get((step.session, step.cwd), step.branch) or None
             branches[step.session, step.cwd] = step.branch
             if step.tool == "Bash" or step.tool in EDITS:
-                then = _Then(*start_and_root(owner, step.cwd), branch)
-                self.sessions[step.session].append((step, then))
+                around = _PastSurroundings(*start_and_root(owner, step.cwd), branch)
+                self.sessions[step.session].append((step, around))
 
     def test(self, guard: Guard) -> Backtest:
         found = Backtest("turn" if guard.finish else "call")
@@ -137,22 +137,22 @@ def _replay_calls(
 ) -> None:
     exact, loose, notes = _rulebook(guard), _rulebook(_loosened(guard)), Notes()
     without_content = _rulebook(replace(guard, content=""))
-    for step, then in calls:
+    for step, around in calls:
         action = (whole or {}).get(step.id) or _action_of(step)
-        verdict = exact.before(action, then, notes)
+        verdict = exact.before(action, around, notes)
         if verdict.stopping:
             shown = _shown(step, verdict.stopping[0])
             found.firings.append(Firing(step, shown, _replies(spoken, step)))
         elif verdict.unchecked or (
-            whole is None and without_content.before(action, then, notes).stopping
+            whole is None and without_content.before(action, around, notes).stopping
         ):
             found.untested += 1
-        elif hits := loose.before(action, then, {}).stopping:
+        elif hits := loose.before(action, around, {}).stopping:
             found.near.append(_shown(step, hits[0]))
         elif part := _with_its_words(guard, action):
             found.worded.append(part)
-        if step.outcome not in ("rejected", "denied"):
-            exact.after(action, then, notes, worked=step.outcome == "ok")
+        if not step.refused:
+            exact.after(action, around, notes, worked=step.outcome == "ok")
         if step.tool == "Bash" or guard.path:
             found.looked_at += 1
 
@@ -162,10 +162,10 @@ def _replay_turns(guard: Guard, calls: _Calls, spoken: list[Step], found: Backte
     prompts = [step.id for step in spoken if step.kind in ("prompt", "command")]
     for _, turn in groupby(calls, key=lambda call: bisect(prompts, call[0].id)):
         changed = ""
-        for step, then in turn:
-            if step.outcome not in ("rejected", "denied"):
-                exact.after(action := _action_of(step), then, notes, worked=step.outcome == "ok")
-                if hits := loose.before(action, then, {}).stopping:
+        for step, around in turn:
+            if not step.refused:
+                exact.after(action := _action_of(step), around, notes, worked=step.outcome == "ok")
+                if hits := loose.before(action, around, {}).stopping:
                     changed = _shown(step, hits[0])
         found.looked_at += 1
         if exact.finish(notes).stopping:
@@ -215,8 +215,10 @@ def _in_full(transcript: str, guard: Guard, steps: Sequence[Step]) -> dict[int, 
     # The longest ASCII word of each text, which is written the same however JSON escapes it.
     words = [max(re.findall(r"[A-Za-z0-9]*", text), key=len) for text in listed(guard.content)]
     found: dict[int, Action] = {}
+    if not words:
+        return found
     try:
-        for at, action in formats.actions(transcript, words) if words else ():
+        for at, action in formats.actions(transcript, words):
             for part in [action._replace(edits=(edit,)) for edit in action.edits] or [action]:
                 later = (step for step in steps if step.at >= at and step.id not in found)
                 if step := next((step for step in later if _is_step_of(part, step)), None):

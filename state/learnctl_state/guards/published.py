@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from learnctl_learning.guards.decision import Entry, Rulebook
 from learnctl_learning.guards.surroundings import Location
+from learnctl_learning.repositories.place import is_within
 from learnctl_state.config import Config, Table
 from learnctl_state.files import read_text
 from learnctl_state.repositories.resolver import (
@@ -78,7 +79,8 @@ class Disk:
         for each in dict.fromkeys((_real(path), os.path.join(_real(folder), name))):
             nearest = self._within(each, self._home(each))
             outer = self._within(each, self._home(self._start))  # as around a submodule
-            found += [nearest] if nearest else []
+            if nearest:
+                found.append(nearest)
             if nearest and outer and nearest.project != outer.project:
                 found.append(outer)
         return found
@@ -97,7 +99,7 @@ class Disk:
         return os.path.lexists(path)
 
     def _within(self, path: str, home: tuple[str, Project] | None) -> Location | None:
-        if home is None or not f"{path}/".startswith(f"{home[0].rstrip('/')}/"):
+        if home is None or not is_within(path, home[0].rstrip("/")):
             return None
         top, project = home
         is_own = self.start is not None and self.start.project == project.id
@@ -112,7 +114,7 @@ class Disk:
             if checkout := checkout_of(Path(path)):
                 project = self._project(_real(str(checkout.main)), checkout.git_dir)
                 self._homes[path] = str(checkout.top), project
-            elif f"{path}/".startswith(f"{self._start.rstrip('/')}/"):
+            elif is_within(path, self._start.rstrip("/")):
                 self._homes[path] = self._start, self._project(self._start, None)
         return self._homes[path]
 

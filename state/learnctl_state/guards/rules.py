@@ -9,7 +9,7 @@ from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.guards.guard import Guard
 from learnctl_learning.guards.learning import Rule
 from learnctl_learning.shell import roles
-from learnctl_learning.shell.commands import Command, outermost
+from learnctl_learning.shell.commands import outermost
 from learnctl_learning.steps.steps import EDITS
 from learnctl_learning.text import clip, fingerprint
 from learnctl_state.guards import guards
@@ -61,29 +61,22 @@ def rule_of(store: Store, stored: Stored) -> Rule:
 def habits(past: Past) -> str:
     """The branches, commands and folders that the agent has used most, for the model to name."""
     branches, programs, folders = Counter[str](), Counter[str](), Counter[str]()
-    for step, then in (call for calls in past.sessions.values() for call in calls):
+    for step, around in (call for calls in past.sessions.values() for call in calls):
         branches.update(filter(None, [step.branch]))
         if step.tool == "Bash":
-            working = (
-                each for each in outermost(step.text) if each.words and not roles.looks(each)
-            )
-            programs.update({" ".join(roles.head(each)) for each in working if _is_work(each)})
-        for where in then.locate(posixpath.join(step.cwd, step.text)) if step.tool in EDITS else ():
-            *above, name = where.path.split("/")
-            suffix = ".".join(name.split(".")[1:][-2:])
-            kind = f"**/*.{suffix}" if above and suffix else name
-            folders["/".join([*above[:2], kind])] += 1
+            working = (c for c in outermost(step.text) if not (roles.is_idle(c) or roles.looks(c)))
+            programs.update({" ".join(roles.head(each)) for each in working})
+        if step.tool in EDITS:
+            for where in around.locate(posixpath.join(step.cwd, step.text)):
+                *above, name = where.path.split("/")
+                suffix = ".".join(name.split(".")[1:][-2:])
+                kind = f"**/*.{suffix}" if above and suffix else name
+                folders["/".join([*above[:2], kind])] += 1
     parts = ("Branches", branches, 5), ("Commands", programs, 50), ("Files edited", folders, 30)
     return "\n".join(
         f"{title}: "
         + ", ".join(clip(each, 60) for each in sorted(found, key=lambda k: (-found[k], k))[:limit])
         for title, found, limit in parts
-    )
-
-
-def _is_work(command: Command) -> bool:
-    return not (
-        roles.is_chatter(command) or roles.sets_up(command) or command.program in roles.MOVES
     )
 
 

@@ -54,7 +54,8 @@ def reasoning(store: Store, kept: Kept) -> list[str]:
         lines.append(f"It was made from the lesson {shown.lesson}, and follows it.")
     if source := lessons.get(store, kept.project, shown.lesson):
         rule = rules.rule_of(store, source)
-        lines += [learning.support(rule, found.firings).summary] if rule.said else []
+        if rule.said:
+            lines.append(learning.support(rule, found.firings).summary)
     doubt = ", so it may be wrong" if shown.flagged else ""
     lines.append(
         f"It has stopped {count(shown.stopped, 'turn' if shown.finish else 'call')}. The agent went"

@@ -35,7 +35,7 @@ class FileChange(NamedTuple):
         old, new = (state.data if state else None for state in (self.before, self.after))
         return unified(str(self.path), old, new)
 
-    def on_the_present(self) -> "FileChange":
+    def rebased(self) -> "FileChange":
         """The same edit of the file as it is now, unless that has changed in the same lines."""
         before, after, now = self.before, self.after, read_state(self.path)
         if not (before and after and now) or now in (before, after):
@@ -116,8 +116,10 @@ class Changes:
         folder = folder.resolve()
         found = set(self._base.tree(folder)) if self._base else set(_walk(folder))
         for path, change in self._files.items():
-            if path.is_relative_to(folder):
-                (found.add if change.after else found.discard)(path)
+            if change.after is None:
+                found.discard(path)
+            elif path.is_relative_to(folder):
+                found.add(path)
         return sorted(found)
 
     def put(self, path: Path, state: FileState | None) -> None:

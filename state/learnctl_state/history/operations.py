@@ -256,8 +256,8 @@ def _beside_later_edits(store: Store, back: FileChange) -> FileChange:
     """A file of the person's that was created, and added to since, keeps what was added."""
     if back.before and not back.after and not back.path.is_relative_to(store.library):
         emptied = back._replace(after=back.before._replace(data=b""))
-        return back if (rest := emptied.on_the_present()) is emptied else rest
-    return back.on_the_present()
+        return back if (rest := emptied.rebased()) is emptied else rest
+    return back.rebased()
 
 
 def _write(store: Store, files: Sequence[FileChange], spare_folders: Iterable[str]) -> None:

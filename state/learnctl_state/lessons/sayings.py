@@ -58,7 +58,7 @@ def of(store: Store, project: str, lesson: Lesson) -> list[Saying]:
 
 
 def record_of(store: Store, project: str, lesson: Lesson) -> Record:
-    seen: tuple[dict[str, float], dict[str, float]] = ({}, {})
+    seen: dict[bool, dict[str, float]] = {False: {}, True: {}}  # by whether it speaks against
     for owner in evidence.owners(project, lesson):
         for against, session, at in store.db.run(_SIGHTINGS, *owner):
             seen[against][session] = max(at, seen[against].get(session, 0))

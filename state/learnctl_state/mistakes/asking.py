@@ -3,8 +3,6 @@
 from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.repositories.place import GLOBAL
 from learnctl_learning.text import clip
-from learnctl_state.history import operations
-from learnctl_state.history.changes import Changes
 from learnctl_state.mistakes import decisions, mistakes
 from learnctl_state.mistakes.intents import TellMistake
 from learnctl_state.proposals import proposals, submission
@@ -31,9 +29,7 @@ def propose(store: Store, settings: Settings, mistake: Mistake) -> None:
         evidence=mistakes.evidence(mistake)[-3:],
         doubt=f"It {question.doubt}." if question.doubt else "",
     )
-    changes = Changes(store)
-    submission.submit(changes, settings, suggestion)
-    operations.apply(changes, ACTOR, mistake.project, suggestion.title)
+    submission.submit_alone(store, settings, suggestion)
 
 
 def withdraw_needless(store: Store, settings: Settings, project: str) -> None:

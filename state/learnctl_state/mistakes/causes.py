@@ -39,7 +39,9 @@ def find(paths: Paths, project: Project, mistakes: Sequence[Mistake]) -> dict[st
     """By the mistake's id. It uses no database, so it can run in a thread."""
     found: dict[str, list[Cause]] = {mistake.id: [] for mistake in mistakes}
     live = [each for each in mistakes if each.in_force and each.cure and each.cure.old]
-    for source in _sources(paths, project) if live else ():
+    if not live:
+        return found
+    for source in _sources(paths, project):
         text = ""
         with suppress(OSError):
             if source.path.stat().st_size <= _FILE_LIMIT:

@@ -7,8 +7,6 @@ from learnctl_learning.redaction import redact
 from learnctl_learning.skills.authoring import Addition
 from learnctl_learning.text import clip, count, fingerprint, one_line
 from learnctl_protocol.errors import Refusal
-from learnctl_state.history import operations
-from learnctl_state.history.changes import Changes
 from learnctl_state.lessons.instruction_intents import EditInstructions
 from learnctl_state.mistakes import mistakes
 from learnctl_state.mistakes.causes import Cause
@@ -51,7 +49,5 @@ def offer(store: Store, settings: Settings, project: str, mistake: Mistake, caus
         evidence=mistakes.evidence(mistake)[-3:],
         doubt="It rests on calls that failed, not on your words.",
     )
-    changes = Changes(store)
     with suppress(Refusal):  # such as a line that stands twice, or a file that is read-only
-        submission.submit(changes, settings, suggestion)
-        operations.apply(changes, ACTOR, project, suggestion.title)
+        submission.submit_alone(store, settings, suggestion)

@@ -106,18 +106,15 @@ def _of_format_2(store: Store) -> Iterator[tuple[str, _OldFailure]]:
 def _adopt(store: Store, project: str, old: _OldFailure) -> None:
     refused = errors.tells_of_a_refusal(old.error)
     rejected, approved = _decided(store, project, old)
-    for _, path in approved if refused else ():
-        path.unlink(missing_ok=True)  # it would tell the way round
+    if refused:
+        for _, path in approved:
+            path.unlink(missing_ok=True)  # it would tell the way round
     decided = [*rejected, *(mark for mark, _ in approved if not refused)]
     failure = next(iter(follow([], _steps(old), Place("")).failures.values()), None)
     if failure is None and decided:
         failure = Failure(cause="vague", tool=old.tool, call=old.failed, error=old.error)
-        failure.session, failure.uuid, failure.at, failure.key = (
-            old.session,
-            old.uuid,
-            old.at,
-            old.key,
-        )
+        failure.session, failure.uuid = old.session, old.uuid
+        failure.at, failure.key = old.at, old.key
     if failure and old.cause in _OF_PATHS and not old.program:
         # Its path was taken from the top of the project, which the call alone no longer shows.
         failure.cause, failure.blamed, failure.key = cast(Cause, old.cause), old.subject, old.key
@@ -156,7 +153,7 @@ def _steps(old: _OldFailure) -> Iterator[Step]:
     def step(uuid: str, at: float, quoted: str, error: str = "") -> Step:
         quoted = quoted.replace("/@top/", "").replace("/@top", ".")  # format 2 wrote the top so
         tool, *words = quoted.split() or [old.tool]
-        if tool == old.tool != "Bash" or tool in ("Read", "Grep", "Glob", "Edit"):
+        if (tool == old.tool and tool != "Bash") or tool in ("Read", "Grep", "Glob", "Edit"):
             options = dict(word.split("=", 1) for word in words if "=" in word)
             call = Call(path=" ".join(word for word in words if "=" not in word), options=options)
         else:

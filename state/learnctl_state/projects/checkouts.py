@@ -51,7 +51,8 @@ def identify(db: Database, place: Place) -> Identity:
     if was and was.remote == place.remote:
         return Identity(was.project, was, was.rival)
     left = was.project if was else ""
-    if clone := next((each for each in known if each.remote == place.remote != ""), None):
+    clone = next((each for each in known if each.remote == place.remote), None)
+    if clone and place.remote:
         return Identity(clone.project, was, "" if left == clone.project else left)
     if was and not any(_is_clone(each, was) and is_still_there(each.place) for each in known):
         return Identity(was.project, was, was.rival)
@@ -110,8 +111,11 @@ def _is_clone(each: Known, of: Known) -> bool:
 def _rival(known: list[Known], place: Place) -> str:
     """What lay here before, or has gone from elsewhere and is like this one."""
     for each in reversed(known):
-        alike = each.born == place.born != 0 or each.inode == place.inode != 0
-        alike |= os.path.basename(each.root) == os.path.basename(place.root)
+        alike = (
+            (place.born and each.born == place.born)
+            or (place.inode and each.inode == place.inode)
+            or os.path.basename(each.root) == os.path.basename(place.root)
+        )
         if same(each.root, place.root) or (alike and not is_still_there(each.place)):
             return each.project
     return ""

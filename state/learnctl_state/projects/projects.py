@@ -183,6 +183,7 @@ def _has_another_root(known: Project, found: Project) -> bool:
 
 def _continued(known: Project, found: Project) -> Project:
     before = [*known.former.split("\n"), known.remote]
-    before += [] if _has_another_root(known, found) else [known.root]
+    if not _has_another_root(known, found):
+        before.append(known.root)
     former = (each for each in dict.fromkeys(before) if each not in ("", found.root, found.remote))
     return replace(found, former="\n".join(former))

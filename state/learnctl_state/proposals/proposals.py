@@ -184,6 +184,11 @@ def _keep(store: Store, proposal: Proposal, until: float) -> None:
         snapshots.drop(store, "proposal", proposal.id)
 
 
+def require_open(proposal: Proposal) -> None:
+    if not proposal.is_open:
+        raise closed(proposal)
+
+
 def closed(proposal: Proposal) -> Refusal:
     hint = "`learnctl review list` shows what waits."
     if proposal.kept_until and proposal.state != "approved":

@@ -6,6 +6,7 @@ from typing import Literal
 
 from learnctl_learning.proposals import policy
 from learnctl_learning.proposals.policy import Autonomy, ChangeKind
+from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes, FileChange
 from learnctl_state.proposals import proposals
 from learnctl_state.proposals.suggestion import Suggestion
@@ -72,6 +73,14 @@ def submit(
     changes.on_commit(proposals.trim, settings.review)
     changes.report.append(f"For review: {suggestion.title}")
     return "queued"
+
+
+def submit_alone(store: Store, settings: Settings, suggestion: Suggestion) -> Verdict:
+    """Submit one suggestion outside a run, and commit it as an operation of its own."""
+    changes = Changes(store)
+    verdict = submit(changes, settings, suggestion)
+    operations.apply(changes, suggestion.actor, suggestion.project, suggestion.title)
+    return verdict
 
 
 def _file(

@@ -96,7 +96,7 @@ def _words(changes: Changes, suggestion: Suggestion) -> tuple[str, str]:
     intent, item = suggestion.intent, suggestion.item
     if isinstance(intent, ImproveSkill):
         plain = not (intent.description or intent.addition.supersedes)
-        return intent.addition.text * plain, ""
+        return intent.addition.text if plain else "", ""
     if isinstance(intent, PlaceNote) or (
         isinstance(intent, EditInstructions) and not intent.replaces
     ):

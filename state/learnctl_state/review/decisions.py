@@ -28,7 +28,7 @@ def approve(store: Store, settings: Settings, proposal: Proposal) -> int | None:
     One that changes no file only points something out. Once noted, it is not raised again.
     """
     changed = proposals.changed(store, proposal)
-    if proposal.latest.intent.is_moot() or (changed and queue.by_own_hand(store, changed)):
+    if proposal.latest.intent.is_moot() or (changed and queue.left_by_person(store, changed)):
         queue.check(store, proposal, looking=True)
     if held.about(store, proposal) and not proposals.files(store, proposal):
         staged(store, proposal.suggestions)  # raises the reason, if it still holds
@@ -41,7 +41,10 @@ def approve(store: Store, settings: Settings, proposal: Proposal) -> int | None:
         if not store.project_of(change.path):
             changes.allow(change.path)
     proposals.move(store, proposal, "waiting")
-    (changes.fingerprints if changes.files else changes.rules_out).extend(proposal.fingerprints)
+    if changes.files:
+        changes.fingerprints += proposal.fingerprints
+    else:
+        changes.rules_out += proposal.fingerprints
     for each in proposal.suggestions:
         each.intent.stage_approval(changes, each.project)
         changes.effects += each.effects()
@@ -176,11 +179,11 @@ def edit(store: Store, proposal: Proposal, text: str, file: str) -> None:
         files = proposals.files(store, proposal)
         files[files.index(change)] = change._replace(after=after)
         # Staging it again from the suggestions would lose the edit.
-        fixed = [
+        prepared = [
             replace(each, intent=Prepared(each.skill)) if each.intent.renewable else each
             for each in proposal.suggestions
         ]
-        proposals.revise(store, proposal, fixed, files)
+        proposals.revise(store, proposal, prepared, files)
 
 
 def _own_words(proposal: Proposal) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.redaction import redact
+from learnctl_learning.repositories.place import is_within
 from learnctl_learning.review import references
 from learnctl_learning.review.references import Reference
 from learnctl_learning.text import clip, fingerprint, one_line
@@ -26,6 +27,7 @@ from learnctl_state.store import Store
 ACTOR = "instructions"
 _FILE_LIMIT = 256 * 1024
 _NAMES_LIMIT = 300
+_RETIRED = {"archived": "was archived", "orphaned": "is gone"}
 _MANIFESTS = {"npm": r"package\.json", "make": r"(?:GNUm|[Mm])akefile|[^/\0]*\.mk"}
 _OPEN_ENDED = re.compile(r"(?m)^(?:-?include\b|\.DEFAULT\b|[^\s#=]*[%$][^=\n]*:(?!=))")
 
@@ -96,10 +98,8 @@ def suggestions(store: Store, project: Project) -> list[Suggestion]:
 def _gone(
     store: Store, project: Project, named: list[tuple[Path, Reference]]
 ) -> Iterator[tuple[Path, Reference, Gone]]:
-    checkout, skills = (
-        _Checkout(Path(project.root)),
-        {e.name for _, e in named if e.kind == "skill"},
-    )
+    checkout = _Checkout(Path(project.root))
+    skills = {e.name for _, e in named if e.kind == "skill"}
     retired: dict[str, str] = {}
     if skills:
         known = inventory.inventory(store, project)
@@ -126,9 +126,7 @@ def _gone(
             gone = None if gone and checkout.excuses(name) else gone
         elif each.kind == "skill" and name in skills:
             why = next((fates[place].why for place in places[name] if place in fates), "")
-            why = why or {"archived": "was archived", "orphaned": "is gone"}.get(
-                retired.get(name, ""), ""
-            )
+            why = why or _RETIRED.get(retired.get(name, ""), "")
             gone = Gone(why) if why else None
         elif each.kind in _MANIFESTS and checkout.lacks_script(each.kind, name):
             gone = Gone(f"is in no {'package.json' if each.kind == 'npm' else 'Makefile'} here")
@@ -150,7 +148,7 @@ def _fates(root: Path, head: str, names: tuple[str, ...]) -> dict[str, Gone]:
     for entry in git("log", *options, "--format=%x00%h %cs", "--", *names).split("\0")[1:]:
         commit, day, *deleted = entry.split()
         for name in (name for name in names if name not in found):
-            if any(f"{each}/".startswith(f"{name.rstrip('/')}/") for each in deleted):
+            if any(is_within(each, name.rstrip("/")) for each in deleted):
                 moves = git(
                     "show",
                     "-M",

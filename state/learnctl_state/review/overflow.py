@@ -21,7 +21,7 @@ def listed(store: Store, settings: Settings, project: str) -> Iterator[HeldView]
         if settled or isinstance(proposal.latest.intent, TellMistake):
             continue
         seen.add(mark)
-        if not (held.behind(store, proposal) or queue.is_spent(store, proposal)):
+        if not (held.behind(store, proposal) or queue.has_nothing_left(store, proposal)):
             why = "expired" if proposal.state == "expired" else "no_room"
             yield HeldView(str(proposal.id), proposal.latest.kind, project, why, proposal.title)
     for mistake in mistakes.own(store, settings, project):

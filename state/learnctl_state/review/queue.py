@@ -74,10 +74,11 @@ def numbered(store: Store, name: str) -> Proposal | None:
 def find(store: Store, projects: Sequence[str], name: str) -> Proposal | None:
     """The open proposal that a person means by a number, or by a held item's id."""
     if proposal := numbered(store, name):
-        if not proposal.is_open:
-            raise proposals.closed(proposal)
+        proposals.require_open(proposal)
         return proposal
-    for project in projects if is_valid_id(name) else ():
+    if not is_valid_id(name):
+        return None
+    for project in projects:
         draft = drafts.named(store, project, name) or name
         for item in (ItemId(project, name), ItemId.of("draft", project, draft)):
             if found := enqueue(store, item):
@@ -92,12 +93,14 @@ def check(store: Store, proposal: Proposal, *, looking: bool) -> None:
     approve is what they saw.
     """
     files, changed = proposals.files(store, proposal), proposals.changed(store, proposal)
-    if is_spent(store, proposal):
+    if has_nothing_left(store, proposal):
         proposals.move(store, proposal, "withdrawn")
     elif held.behind(store, proposal):
         if looking and (changed or not files):
             renew(store, proposal)
-    elif changed and (by_own_hand(store, changed) or isinstance(proposal.latest.intent, MendLine)):
+    elif changed and (
+        left_by_person(store, changed) or isinstance(proposal.latest.intent, MendLine)
+    ):
         renew(store, proposal)
     elif (proposal.state == "stale") != bool(changed):
         proposals.move(store, proposal, "stale" if changed else "waiting")
@@ -121,7 +124,7 @@ def carried(store: Store, proposal: Proposal) -> list[FileChange]:
     """Prepared edits, in their files as those are now. Empty if the same lines have changed."""
     if not all(isinstance(each.intent, Prepared) for each in proposal.suggestions):
         return []
-    files = [change.on_the_present() for change in proposals.files(store, proposal)]
+    files = [change.rebased() for change in proposals.files(store, proposal)]
     return files if all(read_state(c.path) in (c.before, c.after) for c in files) else []
 
 
@@ -132,7 +135,7 @@ def _staged_if_usable(store: Store, suggestion: Suggestion) -> list[FileChange]:
     return []
 
 
-def by_own_hand(store: Store, changed: Sequence[FileChange]) -> bool:
+def left_by_person(store: Store, changed: Sequence[FileChange]) -> bool:
     """Whether these files are just as the person's last approval or undo left them."""
     for change in changed:
         last = operations.touching(store, [change.path])[-1:]
@@ -149,7 +152,7 @@ def successor(store: Store, proposal: Proposal) -> Proposal | None:
     return next((other for other in others if mark in other.fingerprints), None)
 
 
-def is_spent(store: Store, proposal: Proposal) -> bool:
+def has_nothing_left(store: Store, proposal: Proposal) -> bool:
     """Whether nothing is left of it to approve."""
     files = proposals.files(store, proposal)
     done = bool(files) and all(read_state(change.path) == change.after for change in files)

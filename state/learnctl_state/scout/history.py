@@ -26,7 +26,9 @@ def habits(
     worth, sizes = [], {}
     for kind in _HABITS:
         new = {signal.step for signal in found if signal.kind == kind}
-        for group in sightings.recurring(store, project, kind) if new else ():
+        if not new:
+            continue
+        for group in sightings.recurring(store, project, kind):
             name = fingerprint(kind, group.latest.key)
             if new.isdisjoint(signal.step for signal in group.sightings):
                 continue

@@ -59,7 +59,7 @@ def remove(changes: Changes, project: str, file: str, section: str) -> None:
         changes.remove(path)
 
 
-def adrift(store: Store, skill: Skill, projects: Iterable[str]) -> list[Found]:
+def replacing_missing_steps(store: Store, skill: Skill, projects: Iterable[str]) -> list[Found]:
     """Those that replace a step which is no longer there."""
     found = of(store, skill, projects)
     if not (replacing := [each for each in found if each.added.supersedes]):
@@ -76,14 +76,14 @@ def adrift(store: Store, skill: Skill, projects: Iterable[str]) -> list[Found]:
     ]
 
 
-def apart_from_forks(store: Store, files: Sequence[FileChange]) -> list[FileChange]:
+def without_shared_fork(store: Store, files: Sequence[FileChange]) -> list[FileChange]:
     """An operation's files, without the making of a fork that later changes have come to rest on.
 
     The first addition to a skill also forks it. Undoing it then takes out the addition alone.
     """
     kept, by_path = list(files), {change.path: change for change in files}
     for path, before, after in files:
-        if before or not after or path.parts[-4::2] != ("provenance", "base") or path.name != MAIN:
+        if before or not after or not path.match(f"provenance/*/base/{MAIN}"):
             continue
         place = Place(path.parents[3], path.parents[1].name)
         staged = Changes(store)
@@ -98,10 +98,11 @@ def apart_from_forks(store: Store, files: Sequence[FileChange]) -> list[FileChan
         own = [by_path[each] for each in notes & by_path.keys()]
         moved_on = any(read_state(c.path) != c.after for c in (*whole, *own))
         if moved_on or any(each.exists() for each in notes - by_path.keys()):
-            edit = [main._replace(before=main.after._replace(data=base))] * (
-                base != main.after.data
-            )
-            kept = [c for c in kept if c not in whole] + edit if edit or own else kept
+            if base != main.after.data:
+                edit = main._replace(before=main.after._replace(data=base))
+                kept = [*(c for c in kept if c not in whole), edit]
+            elif own:
+                kept = [c for c in kept if c not in whole]
     return [_as_an_edit(store, change) for change in kept]
 
 

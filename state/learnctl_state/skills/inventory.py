@@ -118,7 +118,8 @@ def inventory(store: Store, project: Project, wanted: Wanted = None) -> list[Ski
         scope = project.id if original.origin == "project" else GLOBAL.id
         place = Place(roots[scope], name)
         skill = Skill(name, original.kind, original.origin, scope, place, Record(), original)
-        if not (plugin.enabled if plugin else name not in off):
+        enabled = plugin.enabled if plugin else name not in off
+        if not enabled:
             skill = replace(skill, state="disabled", reason=_SWITCHED_OFF)
         if (scope, name) in held and place.is_fork():
             del held[scope, name]
@@ -126,11 +127,9 @@ def inventory(store: Store, project: Project, wanted: Wanted = None) -> list[Ski
         found.append(skill)
     for (scope, name), place in held.items():
         skill = _own(scope, place)
-        switched_off = name in off and skill.kind != "agent" and not skill.forked
-        switched_off &= skill.state == "active"
-        found.append(
-            replace(skill, state="disabled", reason=_SWITCHED_OFF) if switched_off else skill
-        )
+        if name in off and skill.state == "active" and skill.kind != "agent" and not skill.forked:
+            skill = replace(skill, state="disabled", reason=_SWITCHED_OFF)
+        found.append(skill)
     winners: dict[str, Skill] = {}
     for skill in sorted(found, key=_precedence):
         if skill.state in ("active", "quarantined"):

@@ -110,7 +110,8 @@ def _served(
     for host, site in ((host, host.home(root)) for host in hosts for root in roots):
         if (real := (site / "skills").resolve()) not in personal:
             users = served.setdefault(first.setdefault(real, site), [])
-            users += [host] * (host not in users)
+            if host not in users:
+                users.append(host)
     unused = (site for site in found if (site / "skills").resolve() not in {*first, *personal})
     return {site: [] for site in unused} | served
 

@@ -55,14 +55,10 @@ def reject(changes: Changes, project: str, item: SharedItem) -> None:
 def guards(store: Store) -> Iterator[tuple[str, SharedItem, Guard, Path]]:
     """Each with its project."""
     for accepted in sorted(store.library.glob(f"projects/*/{FOLDER}/")):
+        project = accepted.parent.name
         for item in _read(sorted(accepted.glob("*.md"))):
             if item.guard:
-                yield (
-                    (project := accepted.parent.name),
-                    item,
-                    item.guard,
-                    path_of(store, project, item.digest),
-                )
+                yield project, item, item.guard, path_of(store, project, item.digest)
 
 
 def matching(store: Store, project: str, prompt: list[Sentence]) -> dict[SharedItem, float]:

@@ -28,14 +28,14 @@ from learnctl_state.team.tables import SHARED_AS
 Own = Stored | Mistake | Kept
 
 
-class Gift(NamedTuple):
+class Shareable(NamedTuple):
     id: str
     item: SharedItem
     why_not: str
     """Why it cannot be shared; empty if it can."""
 
 
-class Giver:
+class Sharer:
     """It starts git."""
 
     def __init__(self, store: Store, project: Project, top: Path) -> None:
@@ -44,16 +44,18 @@ class Giver:
         self._names = {Path.home().name, repository.user_name(top), *logins}
         self._folders = sorted({str(top), project.root}, key=len, reverse=True)
 
-    def worth_sharing(self, settings: Settings) -> list[Gift]:
+    def worth_sharing(self, settings: Settings) -> list[Shareable]:
         """The project's own that have proved themselves, and that the repository lacks."""
-        gifts = map(self.gift, self._proved(settings))
+        shareables = map(self.shareable, self._proved(settings))
         offered = [item for _, item in repository.offered(self._top).items.values()]
         told = {item.line for item in offered} | {item.failure for item in offered if item.failure}
         return [
-            g for g in gifts if not g.why_not and told.isdisjoint((g.item.line, g.item.failure))
+            g
+            for g in shareables
+            if not g.why_not and told.isdisjoint((g.item.line, g.item.failure))
         ]
 
-    def gift(self, own: Own) -> Gift:
+    def shareable(self, own: Own) -> Shareable:
         if isinstance(own, Kept):
             why_not = guards.why_not(self._store, own, self._project.id)
             name, item = own.id, item_file.of_guard(own.guard)
@@ -65,14 +67,15 @@ class Giver:
             text, trigger, gist = map(self._from_the_top, (lesson.text, lesson.trigger, lesson.key))
             item = SharedItem(lesson.kind, text, trigger, gist)
             why_not = own.standing.why_not and f"it is not in use: {own.standing.why_not}"
-            why_not = why_not or "it is a note on this machine" * lesson.expires
+            if lesson.expires and not why_not:
+                why_not = "it is a note on this machine"
         text = item_file.render(item)
         if not why_not and (found := personal(text, self._names, self._folders)):
             why_not = f"it has {found}"
         try:
-            return Gift(name, item_file.parse(text.encode()), why_not)
+            return Shareable(name, item_file.parse(text.encode()), why_not)
         except Flaw as flaw:
-            return Gift(name, item, why_not or str(flaw))
+            return Shareable(name, item, why_not or str(flaw))
 
     def _from_the_top(self, text: str) -> str:
         for root in self._folders:
@@ -88,30 +91,32 @@ class Giver:
                 yield stored
 
 
-def stage(changes: Changes, project: str, top: Path, gifts: Sequence[Gift]) -> list[Path]:
+def stage(changes: Changes, project: str, top: Path, shareables: Sequence[Shareable]) -> list[Path]:
     """With an approval of each, so that the person is not asked about their own."""
-    for gift in gifts:
-        if gift.why_not:
+    for shareable in shareables:
+        if shareable.why_not:
             hint = "Nothing was written. `learnctl share` lists what can be shared."
-            raise Refusal(f"{gift.id} cannot be shared: {gift.why_not}.", hint)
+            raise Refusal(f"{shareable.id} cannot be shared: {shareable.why_not}.", hint)
     if (top / FOLDER).is_symlink() or (top / FOLDER).is_file():
         raise Refusal(f"{top / FOLDER} is no plain folder.", "Move it away.")
     present, names = folder.read(top).items, SHARED_AS.get(changes.store.db, project) or {}
-    for gift in gifts:
-        twin = next((path for path, item in present.items() if item == gift.item), "")
-        ancestors = lessons.superseded_by(changes.store, project, gift.id)
-        earlier = next((names[n] for n in (gift.id, *ancestors) if names.get(n) in present), "")
-        names[gift.id] = twin or earlier or f"{FOLDER}/{gift.item.name}.md"
-        if (path := top / names[gift.id]).is_symlink():
+    for shareable in shareables:
+        twin = next((path for path, item in present.items() if item == shareable.item), "")
+        ancestors = lessons.superseded_by(changes.store, project, shareable.id)
+        earlier = next(
+            (names[n] for n in (shareable.id, *ancestors) if names.get(n) in present), ""
+        )
+        names[shareable.id] = twin or earlier or f"{FOLDER}/{shareable.item.name}.md"
+        if (path := top / names[shareable.id]).is_symlink():
             raise Refusal(f"{path} is a link.", "Move it away.")
         if not twin:
             changes.allow(path)
-            changes.write(path, item_file.render(gift.item))
-        AcceptShared(gift.item).stage(changes, project)
-    if len({*present, *(names[gift.id] for gift in gifts)}) > FILES_LIMIT:
+            changes.write(path, item_file.render(shareable.item))
+        AcceptShared(shareable.item).stage(changes, project)
+    if len({*present, *(names[shareable.id] for shareable in shareables)}) > FILES_LIMIT:
         raise Refusal(f"{FOLDER}/ holds at most {FILES_LIMIT} files.", "Remove some first.")
     changes.on_commit(lambda store: SHARED_AS.put(store.db, names, project))
-    return [top / names[gift.id] for gift in gifts]
+    return [top / names[shareable.id] for shareable in shareables]
 
 
 def _why_not_of_mistake(mistake: Mistake) -> str:

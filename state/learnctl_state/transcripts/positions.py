@@ -8,9 +8,8 @@ from learnctl_state.transcripts.transcript_file import Position
 
 
 def get(store: Store, path: str) -> Position:
-    return store.db.one(Position, "SELECT * FROM transcripts WHERE path = ?", path) or Position(
-        path
-    )
+    found = store.db.one(Position, "SELECT * FROM transcripts WHERE path = ?", path)
+    return found or Position(path)
 
 
 def by_path(store: Store) -> dict[str, Position]:

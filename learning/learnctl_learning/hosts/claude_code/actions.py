@@ -29,5 +29,6 @@ def actions_in(line: bytes) -> Iterator[tuple[str | None, Action | None]]:
     """The calls on a transcript's line, each with its timestamp. Raises ValueError."""
     for record in wire.records(line):
         blocks = record.message.content if record.message and not record.is_sidechain else None
-        for block in blocks if isinstance(blocks, list) else ():
-            yield record.timestamp, action_of(block.name, wire.object_of(block.input), "")
+        if isinstance(blocks, list):
+            for block in blocks:
+                yield record.timestamp, action_of(block.name, wire.object_of(block.input), "")

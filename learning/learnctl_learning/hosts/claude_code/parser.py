@@ -177,9 +177,10 @@ class Parser:
 
     def _answers(self, record: WireRecord) -> Iterator[Step]:
         answers = object_of(record.tool_use_result).get("answers")
-        for question, answer in answers.items() if isinstance(answers, dict) else ():
-            words = ends(str(answer), WORDS_LIMIT)
-            yield self._step(record, "answer", words, head(question, PASTE_LIMIT))
+        if isinstance(answers, dict):
+            for question, answer in answers.items():
+                words = ends(str(answer), WORDS_LIMIT)
+                yield self._step(record, "answer", words, head(question, PASTE_LIMIT))
 
     def _spoken(self, record: WireRecord, said: speech.Speech) -> Step:
         words, pasted = ends(said.words, WORDS_LIMIT), ends(said.pasted, PASTE_LIMIT)

@@ -100,10 +100,8 @@ class Parser:
         thread.session, thread.subagent = parent or thread.id, parent is not None
         thread.forked, thread.automated = bool(meta.forked_from_id), wire.is_automated(meta)
         git = calls.arguments_of(meta.git)
-        thread.branch, self.carry.commit = (
-            text_of(git.get("branch")),
-            text_of(git.get("commit_hash")),
-        )
+        thread.branch = text_of(git.get("branch"))
+        self.carry.commit = text_of(git.get("commit_hash"))
         self.carry.remote = redact(text_of(git.get("repository_url")))
         self._move(meta.cwd)
 
@@ -218,8 +216,9 @@ class Parser:
             step.tool, step.call, step.unguarded = call.tool, call.call, call.call.unguarded
             step.part, step.cwd = part, call.call.cwd or carry.cwd
             yield step
-            if step.outcome == "ok" and (skill := calls.skill_read_by(call.call.command)):
-                yield from [self._skill(_digest(uuid), skill)] if skill != carry.skill else []
+            skill = calls.skill_read_by(call.call.command)
+            if step.outcome == "ok" and skill and skill != carry.skill:
+                yield self._skill(_digest(uuid), skill)
 
     def _answers(self, record: str, answers: Iterable[tuple[str, str]]) -> Iterator[Step]:
         for question, words in answers:
