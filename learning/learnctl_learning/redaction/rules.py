@@ -146,6 +146,7 @@ def _handed(pattern: str, example: str, confirm: Callable[[str, re.Match[str]], 
     return Rule(hints, pattern, example, confirm, needs=TAKES_A_SECRET)
 
 
+_COOKIE_VALUE = r"""["']value\\?["']: ?\\?["']([^\s"'\\]{8,4096}+)"""
 _BATCH = r"(?=[^\n|;&]{0,40} -[a-zA-Z]{0,8}b)"
 _NO_FILE = r"[^\n|;&]{0,40} -[a-zA-Z]{0,8}n"
 
@@ -189,6 +190,13 @@ CONTEXTS = (
         r"(?:; ?(?!path|domain|expires|max-age|samesite)[\w.-]{1,80}=[\w%+/=.:|~-]*+)*)",
         "Set-Cookie: sid=«c{24}»; Path=/",
         needs="cookie|-b",
+    ),
+    Rule(
+        # A cookie as a browser exports it: an object with `httpOnly` before or after its value.
+        "httponly",
+        rf"""(?i)httponly\\?["'][^{{}}]{{0,400}}?{_COOKIE_VALUE}"""
+        rf"""|{_COOKIE_VALUE}(?=[^{{}}]{{0,400}}?["']httponly)""",
+        '{"httpOnly": true, "name": "a", "value": "«c{12}»"}, {"value": "«c{12}»", "httpOnly": 1}',
     ),
     Rule(
         "://",
