@@ -15,7 +15,7 @@ def test_from_a_run_to_its_undo(box):
     box.session().chat("依存を入れて", "違う、pnpm を使って")
     assert box.run("run-now", "distill").stdout == (
         "distill for app: done, 120 tokens, $0.000\n"
-        "  New fact: pnpm を使う。\n"
+        "  New lesson: pnpm を使う。\n"
         "  `learnctl undo 1` takes this back.\n"
     )
     assert box.run("lessons").stdout == (
@@ -94,3 +94,12 @@ def test_status_before_an_install_says_to_install(box):
     box.paths.consent.unlink()
     said = box.run("status", code=3).stdout
     assert said == "learnctl is not installed. `learnctl install` sets it up.\n"
+
+
+def test_the_help_shows_sixteen_commands_at_most_and_the_rest_on_request(box):
+    def listed(*words):
+        shown = box.run(*words).stdout.partition("Options:")[2]
+        return set(re.findall(r"(?m)^  ([a-z][\w-]+)  ", shown))
+
+    assert 10 < len(listed("--help")) <= 16
+    assert listed("--help") | {"promote", "export", "run-now"} <= listed("help", "--all")

@@ -134,7 +134,7 @@ def test_no_kill_loses_a_turn_repeats_a_result_orphans_a_process_or_passes_a_cap
     reports = [
         line for (r,) in query(box, "SELECT report FROM operations") for line in json.loads(r)
     ]
-    assert sorted(reports) == sorted(f"New fact: {rule}" for rule in rules)
+    assert sorted(reports) == sorted(f"New lesson: {rule}" for rule in rules)
     assert query(box, "SELECT count(*) FROM steps WHERE text LIKE 'bulk%'") == [(KILLS // 4 * 250,)]
     assert list(box.paths.library.rglob("*.learnctl-tmp")) == []
     assert sum("capped work" in call.text for call in box.model.calls()) <= CAP

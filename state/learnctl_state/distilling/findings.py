@@ -142,7 +142,7 @@ def _refine(
         trigger = old.trigger
     intent = RewordLesson(old.id, text, trigger, new.key, new.stated)
     changes.effects.append(Cite(ItemId(project, old.id), finding.evidence))
-    verb = f"Update {old.kind}"
+    verb = "Update lesson"
     suggestion = _suggestion(intent, actor, project, intent.applied_to(old), finding, verb)
     submission.submit(changes, settings, suggestion)
 
@@ -174,7 +174,7 @@ def _add(
         )
         changes.report.append(f"Already superseded: {lesson.line}")
         return
-    intent, verb = UseLesson(lesson.id), f"New {lesson.kind}"
+    intent, verb = UseLesson(lesson.id), "New lesson"
     if merged:
         intent = UseLesson(lesson.id, replaces=merged.id)
     elif replaced:

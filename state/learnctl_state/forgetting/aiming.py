@@ -110,7 +110,7 @@ def take(target: Target, store: Store, stored: Stored) -> None:
     project, lesson = stored.project, stored.lesson
     if stored.item not in target.items:
         home = Projects(store).get(project).name
-        target.named.append(f"{lesson.kind} {lesson.id} ({home}): {lesson.line}")
+        target.named.append(f"lesson {lesson.id} ({home}): {lesson.line}")
     target.items.add(stored.item)
     target.paths.update(lessons.paths_of(store, project, lesson.id))
     target.echoes |= _telling(lesson.id, lesson.text)

@@ -140,7 +140,7 @@ class _Lesson(Held):
     def suggestion(self, earlier: Sequence[Suggestion] = ()) -> Suggestion | None:
         if (lesson := self._lesson()) is None:
             return None
-        title = f"New {lesson.kind}: {lesson.line}"
+        title = f"New lesson: {lesson.line}"
         uses = [each.intent for each in earlier if isinstance(each.intent, UseLesson)]
         intent = uses[-1] if uses else UseLesson(lesson.id)
         if earlier:

@@ -14,7 +14,7 @@ def test_why_tells_the_whole_story(box):
     box.run("remember", "Use", "uv.")
     box.emit(box.session().payload("SessionStart"))
     shown = re.sub(r"\d{4}-\S+ \d\d:\d\d", "DATE", box.run("why", "use-uv").stdout).splitlines()
-    assert shown[:2] == ["Use uv.", "use-uv · fact · app · in use"]
+    assert shown[:2] == ["Use uv.", "use-uv · lesson · app · in use"]
     assert shown[3:] == [
         *("", "Evidence", "  “Use uv.”", "    DATE · you · a command"),
         *("", "Standing"),

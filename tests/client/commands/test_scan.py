@@ -26,12 +26,9 @@ def test_what_repeats_comes_first_and_nothing_is_stored_or_started(box):
         "      3 sessions, 3 wasted calls\n"
         f"      caused by {box.project}/CLAUDE.md:2: Test with `pytest -q`.\n"
         "\n"
-        f"app  ({box.project}, 3 sessions)\n"
-        "   3 sessions  request    Open a pull request, often right after /commit\n"
-        "                          “create pr”\n"
-        "\n"
-        "`learnctl scan --full` lists 2 more, such as what was seen once.\n"
-        "Once installed, learnctl tells each new session of the mistakes that repeat.\n"
+        "`learnctl scan --full` lists 3 more, such as what was seen once.\n"
+        "`learnctl mistakes` shows which of them each new session is warned of.\n"
+        "Rules that you repeat in other words are found by a model: `learnctl lessons`.\n"
     )
     assert (
         "   3 sessions  preference `uv`, not `pip`\n"
@@ -39,6 +36,16 @@ def test_what_repeats_comes_first_and_nothing_is_stored_or_started(box):
         "                          after Bash: uv run pytest\n"
     ) in box.run("scan", "--full").stdout
     assert tree(box.root) == before
+
+
+def test_a_rule_is_counted_by_session_and_talk_that_resumes_is_no_correction(box):
+    for _ in range(2):
+        session = box.session().user("fix it").agent().user("From now on always rebase").agent()
+        session.user("limits are reset, continue where you left off").agent()
+    shown = box.run("scan").stdout
+    assert "“From now on always rebase”\n      2 sessions\n" in shown
+    assert "limits" not in shown
+    assert "correction “limits" not in box.run("scan", "--full").stdout
 
 
 def test_a_mistake_too_old_to_be_told_says_so(box):

@@ -236,7 +236,7 @@ async def test_another_lesson_that_has_its_words_is_left_whole(h, where):
     new = await h.ask(Remember(h.scope(cwd), "Never deploy from main on Fridays"))
     reply = await forget(h, "id", old.id)
     (stored,) = h.lessons().values()
-    assert reply.items == ["fact deploy-from-main (app): Deploy from main"]
+    assert reply.items == ["lesson deploy-from-main (app): Deploy from main"]
     assert (stored.lesson.id, stored.standing.sightings) == (new.id, 1)
     assert reply.remains == [str(stored.path)]
     (operation,) = (await h.ask(History(h.scope(), 1, new.operation))).operations

@@ -256,7 +256,9 @@ async def test_a_session_starts_with_one_line_when_something_new_waits(h):
     assert answer == {"systemMessage": "learnctl: 2 new changes wait for you (learnctl review)"}
     assert await h.hook(h.session(), "SessionStart", source="startup") == {}
     suggest(h, "three")
-    assert await h.hook(h.session(entrypoint="sdk-cli"), "SessionStart", source="startup") == {}
+    script = h.session()
+    script.entrypoint = "sdk-cli"  # as the hook reads it from the environment
+    assert await h.hook(script, "SessionStart", source="startup") == {}
     answer = await h.hook(h.session(), "SessionStart", source="startup")
     assert "1 new change waits for you, 3 in all" in answer["systemMessage"]
     assert await h.hook(h.session(h.repository("other")), "SessionStart", source="startup") == {}
