@@ -73,7 +73,7 @@ def _look_at(folders: set[str]) -> dict[str, Place]:
 
 
 def is_running(paths: Paths) -> bool:
-    """By the daemon's lock. Connecting would start it, under socket activation."""
+    """Whether the daemon's lock is held. Connecting would start it, under socket activation."""
     if not paths.daemon_lock.exists():
         return False
     with try_lock(paths.daemon_lock) as free:
@@ -87,7 +87,7 @@ def wait_until_stopped(paths: Paths) -> bool:
     return not running
 
 
-def last_words(paths: Paths) -> str:
+def startup_error(paths: Paths) -> str:
     """What the daemon said when it last failed to start. A good start clears it."""
     try:
         return paths.start_log.read_text(errors="replace").strip()[-2000:]
@@ -96,7 +96,7 @@ def last_words(paths: Paths) -> str:
 
 
 def _did_not_start(paths: Paths) -> Refusal:
-    said = last_words(paths)
+    said = startup_error(paths)
     hint = "Then run `learnctl start`." if said else "Run `learnctl daemon` to see why."
     return Refusal("The daemon did not start.", hint, said)
 
@@ -142,7 +142,7 @@ def _exchange(
                     break
                 show(answer.progress)
         except (OSError, EOFError, ValueError) as error:
-            if last_words(paths := Paths.locate()) and not is_running(paths):
+            if startup_error(paths := Paths.locate()) and not is_running(paths):
                 raise _did_not_start(paths) from error  # systemd took the connection for it
             hint = "`learnctl logs` may say why. `learnctl stop`, then `start`, restarts it."
             raise Refusal("The daemon did not answer.", hint) from error

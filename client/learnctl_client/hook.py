@@ -89,10 +89,10 @@ def emit(arguments: list[str]) -> None:
     _print(answer or b"")
 
 
-def _give_up_after(seconds: float, last_words: bytes = b"") -> None:
+def _give_up_after(seconds: float, output: bytes = b"") -> None:
     def give_up(*_: object) -> None:
         try:
-            os.write(1, last_words)
+            os.write(1, output)
         finally:
             os._exit(0)
 

@@ -27,7 +27,7 @@ def why_silent(state: str, prompt: bytes | None) -> bytes:
 
 
 def _why_not_started(state: str) -> str:
-    """The daemon's last words. On a full disk it can leave none, so writing is tried too."""
+    """The daemon's startup error. A full disk leaves none, so a write is tried too."""
     try:
         for folder in (state, str(Paths.locate().data)):
             if os.path.isdir(folder):

@@ -36,7 +36,7 @@ from learnctl_state.settings import Settings
 T = TypeVar("T")
 EXIT_RESTART = 75
 _LEAST_SECONDS = 0.05
-# How long other work stands back at a time. It is short for a client that may never speak.
+# How long other work waits for a hook, and for a new connection that may turn out to be one.
 _HOOK_MILLISECONDS = 50
 _CONNECTING_MILLISECONDS = 5
 
@@ -63,7 +63,7 @@ class Core:
         self._config_stamp = stamp_of(paths.config)
         self._config = config.load(paths.config)
         self._consent = consent.read(paths)
-        consent.save(paths, self._consent)  # before there is a database, which would speak for it
+        consent.save(paths, self._consent)  # first, as a database with no such file implies consent
         self._consent_stamp = stamp_of(paths.consent)
         self.store = open_store(paths, clock)
         self.store.pause_threads_with(self._give_way_in_thread)
@@ -101,7 +101,7 @@ class Core:
         return self._consent
 
     def may_read(self) -> bool:
-        """Not while the config has an error: it may be in a line that switches something off."""
+        """Whether transcripts may be read. Not while the config is broken: it may exclude some."""
         return self.consent.is_given and self.config_error() is None
 
     def is_off(self, project: Project, cwd: str = "") -> bool:

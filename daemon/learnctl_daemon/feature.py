@@ -83,7 +83,7 @@ class Feature:
 
 
 class Features:
-    """All of them, asked as one. That is how a part hears from those that it does not import."""
+    """All the features as one, so that a part can call on those that it does not import."""
 
     def __init__(self, core: Core) -> None:
         self._core = core
@@ -140,18 +140,20 @@ class Features:
                 await listener(self._core, self._core.project(scope), cwd)
 
     async def briefing(self, project: Project, event: HookEvent | None) -> list[Note]:
-        notes: list[Note] = []
-        for source in filter(None, (feature.briefing for feature in self.all)):
-            work = source(self._core, project, event)
-            notes += await self._core.promptly(work, event.deadline if event else inf) or []
-        return notes
+        sources = filter(None, (feature.briefing for feature in self.all))
+        answers = (source(self._core, project, event) for source in sources)
+        return await self._notes(answers, event.deadline if event else inf)
 
     async def recalled(self, project: Project, event: HookEvent) -> list[Note]:
+        sources = filter(None, (feature.recalled for feature in self.all))
+        return await self._notes(
+            (source(self._core, project, event) for source in sources), event.deadline
+        )
+
+    async def _notes(self, answers: Iterable[Awaitable[list[Note]]], deadline: float) -> list[Note]:
         notes: list[Note] = []
-        for source in filter(None, (feature.recalled for feature in self.all)):
-            notes += (
-                await self._core.promptly(source(self._core, project, event), event.deadline) or []
-            )
+        for answer in answers:
+            notes += await self._core.promptly(answer, deadline) or []
         return notes
 
     @property

@@ -39,7 +39,7 @@ async def watch_library(others: Features, core: Core) -> None:
 
 
 def _worth_telling(paths: Sequence[str | Path]) -> list[Path]:
-    """Listeners go by the index for lessons, so the first path stands for any number of those."""
+    """The paths without lesson files, except the first. Listeners ask the index for lessons."""
     found = map(Path, paths)
     return [path for place, path in enumerate(found) if place == 0 or not lessons.filing(path)]
 

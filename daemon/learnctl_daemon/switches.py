@@ -1,7 +1,7 @@
-"""Off means off: a change of the config takes hold before anything more is answered or sent.
+"""Applying a change of the config before anything more is answered or sent.
 
-`Core.is_off` keeps what is new from being stored or told. This has the features clear up what was
-there before, and has a daemon that was started only to be looked at go away again.
+`Core.is_off` keeps new things from being stored or told. This module has the features clear up what
+was there before. It also stops a daemon that was only started to answer a command.
 """
 
 from collections.abc import Iterator

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import AnyStr
 
 _Edit = tuple[int, int, list[bytes]]
-_LINE_LIMIT = 5000  # comparing takes time by the square
+_LINE_LIMIT = 5000  # the time to compare grows with the square of the length
 
 
 def unified(name: str, before: bytes | None, after: bytes | None) -> str:
@@ -57,8 +57,10 @@ def carried(before: bytes, after: bytes, now: bytes) -> bytes | None:
 def _clear_of(
     others: Sequence[_Edit], old: Sequence[bytes], start: int, end: int, added: list[bytes]
 ) -> _Edit:
-    """A new paragraph can be read as put in before a blank line or after it. Take the reading
-    that does not fall inside another edit."""
+    """Move an insertion out of another edit's range, if that gives the same text.
+
+    For example, a new paragraph can be seen as inserted before a blank line or after it.
+    """
     for first, last, _ in others:
         if start == end and first < start < last:
             before, behind = list(old[first:start]), list(old[start:last])

@@ -15,7 +15,7 @@ from learnctl_learning.inert import inert_line
 from learnctl_learning.text import fold
 
 GONE = "(forgotten)"
-_PIECE = 12  # the least of a clipped copy that is told from chance
+_PIECE = 12  # a clipped copy shorter than this could be a chance match
 _ASCII = bytes(range(128))
 _LOWER = bytes(range(256)).lower()
 _CLIP = "..."  # an ellipsis, once folded
@@ -23,12 +23,12 @@ _CLIP = "..."  # an ellipsis, once folded
 
 class Words:
     def __init__(self, texts: Iterable[str] = (), besides: Iterable[str] = ()) -> None:
-        """As part of one of `besides`, the words say something else, and are no copy."""
+        """`besides` are longer texts in which the words mean something else, and are no copy."""
         self.texts = [text for text in texts if _plain(text)]
         self._besides = list(besides)
 
     def __or__(self, other: "Words") -> "Words":
-        """Thousands may be joined one by one, so nothing is worked out until it is needed."""
+        """The words of both. This is cheap, since thousands may be joined one by one."""
         joined = Words()
         joined.texts, joined._besides = self.texts + other.texts, self._besides + other._besides
         return joined
@@ -60,7 +60,7 @@ class Words:
         return [text for text in besides if any(form in text for form in self._forms)]
 
     def within(self, value: str | bytes) -> bool:
-        """Of JSON, only the values are searched, so that a field's name matches nothing."""
+        """Whether a value holds a copy. In JSON, the names of fields are not searched."""
         if not self._forms:
             return False
         if not self.may_be_in(value):
@@ -90,7 +90,10 @@ class Words:
         return False
 
     def _folded(self, data: bytes) -> bytes:
-        """Folding all of Unicode is slow, and needless where it can give none of our letters."""
+        """Fold the data for a search.
+
+        Full Unicode folding is slow, so it is done only if needed.
+        """
         others = "" if data.isascii() else data.translate(None, _ASCII).decode(errors="replace")
         if not others or self._letters.isdisjoint(_letters_of(others)):
             return data.translate(_LOWER, b"\\")
@@ -98,7 +101,7 @@ class Words:
         return normalize("NFKC", text).casefold().encode()
 
     def removed_from(self, text: str) -> str:
-        """Only the words go where that is enough, and otherwise their line or paragraph."""
+        """The text without the words or, if that is not enough, their line or paragraph."""
         for spelling in sorted(self._spellings, key=len, reverse=True):
             pattern = r"\s+".join(map(re.escape, spelling.split()))
             text = re.sub(pattern, GONE, text, flags=re.IGNORECASE) if pattern else text

@@ -56,7 +56,7 @@ class Config:
         return self._by_project[project]
 
     def excludes(self, project: Project, cwd: str = "") -> bool:
-        """A pattern is a path, which covers all below it, or the name of any folder on the way."""
+        """Whether it is excluded. A pattern is a path with all below it, or a folder's name."""
         if self.of(project).excluded or any(was_at(e, project) for e in self.settings.exclude):
             return True
         if project.is_gone and self.may_have_been_excluded(project.root):
@@ -70,13 +70,13 @@ class Config:
         return name_of(remote) in names or any(is_named_after(gone, name) for name in names)
 
     def withholds(self, project: Project) -> bool:
-        """Whether it was a worktree of nobody knows what, which may be something excluded."""
+        """Whether it is a deleted worktree of an unknown repository, which may be excluded."""
         unnamed = is_called_a_worktree(project.root) and not repository_in(project.root)
         return unnamed and project.is_gone and bool(self._excluded_names)
 
     @cached_property
     def _excluded_names(self) -> set[str]:
-        """Of the repositories that are excluded, by their folders and their remotes."""
+        """The names of the excluded repositories, taken from their folders and remotes."""
         places = [name for name, table in self.projects.items() if table.get("excluded")]
         for entry in [*places, *self.settings.exclude]:
             path = os.path.expanduser(entry.replace("\0", "")).rstrip("/")
@@ -113,7 +113,7 @@ def was_at(entry: str, project: Project) -> bool:
 
 
 def _covers(patterns: Sequence[str], folder: str) -> bool:
-    """Each is taken as written, and with its links followed."""
+    """Whether a pattern covers a folder, either as written or with links followed."""
     folder = folder.replace("\0", "")
     forms: list[str] = []
     for pattern in patterns:

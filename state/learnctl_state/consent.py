@@ -1,4 +1,4 @@
-"""Whether transcripts may be read. Looking at what learnctl knows is no leave to read them.
+"""Whether transcripts may be read. A command that only looks does not allow that.
 
 `install`, `start`, `daemon` and `run-now` give it, and `uninstall` takes it back. The time from
 then until it is given again is a gap, and what happened in a gap is never read.

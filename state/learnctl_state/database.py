@@ -121,7 +121,10 @@ class Database:
         return due
 
     def close(self) -> None:
-        """The writer goes last, as the last connection moves the log into the file."""
+        """Close all connections.
+
+        The writer is last, as the last one moves the log into the file.
+        """
         for reader in list(self._readers):
             reader.close()
         self._writer.close()
@@ -215,7 +218,7 @@ def checkpoint(path: Path) -> None:
 
 
 def remove_side_files(path: Path) -> None:
-    """Before another file takes a database's place, as SQLite would apply the old log to it."""
+    """Remove a database's log, which SQLite would apply to a file that replaces it."""
     for suffix in ("-wal", "-shm"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 

@@ -62,7 +62,7 @@ def _start_of(path: Path, limit: int) -> str:
 
 
 def stamp_of(path: Path) -> tuple[int, ...]:
-    """It differs once the file has changed. Empty if there is none."""
+    """A value that changes whenever the file does. Empty if there is no file."""
     try:
         found = os.stat(path)
     except OSError:

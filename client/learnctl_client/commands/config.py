@@ -161,13 +161,16 @@ def _exclude(folder: str | None, remove: bool) -> str:
 
 
 def _means(entry: str, folder: str) -> bool:
-    """A bare name does not: in `exclude`, it means a folder of that name anywhere."""
+    """Whether an entry of `exclude` is this folder's path.
+
+    A bare name matches anywhere, so is not.
+    """
     is_path = entry.startswith(("/", "~"))
     return is_path and spelling.same(folder_of(os.path.expanduser(entry)), folder)
 
 
 def _project(name: str) -> Project:
-    """Only the daemon knows what a project was called before, but a folder does without it."""
+    """The project with this name. The daemon is asked, except for a folder while it is down."""
     folder = os.path.join(here(), os.path.expanduser(name))
     is_path = name.startswith((".", "/", "~"))
     if is_path and os.path.isdir(folder) and not is_running(Paths.locate()):
@@ -203,7 +206,7 @@ def _editing(key: str, project: str | None) -> Iterator[tuple["ConfigFile", "Key
 
 
 def _put_in_force(paths: Paths) -> None:
-    """The daemon does so before it answers anything. Links work without one, and go here."""
+    """Have the daemon apply the new config or, if it is down, remove the links here."""
     from learnctl_state.skills import links
 
     try:

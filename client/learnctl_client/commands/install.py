@@ -171,7 +171,7 @@ def _plan(
 
 
 def _consent(paths: Paths) -> consent.Consent:
-    """All that 0.1.0's `uninstall` left to say when it ran is the marker of a stop."""
+    """The consent so far. Release 0.1.0's `uninstall` recorded its time only in the stop marker."""
     hooked = plugin.is_installed(paths) or plugin.own_hooks(paths)
     if paths.stopped.exists() and not (hooked or paths.consent.exists()):
         return consent.read(paths).withdrawn(paths.stopped.stat().st_mtime)
@@ -209,7 +209,7 @@ def _apply(paths: Paths, changes: Plan, chosen: manager.Manager) -> None:
 
 
 def _read_history(*, asking: bool) -> None:
-    """A new install reads all that the person has typed. Any other does so only if they ask."""
+    """Read all that the person has typed: by itself on a first install, else on request."""
     offer = ask(OfferHistory())
     if not offer.projects or offer.accepted:
         return

@@ -68,10 +68,7 @@ def _show(reply: LessonList) -> None:
     for row in reply.shared:
         notes = [row.id, wording.noun(row.kind), row.project_name, row.why_not]
         say(f"  {row.text}")
-        say(
-            f"    {' · '.join(filter(None, notes))}",
-            "dim",
-        )
+        say(f"    {' · '.join(filter(None, notes))}", "dim")
 
 
 def _show_told(reply: ToldView) -> None:

@@ -46,7 +46,7 @@ def logs(follow: bool, level: str, lines: int, as_json: bool) -> None:
 
 
 def _batches(path: Path) -> Iterator[list[bytes]]:
-    """Each time that it is asked, the whole lines that are new. It follows a rotation."""
+    """The whole lines that are new, each time that it is asked. It follows a rotated log."""
     while True:
         try:
             file = path.open("rb")

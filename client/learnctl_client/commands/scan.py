@@ -47,7 +47,7 @@ def scan(places: tuple[Path, ...], project: str | None, full: bool, as_json: boo
 
 
 def _only(found: Scan, name: str) -> Scan:
-    """With the mistakes of the machine, which hold there too."""
+    """The report for one project, including the machine's mistakes, which hold there too."""
     folder = Path(name).expanduser().resolve()
     root = str(checkout.main if folder.is_dir() and (checkout := checkout_of(folder)) else folder)
     projects = [p for p in found.projects if fold(name) in (fold(p.name), p.id)]

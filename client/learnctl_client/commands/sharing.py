@@ -21,7 +21,7 @@ _NAMED = 5
 
 
 def _not_nan(_context: click.Context, _option: click.Parameter, value: float) -> float:
-    if math.isnan(value):  # it passes any range
+    if math.isnan(value):  # NaN passes any check of a range
         raise click.BadParameter("give a number from 0 to 1.")
     return value
 
@@ -150,7 +150,7 @@ def _show(reply: Imported, *, in_full: bool) -> None:
 
 
 def _show_arrivals(reply: Imported) -> None:
-    """With all of their words, since this is what is approved."""
+    """Show each imported instinct in full, since that is what the person approves."""
     ordered = sorted(reply.imported, key=lambda each: (each.project_name, each.project))
     for (name, _), group in groupby(ordered, key=lambda each: (each.project_name, each.project)):
         say(f"Into {name}", "bold")

@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from learnctl_client.connection import NotRunning, ask, last_words
+from learnctl_client.connection import NotRunning, ask, startup_error
 from learnctl_client.options import json_option, scoped
 from learnctl_client.output import moment, print_json, report, say, size, span, table
 from learnctl_learning.text import count
@@ -30,7 +30,7 @@ def status(scope: Scope, short: bool, full: bool, as_json: bool) -> None:
     try:
         reply = ask(Status(scope), start=False, timeout=5 if short else 30)
     except NotRunning as down:
-        failure = last_words(Paths.locate())
+        failure = startup_error(Paths.locate())
         if as_json:
             print_json(
                 {"running": False, "pid": None, "transcripts": None, "error": failure or None}

@@ -36,7 +36,7 @@ def within(paths: Paths, profile: Profile) -> Paths:
 
 
 def known(paths: Paths) -> list[Profile]:
-    """Before the first list is written, those that have learnctl's hooks or are being read."""
+    """The installed profiles. Until their list is written, those that have hooks or are read."""
     if paths.profiles.exists():
         return profiles.read(paths)
     found: list[Profile] = []
@@ -69,7 +69,10 @@ def listed(profile: Profile, among: Sequence[Profile]) -> Profile | None:
 
 
 def chosen(paths: Paths, agents: Sequence[str], *, asking: bool) -> list[Profile]:
-    """Unasked, only the first agent that is found is added: its history may go to a model."""
+    """The profiles to add.
+
+    Without asking, only the first found, as its history may go to a model.
+    """
     mine = here(paths)
     if agents:
         return [each for each in mine if each.agent in agents]
@@ -100,7 +103,7 @@ def added(
             consent=old.consent.given(now),
             variables=each.variables,
         )
-        after = [changed if p is old else p for p in after] + [changed] * (old is each)
+        after = [*after, changed] if old is each else [changed if p is old else p for p in after]
     return after
 
 

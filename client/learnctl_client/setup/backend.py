@@ -143,9 +143,7 @@ def config_plan(paths: Paths, settings: Settings, model: Model, *, asking: bool)
     }
     for name, variables in _CLOUD_KEYS.get(backend, {}).items():
         old = getattr(settings.model, name)
-        if (
-            backend != settings.model.backend or not old
-        ):  # one cloud's region is none of the other's
+        if backend != settings.model.backend or not old:  # each cloud has its own regions
             value = next(filter(None, map(os.environ.get, variables)), old)
             if asking:
                 value = click.prompt(f"model.{name}", default=value, show_default=bool(value))

@@ -52,7 +52,7 @@ class Launchd:
         return {self.file: FileState(plistlib.dumps(job))}
 
     def start_script(self) -> str:
-        """A job that is loaded is kicked. One that is not starts as it is loaded."""
+        """Kick the job if it is loaded. Otherwise load it, which starts it."""
         steps = [("kickstart", self._job), ("bootstrap", self._domain, str(self.file))]
         return " || ".join(shlex.join(["launchctl", *step]) for step in steps)
 

@@ -53,13 +53,13 @@ class Manager(Protocol):
         """Shell commands after which the socket answers. `launch` runs them when it does not."""
 
     def start(self) -> None:
-        """For a command, which can wait as a hook cannot. Refuses if the manager will not."""
+        """Start the service and wait for it, which a hook cannot do. Refuses if that fails."""
 
     def stop(self) -> None:
         """Returns once it is done. Also for a service that is not running, or not known."""
 
     def pid(self) -> int:
-        """Of the daemon that it runs, or 0."""
+        """The process id of the daemon that it runs, or 0."""
 
     def reload(self) -> None:
         """Take note of files that were written or removed."""

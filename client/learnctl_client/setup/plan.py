@@ -14,7 +14,7 @@ Plan = dict[Path, FileState | None]
 
 
 def pending(plan: Plan) -> Plan:
-    """What is not so already. Refuses if any of it could not be written."""
+    """The part of a plan that would change something. Refuses if it could not be written."""
     try:
         changes = {path: state for path, state in plan.items() if read_state(path) != state}
     except OSError as error:

@@ -8,7 +8,7 @@ import msgspec
 
 from learnctl_daemon.backends import claude_login, claude_program, models
 from learnctl_daemon.backends.base import Backend, Call, Completion, Failure, Usage, http_failure
-from learnctl_daemon.backends.claude_program import SAFE_MODE_SINCE, dotted
+from learnctl_daemon.backends.claude_program import SAFE_MODE_SINCE
 from learnctl_daemon.backends.credentials import read_token
 from learnctl_protocol.paths import Paths
 from learnctl_state.database import to_json
@@ -76,9 +76,11 @@ class ClaudeCliBackend(Backend):
 
     def _problem(self, settings: Model) -> str:
         paths = Paths.locate()
+        needs = [(models.claude_code_since(each), each) for each in (settings.fast, settings.deep)]
+        since, needed_by = max((SAFE_MODE_SINCE, "claude-cli"), *needs)
         try:
             token, profile = read_token(settings), claude_login.profile_for(paths)
-            binary = _program(settings)
+            binary = claude_program.require(settings, needed_by, since)
         except ValueError as error:
             return str(error)
         self._login = profile.variables | ({"CLAUDE_CODE_OAUTH_TOKEN": token} if token else {})
@@ -139,7 +141,10 @@ class ClaudeCliBackend(Backend):
 
 
 def read_result(printed: bytes, complaint: bytes) -> Completion:
-    """Neither the exit code nor `subtype` tells success: a reply in prose has both."""
+    """Parse what `claude -p` printed.
+
+    The exit code and `subtype` do not show success, since a reply in prose passes both.
+    """
     try:
         found = msgspec.json.decode(printed, type=_WireResult | list[dict[str, Any]])
         # With `verbose` in the user's settings, every message is printed, and the result last.
@@ -163,21 +168,3 @@ def read_result(printed: bytes, complaint: bytes) -> Completion:
     message = _SIGN_IN if "no_credential" in causes else message
     cut = "max_output_tokens" in causes or "max_tokens" in causes
     return Completion("", usage, failure, message, cut=cut)
-
-
-def _program(settings: Model) -> str:
-    """Raises ValueError if there is none that will do."""
-    binary = claude_program.find(settings)
-    if binary is None:
-        wanted = settings.claude_path or "claude on the daemon's PATH"
-        raise ValueError(
-            f"There is no {wanted}: set model.claude_path, or run `learnctl install` again."
-        )
-    if (found := claude_program.version(binary)) is None:
-        raise ValueError(f"`{binary} --version` gives no version.")
-    needs = [(models.claude_code_since(model), model) for model in (settings.fast, settings.deep)]
-    since, what = max((SAFE_MODE_SINCE, "claude-cli"), *needs)
-    if found < since:
-        needed = f"{what} needs Claude Code {dotted(since)}"
-        raise ValueError(f"{needed}, and {binary} is {dotted(found)}: run `claude update`.")
-    return binary

@@ -104,24 +104,12 @@ class Evaluator:
 
 def program(settings: Model) -> str:
     """Raises ValueError if there is none that can run a trial. It blocks."""
-    if (binary := claude_program.find(settings)) is None:
-        wanted = settings.claude_path or "claude on the daemon's PATH"
-        raise ValueError(
-            f"A trial needs Claude Code, and there is no {wanted}: set model.claude_path."
-        )
-    found = claude_program.version(binary)
     since = max(SINCE, models.claude_code_since(settings.deep))
-    if found is None or found < since:
-        has = claude_program.dotted(found) if found else "of no known version"
-        needs = claude_program.dotted(since)
-        raise ValueError(
-            f"A trial needs Claude Code {needs}, and {binary} is {has}: run `claude update`."
-        )
-    return binary
+    return claude_program.require(settings, "A trial", since)
 
 
 def worst_case(size: int, turns: int) -> Usage:
-    """Of a run whose skill and request have this many bytes, at one full tool result a turn."""
+    """The most that a run can use, if skill and request have `size` bytes."""
     grown = (_REPLY_TOKENS + _RESULT_TOKENS) * turns * (turns - 1) // 2
     return Usage(turns * (_OVERHEAD_TOKENS + size) + grown, turns * _REPLY_TOKENS)
 

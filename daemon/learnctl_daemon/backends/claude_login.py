@@ -30,12 +30,12 @@ _KEPT = re.compile(
 
 
 def variables_of(shell: Mapping[str, str]) -> dict[str, str]:
-    """None of them is a secret."""
+    """The variables that choose a login and a provider. None of them is a secret."""
     return {name: value for name, value in sorted(shell.items()) if value and _KEPT.fullmatch(name)}
 
 
 def among(known: Sequence[Profile]) -> Profile | None:
-    """The one that was chosen for it, else the first that was added. It may have been removed."""
+    """The profile whose login is used: the chosen one, else the first. It may have been removed."""
     own = profiles.of_claude_code(known)
     return next((each for each in own if each.login), own[0] if own else None)
 

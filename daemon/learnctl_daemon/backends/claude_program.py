@@ -45,6 +45,21 @@ def find(settings: Model) -> str | None:
     return shutil.which("claude", path=os.pathsep.join(filter(os.path.isabs, folders)))
 
 
+def require(settings: Model, needed_by: str, since: Version) -> str:
+    """The program's path. Raises ValueError if there is none, or it is older than `since`."""
+    if (binary := find(settings)) is None:
+        wanted = settings.claude_path or "claude on the daemon's PATH"
+        raise ValueError(
+            f"There is no {wanted}: set model.claude_path, or run `learnctl install` again."
+        )
+    if (found := version(binary)) is None:
+        raise ValueError(f"`{binary} --version` gives no version.")
+    if found < since:
+        needs = f"{needed_by} needs Claude Code {dotted(since)}"
+        raise ValueError(f"{needs}, and {binary} is {dotted(found)}: run `claude update`.")
+    return binary
+
+
 def variables(settings: Model) -> dict[str, str]:
     return _FIXED | ({"ANTHROPIC_BASE_URL": settings.base_url} if settings.base_url else {})
 

@@ -92,7 +92,10 @@ class Cleaning:
         check: Callable[[Reply], Result],
         give_up: dict[str, set[str]],
     ) -> Result:
-        """A refused reply gets one more try. `give_up` notes the text as seen, after three runs."""
+        """Ask, and check the reply. A reply that is refused gets one more try.
+
+        After three runs that fail so, the keys in `give_up` are stored as seen.
+        """
         run = self.run
         try:
             try:

@@ -33,7 +33,7 @@ from learnctl_state.skills.inventory import Skill
 
 @dataclass
 class _Change:
-    """One that the survey asks for."""
+    """A merge or a new description that the survey asks for."""
 
     entries: Sequence[Entry]
     """The survivor first."""

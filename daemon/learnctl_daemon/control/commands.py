@@ -10,7 +10,6 @@ from msgspec import Struct
 from learnctl_daemon.backends.choice import Backends
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, Features
-from learnctl_daemon.runs import limits
 from learnctl_daemon.runs.run import Options, Run
 from learnctl_daemon.runs.runner import Runner
 from learnctl_protocol.messages.runs import RunResult
@@ -36,7 +35,7 @@ async def pause(core: Core, request: Pause) -> Paused:
 
 async def resume(core: Core, request: Resume) -> Paused:
     schedule.pause(core.store, None)
-    limits.resume_backend(core)
+    schedule.pause_backend(core.store, None)
     return Paused(paused=False, until=None)
 
 

@@ -12,7 +12,7 @@ from learnctl_protocol.messages.status import Problem
 from learnctl_state.transcripts import hooks_due
 
 _SAVE_SECONDS = 60
-_MARGIN_SECONDS = 90  # more than a crash can lose of what was heard
+_MARGIN_SECONDS = 90  # longer than the time between saves, which a crash can lose
 _PROMPTS = 3
 _HINT = (
     "Start a new session. If this stays, its hooks are off or not trusted: see its /hooks,"

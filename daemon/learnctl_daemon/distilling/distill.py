@@ -41,8 +41,9 @@ async def work(run: Run) -> None:
     reply = await run.ask(distill.SYSTEM, prompt, distill.DistillReply)
     found = await run_sync(distill.check, reply, chunk.steps, known)
     changes = Changes(run.store)
+    stager = findings.Stager(changes, run.settings, "distill", run.project.id)
     for finding in found:
-        findings.stage(changes, run.settings, "distill", run.project.id, finding)
+        stager.stage(finding)
     run.note_checks("fact", given=len(reply.facts), kept=len(found))
     await run.commit(changes, f"Found {count(len(found), 'lesson')} in your sessions")
 

@@ -51,8 +51,9 @@ async def work(run: Run) -> None:
     tier: Tier = "deep" if len(sessions) > FEW_SESSIONS else "fast"
     reply = await run.ask(observe.SYSTEM, prompt, observe.ObserveReply, tier=tier)
     found = await run_sync(observe.check, reply, steps, known)
+    stager = findings.Stager(changes, run.settings, OBSERVE.name, project.id)
     for finding in found:
-        findings.stage(changes, run.settings, OBSERVE.name, project.id, finding)
+        stager.stage(finding)
     run.note_checks("instinct", given=len(reply.instincts), kept=len(found))
     await run.commit(changes, f"Found {count(len(found), 'lesson')} in your words")
     await note_written(run, {})

@@ -62,15 +62,15 @@ def _wanted(store: Store, settings: Settings, project: str) -> list[tuple[Mistak
     for mistake in filter(diagnosis.is_wanted, mistakes.listed(store, settings, project)):
         shown = [each for each in mistake.failures if each.session in readable and each.output]
         examples = diagnosis.examples([each for each in shown if each.at >= horizon])
-        if examples and (mistake.diagnosis is None or _goes_on(store, mistake)):
+        if examples and (mistake.diagnosis is None or _still_recurs(store, mistake)):
             found.append((mistake, examples))
     return found
 
 
-def _goes_on(store: Store, mistake: Mistake) -> bool:
+def _still_recurs(store: Store, mistake: Mistake) -> bool:
     """Whether sessions that were told its sentence met it all the same.
 
-    They must be as many as all before them, so one that no sentence stops is asked about ever less.
+    The count has to double each time, so a mistake that no sentence stops is asked about rarely.
     """
     last = mistake.diagnosis
     if not (last and last.sentence) or last.doubt:

@@ -53,7 +53,7 @@ class MistakeItem(Item):
         return aiming.of_mistake(self.core.store, self.stored)
 
     def _answering(self, changes: Changes) -> Changes:
-        """The person's own decision withdraws any question about it in review."""
+        """Also withdraw any proposal about this mistake, which the person has now decided."""
         target = str(decisions.path_of(changes.store, *self.id))
         if asked := proposals.open_for(changes.store, self.id.project, target):
             changes.effects.append(proposals.Withdraw(asked))

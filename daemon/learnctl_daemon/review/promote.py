@@ -37,7 +37,7 @@ async def make_global(others: Features, core: Core, request: PromoteGlobal) -> P
 
 
 async def is_lesson(others: Features, core: Core, request: IsLesson) -> bool:
-    """One that waits is not meant for every project, if it is given by its proposal's number."""
+    """Whether `promote` means to make it global. Not if it was named by a proposal's number."""
     item = await others.find(request.scope, request.id)
     return item.id.kind == "lesson" and not (request.id.isdecimal() and item.id.name != request.id)
 

@@ -55,7 +55,7 @@ async def refresh(
 
 
 async def offer_outdated(core: Core, project: Project) -> None:
-    """Each line once, and a few at a time, so that one old file cannot fill the queue."""
+    """Propose mending outdated lines, a few at a time, so that they cannot fill the queue."""
     store, settings = core.store, core.settings(project)
     if not core.may_read() or core.is_off(project) or not settings.passes.propose:
         return
@@ -108,7 +108,7 @@ async def find(core: Core, scope: Scope, name: str) -> Proposal:
 
 
 async def fill(core: Core, project: str) -> None:
-    """Give held items the room that there is."""
+    """Put waiting drafts and lessons into the queue, as far as it has room."""
     if core.config.excludes(core.projects.get(project)):
         return
     async for each in paced(core, await run_sync(queue.unqueued, core.store, project)):

@@ -35,10 +35,6 @@ def pause_backend(core: Core, reason: str, seconds: float) -> None:
     schedule.pause_backend(core.store, pause)
 
 
-def resume_backend(core: Core) -> None:
-    schedule.pause_backend(core.store, None)
-
-
 def check_pace(core: Core, settings: Settings, name: str, project: str, cap: int | None) -> None:
     """The back-off, the cooldown and the daily cap: the three that `--force` passes."""
     now = core.clock()

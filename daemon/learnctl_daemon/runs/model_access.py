@@ -18,7 +18,7 @@ from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip
 from learnctl_state.hosts import profiles
 from learnctl_state.repositories.resolver import Project
-from learnctl_state.runs import ledger
+from learnctl_state.runs import ledger, schedule
 from learnctl_state.runs.chunks import SMALLEST_BYTES
 from learnctl_state.runs.ledger import Cost
 from learnctl_state.settings import Limits
@@ -90,14 +90,14 @@ class ModelAccess:
         return self._backend
 
     def admit(self) -> None:
-        """A run passes the cooldown and the cap once, however many calls it then makes."""
+        """Check the cooldown and the daily cap. A run does so once, however many calls it makes."""
         if not self._admitted and not self._force:
             name, project, cap, _ = self.account
             limits.check_pace(self._core, self._settings, name, project.id, cap)
         self._admitted = True
 
     def require_on(self) -> None:
-        """Before anything is sent, as the config may have changed during the run."""
+        """Raise `Skip` if the config has changed during the run so that nothing may be sent."""
         if error := self._core.config_error():
             raise Skip("disabled", error.message)
         if self._core.config.settings.exclude != self._settings.exclude or (
@@ -159,14 +159,14 @@ class ModelAccess:
                 done = await attempt(2 * (max_tokens + THINKING_TOKENS))
         if done.failure:
             raise Failed(done.failure, done.message, done.retry_after)
-        limits.resume_backend(self._core)
+        schedule.pause_backend(self._core.store, None)
         try:
             return replies.decode(done.text, reply)
         except (msgspec.DecodeError, RecursionError) as error:
             raise Failed("invalid_reply", f"The reply does not fit its schema: {error}") from None
 
     def affordable(self, size: int) -> int:
-        """A chunk's bytes: fewer, for a model so dear that no day's budget would have room."""
+        """A chunk's size in bytes, halved until one call fits a day's budget."""
         settings = self._settings.model
         backend = self._backends.chosen(settings)
         while backend and size // 2 >= SMALLEST_BYTES:

@@ -73,7 +73,7 @@ async def grow(run: Run, shelf: Shelf, found: Sequence[Idea], seen: Collection[s
 
 
 def _submit(changes: Changes, shelf: Shelf, idea: Idea, offer: Offer, doubt: str) -> None:
-    """One that revises a waiting proposal keeps that proposal's evidence, and any doubt."""
+    """Submit an offer. If it revises a waiting proposal, it keeps that one's evidence and doubt."""
     suggestion, revises = offer.suggestion, 0
     quotes, doubt = suggestion.evidence, suggestion.doubt or doubt
     earlier = shelf.waiting.get(idea.basis.revises)

@@ -13,7 +13,7 @@ from learnctl_state.transcripts import turns
 def on_steps(core: Core, project: Project, steps: Sequence[Step]) -> None:
     found = sightings.record(core.store, project.id, steps)
     if corrections := sum(signal.kind == "correction" for signal in found):
-        turns.enrich(core.store, project.id, steps[0].session, corrections)
+        turns.count_signals(core.store, project.id, steps[0].session, corrections)
 
 
 FEATURE = Feature(on_steps=on_steps)

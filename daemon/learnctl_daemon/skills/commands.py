@@ -1,6 +1,5 @@
 """`skills`."""
 
-from collections.abc import Callable
 from functools import partial
 
 from anyio.to_thread import run_sync
@@ -84,9 +83,8 @@ async def fork(upstream: Upstream, core: Core, request: messages.ForkSkill) -> m
         return messages.Forked(skill.name, path, f"{skill.name} is already at {path}{state}", None)
     if skill.scope == project.id:
         core.projects.note(project, request.scope.cwd)
-    done = await _change(
-        upstream, core, project, skill, "Fork", lambda changes: forks.fork(changes, skill)
-    )
+    await run_sync(forks.fork, changes := Changes(core.store), skill)
+    done = await _change(upstream, core, project, skill, "Fork", changes)
     return messages.Forked(skill.name, path, f"Forked {skill.name} to {path}", done)
 
 
@@ -119,29 +117,22 @@ async def sync(
 async def pin(upstream: Upstream, core: Core, request: messages.PinSkill) -> Done:
     project, skill = await _held(core, request.scope, request.name)
     verb = "Pin" if request.pinned else "Unpin"
-    done = await _change(
-        upstream, core, project, skill, verb, lambda c: library.pin(c, skill, request.pinned)
-    )
+    await run_sync(library.pin, changes := Changes(core.store), skill, request.pinned)
+    done = await _change(upstream, core, project, skill, verb, changes)
     return Done(f"{skill.name} is {'pinned' if request.pinned else 'not pinned'}.", done)
 
 
 async def adopt(upstream: Upstream, core: Core, request: messages.AdoptSkill) -> Done:
     project, skill = await _held(core, request.scope, request.name)
-    report: list[str] = []
-
-    def stage(changes: Changes) -> None:
-        library.adopt(changes, skill, project.id)
-        report.extend(changes.report)
-
-    done = await _change(upstream, core, project, skill, "Adopt the fork of", stage)
-    return Done("\n".join(report), done)
+    await run_sync(library.adopt, changes := Changes(core.store), skill, project.id)
+    done = await _change(upstream, core, project, skill, "Adopt the fork of", changes)
+    return Done("\n".join(changes.report), done)
 
 
 async def archive(upstream: Upstream, core: Core, request: messages.ArchiveSkill) -> Done:
     project, skill = await _held(core, request.scope, request.name)
-    done = await _change(
-        upstream, core, project, skill, "Archive", lambda c: library.archive(c, skill)
-    )
+    await run_sync(library.archive, changes := Changes(core.store), skill)
+    done = await _change(upstream, core, project, skill, "Archive", changes)
     what = f"the fork of {skill.name}" if skill.forked else skill.name
     return Done(f"Archived {what}. {skill.place.command('restore')} brings it back.", done)
 
@@ -179,21 +170,13 @@ async def restore(upstream: Upstream, core: Core, request: messages.RestoreSkill
     except Refusal:
         message = f"No skill {request.name} is archived or quarantined."
         raise Refusal(message, "`learnctl skills list --archived` shows the archive.") from None
+    changes = Changes(core.store)
     if skill.state == "archived":
-        done = await _change(
-            upstream, core, project, skill, "Restore", lambda c: library.restore(c, skill)
-        )
+        await run_sync(library.restore, changes, skill)
+        done = await _change(upstream, core, project, skill, "Restore", changes)
         return Done(f"Restored {skill.name}.", done)
-    earlier = forks.last_written(core.store, skill)
-    names: list[str] = []
-    done = await _change(
-        upstream,
-        core,
-        project,
-        skill,
-        "Repair",
-        lambda c: names.extend(forks.repair(c, skill, earlier)),
-    )
+    names = await run_sync(forks.repair, changes, skill, forks.last_written(core.store, skill))
+    done = await _change(upstream, core, project, skill, "Repair", changes)
     return Done(f"Put back {', '.join(names)} in the fork of {skill.name}, from its base.", done)
 
 
@@ -219,18 +202,11 @@ async def _held(core: Core, scope: Scope, name: str) -> tuple[Project, Skill]:
 
 
 async def _change(
-    upstream: Upstream,
-    core: Core,
-    project: Project,
-    skill: Skill,
-    verb: str,
-    stage: Callable[[Changes], object],
+    upstream: Upstream, core: Core, project: Project, skill: Skill, verb: str, changes: Changes
 ) -> int | None:
-    changes = Changes(core.store)
-    await run_sync(stage, changes)
-    operation = await aside(
-        core, operations.apply, changes, operations.USER, skill.scope, f"{verb} {skill.name}"
-    )
+    """Apply staged changes to a skill, and bring its links up to date."""
+    summary = f"{verb} {skill.name}"
+    operation = await aside(core, operations.apply, changes, operations.USER, skill.scope, summary)
     await upstream.check(core, [*dict.fromkeys((GLOBAL, project))])
     return operation
 

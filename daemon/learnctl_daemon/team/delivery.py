@@ -45,7 +45,7 @@ async def notice(core: Core, project: Project, cwd: str = "") -> list[Offer]:
 
 
 def _has_shared(core: Core, project: Project, top: Path) -> bool:
-    """Most projects never had, and for them git is not asked."""
+    """Whether a project has ever shared anything. Most have not, and then git is not asked."""
     approved = core.store.folder(project.id) / approvals.FOLDER
     return (top / FOLDER).exists() or approved.is_dir() or asking.is_open(core.store, project.id)
 

@@ -20,7 +20,7 @@ from learnctl_state.transcripts.transcript_file import Position, Slice
 
 
 class Intake:
-    """For one spell of reading, during which a folder is taken to stay in its project."""
+    """Stores slices during one spell of reading, and caches each folder's project for it."""
 
     def __init__(self, core: Core, listener: Features) -> None:
         self._core, self._listener = core, listener
@@ -41,7 +41,10 @@ class Intake:
         return True
 
     def store(self, read: Slice) -> Position:
-        """After `can_place`, in the transaction that moves the offset. Returns where it goes."""
+        """Store a slice's steps, and return the position to save.
+
+        Call it after `can_place`, in the transaction that moves the offset.
+        """
         core, store, consent = self._core, self._core.store, self._core.consent
         profile = self._owner(read.position.path)
         consents = [consent, profile.consent] if profile else [consent]

@@ -99,7 +99,10 @@ class Trial:
     async def carry_out(
         self, *, backlog: bool = False, when_idle: bool = False, attended: bool = False
     ) -> TrialView:
-        """The result is kept, even if it was cut short. An `attended` one ends with its command."""
+        """Run the trial and store its result, even if it is cut short.
+
+        An `attended` trial stops when its command is interrupted.
+        """
         run, view, most = self.run, self.view, self._most()
         run.model.require_on()
         limits.check_shared_quota(run.core, self.backend, history=when_idle)

@@ -42,7 +42,10 @@ def relative(text: str) -> list[str]:
 
 
 def absolute(text: str, written: date) -> str:
-    """Whether such words mean one day, or a new one each time, is not for code to say."""
+    """The text with each relative date replaced by the date that it meant when written.
+
+    Code cannot tell whether "today" means one day or every day, so the caller must check that.
+    """
     code = [range(*span.span()) for span in SPAN.finditer(text)]
 
     def dated(found: re.Match[str]) -> str:

@@ -65,7 +65,7 @@ class Edit:
 
     @property
     def fingerprints(self) -> list[str]:
-        """One a unit, so that what was undone does not come back in another grouping."""
+        """One for each unit, so that an undone edit does not come back in another grouping."""
         if self.kind == "resolve":
             return [fingerprint(self.kind, *sorted((self.units[0].key, self.target.key)))]
         members = (*self.units, self.target) if self.kind == "merge" else self.units

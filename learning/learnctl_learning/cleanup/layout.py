@@ -39,22 +39,30 @@ def apply(edits: Sequence[Edit]) -> dict[Document, Document]:
 
 
 def feasible(edits: Sequence[Edit]) -> list[Edit]:
-    """Those that can be carried out together. Each loses nothing, so any can be left out."""
+    """The edits that can be carried out together.
 
-    def grown(kept: list[Edit], more: list[Edit]) -> list[Edit]:
+    No edit loses anything, so it is safe to leave any of them out.
+    """
+
+    def extended(kept: list[Edit], more: list[Edit]) -> list[Edit]:
         try:
             apply(kept + more)
         except Invalid:
             half = len(more) // 2
-            return grown(grown(kept, more[:half]), more[half:]) if half else kept
+            return extended(extended(kept, more[:half]), more[half:]) if half else kept
         return kept + more
 
     # A heading can go only after what stands under it has gone.
-    return grown([], sorted(edits, key=lambda edit: any(u.level or u.leads_in for u in edit.units)))
+    return extended(
+        [], sorted(edits, key=lambda edit: any(u.level or u.leads_in for u in edit.units))
+    )
 
 
 def repeats(document: Document) -> list[Edit]:
-    """Exact repeats with no heading or caption between. A step or an example may be meant twice."""
+    """Merges for units that repeat exactly, with no heading or caption between them.
+
+    Numbered steps and captions of examples are left alone, since they may be meant twice.
+    """
     first: dict[tuple[Unit | None, str, str], Unit] = {}
     found: dict[Unit, list[Unit]] = defaultdict(list)
     parents, units = {unit.parent for unit in document.units}, document.units
@@ -122,7 +130,7 @@ class Tree:
             self._texts[unit] = text.replace("\n", unit.document.newline)
 
     def remove(self, unit: Unit) -> None:
-        """With all that stands under it."""
+        """Remove a unit, and all that stands under it."""
         self.children[self._parents[unit]].remove(unit)
 
     def adopt(self, parent: Unit | Document, units: Sequence[Unit]) -> None:
@@ -167,17 +175,17 @@ class Tree:
         raise Invalid(f"The edits would change how the rest of {document.name} reads.")
 
     def renderings(self, document: Document) -> Iterator[Document]:
-        """With the author's spacing, and then with a blank line at every new seam."""
+        """The document with the author's spacing, then with a blank line between new neighbours."""
         units = list(self.walk(document))
         own = [self._own_text(unit, document) for unit in units]
-        for roomy in (False, True):
-            gaps = [self._gap(*pair, document.newline, roomy) for pair in pairwise(units)]
+        for blank_lines in (False, True):
+            gaps = [self._gap(*pair, document.newline, blank_lines) for pair in pairwise(units)]
             gaps.append(document.units[-1].gap)
             body = "".join(text + gap for text, gap in zip(own, gaps, strict=False))
             yield split(document.holding(body), document)
 
     def _place(self, unit: Unit, anchor: Unit, *, inside: bool) -> None:
-        """Into a heading or lead-in if `inside` and it fits there, else after the anchor."""
+        """Put a unit under the anchor if `inside` is set and it fits there, else after it."""
         carried = [unit, *self.walk(unit)]
         if anchor in carried:
             raise Invalid(f"{unit.label} would be put inside itself.")
@@ -208,7 +216,7 @@ class Tree:
         self._parents[unit] = parent
 
     def _open_section(self, near: Unit, title: str) -> Unit:
-        """After the section of `near` or, if that is the whole document's, first in it."""
+        """Add a heading after the section of `near`, or first under the document's title."""
         section: Unit | Document = near
         while isinstance(section, Unit) and not section.level:
             section = self._parents[section]
@@ -229,13 +237,13 @@ class Tree:
         text = self._texts.get(unit, unit.text)
         return text if unit.document is document else re.sub(r"\r\n?|\n", document.newline, text)
 
-    def _gap(self, first: Unit, second: Unit, newline: str, roomy: bool) -> str:
+    def _gap(self, first: Unit, second: Unit, newline: str, blank_lines: bool) -> str:
         """The spacing that the author left between units of these kinds, if either shows it."""
         followed, preceded = self._after.get(first), self._before.get(second)
         if followed is second:
             gap = first.gap
             return gap if first.document.newline == newline else newline * gap.count("\n")
-        if roomy:
+        if blank_lines:
             return newline
         if followed and _shape(followed) == _shape(second):
             return newline if first.gap else ""

@@ -119,7 +119,10 @@ def _share(sentence: str, survivor: str) -> float:
 
 
 def _closest(sentence: str, candidates: Sequence[str]) -> list[str]:
-    """Force is compared with these, so that an "always" elsewhere in the survivor is no excuse."""
+    """The candidates that share most words with a sentence.
+
+    Its force is compared with these alone, so that an "always" elsewhere does not count for it.
+    """
     words = marks.words(sentence)
     fits = [(len(words & own), -len(own)) for own in map(marks.words, candidates)]
     best = max(fits, default=None)

@@ -74,7 +74,7 @@ class Literal(NamedTuple):
 
 
 def literals(text: str) -> set[Literal]:
-    """What has to survive to the letter."""
+    """The commands, paths, links and numbers in a text, which an edit must keep exactly."""
     found = {
         Literal("line of code", line.strip())
         for fence in _FENCE.finditer(text)
@@ -109,7 +109,7 @@ def outside_code(text: str, change: Callable[[str], str]) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    """Its prose. Code that holds a full stop does not end a sentence."""
+    """The sentences of a text's prose. A full stop inside code does not end one."""
     text = SPAN.sub(lambda span: re.sub(r"[.!?;]", " ", span[0]), _FENCE.sub("\n\n", text))
     return [fold(part).replace("’", "'") for part in _SENTENCE_END.split(text) if part.strip()]
 

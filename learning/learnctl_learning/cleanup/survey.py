@@ -1,4 +1,4 @@
-"""Looking at a library as a whole: which skills are one, and which descriptions fall short."""
+"""Asking which skills of a library do the same job, and which descriptions are poor."""
 
 import re
 from collections import Counter
@@ -67,7 +67,7 @@ class SurveyReply(Struct):
 
 
 def choose(entries: Sequence[Entry], fresh: Sequence[Entry]) -> list[Entry]:
-    """The new ones, and as many others as fit, the most alike first."""
+    """The new skills, and as many of the others as fit, the most similar first."""
     wanted = [terms(each.shown) for each in fresh]
 
     def likeness(entry: Entry) -> float:
@@ -92,7 +92,7 @@ def prompt(shown: Sequence[Entry], fresh: Collection[Entry], excess: int) -> str
 
 
 def check(reply: SurveyReply, entries: Mapping[str, Entry]) -> SurveyReply:
-    """With the descriptions as they will be written. Raises `Invalid`."""
+    """The reply, with its descriptions as they will be written. Raises `Invalid`."""
     groups = [group for group in reply.groups if group.absorbs]
     named = [*(n for group in groups for n in group.names), *(d.name for d in reply.descriptions)]
     for name, times in Counter(named).items():
@@ -149,7 +149,7 @@ def _checked(description: str, members: Sequence[Entry]) -> str:
 
 
 def _joined(members: Sequence[Entry]) -> str:
-    """The survivor's own, and after it each other one that it lacks."""
+    """The survivor's description, followed by each other one that it does not contain."""
     text = members[0].description
     for other in (each.description for each in members[1:]):
         if other not in text:

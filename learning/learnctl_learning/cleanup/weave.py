@@ -27,7 +27,7 @@ _DEEPEST = 7
 
 
 def weave(documents: Sequence[Document]) -> Document:
-    """The first, with all that the others add. Raises `Invalid`."""
+    """The first document, with all that the others add. Raises `Invalid`."""
     survivor, tree = documents[0], Tree(documents)
     for variant, other in enumerate(documents[1:], 2):
         if _settings(other) != _settings(survivor):
@@ -68,7 +68,7 @@ def _add(tree: Tree, parent: Unit | Document, units: Sequence[Unit], variant: in
             _add(tree, twin, tree.children[unit], variant)
             at = max(at, held.index(twin) + 1)
             continue
-        # It goes just before the next that both have, so that each skill's own run stays whole.
+        # Put it just before the next shared unit, so that each skill's own steps stay together.
         following = (held.index(each) for each in twins[number:] if each)
         at = max(at, next(following, len(held)))
         while unit.kind == "item" and at and _opens_a_list(tree, held[at - 1]):
@@ -92,7 +92,10 @@ def _twins(tree: Tree, units: Sequence[Unit], held: Sequence[Unit]) -> list[Unit
 
 
 def _twin(tree: Tree, unit: Unit, held: Sequence[Unit]) -> Unit | None:
-    """A caption has none unless what it introduces is the same too."""
+    """The unit in `held` that says the same as `unit`, if there is one.
+
+    Two captions only match if the blocks that they introduce match too.
+    """
 
     def shape(each: Unit) -> tuple[object, ...]:
         shown = [child.body for child in tree.children[each] if child.kind != "item"]

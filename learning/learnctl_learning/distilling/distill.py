@@ -35,7 +35,7 @@ class DistillReply(Struct):
 
 
 def prompt(steps: Sequence[Step], known: Known) -> str:
-    transcript = excerpt(_telling(steps), _DETAIL)
+    transcript = excerpt(_without_routine_commands(steps), _DETAIL)
     ask = "List the facts worth keeping, if any."
     return f"{known.shown(transcript)}\n\n{transcript}\n\n{ask}"
 
@@ -67,9 +67,11 @@ def check(reply: DistillReply, steps: Sequence[Step], known: Known) -> list[Find
     return [finding for finding in findings if not known.was_rejected(finding)]
 
 
-def _telling(steps: Sequence[Step]) -> Iterator[Step]:
-    """A command that went well is kept only if it may be what got past a failure, or what the
-    person then spoke of."""
+def _without_routine_commands(steps: Sequence[Step]) -> Iterator[Step]:
+    """Leave out the commands that worked and printed nothing of note.
+
+    One is kept if it closely follows a failure, or if the person spoke right after it.
+    """
     since_failure = _CALLS_AFTER_A_FAILURE
     for step, following in pairwise([*steps, steps[-1]] if steps else []):
         if step.tool == "Bash" and step.outcome == "ok" and not step.output:

@@ -30,7 +30,7 @@ class Finding(NamedTuple):
 class Known:
     """What a finding may be the same as: lessons, waiting drafts, and what the person rejected.
 
-    A draft is given as a lesson whose id is its item's key. Of two with one id, the later counts.
+    A draft is given as a lesson whose id is its item's key. If ids clash, the later lesson wins.
     """
 
     def __init__(
@@ -71,7 +71,7 @@ class Known:
     def relate(
         self, lesson: Lesson, claimed: Relation, known_id: str
     ) -> tuple[Relation, Lesson | None]:
-        """The model's word, except where code can see that it is wrong."""
+        """The relation that the model claimed, corrected where code can see that it is wrong."""
         if twin := self._by_words.get(_words(lesson)):
             return "same", twin
         target = self._by_id.get(known_id)

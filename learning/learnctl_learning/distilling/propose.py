@@ -105,14 +105,17 @@ def check(reply: ProposeReply, steps: Sequence[Step], editable: Mapping[str, str
                 continue
         elif not text or any(instruction_edits.says(each, text) for each in editable.values()):
             continue
-        doubt = witness.doubt(text, evidence) or _unasked(old, evidence)
+        doubt = witness.doubt(text, evidence) or _doubt_about_removal(old, evidence)
         reason = inert_line(clip(redact(item.reason), 400))
         edits.append(Edit(name, old, text, clip(item.section, 200), reason, evidence, doubt))
     return edits
 
 
 def check_moves(reply: ProposeReply, movable: Mapping[str, str]) -> list[MoveReply]:
-    """Those that name one section, which would read the same elsewhere, and narrower paths."""
+    """The moves that name exactly one section, and limit it to valid path patterns.
+
+    A section with a relative link or import cannot move, since that would then lead elsewhere.
+    """
     moves = []
     for item in reply.section_moves[:MOVES_LIMIT]:
         name, paths = item.file.strip(), [each.strip().removeprefix("./") for each in item.paths]
@@ -124,8 +127,8 @@ def check_moves(reply: ProposeReply, movable: Mapping[str, str]) -> list[MoveRep
     return moves
 
 
-def _unasked(old: str, evidence: Sequence[Evidence]) -> str:
-    """Taking an instruction away changes as much as adding one, and a page can ask for that too."""
+def _doubt_about_removal(old: str, evidence: Sequence[Evidence]) -> str:
+    """Why removing these lines needs review: a web page could have asked for it."""
     said = terms(" ".join(quote.quote for quote in evidence if quote.speaker == "user"))
     spoke_of_all = all(terms(line) & said for line in old.split("\n") if terms(line))
     return "" if spoke_of_all else "It takes away an instruction that you did not speak of."

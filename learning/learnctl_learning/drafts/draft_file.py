@@ -73,7 +73,7 @@ def render(draft: Draft, date: str, project: str) -> str:
 
 
 def cleaned(text: str) -> str:
-    """As it looked to whoever typed or pasted it."""
+    """The text without invisible characters, and with its headings made valid Markdown."""
     return _LOOSE_HEADING.sub(r"\1 ", visible(text)).replace("\xa0", " ").lstrip()
 
 
@@ -111,7 +111,7 @@ def parse(text: str) -> Draft:
 
 
 def status_of(text: str) -> Status:
-    """Quick, and unaffected by a fault elsewhere in the header."""
+    """A draft's status. This is quick, and works even if the rest of the header is broken."""
     status = header_of(text).get("status", "").lower()
     return cast(Status, status) if status in get_args(Status) else "draft"
 

@@ -12,9 +12,10 @@ _SHORT_MESSAGE = 400
 
 
 def highlights(steps: Sequence[Step], marked: Collection[int], budget: int) -> list[Step]:
-    """In order, within `budget` bytes of excerpt. `marked` are the ids of steps with a signal.
+    """The most informative steps, in order, within `budget` bytes of excerpt.
 
-    The exchange around a correction takes what it needs on top of that.
+    `marked` are the ids of steps with a signal. The exchange around a correction is kept even if it
+    goes over the budget.
     """
     around = exchanges(steps)
     ranked = sorted((_rank(steps, place, marked, around), place) for place in range(len(steps)))

@@ -53,7 +53,7 @@ class Pattern(NamedTuple):
 
 
 def as_typed(text: str) -> str:
-    """Without what an input method or a word processor makes of letters, spaces and dashes."""
+    """The text without the wide letters, extra spaces and long dashes that editors put in."""
     plain = unicodedata.normalize("NFKC", text).strip()
     return re.sub(r"(?<= )[\u2013\u2014](?=\w\w)", "--", re.sub(" +", " ", plain))
 
@@ -138,11 +138,11 @@ def _has_words(wanted: Pattern, arguments: Words) -> bool:
             has_operand |= not roles.is_flag(word)
         if not found:
             return False
-    return _leads(subcommands, arguments)
+    return _starts_with_subcommands(subcommands, arguments)
 
 
 def _flags(arguments: Sequence[str]) -> list[str]:
-    """Each as it stands, and joined to the word after it, which may be its value."""
+    """Each flag alone, and also joined by `=` to the next word, which may be its value."""
     found = []
     for at, word in enumerate(arguments):
         if word == "--":
@@ -171,8 +171,8 @@ def _has_flag(wanted: str, flags: Sequence[str]) -> bool:
     return len(wanted) == 2 and wanted[1] in letters
 
 
-def _leads(subcommands: Sequence[Words], arguments: Sequence[str]) -> bool:
-    """Whether these are its first operands. The word after an option may be that option's value."""
+def _starts_with_subcommands(subcommands: Sequence[Words], arguments: Sequence[str]) -> bool:
+    """Whether the subcommands are the first operands, skipping options and their values."""
     rest, before = list(subcommands), ""
     for word in arguments:
         if not rest:

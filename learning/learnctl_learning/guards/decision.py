@@ -82,8 +82,8 @@ class Rulebook:
         self._by_program: dict[str, list[tuple[commands.Pattern, Entry]]] = defaultdict(list)
         self._by_path: list[Entry] = []
         self._at_finish: list[Entry] = []
-        self._waiting: list[Entry] = []
-        self._minds_branches = False
+        self._conditional: list[Entry] = []
+        self._checks_branches = False
         for entry in entries:
             guard = entry.guard
             for wanted in map(commands.pattern, listed(guard.command)):
@@ -92,13 +92,16 @@ class Rulebook:
                 entries_of_kind = self._at_finish if guard.finish else self._by_path
                 entries_of_kind.append(entry)
             if guard.unless_after:
-                self._waiting.append(entry)
-            self._minds_branches |= bool(guard.on_branch)
+                self._conditional.append(entry)
+            self._checks_branches |= bool(guard.on_branch)
 
     def before(
         self, action: Action, around: Surroundings, notes: Notes, agent: str = "", attempt: str = ""
     ) -> Verdict:
-        """`attempt` tells the call that is made again from the one that is only checked twice."""
+        """Decide on a call that is about to run.
+
+        `attempt` identifies this try, so that checking one try twice does not count as a retry.
+        """
         matched, unchecked = self._matched(action, around, notes)
         call = fingerprint(repr(action[:3]).encode(errors="replace").hex()) if matched else ""
         stopping, passed = list[Hit](), list[Hit]()
@@ -116,13 +119,13 @@ class Rulebook:
 
     def after(self, action: Action, around: Surroundings, notes: Notes, *, worked: bool) -> None:
         """Note a call that has run. One that failed may still have changed files."""
-        if not (self._waiting or self._at_finish) or not (worked or action.script):
+        if not (self._conditional or self._at_finish) or not (worked or action.script):
             return
         for effect in effects(action, around):
             if isinstance(effect, Write):
                 self._note_write(effect, around, notes)
             elif worked and not action.background and effect.command.ending not in ("||", "&"):
-                notes.update((f"worked {each.key}", "1") for each in self._awaiting(effect))
+                notes.update((f"worked {each.key}", "1") for each in self._satisfied_by(effect))
 
     def finish(self, notes: Notes) -> Verdict:
         """Decide on the end of a turn, and begin the next."""
@@ -137,14 +140,14 @@ class Rulebook:
 
     def _matched(self, action: Action, around: Surroundings, notes: Notes) -> tuple[list[Hit], str]:
         branches, hits, unchecked = Branches(around), dict[tuple[str, str], Hit](), ""
-        worked = {entry.key for entry in self._waiting if f"worked {entry.key}" in notes}
+        worked = {entry.key for entry in self._conditional if f"worked {entry.key}" in notes}
         chained = set[str]()  # what has to work before the `&&` chain gets this far
         for effect in effects(action, around):
             if isinstance(effect, Run):
-                found = self._meeting_run(effect, around)
+                found = self._hits_for_run(effect, around)
                 folder, call = effect.folder, effect.git_call
             else:
-                found = _meeting_write(self._by_path, effect, around)
+                found = _hits_for_write(self._by_path, effect, around)
                 folder, call = effect.edit.path.rpartition("/")[0], None
             for hit in found:
                 entry = hit.entry
@@ -156,20 +159,20 @@ class Rulebook:
                 elif None in names:
                     unchecked = f"{entry.id} cannot tell which branch it acts on"
             if isinstance(effect, Write):
-                if self._waiting and around.locate(effect.edit.path):
+                if self._conditional and around.locate(effect.edit.path):
                     worked, chained = set(), set()
                 continue
             if effect.command.ending == "&&":
-                chained.update(entry.key for entry in self._awaiting(effect))
+                chained.update(entry.key for entry in self._satisfied_by(effect))
             else:
                 chained.clear()
             if effect.command.unread:
                 unchecked = "its commands are nested too deeply"
-            if self._minds_branches and call and folder:
+            if self._checks_branches and call and folder:
                 branches.follow(folder, call)
         return [*hits.values()], unchecked
 
-    def _meeting_run(self, run: Run, around: Surroundings) -> Iterator[Hit]:
+    def _hits_for_run(self, run: Run, around: Surroundings) -> Iterator[Hit]:
         for words in run.started:
             for wanted, entry in self._by_program.get(programs.name_of(words[0]), ()):
                 if wanted.subcommand and wanted.subcommand.isdisjoint(words):
@@ -183,16 +186,16 @@ class Rulebook:
                 if any(map(entry.applies, _places_of(run, around))):
                     yield Hit(entry, " ".join(run.command.typed))
 
-    def _awaiting(self, run: Run) -> Iterator[Entry]:
-        return (entry for entry in self._waiting if _runs_any(entry.guard.unless_after, run))
+    def _satisfied_by(self, run: Run) -> Iterator[Entry]:
+        return (entry for entry in self._conditional if _runs_any(entry.guard.unless_after, run))
 
     def _note_write(self, write: Write, around: Surroundings, notes: Notes) -> None:
         places = around.locate(write.edit.path)
         if places:
-            for entry in self._waiting:
+            for entry in self._conditional:
                 if not entry.guard.finish:
                     drop(notes, f"worked {entry.key}", f"denied {entry.key}")
-        for entry, _ in _meeting_write(self._at_finish, write, around):
+        for entry, _ in _hits_for_write(self._at_finish, write, around):
             if _is_on(entry.guard, [around.branch(write.edit.path.rpartition("/")[0])]):
                 notes[f"due {entry.key}"] = "1"
                 drop(notes, f"worked {entry.key}")
@@ -214,7 +217,7 @@ def _places_of(run: Run, around: Surroundings) -> Iterator[Location]:
         yield from around.locate(run.folder)[:1]
 
 
-def _meeting_write(entries: Sequence[Entry], write: Write, around: Surroundings) -> Iterator[Hit]:
+def _hits_for_write(entries: Sequence[Entry], write: Write, around: Surroundings) -> Iterator[Hit]:
     edit = write.edit
     if not entries:
         return

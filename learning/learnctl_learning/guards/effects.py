@@ -45,7 +45,7 @@ def _of_script(
 ) -> Iterator[Run | Write]:
     for command in shell.commands(script):
         folder, earlier = cwd, None
-        for move in command.scene.moves:
+        for move in command.shell.moves:
             target = earlier if move == "-" else _placed(move, folder, surroundings)
             earlier, folder = folder, target
         layers = list(shell.layers(command.expanded().words))

@@ -46,7 +46,7 @@ def call_of(words: Words) -> GitCall:
 
 
 class Branches:
-    """Follows one line. A branch or a folder that cannot be told is None."""
+    """Tracks the current branch through one shell line. None stands for unknown."""
 
     def __init__(self, surroundings: Surroundings) -> None:
         self._surroundings = surroundings

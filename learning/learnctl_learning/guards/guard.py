@@ -69,7 +69,10 @@ class Guard(Struct, frozen=True, omit_defaults=True):
 
     @property
     def fingerprint(self) -> str:
-        """A new guard replaces one with the same. Level, message and exceptions may differ."""
+        """Identifies what it matches. A new guard replaces one with the same fingerprint.
+
+        The level, the message and the exceptions are not part of it.
+        """
         parts = [self.command, self.path, self.unless_after]
         if self.content or self.on_branch or self.finish:
             parts += [self.content, self.on_branch, self.unless_changed, str(self.finish)]
@@ -105,7 +108,10 @@ def listed(patterns: str) -> list[str]:
 
 
 def made(given: Mapping[str, object]) -> Guard:
-    """From the fields of a file, a command or a model's reply. Raises ValueError with the cause."""
+    """Build a guard from the fields of a file, a command or a model's reply.
+
+    Raises ValueError with the cause.
+    """
     message, level, finish = (_text(given, key) for key in ("message", "level", "finish"))
     known = next((each for each in LEVELS if each == (level.lower() or "remind")), None)
     if known is None:

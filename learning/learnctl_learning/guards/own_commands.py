@@ -26,7 +26,7 @@ _HARMLESS_WITH = {
     "share": (),
     "skills": ("diff", "list", "show"),
 }
-"""Those that only look if they are given no operand, or one of these."""
+"""The commands that only look when they are given no operand, or one of those listed."""
 _ONLY_SHOW = {"--dry-run", "--help", "-h", "--list", "--print-hooks"}
 _DECIDE = {"--accept", "--reject"}
 

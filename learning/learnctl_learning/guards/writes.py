@@ -21,7 +21,7 @@ _GIVES_FOLDER = ("-t", "--target-directory")
 def edits_by(command: Command, started: Sequence[Words]) -> Iterator[Edit]:
     """Their paths are as the command names them."""
     for target in command.writes:
-        yield Edit(command.scene.filled(target), command.stdout, replaces_file=not command.appends)
+        yield Edit(command.shell.filled(target), command.stdout, replaces_file=not command.appends)
     for words in started:
         program, arguments, folder = name_of(words[0]), words[1:], ""
         if program == "git" and (call := git.call_of(words)).verb in ("rm", "mv"):

@@ -12,7 +12,7 @@ from learnctl_learning.steps.steps import CLAUDE_CODE, Call, HostName
 CONTEXT_LIMIT = 10_000  # in UTF-16 units; one more, and the model gets a preview and a file path
 
 GUARD_MARK = "learnctl guard:"
-"""By this a guard's denial is known in a transcript, where it is no failure and no correction."""
+"""Marks a guard's denial in a transcript, so that it is not taken for a failure or a correction."""
 
 EventName = Literal[
     "SessionStart",
@@ -45,7 +45,7 @@ class HookEvent(Struct):
     start: str = ""
     """The folder in which the session began, once its transcript has told."""
     place: Place = Place("")
-    """What the paths of its calls are taken from."""
+    """The checkout that the paths in its calls are made relative to."""
     top: str = ""
     """The top of the checkout that holds `cwd`, wherever the session began."""
     turn: str = ""

@@ -62,7 +62,7 @@ class LineParser(Protocol):
 
 
 def seconds(timestamp: str | None) -> float:
-    """0 if it is no time: the words matter more, and the previous step's time then stands."""
+    """A timestamp in seconds, or 0 if it is invalid. Callers then use the previous step's time."""
     try:  # this runs for every step, and `suppress` is slow
         at = datetime.fromisoformat(timestamp).timestamp() if timestamp else 0
     except (ValueError, OverflowError):

@@ -35,9 +35,9 @@ class Note(NamedTuple):
     narrow: bool = False
     """It bears only on one kind of task, and can be recalled when a prompt names that."""
     unasked: bool = False
-    """The person never asked for it, so one that is much like it will do."""
+    """The person never asked for it, so it is left out if a similar note is included."""
     hosts: tuple[HostName, ...] = ()
-    """The agents that it is true of. Without them, its words tell."""
+    """The hosts that it is true of. If this is empty, they are guessed from its words."""
 
     def holds_for(self, host: HostName) -> bool:
         return host in self.hosts if self.hosts else belonging.holds_for(host, self.line)
@@ -56,9 +56,10 @@ def compose(
     said: Callable[[Note], str] = lambda item: "",
     most_bytes: float = inf,
 ) -> Briefing:
-    """A few narrow items cost little and cannot be missed there. Many are all left to recall.
+    """Fit the best notes into `budget` characters.
 
-    `said` gives any reason why this session does not need an item. `budget` is in characters.
+    A few narrow notes are included, as they cost little. If there are many, all are left to recall.
+    `said` gives any reason why this session does not need a note.
     """
     crowded = sum(len(item.line) for item in items if item.narrow) > _NARROW_LIMIT
     room = budget - utf16_length(wrap(_LEAD))

@@ -128,6 +128,6 @@ def standing(
 
 
 def strength(lesson: Lesson, standing: Standing) -> float:
-    """For where a number is all that counts, as in an export: what was stated outright is sure."""
+    """A lesson's confidence as one number, as for an export. A stated lesson counts as sure."""
     sure = lesson.stated and not standing.why_not
     return max(standing.confidence, STATED) if sure else standing.confidence

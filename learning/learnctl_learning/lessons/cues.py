@@ -11,7 +11,7 @@ from learnctl_learning.text import fold, terms
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 _RUN = re.compile(rf"([{_HAN}\u3041-\u30fa\u30fc]+)|[^\W_{_HAN}\u3040-\u30ff]{{2,}}")
 _UNKNOWN = re.compile(rf"([{_HAN}]+)|[ァ-ヺ][ァ-ヺー]+")
-_TURNED = re.compile(r"\b(\w+) (?:on|of) (?:the|this) (\w+)(?=(?: (\w+))?)")
+_OF_THE = re.compile(r"\b(\w+) (?:on|of) (?:the|this) (\w+)(?=(?: (\w+))?)")
 _KATAKANA = re.compile("[ァ-ヺ]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|(?<![su])s)$")
 _TAIL = re.compile(r"(?<=[a-z]{3})(?:e|ie?|y)$|(?<=([a-z]))\1$|ー$")
@@ -54,21 +54,21 @@ def glossary() -> Glossary:
 
 
 def cues(text: str) -> list[str]:
-    """In order."""
+    """The cues of a text, in order."""
     found: list[str] = []
     ideas, previous, kept = glossary().ideas, "", 0
-    for match in _RUN.finditer(_TURNED.sub(_turned, fold(text))):
+    for match in _RUN.finditer(_OF_THE.sub(_as_compound, fold(text))):
         word = "" if match[1] else match[0]
         if phrase := word and ideas.get(f"{_stem(previous)} {_stem(word)}"):
             found[kept:], word = [phrase], ""
         else:
             kept = len(found)
-            found += _of_spaceless(match[1]) if match[1] else _of_word(word)
+            found += _of_japanese_or_chinese(match[1]) if match[1] else _of_word(word)
         previous = word
     return found
 
 
-def _turned(found: re.Match[str]) -> str:
+def _as_compound(found: re.Match[str]) -> str:
     """`comments on the PR` are PR comments, but `a page of the test site` is no test page."""
     return found[0] if _of_word(found[3] or "") else f"{found[2]} {found[1]}"
 
@@ -79,13 +79,15 @@ def _of_word(word: str) -> list[str]:
     return [glossary().ideas.get(_stem(word), _stem(word))]
 
 
-def _of_spaceless(run: str) -> list[str]:
+def _of_japanese_or_chinese(run: str) -> list[str]:
     """The longest known words. Of the rest, hiragana is grammar, and Han characters go in pairs."""
     found: list[str] = []
     ideas, at, done = glossary().ideas, 0, 0
     while at < len(run):
         ends = range(min(len(run), at + _LONGEST_WORD), at, -1)
-        end = next((end for end in ends if run[at:end] in ideas and _stands(run, at, end, done)), 0)
+        end = next(
+            (end for end in ends if run[at:end] in ideas and _is_word(run, at, end, done)), 0
+        )
         if end:
             found += [*_of_unknown(run[done:at]), ideas[run[at:end]]]
             done = end
@@ -93,7 +95,7 @@ def _of_spaceless(run: str) -> list[str]:
     return found + _of_unknown(run[done:])
 
 
-def _stands(run: str, start: int, end: int, done: int) -> bool:
+def _is_word(run: str, start: int, end: int, done: int) -> bool:
     """Whether this is a word, and not a piece of one: 作 of 操作, or ログ of プログラム."""
     before, after = run[max(done, start - 1) : start], run[end : end + 1]
     if end - start == 1:

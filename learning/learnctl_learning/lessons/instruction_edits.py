@@ -27,7 +27,7 @@ def says(text: str, words: str) -> bool:
 
 
 def add(text: str, words: str, section: str = "") -> str:
-    """At the end of the named section or, if there is none, of one for lessons."""
+    """Add an item at the end of the named section, or else of the section for lessons."""
     if says(text, words):
         return text
     by_title = {fold(each.title): each for each in markdown.sections(text) if each.level}
@@ -44,7 +44,10 @@ def add(text: str, words: str, section: str = "") -> str:
 
 
 def replace(text: str, old: str, words: str) -> str | None:
-    """None unless `old` is whole lines that stand exactly once. No words remove them."""
+    """Replace the lines `old` by `words`, or remove them if `words` is empty.
+
+    None unless `old` is whole lines that occur exactly once.
+    """
     bom = "\ufeff" if text.startswith("\ufeff") else ""
     lines = frontmatter.lines(text.removeprefix(bom))
     if len(places := _places(lines, old)) != 1:
@@ -57,7 +60,7 @@ def replace(text: str, old: str, words: str) -> str | None:
 
 
 def with_line(text: str, old: str, new: str) -> str | None:
-    """None unless just that line stands exactly once. `new` is taken as it is."""
+    """Replace the line `old` by `new`, verbatim. None unless `old` occurs exactly once."""
     bom = "\ufeff" if text.startswith("\ufeff") else ""
     lines = frontmatter.lines(text.removeprefix(bom))
     places = [number for number, line in enumerate(lines) if line.rstrip("\r\n") == old]
@@ -71,7 +74,10 @@ def with_line(text: str, old: str, new: str) -> str | None:
 
 
 def cut(text: str, heading: str) -> tuple[str, str] | None:
-    """The text without a section and its subsections, and those. None unless there is just one."""
+    """Take out a section with its subsections, and return the rest and that section.
+
+    None unless exactly one section has this heading.
+    """
     found = markdown.sections(text)
     wanted = fold(heading.lstrip("# "))
     places = [at for at, each in enumerate(found) if each.level and fold(each.title) == wanted]

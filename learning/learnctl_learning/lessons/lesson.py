@@ -60,7 +60,7 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
 
     @property
     def line(self) -> str:
-        """As the agent gets it. Files can be edited and imported, so it is made inert here."""
+        """The lesson as the agent gets it. It is made inert here, as files can be edited."""
         return inert_line(clip(self.wording, LINE_LIMIT))
 
     @property
@@ -96,12 +96,12 @@ def name_for(text: str) -> str:
 
 
 def id_from(name: str) -> str:
-    """For a file's name, or its path below its folder, whatever a person called it."""
+    """A valid id for a file's name, or for its path below its folder."""
     name = unicodedata.normalize("NFC", name)
     plain = name if is_valid_id(name) else re.sub(r"[\W_]+", "-", name).strip("-")
     return plain if is_valid_id(plain) else f"lesson-{fingerprint(ascii(name))[:8]}"
 
 
 def cleaned(text: str) -> str:
-    """Invisible characters go first, since they can hide a secret."""
+    """One inert, redacted line. Invisible characters go first, as they can hide a secret."""
     return inert_line(redact(visible(text)))

@@ -141,7 +141,7 @@ class _Section(NamedTuple):
 
 
 def _sections(body: str) -> list[_Section]:
-    """Without `markdown`, whose parser would cost the daemon memory and every lesson time."""
+    """Find the sections by a pattern. The `markdown` module's parser is too heavy here."""
     found: list[_Section] = []
     unclosed: list[tuple[int, int]] = []
     for mark in _CODE_OR_HEADING.finditer(body):

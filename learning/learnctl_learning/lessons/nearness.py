@@ -1,4 +1,4 @@
-"""How two short rules stand to each other, as far as their words show it with no model.
+"""How alike two short rules are, as far as their words show it with no model.
 
 `same` and `reversal` are acted on, so they need every word to agree. Anything less is only `near`.
 """
@@ -8,7 +8,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from learnctl_learning.text import NEGATIONS, overlap, terms
+from learnctl_learning.text import NEGATIONS, overlap, terms, word_set
 
 Nearness = Literal["same", "reversal", "near", "apart"]
 
@@ -33,7 +33,7 @@ _TIE = re.compile(
     re.IGNORECASE,
 )
 _I_DO = re.compile(r"\W*[Ii]\b(?! (?:do ?n[o'’]t )?(?:prefer|use)\b)")
-_IDLE = frozenset({"use", "using", "prefer", "always", "please", "使", "使用", "必", "常", "禁止"})
+_FILLER = word_set("use using prefer always please 使 使用 必 常 禁止")
 
 
 class Rule(NamedTuple):
@@ -44,7 +44,7 @@ class Rule(NamedTuple):
     ties: tuple[tuple[str, ...], tuple[str, ...]]
     """The linking words and signs, such as `from`, `or` and `<`, in each of those two parts."""
     of_the_person: bool
-    """It tells what they do themselves, which the agent may be forbidden."""
+    """It says what the person does ("I push"), which may well be forbidden to the agent."""
 
 
 def nearness(one: str, other: str) -> Nearness:
@@ -160,11 +160,11 @@ def _in_order(part: Rule, whole: Rule) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    words = (word for word in map(_folded, _WORD.findall(text)) if word not in _IDLE)
-    return [re.sub(r"(?<=[a-z]{2}[^su])s$", "", word) for word in words if _tells(word)]
+    words = (word for word in map(_folded, _WORD.findall(text)) if word not in _FILLER)
+    return [re.sub(r"(?<=[a-z]{2}[^su])s$", "", word) for word in words if _has_content(word)]
 
 
-def _tells(word: str) -> bool:
+def _has_content(word: str) -> bool:
     return bool(terms(word)) or word.endswith("=")
 
 

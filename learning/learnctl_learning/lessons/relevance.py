@@ -103,12 +103,12 @@ def sentences(prompt: str) -> list[Sentence]:
 
 def relevance(lesson: Profile, prompt: list[Sentence]) -> float:
     """From 0.5 to 1 for a match, and otherwise 0."""
-    scores = [_held(trigger, sentence) for trigger in lesson.triggers for sentence in prompt]
-    scores += [_about(lesson, said, sentence) for said in lesson.says for sentence in prompt]
+    scores = [_trigger_score(each, sentence) for each in lesson.triggers for sentence in prompt]
+    scores += [_text_score(lesson, said, sentence) for said in lesson.says for sentence in prompt]
     return max(scores, default=0)
 
 
-def _held(trigger: Trigger, sentence: Sentence) -> float:
+def _trigger_score(trigger: Trigger, sentence: Sentence) -> float:
     strong, words = trigger.cues - glossary().weak, _with_implied(sentence.cues)
     needed = strong or trigger.cues
     if needed.isdisjoint(words):
@@ -129,7 +129,7 @@ def _held(trigger: Trigger, sentence: Sentence) -> float:
     return 0.6 if telling and telling.issubset(words) and _size(strong - telling) <= 1 else 0
 
 
-def _about(lesson: Profile, said: Cues, sentence: Sentence) -> float:
+def _text_score(lesson: Profile, said: Cues, sentence: Sentence) -> float:
     words = frozenset(sentence.cues)
     shared = (said & words) - glossary().weak
     named = bool(shared & lesson.names)
@@ -174,7 +174,7 @@ def _gist_of_place(found: re.Match[str]) -> str:
 
 
 def _size(found: Collection[str]) -> float:
-    """In words. Pairs overlap, so two Han characters count as one word wherever they stand."""
+    """How many words the cues amount to. Two Han characters count as one word."""
     han = "".join(cue for cue in found if "\u3400" <= cue[0] <= "\u9fff")
     others = (cue for cue in found if not "\u3400" <= cue[0] <= "\u9fff")
     return len(set(han)) / 2 + sum(_WEAK if cue in glossary().weak else 1 for cue in others)

@@ -89,7 +89,7 @@ def is_for_all_projects(prompt: str) -> bool:
 
 
 def fact(words: str) -> Lesson:
-    """Its id is only a suggestion."""
+    """The lesson that these words become. Its id is only a suggestion."""
     text = inert_line(redact(words))
     return Lesson(
         id=name_for(text) or "fact", kind="fact", text=text, stated=True, source="remember"

@@ -32,7 +32,7 @@ def shortlist(lessons: Sequence[Lesson], text: str, limit: int) -> list[Lesson]:
 
 
 def share_a_subject(one: Lesson, other: Lesson) -> bool:
-    """They may still say opposite things about it."""
+    """Whether two lessons are about the same thing. They may still say opposite things."""
     pairs = ((one.key, other.key), (one.text, other.text))
     return any(overlap(terms(a) - _URGING, terms(b) - _URGING) >= _ALIKE for a, b in pairs)
 
@@ -40,15 +40,14 @@ def share_a_subject(one: Lesson, other: Lesson) -> bool:
 def says_the_same(lesson: Lesson, key: str, text: str, *, same_source: bool) -> bool:
     """Whether a text, which may be much longer, has a lesson in it.
 
-    Drawn from one message, half of the lesson's words show that. Otherwise nearly all must.
+    If both come from one message, half of the words must match. Otherwise nearly all must.
     """
     if are_opposed(lesson.key, key) or are_opposed(lesson.text, text):
         return False
+    needed = 0.5 if same_source else 0.9
     for one, other in ((lesson.key, key), (lesson.text, text)):
         shorter, longer = sorted((terms(one) - _URGING, terms(other) - _URGING), key=len)
-        if len(shorter) > 1 and len(shorter & longer) >= len(shorter) * (
-            0.5 if same_source else 0.9
-        ):
+        if len(shorter) > 1 and len(shorter & longer) >= needed * len(shorter):
             return True
     return False
 

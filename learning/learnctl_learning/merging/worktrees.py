@@ -1,6 +1,6 @@
 """Whose worktree a folder was, when it is gone and git can no longer say.
 
-Any of these tells:
+Any of these is enough to decide:
 
 - Its sessions recorded the repository's remote or, in a folder of its name, one of its commits.
 - Its path names the repository in a known layout, or one of the repository's sessions moved to it.
@@ -55,7 +55,10 @@ def file_of(step: Step) -> str:
 
 
 def owner(gone: Traces, repositories: Iterable[Repository], *, clones: bool = False) -> str:
-    """The id of the one that it fits best, or "". With `clones`, a namesake may be on its trunk."""
+    """The id of the repository that the folder fits best, or "".
+
+    With `clones`, a folder of the repository's name may match even if it was on a trunk.
+    """
     fits = {each.id: _fit(gone, each, clones) for each in repositories}
     best = max(fits.values(), default=0)
     found = [each for each, fit in fits.items() if fit == best]

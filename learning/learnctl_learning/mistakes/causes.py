@@ -17,9 +17,10 @@ class Cause(NamedTuple):
 
 
 def causes(mistake: Mistake, text: str) -> Iterator[Cause]:
-    """Only if the sessions agree on a replacement, which needs no approval.
+    """The lines of an instruction that hold the mistake's old path or command.
 
-    A line that warns against something, or that already has the replacement, is no cause.
+    There are none unless the sessions agree on a replacement that needs no approval. A line that
+    warns against something, or that already has the replacement, is no cause.
     """
     cure = mistake.cure
     if not (cure and cure.old) or cure.risk or cure.old not in text:

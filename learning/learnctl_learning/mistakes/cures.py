@@ -25,7 +25,10 @@ _OPERATOR = re.compile(r"[!=<>~]{2,}")
 
 
 def cures(failure: Failure, step: Step, place: Place) -> list[Cure] | None:
-    """None if the step did another job. Empty if it did the same job with no telling change."""
+    """How a step that worked differs from the failed call.
+
+    None if the step did another job. Empty if it did the same job with no notable change.
+    """
     call = calls.call_of(step)
     if failure.is_about_a_path:
         return _for_path(failure, call, place)
@@ -148,7 +151,7 @@ def _for_command(failure: Failure, run: Run, place: Place) -> Iterator[Cure]:
 
 
 def _steps_first(failure: Failure, earlier_in_line: list[Run]) -> list[Cure]:
-    """The same command worked unchanged. If something was missing, what ran in between?"""
+    """When the same command worked unchanged, the commands that ran in between."""
     if failure.cause not in ("setup", "no_program", "other"):
         return []
     failed = outermost(failure.call)

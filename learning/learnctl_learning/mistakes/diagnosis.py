@@ -46,13 +46,13 @@ def is_wanted(mistake: Mistake) -> bool:
 
 
 def examples(failures: Sequence[Failure]) -> list[Failure]:
-    """From the latest sessions, and from each the failure that it got past if there is one."""
+    """One failure from each of the latest sessions, preferring one that was got past."""
     by_session = {each.session: each for each in sorted(failures, key=lambda f: bool(f.worked))}
     return sorted(by_session.values(), key=lambda each: each.at)[-_EXAMPLES:]
 
 
 def prompt(groups: Sequence[tuple[Mistake, Sequence[Failure]]], told: Sequence[str]) -> str:
-    """One JSON object a group, so that no output can pose as a part of the request."""
+    """The request, as one JSON object for each group, so that no output can pose as part of it."""
     shown = [json.dumps({"already_told": sorted(told)}, ensure_ascii=False, indent=1)]
     for number, (mistake, failures) in enumerate(groups, 1):
         group: dict[str, object] = {"group": number, "sessions": mistake.sessions}
@@ -64,7 +64,7 @@ def prompt(groups: Sequence[tuple[Mistake, Sequence[Failure]]], told: Sequence[s
 
 
 def checked(finding: Finding | None, mistake: Mistake, now: float) -> Diagnosis:
-    """If the model gave nothing usable, the mistake keeps the words that it had."""
+    """The diagnosis to store. If the model gave nothing usable, the earlier wording stays."""
     if finding and finding.verdict != "avoidable":
         return Diagnosis("", "", now, mistake.sessions, dismissed=True)
     sentence = inert_line(redact(finding.sentence)).rstrip(".") if finding else ""

@@ -67,12 +67,12 @@ class Failure(Struct, omit_defaults=True, kw_only=True):
     """The line of the output that names the error. It is for people, never for the agent."""
     output: str = ""
     words: str = ""
-    """The little of that line which an agent may hear, or the reason that a hook gave."""
+    """The few words of that line that an agent may be told, or the reason that a hook gave."""
     refused_by: str = ""
     unguarded: bool = False
     """It ran with the sandbox switched off."""
     of_machine: bool = False
-    """It is the doing of this machine's shell or programs, and not of the project."""
+    """It is caused by this machine's shell or programs, and not by the project."""
     wasted: int = 1
     """This call, and those that then met the same error."""
     sequels: list[Sequel] = []

@@ -66,7 +66,7 @@ def _started(step: Step, place: Place, error: Error) -> Failure:
 
 
 def _refused(found: Failure, by: str, line: list[Run], place: Place) -> Failure:
-    """A hook's reason tells its refusals apart. Others go by the first command of the call."""
+    """Mark a failure as a refusal. Its key is the hook's reason, or else the first command."""
     found.cause, found.refused_by = "refused", by
     if first := next((run for run in line if run.command.program not in roles.MOVES), None):
         found.command = calls.general_words(first.command, place)

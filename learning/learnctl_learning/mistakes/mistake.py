@@ -79,7 +79,7 @@ class Diagnosis(Struct):
 
 @dataclass(frozen=True, kw_only=True)
 class World:
-    """What is so today, in the checkout that is to be told."""
+    """What is true today in the checkout for which mistakes are judged."""
 
     project: str
     now: float
@@ -173,7 +173,7 @@ class Mistake(Struct):
         return bool(self.line or self.unapproved) and self.state != "dismissed"
 
     def holds_for(self, host: HostName) -> bool:
-        """What comes from one agent's tools, hooks, shell or sandbox is told to that agent only."""
+        """Whether to tell this host. What one host's tools or sandbox caused is only for it."""
         last = self.failures[-1]
         of_tool = last.tool != "Bash" and not last.is_about_a_path
         of_host = of_tool or last.cause in ("astray", "forbidden", "refused")
@@ -206,7 +206,10 @@ def mark_of(project: str, key: str, doubt: str = "") -> str:
 
 
 def all_judged(own: Iterable[Failure], elsewhere: Iterable[Failure], world: World) -> list[Mistake]:
-    """A project's mistakes, the costliest first. `elsewhere` are other projects' of the machine."""
+    """A project's mistakes, the costliest first.
+
+    `elsewhere` are the failures in other projects that were caused by this machine.
+    """
     groups: dict[str, list[Failure]] = defaultdict(list)
     for failure in own:
         groups[failure.key].append(failure)

@@ -55,7 +55,7 @@ class Recurrence(NamedTuple):
 
 
 def recurrence(sessions: Iterable[bool]) -> Recurrence:
-    """Of sessions in time order, each true if the trouble came back in it."""
+    """Count the latest sessions. Each is true if the trouble came back in it."""
     latest = list(sessions)[-WINDOW:]
     return Recurrence(sum(latest), len(latest))
 

@@ -82,7 +82,7 @@ def find(text: str) -> Iterator[Reference]:
 
 
 def without(gone: Reference) -> str:
-    """Its line less the sentence that names it. Unchanged if that takes anything else along."""
+    """Its line without the sentence that names it. Unchanged if more than that would be lost."""
     marker = markdown.LIST_MARKER.match(gone.line)
     start, whole = marker[0] if marker else "", gone.in_code or gone.line.lstrip().startswith("|")
     rest = gone.line[len(start) :]

@@ -31,7 +31,7 @@ class DuplicatesReply(Struct):
 
 
 def named_apart(drafts: Sequence[Creation], skills: Catalogue) -> list[Creation]:
-    """The library keeps one record for a name, so what shares one has its kind added to it."""
+    """Add its kind to the name of a draft whose name is taken by another kind."""
     apart: dict[str, Creation] = {}
     for draft in drafts:
         name, rivals = draft.name, skills.rivals(draft.kind)

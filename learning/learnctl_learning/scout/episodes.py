@@ -29,7 +29,7 @@ def episode(steps: Sequence[Step], mark: int, budget: int) -> list[Step]:
         concludes = i + 1 == len(steps) or steps[i + 1].spoken
         if i == place or step.tool == "Skill" or step.spoken:
             chosen[i] = step
-        elif budget > 0 and (step.text, step.outcome) not in seen and _tells(step, concludes):
+        elif budget > 0 and (step.text, step.outcome) not in seen and _matters(step, concludes):
             seen.add((step.text, step.outcome))
             shown = step.text[: DETAIL.command] + step.output[: DETAIL.failure]
             budget -= len(shown.encode())
@@ -37,7 +37,7 @@ def episode(steps: Sequence[Step], mark: int, budget: int) -> list[Step]:
     return with_refusals([*chosen.values()], steps)
 
 
-def _tells(step: Step, concludes: bool) -> bool:
+def _matters(step: Step, concludes: bool) -> bool:
     if step.kind == "prose":
         return concludes
     if step.tool == "Bash":

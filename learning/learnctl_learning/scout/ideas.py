@@ -69,7 +69,10 @@ Idea = Update | Creation
 def update(
     basis: Basis, skill: str, title: str, text: str, supersedes: str, description: str = ""
 ) -> Update | None:
-    """None if it is empty or too long. Clipping an instruction could change what it says."""
+    """An update to a skill, or None if it is empty or too long.
+
+    It is never clipped, since that could change what an instruction says.
+    """
     text, description = _clean(text), one_line(_clean(description))
     if not (text or description) or len(text) > ADDITION_LIMIT:
         return None
@@ -92,7 +95,10 @@ def creation(
 
 
 def against(idea: Update, skill_text: str) -> Update | None:
-    """None if the skill already has these words. It can only supersede a step that is there."""
+    """The update, checked against the skill's text. None if the skill already says it.
+
+    If the step that it supersedes is not in the text, it supersedes nothing.
+    """
     present, addition = fold(skill_text), idea.addition
     if fold(addition.supersedes) not in present:
         addition = replace(addition, supersedes="")
@@ -107,7 +113,7 @@ def sentence(text: str) -> str:
 
 
 def _says(text: str, words: str) -> bool:
-    """From the start of a sentence to the end of a word: "never use pip" does not say "use pip"."""
+    """Whether a sentence starts with these words. "Never use pip" does not say "use pip"."""
     marked = "\n".join(fold(line) for line in text.splitlines())
     wanted = r"\s+".join(map(re.escape, fold(words).split()))
     return bool(re.search(rf"{_OPENING}{wanted}(?!(?<=\w)\w)", marked))

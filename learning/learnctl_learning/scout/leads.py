@@ -79,7 +79,7 @@ def in_turns(steps: Sequence[Step], found: Sequence[Signal], skills: Catalogue) 
 
 
 def has_grown(sessions: int, asked_at: int) -> bool:
-    """The model is asked again each time that a count doubles, so a daily chore costs few calls."""
+    """Whether a count has doubled since the model was asked. So a daily chore costs few calls."""
     return sessions >= 2 * asked_at
 
 

@@ -21,7 +21,7 @@ _NESTING_LIMIT = 16
 _DECLARES = frozenset({"", "export", "local", "declare", "readonly"})
 _UNSETS = frozenset({"unset", "read"})
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::?[-=]([^${}]*))?\}")
-_SCENE_LIMIT = 64
+_STATE_LIMIT = 64
 _VALUE_LIMIT = 1000
 _STARTERS = {
     # The standard programs that run their operands as a command, and their options with a value.
@@ -41,7 +41,7 @@ RUNS_OTHERS = frozenset({"eval", "trap", "find", *_SHELLS, *_STARTERS})
 Words = tuple[str, ...]
 
 
-class Scene(NamedTuple):
+class ShellState(NamedTuple):
     """What the earlier commands of a line have set up, as far as its text shows."""
 
     moves: tuple[str, ...] = ()
@@ -54,7 +54,7 @@ class Scene(NamedTuple):
         return _VARIABLE.sub(lambda m: self.values.get(m[1] or m[2], m[3] or m[0]), word)
 
 
-_UNSET = Scene()
+_UNSET = ShellState()
 
 
 class Command(Struct, gc=False):
@@ -84,7 +84,7 @@ class Command(Struct, gc=False):
     """It has no words, and stands for commands that are nested too deeply to be read."""
     nested: bool = False
     """It runs inside a substitution, or in the script of `sh -c`."""
-    scene: Scene = _UNSET
+    shell: ShellState = _UNSET
     program: str = ""
     """The first word, without its folder."""
 
@@ -97,7 +97,7 @@ class Command(Struct, gc=False):
             return self
         words: list[str] = []
         for word, typed in zip(self.words, self.typed, strict=True):
-            filled = word if "'" in typed or "\\" in typed else self.scene.filled(word)
+            filled = word if "'" in typed or "\\" in typed else self.shell.filled(word)
             words += [filled] if filled == word or '"' in typed else filled.split()
         return replace(self, words=tuple(words), typed=tuple(map(shlex.quote, words)))
 
@@ -156,70 +156,70 @@ def on_one_line(line: str) -> str:
     return re.sub(r"(&&|\||;|\bdo|\bthen); ", r"\1 ", "; ".join(lines))
 
 
-def _commands(script: Script, depth: int, scene: Scene) -> list[Command]:
+def _commands(script: Script, depth: int, shell: ShellState) -> list[Command]:
     found: list[Command] = []
-    nested: list[tuple[Script, Scene]] = []
-    outside: list[Scene] = []  # what a subshell sets ends with it
+    nested: list[tuple[Script, ShellState]] = []
+    outside: list[ShellState] = []  # what a subshell sets ends with it
     last: Command | None = None
     for each in script:
         if isinstance(each, str):
             if each == "(":
-                outside.append(scene)
+                outside.append(shell)
             else:
-                scene = outside.pop()
+                shell = outside.pop()
             continue
         if each.substitutions:
-            nested += [(inner, scene) for inner in each.substitutions]
+            nested += [(inner, shell) for inner in each.substitutions]
         if each.too_deep:
             found.append(_UNREAD)
         typed = each.typed
         if each.follows and not typed:
             if last and each.redirections:  # the file is opened outside the subshell, if it is one
-                last.scene = last.scene._replace(moves=scene.moves)
+                last.shell = last.shell._replace(moves=shell.moves)
                 _redirect(last, each)
             if last:
                 last.ending = each.ending or last.ending
         elif typed and typed[0] in _NO_PROGRAMS:
             if typed[0] in ("for", "select") and len(typed) > 1:
-                scene = _with(scene, typed[1], f"${typed[1]}")
+                shell = _with(shell, typed[1], f"${typed[1]}")
             elif last and last.ending in ("&&", "|"):  # what follows the test follows the chain
                 last.ending = each.ending
         elif typed or each.variables or each.redirections:
             source = last if last and last.ending == "|" else None
             found.append(last := _command(each))
-            last.piped, last.nested, last.scene = source is not None, depth > 0, scene
+            last.piped, last.nested, last.shell = source is not None, depth > 0, shell
             if source and not last.fed:
                 last.stdin = source.stdout
             if last.program in _MOVES or last.program in _DECLARES:
-                scene = _after(last)
+                shell = _after(last)
             elif last.program in _UNSETS:
-                for name in scene.values.keys() & last.words[1:]:
-                    scene = _with(scene, name, f"${name}")
+                for name in shell.values.keys() & last.words[1:]:
+                    shell = _with(shell, name, f"${name}")
     for starter in [each for each in found if each.program in RUNS_OTHERS]:
         texts = scripts(layers(starter.words), starter.stdin)
-        nested += [(Reader(text).read(), starter.scene) for text in texts]
+        nested += [(Reader(text).read(), starter.shell) for text in texts]
     for inner, outer in nested:
         found += _commands(inner, depth + 1, outer) if depth < _NESTING_LIMIT else [_UNREAD]
     return found
 
 
-def _after(command: Command) -> Scene:
-    scene, program = command.scene, command.program
+def _after(command: Command) -> ShellState:
+    shell, program = command.shell, command.program
     if program in _MOVES:
         target = command.words[-1] if command.words[1:] else "~" if program == "cd" else "-"
-        return Scene((*scene.moves, scene.filled(target))[-_SCENE_LIMIT:], scene.values)
+        return ShellState((*shell.moves, shell.filled(target))[-_STATE_LIMIT:], shell.values)
     for assignment in command.typed[1:] if program else command.variables:
         name, equals, value = _LOOKED_UP.sub(r"\1", assignment).partition("=")
         if equals:
             plain = not ({"(", "`"} & {*value} or name.endswith("+") or len(value) > _VALUE_LIMIT)
-            value = scene.filled(unquoted(value))[:_VALUE_LIMIT] if plain else "$_"
-            scene = _with(scene, name.removesuffix("+"), value)
-    return scene
+            value = shell.filled(unquoted(value))[:_VALUE_LIMIT] if plain else "$_"
+            shell = _with(shell, name.removesuffix("+"), value)
+    return shell
 
 
-def _with(scene: Scene, name: str, value: str) -> Scene:
-    has_room = name in scene.values or len(scene.values) < _SCENE_LIMIT
-    return Scene(scene.moves, {**scene.values, name: value}) if has_room else scene
+def _with(shell: ShellState, name: str, value: str) -> ShellState:
+    has_room = name in shell.values or len(shell.values) < _STATE_LIMIT
+    return ShellState(shell.moves, {**shell.values, name: value}) if has_room else shell
 
 
 def _command(simple: Simple) -> Command:

@@ -102,7 +102,7 @@ class Reader:
     def __init__(self, text: str, depth: int = 0) -> None:
         self.omissions: list[Omission] = []
         self.whole = True
-        """Nothing that was read lacks its other half."""
+        """No quote, bracket or redirection was left unfinished."""
         self._text, self._at, self._depth = text, 0, depth
         self._waiting: list[_HereDocument] = []
 
@@ -248,7 +248,7 @@ class Reader:
         return found is not None
 
     def _expand(self, text: str, now: Simple) -> None:
-        """Find the substitutions in text that is otherwise no code."""
+        """Find the substitutions in text that is not itself code, such as a here-document."""
         try:  # noqa: SIM105 - it always ends so, as nothing closes it
             Reader(text, self._depth + 1)._until("", now)
         except _CutOff:
@@ -266,7 +266,7 @@ class Reader:
             self.omissions.append(Omission(after - len(operator), self._at, f"<<<{ELLIPSIS}"))
 
     def _here_documents(self) -> None:
-        """Go past the text of each that the line just ended has announced."""
+        """Skip the text of each here-document that the line just read has opened."""
         for command, operator, word in self._waiting:
             name, start = unquoted(word), self._at
             tabs = r"\t*+" if operator.endswith("-") else ""

@@ -70,7 +70,7 @@ def weight(step: Step, *, interrupted: bool) -> float:
     return total
 
 
-def owning_up(reply: str) -> float:
+def admission(reply: str) -> float:
     """What the agent's reply adds to the weight of the message that it answers."""
     return sum(_cues(reply[:_REPLY_OPENING], reply=True).values())
 

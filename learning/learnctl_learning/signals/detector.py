@@ -90,7 +90,7 @@ def _tool(trail: Trail, step: Step, found: list[Signal]) -> None:
 def _prose(trail: Trail, step: Step, found: list[Signal]) -> None:
     if (message := trail.undecided) is not None:
         trail.undecided = None
-        message.weight += corrections.owning_up(step.text)
+        message.weight += corrections.admission(step.text)
         if message.weight >= corrections.THRESHOLD:
             found.append(_keyed(message))
     trail.last_act = f"said: {step.text[: 2 * _CONTEXT_LIMIT]}"

@@ -99,7 +99,7 @@ def added(text: str) -> list[Added]:
 
 
 def without(text: str, section: str) -> str | None:
-    """None unless that addition is there."""
+    """The text without this addition, or None if it is not there."""
     for each in added(text):
         if _folded(each.section) == _folded(section):
             before, _, after = text.rpartition(each.section)
@@ -130,7 +130,7 @@ def _additions(text: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
-    """To search by whole lines, since "use pip" is also a part of "never use pip"."""
+    """The text folded line by line, so that "use pip" is not found in "never use pip"."""
     return "".join(f"\n{line}" for line in map(fold, text.splitlines()) if line) + "\n"
 
 

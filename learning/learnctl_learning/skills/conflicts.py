@@ -28,7 +28,10 @@ class ConflictsReply(Struct):
 
 
 def askable(merge: Merge) -> list[Conflict]:
-    """A model writes no script and no frontmatter, and is shown no secret."""
+    """The conflicts that a model may be asked about: in prose, with no secret in them.
+
+    Scripts and frontmatter are never written by a model.
+    """
     found, room = [], TEXT_LIMIT
     for name, conflict in merge.conflicts:
         text = conflict.base + conflict.ours + conflict.theirs

@@ -24,7 +24,7 @@ ByLine = Callable[[bytes, bytes, bytes], bytes | None]
 """Merges base, ours and theirs; None if they conflict."""
 
 LINE_LIMIT = 5000
-"""Of a file that is merged by section, as pairing sections takes time by their square."""
+"""The most lines of a file that is merged by section. Pairing sections takes quadratic time."""
 
 _BOM = "\ufeff"
 
@@ -58,7 +58,7 @@ class Merge:
                     where = f'"{part.section}"' if part.section else "the opening"
                     text = append(text, f"## {LEARNED}our wording of {where}\n\n{part.ours}")
                 else:
-                    files[_aside(name, files)] = files[name].holding(part.ours)
+                    files[_spare_name(name, files)] = files[name].holding(part.ours)
             files[name] = files[name].holding(text)
         return files
 
@@ -88,14 +88,14 @@ def merge(base: Files, ours: Files, theirs: Files, by_line: ByLine) -> Merge:
 def _make_room(result: Merge, theirs: Files) -> None:
     """Where one side has a file and the other a folder, the fork's moves aside."""
     for taken in sorted(result.files.keys() & folders_of(result.files)):
-        aside = _aside(taken, result.files)
+        aside = _spare_name(taken, result.files)
         for name in sorted(result.files.keys() - theirs.keys()):
             if is_within(name, taken):
                 result.files[aside + name.removeprefix(taken)] = result.files.pop(name)
         result.notes.append(f"The original has its own {taken}; the fork's is now {aside}")
 
 
-def _aside(name: str, files: Files) -> str:
+def _spare_name(name: str, files: Files) -> str:
     """Where the fork's version goes. An earlier merge may have put one there already."""
     taken = files.keys() | folders_of(files)
     names = chain([f"{name}.fork"], (f"{name}.fork{number}" for number in count(2)))

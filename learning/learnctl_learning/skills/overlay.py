@@ -18,8 +18,10 @@ _ESCAPED_ARGUMENT = re.compile(r"\\(?=\$(?:\d|ARGUMENTS))")
 
 
 def differences(base: str, fork: str, changed: Sequence[str], folder: str) -> list[str]:
-    """Between two versions of SKILL.md, and in the other files that `changed` in the fork's
-    `folder`. `base` has had its paths rewritten like the fork."""
+    """How the fork's SKILL.md differs from `base`, and which other files `changed`.
+
+    `base` has had its paths rewritten like the fork, whose files are in `folder`.
+    """
     found = _edits(split(base).body, split(fork).body)
     if changed:
         listed = "\n".join(f"- {folder}/{name}" for name in changed)

@@ -37,7 +37,7 @@ class Move:
 
 
 def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
-    """`../x` is rewritten only in prose, and only if it names something beside the original."""
+    """The paths to rewrite. `../x` is rewritten only in prose, and only if it exists."""
     rewrites = {}
     for name, file in files.items():
         text, folder = file.text, posixpath.join(move.source, posixpath.dirname(name))
@@ -46,7 +46,7 @@ def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
             target = posixpath.normpath(posixpath.join(folder, text))
             if not is_within(target, move.source):
                 wanted[text] = text if posixpath.isabs(text) else target
-            elif posixpath.isabs(text) or _strays(folder, text, move):
+            elif posixpath.isabs(text) or _leaves_fork(folder, text, move):
                 wanted[text] = posixpath.relpath(target, folder)
         elif not file.binary:
             here = SKILL_DIR if move.shadow and name == MAIN else move.target
@@ -61,7 +61,7 @@ def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:
                 target = posixpath.normpath(posixpath.join(start, found[2]))
                 if not is_within(target, move.source) and exists(target):
                     wanted[found[0]] = target
-                elif exists(target) and _strays(start, found[2], move):
+                elif exists(target) and _leaves_fork(start, found[2], move):
                     wanted[found[0]] = inside + target.removeprefix(move.source)
         if used := {old: new for old, new in wanted.items() if old != new and old in text}:
             rewrites[name] = used
@@ -101,7 +101,7 @@ def _replace(text: str, table: Mapping[str, str]) -> str:
     return re.sub(pattern, lambda found: table[found[0]], text)
 
 
-def _strays(start: str, path: str, move: Move) -> bool:
+def _leaves_fork(start: str, path: str, move: Move) -> bool:
     """Whether a path leaves the fork, as `../ship/a` does once its folder is named `acme:ship`."""
     moved = posixpath.join(move.target + start.removeprefix(move.source), path)
     return not is_within(posixpath.normpath(moved), move.target)

@@ -36,7 +36,7 @@ def merge_sections(base: str, ours: str, theirs: str) -> Parts:
 
 
 def _merge(base: str, ours: str, theirs: str) -> Parts:
-    ours, appended = _peel(base, ours)
+    ours, appended = _split_appended(base, ours)
     old, mine, new = sections(base), sections(ours), sections(theirs)
     in_mine, in_new = _pair(old, mine), _pair(old, new)
     merged: list[Parts] = [[section.text] for section in new]
@@ -60,7 +60,7 @@ def _merge(base: str, ours: str, theirs: str) -> Parts:
         merged[in_new[index]] = [] if same else [Conflict(after.title, before.text, "", after.text)]
     merged.insert(1 if new and not new[0].level else 0, first)
     tail = "".join(part.text for part in sections(appended) if part.text.strip() not in known)
-    if set(filter(str.strip, lines(tail))) <= set(lines(_peel(base, theirs)[1])):
+    if set(filter(str.strip, lines(tail))) <= set(lines(_split_appended(base, theirs)[1])):
         tail = ""
     return [*(part for parts in merged for part in parts), tail]
 
@@ -69,8 +69,8 @@ def _ended(text: str, end: str) -> str:
     return text if not text or text.endswith(("\n", "\r")) else text + end
 
 
-def _peel(base: str, text: str) -> tuple[str, str]:
-    """The text without what was appended to the base, and that."""
+def _split_appended(base: str, text: str) -> tuple[str, str]:
+    """Split a text into the part that corresponds to the base, and what was appended."""
     old, new = lines(base), lines(text)
     changed = edits(old, new)
     count = len(changed[-1][2]) if changed and changed[-1][0] == len(old) else 0

@@ -93,7 +93,7 @@ class Step(Struct, gc=False):
 
     @property
     def whereabouts(self) -> tuple[str, str, str]:
-        """Steps that are alike in this are taken in together."""
+        """Consecutive steps for which this is equal are stored as one batch."""
         return self.session, self.cwd, self.agent
 
     @property
@@ -117,7 +117,7 @@ def turns(steps: Iterable[Step]) -> Iterator[list[Step]]:
 
 
 def by_session(steps: Iterable[Step]) -> list[Step]:
-    """Each session's steps together, the oldest session first. Of two with one id, the later."""
+    """The steps without duplicates, grouped by session, the oldest session first."""
     unique = sorted({step.id: step for step in steps}.values(), key=lambda step: step.id)
     began = {step.session: step.at for step in reversed(unique)}
     return sorted(unique, key=lambda step: (began[step.session], step.session))

@@ -41,12 +41,12 @@ class SharedItem(Struct, frozen=True, omit_defaults=True):
 
     @property
     def digest(self) -> str:
-        """An approval is for this. It is the same however the file was saved."""
+        """What an approval refers to. It is the same however the file was saved."""
         return hashlib.sha256(render(self).encode()).hexdigest()[:24]
 
     @property
     def name(self) -> str:
-        """Two people who share the same get one file, and otherwise never the same name."""
+        """Its file's name. Equal items get the same name, and different ones never do."""
         words = f"guard {self.guard.command}{self.guard.path}" if self.guard else self.text
         return f"{name_for(words) or self.kind}-{self.digest[:6]}"
 
@@ -117,7 +117,7 @@ def _item(text: str) -> SharedItem:
 
 
 def _line_at_fault(lines: list[str], reason: str) -> int:
-    """That of the field which a reason begins with, else of the text, else the first."""
+    """The number of the line to blame: the named field's, else the text's, else 1."""
     named = reason.removeprefix("its ").partition(" ")[0].replace("-", "_")
     keys = [line.partition(":")[0].strip().lower().replace("-", "_") for line in lines]
     if named in keys:

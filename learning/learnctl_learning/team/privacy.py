@@ -18,7 +18,10 @@ _ANYBODY = frozenset({"root", "user", "admin", "home", "dev", "test", "node", "r
 
 
 def personal(text: str, names: Collection[str], folders: Collection[str]) -> str:
-    """What it has that is private, or true of one machine. The rest are the person's own."""
+    """What is private in a text or true of one machine only, in a few words, or "".
+
+    `names` and `folders` are the person's own.
+    """
     if REDACTED in redact(text):
         return "a secret"
     for what, pattern in _PERSONAL:
@@ -27,11 +30,11 @@ def personal(text: str, names: Collection[str], folders: Collection[str]) -> str
     if any(re.search(rf"(?<![\w.]){re.escape(each)}(?![\w-])", text) for each in folders):
         return "a path of this machine"
     # A part of a name counts only as it is spelt, or Will could share no sentence with "will".
-    whole = [f"(?i:{re.escape(name)})" for name in names if _is_telling(name)]
-    parts = [re.escape(part) for name in names for part in name.split() if _is_telling(part)]
+    whole = [f"(?i:{re.escape(name)})" for name in names if _is_distinctive(name)]
+    parts = [re.escape(part) for name in names for part in name.split() if _is_distinctive(part)]
     found = any(re.search(rf"(?<![A-Za-z]){name}(?![A-Za-z])", text) for name in whole + parts)
     return "your name" if found else ""
 
 
-def _is_telling(name: str) -> bool:
+def _is_distinctive(name: str) -> bool:
     return len(name.encode()) > 2 and name.lower() not in _ANYBODY

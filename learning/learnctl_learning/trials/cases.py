@@ -76,7 +76,10 @@ def check(
 
 
 def aimed(cases: Sequence[Case], names: Sequence[str], *, invoked: bool) -> list[Case]:
-    """For the skill with these names. It is `invoked` unless being picked is what is tried."""
+    """The cases that apply to the skill with these names, with their requests adjusted.
+
+    With `invoked`, each request calls the skill. Without it, the agent has to pick the skill.
+    """
     found = []
     for case in cases:
         called, words = split_call(case.request)
@@ -129,7 +132,7 @@ def _phrases(given: Sequence[str]) -> list[str]:
 
 
 def _pattern(phrase: str) -> str:
-    """The same in Python and JavaScript. `npm` is not found in `pnpm`.
+    """A pattern for a phrase that works in Python and JavaScript. `npm` is not in `pnpm`.
 
     The calls are checked as JSON, in which quotes and line breaks are escaped.
     """

@@ -26,7 +26,7 @@ _READING_TOOLS = ("Skill", "Read", "Glob", "Grep")
 _TURNS_LIMIT = 30
 _FREE = ("regex", "tool_used", "tool_order", "file_exists")
 _TAKEN = {"max_turns", "append_system_prompt", "tags", "allowed_tools"}
-_IDLE = {"schema_version", "name", "description", "expected_outcome", "runs", "timeout_seconds"}
+_IGNORED = {"schema_version", "name", "description", "expected_outcome", "runs", "timeout_seconds"}
 _RUN = {
     "name": "run",
     "description": "Run a shell command.",
@@ -69,7 +69,7 @@ def read(name: str, files: Mapping[str, bytes]) -> Runnable:
         raise ValueError("prompt.md: a case needs this file, and a trial reads no case.yaml")
     prompt = _document("prompt.md", files["prompt.md"])
     turns, tags = prompt.fields.get("max_turns", TURNS), prompt.fields.get("tags") or []
-    if unknown := sorted(map(str, prompt.fields.keys() - _TAKEN - _IDLE)):
+    if unknown := sorted(map(str, prompt.fields.keys() - _TAKEN - _IGNORED)):
         raise ValueError(f"prompt.md: a trial does not take the key {unknown[0]}")
     if not (str(turns).isdecimal() and 0 < int(turns) <= _TURNS_LIMIT):
         raise ValueError(f"prompt.md: max_turns must be from 1 to {_TURNS_LIMIT}")
@@ -103,7 +103,7 @@ def read(name: str, files: Mapping[str, bytes]) -> Runnable:
 
 
 def plugin(skill: str, texts: Texts, case: Runnable, setup: str = "") -> dict[str, str]:
-    """Its files, for one case. Given a `setup` script for the work folder, it has a shell."""
+    """The files of a plugin that runs one case. With a `setup` script, it has a real shell."""
     short = valid_name(skill.rpartition(":")[2])
     found = {".claude-plugin/plugin.json": '{"name": "trial"}\n'}
     for path, text in texts.items():

@@ -18,7 +18,7 @@ _CHANCE = Fraction(1, 20)
 
 
 def judge(cases: Sequence[tuple[Counts, Counts]]) -> Verdict:
-    """Each case before and after. One case that breaks is not made up for by another."""
+    """The verdict on each case's counts before and after. One broken case makes it worse."""
     backwards = [(after, before) for before, after in cases]
     if _gains(backwards) or any(_gains([each]) for each in backwards):
         return "worse"

@@ -42,7 +42,7 @@ def wording(lesson: Lesson) -> str:
 
 
 def with_dates(store: Store, stored: Stored) -> Lesson:
-    """Relative dates count from when the person said them or, failing that, its creation."""
+    """The lesson with absolute dates, counted from when it was said or else created."""
     lesson = stored.lesson
     if not (words := dates.relative(lesson.text)):
         return lesson
@@ -116,7 +116,7 @@ def _reworded(lesson: Lesson, text: str) -> Lesson:
 
 
 def _merged(survivor: Lesson, others: Sequence[Lesson]) -> Lesson:
-    """Evidence stays where it is, and counts through `merged`, so an undo parts it again."""
+    """The survivor of a merge. It only cites the others' evidence, so `undo` can split them."""
     everyone = [survivor, *others]
     names = [*survivor.merged, *(name for other in others for name in (other.id, *other.merged))]
     return replace(

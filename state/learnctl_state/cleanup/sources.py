@@ -89,7 +89,7 @@ def _require_editable(store: Store, path: Path) -> None:
 
 
 def _matches(root: Path | None, patterns: Sequence[str], notes: list[str]) -> Iterator[Path]:
-    """A pattern is a file, a folder of Markdown files, or a glob."""
+    """The files that the patterns name. Each is a file, a folder of Markdown files, or a glob."""
     for pattern in patterns:
         wanted = os.path.expanduser(pattern)
         if root is None and not os.path.isabs(wanted):

@@ -27,10 +27,10 @@ from learnctl_state.store import Store
 
 
 def known(store: Store, project: Project, room: int) -> Known:
-    """What is shown of it fits a prompt of `room` bytes. It reads files, so call it in a thread.
+    """The lessons and drafts to show a model, as many as fit a prompt of `room` bytes.
 
-    A lesson that was archived because an instruction file says it is still known, so that saying
-    it again counts for that lesson.
+    A lesson that was archived because an instruction file says it is still known, so that saying it
+    again counts for that lesson. This reads files, so call it in a thread.
     """
     in_force = lessons.in_force(store, project.id)
     files = SaidElsewhere.read(store.host, project.root, "")
@@ -51,56 +51,124 @@ def known(store: Store, project: Project, room: int) -> Known:
     )
 
 
-def stage(changes: Changes, settings: Settings, actor: str, project: str, finding: Finding) -> None:
-    """`finding.known` is a draft, a lesson of this project or, failing that, a global one."""
-    if lessons.is_ruled_out(changes.store, project, finding.lesson):
-        return
-    home, old = project, None
-    if finding.known and ItemId(project, finding.known.id).kind == "lesson":
-        home, old = lessons.read_in_force(changes, project, finding.known.id)
-    if old is None and (old := _twin(changes, project, finding)):
-        finding = finding._replace(relation="same")
-    new = finding.lesson
-    if old and finding.relation == "same":
-        _confirm(changes, settings, actor, project, ItemId(home, old.id), old, finding)
-    elif old and finding.relation == "refines" and home == project:
-        _refine(changes, settings, actor, project, old, finding)
-    elif old and new.kind == "instinct" and not new.stated:
-        weakened = old if home == project and not finding.doubt else None
-        _add(changes, settings, actor, project, finding, weakened=weakened)
-    else:
-        _add(changes, settings, actor, project, finding, replaced=old)
+class Stager:
+    """Stages what one pass found in one project."""
 
+    def __init__(self, changes: Changes, settings: Settings, actor: str, project: str) -> None:
+        self._changes, self._settings = changes, settings
+        self._actor, self._project = actor, project
 
-def _confirm(
-    changes: Changes,
-    settings: Settings,
-    actor: str,
-    project: str,
-    item: ItemId,
-    old: Lesson,
-    finding: Finding,
-) -> None:
-    """One more sighting of a lesson, whose words stay as they are."""
-    changes.effects.append(Cite(item, finding.evidence))
-    changes.report.append(f"Seen again: {old.line}")
-    if finding.doubt:
-        return
-    stated = old.stated or finding.lesson.stated
-    if old.status == "pending":
-        # "The same" is only the model's word, so it cannot vouch for words that wait for review.
-        # The words that were checked take their place, if they need no review themselves.
-        if item.project == project and submission.applies_directly(settings, "lesson"):
-            heir = replace(finding.lesson, stated=stated, merged=(old.id, *old.merged))
-            _add(changes, settings, actor, project, finding._replace(lesson=heir), merged=old)
-    elif item.project != project:
-        if old.kind == "instinct" and stated != old.stated:
-            # What one project said holds there alone, in a copy that hides the global lesson.
-            own = replace(old, stated=True, merged=(item.reference,), source=actor)
-            _add(changes, settings, actor, project, finding._replace(lesson=own))
-    elif stated != old.stated or (old.status != "active" and _is_newer(changes, item, finding)):
-        same = replace(old, stated=stated)
-        _refine(changes, settings, actor, project, old, finding._replace(lesson=same))
+    def stage(self, finding: Finding) -> None:
+        """`finding.known` may be a draft, a lesson of this project, or a global lesson."""
+        changes, project = self._changes, self._project
+        if lessons.is_ruled_out(changes.store, project, finding.lesson):
+            return
+        home, old = project, None
+        if finding.known and ItemId(project, finding.known.id).kind == "lesson":
+            home, old = lessons.read_in_force(changes, project, finding.known.id)
+        if old is None and (old := _twin(changes, project, finding)):
+            finding = finding._replace(relation="same")
+        new = finding.lesson
+        if old and finding.relation == "same":
+            self._confirm(ItemId(home, old.id), old, finding)
+        elif old and finding.relation == "refines" and home == project:
+            self._refine(old, finding)
+        elif old and new.kind == "instinct" and not new.stated:
+            self._add(finding, weakened=old if home == project and not finding.doubt else None)
+        else:
+            self._add(finding, replaced=old)
+
+    def _confirm(self, item: ItemId, old: Lesson, finding: Finding) -> None:
+        """Count one more sighting of a lesson, whose words stay as they are."""
+        changes = self._changes
+        changes.effects.append(Cite(item, finding.evidence))
+        changes.report.append(f"Seen again: {old.line}")
+        if finding.doubt:
+            return
+        stated, is_own = old.stated or finding.lesson.stated, item.project == self._project
+        if old.status == "pending":
+            # Only the model says that they are the same, which cannot approve words that wait for
+            # review. The new words take their place, if they need no review themselves.
+            if is_own and submission.applies_directly(self._settings, "lesson"):
+                heir = replace(finding.lesson, stated=stated, merged=(old.id, *old.merged))
+                self._add(finding._replace(lesson=heir), merged=old)
+        elif not is_own:
+            if old.kind == "instinct" and stated != old.stated:
+                # What one project said holds there alone, in a copy that hides the global lesson.
+                own = replace(old, stated=True, merged=(item.reference,), source=self._actor)
+                self._add(finding._replace(lesson=own))
+        elif stated != old.stated or (old.status != "active" and _is_newer(changes, item, finding)):
+            self._refine(old, finding._replace(lesson=replace(old, stated=stated)))
+
+    def _refine(self, old: Lesson, finding: Finding) -> None:
+        new = finding.lesson
+        text, trigger = new.text, new.trigger
+        if (old.kind, new.kind) == ("fact", "instinct"):
+            text, trigger = new.line, ""
+        elif not trigger and old.status == "active":
+            trigger = old.trigger
+        intent = RewordLesson(old.id, text, trigger, new.key, new.stated)
+        self._changes.effects.append(Cite(ItemId(self._project, old.id), finding.evidence))
+        suggestion = self._suggestion(intent, intent.applied_to(old), finding, "Update lesson")
+        submission.submit(self._changes, self._settings, suggestion)
+
+    def _add(
+        self,
+        finding: Finding,
+        *,
+        replaced: Lesson | None = None,
+        weakened: Lesson | None = None,
+        merged: Lesson | None = None,
+    ) -> None:
+        """Stage a new lesson. `merged` is a pending lesson that it takes the place of."""
+        changes, store, project = self._changes, self._changes.store, self._project
+        name = lessons.free_id(changes, project, finding.lesson.id)
+        lesson = replace(finding.lesson, id=name, created=local_day(store.clock()))
+        changes.effects.append(citing := Cite(ItemId(project, name), finding.evidence))
+        if replaced and _latest(finding.evidence) < _latest(evidence.of(store, project, replaced)):
+            # Old sessions are read after fresh ones, so the other lesson was said more recently.
+            outdated = replace(lesson, status="superseded", superseded_by=replaced.id)
+            lessons.stage(changes, project, outdated)
+            changes.report.append(f"Already superseded: {lesson.line}")
+            return
+        intent, verb = UseLesson(name), "New lesson"
+        if merged:
+            intent = UseLesson(name, replaces=merged.id)
+        elif replaced:
+            intent, verb = UseLesson(name, replaces=replaced.id), f"Replace {replaced.id} with"
+        elif weakened:
+            said = [quote for quote in finding.evidence if quote.speaker == "user"]
+            intent = UseLesson(name, contradicts=weakened.id, against=said)
+        suggestion = self._suggestion(intent, lesson, finding, verb)
+        if weakened:
+            suggestion = replace(suggestion, reason=f"It contradicts: {weakened.line}")
+        if draft := twins.waiting_draft(changes, project, finding):
+            if submission.is_direct(self._settings, suggestion):
+                draft_key = ItemId.of("draft", project, draft).key
+                lesson = replace(lesson, merged=(*lesson.merged, draft_key))
+                drafts.set_status(changes, project, draft, "promoted")
+            elif not (replaced or weakened):
+                changes.effects.remove(citing)
+                changes.report.append(f"Already waits for review as a draft: {lesson.line}")
+                return
+        lessons.stage(changes, project, replace(lesson, status="pending"))
+        if submission.submit(changes, self._settings, suggestion) == "queued":
+            changes.fingerprints.append(lesson.fingerprint)
+        elif weakened:
+            changes.report.append(f"Contradicted: {weakened.line}")
+
+    def _suggestion(self, intent: Intent, new: Lesson, finding: Finding, verb: str) -> Suggestion:
+        return Suggestion(
+            intent=intent,
+            kind="lesson",
+            actor=self._actor,
+            project=self._project,
+            target=f"lesson {new.id}",
+            title=f"{verb}: {new.line}",
+            fingerprint=new.fingerprint,
+            evidence=finding.evidence,
+            doubt=finding.doubt,
+        )
 
 
 def _is_newer(changes: Changes, item: ItemId, finding: Finding) -> bool:
@@ -124,98 +192,6 @@ def _twin(changes: Changes, project: str, finding: Finding) -> Lesson | None:
         if share_a_subject(new, stored.lesson) and not are_opposed(new.key, stored.lesson.key):
             return lessons.read(changes, project, stored.lesson.id)
     return None
-
-
-def _refine(
-    changes: Changes,
-    settings: Settings,
-    actor: str,
-    project: str,
-    old: Lesson,
-    finding: Finding,
-) -> None:
-    new = finding.lesson
-    text, trigger = new.text, new.trigger
-    if (old.kind, new.kind) == ("fact", "instinct"):
-        text, trigger = new.line, ""
-    elif not trigger and old.status == "active":
-        trigger = old.trigger
-    intent = RewordLesson(old.id, text, trigger, new.key, new.stated)
-    changes.effects.append(Cite(ItemId(project, old.id), finding.evidence))
-    verb = "Update lesson"
-    suggestion = _suggestion(intent, actor, project, intent.applied_to(old), finding, verb)
-    submission.submit(changes, settings, suggestion)
-
-
-def _add(
-    changes: Changes,
-    settings: Settings,
-    actor: str,
-    project: str,
-    finding: Finding,
-    *,
-    replaced: Lesson | None = None,
-    weakened: Lesson | None = None,
-    merged: Lesson | None = None,
-) -> None:
-    """`merged` is a pending lesson that it stands in for."""
-    lesson = replace(
-        finding.lesson,
-        id=lessons.free_id(changes, project, finding.lesson.id),
-        created=local_day(changes.store.clock()),
-    )
-    changes.effects.append(citing := Cite(ItemId(project, lesson.id), finding.evidence))
-    if replaced and _latest(finding.evidence) < _latest(
-        evidence.of(changes.store, project, replaced)
-    ):
-        # History is worked off after fresh sessions, so this is the older word of the two.
-        lessons.stage(
-            changes, project, replace(lesson, status="superseded", superseded_by=replaced.id)
-        )
-        changes.report.append(f"Already superseded: {lesson.line}")
-        return
-    intent, verb = UseLesson(lesson.id), "New lesson"
-    if merged:
-        intent = UseLesson(lesson.id, replaces=merged.id)
-    elif replaced:
-        intent, verb = UseLesson(lesson.id, replaces=replaced.id), f"Replace {replaced.id} with"
-    elif weakened:
-        said = [quote for quote in finding.evidence if quote.speaker == "user"]
-        intent = UseLesson(lesson.id, contradicts=weakened.id, against=said)
-    suggestion = _suggestion(intent, actor, project, lesson, finding, verb)
-    if weakened:
-        suggestion = replace(suggestion, reason=f"It contradicts: {weakened.line}")
-    if draft := twins.waiting_draft(changes, project, finding):
-        if submission.is_direct(settings, suggestion):
-            lesson = replace(
-                lesson, merged=(*lesson.merged, ItemId.of("draft", project, draft).key)
-            )
-            drafts.set_status(changes, project, draft, "promoted")
-        elif not (replaced or weakened):
-            changes.effects.remove(citing)
-            changes.report.append(f"Already waits for review as a draft: {lesson.line}")
-            return
-    lessons.stage(changes, project, replace(lesson, status="pending"))
-    if submission.submit(changes, settings, suggestion) == "queued":
-        changes.fingerprints.append(lesson.fingerprint)
-    elif weakened:
-        changes.report.append(f"Contradicted: {weakened.line}")
-
-
-def _suggestion(
-    intent: Intent, actor: str, project: str, lesson: Lesson, finding: Finding, verb: str
-) -> Suggestion:
-    return Suggestion(
-        intent=intent,
-        kind="lesson",
-        actor=actor,
-        project=project,
-        target=f"lesson {lesson.id}",
-        title=f"{verb}: {lesson.line}",
-        fingerprint=lesson.fingerprint,
-        evidence=finding.evidence,
-        doubt=finding.doubt,
-    )
 
 
 def _latest(quotes: Sequence[Evidence]) -> float:

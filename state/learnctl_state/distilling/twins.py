@@ -1,4 +1,4 @@
-"""A draft and a lesson that say one thing. One rule is one lesson, whichever pass found it."""
+"""Finding a draft and a lesson that say the same, so that one rule is kept only once."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Which sessions are due for reflection. Each has one, in either mode: the mark is its offset."""
+"""Which sessions are due for reflection. Each is reflected on once, as its offset records."""
 
 from learnctl_learning.steps.steps import Step
 from learnctl_state.runs import chunks
@@ -35,7 +35,7 @@ def steps_of(store: Store, project: str, session: str) -> list[Step]:
 
 
 def _due(store: Store, settings: Settings, project: str, among: list[Session]) -> list[Session]:
-    done, corrected = chunks.begun(store, NAME), sightings.corrected_sessions(store, project)
+    done, corrected = chunks.begun(store, NAME), sightings.count_corrections(store, project)
     return [
         each
         for each in among

@@ -19,7 +19,7 @@ from learnctl_state.transcripts import turns
 
 TEXT_LIMIT = 2000
 _SHORTEST_TEXT = 3  # in UTF-8 bytes
-_TELLING = 12  # in UTF-8 bytes. A shorter lesson, quote or id turns up elsewhere by chance
+_DISTINCTIVE_BYTES = 12  # a shorter lesson, quote or id turns up elsewhere by chance
 
 
 def of_lesson(store: Store, stored: Stored) -> Target:
@@ -28,11 +28,11 @@ def of_lesson(store: Store, stored: Stored) -> Target:
     for project, item in evidence.owners(stored.project, stored.lesson):
         if each := lessons.get(store, project, item):
             take(target, store, each)
-            target.words |= _telling(*{each.lesson.text, each.lesson.line})
+            target.words |= _distinctive(*{each.lesson.text, each.lesson.line})
         target.items.add(ItemId(project, item))
     cited = evidence.of(store, stored.project, stored.lesson)
     target.records = {each.uuid for each in cited} | remembered.records(store, cited)
-    target.quotes = _telling(*{each.quote for each in cited if each.speaker == "user"})
+    target.quotes = _distinctive(*{each.quote for each in cited if each.speaker == "user"})
     return target
 
 
@@ -55,8 +55,8 @@ def of_mistake(store: Store, mistake: Mistake) -> Target:
 def of_draft(store: Store, item: ItemId, draft: Draft) -> Target:
     cited = evidence.of_items(store, [item])
     return Target(
-        quotes=_telling(*{each.quote for each in cited if each.speaker == "user"}),
-        echoes=_telling(item.name, draft.title, draft.lesson),
+        quotes=_distinctive(*{each.quote for each in cited if each.speaker == "user"}),
+        echoes=_distinctive(item.name, draft.title, draft.lesson),
         items={item},
         paths={drafts.path_of(store, item.project, item.name)},
         records={each.uuid for each in cited},
@@ -78,7 +78,7 @@ def of_session(store: Store, start: str) -> Target:
             f"{'Several sessions start with' if found else 'There is no session'} {start}.",
             f"Did you mean {' or '.join(near)}?" if near else "`learnctl search` shows sessions.",
         )
-    target = Target(session=found[0], quotes=_telling(found[0]))
+    target = Target(session=found[0], quotes=_distinctive(found[0]))
     for stored in lessons.seen_in(store, target.session):
         sources = {each.session for each in evidence.of(store, stored.project, stored.lesson)}
         if sources == {target.session}:
@@ -101,19 +101,19 @@ def text_of(lesson: Lesson) -> str:
     return "\0".join([*parts, lesson.before, lesson.after, *map(": ".join, lesson.extra)])
 
 
-def _telling(*texts: str) -> Words:
-    return Words(text for text in texts if len(text.encode()) >= _TELLING)
+def _distinctive(*texts: str) -> Words:
+    return Words(text for text in texts if len(text.encode()) >= _DISTINCTIVE_BYTES)
 
 
 def take(target: Target, store: Store, stored: Stored) -> None:
-    """Add a lesson."""
+    """Add a lesson to what is forgotten."""
     project, lesson = stored.project, stored.lesson
     if stored.item not in target.items:
         home = Projects(store).get(project).name
         target.named.append(f"lesson {lesson.id} ({home}): {lesson.line}")
     target.items.add(stored.item)
     target.paths.update(lessons.paths_of(store, project, lesson.id))
-    target.echoes |= _telling(lesson.id, lesson.text)
+    target.echoes |= _distinctive(lesson.id, lesson.text)
     if not target.session:  # another session may teach it again
         mark = lessons.mark_in(project, lesson) if target.lesson else lesson.fingerprint
         target.fingerprints.add(mark)
@@ -129,8 +129,8 @@ def spare(target: Target, store: Store, stored: Stored) -> None:
     target.words |= Words(besides=[*text_of(lesson).split("\0"), *quotes])
 
 
-def is_apart(target: Target, stored: Stored) -> bool:
-    """Whether this is another lesson than the one asked for, and was not made of it."""
+def is_unrelated(target: Target, stored: Stored) -> bool:
+    """Whether this lesson is neither the one to forget nor made from it."""
     project, lesson = stored.project, stored.lesson
     if target.lesson is None:
         return False

@@ -2,7 +2,7 @@
 
 Lessons, guards, drafts, cases and approvals go whole. Other files lose just the words. A fork whose
 original has them goes whole too, since the next merge would bring them back.
-A lesson that is forgotten by its id takes less along, since its words may be common ones.
+When a lesson is forgotten by its id, less is removed, since its words may be common ones.
 Links are never followed.
 """
 
@@ -43,7 +43,7 @@ def widen(store: Store, target: Target) -> None:
     words = target.words
     for stored in _suspects(store, target):
         if words.within(aiming.text_of(stored.lesson)):
-            spare_or_take = aiming.spare if aiming.is_apart(target, stored) else aiming.take
+            spare_or_take = aiming.spare if aiming.is_unrelated(target, stored) else aiming.take
             spare_or_take(target, store, stored)
     if target.lesson:
         _keep_unrelated(store, target)
@@ -95,7 +95,10 @@ def widen(store: Store, target: Target) -> None:
 
 
 def _is_shared_copy(target: Target, data: bytes) -> bool:
-    """If so, the target gains its words, so that the repository's file is named as remaining."""
+    """Whether this is an accepted team item that has what is forgotten.
+
+    For a mistake, its words are added to the target, so that `forget` names the repository's file.
+    """
     with suppress(Flaw):
         if target.failure and (shared := parse_shared(data)).failure == target.failure:
             target.quotes |= Words([shared.text])
@@ -128,7 +131,7 @@ def _suspects(store: Store, target: Target) -> list[Stored]:
 
 
 def _keep_unrelated(store: Store, target: Target) -> None:
-    """Other projects never had a project's lesson, and a fork has its original's words anyway."""
+    """Spare other projects' files, and forks whose originals have the words anyway."""
     for path in list(library_files(store, target.clear)):
         project, (part, name) = store.project_of(path), _place(store, path)
         if project and not target.reaches(project):
@@ -162,7 +165,7 @@ def edits(store: Store, target: Target) -> Edits:
 
 
 def cleaned(store: Store, target: Target, path: Path, data: bytes) -> bytes:
-    """A version of a library file that stays. A lesson loses only the ids of those that go."""
+    """A library file's content without the words. A lesson only loses the ids of those that go."""
     if not (lesson_file.may_cite(data) or target.words.within(data)):
         return data
     if old := _lesson_in(store, path, data):
@@ -206,7 +209,7 @@ def clean_log(path: Path, words: Words, *, dry_run: bool) -> int:
 
 
 def holding(paths: Iterable[Path], words: Words) -> list[str]:
-    """Those that keep a copy, of files that are not to be changed."""
+    """Those of these files that hold the words. They are only named, and never changed."""
     found = []
     for path in dict.fromkeys(paths):
         with suppress(OSError):
@@ -230,7 +233,7 @@ def library_files(store: Store, but: Collection[str] = ()) -> Iterator[Path]:
 
 
 def _entry(line: bytes, words: Words) -> bytes:
-    """A log entry keeps its time and its event."""
+    """A log line without the words. It keeps its time and its event."""
     with suppress(ValueError, AttributeError):
         fields = {
             key: GONE if key not in ("at", "event", "level") and words.within(str(value)) else value
@@ -252,7 +255,7 @@ def _place(store: Store, path: Path) -> tuple[Path, Path]:
 
 
 def _walk(folder: Path, but: Collection[str] = ()) -> Iterator[Path]:
-    """A repository that someone keeps in here is theirs."""
+    """Every file below a folder, except for the contents of any `.git`."""
     if folder.is_symlink():
         return
     for parent, folders, names in os.walk(folder):

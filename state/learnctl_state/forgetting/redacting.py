@@ -13,29 +13,16 @@ from typing import Any
 import msgspec
 
 from learnctl_learning.redaction import REDACTED, redact, secrets_in
+from learnctl_learning.text import word_set
 from learnctl_state import catalogue
 from learnctl_state.files import LINK, read_state
 from learnctl_state.forgetting import files, sweep
 from learnctl_state.history import snapshots
 from learnctl_state.store import Store
 
-_IDENTIFYING = frozenset(
-    {
-        "id",
-        "uuid",
-        "session",
-        "project",
-        "item",
-        "path",
-        "cwd",
-        "root",
-        "start",
-        "target",
-        "folders",
-    }
-)
-_IN_OUR_WORDS = re.compile(r"/(?:facts|instincts|drafts|fixes)/")
-_NO_WORD = re.compile(r"(?s)(?=.*\d)(?=.*[A-Za-z]).{12}")
+_IDENTIFYING = word_set("id uuid session project item path cwd root start target folders")
+_WRITTEN_BY_US = re.compile(r"/(?:facts|instincts|drafts|fixes)/")
+_TOKEN_LIKE = re.compile(r"(?s)(?=.*\d)(?=.*[A-Za-z]).{12}")
 _SHORTEST = 4
 
 
@@ -52,7 +39,9 @@ def redact_again(store: Store) -> None:
         for key, row in sweep.keyed_rows(store, table)
         if (secrets := _secrets(row))
     }
-    everywhere = _remover({each for row in found.values() for each in row if _NO_WORD.match(each)})
+    everywhere = _remover(
+        {each for row in found.values() for each in row if _TOKEN_LIKE.match(each)}
+    )
     files.write(store, _edits(store, everywhere))
     for table in (each for each in catalogue.TABLES if found or each.name == "snapshots"):
         updates = []
@@ -88,7 +77,7 @@ def _remover(secrets: Collection[str]) -> Callable[[str], str]:
 
 
 def _mapped(value: Any, change: Callable[[str], str]) -> Any:
-    """With each text in it changed, also inside the JSON and MessagePack that the store wrote."""
+    """The value with `change` applied to each text, also inside stored JSON and MessagePack."""
     if isinstance(value, dict):
         return {k: v if k in _IDENTIFYING else _mapped(v, change) for k, v in value.items()}
     if isinstance(value, list):
@@ -108,17 +97,17 @@ def _mapped(value: Any, change: Callable[[str], str]) -> Any:
 
 def _snapshot(store: Store, row: dict[str, Any], known: Callable[[str], str]) -> dict[str, Any]:
     """A copy of someone else's file has to come back as it was, and loses only known secrets."""
-    ours = _IN_OUR_WORDS.search(row["path"].removeprefix(str(store.library)))
+    ours = _WRITTEN_BY_US.search(row["path"].removeprefix(str(store.library)))
     hide = (lambda text: known(redact(text))) if ours else known
     sides = (side for side in ("before", "after") if row[side] and row[f"{side}_mode"] != LINK)
     return row | {side: snapshots.without_secrets(row[side], hide) for side in sides}
 
 
 def _edits(store: Store, known: Callable[[str], str]) -> files.Edits:
-    """Only to the files that learnctl wrote. What the person typed into one stays there."""
+    """The library files to rewrite. One that the person has edited is left as it is."""
     edits: files.Edits = {}
     for path in files.library_files(store):
-        ours = _IN_OUR_WORDS.search(f"/{path.relative_to(store.library)}")
+        ours = _WRITTEN_BY_US.search(f"/{path.relative_to(store.library)}")
         if ours and (state := read_state(path)) and state.mode != LINK:
             hidden = known(redact(text := state.data.decode(errors="replace")))
             if hidden != text and state == snapshots.last_left(store, path):

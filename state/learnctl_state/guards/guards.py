@@ -50,9 +50,9 @@ def survey(store: Store) -> tuple[list[Kept], list[tuple[Path, str]]]:
 
 
 def reword(changes: Changes, kept: Kept, message: str) -> str:
-    """It is then the person's own, and no longer follows a lesson. Returns its message.
+    """Stage a new message, and return it. Raises ValueError.
 
-    Raises ValueError.
+    The guard is then the person's own, and no longer follows a lesson.
     """
     checked = guard_file.made({"message": message, "path": "**"}).message
     guard = replace(kept.guard, message=checked, lesson="", lesson_version="")
@@ -67,7 +67,7 @@ def archive(changes: Changes, kept: Kept) -> None:
 
 
 def stage(changes: Changes, project: str, guard: Guard) -> Kept:
-    """It takes the place of one for the same calls, whatever that file is called."""
+    """Write a guard's file. It replaces any guard that matches the same calls."""
     path = changes.store.folder(project) / FOLDER / f"{guard.name}.md"
     if twin := for_same_calls(changes.store, [project], guard):
         path = twin.path
@@ -83,7 +83,7 @@ def for_same_calls(store: Store, projects: Sequence[str], guard: Guard) -> Kept 
 
 
 def mark(project: str, guard: Guard) -> str:
-    """What keeps it from being learned in a project."""
+    """The fingerprint that, once ruled out, keeps a guard from being learned in a project."""
     return fingerprint(project, guard.fingerprint)
 
 

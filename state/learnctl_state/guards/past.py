@@ -64,12 +64,9 @@ class _PastSurroundings(NamedTuple):
         return [Location(self.start.project, top, IN_A_WORKTREE.sub("", path[len(top) + 1 :]))]
 
     def top(self, folder: str) -> str:
-        is_here = is_within(folder, self.start.top)
-        return (
-            self.start.top
-            if is_here and not IN_A_WORKTREE.match(folder[len(self.start.top) + 1 :])
-            else folder
-        )
+        top = self.start.top
+        is_here = is_within(folder, top) and not IN_A_WORKTREE.match(folder[len(top) + 1 :])
+        return top if is_here else folder
 
     def branch(self, folder: str) -> str | None:
         return self.checked_out if self.top(folder) == self.start.top else None
@@ -181,7 +178,7 @@ def _rulebook(guard: Guard) -> Rulebook:
 
 
 def _loosened(guard: Guard) -> Guard:
-    """Without its flags and conditions. What only this matches is a near miss."""
+    """The guard without its flags and conditions, for finding near misses."""
     wanted = map(commands.pattern, listed(guard.command))
     heads = (" ".join([each.program, *takewhile(roles.is_bare, each.words)]) for each in wanted)
     return Guard("", "\n".join(heads), guard.path)

@@ -35,7 +35,10 @@ def in_force(
     offers: Offers,
     last: Published,
 ) -> Published:
-    """It starts no git. Until a checkout is in `offers`, what was published `last` holds for it."""
+    """The guards to publish. This starts no git.
+
+    For a checkout that is not in `offers` yet, what was published `last` still holds.
+    """
     projects = Projects(store)
 
     def not_in(kept: Kept) -> list[str]:

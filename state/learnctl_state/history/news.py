@@ -10,7 +10,10 @@ _DAYS = 14
 
 
 def take(store: Store, project: str) -> list[tuple[Operation, str]]:
-    """Each such file since the last call, with the operation. Not what was undone meanwhile."""
+    """The files that passes changed since the last call, each with its operation.
+
+    Changes that were undone meanwhile are left out.
+    """
     sql = """
         SELECT operations.id, path FROM operations JOIN snapshots ON operation = operations.id
         WHERE operations.id > ? AND at > ? AND project IN (?, 'global') AND applied

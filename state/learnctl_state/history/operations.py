@@ -56,7 +56,7 @@ def apply(
         with store.db.transaction():
             for effect in changes.effects:
                 effect.apply(store)
-            _rule(changes)
+            _update_ruled_out(changes)
         store.changed([])
         return None
     if store.db.value("PRAGMA query_only"):  # or it would wait for the lock
@@ -102,7 +102,7 @@ def _carry_out(
             for depth, link in enumerate(_chain(store, undoes)):
                 sql = "UPDATE operations SET undone_by = ? WHERE id = ?"
                 store.db.run(sql, None if depth % 2 else operation, link.id)
-            _rule(changes)
+            _update_ruled_out(changes)
     except Exception:
         recover(store)
         raise
@@ -169,7 +169,7 @@ def recover(store: Store) -> int:
 
 
 def take_as_applied(db: Database) -> None:
-    """So that `recover` leaves alone those that were under way."""
+    """Mark every operation as applied, so that `recover` rolls none of them back."""
     db.run("UPDATE operations SET applied = 1")
 
 
@@ -243,7 +243,7 @@ def _chain(store: Store, operation: Operation | None) -> list[Operation]:
     return chain
 
 
-def _rule(changes: Changes) -> None:
+def _update_ruled_out(changes: Changes) -> None:
     changes.store.ruled_out.remove("item", set(changes.fingerprints) - set(changes.rules_out))
     changes.store.ruled_out.add("item", changes.rules_out)
 
@@ -261,7 +261,7 @@ def _beside_later_edits(store: Store, back: FileChange) -> FileChange:
 
 
 def _write(store: Store, files: Sequence[FileChange], spare_folders: Iterable[str]) -> None:
-    """Removals go first, with the folders they empty, so that a file can take a folder's place."""
+    """Write the files. Removals go first, so that a file can take an emptied folder's place."""
     emptied = set(map(Path, spare_folders))
     for path in (change.path for change in files if change.after is None):
         write_state(path, None)
@@ -276,9 +276,9 @@ def _write(store: Store, files: Sequence[FileChange], spare_folders: Iterable[st
 
 
 def purge(store: Store, projects: Collection[str], sessions: Collection[str]) -> None:
-    """Delete the words and the way to undo of these projects' operations. Their lines stay.
+    """Delete the summaries and undo data of these projects' operations.
 
-    Other operations lose their copies of these sessions' rows.
+    The operations stay listed. Other operations lose their copies of these sessions' rows.
     """
     db, theirs = store.db, "project IN (SELECT value FROM json_each(?1)) AND applied"
     for table in ("snapshots", "row_snapshots"):

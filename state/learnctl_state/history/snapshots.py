@@ -2,7 +2,7 @@
 
 A line of the person's own file that holds forgotten words is stored only as a short checksum. When
 the snapshot is loaded, the line is taken from the file again, or left out if it is no longer there.
-So is a line of a lesson that holds a secret, which comes back redacted if it is no longer there.
+A lesson's line with a secret is stored the same way, and comes back redacted if it is gone.
 """
 
 import re
@@ -100,7 +100,7 @@ def without_secrets(data: bytes, hide: Callable[[str], str]) -> bytes:
 
 
 def _unmasked(files: list[FileChange]) -> list[FileChange]:
-    """A line may have moved between the files, so it is looked for in all of them."""
+    """Put the masked lines back. A line may have moved, so it is looked for in all the files."""
     states = (state for change in files for state in (change.before, change.after) if state)
     if not any(_MASK.search(state.data) for state in states):
         return files

@@ -96,16 +96,20 @@ def active(paths: Paths) -> list[Profile]:
 
 
 def withheld(known: Sequence[Profile]) -> list[Profile]:
-    """Those of which nothing goes to a model: the private ones, and those that were removed alone.
+    """The profiles of which nothing goes to a model: private ones, and removed ones.
 
-    After a whole `uninstall` nothing is sent anyway, and `install` picks all up again.
+    If all were removed, that was an `uninstall`. Nothing is sent then anyway, and `install` picks
+    them all up again.
     """
     in_use = any(each.active for each in known)
     return [each for each in known if each.private or (in_use and not each.active)]
 
 
 def allow_reading(paths: Paths, now: float) -> None:
-    """For the commands that read without installing. After an `uninstall`, this shell's profile."""
+    """Give consent to read, for commands such as `start` that do not install.
+
+    If no profile is active, the one that this shell means is activated.
+    """
     consent.give(paths, now)
     known = read(paths)
     if not any(each.active for each in known):
@@ -121,7 +125,7 @@ def file_of(profiles: Sequence[Profile]) -> FileState:
 
 
 def owner(profiles: Sequence[Profile], transcript: str) -> Profile | None:
-    """Where profiles share their transcripts, the most guarded one that is in use."""
+    """The profile that holds a transcript. Of several, an active and private one wins."""
     path = os.path.realpath(transcript.replace("\0", ""))
     for each in sorted(profiles, key=lambda each: (not each.active, not each.private)):
         if any(f"{path}/".startswith(os.path.join(root, "")) for root in each.roots()):

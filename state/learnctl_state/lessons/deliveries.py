@@ -88,9 +88,9 @@ def announce(store: Store, project: str, operation: int) -> None:
 
 
 def aged(store: Store, before: float, counted: str) -> list[RowKey]:
-    """Some thousands of the old ones that can go.
+    """A batch of old deliveries that can be deleted.
 
-    Those stay that a count rests on: an item's first, and any in a session that was counted for it.
+    An item's first delivery stays, and so does any in a session that an outcome was counted from.
     `counted` is the query for those sessions and items.
     """
     sql = f"""

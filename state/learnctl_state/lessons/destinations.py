@@ -51,14 +51,14 @@ def named(name: str) -> Home:
 
 
 def suggested(stored: Stored) -> Home:
-    """A truth about the machine is private; a habit is a rule; the rest is for the whole team."""
+    """The usual home: auto memory for a note on this machine, a rule for a habit, or CLAUDE.md."""
     if stored.lesson.expires and stored.project != GLOBAL.id:
         return "auto-memory"
     return "rule" if stored.lesson.trigger else "claude-md"
 
 
 def place(changes: Changes, project: str, home: Home, note: Note) -> None:
-    """The archive takes nothing: the caller puts away the draft or lesson itself."""
+    """Write a note to a home. For the archive this does nothing: the caller puts the item away."""
     if home == "archive":
         return
     if not note.text.strip():

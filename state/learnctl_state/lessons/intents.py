@@ -55,7 +55,7 @@ class UseLesson(Intent, frozen=True, tag="use_lesson"):
         _mark_approved(changes, project, self.lesson)
 
     def stage_rejection(self, changes: Changes, project: str) -> None:
-        """Of two lessons in use that may contradict each other, the earlier then holds."""
+        """If it was kept beside a lesson that it may contradict, that earlier lesson wins."""
         lesson = lessons.read(changes, project, self.lesson)
         if lesson and self.replaces and lesson.differs_from == self.replaces:
             lessons.stage(

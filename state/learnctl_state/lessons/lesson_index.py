@@ -42,7 +42,7 @@ def _on_disk(library: Path) -> dict[str, int]:
 def _files_in(folder: str) -> Iterator[tuple[str, int]]:
     """What is removed meanwhile is left out."""
     with suppress(FileNotFoundError), os.scandir(folder) as entries:
-        for entry in filter(lambda entry: _is_meant(entry.name), entries):
+        for entry in filter(lambda entry: _is_wanted_name(entry.name), entries):
             if entry.is_dir(follow_symlinks=False):
                 yield from _files_in(entry.path)
             elif entry.is_file():
@@ -153,11 +153,11 @@ def _index(store: Store, project: str, path: Path, weeks: list[int]) -> None:
 def _is_lesson_file(store: Store, project: str, path: Path) -> bool:
     parts = path.relative_to(store.folder(project)).parts
     top, *below = (parts[1:] if parts[:1] == ("archive",) else parts) or ("",)
-    return top in lessons.FOLDERS.values() and bool(below) and all(map(_is_meant, below))
+    return top in lessons.FOLDERS.values() and bool(below) and all(map(_is_wanted_name, below))
 
 
-def _is_meant(name: str) -> bool:
-    """Not what an editor or a file manager leaves behind."""
+def _is_wanted_name(name: str) -> bool:
+    """False for the backups and hidden files that editors and file managers leave."""
     return is_utf8(name) and not name.startswith((".", "#")) and not name.endswith(_BACKUPS)
 
 

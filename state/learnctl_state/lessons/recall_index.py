@@ -62,9 +62,9 @@ def has(store: Store, number: int) -> bool:
 
 
 def matching(store: Store, project: str, session: str, prompt: str, limit: int) -> list[Note]:
-    """The best of what may be delivered and that the session has not had.
+    """The best lessons for a prompt, among those that the session has not been told.
 
-    A rule that the briefing has not got across is given once more.
+    A briefed rule that the person keeps having to repeat is given once more.
     """
     sentences = relevance.sentences(prompt)
     words = {cue for sentence in sentences for cue in sentence.cues}

@@ -29,7 +29,7 @@ class Statement(NamedTuple):
 
 
 def evidence_of(said: Statement) -> Evidence:
-    """Neither a command nor a prompt that is still being submitted has a record to point to."""
+    """A statement as evidence. It has no transcript record yet, so it gets a stand-in id."""
     return Evidence(_quote(said.words), "user", said.session, f"{NO_RECORD}{said.at}", said.at)
 
 
@@ -59,12 +59,12 @@ def missed(store: Store, project: str, step_id: int) -> Statement | None:
 
 
 def settle(store: Store, project: str, step_id: int) -> None:
-    """Take a step out of the queue, once what it says has been stored."""
+    """Take a request out of the queue, once the caller has stored it."""
     REQUESTS.put(store.db, [each for each in noted(store) if each != (project, step_id)] or None)
 
 
 def _statement(store: Store, step: Step) -> Statement | None:
-    """A request from before this store was made was not addressed to learnctl."""
+    """The request or rule in a step. A request from before learnctl first ran is ignored."""
     if (words := _asked(step)) and step.at >= (LISTENING_SINCE.get(store.db) or 0):
         everywhere = remembering.is_for_all_projects(step.text)
         return Statement(words, step.session, step.at, everywhere=everywhere)

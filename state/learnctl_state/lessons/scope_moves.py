@@ -31,7 +31,10 @@ def shared(store: Store) -> list[list[Stored]]:
 
 
 def make_global(changes: Changes, copies: Sequence[Stored]) -> list[Stored]:
-    """Move the first, and those that say the same. Another wording stays, and hides it there."""
+    """Move the first copy, and those with the same words, to `global`.
+
+    A copy with other words stays in its project, where it hides the global lesson.
+    """
     best = copies[0].lesson
     there = lessons.read(changes, "global", best.id)
     if there and there.status not in RETIRED and there.fingerprint != best.fingerprint:

@@ -39,7 +39,10 @@ def state(
     fact, changes = _fact(said.words), Changes(store)
     same, near = _around(store, project.id, fact)
     home = same.project if same else project.id
-    near = [old] if old else [] if if_near == "keep" else near
+    if old:
+        near = [old]
+    elif if_near == "keep":
+        near = []
     near = [each for each in near if not same or each.item != same.item]
     shown = [NearLesson(each.lesson.id, each.lesson.line) for each in near]
     if near and if_near == "ask" and not old:

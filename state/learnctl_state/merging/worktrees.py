@@ -19,7 +19,7 @@ _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
 
 def strays(store: Store, projects: Sequence[Project]) -> Iterator[tuple[Project, Project]]:
-    """Each with the repository that it belongs to. A merge that was undone is not made again."""
+    """Each deleted worktree with its repository. A merge that was undone is not made again."""
 
     recorded: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for start, remote, commit in positions.origins(store):

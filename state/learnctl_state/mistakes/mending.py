@@ -21,7 +21,7 @@ ACTOR = proposals.MENDING
 
 
 def offer(store: Store, settings: Settings, project: str, mistake: Mistake, cause: Cause) -> None:
-    """Once: not again if it waits, expired or was decided. An original skill gets an addition."""
+    """Propose mending a line, unless that was proposed before. A skill gets an addition."""
     source, (number, line, mended) = cause
     if redact(line) != line or (mistake.project == project and not (source.own or source.skill)):
         return  # a personal instruction may be right for every other project

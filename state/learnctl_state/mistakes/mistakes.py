@@ -20,18 +20,17 @@ _KEYS_TRIED = 80
 _TOLD_AT_MOST = 30  # more than a briefing has room for
 
 
-def listed(store: Store, settings: Settings, project: str, *, top: str = "") -> list[Mistake]:
+def listed(store: Store, settings: Settings, project: str) -> list[Mistake]:
     """A project's own and the machine's, in any state, the costliest first.
 
-    Paths are looked for in the checkout `top`, by default the main one. This reads every stored
-    failure, so a hook calls `in_force` or `with_key`.
+    This reads every stored failure, so a hook calls `in_force` or `with_key` instead.
     """
     own, elsewhere = failures.of(store, project), failures.of_machine(store, project)
-    return all_judged(own, elsewhere, _world(store, settings, project, top))
+    return all_judged(own, elsewhere, _world(store, settings, project, ""))
 
 
 def own(store: Store, settings: Settings, project: str) -> list[Mistake]:
-    """The established ones, without those of the machine, which are `global`'s own."""
+    """A project's own established mistakes. Those of the machine belong to `global`."""
     found = listed(store, settings, project)
     return [each for each in found if each.project == project and each.is_established]
 

@@ -21,7 +21,7 @@ from learnctl_learning.repositories.place import GLOBAL, Place
 from learnctl_learning.shell.commands import outermost
 from learnctl_learning.signals.programs import invocation
 from learnctl_learning.steps import errors
-from learnctl_learning.steps.steps import CLAUDE_CODE, Call, HostName, Outcome, Step
+from learnctl_learning.steps.steps import CLAUDE_CODE, Call, HostName, Step
 from learnctl_learning.text import fingerprint
 from learnctl_state.files import read_text
 from learnctl_state.mistakes import asking, decisions, failures
@@ -158,19 +158,9 @@ def _steps(old: _OldFailure) -> Iterator[Step]:
             call = Call(path=" ".join(word for word in words if "=" not in word), options=options)
         else:
             tool, call = "Bash", Call(command=quoted)
-        outcome: Outcome = "error" if error else "ok"
-        return Step(
-            uuid,
-            old.session,
-            at,
-            "tool",
-            call.command,
-            error,
-            tool,
-            outcome,
-            call=call,
-            host=old.host,
-        )
+        found = Step(uuid, old.session, at, "tool", call.command, error, tool, host=old.host)
+        found.outcome, found.call = "error" if error else "ok", call
+        return found
 
     yield step(old.uuid, old.at, old.failed, old.error)
     if cure := old.cure:

@@ -67,11 +67,11 @@ class History:
         self.place = {session: place for place, session in enumerate(self.readable)}
 
     def has_run(self, session: str, programs: set[str]) -> bool:
-        """One of these, if any are named."""
+        """Whether a session ran one of these programs. True if none are named."""
         return not programs or any(session in self.ran[program] for program in programs)
 
     def that_ran(self, programs: set[str]) -> list[str]:
-        """The readable sessions that did, in time order."""
+        """The readable sessions that ran one of these programs, in time order."""
         if (key := frozenset(programs)) not in self._that_ran:
             self._that_ran[key] = [each for each in self.readable if self.has_run(each, programs)]
         return self._that_ran[key]
@@ -163,7 +163,7 @@ def followed(store: Store, project: str) -> Iterator[Stored]:
 
 
 def of_mistake(history: History, mistake: Mistake) -> Outcome:
-    """A hint comes only once the command has failed, so only the briefing can prevent that."""
+    """Count against the briefing only. A hint comes after the failure, too late to prevent it."""
     came_back = {each.session: each.at for each in reversed(mistake.failures)}
     programs = {each.program for each in mistake.failures if each.program and each.tool == "Bash"}
     could_have = set(came_back).union(*(history.ran[each] for each in programs))
@@ -184,7 +184,10 @@ def _was_just_overturned(store: Store, stored: Stored) -> bool:
 def _occasions(
     history: History, lesson: Lesson, programs: set[str], notable: set[str], first: float
 ) -> Occasions:
-    """Of the sessions that are not `notable`, only the last few up to `first` can count."""
+    """The sessions in which the trouble could have come back, and when it did.
+
+    Besides the `notable` sessions, only the last few that began by `first` are counted.
+    """
     quotes = evidence.of(history.store, history.project, lesson)
     cited = {quote.uuid for quote in quotes}
     said = {lesson.text, *(quote.quote for quote in quotes[-WINDOW:] if quote.speaker == "user")}

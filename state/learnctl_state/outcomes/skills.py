@@ -1,6 +1,5 @@
 """Whether a skill's last update brought more corrections."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.outcomes import verdicts
@@ -37,7 +36,7 @@ def last_update(store: Store, skill: Skill, project: str) -> Update | None:
     files = {
         change.path: change
         for change in snapshots.load(store, "operation", operation.id)
-        if _is_within(change.path, place.path, place.provenance, additions)
+        if any(map(change.path.is_relative_to, (place.path, place.provenance, additions)))
     }
     main, base = files.get(place.main), files.get(place.base / "SKILL.md")
     copied = main and base and additions not in files and main.after == base.after
@@ -52,7 +51,3 @@ def last_update(store: Store, skill: Skill, project: str) -> Update | None:
     verdict, among = verdicts.of_skill(before, after), f"sessions that ran {skill.name}"
     outcome = Outcome(verdict, Count(*before), Count(*after), among)
     return Update(operation, where, list(files.values()), outcome)
-
-
-def _is_within(path: Path, *places: Path) -> bool:
-    return any(path.is_relative_to(place) for place in places)

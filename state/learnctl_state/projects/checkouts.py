@@ -81,7 +81,7 @@ def note(db: Database, place: Place, project: str) -> None:
 
 
 def settle(db: Database, project: str) -> None:
-    """The person has been told of its rival."""
+    """Clear a project's rival, once the person has been told of it."""
     db.run("UPDATE checkouts SET rival = '' WHERE project = ?", project)
 
 
@@ -109,7 +109,7 @@ def _is_clone(each: Known, of: Known) -> bool:
 
 
 def _rival(known: list[Known], place: Place) -> str:
-    """What lay here before, or has gone from elsewhere and is like this one."""
+    """The project that was at this path before, or a similar one whose folder is gone."""
     for each in reversed(known):
         alike = (
             (place.born and each.born == place.born)

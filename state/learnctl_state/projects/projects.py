@@ -81,7 +81,7 @@ class Projects:
         return {f: why for f, why in [*self._undecided.items()] if f not in self.vouched}
 
     def take_rival(self, project: Project) -> Project | None:
-        """The project that this new one may be the continuation of. It is given once."""
+        """The old project that this new one may continue. It is returned only once."""
         place = self._seen.get(project.root)
         rival = self.get(checkouts.identify(self._db, place).rival if place else "")
         if not rival.root or rival.id == project.id:

@@ -89,7 +89,7 @@ class Proposal(Struct):
 
 @dataclass(frozen=True)
 class Withdraw(Effect):
-    """They go with what they are about, and an undo brings them back with it."""
+    """Withdraws proposals along with what they are about. An undo brings both back."""
 
     proposals: Sequence[Proposal]
 
@@ -206,7 +206,7 @@ def files(store: Store, proposal: Proposal) -> list[FileChange]:
 
 
 def trim(store: Store, limits: Review) -> None:
-    """Hold the expiry and the cap. The stale go first, then what is also kept as a file.
+    """Apply the expiry and the cap. The stale go first, then what is also kept as a file.
 
     The newest always stays, as it may be one that a person has just asked for.
     """
@@ -237,7 +237,7 @@ def waiting(store: Store, projects: Sequence[str] | None = None) -> list[Proposa
 
 
 def take_news(store: Store, project: str, waiting: Sequence[int]) -> int:
-    """How many of these the person has not been told of in this project. Now they have."""
+    """How many of these proposals are new to the person here. They are then marked as told."""
     announced = ANNOUNCED.get(store.db, project) or 0
     if new := [number for number in waiting if number > announced]:
         store.soon(lambda: ANNOUNCED.put(store.db, max(new), project))

@@ -66,7 +66,10 @@ class Checkout(NamedTuple):
 
 
 def checkout_of(folder: Path) -> Checkout | None:
-    """The one that makes a folder's project. One at home holds dotfiles, and only home is its."""
+    """The checkout that decides a folder's project.
+
+    A repository in the home folder holds dotfiles, so it does not claim the folders below it.
+    """
     checkout = repository_around(folder)
     if checkout is None or checkout.top == folder:
         return checkout
@@ -212,7 +215,7 @@ def is_still_there(place: Place) -> bool:
 
 
 def _times(git_dir: Path) -> tuple[int, int]:
-    """Of a file that git writes when it makes a repository, and never again."""
+    """The times of a file that git writes when it makes a repository, and never again."""
     try:
         found = os.stat(f"{git_dir}/description")
     except OSError:

@@ -211,7 +211,7 @@ def about(store: Store, proposal: Proposal) -> Held | None:
 
 
 def behind(store: Store, proposal: Proposal) -> Held | None:
-    """The held item whose place in the queue a proposal is."""
+    """The draft or lesson that a proposal is about, if it still waits."""
     found = about(store, proposal)
     return found if found and found.waits() else None
 

@@ -27,6 +27,7 @@ from learnctl_state.store import Store
 ACTOR = "instructions"
 _FILE_LIMIT = 256 * 1024
 _NAMES_LIMIT = 300
+_RENAMES = ("-M", "--diff-filter=R", "--relative", "--name-status", "--format=")
 _RETIRED = {"archived": "was archived", "orphaned": "is gone"}
 _MANIFESTS = {"npm": r"package\.json", "make": r"(?:GNUm|[Mm])akefile|[^/\0]*\.mk"}
 _OPEN_ENDED = re.compile(r"(?m)^(?:-?include\b|\.DEFAULT\b|[^\s#=]*[%$][^=\n]*:(?!=))")
@@ -36,7 +37,7 @@ class Gone(NamedTuple):
     why: str
     successor: str = ""
     path: str = ""
-    """If this comes back, so has it."""
+    """The missing path. If it comes back, the proposal is withdrawn."""
 
 
 class _Checkout:
@@ -48,7 +49,7 @@ class _Checkout:
 
     @cached_property
     def files(self) -> str:
-        """Each between a slash and a slash, so that any run of whole parts can be searched for."""
+        """All paths, each between two slashes, so that a search can match whole parts only."""
         listed = self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         return "/" + listed.replace("\0", "/\0/")
 
@@ -56,7 +57,7 @@ class _Checkout:
         return any(os.path.lexists(folder / name) for folder in (self.root, beside))
 
     def excuses(self, name: str) -> bool:
-        """It lies in some other folder, or need not be there. This is the slow question."""
+        """Whether the path is in another folder, or is ignored by git. This check is slow."""
         try:
             return f"/{name.rstrip('/')}/" in self.files or is_ignored(self.root, name, f"{name}/")
         except GitFailed:  # it cannot be told, so the line is left alone
@@ -68,7 +69,7 @@ class _Checkout:
         return {}
 
     def lacks_script(self, kind: str, name: str) -> bool:
-        """Only if the top folder has such a file, and none of them has the word at all."""
+        """Whether the top folder has a manifest of this kind, and none anywhere has the name."""
         pattern = _MANIFESTS[kind]
         top = [each for each in os.listdir(self.root) if re.fullmatch(pattern, each)]
         if not top or any(_defines(kind, name, self.root / each) for each in top):
@@ -142,22 +143,14 @@ def _references(text: str) -> list[Reference]:
 
 @lru_cache(maxsize=64)
 def _fates(root: Path, head: str, names: tuple[str, ...]) -> dict[str, Gone]:
-    """Of those that were deleted or moved on the way to this commit, in the last two years."""
+    """What became of those paths that were deleted or moved in the last two years."""
     git, found = _Checkout(root).git, dict[str, Gone]()
     options = ("--since=2.years", "--diff-filter=D", "--no-renames", "--relative", "--name-only")
     for entry in git("log", *options, "--format=%x00%h %cs", "--", *names).split("\0")[1:]:
         commit, day, *deleted = entry.split()
         for name in (name for name in names if name not in found):
             if any(is_within(each, name.rstrip("/")) for each in deleted):
-                moves = git(
-                    "show",
-                    "-M",
-                    "--diff-filter=R",
-                    "--relative",
-                    "--name-status",
-                    "--format=",
-                    commit,
-                )
+                moves = git("show", *_RENAMES, commit)
                 moved = re.search(rf"(?m)^R\d+\t{re.escape(name)}\t([\w./-]+)$", moves)
                 new = moved[1] if moved and (root / moved[1]).exists() else ""
                 what = f"became {new}" if new else "was removed"

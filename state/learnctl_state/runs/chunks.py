@@ -61,7 +61,10 @@ USUAL = Portion()
 
 
 def horizon(store: Store, settings: Settings, after_call: int = 0) -> float:
-    """Model passes ignore what is older. It is fixed by the first call, so no backlog lapses."""
+    """The time before which model passes read nothing.
+
+    It is counted back from the first model call, so that a backlog does not age out.
+    """
     first_call = store.db.value("SELECT min(at) FROM calls WHERE id > ?", after_call)
     return min(first_call or store.clock(), store.clock()) - settings.backfill_days * DAY
 

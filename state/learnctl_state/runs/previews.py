@@ -7,7 +7,7 @@ from learnctl_state.store import Store
 
 
 def keep(store: Store, project: str, name: str, replies: dict[str, str]) -> None:
-    """In place of the pass's earlier ones. `replies` are by the fingerprint of their question."""
+    """Store a pass's replies, by the fingerprint of their question, in place of its last ones."""
     kept = {other: each for other, each in _fresh(store, project).items() if other != name}
     if safe := {mark: text for mark, text in replies.items() if redact(text) == text}:
         kept[name] = Preview(store.clock(), safe)

@@ -16,7 +16,7 @@ from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
 _RUNS = 60
-# The sessions that it takes. One failed call is a mistake, and no reason to change a skill.
+# How many sessions must show each kind of lead. One failed call is no reason to change a skill.
 _LEAST = {"departure": SESSIONS_FOR_A_HABIT, "failure": 2, "remarks": SESSIONS_FOR_A_HABIT}
 _MESSAGES_AFTER = 3
 _LONGEST_MESSAGE = 600

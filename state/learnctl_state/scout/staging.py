@@ -37,14 +37,10 @@ class Offers:
         home = GLOBAL if idea.basis.general else self._project
         name = library.free_name(changes, home.id, idea.name)
         tried_by = cases.aimed(idea.basis.cases, [name], invoked=idea.kind == "command")
+        if idea.kind == "agent":
+            tried_by = []
         suggestion = self._suggestion(
-            AddSkill(
-                name,
-                idea.kind,
-                idea.description,
-                idea.steps,
-                [] if idea.kind == "agent" else tried_by,
-            ),
+            AddSkill(name, idea.kind, idea.description, idea.steps, tried_by),
             idea,
             home,
             skill=name,
@@ -65,14 +61,10 @@ class Offers:
         where = "For every project." if reach == GLOBAL else "For this project only."
         names = [skill.name, *skill.aliases]
         tried_by = cases.aimed(idea.basis.cases, names, invoked=bool(idea.addition.text))
+        if skill.kind == "agent":
+            tried_by = []
         suggestion = self._suggestion(
-            ImproveSkill(
-                skill.name,
-                reach.id,
-                idea.addition,
-                description,
-                [] if skill.kind == "agent" else tried_by,
-            ),
+            ImproveSkill(skill.name, reach.id, idea.addition, description, tried_by),
             idea,
             self._project,
             skill=skill.name,

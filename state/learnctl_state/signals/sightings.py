@@ -40,7 +40,7 @@ def add_cures(store: Store, project: str, cured: Iterable[tuple[Step, Failure]])
         if step.id and not store.db.value(marked, step.id):
             signal = sighting("fix", step, failure.key, failure.summary)
             store.db.run(_INSERT, project, *astuple(signal))
-            turns.enrich(store, project, step.session, 1)
+            turns.count_signals(store, project, step.session, 1)
 
 
 def _select(store: Store, where: str, *params: object) -> list[Signal]:
@@ -69,10 +69,8 @@ def among(store: Store, project: str, steps: Iterable[Step]) -> list[Signal]:
     return sorted(kept, key=lambda signal: signal.step)
 
 
-def corrections(store: Store, project: str, *, skill: str | None = None) -> list[Signal]:
-    """All of a project's, or those made while a skill ran or just after."""
-    where = "project = ?1 AND kind = 'correction' AND (?2 IS NULL OR skill = ?2)"
-    return _select(store, where, project, skill)
+def corrections(store: Store, project: str) -> list[Signal]:
+    return _select(store, "project = ? AND kind = 'correction'", project)
 
 
 def has_any(store: Store, project: str) -> bool:
@@ -94,11 +92,6 @@ def cures_under(store: Store, project: str, skills: Sequence[str], since: float)
     """Where a failure was got past while one of these skills ran."""
     where = f"project = ? AND kind = 'fix' AND skill {_IN} AND at >= ?"
     return _select(store, where, project, to_json(skills), since)
-
-
-def corrected_sessions(store: Store, project: str) -> set[str]:
-    sql = "SELECT DISTINCT session FROM signals WHERE project = ? AND kind = 'correction'"
-    return set(store.db.column(sql, project))
 
 
 def recurring(store: Store, project: str, kind: Kind) -> list[Group]:

@@ -87,7 +87,7 @@ def staged(changes: Changes, folder: Path) -> dict[str, File]:
 def stage(changes: Changes, folder: Path, files: Files) -> None:
     """Make a folder of the library hold exactly these files."""
     present = staged(changes, folder)
-    if turning := turned(present, files):
+    if turning := link_folder_swaps(present, files):
         raise Refusal(
             f"{folder / min(turning)} is a link on one side and a folder on the other.",
             "Move it out of the fork.",
@@ -98,9 +98,11 @@ def stage(changes: Changes, folder: Path, files: Files) -> None:
         changes.put(folder / name, state_of(file))
 
 
-def turned(before: Files, after: Files) -> set[str]:
-    """What turns from a link into a folder, or back. One operation cannot do that, as it would
-    read and write through the link."""
+def link_folder_swaps(before: Files, after: Files) -> set[str]:
+    """The paths that are a link on one side and a folder on the other.
+
+    One operation cannot make such a change, as it would read and write through the link.
+    """
     return {
         name
         for one, other in ((before, after), (after, before))

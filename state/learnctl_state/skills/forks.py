@@ -96,7 +96,7 @@ def drift(changes: Changes, skill: Skill) -> Drift | None:
         )
     base, ours = sides(changes, skill)
     name = fingerprint(str(original.path), str(recorded.original), str(now))
-    later = tuple(f"{each}/" for each in folders.turned(base, theirs))
+    later = tuple(f"{each}/" for each in folders.link_folder_swaps(base, theirs))
     theirs = {path: file for path, file in theirs.items() if not f"{path}/".startswith(later)}
     return Drift(theirs, merge(base, ours, theirs, git.merge_file), name, partial=bool(later))
 

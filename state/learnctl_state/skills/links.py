@@ -154,8 +154,11 @@ def linked_projects(paths: Paths) -> set[str]:
 
 
 def _may_hold(paths: Paths, host: Host, site: Path, name: str) -> bool:
-    """In Claude Code, a worktree with no `.claude/skills` is served from the main checkout's, links
-    included. Making one would hide the user's untracked skills there. So too for commands."""
+    """Whether a link may be made in this site.
+
+    In Claude Code, a worktree with no `.claude/skills` is served from the main checkout's, links
+    included. Making that folder would hide the user's untracked skills. Commands work the same way.
+    """
 
     def has_own(home: Path) -> bool:
         found = entries(home / Path(name).parent)

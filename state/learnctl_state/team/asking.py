@@ -21,7 +21,10 @@ def is_open(store: Store, project: str) -> bool:
 
 
 def update(store: Store, project: str, offered: Offered, offers: Sequence[Offer]) -> None:
-    """What waits for another branch stays in it, so that switching asks nothing anew."""
+    """Bring the proposal up to date with a checkout.
+
+    Items that wait for another branch stay in it, so that switching branches asks nothing anew.
+    """
     earlier, accepted = proposals.open_for(store, project, TARGET), approvals.of(store, project)
     asked = {digest: intent for each in earlier for digest, intent in _asked(each).items()}
     wanted = {

@@ -36,7 +36,7 @@ class Shareable(NamedTuple):
 
 
 class Sharer:
-    """It starts git."""
+    """Turns the person's own items into shared ones. It starts git, so make it in a thread."""
 
     def __init__(self, store: Store, project: Project, top: Path) -> None:
         self._store, self._project, self._top = store, project, top
@@ -49,11 +49,8 @@ class Sharer:
         shareables = map(self.shareable, self._proved(settings))
         offered = [item for _, item in repository.offered(self._top).items.values()]
         told = {item.line for item in offered} | {item.failure for item in offered if item.failure}
-        return [
-            g
-            for g in shareables
-            if not g.why_not and told.isdisjoint((g.item.line, g.item.failure))
-        ]
+        usable = (each for each in shareables if not each.why_not)
+        return [each for each in usable if told.isdisjoint((each.item.line, each.item.failure))]
 
     def shareable(self, own: Own) -> Shareable:
         if isinstance(own, Kept):
@@ -92,7 +89,7 @@ class Sharer:
 
 
 def stage(changes: Changes, project: str, top: Path, shareables: Sequence[Shareable]) -> list[Path]:
-    """With an approval of each, so that the person is not asked about their own."""
+    """Stage each item's file, and an approval so that the person is not asked about their own."""
     for shareable in shareables:
         if shareable.why_not:
             hint = "Nothing was written. `learnctl share` lists what can be shared."
@@ -103,9 +100,8 @@ def stage(changes: Changes, project: str, top: Path, shareables: Sequence[Sharea
     for shareable in shareables:
         twin = next((path for path, item in present.items() if item == shareable.item), "")
         ancestors = lessons.superseded_by(changes.store, project, shareable.id)
-        earlier = next(
-            (names[n] for n in (shareable.id, *ancestors) if names.get(n) in present), ""
-        )
+        old_files = (names.get(name, "") for name in (shareable.id, *ancestors))
+        earlier = next((file for file in old_files if file in present), "")
         names[shareable.id] = twin or earlier or f"{FOLDER}/{shareable.item.name}.md"
         if (path := top / names[shareable.id]).is_symlink():
             raise Refusal(f"{path} is a link.", "Move it away.")

@@ -20,6 +20,7 @@ from learnctl_state.team import folder
 from learnctl_state.team.folder import FILES_LIMIT, FOLDER, Fault
 
 _COMMITS = 500
+_REF_FILES = ("HEAD", "packed-refs", "refs/heads", "refs/remotes/origin", "logs/HEAD", "reftable")
 _CHANGE = re.compile(rb":\d+ 100\d+ \w+ (\w+) \w+\0")
 _ENTRY = re.compile(rb"100\d+ blob (\w+)\t([^\0]+)\0")
 
@@ -114,17 +115,7 @@ def _stamp(top: Path) -> Iterator[object]:
             found = entry.stat(follow_symlinks=False)
             yield entry.path, found.st_size, found.st_ctime_ns
     if checkout := checkout_of(top):
-        names = [
-            "HEAD",
-            "packed-refs",
-            "refs/heads",
-            "refs/remotes/origin",
-            "logs/HEAD",
-            "reftable",
-        ]
-        for path in (
-            *(checkout.git_dir / name for name in names),
-            *checkout.git_dir.glob("worktrees/*/logs/HEAD"),
-        ):
+        worktree_logs = checkout.git_dir.glob("worktrees/*/logs/HEAD")
+        for path in (*(checkout.git_dir / name for name in _REF_FILES), *worktree_logs):
             with suppress(OSError):
                 yield path.stat().st_ctime_ns

@@ -45,7 +45,7 @@ class Position(msgspec.Struct):
         return msgspec.json.decode(self.carry, type=Carry).remote
 
     def without_text(self) -> "Position":
-        """For a session of which nothing is kept: it carries the calls that await their results."""
+        """This position without its open calls, for a session of which nothing is kept."""
         carry = msgspec.structs.replace(msgspec.json.decode(self.carry, type=Carry), calls=[])
         return msgspec.structs.replace(self, carry=msgspec.json.encode(carry))
 
@@ -85,7 +85,7 @@ def find(root: Path) -> Iterator[str]:
 
 
 def skipped_first(paths: Iterable[str], markers: Path) -> list[str]:
-    """A fork copies its session's records, which must be known as skipped before it is read."""
+    """Sort skipped sessions first, so that a fork's copy of their records is skipped too."""
     names = set(os.listdir(markers) if markers.is_dir() else ())
     return sorted(paths, key=lambda path: formats.session_of(path) not in names)
 

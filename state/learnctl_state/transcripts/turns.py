@@ -68,7 +68,7 @@ class Words(Struct):
 
 
 def unseen(store: Store, steps: Sequence[Step]) -> list[Step]:
-    """Those never offered before by any file, in no order. Call it in the storing transaction."""
+    """The steps that no file has had before, in no order. Call it in the storing transaction."""
     first = {_key(step): step for step in reversed(steps)}
     new = set(store.db.column(_SEE, to_json([*first])))
     return [step for key, step in first.items() if key in new]
@@ -270,7 +270,7 @@ def sessions_of(store: Store, project: str, *, since: float = 0) -> list[Session
 
 
 def last_steps(store: Store, project: str) -> dict[str, int]:
-    """By session."""
+    """The id of each session's last step."""
     return dict(store.db.run("SELECT session, last_step FROM sessions WHERE project = ?", project))
 
 
@@ -325,7 +325,7 @@ def last_active(store: Store, project: str) -> float:
     )
 
 
-def enrich(store: Store, project: str, session: str, signals: int) -> None:
+def count_signals(store: Store, project: str, session: str, signals: int) -> None:
     sql = "UPDATE sessions SET richness = richness + ? WHERE project = ? AND session = ?"
     store.db.run(sql, signals, project, session)
 

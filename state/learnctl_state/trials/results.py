@@ -75,7 +75,7 @@ def was_tried(store: Store, project: str, skill: str, addition: str, since: floa
 
 
 def _live(store: Store, project: str, name: str) -> set[tuple[str | None, str]]:
-    """The text that serves, after any other, and each change that waits."""
+    """The pairs of texts that a result still holds for. None stands for any earlier text."""
     found: set[tuple[str | None, str]] = set()
     with suppress(Refusal, OSError):
         found.add((None, digest(subjects.serving(store, Projects(store).get(project), name))))

@@ -57,7 +57,7 @@ def of_change(store: Store, project: Project, name: str, files: Sequence[FileCha
 
 
 def of_skill(store: Store, project: Project, skill: Skill) -> Subject:
-    """Its original, or else its text without additions, or else nothing, against what serves."""
+    """Compare a skill with its original, else with its text without additions, else with none."""
     after = serving(store, project, skill.name)
     if skill.original:
         base = forks.sides(Changes(store), skill)[0] if skill.forked else None

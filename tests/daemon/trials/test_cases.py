@@ -79,7 +79,11 @@ async def test_a_forgotten_session_takes_its_cases_along(h):
     [
         ([], lambda h: {}, "ship has no cases"),
         ([WRONG], lambda h: {"backend": "none"}, "No backend is chosen"),
-        ([WRONG], lambda h: {"claude_path": str(h.root / "none")}, "A trial needs Claude Code,"),
+        (
+            [WRONG],
+            lambda h: {"claude_path": str(h.root / "none")},
+            "There is no .*: set model.claude_path",
+        ),
         ([WRONG], old_claude, "is 2.1.200: run `claude update`"),
     ],
 )

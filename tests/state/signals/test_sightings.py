@@ -18,9 +18,9 @@ async def test_a_correction_is_stored_with_its_step_and_skill_and_enriches_the_s
     h.session().chat("add a flag")
     session = h.session().command("deploy").bash("make up").user("No, use staging")
     await h.read()
-    [found] = sightings.corrections(h.store, h.project_id, skill="deploy")
+    [found] = sightings.corrections(h.store, h.project_id)
     assert (found.step, found.uuid) == (steps_of(h, session)[-1].id, session.uuids[-1])
-    assert sightings.corrections(h.store, h.project_id, skill="other") == []
+    assert found.skill == "deploy"
     richness = {each.session: each.richness for each in turns.sessions_of(h.store, h.project_id)}
     assert richness[session.id] == 1
 

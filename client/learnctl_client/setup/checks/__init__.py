@@ -30,7 +30,7 @@ def run_all(paths: Paths, *, call: bool) -> Iterator[Check]:
         yield from _run(name, checks(paths))
     yield from _run("profiles", _agents(paths))
     if call:
-        yield from _run("call", daemon.trial_call(paths))
+        yield from _run("call", daemon.trial_call())
 
 
 def _agents(paths: Paths) -> Iterator[Check]:

@@ -77,7 +77,7 @@ def daemon(paths: Paths) -> Iterator[Check]:
             yield Check("learning", "fail", problem.message, problem.hint)
 
 
-def trial_call(paths: Paths) -> Iterator[Check]:
+def trial_call() -> Iterator[Check]:
     """The daemon makes it, so it goes by the service's keychain, proxies and certificates."""
     run = ask(TrialCall())
     if run.outcome == "done":

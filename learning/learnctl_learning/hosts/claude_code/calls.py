@@ -98,7 +98,7 @@ def success(tool: str, line: str, result: str) -> tuple[Outcome, str]:
 
 
 def error_text(result: str) -> str:
-    """Both ends of it, and the line that tells what is wrong if that lies between them."""
+    """The start and end of an error, with the line that names it if that lies between."""
     error = result.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>").strip()
     kept = ends(error, ERROR_LIMIT)
     line = errors.telling_line(error) if len(error) > ERROR_LIMIT else ""

@@ -43,7 +43,7 @@ class Result(NamedTuple):
 
 
 def arguments_of(value: object) -> dict[str, Any]:
-    """A model wrote them, so they may be anything."""
+    """A call's arguments as a dictionary. A model wrote them, so they may be malformed."""
     try:
         found = loads(value) if isinstance(value, str) else value
     except ValueError:
@@ -73,7 +73,7 @@ def patch_of(name: str, arguments: dict[str, Any], script: str) -> str | None:
 
 
 def opened(call_id: str, name: str, arguments: dict[str, Any], cwd: str) -> list[OpenCall]:
-    """One call, or for a patch one for each file."""
+    """The calls to wait for: usually one, but for a patch one for each file."""
     script, cwd = script_and_folder(arguments, cwd)
     if (patch := patch_of(name, arguments, script)) is not None:
         files = PATCHED.findall(patch)[:_FILES_LIMIT]
@@ -97,7 +97,7 @@ def _open(call_id: str, tool: str, arguments: dict[str, Any], cwd: str) -> OpenC
 
 
 def result_of(text: str) -> Result:
-    """Only what Codex itself wrote above the output tells how the call ended."""
+    """Parse a call's result. Its status is taken only from Codex's header above the output."""
     if text.startswith('{"output":'):
         found = arguments_of(text)
         code = arguments_of(found.get("metadata")).get("exit_code")

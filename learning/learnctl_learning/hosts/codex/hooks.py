@@ -34,12 +34,12 @@ def read_event(payload: bytes, latest: Callable[[str], bytes]) -> HookEvent:
     event.action = actions.action_of(given.tool_name, given.tool_input, given.cwd)
     if event.name == "PostToolUse" and event.tool == "Bash":
         code = _exit_code(latest(event.transcript), given.tool_use_id)
-        _judge(event, wire.text_of(given.tool_response), code)
+        _set_outcome(event, wire.text_of(given.tool_response), code)
     return event
 
 
 def _exit_code(lines: bytes, call_id: str) -> int | None:
-    """The payload has none. Codex records it just before it runs the hook."""
+    """A call's exit code, which the payload lacks. Codex writes it to the rollout first."""
     for line in reversed(lines.split(b"\n")):
         if call_id and call_id.encode() in line:
             with suppress(ValueError, RecursionError):
@@ -49,8 +49,8 @@ def _exit_code(lines: bytes, call_id: str) -> int | None:
     return None
 
 
-def _judge(event: HookEvent, output: str, code: int | None) -> None:
-    """Codex has one event for every result. Without an exit code, only the output can tell."""
+def _set_outcome(event: HookEvent, output: str, code: int | None) -> None:
+    """Mark the event as a failure if it was one. Codex sends one event for both."""
     if code:
         event.error = error_text(f"Exit code {code}\n{output}")
     elif errors.is_hidden_in(output, event.call.command):

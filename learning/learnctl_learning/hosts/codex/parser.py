@@ -77,7 +77,7 @@ class Parser:
             self.unknown += 1
 
     def _bare(self, line: WireLine) -> Iterator[Step]:
-        """The oldest rollouts have no events, and name their folder only to the model."""
+        """Read a line of the oldest rollout format, which has no events."""
         text = text_of(line.content)
         if line.id and not line.type:
             self._begin(line)
@@ -181,7 +181,7 @@ class Parser:
         del self.carry.calls[:-_OPEN_CALLS_LIMIT]
 
     def _returned(self, call_id: str, result: Result) -> Iterator[Step]:
-        """A command that outlasts its call is one step, taken when it ends."""
+        """Handle a call's result. A command that is still running gives its step when it ends."""
         call = next((each for each in self.carry.calls if each.id == call_id), None)
         if call is None:
             return

@@ -19,6 +19,7 @@ OTHER_COMMANDS = "Monitor|PowerShell"
 OWN_COMMANDS = "Bash(*learnctl*)"
 """The calls that are checked even with no guard: an agent may not change learnctl unasked."""
 RESULTS = f"{COMMANDS}|{EDITS}"
+_MATCHERS = (COMMANDS, OTHER_COMMANDS, EDITS, RESULTS)
 
 Events = dict[str, list[dict[str, Any]]]
 
@@ -41,12 +42,7 @@ def carry_over(claude: Path, events: Events) -> None:
     for event, groups in read_json(claude / HOOKS).get("hooks", {}).items():
         for group in groups:
             for_every_call = not any("if" in hook for hook in group["hooks"])
-            if for_every_call and group.get("matcher") in (
-                COMMANDS,
-                OTHER_COMMANDS,
-                EDITS,
-                RESULTS,
-            ):
+            if for_every_call and group.get("matcher") in _MATCHERS:
                 _put(events, event, group["matcher"], wanted=True)
 
 

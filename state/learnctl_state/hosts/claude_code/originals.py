@@ -36,7 +36,7 @@ def view(claude: Path, project: Project) -> View:
     ]
     files = [claude / "settings.json"]
     checkout = main_checkout(project)
-    # Started in the home folder, Claude Code takes `.claude` for what it is.
+    # In the home folder, `.claude` is the personal folder and not a project's.
     if checkout and os.path.realpath(checkout / ".claude") != os.path.realpath(claude):
         homes.append(("project", checkout / ".claude"))
         files += [checkout / f".claude/settings{kind}.json" for kind in ("", ".local")]
