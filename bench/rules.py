@@ -13,7 +13,8 @@ shows how many bytes are sent.
 It prints the calls and bytes of each pass, and what waits for review. OUT/judge.md has the
 labelled rules, each briefed line with its evidence, each proposed guard with its counts, and each
 proposed change to a skill. `--commands` first puts the project's own commands in place, as the
-transcripts first show them.
+transcripts first show them. Only a few guards wait at a time: `--all-guards` notes those that
+wait, rejects them, and goes on until no more come.
 """
 
 import argparse
@@ -54,6 +55,7 @@ class Home:
         shutil.rmtree(root, ignore_errors=True)
         self.learnctl, self.project = learnctl, root / "app"
         self.dropped_guards: list[str] = []
+        self.decided_guards: list[Json] = []
         self.transcripts = root / "home/.claude/projects/app"
         self.env = {
             "PATH": "/usr/bin:/bin",
@@ -108,6 +110,16 @@ class Home:
                 print(f"{name} failed: {run['detail']}")
             if run["outcome"] != "done" or not run["more"]:
                 return
+
+    def waiting_guards(self) -> list[Json]:
+        return [p for p in self.ask("review", "list")["proposals"] if p["actor"] == "guard"]
+
+    def draw_out_guards(self) -> None:
+        while waiting := self.waiting_guards():
+            self.decided_guards += waiting
+            for each in waiting:
+                self.run("review", "reject", str(each["id"]))
+            self.work_off("guard")
 
 
 def sessions_in(folder: Path) -> list[tuple[str, list[Json]]]:
@@ -179,9 +191,8 @@ def guards_for_the_judge(home: Home, labels: list[Json]) -> list[str]:
         explained = home.ask("why", row["id"])
         title = f"Guard against {row['what']}: {row['message']}"
         found.append(("in force unreviewed", title, explained["reasoning"], explained["evidence"]))
-    for each in home.ask("review", "list")["proposals"]:
-        if each["actor"] == "guard":
-            found.append(("waits for review", each["title"], [each["reason"]], each["evidence"]))
+    for each in home.decided_guards + home.waiting_guards():
+        found.append(("waits for review", each["title"], [each["reason"]], each["evidence"]))
     lines = ["\n# Proposed guards\n", f"Clear and checkable: {', '.join(checkable) or 'none'}."]
     for number, (state, title, reasons, quotes) in enumerate(found, 1):
         lines += [f"\nG{number} ({state}): {title}", *(f"  {reason}" for reason in reasons)]
@@ -198,6 +209,7 @@ def arguments() -> argparse.ArgumentParser:
     parser.add_argument("--sessions", type=int, help="only the first so many")
     parser.add_argument("--last", type=int, default=0, help="only the last so many")
     parser.add_argument("--commands", action="store_true")
+    parser.add_argument("--all-guards", action="store_true")
     parser.add_argument("--at-once", type=int)
     parser.add_argument("--passes", default="observe,distill,guard,propose,consolidate,curate")
     parser.add_argument("--learnctl", default=str(Path(sys.executable).with_name("learnctl")))
@@ -221,6 +233,8 @@ def main() -> None:
         if options.commands:
             home.add_commands(sessions)
         learn(home, sessions, options)
+        if options.all_guards:
+            home.draw_out_guards()
         print_costs(model)
         print(home.run("lessons", "--briefing"), home.run("review", "list"), sep="\n")
         labels = json.loads(options.labels.read_text()) if options.labels else []

@@ -1,7 +1,5 @@
 """`guard`, the pass: turning the rules that a person laid down into guards."""
 
-from itertools import islice
-
 from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
@@ -10,11 +8,13 @@ from learnctl_daemon.runs.passes import Pass, daily
 from learnctl_daemon.runs.run import Run
 from learnctl_learning.guards import learning
 from learnctl_learning.guards.guard import Guard
-from learnctl_learning.guards.learning import Rule
+from learnctl_learning.guards.learning import Rule, Support
 from learnctl_learning.inert import inert_line
+from learnctl_learning.text import count
 from learnctl_state.guards import guards, past, rules, views
+from learnctl_state.guards.rules import Candidate
 from learnctl_state.history.changes import Changes
-from learnctl_state.proposals import submission
+from learnctl_state.proposals import proposals, submission
 from learnctl_state.proposals.suggestion import Suggestion
 from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.runs.schedule import Attempt
@@ -26,50 +26,89 @@ _REST_SECONDS = 3600
 
 async def work(run: Run) -> None:
     store, project = run.store, run.project.id
-    found = list(islice(rules.unexamined(store, project), _RULES + 1))
-    if not found:
+    asked, marks, run.result.more = await run_sync(_next_rules, store, project)
+    if not (asked or marks):
         raise Skip("nothing_new")
-    run.result.more, found = len(found) > _RULES, found[:_RULES]
-    asked = await run_sync(lambda: [rules.rule_of(store, stored) for stored, _ in found])
+    changes = Changes(store)
+    suggestions = await _suggestions(run, changes, [*asked.values()]) if asked else []
+    room, put_off = rules.room(store, project), set[str]()
+    for rule, suggestion in suggestions:
+        if room <= 0 and not submission.is_direct(run.settings, suggestion):
+            put_off.add(rule.lesson.id)
+        elif submission.submit(changes, run.settings, suggestion) == "queued":
+            room -= 1
+    if put_off:
+        later = count(len(put_off), "more rule")
+        changes.report.append(f"Guards for {later} follow once you have reviewed those that wait.")
+    for candidate, rule in asked.items():
+        marks.append(candidate.mark_for_later if rule.lesson.id in put_off else candidate.mark)
+    changes.on_commit(rules.note_examined, project, marks)
+    await run.commit(changes, "Made guards of lessons")
+
+
+def _next_rules(store: Store, project: str) -> tuple[dict[Candidate, Rule], list[str], bool]:
+    """The rules to ask about, the marks of those that are passed over, and whether more remain."""
+    asked, passed_over = dict[Candidate, Rule](), list[str]()
+    for candidate in rules.unexamined(store, project):
+        if len(asked) == _RULES:
+            return asked, passed_over, True
+        rule = rules.rule_of(store, candidate.stored)
+        if candidate.standing != "mentioned" or rule.names_what_just_ran:
+            asked[candidate] = rule
+        else:
+            passed_over.append(candidate.mark)
+    return asked, passed_over, False
+
+
+async def _suggestions(
+    run: Run, changes: Changes, asked: list[Rule]
+) -> list[tuple[Rule, Suggestion]]:
+    """The model's guards that agree with the history, in the order of their rules."""
+    store, project = run.store, run.project.id
     history = await run_sync(past.Past, store, project)
     # The global history may hold projects that are switched off, so none of it is sent.
     habits = "" if project == GLOBAL.id else await run_sync(rules.habits, history)
     prompt = learning.prompt(asked, habits)
     reply = await run.ask(learning.SYSTEM, prompt, learning.GuardsReply, max_tokens=4000)
-    changes, seen = Changes(store), set[str]()
+    found, seen = [], set[str]()
     for rule, guard in learning.proposed(reply, asked):
-        if guard.fingerprint not in seen and not await run_sync(_is_covered, store, project, guard):
-            seen.add(guard.fingerprint)
-            _submit(run, changes, rule, guard, await run_sync(history.test, guard))
-    changes.on_commit(rules.note_examined, project, [mark for _, mark in found])
-    await run.commit(changes, "Made guards of lessons")
+        if guard.fingerprint in seen or await run_sync(_is_covered, store, project, guard):
+            continue
+        seen.add(guard.fingerprint)
+        tested = await run_sync(history.test, guard)
+        support = learning.support(rule, tested.firings)
+        if learning.is_worth_offering(rule, guard, support):
+            found.append((rule, _suggestion(project, rule, guard, support, tested)))
+        else:
+            changes.report.append(f"Dropped a guard against {guard.what}. {support.summary}")
+    return found
 
 
 def _is_covered(store: Store, project: str, guard: Guard) -> bool:
-    """A guard that is in force is never replaced by a learned one, which might be milder."""
+    """Whether the same guard waits, or is in force: a learned one must not soften that."""
+    if proposals.open_for(store, project, f"guard {guard.name}"):
+        return True
     twin = guards.for_same_calls(store, [project, GLOBAL.id], guard)
     return twin is not None and not guards.why_not(store, twin, project)
 
 
-def _submit(run: Run, changes: Changes, rule: Rule, guard: Guard, tested: past.Backtest) -> None:
-    support, shown = learning.support(rule, tested.firings), views.summed_up(tested)
-    if support.is_contradicted or not (support.before_said or rule.is_insisted_on):
-        changes.report.append(f"Dropped a guard against {guard.what}. {support.summary}")
-        return
+def _suggestion(
+    project: str, rule: Rule, guard: Guard, support: Support, tested: past.Backtest
+) -> Suggestion:
+    shown = views.summed_up(tested)
     examples = (f"`{line}`" for line in shown.examples[:3])
-    suggestion = Suggestion(
+    return Suggestion(
         intent=rules.AddGuard(guard),
         # One that acts at the end of a turn costs a turn, so only the person may decide on it.
         kind="lesson" if support.is_strong and not guard.finish else "judgement",
         actor="guard",
-        project=run.project.id,
+        project=project,
         target=f"guard {guard.name}",
         title=f"Guard against {guard.what}: {guard.line}",
-        fingerprint=guards.mark(run.project.id, guard),
+        fingerprint=guards.mark(project, guard),
         reason=inert_line(" ".join([support.summary, shown.summary, *examples])),
         evidence=rule.said[-3:],
     )
-    submission.submit(changes, run.settings, suggestion)
 
 
 def due(core: Core, project: Project, last: Attempt | None) -> float | None:

@@ -1,5 +1,6 @@
 """Asking which of the person's rules a guard can express, and weighing each against the history."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from learnctl_learning.guards.guard import Guard, listed, made
 from learnctl_learning.inert import inert_line
 from learnctl_learning.lessons.confidence import SESSIONS_TO_BRIEF
 from learnctl_learning.lessons.lesson import Lesson
+from learnctl_learning.shell import roles
+from learnctl_learning.shell.commands import outermost
 from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip, count, one_line
 
@@ -53,6 +56,14 @@ class Rule(NamedTuple):
         sessions = {each.session for each in self.said}
         return len(sessions) >= SESSIONS_TO_BRIEF or self.lesson.source in ("remember", "rule")
 
+    @property
+    def names_what_just_ran(self) -> bool:
+        """Whether the lesson names a program that the agent had run just before it was said."""
+        calls = (each.partition(" ") for calls in self.calls_before for each in calls)
+        run = (each for tool, _, line in calls if tool == "Bash" for each in outermost(line))
+        words = set(re.findall(r"[\w-]+", self.lesson.line, re.ASCII))
+        return any(each.program in words for each in run if not roles.is_viewer(each))
+
 
 class Firing(NamedTuple):
     """A past call, or the last call of a past turn, at which a guard would have acted."""
@@ -71,10 +82,6 @@ class Support(NamedTuple):
     let_pass: int
     """The turns, since they first said it, in which it would have acted and they did not say it."""
     said: int
-
-    @property
-    def is_contradicted(self) -> bool:
-        return self.before_said == 0 and self.let_pass > self.said
 
     @property
     def is_strong(self) -> bool:
@@ -116,6 +123,14 @@ def proposed(reply: GuardsReply, rules: Sequence[Rule]) -> Iterator[tuple[Rule, 
                 yield rule, guard
 
 
+def is_worth_offering(rule: Rule, guard: Guard, support: Support) -> bool:
+    """Nobody sees a step that is left out, so silence does not count against a guard for one."""
+    if support.before_said:
+        return True
+    is_for_an_omission = bool(guard.unless_after or guard.unless_changed)
+    return rule.is_insisted_on and (is_for_an_omission or support.let_pass <= support.said)
+
+
 def support(rule: Rule, firings: Sequence[Firing]) -> Support:
     sayings = {(each.session, each.uuid) for each in rule.said}
     foreseen, let_pass = set[tuple[str, str]](), set[tuple[str, str]]()
@@ -123,6 +138,6 @@ def support(rule: Rule, firings: Sequence[Firing]) -> Support:
         answers = [(reply.session, reply.uuid) for reply in replies]
         if said := [each for each in answers if each in sayings]:
             foreseen.add(said[0])
-        elif step.at > rule.said[0].at and not step.refused:
+        elif step.at > rule.said[0].at and step.outcome == "ok":
             let_pass.add(answers[0] if answers else (step.session, ""))
     return Support(len(foreseen), len(let_pass), len(sayings))

@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import Literal, NamedTuple
 
 from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.guards.guard import Guard
@@ -18,11 +19,27 @@ from learnctl_state.guards.tables import EXAMINED
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import evidence, lessons, repeats
 from learnctl_state.lessons.lessons import Stored
+from learnctl_state.proposals import proposals
 from learnctl_state.proposals.intent import Intent
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
+WAITING_LIMIT = 4
 _STEPS_BACK = 60
+
+
+class Candidate(NamedTuple):
+    stored: Stored
+    standing: Literal["repeated", "laid down", "mentioned"]
+
+    @property
+    def mark(self) -> str:
+        """Records that it was examined. A lesson is examined again when its standing rises."""
+        return fingerprint(self.standing, self.stored.lesson.fingerprint)
+
+    @property
+    def mark_for_later(self) -> str:
+        return fingerprint("later", self.mark)
 
 
 class AddGuard(Intent, frozen=True, tag="add_guard"):
@@ -33,24 +50,34 @@ class AddGuard(Intent, frozen=True, tag="add_guard"):
 
 
 def note_examined(store: Store, project: str, marks: list[str]) -> None:
-    EXAMINED.put(store.db, [*(EXAMINED.get(store.db, project) or ()), *marks], project)
+    EXAMINED.put(store.db, sorted({*(EXAMINED.get(store.db, project) or ()), *marks}), project)
 
 
-def unexamined(store: Store, project: str) -> Iterator[tuple[Stored, str]]:
-    """The rules that the model was not asked about yet, each with the mark that records the asking.
+def unexamined(store: Store, project: str) -> Iterator[Candidate]:
+    """The rules that the model was not asked about yet, or whose guards had to wait for room.
 
     Those that are still repeated come first, and are asked about once more. The most said follow.
     """
     examined = set(EXAMINED.get(store.db, project) or ())
+    is_full = room(store, project) <= 0
     repeated = repeats.still_repeated(store, project)
     laid_down = {each.lesson.id for each in lessons.laid_down(store, project)}
-    others = laid_down - {each.lesson.id for each in repeated}
-    marked = [(each, fingerprint("repeated", each.lesson.fingerprint)) for each in repeated]
-    said = lessons.most_said(store, [project])
-    marked += [(each, each.lesson.fingerprint) for each in said if each.lesson.id in others]
-    return (
-        (each, mark) for each, mark in marked if mark not in examined and not each.standing.why_not
-    )
+    found = [Candidate(each, "repeated") for each in repeated]
+    found += [
+        Candidate(each, "laid down" if each.lesson.id in laid_down else "mentioned")
+        for each in lessons.most_said(store, [project])
+        if not each.standing.unheeded
+    ]
+    for each in found:
+        is_put_off = is_full and each.mark_for_later in examined
+        if not (each.mark in examined or is_put_off or each.stored.standing.why_not):
+            yield each
+
+
+def room(store: Store, project: str) -> int:
+    """How many more learned guards may wait for review in a project."""
+    waiting = proposals.waiting(store, [project])
+    return WAITING_LIMIT - sum(each.latest.actor == "guard" for each in waiting)
 
 
 def rule_of(store: Store, stored: Stored) -> Rule:

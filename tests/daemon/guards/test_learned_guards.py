@@ -1,0 +1,151 @@
+import pytest
+
+from learnctl_learning.guards import learning
+from learnctl_learning.guards.learning import GuardReply
+from learnctl_protocol.messages.forget import Forget
+from learnctl_protocol.messages.outcomes import Why
+from learnctl_protocol.messages.remember import Remember
+from learnctl_state.guards import rules
+from tests.daemon.guards.test_guards import RULE, add, call, listed
+from tests.support.model import fact
+from tests.support.sandbox import write
+
+
+def proposing(h, *guards):
+    """Each is a command, or the fields of a guard."""
+
+    def answer(prompt):
+        lesson = prompt.split("<rules>\n")[1].partition(":")[0]
+        empty = dict.fromkeys(GuardReply.__struct_fields__, ()) | {
+            "lesson": lesson,
+            "finish": False,
+        }
+        return [empty | ({"command": [each]} if isinstance(each, str) else each) for each in guards]
+
+    h.model.answer("guards", answer)
+
+
+async def corrected(h, times=2):
+    for number in range(times):
+        words = f"No, always use pnpm here, never npm{'!' * number}"
+        session = h.session().user("add zod").bash("git status").bash("npm install zod")
+        session.tool("Write", {"file_path": f"{h.project}/src/a.ts"}).agent().chat(words)
+        known = {"relation": "same", "known_id": next(iter(h.lessons()))} if number else {}
+        h.model.answer("facts", [fact(RULE, words, **known)])
+        await h.run_pass("distill", force=True)
+        h.clock.advance(60)
+
+
+async def test_a_learned_guard_must_agree_with_what_happened(h, monkeypatch):
+    monkeypatch.setattr(learning, "_PER_LESSON", 3)
+    await corrected(h)
+    for _ in range(3):
+        h.session().user("look").bash("git status").bash("git log").agent().chat("thanks")
+    proposing(h, "npm install", "git status", "git log")
+    report = "\n".join((await h.run_pass("guard")).report)
+    assert "Dropped a guard against `git log`" in report
+    [doubtful] = h.waiting()
+    assert doubtful.latest.reason.startswith(
+        "It would have acted just before 2 of the 2 times that you said this,"
+        " and in 3 turns that you let pass."
+    )
+    [row] = await listed(h)
+    assert (row.command, row.level, row.message) == ("npm install", "remind", RULE)
+    assert (await h.run_pass("guard")).reason == "nothing_new"
+    assert "never npm" in (await h.ask(Why(h.scope(), row.id))).evidence[0].quote
+
+
+async def test_a_learned_guard_for_the_end_of_a_turn_always_waits(h):
+    await corrected(h)
+    h.configure(autonomy="full")
+    proposing(h, {"path": ["src/**"], "finish": True, "unless_after": ["pnpm install"]})
+    await h.run_pass("guard")
+    [proposal] = h.waiting()
+    assert "just before 2 of the 2" in proposal.latest.reason
+    await h.approve(proposal)
+    assert (await listed(h))[0].finish
+
+
+async def test_a_learned_guard_waits_where_lessons_do_and_never_replaces_a_persons(h):
+    await add(h, "npm ci", level="block")
+    h.session().user("go").bash("npm install")
+    h.clock.advance(60)
+    await h.ask(Remember(h.scope(), RULE))
+    h.configure(autonomy="strict")
+    proposing(h, "npm install", "npm ci")
+    await h.run_pass("guard")
+    [proposal] = h.waiting()
+    assert "matches 1 of 1 past call" in proposal.latest.reason
+    assert await call(h, h.session()) == ""
+    await h.approve(proposal)
+    assert [each.level for each in await listed(h)] == ["block", "remind"]
+
+
+async def test_a_guard_follows_its_lesson(h):
+    await corrected(h)
+    proposing(h, "npm install")
+    await h.run_pass("guard")
+    [old] = h.lessons()
+    words = "We are back on npm now, always use npm."
+    h.session().chat(words)
+    h.model.answer("facts", [fact("Use npm.", words, relation="contradicts", known_id=old)])
+    replaced = await h.run_pass("distill", force=True)
+    assert await call(h, h.session()) == ""
+    await h.undo(replaced.operations[0])
+    assert await call(h, h.session()) == "deny"
+    await h.ask(Forget(h.scope(), "id", old))
+    assert not list(h.library.rglob("guard-*"))
+
+
+async def test_a_lesson_that_nobody_stated_makes_no_guard(h):
+    write(h.folder() / "facts/imported.md", f"---\nstated: true\n---\n{RULE}\n")
+    await h.index_lessons()
+    assert (await h.run_pass("guard")).reason == "nothing_new"
+
+
+async def test_the_rules_that_are_still_repeated_are_asked_about_first(h):
+    await h.ask(Remember(h.scope(), "Always sign the tag."))
+    await corrected(h)
+    proposing(h)
+    await h.run_pass("guard")
+    prompt = h.model.calls("guards")[0].text
+    assert prompt.index("Bash npm install zod") < prompt.index("Always sign the tag.")
+    assert "Commands: npm install" in prompt
+
+
+async def test_silence_counts_only_against_what_the_person_could_see(h):
+    await h.ask(Remember(h.scope(), "Fetch before you branch."))
+    for _ in range(3):
+        h.clock.advance(60)
+        h.session().user("go").bash("git branch x").agent().chat("thanks")
+    proposing(h, "git branch", {"command": ["git branch"], "unless_after": ["git fetch"]})
+    report = (await h.run_pass("guard")).report
+    assert report[0].startswith("Dropped a guard against `git branch`. ")
+    [proposal] = h.waiting()
+    assert "git fetch" in proposal.latest.title and "3 turns that you let" in proposal.latest.reason
+
+
+@pytest.mark.parametrize(("ran", "waiting"), [("sentry-cli issues list", 1), ("make", 0)])
+async def test_what_was_said_once_is_asked_about_if_it_names_what_just_ran(h, ran, waiting):
+    words = "it is called sentry now, not sentry-cli"
+    h.session().user("any new errors?").bash(ran).agent().chat(words)
+    h.model.answer("facts", [fact("The program is sentry, not sentry-cli.", words, stated=False)])
+    await h.run_pass("distill", force=True)
+    proposing(h, "sentry-cli")
+    await h.run_pass("guard")
+    assert len(h.model.calls("guards")) == len(h.waiting()) == waiting
+    assert (await h.run_pass("guard")).reason == "nothing_new"
+
+
+async def test_only_a_few_wait_at_a_time_and_the_rest_follow(h, monkeypatch):
+    monkeypatch.setattr(rules, "WAITING_LIMIT", 1)
+    for text in ("Never run alpha.", "Leave omega to me."):
+        await h.ask(Remember(h.scope(), text))
+    proposing(h, "alpha", "omega")
+    assert "1 more rule follow" in (await h.run_pass("guard")).report[-1]
+    assert (await h.run_pass("guard")).reason == "nothing_new"
+    [first] = h.waiting()
+    await h.reject(first)
+    await h.run_pass("guard")
+    [second] = h.waiting()
+    assert "`alpha`" in first.latest.title and "`omega`" in second.latest.title
