@@ -18,16 +18,14 @@ def test_from_a_run_to_its_undo(box):
         "  New lesson: pnpm を使う。\n"
         "  `learnctl undo 1` takes this back.\n"
     )
-    assert box.run("lessons").stdout == (
-        "app\n  pnpm を使う。\n    use-pnpm · fact · seen in 1 session\n"
-    )
+    assert box.run("lessons").stdout == ("app\n  pnpm を使う。\n    use-pnpm · said in 1 session\n")
     (again,) = box.json("run-now", "distill")["runs"]
     assert (again["pass"], again["outcome"], again["reason"]) == (
         "distill",
         "skipped",
         "nothing_new",
     )
-    status = box.run("status").stdout
+    status = box.run("status", "--full").stdout
     assert "1 session in 1 project, nothing unread" in status
     assert "$0.00 of $2.00, 120 of 2,000,000 tokens, 1 call" in status
     assert re.search(r"distill +on request +1/12 +skipped \d+ s ago \(nothing_new\)", status)
@@ -36,7 +34,7 @@ def test_from_a_run_to_its_undo(box):
     assert box.json("lessons", "--briefing")["text"] == briefing["additionalContext"]
     assert "+pnpm を使う。" in box.run("history", "1").stdout
     assert box.run("undo").stdout == (
-        "Undid operation 1: Distilled 1 fact\n`learnctl undo 2` takes this back.\n"
+        "Undid operation 1: Found 1 lesson in your sessions\n`learnctl undo 2` takes this back.\n"
     )
     assert box.json("lessons") == {"lessons": []}
     assert [each["undone_by"] for each in box.json("history")["operations"]] == [None, 2]

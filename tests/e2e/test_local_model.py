@@ -6,10 +6,12 @@ The model's answers are junk, which is the point: none of them may do harm.
 import shutil
 import socket
 import subprocess
+import time
 
 import pytest
 
 from learnctl_daemon.registry import PASSES
+from learnctl_state.skills.provenance import Place
 from tests.support.instincts import block
 from tests.support.sandbox import tree, wait_for, write
 from tests.support.skills import write_skill
@@ -69,7 +71,9 @@ def test_junk_from_a_real_model_teaches_nothing_and_harms_nothing(box, ollama):
     twins = block("a", action="Use pnpm, never npm.") + block("b", action="Use pnpm, not npm.")
     box.run("import", write(box.root / "twins.md", twins), "--force")
     for name in ("release-one", "release-two"):
-        write_skill(box.paths.library / "global/skills" / name)
+        place = Place(box.paths.library / "global", name)
+        write_skill(place.path)
+        write(place.record, {"learned_at": time.time()})
     box.run("remember", "Never use npm install.")
     mine = tree(box.project), tree(box.claude / "skills/ship")
 

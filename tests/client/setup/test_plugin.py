@@ -17,6 +17,8 @@ async def test_the_plugin_sends_just_the_events_that_the_daemon_answers(h):
 def test_hooks_run_the_script_itself_and_no_ordinary_tool_call_runs_one(box):
     box.run(*INSTALL)
     hooks = installed_hooks(box)
+    (on_own_commands,) = hooks["PreToolUse"].pop()["hooks"]
+    assert on_own_commands["if"] == "Bash(*learnctl*)"
     assert {event: group.get("matcher") for event, (group,) in hooks.items()} == {
         **dict.fromkeys(["SessionStart", "SubagentStart", "Stop", "SessionEnd"]),
         **dict.fromkeys(["UserPromptSubmit", "UserPromptExpansion", "PostToolUseFailure"]),
