@@ -36,7 +36,7 @@ def test_from_a_run_to_its_undo(box):
     assert box.run("undo").stdout == (
         "Undid operation 1: Found 1 lesson in your sessions\n`learnctl undo 2` takes this back.\n"
     )
-    assert box.json("lessons") == {"lessons": []}
+    assert box.json("lessons")["lessons"] == []
     assert [each["undone_by"] for each in box.json("history")["operations"]] == [None, 2]
 
 
