@@ -49,6 +49,8 @@ class Carry(Struct):
     remote: str = ""
     commit: str = ""
     """With `remote`, what git said of `start`, if the host records that."""
+    queue: list[str] | None = None
+    """The messages that wait for the agent, if the transcript will have no other record of them."""
 
 
 class LineParser(Protocol):

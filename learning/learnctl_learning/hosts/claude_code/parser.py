@@ -9,6 +9,7 @@ Rules that this module keeps:
 """
 
 import hashlib
+import re
 from collections.abc import Iterator
 
 from learnctl_learning.hosts.claude_code import calls, speech
@@ -30,10 +31,12 @@ WORDS_LIMIT = 4000
 PASTE_LIMIT = 400
 PROSE_LIMIT = 3000  # a model is shown far less, but for the exchange around a correction
 _OPEN_CALLS_LIMIT = 64
+_QUEUE_LIMIT = 64
+_LAST_WITHOUT_ATTACHMENTS = [2, 1, 92]
 
 _AUTOMATED = ("sdk-", "mcp", "claude-code-github-action")
 _BOOKKEEPING = word_set(
-    "system progress summary queue-operation file-history-snapshot last-prompt ai-title "
+    "system progress summary file-history-snapshot last-prompt ai-title "
     "custom-title agent-name pr-link mode permission-mode cost-state atis-latch relocated "
     "api-request api-request-blob api-request-shape api-request-route call-started declined-call "
     "tools-used"
@@ -60,6 +63,8 @@ class Parser:
             for record in records(line):
                 if record.type in CONVERSATION:
                     steps += self._steps(record, line)
+                elif record.type == "queue-operation":
+                    steps += self._from_the_queue(record, line)
                 elif record.type not in _BOOKKEEPING:
                     self.unknown += 1
         except (ValueError, RecursionError):
@@ -119,6 +124,9 @@ class Parser:
             yield from self._result(record, block)
         if len(results) == len(blocks):
             return
+        version = [int(number) for number in re.findall(r"\d{1,9}", record.version or "")[:3]]
+        is_old = bool(version) and version <= _LAST_WITHOUT_ATTACHMENTS
+        self.carry.queue = (self.carry.queue or []) if is_old else None
         if record.is_meta or record.is_compact_summary or record.plan_content:
             return
         if record.prompt_source == "system" or (record.origin and record.origin.kind != "human"):
@@ -143,6 +151,27 @@ class Parser:
             return
         if said := speech.speech(text_of(attachment.prompt), known_human=origin is not None):
             yield self._spoken(record, said._replace(kind="queued"))
+
+    def _from_the_queue(self, record: WireRecord, line: bytes) -> Iterator[Step]:
+        """A message typed while the agent worked, in the versions that wrote no attachment for it.
+
+        `remove` hands the oldest message to the running turn. After `dequeue` it gets a record of
+        its own, and after `popAll` it is back in the input box.
+        """
+        if (queue := self.carry.queue) is None:
+            return
+        if record.operation == "enqueue":
+            text = text_of(record.content).lstrip()
+            is_typed = not text.startswith(("<", "{", "/"))  # a notice, or a command for later
+            said = speech.speech(text) if is_typed else None
+            queue.append(ends(said.words, WORDS_LIMIT) if said else "")
+            del queue[:-_QUEUE_LIMIT]
+        elif record.operation == "popAll":
+            queue.clear()
+        elif queue and (words := queue.pop(0)) and record.operation == "remove":
+            step = self._step(record, "queued", words)
+            step.uuid = hashlib.sha256(line.strip() + words.encode()).hexdigest()[:32]
+            yield step
 
     def _result(self, record: WireRecord, block: WireBlock) -> Iterator[Step]:
         for place, call in enumerate(self.carry.calls):

@@ -61,6 +61,9 @@ class WireRecord(Struct, rename="camel", gc=False):
     tool_denial_kind: str | None = None
     user_feedback: str | None = None
     tool_use_result: Raw = Raw()
+    version: str | None = None
+    operation: str | None = None
+    content: Raw = Raw()
 
 
 class _WireType(Struct):

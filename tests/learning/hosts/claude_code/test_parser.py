@@ -53,6 +53,28 @@ def test_every_kind_of_human_speech_is_found(version):
         assert injected not in everything
 
 
+@pytest.mark.parametrize(
+    ("version", "expected"), [("2.1.63", ["not on master", "and test it"]), ("2.1.98", [])]
+)
+def test_what_was_typed_mid_turn_is_read_from_the_queue_where_nothing_else_has_it(
+    version, expected
+):
+    def queue(operation, content=None):
+        return json.dumps({"type": "queue-operation", "operation": operation, "content": content})
+
+    operations = [
+        *(queue("enqueue", "second thoughts"), queue("popAll", "second thoughts")),
+        *(queue("enqueue", "for the next turn"), queue("dequeue")),
+        queue("enqueue", '{"task_id":"b1"}'),
+        queue("enqueue", "not on master"),
+        queue("enqueue", "<task-notification>done</task-notification>"),
+        queue("enqueue", [{"type": "text", "text": "and test it"}]),
+        *[queue("remove")] * 5,
+    ]
+    found = said(line("fix it", version=version), *(each.encode() for each in operations))
+    assert found == [("prompt", "fix it"), *(("queued", words) for words in expected)]
+
+
 def test_structure_is_kept():
     steps = capture("interactive-reject-queue-compact")
     assert [s.text for s in steps if s.edited] == ["wait for it"]
