@@ -1,16 +1,18 @@
 """Showing what a command would do, and asking before it does."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import click
 
 from learnctl_client.options import Command
-from learnctl_client.output import report
+from learnctl_client.output import report, say
+from learnctl_learning.text import fold
 from learnctl_protocol.errors import Refusal
 
 T = TypeVar("T")
+_ANSWERS = {"y": True, "yes": True, "はい": True, "n": False, "no": False, "いいえ": False}
 
 
 def approval_options(command: Command) -> Command:
@@ -46,9 +48,25 @@ def with_approval(
     return reply
 
 
+def choose(question: str, choices: Sequence[str], default: str) -> str:
+    """Ask until one of the choices is typed, in any case or width."""
+    while (answer := fold(click.prompt(question, default).strip())) not in choices:
+        say(f"Type one of: {', '.join(choices)}.")
+    return answer
+
+
+def confirm(question: str, default: bool = False) -> bool:
+    question += " [Y/n]" if default else " [y/N]"
+    while True:
+        answer = fold(click.prompt(question, "y" if default else "n", show_default=False).strip())
+        if answer in _ANSWERS:
+            return _ANSWERS[answer]
+        say("Type y or n.")
+
+
 def agrees(question: str) -> bool:
     try:
-        return click.confirm(question)
+        return confirm(question)
     except click.Abort:
         return False
     finally:

@@ -134,4 +134,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    cli(prog_name="learnctl")
+    # A shell does not split at the full-width space that a Japanese keyboard types.
+    command = [word for first in sys.argv[1:2] for word in first.split("\u3000", 1) if word]
+    cli([*command, *sys.argv[2:]], prog_name="learnctl")

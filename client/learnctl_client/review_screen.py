@@ -79,7 +79,7 @@ class ReviewScreen(App[None]):
         ("a", "approve", "Approve"),
         ("o", "adopt", "Adopt"),
         ("e", "edit", "Edit"),
-        ("t", "retarget", "Target"),
+        ("t", "retarget", "Put elsewhere"),
         ("n", "renew", "Renew"),
         ("r", "reject", "Reject"),
         ("s", "move(1)", "Skip"),

@@ -20,6 +20,7 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.outcomes import Explanation
 from learnctl_protocol.messages.status import Problem
+from learnctl_state.history.changes import Changes
 from learnctl_state.repositories.resolver import Project
 
 Hook = Callable[[Core, Project, HookEvent, HookAnswer], Awaitable[None]]
@@ -74,6 +75,8 @@ class Feature:
     """The items that it keeps."""
     explains: Callable[[Core, Item, Explanation], Awaitable[None]] | None = None
     """Adds to what `why` says of another feature's item."""
+    on_archive: Callable[[Core, Scope, str, Changes], None] | None = None
+    """Adds to the changes that put away the item with this id. It runs in a thread."""
     on_visit: Callable[[Core, Project, str], Awaitable[object]] | None = None
     """A command was given in this folder, whose files may hold something new."""
     notices: Callable[[Core, Project], Iterable[str]] | None = None
@@ -171,6 +174,10 @@ class Features:
         for add_to in filter(None, (feature.explains for feature in self.all)):
             await add_to(self._core, item, explanation)
         return explanation
+
+    async def on_archive(self, scope: Scope, name: str, changes: Changes) -> None:
+        for add_to in filter(None, (feature.on_archive for feature in self.all)):
+            await run_sync(add_to, self._core, scope, name, changes)
 
     def notices(self, project: Project) -> list[str]:
         notices: list[str] = []

@@ -80,7 +80,7 @@ def features(
         delivery.NOTICING,
         briefing.feature(others),
         checks.feature(),
-        guard_commands.feature(checks),
+        guard_commands.feature(others, checks),
         telling.FEATURE,
         delivery.TELLING,
         team_commands.feature(others),

@@ -4,6 +4,10 @@ import json
 import re
 import subprocess
 
+import pytest
+from click.testing import CliRunner
+
+from learnctl_client.approval import confirm
 from tests.support.mock_api import Reply
 from tests.support.model import fact
 from tests.support.sandbox import LEARNCTL, write
@@ -38,6 +42,23 @@ def test_from_a_run_to_its_undo(box):
     )
     assert box.json("lessons")["lessons"] == []
     assert [each["undone_by"] for each in box.json("history")["operations"]] == [None, 2]
+
+
+def test_a_japanese_keyboards_space_is_understood(box):
+    box.run("remember\u3000テストを流す")
+    assert "テストを流す" in box.run("lessons").stdout
+
+
+@pytest.mark.parametrize(("typed", "answer"), [("ｙ", True), ("はい", True), ("?\nＮｏ", False)])
+def test_an_answer_may_be_typed_on_a_japanese_keyboard(typed, answer):
+    with CliRunner().isolation(f"{typed}\n"):
+        assert confirm("Go ahead?", default=not answer) == answer
+
+
+def test_a_command_to_try_against_the_guards_need_not_be_quoted(box):
+    box.run("guard", "add", "--command", "git commit", "--message", "No.")
+    assert box.json("guard", "test", "git", "commit", "-m", "a b")["matched"]
+    assert "No such option" in box.run("guard", "test", "--pth", "a", code=2).stderr
 
 
 def test_status_does_not_start_the_daemon(box):

@@ -1,5 +1,6 @@
 """`guard`."""
 
+import shlex
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -55,7 +56,7 @@ def _patterns(flag: str, name: str, metavar: str, help: str) -> Callable[[F], F]
     "--level",
     type=click.Choice(["remind", "ask", "block"], case_sensitive=False),
     default="remind",
-    help="Deny it until it is made again (the default), ask you, or always deny it.",
+    help="remind (the default) stops the agent once, ask asks you, and block always stops it.",
 )
 @click.option("--project", metavar="NAME", help="A name, id, remote or path. Default: here.")
 @click.option("--global", "everywhere", is_flag=True, help="For every project.")
@@ -85,17 +86,25 @@ def list_guards(scope: Scope, as_json: bool) -> None:
     report(ask(ListGuards(scope)), as_json, _show_list)
 
 
-@guard.command()
-@click.argument("command", default="")
+@guard.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", metavar="[COMMAND]", nargs=-1)
 @click.option("--path", "paths", multiple=True, metavar="FILE", help="A file that is edited.")
 @click.option("--content", default="", metavar="TEXT", help="The text that the edit adds.")
 @click.option("--finish", is_flag=True, help="End a turn that made the edits and then ran COMMAND.")
 @scoped
 @json_option
 def test(
-    scope: Scope, command: str, paths: tuple[str, ...], content: str, finish: bool, as_json: bool
+    scope: Scope,
+    words: tuple[str, ...],
+    paths: tuple[str, ...],
+    content: str,
+    finish: bool,
+    as_json: bool,
 ) -> None:
     """Show which guards a shell command or an edit would meet. Nothing is run."""
+    command = words[0] if len(words) == 1 else shlex.join(words)
+    if command.startswith("-"):
+        raise click.NoSuchOption(words[0])
     if not (command or paths):
         raise click.UsageError("Give a command, or --path.")
     report(ask(TryGuards(scope, command, paths, content, finish)), as_json, _show_tested)
@@ -116,9 +125,10 @@ def _show_added(reply: GuardAdded) -> None:
     for example in reply.backtest.examples:
         say(f"  {example}", "dim")
     if reply.backtest.near:
-        say("These came near, and do not match:")
+        say("These came near, but a word, a flag or a condition does not match:")
     for example in reply.backtest.near:
         say(f"  {example}", "dim")
+    say('`learnctl guard test "COMMAND"` tries a command against your guards.', "dim")
     if reply.notice:
         say(reply.notice, "yellow")
 

@@ -11,6 +11,7 @@ import click
 from msgspec.structs import replace
 
 from learnctl_client import first_run
+from learnctl_client.approval import confirm
 from learnctl_client.commands import mistakes as listing
 from learnctl_client.commands.status import describe_reading
 from learnctl_client.connection import ask, is_running
@@ -33,6 +34,7 @@ from learnctl_state.hosts import profiles
 from learnctl_state.hosts.profiles import Profile
 
 _FIRST_RUN_SECONDS = 180
+_MISTAKE_NOTES = {"known": "", "waiting": "waits for your approval", "expired": "not seen lately"}
 
 
 @click.command()
@@ -87,7 +89,7 @@ def install(
         if dry_run:
             say("Nothing was changed.")
             return
-        if not yes and not click.confirm("Go ahead?", default=True):
+        if not yes and not confirm("Go ahead?", default=True):
             raise Refusal("Nothing was changed.")
     except click.Abort:
         hint = "" if sys.stdin.isatty() else "With no terminal to ask in, give --yes."
@@ -145,7 +147,7 @@ def _plan(
     backends.show(name, replace(settings, model=model))
     if asking and name != "none" and wanted.private is None and any(p.active for p in before):
         for each in (p for p in wanted.profiles if not installed.listed(p, before)):
-            kept = not click.confirm(f"May {name} read {each.title} too?", default=True)
+            kept = not confirm(f"May {name} read {each.title} too?", default=True)
             after = installed.added(after, [each], kept, time.time())
     afresh = name == "claude-cli" and (bool(backend) or name != settings.model.backend)
     for each in (p for p in wanted.profiles if p.agent == CLAUDE_CODE):
@@ -216,7 +218,7 @@ def _read_history(*, asking: bool) -> None:
     say(f"\n{first_run.cost(offer)}")
     wanted = offer.by_default
     if asking:
-        wanted = click.confirm("Read them now, to find what you keep having to say?", wanted)
+        wanted = confirm("Read them now, to find what you keep having to say?", wanted)
     if asking or wanted:
         ask(OfferHistory(accept=wanted))
     if not wanted:
@@ -236,14 +238,13 @@ def _read_history(*, asking: bool) -> None:
 
 def _show_mistakes() -> None:
     found = ask(ListMistakes(Scope(os.getcwd(), all=True)), timeout=120).mistakes
-    found.sort(key=lambda each: each.state != "known")
-    if told := [each for each in found if each.state in ("known", "expired") and each.sessions > 1]:
+    found.sort(key=lambda each: each.state == "expired")
+    if told := [each for each in found if each.state in _MISTAKE_NOTES and each.sessions > 1]:
         say(
             f"\nIt found {count(len(told), 'mistake that repeats', 'mistakes that repeat')}", "bold"
         )
         for each in told[:3]:
-            note = "not seen lately" if each.state == "expired" else ""
-            listing.show(each, listing.where(each), note)
+            listing.show(each, listing.where(each), _MISTAKE_NOTES[each.state])
         if len(told) > 3:
             say("  `learnctl mistakes --all` lists the rest.", "dim")
         say()

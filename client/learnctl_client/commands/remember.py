@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from learnctl_client.approval import confirm
 from learnctl_client.connection import ask
 from learnctl_client.editor import edited
 from learnctl_client.options import here, json_option
@@ -44,6 +45,6 @@ def remember(
     )
     if not reply.id:
         say(f"{reply.near[0].id} already says: {reply.near[0].text}")
-        replacing = click.confirm("Replace it? No keeps both.", default=True)
+        replacing = confirm("Replace it? No keeps both.", default=True)
         reply = ask(Remember(scope, text, if_near="replace" if replacing else "keep"))
     report(reply, as_json, lambda stored: show_done(Done(stored.message, stored.operation)))

@@ -6,6 +6,7 @@ import time
 import click
 
 from learnctl_client import first_run
+from learnctl_client.approval import confirm
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
 from learnctl_client.output import report, say, show_diff
@@ -70,8 +71,9 @@ def _read_history(*, dry_run: bool, as_json: bool) -> None:
     if dry_run:
         report(Runs([]), as_json, lambda _: say("This was a dry run: nothing was sent.", "dim"))
         return
-    if sys.stdin.isatty() and not (as_json or offer.accepted):
-        click.confirm("Go ahead?", default=True, abort=True)
+    asking = sys.stdin.isatty() and not (as_json or offer.accepted)
+    if asking and not confirm("Go ahead?", default=True):
+        raise click.Abort
     runs = []
     for run in first_run.read(ask(OfferHistory(accept=True))):
         runs.append(run)

@@ -23,6 +23,7 @@ from learnctl_protocol.messages.team import (
     SharedRow,
     ShowTeam,
     TeamView,
+    Unshare,
 )
 from learnctl_state.repositories.resolver import checkout_of
 from learnctl_state.team import folder
@@ -34,15 +35,20 @@ _STATES = {"had": "you have the same", "waiting": "waits for you"}
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--accept", is_flag=True, help="Accept these shared items, or all that wait.")
 @click.option("--reject", is_flag=True, help="Reject these shared items, or all that wait.")
+@click.option("--remove", is_flag=True, help="Take these back, for the whole team.")
 @click.option("--check", is_flag=True, help="Only check the files. Needs no daemon.")
 @json_option
-def share(ids: tuple[str, ...], accept: bool, reject: bool, check: bool, as_json: bool) -> None:
+def share(
+    ids: tuple[str, ...], accept: bool, reject: bool, remove: bool, check: bool, as_json: bool
+) -> None:
     """Share lessons, mistakes and guards with a team, as files in the repository.
 
     With no ID, list what is worth sharing, and what the team has shared.
     """
-    if accept + reject + check > 1 or (check and ids):
-        raise click.UsageError("Give one of --accept, --reject and --check, and no ID to --check.")
+    if accept + reject + remove + check > 1:
+        raise click.UsageError("Give only one of --accept, --reject, --remove and --check.")
+    if (check and ids) or (remove and not ids):
+        raise click.UsageError("--remove needs an ID, and --check takes none.")
     scope = Scope(here())
     if check:
         _check(Path(scope.cwd), as_json)
@@ -52,7 +58,8 @@ def share(ids: tuple[str, ...], accept: bool, reject: bool, check: bool, as_json
         )
         report(ask(DecideShared(scope, accept, seen)), as_json, _show_done)
     elif ids:
-        report(ask(Share(scope, list(ids))), as_json, _show_done)
+        request = Unshare if remove else Share
+        report(ask(request(scope, list(ids))), as_json, _show_files)
     else:
         report(ask(ShowTeam(scope)), as_json, _show)
 
@@ -101,6 +108,13 @@ def _show_rows(rows: Sequence[SharedRow]) -> None:
 
 def _show_done(reply: Shared) -> None:
     _show_rows(reply.items)
+    show_done(Done(reply.message, reply.operation))
+
+
+def _show_files(reply: Shared) -> None:
+    for row in reply.items:
+        say(f"  {row.text}")
+        say(f"    {one_line(row.path)} · {noun(row.kind)}", "dim")
     show_done(Done(reply.message, reply.operation))
 
 

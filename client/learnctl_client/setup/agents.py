@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from learnctl_client.approval import confirm
 from learnctl_client.hook import provider_switch
 from learnctl_client.launch import scrubbed_environment
 from learnctl_client.setup import codex, plugin
@@ -84,7 +85,7 @@ def chosen(paths: Paths, agents: Sequence[str], *, asking: bool) -> list[Profile
         each
         for each in found
         if (each is found[0] and listed(each, installed))
-        or (not listed(each, installed) and click.confirm(f"Set up {each.title}?", default=True))
+        or (not listed(each, installed) and confirm(f"Set up {each.title}?", default=True))
     ]
     if not (picked or installed):
         raise Refusal("Nothing was changed.")

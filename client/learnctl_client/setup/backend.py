@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import click
 from msgspec.structs import replace
 
+from learnctl_client.approval import choose, confirm
 from learnctl_client.output import say
 from learnctl_client.setup.plan import Plan
 from learnctl_daemon.backends import claude_login, claude_program, clouds, openai
@@ -79,7 +80,7 @@ def _lacks(backend: str, settings: Settings) -> str:
     if backend == "claude-cli" and claude_program.find(settings.model) is None:
         return "needs Claude Code"
     if backend in clouds.TITLES and not clouds.has_library(backend):
-        return f"needs `scripts/install --backend {backend}`"
+        return f"needs the extra `learnctl[{backend}]`"
     return ""
 
 
@@ -109,8 +110,7 @@ def ask_which(settings: Settings) -> str:
             show(backend, settings)
     for backend, what in lacking.items():
         say(f"  {backend:<12}Not available here: it {what}.", "dim")
-    choices = click.Choice(BACKENDS, case_sensitive=False)
-    return str(click.prompt("Backend", default=settings.model.backend, type=choices))
+    return choose("Backend", BACKENDS, settings.model.backend)
 
 
 def chosen_model(old: Model, backend: str, base_url: str, name: str, *, asking: bool) -> Model:
@@ -151,7 +151,7 @@ def config_plan(paths: Paths, settings: Settings, model: Model, *, asking: bool)
     if asking and backend == "none" and settings.reflect == "background":
         say("\nWith no backend, the agent itself can write up a long or corrected session as it")
         say("ends. That takes one more turn, and its notes go in the project's .learnings/.")
-        if click.confirm("Turn on inline reflection?"):
+        if confirm("Should it do that?"):
             changes["reflect",] = "inline"
     if not changes:
         return {}

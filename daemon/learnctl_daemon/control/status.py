@@ -1,6 +1,7 @@
 """`status`, and the requests about the daemon itself."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import partial
 
@@ -71,6 +72,7 @@ async def status(
     ids = None if request.scope.all else [projects[0].id, GLOBAL.id]
     cwd = "" if request.scope.project else request.scope.cwd
     guards = [row for row in await run_sync(views.rows, store, ids) if not row.why_not]
+    given = Counter[str]() if is_undecided else await run_sync(_given, others, core, request.scope)
     spent = ledger.spent_today(store)
     return StatusReport(
         running=True,
@@ -92,9 +94,9 @@ async def status(
             daily_tokens=settings.limits.daily_tokens,
             calls=ledger.calls_today(store),
         ),
-        lessons=lessons.count_active(store, ids),
-        mistakes=0 if is_undecided else await run_sync(_mistakes, others, core, request.scope),
-        guards=len(guards),
+        lessons=lessons.count_active(store, ids) + given["shared fact"] + given["shared instinct"],
+        mistakes=given["mistake"] + given["shared mistake"],
+        guards=len(guards) + given["shared guard"],
         flagged_guards=[row.id for row in guards if row.flagged],
         waiting=len(proposals.waiting(store, ids)),
         current_run=runner.current,
@@ -105,9 +107,11 @@ async def status(
     )
 
 
-def _mistakes(others: Features, core: Core, scope: Scope) -> int:
-    (kind,) = (kind for kind in others.kinds if kind.name == "mistake")
-    return len({item.id for item in kind.listed(core, scope) if not item.why_not})
+def _given(others: Features, core: Core, scope: Scope) -> Counter[str]:
+    """How many mistakes and shared items are in force, by label."""
+    kinds = (kind for kind in others.kinds if kind.name in ("mistake", "shared"))
+    items = (item for kind in kinds for item in kind.listed(core, scope) if not item.why_not)
+    return Counter({item.id: item.label for item in items}.values())
 
 
 def _agents(core: Core, hooks: Hooks) -> Iterator[AgentStatus]:

@@ -9,7 +9,7 @@ from anyio.to_thread import run_sync
 from msgspec.structs import asdict, replace
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Command, Feature
+from learnctl_daemon.feature import Command, Feature, Features
 from learnctl_daemon.guards.checking import Checks
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.decision import Entry, Notes
@@ -35,6 +35,11 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.projects.place import place_of
 from learnctl_state.repositories.resolver import Project
 
+_EFFECTS = {
+    "remind": "The agent is stopped once and told why, and may then go ahead.",
+    "ask": "The agent is stopped, and you are asked.",
+    "block": "The agent is stopped every time.",
+}
 _NOTICES = {
     "changed": "A session that is already running is checked after `/reload-plugins`.",
     "unchanged": "",
@@ -68,7 +73,8 @@ async def add(checks: Checks, core: Core, request: AddGuard) -> GuardAdded:
     summary = f"Guard against {guard.what} ({guard.level})"
     operation = operations.apply(changes, operations.USER, project.id, summary)
     where = f"in {project.name}" if project.root else "for every project"
-    message = f"{verb if operation else 'There already is'} {kept.id} {where}, at {guard.level}."
+    lead = verb if operation else "There already is"
+    message = f"{lead} {kept.id} {where}. {_EFFECTS[guard.level]}"
     notice = checks.unwritten or _NOTICES["changed" if stale else checks.watching]
     return GuardAdded(kept.id, operation, views.summed_up(tested), message, notice)
 
@@ -113,12 +119,13 @@ async def try_guards(checks: Checks, core: Core, request: TryGuards) -> GuardTes
     return GuardTested(bool(rows), verdict.level, rows, verdict.unchecked)
 
 
-async def remove(checks: Checks, core: Core, request: RemoveGuard) -> Done:
+async def remove(others: Features, checks: Checks, core: Core, request: RemoveGuard) -> Done:
     await _refresh(checks, core, request.scope)
     own = await run_sync(guards.listed, core.store, core.scope_ids(request.scope))
     found = [kept for kept in own if kept.id.lower() == request.id.strip().lower()]
     if not found and request.id in [kept.id for kept in _shared(checks, core, request.scope)]:
-        raise Refusal(f"The team shares {request.id}.", "`learnctl share --reject ID` ends it.")
+        hint = "`learnctl share --reject ID` ends it for you, and `share --remove ID` for everyone."
+        raise Refusal(f"The team shares {request.id}.", hint)
     if not found:
         near = difflib.get_close_matches(request.id[:200], [kept.id for kept in own], 3)
         hint = f"Did you mean {' or '.join(near)}?" if near else "See `learnctl guard list --all`."
@@ -127,10 +134,10 @@ async def remove(checks: Checks, core: Core, request: RemoveGuard) -> Done:
         raise Refusal(f"{found[0].id} is in several projects.", "Name one with --project.")
     kept, changes = found[0], Changes(core.store)
     guards.archive(changes, kept)
+    await others.on_archive(request.scope, kept.id, changes)
     summary = f"Remove the guard against {kept.guard.what}"
-    return Done(
-        f"Removed {kept.id}.", operations.apply(changes, operations.USER, kept.project, summary)
-    )
+    operation = operations.apply(changes, operations.USER, kept.project, summary)
+    return Done("\n".join([f"Removed {kept.id}.", *changes.report]), operation)
 
 
 async def _refresh(checks: Checks, core: Core, scope: Scope) -> None:
@@ -153,12 +160,12 @@ def _kept(entry: Entry) -> Kept:
     return Kept(entry.project, entry.id, entry.guard, Path(entry.file))
 
 
-def feature(checks: Checks) -> Feature:
+def feature(others: Features, checks: Checks) -> Feature:
     return Feature(
         commands=[
             Command(AddGuard, partial(add, checks), fresh=["turns"]),
             Command(ListGuards, partial(list_guards, checks), fresh=["turns", "lessons"]),
             Command(TryGuards, partial(try_guards, checks), fresh=["lessons"]),
-            Command(RemoveGuard, partial(remove, checks)),
+            Command(RemoveGuard, partial(remove, others, checks)),
         ]
     )

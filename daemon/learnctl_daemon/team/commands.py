@@ -11,7 +11,7 @@ from learnctl_daemon.guards.item import GuardItem
 from learnctl_daemon.item import Item
 from learnctl_daemon.lessons.item import LessonItem
 from learnctl_daemon.mistakes.item import MistakeItem
-from learnctl_daemon.team.delivery import notice, top_of
+from learnctl_daemon.team.delivery import notice, offered, top_of
 from learnctl_learning.text import clip, count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -24,6 +24,7 @@ from learnctl_protocol.messages.team import (
     SharedRow,
     ShowTeam,
     TeamView,
+    Unshare,
 )
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
@@ -66,6 +67,43 @@ async def share(others: Features, core: Core, request: Share) -> Shared:
     ]
     written = f"Wrote {count(len(set(paths)), 'file')}, for you to commit."
     return Shared(written if operation else "The repository has that already.", operation, rows)
+
+
+async def unshare(core: Core, request: Unshare) -> Shared:
+    project, top = _checkout(core, request.scope)
+    found, changes = await notice(core, project, str(top)), Changes(core.store)
+    files, rows = giving.files_of_own(core.store, project.id), []
+    for name in dict.fromkeys(request.ids):
+        offer = next(
+            (e for e in found if name in (e.id, e.path) or files.get(name) == e.path), None
+        )
+        if offer is None or not (top / offer.path).exists():
+            hint = "`learnctl share` lists them. Pull first, if only the default branch has it."
+            raise Refusal(f"This checkout shares nothing called {clip(name, 200)}.", hint)
+        giving.take_back(changes, project.id, top / offer.path, offer.item)
+        rows.append(_row(offer._replace(state="rejected")))
+    summary = f"Stop sharing {clip(', '.join(row.id for row in rows), 200)}"
+    operation = operations.apply(changes, operations.USER, project.id, summary)
+    await notice(core, project, str(top))
+    lines = [f"Removed {count(len(rows), 'file')}. Commit and push that, to end it for the team."]
+    paths = {row.path for row in rows}
+    lines += (
+        f"Your own {name} is not changed by this." for name, file in files.items() if file in paths
+    )
+    return Shared("\n".join(lines), operation, rows)
+
+
+def _end_the_shared_copy(core: Core, scope: Scope, name: str, changes: Changes) -> None:
+    """Otherwise the team's copy of what the person puts away would take its place for them."""
+    for project in core.scope_projects(scope):
+        file = giving.files_of_own(core.store, project.id).get(name)
+        cwd = "" if scope.all or scope.project else scope.cwd
+        for offer in offered(core, project, cwd) if file else ():
+            if offer.path == file:
+                approvals.reject(changes, project.id, offer.item)
+                changes.report.append(
+                    f"The team still has it: `learnctl share --remove {offer.id}` takes it back."
+                )
 
 
 async def decide(core: Core, request: DecideShared) -> Shared:
@@ -123,6 +161,8 @@ def feature(others: Features) -> Feature:
         commands=[
             Command(ShowTeam, show, fresh=["turns", "lessons"]),
             Command(Share, partial(share, others), fresh=["turns", "lessons"]),
+            Command(Unshare, unshare, fresh=["turns", "lessons"]),
             Command(DecideShared, decide, fresh=["turns", "lessons"]),
-        ]
+        ],
+        on_archive=_end_the_shared_copy,
     )

@@ -43,8 +43,8 @@ class TeamItem(Item):
 
     def _cannot(self, done: str) -> Refusal:
         return Refusal(
-            f"The team shares that in {self.offer.path}, which learnctl does not change.",
-            f"`learnctl share --reject {self.id.name}` stops it for you alone.",
+            f"The team shares that in {self.offer.path}.",
+            f"`learnctl share --reject {self.id.name}` ends it for you, and `--remove` for all.",
         )
 
 

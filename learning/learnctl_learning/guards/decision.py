@@ -154,7 +154,7 @@ class Rulebook:
                 if entry.key in worked or entry.key in chained:
                     continue
                 names = branches.acted_on(folder, call) if entry.guard.on_branch else [EVERY_BRANCH]
-                if _is_on(entry.guard, names):
+                if is_on(entry.guard, names):
                     hits.setdefault((entry.project, entry.id), hit)
                 elif None in names:
                     unchecked = f"{entry.id} cannot tell which branch it acts on"
@@ -196,7 +196,7 @@ class Rulebook:
                 if not entry.guard.finish:
                     drop(notes, f"worked {entry.key}", f"denied {entry.key}")
         for entry, _ in _hits_for_write(self._at_finish, write, around):
-            if _is_on(entry.guard, [around.branch(write.edit.path.rpartition("/")[0])]):
+            if is_on(entry.guard, [around.branch(write.edit.path.rpartition("/")[0])]):
                 notes[f"due {entry.key}"] = "1"
                 drop(notes, f"worked {entry.key}")
         for entry in self._at_finish:
@@ -249,7 +249,7 @@ def _runs_any(patterns: str, run: Run) -> bool:
     return any(commands.matches(commands.pattern(each), run.started) for each in listed(patterns))
 
 
-def _is_on(guard: Guard, branches: Sequence[str | None]) -> bool:
+def is_on(guard: Guard, branches: Sequence[str | None]) -> bool:
     if not guard.on_branch or EVERY_BRANCH in branches:
         return True
     return any(

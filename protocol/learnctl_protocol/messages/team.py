@@ -53,6 +53,12 @@ class Share(Request[Shared]):
     ids: list[str]
 
 
+class Unshare(Request[Shared]):
+    scope: Scope
+    ids: list[str]
+    """Of shared items, or of the person's own that they shared."""
+
+
 class DecideShared(Request[Shared]):
     scope: Scope
     accept: bool

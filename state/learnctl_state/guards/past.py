@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby, takewhile
@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from learnctl_learning.guards import commands
-from learnctl_learning.guards.decision import Entry, Hit, Notes, Rulebook
+from learnctl_learning.guards.decision import Entry, Hit, Notes, Rulebook, is_on
 from learnctl_learning.guards.guard import Guard, listed
 from learnctl_learning.guards.learning import Firing
 from learnctl_learning.guards.surroundings import Location
@@ -48,6 +48,8 @@ class Backtest(Struct):
     """The other calls that have a pattern's words."""
     untested: int = 0
     """Calls that may have matched, whose text or branch is no longer known."""
+    usual_branch: str = ""
+    """Given only if no call was made on the guard's branch, which may then be misspelled."""
 
 
 class _PastSurroundings(NamedTuple):
@@ -117,6 +119,10 @@ class Past:
             else:
                 whole = _in_full(files.get(session, ""), guard, [step for step, _ in calls])
                 _replay_calls(guard, calls, spoken, whole, found)
+        branches = Counter(step.branch for calls in self.sessions.values() for step, _ in calls)
+        del branches[""]
+        if branches and not is_on(guard, [*branches]):
+            found.usual_branch = max(branches, key=branches.__getitem__)
         found.firings.sort(key=lambda each: each.step.at)
         return found
 

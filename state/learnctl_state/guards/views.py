@@ -58,8 +58,8 @@ def reasoning(store: Store, kept: Kept) -> list[str]:
             lines.append(learning.support(rule, found.firings).summary)
     doubt = ", so it may be wrong" if shown.flagged else ""
     lines.append(
-        f"It has stopped {count(shown.stopped, 'turn' if shown.finish else 'call')}. The agent went"
-        f" on with no objection from you in {count(shown.overridden, 'session')}{doubt}."
+        f"It has stopped {count(shown.stopped, 'turn' if shown.finish else 'call')}. The agent"
+        f" overrode it, with no objection from you, in {count(shown.overridden, 'session')}{doubt}."
     )
     return [*lines, tested.summary, *(f"`{example}`" for example in tested.examples)]
 
@@ -71,6 +71,8 @@ def summed_up(tested: past.Backtest) -> Backtest:
         summary += (
             f" {tested.untested:,} could not be tested, as the transcript or branch is unknown."
         )
+    if tested.usual_branch:
+        summary += f" None was made on that branch; most were on `{tested.usual_branch}`."
     examples = _latest(each.shown for each in tested.firings)
     return Backtest(
         tested.looked_at,

@@ -14,7 +14,7 @@ ACTOR = "signals"
 
 
 def propose(store: Store, settings: Settings, mistake: Mistake) -> None:
-    """Put a mistake's question in the review queue, unless it has none or it is there."""
+    """Put a mistake's question in the review queue, or bring its words there up to date."""
     if (question := mistake.question) is None:
         return
     suggestion = Suggestion(
@@ -29,7 +29,9 @@ def propose(store: Store, settings: Settings, mistake: Mistake) -> None:
         evidence=mistakes.evidence(mistake)[-3:],
         doubt=f"It {question.doubt}." if question.doubt else "",
     )
-    submission.submit_alone(store, settings, suggestion)
+    waiting = proposals.open_for(store, mistake.project, suggestion.target)
+    outdated = next((each.id for each in waiting if each.latest.intent != suggestion.intent), 0)
+    submission.submit_alone(store, settings, suggestion, revises=outdated)
 
 
 def withdraw_needless(store: Store, settings: Settings, project: str) -> None:

@@ -66,10 +66,10 @@ def of_machine(store: Store, besides: str) -> list[Failure]:
 
 
 def commonest_keys(store: Store, project: str, since: float, limit: int) -> list[str]:
-    """Of the errors that recur among the newest failures of a project and of the machine."""
+    """The errors that recur in a project or on the machine, and were met since that time."""
     sql = (
-        f"SELECT key FROM ({_newest('key, session, at', 'at >= ?2', _NEWEST_SEARCHED)})"
-        " GROUP BY key HAVING min(session) != max(session)"
+        f"SELECT key FROM ({_newest('key, session, at', 'true', _NEWEST_SEARCHED)})"
+        " GROUP BY key HAVING min(session) != max(session) AND max(at) >= ?2"
         " ORDER BY count(*) DESC, max(at) DESC LIMIT ?3"
     )
     return store.db.column(sql, project, since, limit)

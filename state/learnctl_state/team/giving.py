@@ -20,7 +20,7 @@ from learnctl_state.mistakes import mistakes
 from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
-from learnctl_state.team import folder, repository
+from learnctl_state.team import approvals, folder, repository
 from learnctl_state.team.approvals import AcceptShared
 from learnctl_state.team.folder import FILES_LIMIT, FOLDER
 from learnctl_state.team.tables import SHARED_AS
@@ -96,7 +96,7 @@ def stage(changes: Changes, project: str, top: Path, shareables: Sequence[Sharea
             raise Refusal(f"{shareable.id} cannot be shared: {shareable.why_not}.", hint)
     if (top / FOLDER).is_symlink() or (top / FOLDER).is_file():
         raise Refusal(f"{top / FOLDER} is no plain folder.", "Move it away.")
-    present, names = folder.read(top).items, SHARED_AS.get(changes.store.db, project) or {}
+    present, names = folder.read(top).items, files_of_own(changes.store, project)
     for shareable in shareables:
         twin = next((path for path, item in present.items() if item == shareable.item), "")
         ancestors = lessons.superseded_by(changes.store, project, shareable.id)
@@ -113,6 +113,17 @@ def stage(changes: Changes, project: str, top: Path, shareables: Sequence[Sharea
         raise Refusal(f"{FOLDER}/ holds at most {FILES_LIMIT} files.", "Remove some first.")
     changes.on_commit(lambda store: SHARED_AS.put(store.db, names, project))
     return [top / names[shareable.id] for shareable in shareables]
+
+
+def files_of_own(store: Store, project: str) -> dict[str, str]:
+    """By the id of each item that the person has shared, its file from the top of the checkout."""
+    return SHARED_AS.get(store.db, project) or {}
+
+
+def take_back(changes: Changes, project: str, path: Path, item: SharedItem) -> None:
+    changes.allow(path)
+    changes.remove(path)
+    changes.remove(approvals.path_of(changes.store, project, item.digest))
 
 
 def _why_not_of_mistake(mistake: Mistake) -> str:

@@ -253,6 +253,8 @@ async def test_the_backtest_of_a_branch_and_of_the_end_of_a_turn(h):
             session.tool("Write", {"file_path": f"{h.project}/{path}"})
     tested = (await add(h, "git commit", on_branch="main")).backtest
     assert (tested.examples, tested.near) == (["git commit -m a"], ["git commit"])
+    misspelled = (await add(h, "git commit", on_branch="mian")).backtest
+    assert misspelled.summary.endswith("None was made on that branch; most were on `main`.")
     tested = (await add(h, "", path="src/", unless_changed="tests/", finish=True)).backtest
     assert (tested.summary, tested.examples) == ("It matches 1 of 4 past turns.", ["Write src/a"])
 

@@ -61,6 +61,23 @@ async def test_the_second_session_puts_it_in_the_briefing(h):
     assert "- `pytest` fails here (command not found); `uv run pytest` worked" in await h.briefing()
 
 
+async def test_one_recent_session_is_enough_to_brief_an_old_mistake_again(h):
+    await fixed(h, sessions=1)
+    h.clock.advance(days=50)
+    await fixed(h, sessions=1)
+    h.clock.advance(days=20)
+    assert "`uv run pytest` worked" in await h.briefing()
+
+
+async def test_a_question_in_review_has_the_words_that_would_be_told_today(h):
+    h.configure(autonomy="strict")
+    await fixed(h)
+    [first] = h.waiting()
+    await fixed(h, "poetry run pytest", sessions=4)
+    [second] = h.waiting()
+    assert (second.id, "poetry run pytest" in second.latest.title) == (first.id, True)
+
+
 async def test_it_retires_when_the_old_command_works(h):
     for _ in range(3):
         await fixed(h)

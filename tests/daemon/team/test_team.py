@@ -3,12 +3,13 @@ import pytest
 from learnctl_learning.team.item import Flaw, parse
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.forget import Forget
-from learnctl_protocol.messages.guards import AddGuard
+from learnctl_protocol.messages.guards import AddGuard, RemoveGuard
 from learnctl_protocol.messages.outcomes import Why
 from learnctl_protocol.messages.remember import Remember
-from learnctl_protocol.messages.review import ReviewReject
+from learnctl_protocol.messages.review import PromoteTo, ReviewReject
 from learnctl_protocol.messages.search import Search
-from learnctl_protocol.messages.team import DecideShared, Share, ShowTeam
+from learnctl_protocol.messages.status import Status
+from learnctl_protocol.messages.team import DecideShared, Share, ShowTeam, Unshare
 from tests.support.sandbox import write
 
 RULE = "Use pnpm, not npm."
@@ -234,3 +235,45 @@ async def test_forgetting_its_words_ends_an_item_and_names_its_file(h):
     assert done.items == ["your approval of an item that the team shares"]
     assert done.remains == [str(path)]
     assert (await h.briefing(), await states(h)) == ("", {"rule": "rejected"})
+
+
+async def shared_guard(h):
+    own = await h.ask(AddGuard(h.scope(), RULE, "npm install", level="block"))
+    [row] = (await h.ask(Share(h.scope(), [own.id]))).items
+    commit(h)
+    return own.id, row
+
+
+@pytest.mark.parametrize("how", ["remove", "archive"])
+async def test_the_teams_copy_does_not_take_the_place_of_what_its_author_ends(h, how):
+    name, row = await shared_guard(h)
+    request = (
+        RemoveGuard(h.scope(), name)
+        if how == "remove"
+        else PromoteTo(h.scope(), name, "archive", dry_run=False)
+    )
+    assert f"`learnctl share --remove {row.id}`" in (await h.ask(request)).message
+    assert (await stopped(h), await states(h)) == (False, {row.id: "rejected"})
+    await h.undo()
+    assert await stopped(h)
+
+
+@pytest.mark.parametrize("by_own_id", [True, False])
+async def test_taking_one_back_deletes_its_file_and_leaves_the_persons_own(h, by_own_id):
+    name, row = await shared_guard(h)
+    done = await h.ask(Unshare(h.scope(), [name if by_own_id else row.id]))
+    assert f"Your own {name} is not changed" in done.message
+    assert ((h.project / row.path).exists(), await states(h), await stopped(h)) == (False, {}, True)
+    with pytest.raises(Refusal, match="shares nothing called"):
+        await h.ask(Unshare(h.scope(), [row.id]))
+    await h.undo()
+    assert await states(h) == {row.id: "had"}
+
+
+async def test_status_counts_what_was_accepted(h):
+    put(h)
+    write(h.project / ".learnctl/guard.md", GUARD)
+    for expected in (0, 1):
+        status = await h.ask(Status(h.scope()))
+        assert (status.lessons, status.guards) == (expected, expected)
+        await accept(h)

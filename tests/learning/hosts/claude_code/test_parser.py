@@ -56,9 +56,7 @@ def test_every_kind_of_human_speech_is_found(version):
 @pytest.mark.parametrize(
     ("version", "expected"), [("2.1.63", ["not on master", "and test it"]), ("2.1.98", [])]
 )
-def test_what_was_typed_mid_turn_is_read_from_the_queue_where_nothing_else_has_it(
-    version, expected
-):
+def test_what_was_typed_mid_turn_is_read_from_the_queue_of_old_versions(version, expected):
     def queue(operation, content=None):
         return json.dumps({"type": "queue-operation", "operation": operation, "content": content})
 
