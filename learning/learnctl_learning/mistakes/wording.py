@@ -97,10 +97,13 @@ def plain_sentence(failures: Sequence[Failure], cure: Cure | None, *, also_worke
     elif last.cause == "limit":  # its key has only the start of the words
         words = last.words
     subject = _subject(failures)
-    if subject and last.cause == "refused":
-        reason = f": {words}" if words else ""
-        return f"{subject} has been refused by {last.refused_by}{reason}"
-    if not subject or len(words.split()) < 2:
+    if subject and last.cause == "refused" and words:
+        return f"{subject} has been refused by {last.refused_by}: {words}"
+    if not subject or not (ending or _names_what_to_avoid(subject, failures)):
+        return ""
+    if last.cause == "refused":
+        return f"{subject} has been refused by {last.refused_by}"
+    if len(words.split()) < 2:
         return ""
     always_fails = blames_a_word(last) and "…" not in subject and not also_worked
     verb = "fails" if always_fails else "has failed"
@@ -115,6 +118,15 @@ def blames_a_word(failure: Failure) -> bool:
 def tells_a_way_round(line: str) -> bool:
     """Whether a line, as release 0.2.0 wrote and shared them, tells what got past a refusal."""
     return bool(_WAY_ROUND.search(line))
+
+
+def _names_what_to_avoid(subject: str, failures: Sequence[Failure]) -> bool:
+    """A tool's name is not enough. Nor is a command without the word that made it fail."""
+    blamed = agreed(failures, lambda each: [each.blamed])
+    if failures[-1].tool != "Bash":
+        return any(blamed)
+    differ_in_the_middle = "… " in subject
+    return bool(blamed) and not differ_in_the_middle
 
 
 def _subject(failures: Sequence[Failure]) -> str:
