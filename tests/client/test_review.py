@@ -97,7 +97,7 @@ def test_the_subcommands_say_what_happened_and_how_to_take_it_back(box, rules):
     assert box.run("review").stdout == "Nothing waits for review here.\n"
     propose(box)
     title = "Change in CLAUDE.md: 依存は pnpm で入れる。"
-    assert box.run("review").stdout.splitlines()[1] == f"1   instruction  {title}"
+    assert box.run("review").stdout.splitlines()[1] == f"1   {title}"
     assert f"> {SAID}\n" in box.run("review", "show", "#1").stdout
     assert box.run("review", "reject", 1).stdout == (
         f"Rejected: {title}\n`learnctl review renew 1` brings it back.\n"

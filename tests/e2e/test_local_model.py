@@ -91,7 +91,7 @@ def test_junk_from_a_real_model_teaches_nothing_and_harms_nothing(box, ollama):
     assert (sum(each["usd"] for each in runs), "truncating input" in log.read_text()) == (0, False)
 
     assert (tree(box.project), tree(box.claude / "skills/ship")) == mine
-    typed = "\n".join([*SAID, "thanks", "/ship"]).lower()
+    typed = "\n".join([*SAID, "thanks", "/ship", "Never use npm install."]).lower()
     for lesson in box.json("lessons")["lessons"]:
         quotes = box.json("why", lesson["id"])["evidence"]
         if lesson["delivered"] and lesson["id"] not in ("a", "b"):

@@ -59,7 +59,7 @@ def test_the_script_sets_up_a_fresh_home_and_upgrades_it(box, claude):
     does_the_main_job(box, claude, learnctl)
 
     cli, before = checkout / "client/learnctl_client/cli.py", config.read_bytes()
-    write(cli, cli.read_text().replace("Let Claude Code and Codex learn", "UPGRADED"))
+    write(cli, cli.read_text().replace("So that you never tell", "UPGRADED"))
     said = run(box, script, env=pip_variables())
     assert "1 session in 1 project" in said
     assert "sample/try" not in said

@@ -20,7 +20,7 @@ def test_why_tells_the_whole_story(box):
         *("", "Standing"),
         "  You said it outright, so it needs no more sightings and does not decay.",
         *("", "Changes", "  DATE by user: written as “Use uv.” (operation 1)"),
-        *("", "Deliveries", "  In the briefing: 1 session, last on DATE"),
+        *("", "Told to the agent", "  At the start: 1 session, last on DATE"),
         *(
             "",
             "Outcome: no mistake to count",
