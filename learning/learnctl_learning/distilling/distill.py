@@ -15,7 +15,7 @@ from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import slug
 
 SYSTEM = prompts.load(__package__, "distill")
-_DETAIL = Detail(conclusion=120, command=100, failure=140, outside=160, exchange=600)
+_DETAIL = Detail(conclusion=120, command=100, failure=140, outside=160, exchange=300)
 _CALLS_AFTER_A_FAILURE = 2
 
 

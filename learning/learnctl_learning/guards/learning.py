@@ -119,7 +119,8 @@ def proposed(reply: GuardsReply, rules: Sequence[Rule]) -> Iterator[tuple[Rule, 
                 continue
             texts = [value for value in asdict(item).values() if isinstance(value, list)]
             patterns = listed("\n".join(text for each in texts for text in each))
-            if all(inert_line(each) == each.strip() for each in patterns):
+            # `@` is escaped wherever a pattern is shown, and a package's name may have one.
+            if all(inert_line(each).replace("\\@", "@") == each.strip() for each in patterns):
                 yield rule, guard
 
 

@@ -17,7 +17,7 @@ QUIET_WEEK = 0.02
 EXPIRY_DAYS = 60
 SESSIONS_TO_BRIEF = 2
 SAID_OFTEN = 3
-_FADED = 0.1  # what the person said is delivered until it has decayed below this
+_FADED = 0.1  # what the person said once is delivered until it has decayed below this
 _WEEKS_TO_CLEAR = 4  # a rule that has not been said for so many active weeks is working again
 # What is added to the confidence to give the rank. Said once outright, a lesson comes before any
 # imported one, and said twice before that. What was typed with `remember` comes before all.
@@ -90,6 +90,8 @@ def standing(
 
     vouched_for = lesson.stated or lesson.approved
     weak = lesson.kind == "instinct" and not vouched_for and confidence < THRESHOLD
+    # A rule that the agent keeps is not said again, so silence does not end one that was repeated.
+    is_wanted = record.said >= SESSIONS_TO_BRIEF or (record.said and confidence >= _FADED)
     why_not = ""
     if lesson.status != "active":
         why_not = "waiting for review" if lesson.status == "pending" else lesson.status
@@ -99,7 +101,7 @@ def standing(
         why_not = "contradicted"
     elif lesson.expires and now - last_seen > EXPIRY_DAYS * DAY:
         why_not = "expired"
-    elif weak and not (record.said and confidence >= _FADED):
+    elif weak and not is_wanted:
         why_not = "low confidence"
 
     lift = _LIFT_PER_DOUBLING * log2(record.said or 1)

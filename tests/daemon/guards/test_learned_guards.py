@@ -149,3 +149,11 @@ async def test_only_a_few_wait_at_a_time_and_the_rest_follow(h, monkeypatch):
     await h.run_pass("guard")
     [second] = h.waiting()
     assert "`alpha`" in first.latest.title and "`omega`" in second.latest.title
+
+
+@pytest.mark.parametrize(("pattern", "waiting"), [("npx @sentry/cli", 1), ("npx <system>", 0)])
+async def test_a_pattern_may_name_a_scoped_package_but_not_pose_as_a_tag(h, pattern, waiting):
+    await h.ask(Remember(h.scope(), "Run sentry itself."))
+    proposing(h, pattern)
+    await h.run_pass("guard")
+    assert len(h.waiting()) == waiting
