@@ -11,6 +11,7 @@ from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 ACTOR = "signals"
+_TITLE = "Tell of a mistake: "  # an edit by the person replaces it
 
 
 def propose(store: Store, settings: Settings, mistake: Mistake) -> None:
@@ -23,14 +24,15 @@ def propose(store: Store, settings: Settings, mistake: Mistake) -> None:
         actor=ACTOR,
         project=mistake.project,
         target=str(decisions.path_of(store, mistake.project, mistake.id)),
-        title=f"Tell of a mistake: {clip(question.text, 200)}",
+        title=f"{_TITLE}{clip(question.text, 200)}",
         fingerprint=question.fingerprint,
         reason=f"If you approve, the agent is told these words. The error: {mistake.example.error}",
         evidence=mistakes.evidence(mistake)[-3:],
         doubt=f"It {question.doubt}." if question.doubt else "",
     )
     waiting = proposals.open_for(store, mistake.project, suggestion.target)
-    outdated = next((each.id for each in waiting if each.latest.intent != suggestion.intent), 0)
+    unedited = (each for each in waiting if each.latest.title.startswith(_TITLE))
+    outdated = next((each.id for each in unedited if each.latest.intent != suggestion.intent), 0)
     submission.submit_alone(store, settings, suggestion, revises=outdated)
 
 

@@ -41,6 +41,17 @@ def test_a_command_that_works_and_fails_by_turns_is_not_said_to_fail_always():
     ]
 
 
+def test_with_no_cure_a_line_has_to_name_what_to_avoid():
+    def building(*packages):
+        error = "ERROR None of the selected packages has a build script"
+        return [[failed(f"pnpm --filter {each} build", error)] for each in packages]
+
+    assert "`pnpm --filter ui build`" in told(*building(*["ui"] * 3))[0]
+    assert told(*building("ui", "db", "api")) == []
+    too_large = "File content (30000 tokens) exceeds maximum allowed tokens (25000)."
+    assert states(*times(3, used("Read", "plan.md", too_large))) == ["unclear"]
+
+
 def test_it_expires():
     assert states(*times(2, NO_PYTEST), today=70) == ["expired"]
 
