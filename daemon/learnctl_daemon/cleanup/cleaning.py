@@ -71,8 +71,9 @@ def due(core: Core, project: Project, last: Attempt | None) -> float | None:
 
 
 class Cleaning:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, is_worthwhile: Callable[[Edit], bool] = lambda edit: True) -> None:
         self.run = run
+        self._is_worthwhile = is_worthwhile
         self._asked = False
         self._skip: Skip | None = None
 
@@ -229,7 +230,8 @@ class Cleaning:
 
     def _allowed(self, edits: Sequence[Edit]) -> list[Edit]:
         is_ruled_out = partial(self.run.store.ruled_out.has, "item")
-        return [edit for edit in edits if not any(map(is_ruled_out, edit.fingerprints))]
+        wanted = filter(self._is_worthwhile, edits)
+        return [edit for edit in wanted if not any(map(is_ruled_out, edit.fingerprints))]
 
 
 def _shown(plan: Plan) -> dict[str, set[str]]:

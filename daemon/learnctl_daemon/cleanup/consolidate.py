@@ -9,6 +9,7 @@ from learnctl_daemon.cleanup import cleaning
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
 from learnctl_learning.cleanup.confirm import Question
+from learnctl_learning.cleanup.edits import Edit
 from learnctl_learning.lessons.lesson import RETIRED, Lesson
 from learnctl_learning.text import fingerprint
 from learnctl_state.cleanup import lesson_pile, seen
@@ -22,7 +23,7 @@ DATED_A_RUN = 60
 
 
 async def work(run: Run) -> None:
-    job, pile = cleaning.Cleaning(run), LessonPile(run.project.id)
+    job, pile = cleaning.Cleaning(run, _is_worthwhile), LessonPile(run.project.id)
     active, lapsed = await run_sync(_sorted, run)
     run.result.more = len(lapsed) > ARCHIVED_A_RUN
     dated: dict[str, Lesson] = {}
@@ -52,6 +53,11 @@ async def work(run: Run) -> None:
         changes.on_commit(seen.keep, {_dates_of(run): asked})
     job.carry_out(changes, plan, pile)
     await job.commit(changes, "Consolidated the lessons")
+
+
+def _is_worthwhile(edit: Edit) -> bool:
+    """A lesson is one line already, so shortening it is not worth the person's review."""
+    return bool(edit.units) or not edit.doubt
 
 
 def _sorted(run: Run) -> tuple[list[Stored], list[Stored]]:

@@ -32,7 +32,8 @@ def why_retire(stored: Stored) -> str:
         return f"it is marked {lesson.status}"
     if standing.why_not == "expired":
         return f"it was last confirmed on {local_day(standing.last_seen)}"
-    if lesson.kind == "instinct" and standing.quiet_weeks and standing.confidence <= DECAYED:
+    has_faded = standing.quiet_weeks and standing.confidence <= DECAYED
+    if lesson.kind == "instinct" and has_faded and standing.why_not:
         return f"it was not seen in {count(standing.quiet_weeks, 'week')} of work"
     return ""
 

@@ -40,6 +40,14 @@ async def test_duplicates_merge_with_their_evidence_and_part_again_on_undo(h):
     assert h.lessons()["en"].standing.sightings == 2
 
 
+async def test_nobody_is_asked_to_review_a_lesson_that_is_only_shorter(h):
+    learn(h, "tests", "Run the tests locally, since failing runs cost the team money.")
+    learn(h, "docs", "Write the docs in Japanese.")
+    script(h.model, merge("Run the tests", text="Run the tests locally; failing runs cost money."))
+    await h.run_pass("consolidate")
+    assert (h.waiting(), h.model.calls("verdicts")) == ([], [])
+
+
 async def test_languages_meet_through_the_key(h):
     learn(h, "en", "Write the docs in Japanese.", key="write docs in japanese")
     learn(h, "ja", "ドキュメントは日本語で書く。", key="docs in japanese", stated=True)
@@ -85,6 +93,8 @@ async def test_what_has_lapsed_is_archived_without_a_model(h):
     learn(h, "faded", "Sort imports.", kind="instinct", confidence=0.3)
     learn(h, "said", "Be brief.", kind="instinct", stated=True)
     learn(h, "said-2", "Be brief.", kind="instinct")
+    learn(h, "twice", "Do not stash.", kind="instinct", sessions=2)
+    learn(h, "approved", "Sign the tag.", kind="instinct", approved=True)
     marked = h.folder() / "facts/marked.md"
     write(marked, "---\nstatus: superseded\n---\nUse yarn.\n")
     for week in range(12):
@@ -93,7 +103,7 @@ async def test_what_has_lapsed_is_archived_without_a_model(h):
         await h.read()
     await h.chores()
     await h.run_pass("consolidate")
-    assert list(h.lessons()) == ["said"]
+    assert set(h.lessons()) == {"said", "twice", "approved"}
     assert len(list((marked.parents[1] / "archive").rglob("*.md"))) == 4
 
     await review.undo(h)
