@@ -77,7 +77,7 @@ async def _suggestions(
         seen.add(guard.fingerprint)
         tested = await run_sync(history.test, guard)
         support = learning.support(rule, tested.firings)
-        if learning.is_worth_offering(rule, guard, support):
+        if learning.is_worth_offering(rule, support):
             found.append((rule, _suggestion(project, rule, guard, support, tested)))
         else:
             changes.report.append(f"Dropped a guard against {guard.what}. {support.summary}")

@@ -20,7 +20,7 @@ from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip, count, one_line
 
 SYSTEM = prompts.load(__package__, "guard")
-_PER_LESSON = 2
+_PER_LESSON = 3
 _QUOTES_SHOWN = 3
 _CALLS_SHOWN = 5
 _SAYINGS_TO_TRUST = 2
@@ -124,12 +124,8 @@ def proposed(reply: GuardsReply, rules: Sequence[Rule]) -> Iterator[tuple[Rule, 
                 yield rule, guard
 
 
-def is_worth_offering(rule: Rule, guard: Guard, support: Support) -> bool:
-    """Nobody sees a step that is left out, so silence does not count against a guard for one."""
-    if support.before_said:
-        return True
-    is_for_an_omission = bool(guard.unless_after or guard.unless_changed)
-    return rule.is_insisted_on and (is_for_an_omission or support.let_pass <= support.said)
+def is_worth_offering(rule: Rule, support: Support) -> bool:
+    return bool(support.before_said) or (rule.is_insisted_on and support.let_pass <= support.said)
 
 
 def support(rule: Rule, firings: Sequence[Firing]) -> Support:

@@ -1,6 +1,5 @@
 import pytest
 
-from learnctl_learning.guards import learning
 from learnctl_learning.guards.learning import GuardReply
 from learnctl_protocol.messages.forget import Forget
 from learnctl_protocol.messages.outcomes import Why
@@ -36,8 +35,7 @@ async def corrected(h, times=2):
         h.clock.advance(60)
 
 
-async def test_a_learned_guard_must_agree_with_what_happened(h, monkeypatch):
-    monkeypatch.setattr(learning, "_PER_LESSON", 3)
+async def test_a_learned_guard_must_agree_with_what_happened(h):
     await corrected(h)
     for _ in range(3):
         h.session().user("look").bash("git status").bash("git log").agent().chat("thanks")
@@ -113,16 +111,14 @@ async def test_the_rules_that_are_still_repeated_are_asked_about_first(h):
     assert "Commands: npm install" in prompt
 
 
-async def test_silence_counts_only_against_what_the_person_could_see(h):
-    await h.ask(Remember(h.scope(), "Fetch before you branch."))
+async def test_a_call_that_failed_was_not_let_pass(h):
+    await h.ask(Remember(h.scope(), "Keep plans out of git."))
     for _ in range(3):
         h.clock.advance(60)
-        h.session().user("go").bash("git branch x").agent().chat("thanks")
-    proposing(h, "git branch", {"command": ["git branch"], "unless_after": ["git fetch"]})
-    report = (await h.run_pass("guard")).report
-    assert report[0].startswith("Dropped a guard against `git branch`. ")
-    [proposal] = h.waiting()
-    assert "git fetch" in proposal.latest.title and "3 turns that you let" in proposal.latest.reason
+        h.session().user("go").bash("git add plans", error="ignored").agent().chat("thanks")
+    proposing(h, "git add")
+    await h.run_pass("guard")
+    assert "0 turns that you let pass" in h.waiting()[0].latest.reason
 
 
 @pytest.mark.parametrize(("ran", "waiting"), [("sentry-cli issues list", 1), ("make", 0)])
