@@ -7,13 +7,15 @@ import threading
 import time
 from contextlib import suppress
 
+import pytest
+
 from tests.conftest import LONG
 from tests.e2e.test_crashes import listens, query, send
 from tests.releases.keep import RELEASES
 from tests.support.sandbox import LEARNCTL, wait_for
 
 KILLS = 500 if LONG else 8
-UPGRADES = 200 if LONG else 4
+UPGRADES = 100 if LONG else 3
 IMPORTED = 20
 
 
@@ -73,7 +75,8 @@ _UNDOABLE = (
 )
 
 
-def test_an_upgrade_that_is_cut_short_ends_as_one_that_was_not(box):
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_an_upgrade_that_is_cut_short_ends_as_one_that_was_not(box, release):
     chance = random.Random(None if LONG else 4)
     tables = ("operations", "snapshots", "proposals", "evidence", "steps", "failures", "lessons")
 
@@ -81,7 +84,7 @@ def test_an_upgrade_that_is_cut_short_ends_as_one_that_was_not(box):
         shutil.rmtree(box.paths.library, ignore_errors=True)
         for path in box.paths.data.glob("learnctl.db*"):
             path.unlink()
-        shutil.copytree(RELEASES / "0.1.0/store", box.paths.data, dirs_exist_ok=True)
+        shutil.copytree(RELEASES / release / "store", box.paths.data, dirs_exist_ok=True)
         for cut in [after] * (after is not None) + [None]:
             with subprocess.Popen([LEARNCTL, "daemon"], env=box.env) as daemon:
                 began = time.monotonic()
