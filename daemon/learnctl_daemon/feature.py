@@ -13,7 +13,7 @@ from learnctl_daemon import lookup
 from learnctl_daemon.core import Core
 from learnctl_daemon.item import Item, Kind
 from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
-from learnctl_learning.items import ItemKind
+from learnctl_learning.items import ItemId, ItemKind
 from learnctl_learning.lessons.briefing import Note
 from learnctl_learning.steps.steps import Step
 from learnctl_protocol.errors import Refusal
@@ -75,8 +75,8 @@ class Feature:
     """The items that it keeps."""
     explains: Callable[[Core, Item, Explanation], Awaitable[None]] | None = None
     """Adds to what `why` says of another feature's item."""
-    on_archive: Callable[[Core, Scope, str, Changes], None] | None = None
-    """Adds to the changes that put away the item with this id. It runs in a thread."""
+    ends_copies: Callable[[Core, Scope, ItemId, Changes], None] | None = None
+    """Stages the end of its own copies of an item that the person ends. It runs in a thread."""
     on_visit: Callable[[Core, Project, str], Awaitable[object]] | None = None
     """A command was given in this folder, whose files may hold something new."""
     notices: Callable[[Core, Project], Iterable[str]] | None = None
@@ -175,9 +175,9 @@ class Features:
             await add_to(self._core, item, explanation)
         return explanation
 
-    async def on_archive(self, scope: Scope, name: str, changes: Changes) -> None:
-        for add_to in filter(None, (feature.on_archive for feature in self.all)):
-            await run_sync(add_to, self._core, scope, name, changes)
+    async def end_copies(self, scope: Scope, item: ItemId, changes: Changes) -> None:
+        for add_to in filter(None, (feature.ends_copies for feature in self.all)):
+            await run_sync(add_to, self._core, scope, item, changes)
 
     def notices(self, project: Project) -> list[str]:
         notices: list[str] = []

@@ -55,12 +55,6 @@ def test_an_answer_may_be_typed_on_a_japanese_keyboard(typed, answer):
         assert confirm("Go ahead?", default=not answer) == answer
 
 
-def test_a_command_to_try_against_the_guards_need_not_be_quoted(box):
-    box.run("guard", "add", "--command", "git commit", "--message", "No.")
-    assert box.json("guard", "test", "git", "commit", "-m", "a b")["matched"]
-    assert "No such option" in box.run("guard", "test", "--pth", "a", code=2).stderr
-
-
 def test_status_does_not_start_the_daemon(box):
     assert (
         box.run("status", code=3).stdout == "learnctl is not running. `learnctl start` starts it.\n"

@@ -1,6 +1,5 @@
 """`guard`."""
 
-import shlex
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -86,8 +85,8 @@ def list_guards(scope: Scope, as_json: bool) -> None:
     report(ask(ListGuards(scope)), as_json, _show_list)
 
 
-@guard.command(context_settings={"ignore_unknown_options": True})
-@click.argument("words", metavar="[COMMAND]", nargs=-1)
+@guard.command()
+@click.argument("command", default="")
 @click.option("--path", "paths", multiple=True, metavar="FILE", help="A file that is edited.")
 @click.option("--content", default="", metavar="TEXT", help="The text that the edit adds.")
 @click.option("--finish", is_flag=True, help="End a turn that made the edits and then ran COMMAND.")
@@ -95,16 +94,13 @@ def list_guards(scope: Scope, as_json: bool) -> None:
 @json_option
 def test(
     scope: Scope,
-    words: tuple[str, ...],
+    command: str,
     paths: tuple[str, ...],
     content: str,
     finish: bool,
     as_json: bool,
 ) -> None:
-    """Show which guards a shell command or an edit would meet. Nothing is run."""
-    command = words[0] if len(words) == 1 else shlex.join(words)
-    if command.startswith("-"):
-        raise click.NoSuchOption(words[0])
+    """Show which guards a command, given in quotes, or an edit would meet. Nothing is run."""
     if not (command or paths):
         raise click.UsageError("Give a command, or --path.")
     report(ask(TryGuards(scope, command, paths, content, finish)), as_json, _show_tested)

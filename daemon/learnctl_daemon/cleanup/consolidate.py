@@ -57,7 +57,8 @@ async def work(run: Run) -> None:
 
 def _is_worthwhile(edit: Edit) -> bool:
     """A lesson is one line already, so shortening it is not worth the person's review."""
-    return bool(edit.units) or not edit.doubt
+    only_shortens = not edit.units
+    return not (only_shortens and edit.doubt)
 
 
 def _sorted(run: Run) -> tuple[list[Stored], list[Stored]]:

@@ -34,6 +34,7 @@ from learnctl_state.guards import views
 from learnctl_state.lessons import lessons
 from learnctl_state.opening import rebuilt_from
 from learnctl_state.proposals import proposals
+from learnctl_state.repositories.git import GitFailed
 from learnctl_state.repositories.resolver import GLOBAL, Project, Undecided
 from learnctl_state.runs import chunks, ledger, schedule
 from learnctl_state.transcripts import turns
@@ -63,16 +64,16 @@ async def status(
 ) -> StatusReport:
     reading = await reader.summary()
     store, settings = core.store, core.config.settings
-    is_undecided = False
     try:
         projects = core.projects.all() if request.scope.all else [core.project(request.scope)]
     except Undecided:  # which is among the problems
-        projects, is_undecided = [GLOBAL], True
+        projects = [GLOBAL]
     local = settings if request.scope.all else core.settings(projects[0])
     ids = None if request.scope.all else [projects[0].id, GLOBAL.id]
     cwd = "" if request.scope.project else request.scope.cwd
     guards = [row for row in await run_sync(views.rows, store, ids) if not row.why_not]
-    given = Counter[str]() if is_undecided else await run_sync(_given, others, core, request.scope)
+    mistakes = await run_sync(_in_force, others, core, request.scope, "mistake")
+    shared = await run_sync(_in_force, others, core, request.scope, "shared")
     spent = ledger.spent_today(store)
     return StatusReport(
         running=True,
@@ -94,9 +95,11 @@ async def status(
             daily_tokens=settings.limits.daily_tokens,
             calls=ledger.calls_today(store),
         ),
-        lessons=lessons.count_active(store, ids) + given["shared fact"] + given["shared instinct"],
-        mistakes=given["mistake"] + given["shared mistake"],
-        guards=len(guards) + given["shared guard"],
+        lessons=lessons.count_active(store, ids)
+        + shared["shared fact"]
+        + shared["shared instinct"],
+        mistakes=mistakes.total() + shared["shared mistake"],
+        guards=len(guards) + shared["shared guard"],
         flagged_guards=[row.id for row in guards if row.flagged],
         waiting=len(proposals.waiting(store, ids)),
         current_run=runner.current,
@@ -107,11 +110,14 @@ async def status(
     )
 
 
-def _given(others: Features, core: Core, scope: Scope) -> Counter[str]:
-    """How many mistakes and shared items are in force, by label."""
-    kinds = (kind for kind in others.kinds if kind.name in ("mistake", "shared"))
-    items = (item for kind in kinds for item in kind.listed(core, scope) if not item.why_not)
-    return Counter({item.id: item.label for item in items}.values())
+def _in_force(others: Features, core: Core, scope: Scope, name: str) -> Counter[str]:
+    """How many items of one kind are in force, by label."""
+    (kind,) = (kind for kind in others.kinds if kind.name == name)
+    try:
+        labels = {item.id: item.label for item in kind.listed(core, scope) if not item.why_not}
+    except (GitFailed, Undecided):  # one broken repository must not hide the rest of the status
+        return Counter()
+    return Counter(labels.values())
 
 
 def _agents(core: Core, hooks: Hooks) -> Iterator[AgentStatus]:

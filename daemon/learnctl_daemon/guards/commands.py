@@ -14,6 +14,7 @@ from learnctl_daemon.guards.checking import Checks
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.decision import Entry, Notes
 from learnctl_learning.guards.guard import listed
+from learnctl_learning.items import ItemId
 from learnctl_learning.repositories.place import GLOBAL
 from learnctl_learning.steps.actions import Action, Edit
 from learnctl_protocol.errors import Refusal
@@ -134,7 +135,7 @@ async def remove(others: Features, checks: Checks, core: Core, request: RemoveGu
         raise Refusal(f"{found[0].id} is in several projects.", "Name one with --project.")
     kept, changes = found[0], Changes(core.store)
     guards.archive(changes, kept)
-    await others.on_archive(request.scope, kept.id, changes)
+    await others.end_copies(request.scope, ItemId.of("guard", kept.project, kept.id), changes)
     summary = f"Remove the guard against {kept.guard.what}"
     operation = operations.apply(changes, operations.USER, kept.project, summary)
     return Done("\n".join([f"Removed {kept.id}.", *changes.report]), operation)

@@ -10,7 +10,6 @@ from learnctl_learning.guards import learning
 from learnctl_learning.guards.guard import Guard
 from learnctl_learning.guards.learning import Rule, Support
 from learnctl_learning.inert import inert_line
-from learnctl_learning.text import count
 from learnctl_state.guards import guards, past, rules, views
 from learnctl_state.guards.rules import Candidate
 from learnctl_state.history.changes import Changes
@@ -26,8 +25,10 @@ _REST_SECONDS = 3600
 
 async def work(run: Run) -> None:
     store, project = run.store, run.project.id
-    asked, marks, run.result.more = await run_sync(_next_rules, store, project)
-    if not (asked or marks):
+    if not run.options.dry_run:
+        rules.withdraw_outdated(store, project)
+    asked, passed_over, run.result.more = await run_sync(_next_rules, store, project)
+    if not (asked or passed_over):
         raise Skip("nothing_new")
     changes = Changes(store)
     suggestions = await _suggestions(run, changes, [*asked.values()]) if asked else []
@@ -38,11 +39,11 @@ async def work(run: Run) -> None:
         elif submission.submit(changes, run.settings, suggestion) == "queued":
             room -= 1
     if put_off:
-        later = count(len(put_off), "more rule")
-        changes.report.append(f"Guards for {later} follow once you have reviewed those that wait.")
-    for candidate, rule in asked.items():
-        marks.append(candidate.mark_for_later if rule.lesson.id in put_off else candidate.mark)
-    changes.on_commit(rules.note_examined, project, marks)
+        changes.report.append("More guards follow once you have reviewed those that wait.")
+    marks = [
+        each.mark_for_later if each.stored.lesson.id in put_off else each.mark for each in asked
+    ]
+    changes.on_commit(rules.note_examined, project, passed_over + marks)
     await run.commit(changes, "Made guards of lessons")
 
 
@@ -53,7 +54,7 @@ def _next_rules(store: Store, project: str) -> tuple[dict[Candidate, Rule], list
         if len(asked) == _RULES:
             return asked, passed_over, True
         rule = rules.rule_of(store, candidate.stored)
-        if candidate.standing != "mentioned" or rule.names_what_just_ran:
+        if candidate.how_said != "mentioned" or rule.names_what_just_ran:
             asked[candidate] = rule
         else:
             passed_over.append(candidate.mark)
@@ -85,7 +86,7 @@ async def _suggestions(
 
 
 def _is_covered(store: Store, project: str, guard: Guard) -> bool:
-    """Whether the same guard waits, or is in force: a learned one must not soften that."""
+    """Whether a guard for the same calls waits or is in force. A learned one never replaces it."""
     if proposals.open_for(store, project, f"guard {guard.name}"):
         return True
     twin = guards.for_same_calls(store, [project, GLOBAL.id], guard)

@@ -19,7 +19,7 @@ async def move(others: Features, core: Core, request: PromoteTo) -> Promoted:
     item, changes = await others.find(request.scope, request.id), Changes(core.store)
     name, home = item.id.name, item.move(changes, request.to)
     if home == "archive":
-        await others.on_archive(request.scope, name, changes)
+        await others.end_copies(request.scope, item.id, changes)
     diff = preview.diff(core.store, changes.files)
     if request.dry_run:
         return Promoted(f"This would move {name} to {home}.", home, diff)

@@ -1,5 +1,6 @@
 """`share`."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from learnctl_daemon.item import Item
 from learnctl_daemon.lessons.item import LessonItem
 from learnctl_daemon.mistakes.item import MistakeItem
 from learnctl_daemon.team.delivery import notice, offered, top_of
+from learnctl_learning.items import ItemId
 from learnctl_learning.text import clip, count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
@@ -28,7 +30,8 @@ from learnctl_protocol.messages.team import (
 )
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.repositories.resolver import Project
+from learnctl_state.repositories.git import GitFailed
+from learnctl_state.repositories.resolver import GLOBAL, Project
 from learnctl_state.team import approvals, giving, repository
 from learnctl_state.team.approvals import AcceptShared
 from learnctl_state.team.giving import Own, Sharer
@@ -72,38 +75,35 @@ async def share(others: Features, core: Core, request: Share) -> Shared:
 async def unshare(core: Core, request: Unshare) -> Shared:
     project, top = _checkout(core, request.scope)
     found, changes = await notice(core, project, str(top)), Changes(core.store)
-    files, rows = giving.files_of_own(core.store, project.id), []
+    rows, still_own = [], False
     for name in dict.fromkeys(request.ids):
-        offer = next(
-            (e for e in found if name in (e.id, e.path) or files.get(name) == e.path), None
-        )
+        offer = next((each for each in found if name in (each.id, each.path)), None)
+        offer = offer or giving.copy_of(core.store, project.id, name, found)
         if offer is None or not (top / offer.path).exists():
             hint = "`learnctl share` lists them. Pull first, if only the default branch has it."
             raise Refusal(f"This checkout shares nothing called {clip(name, 200)}.", hint)
         giving.take_back(changes, project.id, top / offer.path, offer.item)
         rows.append(_row(offer._replace(state="rejected")))
+        still_own |= offer.state == "had"
     summary = f"Stop sharing {clip(', '.join(row.id for row in rows), 200)}"
     operation = operations.apply(changes, operations.USER, project.id, summary)
     await notice(core, project, str(top))
-    lines = [f"Removed {count(len(rows), 'file')}. Commit and push that, to end it for the team."]
-    paths = {row.path for row in rows}
-    lines += (
-        f"Your own {name} is not changed by this." for name, file in files.items() if file in paths
-    )
-    return Shared("\n".join(lines), operation, rows)
+    message = f"Removed {count(len(rows), 'file')}. Commit and push that, to end it for the team."
+    return Shared(f"{message} Your own copy stays." if still_own else message, operation, rows)
 
 
-def _end_the_shared_copy(core: Core, scope: Scope, name: str, changes: Changes) -> None:
-    """Otherwise the team's copy of what the person puts away would take its place for them."""
-    for project in core.scope_projects(scope):
-        file = giving.files_of_own(core.store, project.id).get(name)
-        cwd = "" if scope.all or scope.project else scope.cwd
-        for offer in offered(core, project, cwd) if file else ():
-            if offer.path == file:
-                approvals.reject(changes, project.id, offer.item)
-                changes.report.append(
-                    f"The team still has it: `learnctl share --remove {offer.id}` takes it back."
-                )
+def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes) -> None:
+    """Reject the team's copy of an item that its author ends, or it would act in its place."""
+    here = None if scope.all or scope.project else core.project(scope)
+    for project in core.projects.all():
+        is_shared = item.name in giving.files_of_own(core.store, project.id)
+        if is_shared and item.project in (project.id, GLOBAL.id):
+            with suppress(GitFailed):  # the person can end their own item whatever git does
+                found = offered(core, project, scope.cwd if project == here else "")
+                if copy := giving.copy_of(core.store, project.id, item.name, found):
+                    approvals.reject(changes, project.id, copy.item)
+                    command = f"learnctl share --remove {copy.id}"
+                    changes.report.append(f"The team of {project.name} still has it: `{command}`")
 
 
 async def decide(core: Core, request: DecideShared) -> Shared:
@@ -164,5 +164,5 @@ def feature(others: Features) -> Feature:
             Command(Unshare, unshare, fresh=["turns", "lessons"]),
             Command(DecideShared, decide, fresh=["turns", "lessons"]),
         ],
-        on_archive=_end_the_shared_copy,
+        ends_copies=_end_shared_copies,
     )

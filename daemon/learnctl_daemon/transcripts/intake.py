@@ -6,7 +6,7 @@ from itertools import groupby
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Features
 from learnctl_protocol.messages.projects import Place
-from learnctl_state.hosts import profiles
+from learnctl_state.hosts import formats, profiles
 from learnctl_state.hosts.profiles import Profile
 from learnctl_state.repositories.resolver import (
     GLOBAL,
@@ -71,8 +71,11 @@ class Intake:
                 self._listener.on_steps(project, new)
             if calls := [step for step in again + new if step.kind == "tool"]:
                 self._listener.on_calls(project, calls, read.start)
-        off = read.last and self._on(read.start, read.start) is None
-        return read.position.without_text() if off else read.position
+        if read.last and self._on(read.start, read.start) is None:
+            return read.position.without("calls", "queue")
+        if self._is_skipped(formats.session_of(read.position.path)):
+            return read.position.without("queue")  # its calls are needed to mark their steps seen
+        return read.position
 
     def _owner(self, path: str) -> Profile | None:
         folder = os.path.dirname(path)

@@ -50,7 +50,10 @@ class Carry(Struct):
     commit: str = ""
     """With `remote`, what git said of `start`, if the host records that."""
     queue: list[str] | None = None
-    """The messages that wait for the agent, if the transcript will have no other record of them."""
+    """The messages that wait for the agent, oldest first, with "" for one that is not kept.
+
+    It is None where the host writes a record of its own for each.
+    """
 
 
 class LineParser(Protocol):

@@ -56,7 +56,7 @@ class Share(Request[Shared]):
 class Unshare(Request[Shared]):
     scope: Scope
     ids: list[str]
-    """Of shared items, or of the person's own that they shared."""
+    """Each names a shared item, or the person's own item from which it was made."""
 
 
 class DecideShared(Request[Shared]):

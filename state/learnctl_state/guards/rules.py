@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from learnctl_learning.excerpts.evidence import Evidence
@@ -30,15 +31,17 @@ _STEPS_BACK = 60
 
 class Candidate(NamedTuple):
     stored: Stored
-    standing: Literal["repeated", "laid down", "mentioned"]
+    how_said: Literal["repeated", "laid down", "mentioned"]
 
     @property
     def mark(self) -> str:
-        """Records that it was examined. A lesson is examined again when its standing rises."""
-        return fingerprint(self.standing, self.stored.lesson.fingerprint)
+        """Records that it was examined. A lesson is examined again when its mark changes."""
+        times = self.stored.standing.said if self.how_said == "mentioned" else 0
+        return fingerprint(self.how_said, str(times), self.stored.lesson.fingerprint)
 
     @property
     def mark_for_later(self) -> str:
+        """Records that a guard for it found no room in review."""
         return fingerprint("later", self.mark)
 
 
@@ -59,7 +62,7 @@ def unexamined(store: Store, project: str) -> Iterator[Candidate]:
     Those that are still repeated come first, and are asked about once more. The most said follow.
     """
     examined = set(EXAMINED.get(store.db, project) or ())
-    is_full = room(store, project) <= 0
+    free = room(store, project)
     repeated = repeats.still_repeated(store, project)
     laid_down = {each.lesson.id for each in lessons.laid_down(store, project)}
     found = [Candidate(each, "repeated") for each in repeated]
@@ -69,15 +72,28 @@ def unexamined(store: Store, project: str) -> Iterator[Candidate]:
         if not each.standing.unheeded
     ]
     for each in found:
-        is_put_off = is_full and each.mark_for_later in examined
-        if not (each.mark in examined or is_put_off or each.stored.standing.why_not):
+        if each.mark in examined or each.stored.standing.why_not:
+            continue
+        if each.mark_for_later not in examined:
+            yield each
+        elif free > 0:
+            free -= 1
             yield each
 
 
 def room(store: Store, project: str) -> int:
     """How many more learned guards may wait for review in a project."""
     waiting = proposals.waiting(store, [project])
-    return WAITING_LIMIT - sum(each.latest.actor == "guard" for each in waiting)
+    return WAITING_LIMIT - sum(isinstance(each.latest.intent, AddGuard) for each in waiting)
+
+
+def withdraw_outdated(store: Store, project: str) -> None:
+    """Take out of review the guards whose lessons have changed or gone."""
+    for proposal in proposals.queued(store, [project]):
+        if isinstance(intent := proposal.latest.intent, AddGuard):
+            kept = guards.Kept(project, intent.guard.name, intent.guard, Path())
+            if guards.why_not(store, kept, project):
+                proposals.move(store, proposal, "withdrawn")
 
 
 def rule_of(store: Store, stored: Stored) -> Rule:

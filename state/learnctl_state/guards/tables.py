@@ -3,6 +3,6 @@
 from learnctl_state.tables import Declared, Key, Table
 
 EXAMINED = Key("guards_examined", list[str], per="project")
-"""The fingerprints of the lessons that the model was asked about."""
+"""The marks of the lessons that the `guard` pass has dealt with. See `rules.Candidate`."""
 
 STORED: Declared = [Table("stops", with_project="goes", with_folder="goes", ages=True), EXAMINED]

@@ -48,11 +48,17 @@ def needed_for(
 ) -> Iterator[bytes]:
     """The lines that a parser must be fed to give the steps of the wanted ones.
 
-    A rollout's lines build on all that came before. Elsewhere only a call and its result do.
+    A rollout's lines build on all that came before, and so does a message in Claude Code's queue.
+    Otherwise only a call and its result belong together.
     """
     if _is_rollout(path, opening):
         return lines()
-    ids = {place: call_ids(line) for place, line in enumerate(lines()) if wanted(line)}
+    ids = {}
+    for place, line in enumerate(lines()):
+        if wanted(line):
+            if b'"queue-operation"' in line:
+                return lines()
+            ids[place] = call_ids(line)
     calls = set().union(*ids.values())
     return (line for place, line in enumerate(lines()) if place in ids or calls & call_ids(line))
 

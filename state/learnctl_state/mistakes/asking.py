@@ -11,7 +11,7 @@ from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 ACTOR = "signals"
-_TITLE = "Tell of a mistake: "  # an edit by the person replaces it
+_TITLE = "Tell of a mistake: "
 
 
 def propose(store: Store, settings: Settings, mistake: Mistake) -> None:
@@ -30,10 +30,12 @@ def propose(store: Store, settings: Settings, mistake: Mistake) -> None:
         evidence=mistakes.evidence(mistake)[-3:],
         doubt=f"It {question.doubt}." if question.doubt else "",
     )
-    waiting = proposals.open_for(store, mistake.project, suggestion.target)
-    unedited = (each for each in waiting if each.latest.title.startswith(_TITLE))
-    outdated = next((each.id for each in unedited if each.latest.intent != suggestion.intent), 0)
-    submission.submit_alone(store, settings, suggestion, revises=outdated)
+    for each in proposals.open_for(store, mistake.project, suggestion.target):
+        is_edited = not each.latest.title.startswith(_TITLE)  # an edit gives it a new title
+        if each.latest.intent != suggestion.intent and not is_edited:
+            # The new words get a new number, so that nobody approves words that they did not see.
+            proposals.move(store, each, "merged")
+    submission.submit_alone(store, settings, suggestion)
 
 
 def withdraw_needless(store: Store, settings: Settings, project: str) -> None:

@@ -75,12 +75,10 @@ def submit(
     return "queued"
 
 
-def submit_alone(
-    store: Store, settings: Settings, suggestion: Suggestion, *, revises: int = 0
-) -> Verdict:
+def submit_alone(store: Store, settings: Settings, suggestion: Suggestion) -> Verdict:
     """Submit one suggestion outside a run, and commit it as an operation of its own."""
     changes = Changes(store)
-    verdict = submit(changes, settings, suggestion, revises=revises)
+    verdict = submit(changes, settings, suggestion)
     operations.apply(changes, suggestion.actor, suggestion.project, suggestion.title)
     return verdict
 
@@ -90,7 +88,7 @@ def _file(
 ) -> None:
     """Put a suggestion in the queue, unless the same one waits there and still fits its files."""
     for old in proposals.open_for(store, new.project, new.target):
-        if new.fingerprint in old.fingerprints and old.id != revises:
+        if new.fingerprint in old.fingerprints:
             if not proposals.changed(store, old):
                 proposals.move(store, old, "waiting")
                 return

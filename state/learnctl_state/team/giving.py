@@ -23,6 +23,7 @@ from learnctl_state.store import Store
 from learnctl_state.team import approvals, folder, repository
 from learnctl_state.team.approvals import AcceptShared
 from learnctl_state.team.folder import FILES_LIMIT, FOLDER
+from learnctl_state.team.offers import Offer
 from learnctl_state.team.tables import SHARED_AS
 
 Own = Stored | Mistake | Kept
@@ -118,6 +119,13 @@ def stage(changes: Changes, project: str, top: Path, shareables: Sequence[Sharea
 def files_of_own(store: Store, project: str) -> dict[str, str]:
     """By the id of each item that the person has shared, its file from the top of the checkout."""
     return SHARED_AS.get(store.db, project) or {}
+
+
+def copy_of(store: Store, project: str, name: str, offers: Sequence[Offer]) -> Offer | None:
+    """The team's copy of one of the person's own items, unless someone has made it another."""
+    file = files_of_own(store, project).get(name)
+    alike = (each for each in offers if each.state == "had" or each.conflict)
+    return next((each for each in alike if each.path == file), None)
 
 
 def take_back(changes: Changes, project: str, path: Path, item: SharedItem) -> None:

@@ -18,14 +18,15 @@ def _step(sieve: Sieve, row: Row) -> Row | None:
 
 
 def _position(sieve: Sieve, row: Row) -> Row:
-    """The offset stays. Calls that still wait for their results may hold the words."""
+    """The offset stays. Calls and messages that still wait may hold the words."""
     carry = msgspec.json.decode(row["carry"], type=Carry)
     whole = formats.session_of(row["path"]) == sieve.target.session
     calls = [call for call in carry.calls if not whole and not sieve.words.within(to_json(call))]
     skill = "" if sieve.words.within(carry.skill) else carry.skill
-    if (calls, skill) == (carry.calls, carry.skill):
+    queue = carry.queue and ["" if whole or sieve.words.within(e) else e for e in carry.queue]
+    if (calls, skill, queue) == (carry.calls, carry.skill, carry.queue):
         return row
-    carry.calls, carry.skill = calls, skill
+    carry.calls, carry.skill, carry.queue = calls, skill, queue
     return row | {"carry": msgspec.json.encode(carry)}
 
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import msgspec
 
@@ -44,9 +44,13 @@ class Position(msgspec.Struct):
     def remote(self) -> str:
         return msgspec.json.decode(self.carry, type=Carry).remote
 
-    def without_text(self) -> "Position":
-        """This position without its open calls, for a session of which nothing is kept."""
-        carry = msgspec.structs.replace(msgspec.json.decode(self.carry, type=Carry), calls=[])
+    def without(self, *parts: Literal["calls", "queue"]) -> "Position":
+        """This position without the text that waits in it, for a session that is not kept."""
+        carry = msgspec.json.decode(self.carry, type=Carry)
+        if "calls" in parts:
+            carry.calls = []
+        if "queue" in parts:
+            carry.queue = None
         return msgspec.structs.replace(self, carry=msgspec.json.encode(carry))
 
 

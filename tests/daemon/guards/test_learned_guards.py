@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from learnctl_learning.guards.learning import GuardReply
@@ -138,7 +140,7 @@ async def test_only_a_few_wait_at_a_time_and_the_rest_follow(h, monkeypatch):
     for text in ("Never run alpha.", "Leave omega to me."):
         await h.ask(Remember(h.scope(), text))
     proposing(h, "alpha", "omega")
-    assert "1 more rule follow" in (await h.run_pass("guard")).report[-1]
+    assert "More guards follow" in (await h.run_pass("guard")).report[-1]
     assert (await h.run_pass("guard")).reason == "nothing_new"
     [first] = h.waiting()
     await h.reject(first)
@@ -153,3 +155,31 @@ async def test_a_pattern_may_name_a_scoped_package_but_not_pose_as_a_tag(h, patt
     proposing(h, pattern)
     await h.run_pass("guard")
     assert len(h.waiting()) == waiting
+
+
+async def test_a_waiting_guard_gives_way_to_that_of_its_lessons_new_words(h):
+    first = await h.ask(Remember(h.scope(), "Never run alpha."))
+    proposing(h, "alpha")
+    await h.run_pass("guard")
+    await h.ask(Remember(h.scope(), "Never run alpha, it wipes the cache.", replace=first.id))
+    await h.run_pass("guard")
+    [proposal] = h.waiting()
+    await h.approve(proposal)
+    assert [(each.why_not, "wipes" in each.message) for each in await listed(h)] == [("", True)]
+
+
+async def test_only_as_many_rules_are_asked_about_again_as_there_is_room_for(h, monkeypatch):
+    monkeypatch.setattr(rules, "WAITING_LIMIT", 1)
+    for name in ("alpha", "bravo", "charlie"):
+        await h.ask(Remember(h.scope(), f"Never run {name}.", if_near="keep"))
+    empty = dict.fromkeys(GuardReply.__struct_fields__, ()) | {"finish": False}
+
+    def answer(prompt):
+        found = re.findall(r"(?m)^(\S+): Never run (\w+)", prompt)
+        return [empty | {"lesson": lesson, "command": [name]} for lesson, name in found]
+
+    h.model.answer("guards", answer)
+    for _ in range(3):
+        await h.run_pass("guard")
+        await h.reject(*h.waiting())
+    assert [len(answer(call.text)) for call in h.model.calls("guards")] == [3, 1, 1]

@@ -6,6 +6,7 @@ from learnctl_protocol.messages.outcomes import Why
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.report import Report
 from learnctl_protocol.messages.review import PromoteTo
+from learnctl_protocol.messages.status import Status
 from learnctl_state.files import read_text
 
 NO_PYTEST = "bash: line 1: pytest: command not found"
@@ -59,6 +60,7 @@ async def test_the_second_session_puts_it_in_the_briefing(h):
     assert (await hint(h), await h.briefing()) == ("", "")
     await fixed(h, sessions=1)
     assert "- `pytest` fails here (command not found); `uv run pytest` worked" in await h.briefing()
+    assert (await h.ask(Status(h.scope()))).mistakes == 1
 
 
 async def test_one_recent_session_is_enough_to_brief_an_old_mistake_again(h):
@@ -75,7 +77,7 @@ async def test_a_question_in_review_has_the_words_that_would_be_told_today(h):
     [first] = h.waiting()
     await fixed(h, "poetry run pytest", sessions=4)
     [second] = h.waiting()
-    assert (second.id, "poetry run pytest" in second.latest.title) == (first.id, True)
+    assert second.id != first.id and "poetry run pytest" in second.latest.title
 
 
 async def test_it_retires_when_the_old_command_works(h):

@@ -137,7 +137,7 @@ async def test_sharing_is_stable_and_can_be_undone(h):
     assert (await h.briefing()).count("docs/plans") == 1
     new = await h.ask(Remember(h.scope(), "Plans go in docs/specs", own.id))
     assert (await h.ask(Share(h.scope(), [new.id]))).items[0].path == row.path
-    for _ in range(3):
+    for _ in range(4):
         await h.undo()
     assert not (h.project / row.path).exists()
 
@@ -262,7 +262,7 @@ async def test_the_teams_copy_does_not_take_the_place_of_what_its_author_ends(h,
 async def test_taking_one_back_deletes_its_file_and_leaves_the_persons_own(h, by_own_id):
     name, row = await shared_guard(h)
     done = await h.ask(Unshare(h.scope(), [name if by_own_id else row.id]))
-    assert f"Your own {name} is not changed" in done.message
+    assert "Your own copy stays" in done.message
     assert ((h.project / row.path).exists(), await states(h), await stopped(h)) == (False, {}, True)
     with pytest.raises(Refusal, match="shares nothing called"):
         await h.ask(Unshare(h.scope(), [row.id]))
@@ -277,3 +277,37 @@ async def test_status_counts_what_was_accepted(h):
         status = await h.ask(Status(h.scope()))
         assert (status.lessons, status.guards) == (expected, expected)
         await accept(h)
+
+
+async def test_a_file_that_a_teammate_made_another_guard_is_not_the_authors_copy(h):
+    own = await h.ask(AddGuard(h.scope(), RULE, "yarn add"))
+    [row] = (await h.ask(Share(h.scope(), [own.id]))).items
+    write(h.project / row.path, GUARD)
+    await accept(h)
+    with pytest.raises(Refusal, match="shares nothing called"):
+        await h.ask(Unshare(h.scope(), [own.id]))
+    assert (await h.ask(RemoveGuard(h.scope(), own.id))).message == f"Removed {own.id}."
+    assert await stopped(h)
+
+
+async def test_a_global_guard_that_was_shared_ends_from_any_folder(h):
+    own = await h.ask(AddGuard(h.scope(project="global"), RULE, "npm install", level="block"))
+    await h.ask(Share(h.scope(), [own.id]))
+    await h.ask(RemoveGuard(h.scope(h.repository("other")), own.id))
+    assert not await stopped(h)
+
+
+async def test_the_old_words_of_a_shared_lesson_are_not_told_to_its_author(h):
+    own = await h.ask(Remember(h.scope(), "Deploy on Mondays."))
+    await h.ask(Share(h.scope(), [own.id]))
+    new = await h.ask(Remember(h.scope(), "Releases go out whenever CI is green.", own.id))
+    assert f"`learnctl share {new.id}`" in new.message
+    assert "Mondays" not in await h.briefing()
+
+
+async def test_a_repository_that_git_fails_in_does_not_fail_the_status_of_all(h):
+    await shared_guard(h)
+    other = h.repository("other")
+    write(h.project / ".git/config", "[broken")
+    put(h)
+    assert (await h.ask(Status(h.scope(other, all=True)))).guards == 1

@@ -48,6 +48,11 @@ def is_automated(entrypoint: str | None) -> bool:
     return entrypoint is not None and entrypoint != "sdk-ts" and entrypoint.startswith(_AUTOMATED)
 
 
+def _lacks_attachments(version: str) -> bool:
+    numbers = [int(each) for each in re.findall(r"\d{1,9}", version)[:3]]
+    return bool(numbers) and numbers <= _LAST_WITHOUT_ATTACHMENTS
+
+
 class Parser:
     def __init__(self, session: str, carry: Carry, *, include_automated: bool = False) -> None:
         self.carry = carry
@@ -124,9 +129,6 @@ class Parser:
             yield from self._result(record, block)
         if len(results) == len(blocks):
             return
-        version = [int(number) for number in re.findall(r"\d{1,9}", record.version or "")[:3]]
-        is_old = bool(version) and version <= _LAST_WITHOUT_ATTACHMENTS
-        self.carry.queue = (self.carry.queue or []) if is_old else None
         if record.is_meta or record.is_compact_summary or record.plan_content:
             return
         if record.prompt_source == "system" or (record.origin and record.origin.kind != "human"):
@@ -141,6 +143,8 @@ class Parser:
             step.edited = parent is not None and parent == self.carry.prompt_parent
             self.carry.prompt_parent = parent
             self.carry.skill = said.skill
+            # A new turn starts the queue afresh, so that a lost record cannot shift it for good.
+            self.carry.queue = [] if _lacks_attachments(record.version or "") else None
         yield step
 
     def _queued(self, record: WireRecord, attachment: WireAttachment | None) -> Iterator[Step]:
@@ -168,10 +172,12 @@ class Parser:
             del queue[:-_QUEUE_LIMIT]
         elif record.operation == "popAll":
             queue.clear()
-        elif queue and (words := queue.pop(0)) and record.operation == "remove":
-            step = self._step(record, "queued", words)
-            step.uuid = hashlib.sha256(line.strip() + words.encode()).hexdigest()[:32]
-            yield step
+        elif queue:
+            words = queue.pop(0)
+            if words and record.operation == "remove":
+                step = self._step(record, "queued", words)
+                step.uuid = hashlib.sha256(line.strip() + words.encode()).hexdigest()[:32]
+                yield step
 
     def _result(self, record: WireRecord, block: WireBlock) -> Iterator[Step]:
         for place, call in enumerate(self.carry.calls):
