@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from learnctl_learning.excerpts.excerpt import Detail, excerpt, exchanges, with_refusals
 from learnctl_learning.steps.steps import Step
 
-DETAIL = Detail(conclusion=160, commentary=160, command=100, failure=120, outside=0, exchange=1000)
+DETAIL = Detail(conclusion=160, commentary=160, command=100, failure=120, outside=0, exchange=1500)
 _FRAME = len(excerpt([Step("", "", 0, "prose", "")], DETAIL))
 _NEVER = 9
 _SHORT_MESSAGE = 400
