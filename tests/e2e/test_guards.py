@@ -112,7 +112,7 @@ def test_ask_leaves_it_to_the_person(box, claude):
     with claude.terminal("--allowedTools", "Bash") as terminal:
         terminal.submit("WORK now")
         terminal.wait(MESSAGE)
-        terminal.press("Enter")
+        terminal.accept_dialog()
         terminal.wait("done")
     assert (box.project / "asked").exists()
 

@@ -53,7 +53,7 @@ def test_plain_words_and_one_yes_forget_a_lesson(box, claude, learnctl):
         terminal.submit("pnpm の件は忘れて")
         terminal.wait("only the user may decide")
         assert lessons(box) == [RULE]
-        terminal.press("Enter")
+        terminal.accept_dialog()
         terminal.wait("It is gone.")
     assert lessons(box) == []
 

@@ -74,6 +74,10 @@ class Terminal:
             self._tmux("send-keys", key)
             time.sleep(0.4)
 
+    def accept_dialog(self):
+        """Claude Code ignores keys for a moment after a dialog opens, so Enter is repeated."""
+        wait_for(lambda: self.press("Enter") or "Do you want to proceed?" not in self.screen())
+
     def submit(self, line):
         self._tmux("send-keys", "-l", line)
         time.sleep(0.5)

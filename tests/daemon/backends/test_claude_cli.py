@@ -187,7 +187,7 @@ def test_the_group_dies_with_a_daemon_that_is_killed(box):
 async def test_an_alias_or_a_newer_model_fits_the_default_budget(real, name):
     real.configure(model={"deep": name})
     await real.run_pass("distill")
-    real.session().chat(*("word " * 700 for _ in range(40)))
+    real.session().chat(*(f"w{number:03} " * 700 for number in range(40)))
     result = await real.run_pass("distill")
     assert (result.outcome, result.more) == ("done", True)
     assert len(real.model.requests[1].text) > 20_000
