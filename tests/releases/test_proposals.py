@@ -29,7 +29,7 @@ SHAPES = [
         {"kind": "lesson", "lesson": "uv", "title": "Replace pip with: Use uv with: care"},
         UseLesson("uv", replaces="pip"),
     ),
-    ({"kind": "lesson", "lesson": "uv", "title": "Update lesson: Use uv."}, RewordLesson("uv")),
+    ({"kind": "lesson", "lesson": "uv", "title": "Update fact: Use uv."}, RewordLesson("uv")),
     ({"text": '["日本語"]', "section": "S"}, EditInstructions("/p/a.md", '["日本語"]', "", "S")),
     ({"replaces": "old"}, EditInstructions("/p/a.md", "", "old")),
     ({"text": "New.", "to": "rule"}, PlaceNote("New.", "rule")),
