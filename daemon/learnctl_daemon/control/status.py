@@ -72,8 +72,8 @@ async def status(
     ids = None if request.scope.all else [projects[0].id, GLOBAL.id]
     cwd = "" if request.scope.project else request.scope.cwd
     guards = [row for row in await run_sync(views.rows, store, ids) if not row.why_not]
-    mistakes = await run_sync(_in_force, others, core, request.scope, "mistake")
-    shared = await run_sync(_in_force, others, core, request.scope, "shared")
+    mistakes, mistake_problems = await run_sync(_in_force, others, core, request.scope, "mistake")
+    shared, shared_problems = await run_sync(_in_force, others, core, request.scope, "shared")
     spent = ledger.spent_today(store)
     return StatusReport(
         running=True,
@@ -104,20 +104,24 @@ async def status(
         waiting=len(proposals.waiting(store, ids)),
         current_run=runner.current,
         passes=[_pass(scheduler, core, kind, p) for p in projects for kind in scheduler.leaders(p)],
-        problems=others.problems(),
+        problems=[*others.problems(), *mistake_problems, *shared_problems],
         errors=dict(logs.errors),
         hook_p99_ms={event: _p99_ms(times) for event, times in hooks.seconds.items()},
     )
 
 
-def _in_force(others: Features, core: Core, scope: Scope, name: str) -> Counter[str]:
-    """How many items of one kind are in force, by label."""
+def _in_force(
+    others: Features, core: Core, scope: Scope, name: str
+) -> tuple[Counter[str], list[Problem]]:
+    """How many items of one kind are in force, by label, or why they could not be counted."""
     (kind,) = (kind for kind in others.kinds if kind.name == name)
     try:
         labels = {item.id: item.label for item in kind.listed(core, scope) if not item.why_not}
-    except (GitFailed, Undecided):  # one broken repository must not hide the rest of the status
-        return Counter()
-    return Counter(labels.values())
+    except Undecided:  # which is among the problems already
+        return Counter(), []
+    except GitFailed as error:
+        return Counter(), [Problem(f"No {name} item is counted, as {error.message}", error.hint)]
+    return Counter(labels.values()), []
 
 
 def _agents(core: Core, hooks: Hooks) -> Iterator[AgentStatus]:

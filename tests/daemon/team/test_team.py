@@ -310,4 +310,6 @@ async def test_a_repository_that_git_fails_in_does_not_fail_the_status_of_all(h)
     other = h.repository("other")
     write(h.project / ".git/config", "[broken")
     put(h)
-    assert (await h.ask(Status(h.scope(other, all=True)))).guards == 1
+    status = await h.ask(Status(h.scope(other, all=True)))
+    assert status.guards == 1
+    assert "No shared item is counted, as git failed" in str(status.problems)
