@@ -84,10 +84,14 @@ def _without_mentions(paragraph: str) -> str:
     return _MENTION.sub(escape, paragraph)
 
 
+def with_plain_mentions(text: str) -> str:
+    """Inert text with `@` no longer escaped, for places where it attaches no file."""
+    return text.replace("\\@", "@")
+
+
 def wrap(text: str) -> str:
     """All that learnctl injects is tagged, so that it is never mistaken for evidence.
 
     In a hook's answer `@` attaches no file, so it is not escaped there.
     """
-    plain = text.replace("\\@", "@")
-    return f"<learnctl>\n{plain}\n</learnctl>"
+    return f"<learnctl>\n{with_plain_mentions(text)}\n</learnctl>"

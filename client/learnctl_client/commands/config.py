@@ -163,7 +163,7 @@ def _exclude(folder: str | None, remove: bool) -> str:
 def _means(entry: str, folder: str) -> bool:
     """Whether an entry of `exclude` is this folder's path.
 
-    A bare name matches anywhere, so is not.
+    A bare name is never that: it excludes every folder of that name.
     """
     is_path = entry.startswith(("/", "~"))
     return is_path and spelling.same(folder_of(os.path.expanduser(entry)), folder)

@@ -11,7 +11,7 @@ from learnctl_learning import prompts
 from learnctl_learning.excerpts.evidence import Evidence
 from learnctl_learning.excerpts.excerpt import fence
 from learnctl_learning.guards.guard import Guard, listed, made
-from learnctl_learning.inert import inert_line
+from learnctl_learning.inert import inert_line, with_plain_mentions
 from learnctl_learning.lessons.confidence import SESSIONS_TO_BRIEF
 from learnctl_learning.lessons.lesson import Lesson
 from learnctl_learning.shell import roles
@@ -120,7 +120,7 @@ def proposed(reply: GuardsReply, rules: Sequence[Rule]) -> Iterator[tuple[Rule, 
             texts = [value for value in asdict(item).values() if isinstance(value, list)]
             patterns = listed("\n".join(text for each in texts for text in each))
             # `@` is escaped wherever a pattern is shown, and a package's name may have one.
-            if all(inert_line(each).replace("\\@", "@") == each.strip() for each in patterns):
+            if all(with_plain_mentions(inert_line(each)) == each.strip() for each in patterns):
                 yield rule, guard
 
 

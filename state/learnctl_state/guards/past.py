@@ -119,12 +119,15 @@ class Past:
             else:
                 whole = _in_full(files.get(session, ""), guard, [step for step, _ in calls])
                 _replay_calls(guard, calls, spoken, whole, found)
-        branches = Counter(step.branch for calls in self.sessions.values() for step, _ in calls)
-        del branches[""]
-        if branches and not is_on(guard, [*branches]):
-            found.usual_branch = max(branches, key=branches.__getitem__)
+        if guard.on_branch:
+            found.usual_branch = self._usual_branch_unless_on(guard)
         found.firings.sort(key=lambda each: each.step.at)
         return found
+
+    def _usual_branch_unless_on(self, guard: Guard) -> str:
+        steps = (step for calls in self.sessions.values() for step, _ in calls)
+        branches = Counter(step.branch for step in steps if step.branch)
+        return branches.most_common(1)[0][0] if branches and not is_on(guard, [*branches]) else ""
 
 
 def backtest(store: Store, project: str, guard: Guard) -> Backtest:
