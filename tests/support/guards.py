@@ -3,6 +3,7 @@
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.decision import Entry, Rulebook
 from learnctl_learning.guards.surroundings import Location
+from learnctl_learning.hosts.claude_code.actions import action_of
 
 
 class Checkouts:
@@ -33,3 +34,8 @@ def guard(**fields):
 
 def verdict(action, **fields):
     return Rulebook([Entry("it", "app", guard(**fields))]).before(action, Checkouts(), {})
+
+
+def meets(line="", *, tool="Bash", file="", cwd="/w", **conditions):
+    action = action_of(tool, {"command": line, "file_path": file}, cwd)
+    return bool(action and verdict(action, **conditions).stopping)

@@ -1,0 +1,115 @@
+"""The conditions that narrow a guard: a branch, content, exceptions and an earlier command."""
+
+import pytest
+
+from learnctl_learning.guards import wording
+from learnctl_learning.guards.decision import Entry, Rulebook
+from learnctl_learning.hosts.claude_code.actions import action_of
+from learnctl_learning.hosts.codex import actions as codex
+from learnctl_learning.steps.actions import Action
+from tests.support.guards import Checkouts, guard, meets, verdict
+
+
+def test_a_block_that_a_command_lifts_does_not_forbid_the_call():
+    def reason(*guards):
+        rulebook = Rulebook(Entry(str(at), "global", each) for at, each in enumerate(guards))
+        return wording.reason(rulebook.before(Action("/w", "git commit -n"), Checkouts(), {}))
+
+    waiting = guard(command="git commit", unless_after="make check", level="block")
+    assert "again once" in reason(waiting)
+    assert "does not allow" in reason(waiting, guard(command="git commit -n", level="block"))
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("git commit", True),
+        ("git checkout -b x && git commit", False),
+        ("git switch -c x; git commit; git switch -", False),
+        ("git switch x; git switch -; git commit", True),
+        ("git checkout -- a.ts && git commit", True),
+        ("git checkout a.ts && git commit", True),
+        ("git checkout --detach && git commit", False),
+        ("cd /main && git commit", False),
+        ("git -C /main commit", False),
+        ("git -C /main switch main && git -C /main/src commit", True),
+        ("git -C /main switch x && git commit", True),
+        ("git worktree add -b x trees/x && cd trees/x && git commit", False),
+        ('cd "$(git rev-parse --show-toplevel)" && git commit', True),
+        ("git push", True),
+        ("git push -u origin HEAD", True),
+        ("git push origin x", False),
+        ("git push --tags", False),
+        ("cd /main; git push origin HEAD:main", True),
+        ("cd /main; git push origin x +y:refs/heads/main", True),
+        ("cd /main; git push --all", True),
+        ("git push origin main:x", False),
+    ],
+)
+def test_the_branch_that_a_call_acts_on(line, expected):
+    assert meets(line, command="git commit\ngit push", on_branch="main") == expected
+
+
+def test_a_branch_that_cannot_be_told_is_said_to_be_unchecked():
+    found = verdict(Action("/w", "cd $DIR; git commit"), command="git commit", on_branch="main")
+    assert (found.stopping, "which branch" in found.unchecked) == ([], True)
+
+
+def test_a_branch_goes_with_a_path():
+    assert meets(tool="Edit", file="/w/src/a", path="src/", on_branch="ma*")
+    assert not meets(tool="Edit", file="/main/src/a", path="src/", on_branch="main")
+    assert not meets("git switch -c x && echo > src/a", path="src/", on_branch="main")
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "expected"),
+    [
+        ("Edit", {"old_string": "it(", "new_string": "it.skip("}, True),
+        ("Edit", {"old_string": "it.skip(", "new_string": "it("}, False),
+        ("Edit", {"old_string": "it.skip(a", "new_string": "it.skip(b"}, False),
+        ("MultiEdit", {"edits": [{"old_string": "a", "new_string": "it.skip("}]}, True),
+        ("Write", {"content": "it.skip(new)"}, False),
+        ("Write", {"content": "it.skip(old) it.skip(new)"}, True),
+        ("Bash", {"command": "cat > b.ts <<E\nit.skip(\nE"}, True),
+        ("Bash", {"command": "echo 'it.skip(' >> a.ts"}, True),
+        ("Bash", {"command": "echo 'it.skip(' | tee b.ts"}, True),
+        ("Bash", {"command": "sed -i 's/it(/it.skip(/' a.ts"}, True),
+        ("Bash", {"command": "sed -i 's/it.skip(/it(/' a.ts"}, False),
+        ("Bash", {"command": "grep -v 'it.skip(' a.ts > b.ts"}, False),
+    ],
+)
+def test_content_is_what_an_edit_adds(tool, given, expected):
+    action = action_of(tool, {"file_path": "a.ts"} | given, "/w")
+    assert bool(verdict(action, path="*.ts", content="it.skip(").stopping) == expected
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"), [("-it(\n+it.skip(", True), (" it.skip(\n-it.skip(\n+x", False)]
+)
+def test_content_is_what_a_patch_adds(changes, expected):
+    patch = (
+        f"*** Begin Patch\n*** Add File: b.md\n+it.skip(\n*** Update File: a.ts\n@@\n{changes}\n"
+    )
+    action = codex.action_of("apply_patch", {"command": patch}, "/w")
+    assert bool(verdict(action, path="*.ts", content="it.skip(").stopping) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("git commit -m 'x\n\nCo-authored-by: A'", True),
+        ("git commit -m \"$(cat <<'E'\nx\nCo-Authored-By: A\nE\n)\"", True),
+        ("git commit -F - <<E\nCo-Authored-By: A\nE", True),
+        ("git commit -m x && git log | grep Co-Authored-By", False),
+    ],
+)
+def test_content_is_what_a_commands_arguments_hold(line, expected):
+    assert meets(line, command="git commit", content="Co-Authored-By") == expected
+
+
+def test_an_exception_is_for_one_command_or_file():
+    stash = {"command": "git stash", "except": "git stash list"}
+    assert not meets("git stash list", **stash)
+    assert meets("git stash list && git stash", **stash)
+    assert not meets("rtk pytest", command="pytest", **{"except": "rtk"})
+    assert not meets("rm gen/keep", path="gen/", **{"except": "keep"})
