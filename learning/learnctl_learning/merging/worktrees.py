@@ -54,6 +54,11 @@ def file_of(step: Step) -> str:
     return step.text if inside else ""
 
 
+def main_checkouts_first(left: Traces) -> tuple[bool, int, int]:
+    """The order in which to ask for owners, so that a repository comes before its worktrees."""
+    return TRUNKS.isdisjoint(left.branches), left.root.count("/"), -len(left.files)
+
+
 def owner(gone: Traces, repositories: Iterable[Repository], *, clones: bool = False) -> str:
     """The id of the repository that the folder fits best, or "".
 

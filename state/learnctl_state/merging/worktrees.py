@@ -7,7 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from learnctl_learning.merging.worktrees import TRUNKS, Repository, Traces, file_of, owner
+from learnctl_learning.merging.worktrees import (
+    Repository,
+    Traces,
+    file_of,
+    main_checkouts_first,
+    owner,
+)
 from learnctl_learning.text import fingerprint
 from learnctl_state.repositories.git import GitFailed, ask_git
 from learnctl_state.repositories.resolver import Project, folder_of, remote_key
@@ -52,14 +58,11 @@ def strays(store: Store, projects: Sequence[Project]) -> Iterator[tuple[Project,
         asked = has_commit if os.path.lexists(root / ".git") else None
         return Repository(project.id, project.root, has, remotes(project), asked, sessions(project))
 
-    def main_checkouts_first(project: Project) -> tuple[bool, int, int]:
-        left = traces(project)
-        return TRUNKS.isdisjoint(left.branches), left.root.count("/"), -len(left.files)
-
     kept = {
         each.id: each for each in projects if each.remote or os.path.lexists(f"{each.root}/.git")
     }
-    for project in sorted((each for each in projects if each.is_gone), key=main_checkouts_first):
+    gone = (each for each in projects if each.is_gone)
+    for project in sorted(gone, key=lambda each: main_checkouts_first(traces(each))):
         undone = store.ruled_out.has("item", mark_of(project))
         try:
             found = "" if undone else owner(traces(project), map(repository, kept.values()))

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import cache, partial
 
 from learnctl_learning.merging import worktrees
@@ -53,7 +53,7 @@ class Findings:
         for form, at in found.successes.items():
             self._worked[form][first.session] = at
         self.files.update(filter(None, map(worktrees.file_of, steps)))
-        self.branches.update(step.branch for step in steps)
+        self.branches.update(step.branch for step in steps if step.kind == "tool")
 
     def mistakes(
         self, elsewhere: Sequence[Failure], paths: Paths, ruled_out: RuledOut, now: float
@@ -84,17 +84,30 @@ class Findings:
             self._worked[form] |= sessions
 
 
-def joined(projects: Sequence[Findings]) -> list[Findings]:
-    """With each folder that is gone counted to the repository that it was a checkout of."""
+def joined(projects: Sequence[Findings], recorded: Mapping[str, Set[str]]) -> list[Findings]:
+    """With each folder that is gone counted to the repository that it was a checkout of.
+
+    `recorded` has the remotes that sessions recorded, by the folder in which they began.
+    """
 
     def is_gone(findings: Findings) -> bool:
         return not (findings.project.remote or os.path.lexists(findings.project.root))
 
-    kept: dict[str, Findings] = {}
-    for findings in sorted(projects, key=lambda each: (is_gone(each), -len(each.files))):
-        traces = worktrees.Traces(findings.project.root, findings.branches, findings.files)
-        others = (worktrees.Repository(key, t.project.root, t.has) for key, t in kept.items())
-        if is_gone(findings) and (owner := worktrees.owner(traces, others, clones=True)):
+    def traces(each: Findings) -> worktrees.Traces:
+        root = each.project.root
+        remotes = {each.project.remote, *recorded.get(root, ())} - {""}
+        return worktrees.Traces(root, each.branches, each.files, remotes, (), each.trails.keys())
+
+    def repository(each: Findings) -> worktrees.Repository:
+        left = traces(each)
+        return worktrees.Repository(
+            each.project.id, left.root, each.has, left.remotes, sessions=left.sessions
+        )
+
+    kept = {each.project.id: each for each in projects if not is_gone(each)}
+    gone = filter(is_gone, projects)
+    for findings in sorted(gone, key=lambda each: worktrees.main_checkouts_first(traces(each))):
+        if owner := worktrees.owner(traces(findings), map(repository, kept.values()), clones=True):
             kept[owner].absorb(findings)
         else:
             kept[findings.project.id] = findings

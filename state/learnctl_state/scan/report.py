@@ -55,7 +55,7 @@ def scan_report(
     workplaces = [place.resolve() for place in places if _holds_projects(place, read(place))]
     for top in _histories(paths) if workplaces or not places else ():
         read(top, workplaces)
-    counted = joined(list(by_project.values()))
+    counted = joined(list(by_project.values()), scanner.remotes)
     views = {each: sorted(_views(each), key=_place_in_list) for each in counted}
     of_mistakes = _mistakes(counted, paths, scanner.ruled_out, now)
     counted.sort(key=lambda each: -len(each.trails))

@@ -1,6 +1,7 @@
 """Finding the signals in transcripts without a store. It reads what the daemon would read."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -8,7 +9,7 @@ from itertools import groupby
 from learnctl_learning.steps.steps import Step
 from learnctl_protocol.paths import Paths
 from learnctl_state import config
-from learnctl_state.repositories.resolver import Project, Resolver, Undecided
+from learnctl_state.repositories.resolver import Project, Resolver, Undecided, folder_of, remote_key
 from learnctl_state.ruled_out import RuledOut
 from learnctl_state.transcripts.read_ahead import WORTH_IT, read_ahead, slices
 from learnctl_state.transcripts.transcript_file import Position, Slice
@@ -22,6 +23,8 @@ class Scanner:
         self.with_steps: set[str] = set()
         self.unreadable: dict[str, str] = {}
         self.broken_lines: dict[str, int] = {}
+        self.remotes: dict[str, set[str]] = defaultdict(set)
+        """Those that sessions recorded, by the folder in which they began."""
         self._config = config.load(paths.config)
         self._skipped = set(os.listdir(paths.skipped)) if paths.skipped.is_dir() else set()
         self._resolve = cache(Resolver().resolve)
@@ -46,6 +49,8 @@ class Scanner:
                 self.unreadable[path] = why.message.rstrip(".")
             if read.last:
                 progress(done := done + 1)
+                if remote := read.position.remote:
+                    self.remotes[folder_of(read.start)].add(remote_key(remote))
                 if read.position.broken:
                     self.broken_lines[path] = read.position.broken
 

@@ -1,7 +1,9 @@
 import json
 import re
 import shutil
+import time
 
+from tests.support.codex import Rollout
 from tests.support.sandbox import tree, write
 
 NO_PYTEST = "bash: pytest: command not found"
@@ -65,6 +67,36 @@ def test_checkouts_that_are_gone_are_one_project_with_their_repository(box):
             session.tool("Read", {"file_path": f"{session.cwd}/{name}"})
     [project] = box.json("scan")["projects"]
     assert (project["name"], project["sessions"]) == ("shop", 3)
+
+
+def test_a_gone_worktree_with_more_files_than_its_repository_still_counts_to_it(box):
+    for folder, branch, files in (("code/shop", "main", "a"), ("worktrees/shop/x/y", "y", "abc")):
+        session = box.session(box.root / folder, gitBranch=branch)
+        for name in files:
+            session.tool("Read", {"file_path": f"{session.cwd}/{name}.py"})
+    assert [each["name"] for each in box.json("scan")["projects"]] == ["shop"]
+
+
+def test_a_gone_worktree_is_known_by_the_session_that_moved_to_it_or_by_its_remote(box):
+    remote = "git@example.com:acme/app.git"
+    box.git("remote", "add", "origin", remote)
+    session = box.session().chat("hello")
+    moved = str(box.root / "app-fix-login")
+    session.tool("Bash", {"command": "make"}, cwd=moved, gitBranch="fix")
+    session.agent(cwd=moved, gitBranch="main")
+    git = {"repository_url": remote}
+    Rollout(box.home / ".codex", box.home / "anywhere", time.time, git=git).user("hello")
+    [project] = box.json("scan")["projects"]
+    assert (project["name"], project["sessions"]) == ("app", 2)
+
+
+def test_a_scoped_package_is_shown_as_it_is_typed(box):
+    for _ in range(2):
+        session = box.session().user("go")
+        session.bash("pnpm --filter @acme/www chek", error="error: unknown command 'chek'")
+        session.bash("pnpm --filter @acme/www check")
+    shown = box.run("scan").stdout
+    assert " @acme/www" in shown and "\\@" not in shown
 
 
 def test_install_ends_with_the_three_costliest_mistakes(box):
