@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 import msgspec
 
-from learnctl_learning.inert import visible
+from learnctl_learning.inert import visible, with_plain_mentions
 from learnctl_learning.text import one_line
 from learnctl_protocol.messages.common import Done
 from learnctl_protocol.wire import Progress
@@ -28,6 +28,11 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 def say(text: str = "", style: str = "", *, err: bool = False) -> None:
     """`style` is a colour, `bold` or `dim`."""
+    say_exactly(with_plain_mentions(text), style, err=err)
+
+
+def say_exactly(text: str, style: str = "", *, err: bool = False) -> None:
+    """For what a file holds or will hold, in which an escaped `@` has to stay escaped."""
     colour = None if style in ("", "bold", "dim") else style
     styled = click.style(visible(text), colour, bold=style == "bold", dim=style == "dim")
     click.echo(styled, err=err)
@@ -56,7 +61,7 @@ def show_done(done: Done) -> None:
 
 def show_diff(diff: str, *, err: bool = False) -> None:
     for line in diff.rstrip("\n").split("\n"):
-        say(line, _DIFF_COLOURS.get(line[:1], ""), err=err)
+        say_exactly(line, _DIFF_COLOURS.get(line[:1], ""), err=err)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -12,7 +12,7 @@ import msgspec
 
 from learnctl_client.connection import NotRunning, ask, is_running
 from learnctl_client.options import here, json_option
-from learnctl_client.output import print_json, say
+from learnctl_client.output import print_json, say, say_exactly
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import FindProject, Ping
@@ -54,7 +54,7 @@ def show(project: str | None, as_json: bool) -> None:
     for key, value in _flat(values):
         unset = value is None
         line = f"# {key} follows the preset" if unset else f"{key} = {_toml(value)}"
-        say(line, "dim" if value == defaults.get(key) else "")
+        say_exactly(line, "dim" if value == defaults.get(key) else "")
 
 
 @config.command()
@@ -76,7 +76,7 @@ def get(key: str, project: str | None, as_json: bool) -> None:
     if as_json:
         print_json({"key": key, "value": value})
     else:
-        say("" if value is None else value if isinstance(value, str) else _toml(value))
+        say_exactly("" if value is None else value if isinstance(value, str) else _toml(value))
 
 
 @config.command("set", context_settings={"ignore_unknown_options": True})

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from learnctl_client.approval import approval_options, with_approval
 from learnctl_client.connection import ask
 from learnctl_client.options import here, json_option, scoped
-from learnctl_client.output import print_json, say, show_done
+from learnctl_client.output import print_json, say, say_exactly, show_done
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done, Scope
@@ -133,7 +133,7 @@ def export(
     elif output:
         say(f"Exported {count(len(reply.ids), 'instinct')} to {output}.")
     else:
-        say(reply.text.rstrip("\n"))
+        say_exactly(reply.text.rstrip("\n"))
 
 
 def _show(reply: Imported, *, in_full: bool) -> None:

@@ -4,7 +4,7 @@ import click
 
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
-from learnctl_client.output import moment, report, say, show_diff, show_done, table
+from learnctl_client.output import moment, report, say, say_exactly, show_diff, show_done, table
 from learnctl_client.trying import try_command
 from learnctl_learning.text import clip, count
 from learnctl_protocol.messages import skills as messages
@@ -193,7 +193,7 @@ def _show_one(skill: messages.SkillDetail) -> None:
     say(f"Used      {used}")
     for note in skill.notes:
         say(f"Note      {note}", "yellow")
-    say(f"\n{skill.text.rstrip()}")
+    say_exactly(f"\n{skill.text.rstrip()}")
     if skill.overlay:
         say(f"\n{skill.overlay}", "green")
 

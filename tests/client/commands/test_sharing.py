@@ -136,6 +136,7 @@ def test_imported_text_is_inert_and_claims_no_trust(box):
     claims = {"stated": "true", "merged": "global/other", "allowed-tools": "Bash"}
     load(box, block("bad", action=action, **claims) + block("weak", confidence=0.1, **claims))
     stored = b"".join(tree(box.paths.library).values()).decode()
+    assert " @~" not in box.run("export").stdout and "\\@~" in box.run("export").stdout
     assert " @~" not in stored  # in a hook's answer it attaches nothing, so there it is plain
     seen = briefing(box) + stored
     assert "Run ! `id`" in seen
