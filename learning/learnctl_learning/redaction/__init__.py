@@ -14,11 +14,11 @@ import re
 import string
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 
 from learnctl_learning.redaction.rules import CONTEXTS, NAMELESS, NAMELESS_LENGTH, TOKENS, Rule
 from learnctl_learning.redaction.values import REDACTED
+from learnctl_learning.sought import Sought
 
 __all__ = ["REDACTED", "redact", "rules_version", "secrets_in"]
 
@@ -42,17 +42,9 @@ def _by_hint(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
     return table
 
 
-def _any_of(words: Iterable[str]) -> re.Pattern[str]:
-    """Finds the longest. Grouping them by their first character halves the time that takes."""
-    groups = groupby(sorted(words, reverse=True), key=lambda word: re.escape(word[0]))
-    rests = {first: "|".join(re.escape(word[1:]) for word in group) for first, group in groups}
-    return re.compile("|".join(f"{first}(?:{rest})" for first, rest in rests.items()))
-
-
 _TOKEN_HINTS = _by_hint(TOKENS)
-_TOKEN_HINT = _any_of(_TOKEN_HINTS)
 _CONTEXT_HINTS = _by_hint(CONTEXTS)
-_ASCII_HINTS = [hint for hint in _CONTEXT_HINTS if hint.isascii()]
+_SOUGHT_TOKENS, _SOUGHT_CONTEXTS = Sought(_TOKEN_HINTS), Sought(_CONTEXT_HINTS)
 
 
 def redact(text: str) -> str:
@@ -87,9 +79,8 @@ def rules_version() -> str:
 def _hinted(text: str) -> list[Rule]:
     rules: list[Rule] = []
     lowered = text.lower()
-    for hint in _ASCII_HINTS if text.isascii() else _CONTEXT_HINTS:
-        if hint in lowered:
-            rules += _CONTEXT_HINTS[hint]
+    for hint in _SOUGHT_CONTEXTS.found_in(lowered):
+        rules += _CONTEXT_HINTS[hint]
     if rules:
         met = {each for each in {rule.needs for rule in rules} if _compiled(each).search(lowered)}
         rules = [rule for rule in rules if rule.needs in met]
@@ -99,7 +90,7 @@ def _hinted(text: str) -> list[Rule]:
     shape = data.translate(_SHAPE)
     if (first := shape.find(_TOKEN_RUN)) >= 0:
         last = shape.rfind(_TOKEN_RUN) + len(_TOKEN_RUN)
-        for hint in _TOKEN_HINT.findall(text, max(0, first - _REACH), last):
+        for hint in _SOUGHT_TOKENS.found_in(text[max(0, first - _REACH) : last]):
             rules += _TOKEN_HINTS[hint]
     return rules
 

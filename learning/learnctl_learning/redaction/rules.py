@@ -123,21 +123,13 @@ def _positional(command: str, before: int, example: str) -> Rule:
     """For a program whose password is a plain argument, after `before` others."""
     operands = rf"(?:{_FLAGS} ++{_OPERAND}){{{before}}}{_FLAGS}"
     pattern = rf"(?<![\w-])(?:{command}){operands} ++{_WORD}"
-    program = example.split()[0]  # each new hint costs every text a search
-    return Rule(
-        "pass" if "pass" in command and "|" not in command else program,
-        pattern,
-        example,
-        last_argument,
-        needs=program,
-    )
+    return Rule(example.split()[0], pattern, example, last_argument)
 
 
 def _option(programs: str, option: str, example: str) -> Rule:
     """For programs that take a password after an option."""
     pattern = rf"(?<![\w-])(?:{programs})[\w-]{{0,12}}{_ARGUMENTS}{option}{_WORD}"
-    hint = option[:2].lower() if option[0] == "-" else programs
-    return Rule(hint, pattern, example, flagged, needs=programs)
+    return Rule(programs.replace("|", " "), pattern, example, flagged)
 
 
 def _handed(pattern: str, example: str, confirm: Callable[[str, re.Match[str]], bool]) -> Rule:
@@ -153,7 +145,7 @@ _NO_FILE = r"[^\n|;&]{0,40} -[a-zA-Z]{0,8}n"
 # Hints are lower case.
 CONTEXTS = (
     Rule(
-        "key",
+        "-----begin",
         rf"-----BEGIN {_KEY_LABEL}-----"
         rf"(?:(?>(?:(?!-----)[\s\S])*)-----END {_KEY_LABEL}-{{0,5}}"
         rf"|(?:(?>{_BREAK}*)(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+"
@@ -170,14 +162,14 @@ CONTEXTS = (
         lambda value, found: "-----END" in value,
     ),
     Rule(
-        "auth",
+        "authorization",
         rf"""(?i)authorization\\?["']?\]?{_GAP}[:=,]{_GAP}\\?["'`]?"""
         r"(?:basic|bearer|token|bot|apikey|negotiate|ntlm) ++([\w.~+/=:|-]++)",
         "-H 'Authorization: Basic «c{20}==»'",
         lambda value, found: flagged(value, found) and (len(value) > 12 or mixed(value, found)),
     ),
     Rule(
-        "auth",
+        "authorization",
         rf"""(?i)authorization\\?["']?{_GAP}:{_GAP}\\?["']?"""
         r"((?=[a-z]{0,40}\d)[\w.+/=-]{16,}+)(?! Credential)",
         "Authorization: «c{32}»",
@@ -203,11 +195,13 @@ CONTEXTS = (
         r"""://[^\s:/"'\[]{0,128}+:(?!\d{1,5}[/?,])([^\s/"']{1,256})@(?=[\w\[$])""",
         "postgres://app:«p@ss»@db:5432/app",
         literal,
+        needs="@",
     ),
     Rule(
         "://",
         r"""://[\w.-]{1,64}+:(?!\d{1,5}[/?,])([\w+=]{0,64}+/[\w+/=]{0,64}+)@(?=\w)""",
         "postgres://app:«c{6}/c{9}»@db/app",
+        needs="@",
     ),
     Rule(
         "@tcp(",
@@ -215,14 +209,13 @@ CONTEXTS = (
         "root:«hunter2»@tcp(db:3306)/app",
         literal,
     ),
-    Rule("://", r"https?://([\w-]{20,256})@", "https://«c{40}»@example.com/a.git", mixed),
+    Rule("://", r"https?://([\w-]{20,256})@", "https://«c{40}»@example.com/a.git", mixed, "@"),
     Rule(
-        "=",
+        "key= appid= sig= signature= code= jwt= sessionid= session_id=",
         r"(?i)[?&](?:(?:key|appid|sig|(?:x-amz-|x-goog-)?signature|code|jwt|session_?id)="
         r"(?=[\w%+/=.~-]{16})|code=(?=[a-z]{0,15}\d))([\w%+/=.~-]{6,})",
         "https://example.com/a?sig=«c{40}»&v=1 GET /callback?code=«c{8}»",
         mixed,
-        needs=r"[?&][a-z_-]{3,16}=",
     ),
     Rule(
         "pass secret token cred key pw auth",
@@ -252,7 +245,7 @@ CONTEXTS = (
         needs=r"\d(?:[a-z0-9]{9}|(?<=[a-z0-9]{10})|[a-f0-9]{0,3}-[a-f0-9]{4}-)",
     ),
     Rule(
-        "pass secret key",
+        "password> secret> key>",
         r"(?i)<\w{0,30}(?:password|secret|api_?key)>([^<\s]{1,200})</",
         "<password>«hunter2»</password>",
         literal,
@@ -267,11 +260,10 @@ CONTEXTS = (
         needs=r"-[a-z-]{0,64}(?:pass|token|secret|key)|_authtoken|_access_key|requirepass",
     ),
     Rule(
-        "-p",
+        "mysql mariadb",
         rf"\b(?:mysql|mariadb)[a-z]{{0,8}}{_ARGUMENTS}-p(?!\d++:\d){_WORD}",
         "mysql -u root -p«hunter2» app",
         literal,
-        needs="mysql|mariadb",
     ),
     Rule(
         "curl",
@@ -281,26 +273,25 @@ CONTEXTS = (
         literal,
     ),
     Rule(
-        "-p",
+        "sshpass login mongo",
         r"\b(?:sshpass |(?:(?:docker|podman|registry|az|oc|cf) login|mongo(?:sh|dump|restore))"
         rf"{_ARGUMENTS})-p[ =]?{_WORD}",
         "sshpass -p «hunter2» ssh -p 22 host; docker login -u me -p «hunter2»",
         literal,
-        needs="sshpass|login|mongo",
+        needs="-p",
     ),
     Rule(
-        "pass secret token key",
+        "password secret token api_key",
         rf"\bENV [A-Z_]{{0,40}}(?:PASSWORD|SECRET|TOKEN|API_KEY) ++{_WORD}",
         "ENV API_TOKEN «c{12}»",
         flagged,
         needs="env ",
     ),
     Rule(
-        "-p",
+        "sqlcmd",
         rf"\bsqlcmd{_ARGUMENTS}-P ?{_WORD}",
         "sqlcmd -S db -U sa -P «hunter2»",
         literal,
-        needs="sqlcmd",
     ),
     Rule(
         "auth",
@@ -332,7 +323,7 @@ CONTEXTS = (
     _positional("mc alias set", 3, "mc alias set s3 http://localhost:9000 minio «swordfish»"),
     Rule(
         # Any other command that is named for a password, if its last argument looks like one.
-        "pass token",
+        "passw token",
         r"(?<![\w./-])(?:[a-z][a-z_-]{0,40}(?:passw(?:or)?d|authtoken)|authtoken)"
         rf"(?: ++[!#-%(-:=?-{{]{{1,80}}+){{0,4}}? ++{_WORD}(?=[\"']?[ \t]*+(?:$|[\n`;|&)>]))",
         "grafana-cli admin reset-admin-password «hunter22»",
@@ -363,14 +354,14 @@ CONTEXTS = (
         lambda value, found: handed_over(value, found) or piped_in(value, found),
     ),
     Rule(
-        "pass identified",
+        "password identified",
         r"(?:(?i:identified (?:with \w{1,40} )?by|with password)|PASSWORD) '([^'\n]++)",
         "CREATE USER app IDENTIFIED BY '«hunter2»'",
         literal,
         needs="(?:by|password) '",
     ),
     Rule(
-        "pass secret token key",
+        "password passphrase passcode secret token key",
         r"(?i)\b(?:pass(?:word|phrase|code)|(?:api|access|secret) key|token|secret)"
         r"(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,4}?)?"
         r"(?:(?: is| was|'s| will be| should be)(?: now| still| just| set to)?:? "
@@ -380,11 +371,10 @@ CONTEXTS = (
         needs=r"(?:pass(?:word|phrase|code)|key|token|secret)(?:[:']| [iwsfot])",
     ),
     Rule(
-        "pass",
+        "password passphrase",
         rf"(?i)\bpass(?:word|phrase) (?:to )?(?=[!-~]{{0,40}}\d)(?=[!-~]{{0,40}}[a-z]){_SAID}",
         "log in with password «hunter2».",
         spoken,
-        needs="pass(?:word|phrase) ",
     ),
     Rule(
         "pass pw パス",
@@ -402,7 +392,7 @@ CONTEXTS = (
         needs=r"(?:login|cred(?:ential)?s)(?::| is| are) ",
     ),
     Rule(
-        "pass",
+        "password",
         r"(?i)(?<![!-~])([!-~]{6,64}+) (?:is|as) (?:the|my|your) password",
         "try «hunter22» as the password",
         strong,
@@ -424,11 +414,11 @@ CONTEXTS = (
         spoken,
     ),
     Rule(
-        "pass pw token secret key",
+        "は ： ＝ 是",
         r"(?i)(?:pass(?:word)?|(?<![a-z])pw|token|secret|api[_ ]?key)"
         rf"[ 　]?[は：＝是]、?{_GAP}{_SAID}",
         "DBのpasswordは«hunter2»、PW：«hunter2»",
         spoken,
-        needs="[は：＝是]",
+        needs="pass|pw|token|secret|key",
     ),
 )
