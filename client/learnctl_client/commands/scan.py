@@ -1,5 +1,6 @@
 """`scan`."""
 
+import gc
 import re
 import shutil
 import time
@@ -38,9 +39,10 @@ def scan(places: tuple[Path, ...], project: str | None, full: bool, as_json: boo
     """
     from learnctl_state.scan.report import scan_report
 
+    gc.disable()  # what is counted lives until the report, so collecting would free nothing
     paths = Paths.locate()
     with progress_bar() as progress:
-        found = scan_report(paths, places, time.time(), progress)
+        found = scan_report(paths, places, time.time(), progress, habits=full or as_json)
     if project:
         found = _only(found, project)
     report(found, as_json, lambda reply: _show(reply, full, installed=consent.read(paths).is_given))
@@ -86,8 +88,8 @@ def _show(found: Scan, full: bool, *, installed: bool) -> None:
     say()
     if not (shown or found.rules):
         say("Nothing has repeated yet.")
-    if left_out := len(found.signals) - len(shown):
-        say(f"`learnctl scan --full` lists {left_out:,} more, such as what was seen once.", "dim")
+    if not full:
+        say("`learnctl scan --full` also lists habits, and what was seen once.", "dim")
     if any(signal.mistake for signal in shown):
         if installed:
             say("`learnctl mistakes` shows which of them each new session is warned of.", "dim")

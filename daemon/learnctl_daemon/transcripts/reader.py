@@ -18,14 +18,15 @@ from learnctl_daemon.feature import Features
 from learnctl_daemon.logs import log
 from learnctl_daemon.pacing import keep_log_short
 from learnctl_daemon.transcripts.intake import Intake
+from learnctl_learning.hosts.lines import Wanted
 from learnctl_protocol.messages.status import Reading
 from learnctl_state.hosts import formats, profiles
 from learnctl_state.transcripts import positions, read_ahead, transcript_file
-from learnctl_state.transcripts.read_ahead import Result
-from learnctl_state.transcripts.transcript_file import Position, Slice
+from learnctl_state.transcripts.transcript_file import Position, Result, Slice
 
 _BATCH = 40  # slices in one transaction, while nobody is in a session
 _QUIET_SECONDS = 60
+_CHECKPOINT_SLICES = 200  # a checkpoint waits for the disk, and so holds up a backlog
 
 Files = dict[str, tuple[int, int]]
 """Each transcript's size and time of change, the newest first."""
@@ -41,6 +42,7 @@ class Reader:
         self._progress: tuple[int, int] | None = None
         self._backlog: Files = {}
         self._woken_at = 0.0
+        self._since_checkpoint = 0
         self.unreadable: dict[str, str] = {}
 
     def read_soon(self, path: str) -> None:
@@ -73,11 +75,11 @@ class Reader:
         if (owner := profiles.owner(self._store.host.profiles, path)) and not owner.active:
             return
         intake = Intake(self._core, self._listener)
-        path, automated = os.path.realpath(path), self._core.config.settings.include_automated
+        path, wanted = os.path.realpath(path), Wanted(self._core.config.settings.include_automated)
         while True:
             old = positions.get(self._store, path)
             try:
-                read = transcript_file.read_slice(old, include_automated=automated)
+                read = transcript_file.read_slice(old, wanted)
             except OSError as error:
                 if path not in self.unreadable:
                     log.warning("transcript.unreadable", path=path, error=error.strerror)
@@ -116,9 +118,9 @@ class Reader:
     async def _read_ahead(self, paths: Iterable[str], total: int) -> None:
         known = await run_sync(positions.by_path, self._store)
         starts = [known.get(path) or Position(path) for path in paths]
-        automated, done = self._core.config.settings.include_automated, 0
+        wanted, done = Wanted(self._core.config.settings.include_automated), 0
         intake = Intake(self._core, self._listener)
-        with closing(read_ahead.read_ahead(starts, automated)) as slices:
+        with closing(read_ahead.read_ahead(starts, wanted)) as slices:
             while batch := await run_sync(self._next_batch, slices):
                 await self._commit(batch, intake)
                 done += sum(max(0, read.position.offset - old.offset) for old, read in batch)
@@ -177,7 +179,10 @@ class Reader:
                 if read.position != old and positions.get(self._store, old.path) == old:
                     positions.save(self._store, intake.store(read))
                     _log_faults(old, read)
-        await keep_log_short(self._core)
+        self._since_checkpoint += len(batch)
+        if self._since_checkpoint >= _CHECKPOINT_SLICES:
+            self._since_checkpoint = 0
+            await keep_log_short(self._core)
         return len(placed) == len(joined)
 
 

@@ -56,6 +56,18 @@ class Carry(Struct):
     """
 
 
+class Wanted(Struct, frozen=True):
+    """What to take from a transcript."""
+
+    automated: bool = False
+    """Also the sessions that no person attends."""
+    skim: bool = False
+    """The steps are only counted and not stored, so little of the agent's prose is needed."""
+
+
+USUAL = Wanted()
+
+
 class LineParser(Protocol):
     broken: int
     """How many lines could not be read."""

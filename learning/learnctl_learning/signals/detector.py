@@ -39,18 +39,21 @@ class Trail(Struct, omit_defaults=True):
     chosen: set[str] = set()
 
 
-def detect(trail: Trail, steps: Iterable[Step]) -> list[Signal]:
-    """What the next steps of one transcript show. `trail` is updated."""
+def detect(trail: Trail, steps: Iterable[Step], *, habits: bool = True) -> list[Signal]:
+    """What the next steps of one transcript show. `trail` is updated.
+
+    Without `habits` it looks only for corrections, which takes half the time.
+    """
     found: list[Signal] = []
     for step in steps:
         if step.kind == "tool":
-            _tool(trail, step, found)
+            _tool(trail, step, found, habits)
         elif step.kind == "prose":
             _prose(trail, step, found)
         elif step.kind == "interrupt":
             trail.interrupted = True
         else:
-            _spoken(trail, step, found)
+            _spoken(trail, step, found, habits)
     return found
 
 
@@ -78,10 +81,10 @@ def noteworthy(
     return sorted(kept + workflows.distinct(routines), key=lambda group: -len(group.sessions))
 
 
-def _tool(trail: Trail, step: Step, found: list[Signal]) -> None:
+def _tool(trail: Trail, step: Step, found: list[Signal], habits: bool) -> None:
     trail.last_act = f"{step.tool}: {step.text[: 2 * _CONTEXT_LIMIT]}" if step.text else step.tool
     trail.interrupted = step.outcome == "rejected"
-    if step.tool == "Bash" and step.outcome == "ok":
+    if habits and step.tool == "Bash" and step.outcome == "ok":
         calls = invocations(step.call.command if step.call else step.text)
         found += workflows.follow(trail.recent, step, calls)
         found += preferences.choices(trail.chosen, step, calls)
@@ -101,12 +104,12 @@ def _keyed(correction: Signal) -> Signal:
     return correction
 
 
-def _spoken(trail: Trail, step: Step, found: list[Signal]) -> None:
+def _spoken(trail: Trail, step: Step, found: list[Signal], habits: bool) -> None:
     trail.undecided = None
     weight = 0.0
     if trail.last_act and (words := step.text or step.output):
         weight = corrections.weight(step, interrupted=trail.interrupted)
-        quote = clip(one_line(words), _QUOTE_LIMIT)
+        quote = clip(one_line(words[: 4 * _QUOTE_LIMIT]), _QUOTE_LIMIT)
         context = clip(one_line(trail.last_act), _CONTEXT_LIMIT)
         message = sighting("correction", step, "", quote, context)
         message.weight = weight
@@ -115,5 +118,5 @@ def _spoken(trail: Trail, step: Step, found: list[Signal]) -> None:
         else:
             trail.undecided = message
     trail.interrupted = False
-    if step.kind in ("prompt", "queued") and weight < corrections.CLEAR:
+    if habits and step.kind in ("prompt", "queued") and weight < corrections.CLEAR:
         found += requests.asked(step)

@@ -46,6 +46,7 @@ _NO_PROGRAM = re.compile(
     r"command not found: (\S+)|(?:^|\s)([^\s:]+): (?:command not found(?!: \S)|not found$"
     r"|コマンドが見つか|未找到命令|找不到命令)|^env: (\S+): No such file"
 )
+_MAY_LACK_A_PROGRAM = re.compile("not found|No such file|コマンド|命令")  # far quicker to look for
 _VERDICT = re.compile(
     r"--- fail|^failed \S+::|^\s*fail\b|\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b"
     r"|assertion|conflict \(|could not apply|\.\w{1,5}(?::\d+:\d+|\(\d+,\d+\)|:\d+: error)"
@@ -66,22 +67,22 @@ _PHRASES: dict[Kind, str] = {
     r"|(?:cannot|could not|failed to) (?:find|resolve|load) (?:main |entry for )?"
     r"(?:module|package|such file|import|url)|module.not.found|externally.managed|permission denied"
     r"|eacces|read-only file system|not a git repository|has no upstream|not installed"
-    r"|is not set|must be set|environment variable|env var|\w+_\w+ is (?:required|missing)"
+    r"|is not set|must be set|environment variable|env var|(?<=\w_)\w+ is (?:required|missing)"
     r"|already in use|failed to spawn|eresolve|keyerror: |executable doesn't",
     "no_path": r"no such file(?: or directory)?|(?:file|directory) not found|enoent|does not exist"
     r"|did not match any|path not in the working tree"
     r"|そのようなファイルやディレクトリはありません|没有那个文件或目录",
     "outage": r"timed? ?out\b|temporar(?:y|ily)|try again|rate limit|too many requests|unavailable"
     r"|bad gateway|server error|\b(?:429|50[0234])\b|connection (?:reset|closed)|econnreset"
-    r"|could not resolve host|network is unreachable|eai_again|index\.lock|: forbidden|overloaded"
-    r"|no such host|error connecting",
+    r"|could not resolve host|network is unreachable|eai_again|index\.lock|(?<=: )forbidden"
+    r"|overloaded|no such host|error connecting",
     "limit": r"not (?:allowed|supported|permitted)|unsupported|prohibit"
     r"|(?:is|are) (?:disabled|ignored)|cannot be|exceeds|too (?:large|long|big)",
     "other": r"not (?:found|available|running|trusted|logged in)|no such|denied|refused|^fatal\b"
     r"|error\b|exception\b|err[!_]|failed|cannot|can't|could not|couldn't|unable to|invalid"
     r"|missing|required|must |^usage:|エラー|失敗|错误|錯誤|失败",
 }
-_WORD_START = r"(?=[a-z0-9:\u3040-\u9fff])(?<![a-z](?=[a-z]))"
+_WORD_START = r"(?<![a-z])(?=[^\W_])"
 _PATTERNS = {
     # Trying only where a word starts is five times as fast. "TypeError" needs more.
     kind: re.compile(phrase if kind == "other" else f"{_WORD_START}(?:{phrase})")
@@ -140,7 +141,7 @@ def named(output: str) -> Error | None:
         return None
     output = _COLOURS.sub("", output[exit_code.end() :] if exit_code else output)
     lines = output.replace(" … ", "\n").replace(":\n", ": ").strip().splitlines()
-    for line in lines:
+    for line in filter(_MAY_LACK_A_PROGRAM.search, lines):
         if missing := _NO_PROGRAM.search(line):
             program = missing[1] or missing[2] or missing[3]
             name = f"{basename(program)}: command not found"

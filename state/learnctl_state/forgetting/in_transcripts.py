@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from subprocess import DEVNULL, PIPE, Popen
 
-from learnctl_learning.hosts.lines import Carry
+from learnctl_learning.hosts.lines import Carry, Wanted
 from learnctl_learning.steps.steps import Step
 from learnctl_learning.words import Words
 from learnctl_state.hosts import formats
@@ -85,7 +85,7 @@ def _steps(path: str, words: Words | None) -> Iterator[Step]:
             return iter(partial(file.readline, LINE_LIMIT + 1), b"")
 
         opening = file.read(formats.OPENING_BYTES)
-        parser = formats.parser(path, opening, Carry(), include_automated=True)
+        parser = formats.parser(path, opening, Carry(), Wanted(automated=True))
         for line in formats.needed_for(wanted, path, opening, lines):
             yield from parser.feed(line)
 

@@ -12,7 +12,7 @@ from learnctl_learning.hosts.claude_code import parser as claude_code
 from learnctl_learning.hosts.claude_code.wire import call_ids
 from learnctl_learning.hosts.codex import actions as codex_actions
 from learnctl_learning.hosts.codex import parser as codex
-from learnctl_learning.hosts.lines import Carry, LineParser, seconds
+from learnctl_learning.hosts.lines import Carry, LineParser, Wanted, seconds
 from learnctl_learning.steps.actions import Action
 
 OPENING_BYTES = 256
@@ -37,10 +37,10 @@ def session_of(path: str) -> str:
     return found[1] if (found := _THREAD.fullmatch(name)) else name
 
 
-def parser(path: str, opening: bytes, carry: Carry, *, include_automated: bool) -> LineParser:
+def parser(path: str, opening: bytes, carry: Carry, wanted: Wanted) -> LineParser:
     """`opening` is how the file begins, which tells a rollout that was given another name."""
     kind = codex.Parser if _is_rollout(path, opening) else claude_code.Parser
-    return kind(session_of(path), carry, include_automated=include_automated)
+    return kind(session_of(path), carry, wanted)
 
 
 def needed_for(

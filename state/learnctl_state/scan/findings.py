@@ -38,11 +38,11 @@ class Findings:
         self._worked: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
         self._place = cache(partial(place_of, project))
 
-    def add(self, steps: Sequence[Step], start: str) -> None:
+    def add(self, steps: Sequence[Step], start: str, *, habits: bool) -> None:
         """Take in the next steps of one agent in one session and folder."""
         first = steps[0]
         if not first.agent:
-            self.signals += detect(self.trails[first.session], steps)
+            self.signals += detect(self.trails[first.session], steps, habits=habits)
             for step in (step for step in steps if step.spoken):
                 self.human_turns += 1
                 if step.kind != "command" and (rule := plain_rule(step.text)):

@@ -29,8 +29,14 @@ _WARNINGS = 10
 
 
 def scan_report(
-    paths: Paths, places: Sequence[Path], now: float, progress: Callable[[Progress], None]
+    paths: Paths,
+    places: Sequence[Path],
+    now: float,
+    progress: Callable[[Progress], None],
+    *,
+    habits: bool = True,
 ) -> Scan:
+    """Without `habits`, it has no workflows, preferences or requests."""
     for place in places:
         if not os.path.exists(place):
             raise Refusal(f"There is no {place}.", "Give a transcript, or a folder.")
@@ -49,7 +55,7 @@ def scan_report(
             if not within or _is_within(within, project.root, steps[0].cwd):
                 if project.id not in by_project:
                     by_project[project.id] = Findings(project)
-                by_project[project.id].add(steps, start)
+                by_project[project.id].add(steps, start, habits=habits)
         return [file for file in files if file in scanner.with_steps]
 
     workplaces = [place.resolve() for place in places if _holds_projects(place, read(place))]

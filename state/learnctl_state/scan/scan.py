@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
+from learnctl_learning.hosts.lines import Wanted
 from learnctl_learning.steps.steps import Step
 from learnctl_protocol.paths import Paths
 from learnctl_state import config
 from learnctl_state.repositories.resolver import Project, Resolver, Undecided, folder_of, remote_key
 from learnctl_state.ruled_out import RuledOut
-from learnctl_state.transcripts.read_ahead import WORTH_IT, read_ahead, slices
-from learnctl_state.transcripts.transcript_file import Position, Slice
-
-_MOST_CHILDREN = 3  # more would only wait for the parent
+from learnctl_state.transcripts.read_ahead import WORTH_IT, read_ahead
+from learnctl_state.transcripts.transcript_file import Position, Slice, slices
 
 
 class Scanner:
@@ -55,16 +54,15 @@ class Scanner:
                     self.broken_lines[path] = read.position.broken
 
     def _slices(self, files: Sequence[str]) -> Iterator[Slice]:
-        automated = self._config.settings.include_automated
+        wanted = Wanted(self._config.settings.include_automated, skim=True)
         reached = {path: Position(path) for path in files}
         if sum(os.path.getsize(path) for path in files if os.path.isfile(path)) > WORTH_IT:
-            children = min(os.cpu_count() or 1, _MOST_CHILDREN)
-            for _, read in read_ahead([*reached.values()], automated, children):
+            for _, read in read_ahead([*reached.values()], wanted):
                 reached[read.position.path] = read.position
                 yield read
         for position in (each for each in reached.values() if not each.mtime):
             try:
-                yield from (read for _, read in slices(position, automated))
+                yield from (read for _, read in slices(position, wanted))
             except OSError as error:
                 self.unreadable[position.path] = error.strerror or ""
 

@@ -1,7 +1,7 @@
-"""Parsing a large backlog in a child process.
+"""Parsing a large backlog in child processes.
 
-Its parent then only stores or counts, so reading uses two cores, hooks wait less, and the memory
-that large lines take goes back to the system. The child writes nothing, and ends with its pipe.
+Their parent then only stores or counts, so reading uses more cores, hooks wait less, and the memory
+that large lines take goes back to the system. A child writes nothing, and ends with its pipe.
 """
 
 import fcntl
@@ -15,23 +15,22 @@ from itertools import cycle, islice
 
 import msgspec
 
-from learnctl_state.transcripts.transcript_file import Position, Slice, read_slice
+from learnctl_learning.hosts.lines import Wanted
+from learnctl_state.transcripts.transcript_file import Position, Result, slices
 
 WORTH_IT = 8 * 2**20  # fewer bytes than this are read before a child process would have started
+_MOST_CHILDREN = 2  # more would only wait for the parent
 
-Job = tuple[list[Position], bool]
-Result = tuple[Position, Slice]
-"""A slice, with the position that it was read from."""
+Job = tuple[list[Position], Wanted]
 
 
-def read_ahead(
-    positions: Sequence[Position], include_automated: bool, children: int = 1
-) -> Generator[Result, None, None]:
+def read_ahead(positions: Sequence[Position], wanted: Wanted) -> Generator[Result, None, None]:
     """Each slice of each file, in order. It passes over what it cannot read, and may end early.
 
     The children take the files in turn. Each ends a file with an empty message.
     """
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
+    children = min(os.cpu_count() or 1, _MOST_CHILDREN, len(positions))
     decoder = msgspec.msgpack.Decoder(Result)
     with ExitStack() as stack:
         started = [
@@ -42,7 +41,7 @@ def read_ahead(
         ]
         for number, child in enumerate(started):
             assert child.stdin
-            job = positions[number::children], include_automated
+            job = positions[number::children], wanted
             with suppress(BrokenPipeError), child.stdin:
                 child.stdin.write(msgspec.msgpack.encode(job))
         for child in islice(cycle(started), len(positions)):
@@ -53,33 +52,23 @@ def read_ahead(
                 yield decoder.decode(data)
 
 
-def slices(position: Position, include_automated: bool) -> Iterator[Result]:
-    """The rest of one file, in this process. Raises OSError."""
-    while True:
-        read = read_slice(position, include_automated=include_automated)
-        yield position, read
-        position = read.position
-        if read.last:
-            return
-
-
 def main() -> None:
     os.nice(5)
     gc.freeze()
     if sys.platform == "linux":
         with suppress(OSError):  # the usual 64 KiB fills up while the daemon stores a batch
             fcntl.fcntl(sys.stdout, fcntl.F_SETPIPE_SZ, 2**20)
-    positions, include_automated = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Job)
+    positions, wanted = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Job)
     for position in positions:
-        for result in _readable(position, include_automated):
+        for result in _readable(position, wanted):
             data = msgspec.msgpack.encode(result)
             sys.stdout.buffer.write(len(data).to_bytes(4, "big") + data)
         sys.stdout.buffer.write(bytes(4))
 
 
-def _readable(position: Position, include_automated: bool) -> Iterator[Result]:
+def _readable(position: Position, wanted: Wanted) -> Iterator[Result]:
     with suppress(OSError):  # the parent meets the same error, and reports it
-        yield from slices(position, include_automated)
+        yield from slices(position, wanted)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,14 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 import msgspec
 
-from learnctl_learning.hosts.lines import Carry
-from learnctl_learning.steps.steps import Step
+from learnctl_learning.hosts.lines import USUAL, Carry, LineParser, Wanted
+from learnctl_learning.steps.steps import SPOKEN, Step
 from learnctl_state.hosts import formats
 
 LINE_LIMIT = 16 * 2**20
@@ -67,6 +68,10 @@ class Slice(msgspec.Struct):
         return self.position.mtime != 0
 
 
+Result = tuple[Position, Slice]
+"""A slice, with the position that it was read from."""
+
+
 def find(root: Path) -> Iterator[str]:
     """The transcripts below a folder, subagents' too. Links are followed, each once."""
     visited, waiting = set(), [os.path.realpath(root)]
@@ -94,41 +99,59 @@ def skipped_first(paths: Iterable[str], markers: Path) -> list[str]:
     return sorted(paths, key=lambda path: formats.session_of(path) not in names)
 
 
-def read_slice(position: Position, *, include_automated: bool = False) -> Slice:
-    """The steps in the next few hundred kilobytes. Raises OSError."""
-    with open(position.path, "rb", buffering=2**16) as file:
-        found = os.fstat(file.fileno())
-        replaced = position.offset > 0 and _tail(file, position.offset) != position.tail
-        at = Position(position.path) if replaced else msgspec.structs.replace(position)
+def slices(old: Position, wanted: Wanted = USUAL) -> Iterator[Result]:
+    """The rest of a file, a few hundred kilobytes at a time. Raises OSError."""
+    with open(old.path, "rb", buffering=2**16) as file:
+        replaced = old.offset > 0 and _tail(file, old.offset) != old.tail
+        at = Position(old.path) if replaced else msgspec.structs.replace(old)
         carry = msgspec.json.decode(at.carry, type=Carry)
         opening = os.pread(file.fileno(), formats.OPENING_BYTES, 0)
-        parser = formats.parser(at.path, opening, carry, include_automated=include_automated)
+        parser = formats.parser(at.path, opening, carry, wanted)
+        parser.broken, parser.unknown = at.broken, at.unknown
         file.seek(at.offset)
-        steps: list[Step] = []
-        stop, ended, room = at.offset + SLICE, False, SLICE_STEPS
-        while at.offset < stop and room > 0:
-            line = file.readline(SLICE)
+        ended = False
+        while not ended:
+            found = os.fstat(file.fileno())
+            steps, ended = _next_steps(file, at, parser, inf if wanted.skim else SLICE_STEPS)
+            ended = ended or at.offset == found.st_size
+            at.size, at.mtime = found.st_size, (found.st_mtime_ns or 1) if ended else 0
+            at.tail, at.carry = _tail(file, at.offset), msgspec.json.encode(carry)
+            at.broken, at.unknown = parser.broken, parser.unknown
+            new = msgspec.structs.replace(at)
+            yield old, Slice(steps, new, carry.start, replaced)
+            old, replaced = new, False
+            if not ended and _tail(file, at.offset) != at.tail:  # replaced while the caller worked
+                yield from slices(old, wanted)
+                return
+
+
+def _next_steps(
+    file: BinaryIO, at: Position, parser: LineParser, room: float
+) -> tuple[list[Step], bool]:
+    """The steps of one slice, and whether the whole lines ran out. It moves the offset."""
+    steps: list[Step] = []
+    stop = at.offset + SLICE
+    while at.offset < stop and room > 0:
+        line = file.readline(SLICE)
+        whole = line.endswith(b"\n")
+        if not whole and not at.skipping and len(line) == SLICE:
+            line = _long_line(file, at, line)
             whole = line.endswith(b"\n")
-            if not whole and not at.skipping and len(line) == SLICE:
-                line = _long_line(file, at, line)
-                whole = line.endswith(b"\n")
-            if not line or not (whole or at.skipping or _is_complete(line)):
-                ended = True
-                break
-            at.offset += len(line)
-            if at.skipping:
-                at.skipping = not whole
-            elif not line.isspace():
-                for step in parser.feed(line):
-                    steps.append(step)
-                    room -= _SPOKEN_STEPS if step.spoken else 1
-        at.tail = _tail(file, at.offset)
-    ended = ended or at.offset == found.st_size
-    at.size, at.mtime = found.st_size, (found.st_mtime_ns or 1) if ended else 0
-    at.carry = msgspec.json.encode(carry)
-    at.broken += parser.broken
-    at.unknown += parser.unknown
-    return Slice(steps, at, carry.start, replaced)
+        if not line or not (whole or at.skipping or _is_complete(line)):
+            return steps, True
+        at.offset += len(line)
+        if at.skipping:
+            at.skipping = not whole
+        elif not line.isspace():
+            for step in parser.feed(line):
+                steps.append(step)
+                room -= _SPOKEN_STEPS if step.kind in SPOKEN else 1
+    return steps, False
+
+
+def read_slice(position: Position, wanted: Wanted = USUAL) -> Slice:
+    """The next slice alone. Raises OSError."""
+    return next(slices(position, wanted))[1]
 
 
 def _long_line(file: BinaryIO, at: Position, beginning: bytes) -> bytes:

@@ -28,7 +28,7 @@ def test_what_repeats_comes_first_and_nothing_is_stored_or_started(box):
         "      3 sessions, 3 wasted calls\n"
         f"      caused by {box.project}/CLAUDE.md:2: Test with `pytest -q`.\n"
         "\n"
-        "`learnctl scan --full` lists 3 more, such as what was seen once.\n"
+        "`learnctl scan --full` also lists habits, and what was seen once.\n"
         "`learnctl mistakes` shows which of them each new session is warned of.\n"
         "Rules that you repeat in other words are found by a model: `learnctl lessons`.\n"
     )

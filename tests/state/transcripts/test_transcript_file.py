@@ -61,3 +61,22 @@ def test_an_oversized_line_is_skipped_without_being_held(tmp_path):
     assert [step.text for step in steps] == ["before", "after"]
     assert (position.oversized, position.broken) == (1, 0)
     assert peak < transcript_file.LINE_LIMIT / 4
+
+
+def test_slices_of_an_open_file_are_those_that_are_read_one_by_one(tmp_path):
+    path = tmp_path / "s.jsonl"
+    path.write_bytes(b"{broken\n" + b"".join(PROMPT % (n, b"go") + b"\n" for n in range(40)))
+    found = list(transcript_file.slices(Position(str(path))))
+    assert len(found) > 1
+    assert [read for _, read in found] == [read_slice(old) for old, _ in found]
+
+
+def test_a_file_that_is_replaced_between_two_slices_is_read_again(tmp_path):
+    path = tmp_path / "s.jsonl"
+    path.write_bytes(b"".join(PROMPT % (n, b"old") + b"\n" for n in range(40)))
+    found = transcript_file.slices(Position(str(path)))
+    next(found)
+    path.write_bytes(b"".join(PROMPT % (n, b"new") + b"\n" for n in range(40)))
+    rest = [read for _, read in found]
+    assert rest[0].replaced
+    assert [step.text for read in rest for step in read.steps] == ["new"] * 40

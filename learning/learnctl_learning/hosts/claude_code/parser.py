@@ -22,14 +22,13 @@ from learnctl_learning.hosts.claude_code.wire import (
     records,
     text_of,
 )
-from learnctl_learning.hosts.lines import Carry, OpenCall, seconds
-from learnctl_learning.steps.clipping import ends, head
+from learnctl_learning.hosts.lines import USUAL, Carry, OpenCall, Wanted, seconds
+from learnctl_learning.steps.clipping import ends, head, kept_of_prose
 from learnctl_learning.steps.steps import Call, Kind, Outcome, Step
 from learnctl_learning.text import word_set
 
 WORDS_LIMIT = 4000
 PASTE_LIMIT = 400
-PROSE_LIMIT = 3000  # a model is shown far less, but for the exchange around a correction
 _OPEN_CALLS_LIMIT = 64
 _QUEUE_LIMIT = 64
 _LAST_WITHOUT_ATTACHMENTS = [2, 1, 92]
@@ -54,12 +53,12 @@ def _lacks_attachments(version: str) -> bool:
 
 
 class Parser:
-    def __init__(self, session: str, carry: Carry, *, include_automated: bool = False) -> None:
+    def __init__(self, session: str, carry: Carry, wanted: Wanted = USUAL) -> None:
         self.carry = carry
         self.broken = 0
         self.unknown = 0
         self._session = session
-        self._include_automated = include_automated
+        self._wanted = wanted
 
     def feed(self, line: bytes) -> list[Step]:
         """The steps of one whole line. A broken line is counted and gives what it can."""
@@ -77,65 +76,68 @@ class Parser:
         return steps
 
     def _steps(self, record: WireRecord, line: bytes) -> list[Step]:
-        if is_automated(record.entrypoint) and not self._include_automated:
+        if is_automated(record.entrypoint) and not self._wanted.automated:
             return []
-        if record.is_sidechain:
-            return self._subagent(record, line)
-        return self._own(record, line)
-
-    def _subagent(self, record: WireRecord, line: bytes) -> list[Step]:
-        """Its tool calls alone. Older versions write them into the session's own file."""
         carry = self.carry
+        carry.cwd = record.cwd or carry.cwd
+        carry.start = carry.start or carry.cwd
         own = carry.skill, carry.prompt_parent
-        steps = [step for step in self._own(record, line) if step.kind == "tool"]
-        carry.skill, carry.prompt_parent = own
-        for step in steps:
-            step.agent = record.agent_id or "inline"
-        return steps
-
-    def _own(self, record: WireRecord, line: bytes) -> list[Step]:
-        self.carry.cwd = record.cwd or self.carry.cwd
-        self.carry.start = self.carry.start or self.carry.cwd
         content = record.message.content if record.message else None
         blocks = [WireBlock("text", content)] if isinstance(content, str) else content or []
         if record.type == "assistant":
-            steps = list(self._assistant(record, blocks))
+            steps = self._assistant(record, blocks)
         elif record.type == "user":
-            steps = list(self._user(record, blocks))
+            steps = self._user(record, blocks)
         else:
             steps = list(self._queued(record, record.attachment))
         for part, step in enumerate(steps):
             step.part = part
             step.uuid = step.uuid or hashlib.sha256(line.strip()).hexdigest()[:32]
+        if record.is_sidechain:  # a subagent's, which older versions write into the session's file
+            carry.skill, carry.prompt_parent = own
+            steps = [step for step in steps if step.kind == "tool"]
+            for step in steps:
+                step.agent = record.agent_id or "inline"
         return steps
 
-    def _assistant(self, record: WireRecord, blocks: list[WireBlock]) -> Iterator[Step]:
+    def _assistant(self, record: WireRecord, blocks: list[WireBlock]) -> list[Step]:
         if record.is_api_error_message:
-            return
-        self.carry.skill = record.attribution_skill or self.carry.skill
+            return []
+        carry, steps = self.carry, []
+        carry.skill = record.attribution_skill or carry.skill
         for block in blocks:
-            if block.type == "text" and (prose := block.text.strip()):
-                yield self._step(record, "prose", ends(prose, PROSE_LIMIT))
-            elif block.type == "tool_use":
+            if block.type == "tool_use":
                 arguments = object_of(block.input)
-                line = calls.call_line(block.name, arguments, self.carry.cwd)
-                call = calls.call_of(block.name, arguments, self.carry.cwd)
-                self.carry.calls.append(OpenCall(block.id, block.name, line, call))
-                del self.carry.calls[:-_OPEN_CALLS_LIMIT]
+                line = calls.call_line(block.name, arguments, carry.cwd)
+                call = calls.call_of(block.name, arguments, carry.cwd)
+                carry.calls.append(OpenCall(block.id, block.name, line, call))
+                del carry.calls[:-_OPEN_CALLS_LIMIT]
+            elif block.type == "text" and not record.is_sidechain and (text := block.text.strip()):
+                prose = kept_of_prose(text, skim=self._wanted.skim)
+                steps.append(self._step(record, "prose", prose))
+        return steps
 
-    def _user(self, record: WireRecord, blocks: list[WireBlock]) -> Iterator[Step]:
-        results = [block for block in blocks if block.type == "tool_result"]
-        for block in results:
-            yield from self._result(record, block)
-        if len(results) == len(blocks):
-            return
+    def _user(self, record: WireRecord, blocks: list[WireBlock]) -> list[Step]:
+        steps: list[Step] = []
+        results = 0
+        for block in blocks:
+            if block.type == "tool_result":
+                steps += self._result(record, block)
+                results += 1
+        if results < len(blocks):
+            steps += self._typed(record, blocks, beside_results=results > 0)
+        return steps
+
+    def _typed(
+        self, record: WireRecord, blocks: list[WireBlock], *, beside_results: bool
+    ) -> Iterator[Step]:
         if record.is_meta or record.is_compact_summary or record.plan_content:
             return
         if record.prompt_source == "system" or (record.origin and record.origin.kind != "human"):
             return
         text = "\n".join(block.text for block in blocks if block.type == "text")
         said = speech.speech(text, known_human=record.origin is not None) if text else None
-        if said is None or (results and said.kind != "interrupt"):
+        if said is None or (beside_results and said.kind != "interrupt"):
             return
         step = self._spoken(record, said)
         if said.kind != "interrupt":

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -78,12 +78,12 @@ _content: msgspec.json.Decoder[str | list[WireBlock] | None] = msgspec.json.Deco
 )
 
 
-def records(line: bytes) -> Iterator[WireRecord]:
+def records(line: bytes) -> Iterable[WireRecord]:
     """The records on a line, nearly always one. Raises ValueError where it is broken."""
     try:
-        yield _record.decode(line)
+        return [_record.decode(line)]
     except (ValueError, RecursionError):
-        yield from map(_lenient, _objects(line))
+        return map(_lenient, _objects(line))
 
 
 def _objects(line: bytes) -> Iterator[bytes]:

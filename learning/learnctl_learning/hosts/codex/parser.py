@@ -16,13 +16,13 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from learnctl_learning.hosts.claude_code.calls import COMMAND_LIMIT
-from learnctl_learning.hosts.claude_code.parser import PASTE_LIMIT, PROSE_LIMIT, WORDS_LIMIT
+from learnctl_learning.hosts.claude_code.parser import PASTE_LIMIT, WORDS_LIMIT
 from learnctl_learning.hosts.codex import calls, speech, wire
 from learnctl_learning.hosts.codex.calls import Result
 from learnctl_learning.hosts.codex.wire import WireItem, WireLine, text_of
-from learnctl_learning.hosts.lines import Carry, OpenCall, Thread, seconds
+from learnctl_learning.hosts.lines import USUAL, Carry, OpenCall, Thread, Wanted, seconds
 from learnctl_learning.redaction import redact
-from learnctl_learning.steps.clipping import ends, head
+from learnctl_learning.steps.clipping import ends, head, kept_of_prose
 from learnctl_learning.steps.steps import CODEX, Call, Kind, Step
 
 _OPEN_CALLS_LIMIT = 256
@@ -39,15 +39,15 @@ _RISING_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 
 
 class Parser:
-    def __init__(self, session: str, carry: Carry, *, include_automated: bool = False) -> None:
+    def __init__(self, session: str, carry: Carry, wanted: Wanted = USUAL) -> None:
         self.carry = carry
         self.broken = 0
         self.unknown = 0
         self._thread = carry.thread = carry.thread or Thread(session=session, chain=session)
-        self._include_automated = include_automated
+        self._wanted = wanted
 
     def feed(self, line: bytes) -> list[Step]:
-        if self._thread.automated and not self._include_automated:
+        if self._thread.automated and not self._wanted.automated:
             return []
         try:
             steps = list(self._steps(wire.read_line(line)))
@@ -249,7 +249,7 @@ class Parser:
         yield step
 
     def _prose(self, text: str) -> Iterator[Step]:
-        if prose := ends(text.strip(), PROSE_LIMIT):
+        if prose := kept_of_prose(text.strip(), skim=self._wanted.skim):
             yield self._step(_digest(self._thread.chain, "prose", prose), "prose", prose)
 
     def _of_call(self, call_id: str) -> str:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from learnctl_learning.hosts.claude_code.hooks import read_event
 from learnctl_learning.hosts.claude_code.parser import Parser
 from learnctl_learning.hosts.events import EventName
-from learnctl_learning.hosts.lines import Carry
+from learnctl_learning.hosts.lines import Carry, Wanted
 
 CAPTURES = Path(__file__).parents[3] / "fixtures/captures"
 KEY = "sk-ant-" + "api03-" + "aB3x" * 10
@@ -88,19 +88,19 @@ def test_pasted_text_is_not_the_persons_words():
 
 def test_automated_sessions_are_skipped_unless_asked_for():
     assert capture("print-denials-api-error") == []
-    steps = capture("print-denials-api-error", include_automated=True)
+    steps = capture("print-denials-api-error", wanted=Wanted(automated=True))
     assert {s.outcome for s in steps if s.kind == "tool"} == {"denied"}
     assert not any("API Error" in s.text for s in steps)
 
 
 def test_of_a_subagent_only_the_calls_count():
-    [step] = capture("print-tools-skill-subagent.subagent", include_automated=True)
+    [step] = capture("print-tools-skill-subagent.subagent", wanted=Wanted(automated=True))
     assert (step.kind, step.text, bool(step.agent)) == ("tool", "ls", True)
 
 
 @pytest.mark.parametrize("name", ["hook-context", "stop-block", "interactive-esc-background-task"])
 def test_what_hooks_and_the_harness_inject_is_no_step(name):
-    text = " ".join(s.text for s in capture(name, include_automated=True) if s.spoken)
+    text = " ".join(s.text for s in capture(name, wanted=Wanted(automated=True)) if s.spoken)
     assert text
     assert not any(mark in text for mark in ("<", "Stop hook", "hook additional"))
 
@@ -217,3 +217,9 @@ def test_every_captured_payload_is_read(path):
     sent = [json.loads(payload)["hook_event_name"] for payload in payloads]
     assert [e.name for e in events] == [n if n in get_args(EventName) else "Other" for n in sent]
     assert not any("task-notification" in event.words for event in events)
+
+
+def test_skimming_keeps_only_the_redacted_opening_of_prose():
+    prose = line("Sorry. " + "a " * 90 + KEY + " b" * 2000, "assistant")
+    [step] = Parser("s", Carry(), Wanted(skim=True)).feed(prose)
+    assert step.text == "Sorry. " + "a " * 90 + "[REDACTED] b…"

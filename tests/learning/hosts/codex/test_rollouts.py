@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from learnctl_learning.hosts.lines import Wanted
 from learnctl_state.transcripts import transcript_file
 from learnctl_state.transcripts.transcript_file import Position
 from tests.support.codex import Rollout, call, patch, rising_id, shell
@@ -165,7 +166,7 @@ def test_a_subagent_gives_its_calls_alone_to_its_parents_session(root):
 def test_what_a_program_asked_is_read_only_on_request(root, meta):
     rollout = Rollout(root, "/work/app", **meta).user("go")
     assert seen(rollout, "text") == []
-    assert seen(rollout, "text", include_automated=True) == [("go",)]
+    assert seen(rollout, "text", wanted=Wanted(automated=True)) == [("go",)]
 
 
 def test_the_oldest_rollouts_have_no_envelope(root):
