@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from learnctl_daemon.backends import replies
-from learnctl_daemon.backends.anthropic import Job
+from learnctl_daemon.backends import clouds, models, replies
+from learnctl_daemon.backends.anthropic import API_URL
 from learnctl_daemon.backends.base import Completion, Failure, Usage, http_failure
-from learnctl_daemon.backends.worker import serve
+from learnctl_daemon.backends.worker import Job, serve
 
 _CONNECT_SECONDS = 20
 _AS_JSON = "Reply with one JSON object that fits this schema, and nothing else:"
@@ -19,7 +19,11 @@ _SIGN_IN = {
 
 
 def complete(job: Job) -> Completion:
-    call, sent = job.call, False
+    call, settings, sent = job.call, job.settings, False
+    assert call
+    cloud = settings.backend if settings.backend in clouds.TITLES else ""
+    model = clouds.model_id(settings, job.model) if cloud else job.model
+    url = settings.base_url or (None if cloud else API_URL)
 
     def trace(event: str, details: dict[str, Any]) -> None:
         """A failure costs nothing until the request itself, not a proxy's CONNECT, goes out."""
@@ -29,9 +33,9 @@ def complete(job: Job) -> Completion:
     import anthropic
 
     system = call.system
-    output: Any = {"effort": call.effort} if job.takes_effort else {}
+    output: Any = {"effort": call.effort} if models.takes_effort(job.model) else {}
     try:
-        if job.cloud:  # Bedrock refuses `format` for newer models, and Vertex unless allowed to
+        if cloud:  # Bedrock refuses `format` for newer models, and Vertex unless allowed to
             system += f"\n\n{_AS_JSON}\n{msgspec.json.encode(call.schema).decode()}"
         else:
             schema = anthropic.transform_schema(call.schema)
@@ -39,7 +43,7 @@ def complete(job: Job) -> Completion:
         # No retries here: each attempt has to be reserved in the ledger first.
         with _client(
             job,
-            base_url=job.url or None,
+            base_url=url,
             max_retries=0,
             timeout=anthropic.Timeout(call.timeout, connect=_CONNECT_SECONDS),
             http_client=anthropic.DefaultHttpxClient(
@@ -47,7 +51,7 @@ def complete(job: Job) -> Completion:
             ),
         ) as client:
             events = client.messages.create(
-                model=job.model,
+                model=model,
                 max_tokens=call.max_tokens,
                 system=system,
                 messages=[{"role": "user", "content": call.prompt}],
@@ -55,12 +59,12 @@ def complete(job: Job) -> Completion:
                 stream=True,
             )
             done = _collect(events)
-        if job.cloud:
+        if cloud:
             done.text = replies.object_in(done.text)
         return done
     except anthropic.APIStatusError as error:
         said = replies.error_in(error.body) or error.message
-        where = f" ({job.model} in {job.region})" if job.cloud else ""
+        where = f" ({model} in {settings.region})" if cloud else ""
         wait = error.response.headers.get("retry-after", "")
         return Completion(
             usage=None if error.status_code == 200 else Usage(),  # 200: it broke in mid-stream
@@ -72,25 +76,25 @@ def complete(job: Job) -> Completion:
         cause = error.__cause__ or error
         # Before the request, a cloud's library looks for credentials, perhaps over the network.
         offline = re.search("Connect|Transport|Timeout|Proxy", type(error).__name__)
-        if job.cloud and not sent and not offline:
-            message = f"No credentials for {job.cloud}: {error} {_SIGN_IN[job.cloud]}"
+        if cloud and not sent and not offline:
+            message = f"No credentials for {cloud}: {error} {_SIGN_IN[cloud]}"
             return Completion(usage=Usage(), failure="auth", message=message)
-        message = f"Cannot reach {job.url or job.cloud}: {cause}"
+        message = f"Cannot reach {url or cloud}: {cause}"
         return Completion(usage=None if sent else Usage(), failure="unavailable", message=message)
 
 
 def _client(job: Job, **options: Any) -> Any:
     import anthropic
 
-    token = job.key or None
-    if job.cloud == "bedrock":
-        profile = None if token else job.account or None
+    settings, token = job.settings, job.key or None
+    if settings.backend == "bedrock":
+        profile = None if token else settings.aws_profile or None
         return anthropic.AnthropicBedrock(
-            api_key=token, aws_region=job.region, aws_profile=profile, **options
+            api_key=token, aws_region=settings.region, aws_profile=profile, **options
         )
-    if job.cloud == "vertex":
+    if settings.backend == "vertex":
         return anthropic.AnthropicVertex(
-            access_token=token, region=job.region, project_id=job.account, **options
+            access_token=token, region=settings.region, project_id=settings.gcp_project, **options
         )
     return anthropic.Anthropic(api_key=job.key, **options)
 
@@ -115,4 +119,4 @@ def _collect(events: Any) -> Completion:
 
 
 if __name__ == "__main__":
-    serve(Job, complete)
+    serve(complete)

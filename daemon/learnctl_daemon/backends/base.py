@@ -63,8 +63,8 @@ class Backend(ABC):
     """It draws on the quota that the person works with, so it has further limits."""
 
     @abstractmethod
-    async def check(self, settings: Model) -> str:
-        """Why it cannot be used, or "". Makes no model call."""
+    def check(self, settings: Model) -> None:
+        """Raises ValueError with why it cannot be used. It blocks, and makes no model call."""
 
     @abstractmethod
     async def call(self, call: Call, settings: Model) -> Completion:
@@ -87,12 +87,6 @@ class Backend(ABC):
         raise ValueError(
             f"A trial needs the backend anthropic or claude-cli, not {settings.backend}."
         )
-
-    def release_idle(self) -> None:  # noqa: B027
-        """Give back what has not been used for a while."""
-
-    def close(self) -> None:  # noqa: B027
-        """Give back all that it keeps between calls."""
 
 
 def http_failure(status: int, message: str) -> Failure:

@@ -1,5 +1,7 @@
 """The backend that the config names. None is ever chosen by finding a credential."""
 
+from anyio.to_thread import run_sync
+
 from learnctl_daemon.backends.anthropic import AnthropicBackend
 from learnctl_daemon.backends.base import Backend
 from learnctl_daemon.backends.claude_cli import ClaudeCliBackend
@@ -16,13 +18,13 @@ _OTHER_API = (
 
 class Backends:
     def __init__(self) -> None:
-        self._all: dict[str, Backend] = {
+        self._workers = {
             "anthropic": AnthropicBackend(),
-            "claude-cli": ClaudeCliBackend(),
             "bedrock": CloudBackend(),
             "vertex": CloudBackend(),
             "openai": OpenAiBackend(),
         }
+        self._all = {"claude-cli": ClaudeCliBackend(), **self._workers}
         self.unusable: dict[str, str] = {}
         """What the last check found, under the settings that it checked."""
 
@@ -30,17 +32,21 @@ class Backends:
         return self._all.get(settings.backend)
 
     async def check(self, backend: Backend, settings: Model) -> str:
-        if settings.backend != "openai" and settings.base_url.rstrip("/").endswith("/v1"):
-            problem = _OTHER_API  # it was left over, and must not be sent this backend's key
-        else:
-            problem = await backend.check(settings)
+        """Why it cannot be used, or ""."""
+        problem = ""
+        try:
+            if settings.backend != "openai" and settings.base_url.rstrip("/").endswith("/v1"):
+                raise ValueError(_OTHER_API)  # it was left over, and must not be sent this key
+            await run_sync(backend.check, settings, abandon_on_cancel=True)
+        except ValueError as error:
+            problem = str(error)
         self.unusable = {to_json(settings): problem}
         return problem
 
     def release_idle(self) -> None:
-        for backend in self._all.values():
+        for backend in self._workers.values():
             backend.release_idle()
 
     def close(self) -> None:
-        for backend in self._all.values():
+        for backend in self._workers.values():
             backend.close()

@@ -6,10 +6,9 @@ import anyio
 import anyio.to_thread
 import msgspec
 
-from learnctl_daemon.backends import claude_login, claude_program, models
+from learnctl_daemon.backends import claude_login, claude_program, credentials, models
 from learnctl_daemon.backends.base import Backend, Call, Completion, Failure, Usage, http_failure
 from learnctl_daemon.backends.claude_program import SAFE_MODE_SINCE
-from learnctl_daemon.backends.credentials import read_token
 from learnctl_protocol.paths import Paths
 from learnctl_state.database import to_json
 from learnctl_state.hosts.installed import has_managed_servers
@@ -71,24 +70,20 @@ class ClaudeCliBackend(Backend):
         self._login: dict[str, str] = {}
         self._first_party = False
 
-    async def check(self, settings: Model) -> str:
-        return await anyio.to_thread.run_sync(self._problem, settings, abandon_on_cancel=True)
-
-    def _problem(self, settings: Model) -> str:
+    def check(self, settings: Model) -> None:
         paths = Paths.locate()
         needs = [(models.claude_code_since(each), each) for each in (settings.fast, settings.deep)]
         since, needed_by = max((SAFE_MODE_SINCE, "claude-cli"), *needs)
-        try:
-            token, profile = read_token(settings), claude_login.profile_for(paths)
-            binary = claude_program.require(settings, needed_by, since)
-        except ValueError as error:
-            return str(error)
+        token = credentials.configured(settings, "claude_token")
+        profile = claude_login.profile_for(paths)
+        binary = claude_program.require(settings, needed_by, since)
         self._login = profile.variables | ({"CLAUDE_CODE_OAUTH_TOKEN": token} if token else {})
         login = claude_program.login(binary, self._login)
         self._first_party = login is None or login.api_provider == "firstParty"
-        wrong = claude_login.mismatch(paths, profile, settings, first_party=self._first_party)
-        signed_out = _SIGN_IN.replace("Claude Code", profile.title, 1)
-        return wrong or (signed_out if login and not login.logged_in else "")
+        if self._first_party and (wrong := claude_login.mismatch(paths, profile, settings)):
+            raise ValueError(wrong)
+        if login and not login.logged_in:
+            raise ValueError(_SIGN_IN.replace("Claude Code", profile.title, 1))
 
     def markup(self, settings: Model, model: str) -> float:
         """Claude Code picks the provider's endpoint, so the dearer kind is assumed."""

@@ -55,10 +55,10 @@ def profile_for(paths: Paths) -> Profile:
     return found
 
 
-def mismatch(paths: Paths, profile: Profile, settings: Model, *, first_party: bool) -> str:
-    """Why a call would not go where the profile's sessions go, or ""."""
+def mismatch(paths: Paths, profile: Profile, settings: Model) -> str:
+    """Why a call to Anthropic itself would not go where the profile's sessions go, or ""."""
     switch = read_text(paths.provider_of(profile.path)).strip()
-    if not switch or not first_party:
+    if not switch:
         return ""
     if switch != _GATEWAY:
         return f"{profile.title} runs with {switch}, and the daemon's would not. {CHOOSE}"

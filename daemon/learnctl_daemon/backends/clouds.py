@@ -7,10 +7,9 @@ Anthropic's API key is never read for them.
 import re
 from importlib.util import find_spec
 
-from learnctl_daemon.backends import models
-from learnctl_daemon.backends.anthropic import AnthropicBackend, Job
-from learnctl_daemon.backends.base import Backend, Call
-from learnctl_daemon.backends.credentials import read_cloud_token
+from learnctl_daemon.backends import credentials, models
+from learnctl_daemon.backends.anthropic import AnthropicBackend
+from learnctl_daemon.backends.worker import WorkerBackend
 from learnctl_state.settings import Model
 
 TITLES = {"bedrock": "Amazon Bedrock", "vertex": "Google Vertex AI"}
@@ -28,28 +27,33 @@ _DATES = {
 _DATE = re.compile(r"-(\d{8})$")
 
 
-class CloudBackend(AnthropicBackend):
-    async def check(self, settings: Model) -> str:
-        try:
-            _require(settings)
-        except ValueError as error:
-            return str(error)
-        return await self._load_key(read_cloud_token, settings)
+class CloudBackend(WorkerBackend):
+    module = AnthropicBackend.module
+
+    def check(self, settings: Model) -> None:
+        name = settings.backend
+        if not has_library(name):
+            raise ValueError(
+                f"{name} needs the extra `learnctl[{name}]`. "
+                f"`scripts/install --backend {name}` installs it."
+            )
+        for key in ("region", "gcp_project") if name == "vertex" else ("region",):
+            if not (value := getattr(settings, key)):
+                raise ValueError(
+                    f"{name} needs model.{key}: `learnctl config set model.{key} VALUE`."
+                )
+            if not re.fullmatch(r"[a-z0-9-]+" if key == "region" else r"[a-z0-9.:-]+", value):
+                raise ValueError(
+                    f'model.{key} is "{value}"; it takes lower-case letters, digits and -.'
+                )
+        for model in (settings.fast, settings.deep):
+            model_id(settings, model)
+        self._key = credentials.configured(settings, "cloud_token")
 
     def markup(self, settings: Model, model: str) -> float:
         if settings.backend == "vertex":
             return 1 if settings.region == "global" else models.REGIONAL
         return 1 if model.startswith("global.") else models.REGIONAL
-
-    def account(self, settings: Model) -> dict[str, str]:
-        return Backend.account(self, settings)
-
-    def _job(self, call: Call, settings: Model) -> Job:
-        job = super()._job(call, settings)
-        job.url, job.model = settings.base_url, model_id(settings, call.model)
-        job.cloud, job.region = settings.backend, settings.region
-        job.account = settings.aws_profile if job.cloud == "bedrock" else settings.gcp_project
-        return job
 
 
 def model_id(settings: Model, model: str) -> str:
@@ -78,21 +82,3 @@ def model_id(settings: Model, model: str) -> str:
 
 def has_library(cloud: str) -> bool:
     return all(map(find_spec, _LIBRARIES[cloud]))
-
-
-def _require(settings: Model) -> None:
-    name = settings.backend
-    if not has_library(name):
-        raise ValueError(
-            f"{name} needs the extra `learnctl[{name}]`. "
-            f"`scripts/install --backend {name}` installs it."
-        )
-    for key in ("region", "gcp_project") if name == "vertex" else ("region",):
-        if not (value := getattr(settings, key)):
-            raise ValueError(f"{name} needs model.{key}: `learnctl config set model.{key} VALUE`.")
-        if not re.fullmatch(r"[a-z0-9-]+" if key == "region" else r"[a-z0-9.:-]+", value):
-            raise ValueError(
-                f'model.{key} is "{value}"; it takes lower-case letters, digits and -.'
-            )
-    for model in (settings.fast, settings.deep):
-        model_id(settings, model)

@@ -14,41 +14,26 @@ from learnctl_state.settings import Model
 COMMAND_SECONDS = 30
 
 
-def read_key(settings: Model) -> str:
+def configured(settings: Model, key: str) -> str:
+    """What `model.KEY_file` or `model.KEY_command` gives. Empty if the config has neither."""
+    if file := getattr(settings, f"{key}_file"):
+        return _from_file(os.path.expanduser(file), f"model.{key}_file ({file})")
+    command, source = getattr(settings, f"{key}_command"), f"model.{key}_command"
+    return _alone(_run(command, source), source) if command else ""
+
+
+def api_key(settings: Model) -> str:
     """From the config, the file that `install` saved, or the environment."""
-    if key := _configured("api_key", settings.api_key_file, settings.api_key_command):
+    if key := configured(settings, "api_key"):
         return key
     if os.path.exists(saved := str(Paths.locate().api_key)):
-        return _alone(_read(saved, saved), saved)
+        return _from_file(saved, saved)
     if data := os.environb.get(b"ANTHROPIC_API_KEY", b""):
         return _alone(data, "ANTHROPIC_API_KEY")
     raise ValueError(
         "There is no API key: give one to `learnctl install --backend anthropic`, "
         "or set model.api_key_file or model.api_key_command."
     )
-
-
-def read_token(settings: Model) -> str:
-    """Empty unless the config names one: Claude Code then uses its own login."""
-    return _configured("claude_token", settings.claude_token_file, settings.claude_token_command)
-
-
-def read_cloud_token(settings: Model) -> str:
-    """Empty unless the config names one: the cloud's own library then finds credentials."""
-    return _configured("cloud_token", settings.cloud_token_file, settings.cloud_token_command)
-
-
-def read_openai_key(settings: Model) -> str:
-    """Empty unless the config names one. No other key is ever sent to such a server."""
-    return _configured("openai_key", settings.openai_key_file, settings.openai_key_command)
-
-
-def _configured(key: str, file: str, command: str) -> str:
-    if file:
-        source = f"model.{key}_file ({file})"
-        return _alone(_read(os.path.expanduser(file), source), source)
-    source = f"model.{key}_command"
-    return _alone(_run(command, source), source) if command else ""
 
 
 def _alone(data: bytes, source: str) -> str:
@@ -58,10 +43,10 @@ def _alone(data: bytes, source: str) -> str:
     return key
 
 
-def _read(path: str, source: str) -> bytes:
+def _from_file(path: str, source: str) -> str:
     try:
         with open(path, "rb") as file:
-            return file.read(4096)
+            return _alone(file.read(4096), source)
     except OSError as error:
         raise ValueError(f"Cannot read {source}: {error.strerror}.") from None
 

@@ -2,27 +2,14 @@
 
 from urllib.parse import urlsplit
 
-import msgspec
-
+from learnctl_daemon.backends import credentials
 from learnctl_daemon.backends.base import Call, Completion
-from learnctl_daemon.backends.credentials import read_openai_key
-from learnctl_daemon.backends.worker import WorkerBackend
+from learnctl_daemon.backends.worker import Job, WorkerBackend
 from learnctl_state.settings import Model
 
 BYTES_PER_TOKEN = 3  # a guess on the safe side; the count in each reply shows whether it held
 REPLY_SHARE = 4  # a quarter of the context is kept for the reply
 _LOADING_SECONDS = 300
-
-
-class Job(msgspec.Struct):
-    url: str
-    key: str
-    local: bool
-    model: str
-    context: int = 0
-    """In tokens, or 0 if it is not known."""
-    call: Call | None = None
-    """Without one, the job is to find the context's size, which comes back as the text."""
 
 
 class OpenAiBackend(WorkerBackend):
@@ -32,28 +19,27 @@ class OpenAiBackend(WorkerBackend):
         super().__init__()
         self._contexts: dict[str, int] = {}
 
-    async def check(self, settings: Model) -> str:
+    def check(self, settings: Model) -> None:
+        """No key but the one that the config names for it is ever sent to such a server."""
         if not settings.base_url:
-            return "openai needs model.base_url: run `learnctl install --backend openai`."
-        return await self._load_key(read_openai_key, settings)
+            raise ValueError(
+                "openai needs model.base_url: run `learnctl install --backend openai`."
+            )
+        self._key = credentials.configured(settings, "openai_key")
 
     async def prompt_room(self, settings: Model, model: str) -> int | None:
         """The server is asked each time, as it may have been started again with another size."""
-        found = await self._ask(self._job(settings, model), _LOADING_SECONDS)
+        found = await self._ask(Job(settings, self._key, model), _LOADING_SECONDS)
         sizes = filter(None, (int(found.text or 0), settings.context_tokens))
         context = self._contexts[model] = min(sizes, default=0)
         return (context - context // REPLY_SHARE) * BYTES_PER_TOKEN or None
 
     async def call(self, call: Call, settings: Model) -> Completion:
-        job = self._job(settings, call.model)
-        job.context, job.call = self._contexts.get(call.model, 0), call
+        job = Job(settings, self._key, call.model, call, self._contexts.get(call.model, 0))
         return await self._ask(job, call.timeout)
 
     def markup(self, settings: Model, model: str) -> float:
         return 0 if settings.is_local else 1
-
-    def _job(self, settings: Model, model: str) -> Job:
-        return Job(api_url(settings.base_url), self._key, settings.is_local, model)
 
 
 def api_url(typed: str) -> str:

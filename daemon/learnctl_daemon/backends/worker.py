@@ -11,19 +11,28 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import anyio.to_thread
 import msgspec
 
-from learnctl_daemon.backends.base import Backend, Completion
+from learnctl_daemon.backends.base import Backend, Call, Completion
 from learnctl_protocol.wire import frame, read_frame
 from learnctl_state.settings import Model
 
-Job = TypeVar("Job")
 IDLE_SECONDS = 30
 # Left in, an SDK's own variables could change who is billed or where text is sent.
 _LEFT_OUT = ("ANTHROPIC_", "OTEL_", "AWS_BEARER_TOKEN")
+
+
+class Job(msgspec.Struct):
+    settings: Model
+    key: str
+    model: str
+    call: Call | None = None
+    """Without one, the job is to find the size of the model's context, which is the reply."""
+    context: int = 0
+    """That size in tokens, or 0 if it is not known."""
 
 
 class WorkerBackend(Backend):
@@ -36,15 +45,10 @@ class WorkerBackend(Backend):
         self._process: subprocess.Popen[bytes] | None = None
         self._idle_since: float | None = None
 
-    async def _load_key(self, read: Callable[[Model], str], settings: Model) -> str:
-        """Returns why the key cannot be read, or "". Reading it may run a command."""
-        try:
-            self._key = await anyio.to_thread.run_sync(read, settings, abandon_on_cancel=True)
-        except ValueError as error:
-            return str(error)
-        return ""
+    async def call(self, call: Call, settings: Model) -> Completion:
+        return await self._ask(Job(settings, self._key, call.model, call), call.timeout)
 
-    async def _ask(self, job: msgspec.Struct, timeout: float) -> Completion:
+    async def _ask(self, job: Job, timeout: float) -> Completion:
         self._idle_since = None
         try:
             with anyio.fail_after(timeout):
@@ -93,7 +97,7 @@ def _exchange(process: subprocess.Popen[bytes], job: bytes) -> bytes:
     return read_frame(process.stdout.read)
 
 
-def serve(kind: type[Job], complete: Callable[[Job], Completion]) -> None:
+def serve(complete: Callable[[Job], Completion]) -> None:
     """Answer the daemon's jobs until it closes the pipe."""
     for name, url in os.environ.items():
         # GNOME and several proxy clients write `socks://`, which the HTTP library refuses.
@@ -111,6 +115,6 @@ def serve(kind: type[Job], complete: Callable[[Job], Completion]) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        completion = complete(msgspec.json.decode(jobs.get(), type=kind))
+        completion = complete(msgspec.json.decode(jobs.get(), type=Job))
         sys.stdout.buffer.write(frame(msgspec.json.encode(completion)))
         sys.stdout.buffer.flush()

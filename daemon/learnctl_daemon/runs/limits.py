@@ -66,12 +66,6 @@ def check_budget(core: Core, most: Cost, capped: tuple[str, ...], *, backlog: bo
             raise Skip("budget", f"{TOO_DEAR} {amount}, with {rest} left {whose}.")
 
 
-def fits_a_day(settings: Settings, most: Cost) -> bool:
-    """Whether a backlog could make this call on a day with nothing else spent."""
-    share, limits = 1 - DAILY_SHARE, settings.limits
-    return most.usd <= share * limits.daily_usd and most.tokens <= share * limits.daily_tokens
-
-
 def check_shared_quota(core: Core, backend: Backend, *, history: bool) -> None:
     if not backend.shares_quota:
         return

@@ -166,12 +166,12 @@ class ModelAccess:
             raise Failed("invalid_reply", f"The reply does not fit its schema: {error}") from None
 
     def affordable(self, size: int) -> int:
-        """A chunk's size in bytes, halved until one call fits a day's budget."""
-        settings = self._settings.model
+        """A chunk's size in bytes, halved until one call fits a backlog's share of a day."""
+        settings, day, share = self._settings.model, self._settings.limits, 1 - limits.DAILY_SHARE
         backend = self._backends.chosen(settings)
         while backend and size // 2 >= SMALLEST_BYTES:
             most = self.cost(backend, settings.deep, backend.worst_case(size, REPLY_TOKENS))
-            if limits.fits_a_day(self._settings, most):
+            if most.usd <= share * day.daily_usd and most.tokens <= share * day.daily_tokens:
                 break
             size //= 2
         return size
@@ -190,7 +190,7 @@ class ModelAccess:
 
     def settle(self, entry: int, cost: Cost) -> None:
         ledger.settle(self._core.store, entry, cost)
-        self.spent = Cost(self.spent.tokens + cost.tokens, self.spent.usd + cost.usd)
+        self.spent = self.spent.plus(cost)
 
     async def _call(self, backend: Backend, call: Call, *, backlog: bool) -> Completion:
         model, (name, project, _, _) = call.model, self.account

@@ -52,7 +52,6 @@ class Run:
         self.most_steps: float = inf
         """A limit on chunks, once one has been too long."""
         self._asked = False
-        self._checked: list[tuple[int, int]] = []
 
     def read(
         self,
@@ -100,7 +99,8 @@ class Run:
         ):
             if number > 0:
                 self.result.report.append(f"Dropped {count(number, noun)} {why}.")
-        self._checked.append((failed, kept))
+        if not self.options.dry_run:
+            schedule.count_dropped(self.store, limits.model_fingerprint(self.core), failed, kept)
 
     async def ask(
         self,
@@ -112,14 +112,13 @@ class Run:
         max_tokens: int = REPLY_TOKENS,
     ) -> Reply:
         """One question to the model, under every limit. Raises `Skip` or `Failed`."""
+        model = getattr(self.settings.model, tier)
         divisible = (
             self.chunk and not self.chunk.parked and 1 < len(self.chunk.steps) <= self.most_steps
         )
         if divisible and not self._asked and len((system + prompt).encode()) > PROMPT_BYTES:
-            raise DoesNotFit(PROMPT_BYTES, getattr(self.settings.model, tier))
-        mark = sha256(
-            to_json([getattr(self.settings.model, tier), system, prompt]).encode()
-        ).hexdigest()
+            raise DoesNotFit(PROMPT_BYTES, model)
+        mark = sha256(to_json([model, system, prompt]).encode()).hexdigest()
         if self._previewed:
             note = _AS_PREVIEWED if mark in self._previewed else _MOVED_ON
             if note not in self.result.report:
@@ -144,10 +143,6 @@ class Run:
 
     def finish(self) -> None:
         """A dry run that went well leaves its replies, and a real one has used them up."""
-        if not self.options.dry_run:
-            model = limits.model_fingerprint(self.core)
-            for failed, kept in self._checked:
-                schedule.count_dropped(self.store, model, failed, kept)
         if self._previewed or self._replies:
             done = self.result.outcome == "done"
             previews.keep(

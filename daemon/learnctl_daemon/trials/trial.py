@@ -122,12 +122,12 @@ class Trial:
             worst = self._worst(case)
             await progress.report(f"Trying {view.skill}", done, len(order))
             left = "The command was interrupted." if attended and not progress.sink.get() else ""
-            if reason := left or self._why_stop(_sum(spent, worst), most, deadline):
+            if reason := left or self._why_stop(spent.plus(worst), most, deadline):
                 view.notes.append(f"Stopped after {done} of {len(order)} runs. {reason}")
                 break
             plugin = await run_sync(suite.plugin, view.skill, texts, case, setup)
             ended = await self.evaluator.run(plugin, deadline - time.monotonic())
-            spent = _sum(spent, self._cost(ended.usage) if ended.usage else worst)
+            spent = spent.plus(self._cost(ended.usage) if ended.usage else worst)
             self._count(case, ended, side)
             if ended.failure in ("auth", "quota"):
                 break
@@ -218,10 +218,6 @@ def _what_was_tested(cases: list[Runnable]) -> str:
     if all(case.words_wanted for case in cases):
         return "It tested only the words of the agent's answer, and nothing that the agent does."
     return "It tested the calls and files that the cases name, and nothing else."
-
-
-def _sum(one: Cost, other: Cost) -> Cost:
-    return Cost(one.tokens + other.tokens, one.usd + other.usd)
 
 
 def _total(sides: list[RunCounts]) -> RunCounts:

@@ -22,6 +22,9 @@ class Cost(NamedTuple):
     tokens: int = 0
     usd: float = 0.0
 
+    def plus(self, other: "Cost") -> "Cost":
+        return Cost(self.tokens + other.tokens, self.usd + other.usd)
+
 
 def spent_today(store: Store, *, passes: tuple[str, ...] | None = None) -> Cost:
     sql = f"SELECT pass, sum(tokens), sum(usd) FROM calls WHERE {_TODAY} GROUP BY pass"
