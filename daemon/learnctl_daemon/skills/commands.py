@@ -11,7 +11,7 @@ from learnctl_daemon.history.aside import aside
 from learnctl_daemon.skills.serving import anchored
 from learnctl_daemon.skills.upstream import Upstream, forks_of, with_skills
 from learnctl_learning.diffs import unified
-from learnctl_learning.skills.files import File, Files
+from learnctl_learning.skills.files import File
 from learnctl_learning.text import fold
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages import skills as messages
@@ -29,7 +29,6 @@ from learnctl_state.skills import (
     library,
     notes,
     overlays,
-    quarantine,
     usage,
 )
 from learnctl_state.skills.inventory import Skill
@@ -49,15 +48,15 @@ def list_skills(core: Core, request: messages.ListSkills) -> messages.SkillList:
     return messages.SkillList(views)
 
 
-async def show(core: Core, request: messages.ShowSkill) -> messages.SkillDetail:
+def show(core: Core, request: messages.ShowSkill) -> messages.SkillDetail:
     project = _project(core, request.scope)
-    skills = await run_sync(inventory.inventory, core.store, project)
+    skills = inventory.inventory(core.store, project)
     skill = inventory.find(skills, request.name)
     return messages.SkillDetail(
         **asdict(_view(core, skill, skills)),
         text=read_text(skill.loaded),
-        notes=await run_sync(list, notes.of(skill)),
-        overlay=(await run_sync(overlays.of, core.store, skill, project.id)).text,
+        notes=list(notes.of(skill)),
+        overlay=overlays.of(core.store, skill, project.id).text,
     )
 
 
@@ -70,7 +69,8 @@ async def diff(core: Core, request: messages.DiffSkill) -> messages.SkillDiff:
         base, other = await run_sync(forks.sides, Changes(core.store), skill)
         if request.upstream:
             other = await run_sync(folders.read, skill.original.path) if skill.original else {}
-        found = _diff(base, other) + found
+        names = sorted({*base, *other})
+        found = "".join(_file_diff(name, base.get(name), other.get(name)) for name in names) + found
     return messages.SkillDiff(skill.name, found)
 
 
@@ -175,7 +175,7 @@ async def restore(upstream: Upstream, core: Core, request: messages.RestoreSkill
         await run_sync(library.restore, changes, skill)
         done = await _change(upstream, core, project, skill, "Restore", changes)
         return Done(f"Restored {skill.name}.", done)
-    names = await run_sync(forks.repair, changes, skill, forks.last_written(core.store, skill))
+    names = await run_sync(forks.repair, changes, skill)
     done = await _change(upstream, core, project, skill, "Repair", changes)
     return Done(f"Put back {', '.join(names)} in the fork of {skill.name}, from its base.", done)
 
@@ -183,7 +183,7 @@ async def restore(upstream: Upstream, core: Core, request: messages.RestoreSkill
 def _waived(skill: Skill) -> bool:
     """Whether only its pin keeps a fork out of quarantine."""
     recorded = skill.record.fork
-    return bool(skill.pinned and recorded and quarantine.losses(skill.place, recorded))
+    return bool(skill.pinned and recorded and inventory.losses(skill.place, recorded))
 
 
 def _project(core: Core, scope: Scope) -> Project:
@@ -229,11 +229,6 @@ def _view(core: Core, skill: Skill, skills: list[Skill]) -> SkillView:
     )
 
 
-def _diff(before: Files, after: Files) -> str:
-    names = sorted({*before, *after})
-    return "".join(_file_diff(name, before.get(name), after.get(name)) for name in names)
-
-
 def _file_diff(name: str, old: File | None, new: File | None) -> str:
     text = unified(name, old.data if old else None, new.data if new else None)
     if old and new and old.mode != new.mode:
@@ -245,7 +240,7 @@ def feature(upstream: Upstream) -> Feature:
     return Feature(
         commands=[
             Command(messages.ListSkills, reading(list_skills), fresh=["turns"]),
-            Command(messages.ShowSkill, show, fresh=["turns"]),
+            Command(messages.ShowSkill, reading(show), fresh=["turns"]),
             Command(messages.DiffSkill, diff),
             Command(messages.ForkSkill, partial(fork, upstream)),
             Command(messages.CheckSkills, partial(check, upstream)),

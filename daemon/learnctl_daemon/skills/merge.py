@@ -6,8 +6,9 @@
 - A fork has at most one merge in review, which is made again when either side changes.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from anyio.to_thread import run_sync
 from msgspec.structs import replace
@@ -41,36 +42,19 @@ async def sync(
     runner: Runner, core: Core, project: Project, skills: Sequence[Skill], requested: bool
 ) -> list[Synced]:
     """`skills` are forks in one part of the library."""
-    results: list[Synced] = []
-    questions: list[tuple[Skill, list[Conflict]]] = []
+    job = _Merging(core, project, requested)
     may_ask = requested or core.settings(project).schedule == "auto"
-    for skill in skills:
-        found = await _merge(core, project, skill, requested, None if may_ask else {})
-        if isinstance(found, Synced):
-            results.append(found)
-        else:
-            questions.append((skill, found))
-    answers: dict[Conflict, str] = {}
-
-    async def work(run: Run) -> None:
-        for _, asked in questions:
-            prompt = conflicts.prompt(asked)
-            reply = await run.ask(conflicts.SYSTEM, prompt, conflicts.ConflictsReply)
-            answers.update(conflicts.check(reply, asked))
-
-    if questions:
-        ran = await runner.run(NAME, project, Options(requested=requested), work)
-        for skill, _ in questions:
+    results = {skill.name: await job.merge(skill, may_ask=may_ask) for skill in skills}
+    if job.questions:
+        ran = await runner.run(NAME, project, Options(requested=requested), job.ask)
+        for skill in (skill for skill in skills if skill.name in job.questions):
             # From the files again: a person may have edited them while the model was asked.
-            found = await _merge(core, project, skill, requested, answers)
-            assert isinstance(found, Synced)
+            found = results[skill.name] = await job.merge(skill)
             if found.outcome == "review" and ran.detail:
                 found.notes.append(f"The model gave no answer. {ran.detail}")
-            results.append(found)
-    for skill, result in ((s, r) for s in skills for r in results if r.name == s.name):
-        if skill.state == "active":
-            result.notes += await _offer_outdated_additions(core, project, skill)
-    return results
+    for skill in (skill for skill in skills if skill.state == "active"):
+        results[skill.name].notes += await _offer_outdated_additions(core, project, skill)
+    return list(results.values())
 
 
 async def _offer_outdated_additions(core: Core, project: Project, skill: Skill) -> list[str]:
@@ -93,86 +77,80 @@ def withdraw_abandoned(store: Store) -> None:
             proposals.move(store, proposal, "withdrawn")
 
 
-async def _merge(
-    core: Core,
-    project: Project,
-    skill: Skill,
-    requested: bool,
-    answers: Mapping[Conflict, str] | None,
-) -> Synced | list[Conflict]:
-    """Merge one fork. With `answers` None, conflicts for the model are returned instead."""
-    result, changes = Synced(skill.name, project.id, "skipped"), Changes(core.store)
-    if skill.state in ("quarantined", "orphaned"):
-        result.notes.append(f"It is {skill.state}: {skill.reason}.")
-        return result
-    try:
-        drift = await run_sync(forks.drift, changes, skill)
-        offered = _withdraw_outdated(core.store, skill, drift, replacing=bool(answers))
-        if drift is None:
-            return Synced(skill.name, project.id, "unchanged")
-        if requested:
-            core.store.ruled_out.remove("item", [drift.fingerprint])
-        elif core.store.ruled_out.has("item", drift.fingerprint):
-            raise Refusal("Its original has changed, and that merge was undone or rejected.")
-        elif offered and offered.state == "waiting":
-            return Synced(skill.name, project.id, "review")
-        # Each time that a person saves the fork, its merge is offered again, and at no cost.
-        may_ask = answers is None and (requested or not offered)
-        if may_ask and (asked := conflicts.askable(drift.merge)):
-            return asked
-        _submit(core, project, skill, changes, drift, answers or {}, result)
-        if drift.partial and result.outcome == "merged":
-            rest = await _merge(core, project, skill, requested, {})
-            assert isinstance(rest, Synced)
-            return replace(rest, notes=result.notes + rest.notes)
-    except Refusal as refusal:
-        result.notes += filter(None, (refusal.message, refusal.hint))
-    except OSError as error:
-        result.notes.append(f"Cannot use {error.filename}: {error.strerror}.")
-    return result
+class _Merging:
+    def __init__(self, core: Core, project: Project, requested: bool) -> None:
+        self._core, self._project, self._requested = core, project, requested
+        self.questions: dict[str, list[Conflict]] = {}
+        """By skill. They share one run, as a second run would meet the cooldown."""
+        self._answers: dict[Conflict, str] = {}
 
+    async def ask(self, run: Run) -> None:
+        for asked in self.questions.values():
+            prompt = conflicts.prompt(asked)
+            reply = await run.ask(conflicts.SYSTEM, prompt, conflicts.ConflictsReply)
+            self._answers |= conflicts.check(reply, asked)
 
-def _submit(
-    core: Core,
-    project: Project,
-    skill: Skill,
-    changes: Changes,
-    drift: forks.Drift,
-    answers: Mapping[Conflict, str],
-    result: Synced,
-) -> None:
-    settings, files = core.settings(project), drift.merge.settled(answers)
-    kind: ChangeKind = "cleanup"
-    notes = list(drift.merge.notes)
-    for name, conflict in drift.merge.conflicts:
-        where = f'{name}, under "{conflict.section}"' if conflict.section else name
-        if conflict not in answers:
-            kind = "judgement"
-            notes.append(f"Both sides changed {where}; the proposal keeps both wordings")
-        else:
-            if kind == "cleanup" and submission.autonomy_for(settings, skill.name) == "strict":
-                kind = "skill"
-            notes.append(f"The model settled a conflict in {where}")
-    suggestion = Suggestion(
-        intent=Prepared(skill.name),
-        kind=kind,
-        actor=NAME,
-        project=project.id,
-        target=f"merge into {skill.place.path}",
-        title=f"Merge the original's changes into the fork of {skill.name}",
-        fingerprint=drift.fingerprint,
-        reason="\n".join(notes),
-    )
-    verdict = submission.submit(
-        changes,
-        settings,
-        suggestion,
-        lambda staged: forks.stage(staged, skill, drift.theirs, files),
-    )
-    changes.report = notes
-    result.operation = operations.apply(changes, NAME, project.id, suggestion.title)
-    result.outcome, result.notes = "merged" if verdict == "applied" else "review", notes
-    log.info("skills.merged", name=skill.name, outcome=result.outcome, notes=notes)
+    async def merge(self, skill: Skill, *, may_ask: bool = False) -> Synced:
+        """Merge one fork or, if the model is to be asked first, only add to the `questions`."""
+        store, result = self._core.store, partial(Synced, skill.name, skill.scope)
+        if skill.state in ("quarantined", "orphaned"):
+            return result("skipped", [f"It is {skill.state}: {skill.reason}."])
+        try:
+            drift = await run_sync(forks.drift, changes := Changes(store), skill)
+            offered = _withdraw_outdated(store, skill, drift, replacing=bool(self._answers))
+            if drift is None:
+                return result("unchanged")
+            if self._requested:
+                store.ruled_out.remove("item", [drift.fingerprint])
+            elif store.ruled_out.has("item", drift.fingerprint):
+                raise Refusal("Its original has changed, and that merge was undone or rejected.")
+            elif offered and offered.state == "waiting":
+                return result("review")
+            elif offered:  # each time that a person saves the fork, it is offered again at no cost
+                may_ask = False
+            if may_ask and (asked := conflicts.askable(drift.merge)):
+                self.questions[skill.name] = asked
+                return result("review")
+            done = self._submit(changes, skill, drift)
+        except Refusal as refusal:
+            return result("skipped", [*filter(None, (refusal.message, refusal.hint))])
+        except OSError as error:
+            return result("skipped", [f"Cannot use {error.filename}: {error.strerror}."])
+        if drift.partial and done.outcome == "merged":
+            rest = await self.merge(skill)
+            return replace(rest, notes=done.notes + rest.notes)
+        return done
+
+    def _submit(self, changes: Changes, skill: Skill, drift: forks.Drift) -> Synced:
+        settings, files = self._core.settings(self._project), drift.merge.settled(self._answers)
+        kind: ChangeKind = "cleanup"
+        notes = list(drift.merge.notes)
+        for name, conflict in drift.merge.conflicts:
+            where = f'{name}, under "{conflict.section}"' if conflict.section else name
+            if conflict not in self._answers:
+                kind = "judgement"
+                notes.append(f"Both sides changed {where}; the proposal keeps both wordings")
+            else:
+                if kind == "cleanup" and submission.autonomy_for(settings, skill.name) == "strict":
+                    kind = "skill"
+                notes.append(f"The model settled a conflict in {where}")
+        suggestion = Suggestion(
+            intent=Prepared(skill.name),
+            kind=kind,
+            actor=NAME,
+            project=skill.scope,
+            target=f"merge into {skill.place.path}",
+            title=f"Merge the original's changes into the fork of {skill.name}",
+            fingerprint=drift.fingerprint,
+            reason="\n".join(notes),
+        )
+        stage = partial(forks.stage, skill=skill, base=drift.theirs, files=files)
+        applied = submission.submit(changes, settings, suggestion, stage) == "applied"
+        changes.report = notes
+        operation = operations.apply(changes, NAME, skill.scope, suggestion.title)
+        done = Synced(skill.name, skill.scope, "merged" if applied else "review", notes, operation)
+        log.info("skills.merged", name=skill.name, outcome=done.outcome, notes=notes)
+        return done
 
 
 def _withdraw_outdated(

@@ -11,19 +11,11 @@ ChangeKind = Literal[
     "judgement",  # only a person can say: a draft, a contradiction, a conflict, a revert
 ]
 
-_DIRECT: dict[ChangeKind, tuple[Autonomy, ...]] = {
+DIRECT: dict[ChangeKind, tuple[Autonomy, ...]] = {
     "lesson": ("assisted", "full"),
     "skill": ("full",),
     "cleanup": ("strict", "assisted", "full"),
     "instruction": ("full",),
     "judgement": (),
 }
-
-
-def applies_directly(
-    kind: ChangeKind, autonomy: Autonomy, *, allow_instruction_edits: bool
-) -> bool:
-    """What is in doubt, such as what does not rest on the person's words, never gets this far."""
-    if kind == "instruction" and not allow_instruction_edits:
-        return False
-    return autonomy in _DIRECT[kind]
+"""The autonomies at which each kind skips review. An instruction also has to be allowed to."""

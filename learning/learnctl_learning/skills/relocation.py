@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from learnctl_learning import frontmatter
 from learnctl_learning.frontmatter import lines
 from learnctl_learning.repositories.place import is_within
 from learnctl_learning.skills.files import MAIN, File, Files, is_prose
@@ -22,6 +23,7 @@ Rewrites = dict[str, dict[str, str]]
 _STARTS = r"(?:(?<=:-)|(?<![A-Za-z0-9_./~}-]))"
 _ENDS = r"(?![A-Za-z0-9_-]|\.[A-Za-z0-9])"
 _UPWARD = re.compile(rf"{_STARTS}({re.escape(SKILL_DIR)}/)?((?:\.\./)+[\w-]+(?:[./][\w-]+)*)")
+_CLIMBS_OUT = rb"(?<!\.)(?:\.\./){%d}\.\.[/\"')]"  # from a script this many folders deep
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,30 @@ class Move:
     """What Claude Code expands in the original and not in a fork."""
     shadow: bool = False
     """Claude Code loads the fork itself, and so expands `SKILL_DIR` in its SKILL.md."""
+
+
+def can_shadow(name: str, original: Files) -> bool:
+    """Whether a copy of a plugin's skill can stand in for it. If not, its fork is an overlay.
+
+    `name` is what follows the plugin's own. Outside its plugin, a skill loses these:
+
+    - the name `plugin:alias`, if its frontmatter gives an alias;
+    - the plugin's options, `${user_config.…}`;
+    - whatever its scripts reach by climbing out of the folder.
+
+    And a folder with a manifest would load as a second plugin.
+    """
+    main = original[MAIN].data.decode(errors="replace")
+    return (
+        frontmatter.split(main).text("name") in ("", name)
+        and "${user_config." not in main
+        and not any(
+            path.startswith(".claude-plugin/")
+            or re.search(_CLIMBS_OUT % path.count("/"), file.data)
+            for path, file in original.items()
+            if not file.binary and not is_prose(path)
+        )
+    )
 
 
 def plan(files: Files, move: Move, exists: Callable[[str], bool]) -> Rewrites:

@@ -23,11 +23,8 @@ def is_direct(settings: Settings, suggestion: Suggestion) -> bool:
 
 def applies_directly(settings: Settings, kind: ChangeKind, skill: str = "") -> bool:
     """Whether the policy lets a change of this kind skip review, if nothing is in doubt."""
-    return policy.applies_directly(
-        kind,
-        autonomy_for(settings, skill),
-        allow_instruction_edits=settings.allow_instruction_edits,
-    )
+    is_allowed = kind != "instruction" or settings.allow_instruction_edits
+    return is_allowed and autonomy_for(settings, skill) in policy.DIRECT[kind]
 
 
 def autonomy_for(settings: Settings, skill: str) -> Autonomy:

@@ -92,8 +92,7 @@ def without_shared_fork(store: Store, files: Sequence[FileChange]) -> list[FileC
         if not (fork and main and main.after):
             continue
         base = relocation.apply({MAIN: File(after.data)}, fork.rewrites)[MAIN].data
-        parts = entries(store.library / "projects")
-        notes = {Place(root, place.name).additions for root in parts}
+        notes = {each.additions for each in provenance.in_projects(store, "global", place.name)}
         whole = [c for c in kept if {place.path, place.provenance} & set(c.path.parents)]
         own = [by_path[each] for each in notes & by_path.keys()]
         moved_on = any(read_state(c.path) != c.after for c in (*whole, *own))

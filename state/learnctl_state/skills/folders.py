@@ -78,7 +78,8 @@ def staged(changes: Changes, folder: Path) -> dict[str, File]:
         raise Refusal(f"{folder} is a link, and learnctl writes only inside the library.")
     sizes(folder)
     names = (path.relative_to(folder) for path in changes.tree(folder))
-    states = {str(name): changes.state(folder / name) for name in names if _seen(name)}
+    seen = (name for name in names if not any(map(_UNSEEN.fullmatch, name.parts)))
+    states = {str(name): changes.state(folder / name) for name in seen}
     if (main := states.get(MAIN)) and main.mode == LINK:
         states[MAIN] = read_state((folder / MAIN).resolve())
     return {name: _file(state) for name, state in states.items() if state}
@@ -117,10 +118,6 @@ def state_of(file: File) -> FileState:
 
 def _file(state: FileState) -> File:
     return File(state.data, link=True) if state.mode == LINK else File(state.data, state.mode)
-
-
-def _seen(name: Path) -> bool:
-    return not any(map(_UNSEEN.fullmatch, name.parts))
 
 
 def _walk(top: Path) -> Iterator[tuple[str, int | None]]:

@@ -19,17 +19,14 @@ from learnctl_learning.skills import authoring, relocation
 from learnctl_learning.skills.authoring import Addition
 from learnctl_learning.skills.files import MAIN, File, Files, fingerprints
 from learnctl_learning.skills.merge import Merge, merge
-from learnctl_learning.skills.shadowing import can_shadow
 from learnctl_learning.text import fingerprint
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history import snapshots
 from learnctl_state.history.changes import Changes
 from learnctl_state.hosts.originals import Original
 from learnctl_state.skills import folders, git, provenance
-from learnctl_state.skills.inventory import Skill
+from learnctl_state.skills.inventory import Skill, losses
 from learnctl_state.skills.provenance import Fork, Place
-from learnctl_state.skills.quarantine import losses
-from learnctl_state.store import Store
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,8 @@ def sides(changes: Changes, skill: Skill) -> tuple[dict[str, File], dict[str, Fi
 
 def drift(changes: Changes, skill: Skill) -> Drift | None:
     """How the original has changed or moved since the last merge. None if it has done neither."""
-    recorded, original = _fork_of(changes, skill), _original_of(skill)
+    recorded, original = _fork_of(changes, skill), skill.original
+    assert original, "an orphaned fork is not merged"
     theirs = folders.read(original.path)
     now = fingerprints(theirs)
     if MAIN not in theirs or (now, str(original.path)) == (recorded.original, recorded.source):
@@ -103,10 +101,10 @@ def drift(changes: Changes, skill: Skill) -> Drift | None:
 
 def stage(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
     """Stage a fork that holds `files` and derives from `base`, both in the original's terms."""
-    original = _original_of(skill)
-    shadow = (original.origin, original.kind) == ("plugin", "skill") and can_shadow(
-        original.name.partition(":")[2], base
-    )
+    original = skill.original
+    assert original
+    in_plugin = (original.origin, original.kind) == ("plugin", "skill")
+    shadow = in_plugin and relocation.can_shadow(original.name.partition(":")[2], base)
     move = _move(original, changes.store.plainly(skill.place.path), shadow)
     rewrites = relocation.plan(base, move, os.path.exists)
     texts = {name: file for name, file in files.items() if not file.link}
@@ -130,18 +128,14 @@ def stage(changes: Changes, skill: Skill, base: Files, files: Files) -> None:
     )
 
 
-def last_written(store: Store, skill: Skill) -> str:
-    """The fork's SKILL.md as the latest operation left it."""
-    left = snapshots.last_left(store, skill.place.main)
-    return File(left.data).text if left else ""
-
-
-def repair(changes: Changes, skill: Skill, earlier: str) -> list[str]:
+def repair(changes: Changes, skill: Skill) -> list[str]:
     """Put back from the base each file that fails the gate. SKILL.md keeps the additions that are
-    left in it, and regains those of an `earlier` version. Returns their names."""
+    left in it, and regains those that learnctl last wrote. Returns their names."""
     recorded = _fork_of(changes, skill)
     base = relocation.apply(_base_of(changes, skill), recorded.rewrites)
     left = folders.staged(changes, skill.place.path).get(MAIN, File(b"")).text
+    written = snapshots.last_left(changes.store, skill.place.main)
+    earlier = File(written.data).text if written else ""
     main = authoring.with_additions(authoring.with_additions(base[MAIN].text, earlier), left)
     base[MAIN] = base[MAIN].holding(main)
     names = sorted(losses(skill.place, recorded))
@@ -178,12 +172,6 @@ def _base_of(changes: Changes, skill: Skill) -> dict[str, File]:
     if fingerprints(base) != recorded:
         raise provenance.damaged(skill.place, f"The base in {skill.place.base} was changed.")
     return base
-
-
-def _original_of(skill: Skill) -> Original:
-    if skill.original is None:
-        raise Refusal(f"{skill.name} has no original.", f"It is at {skill.path}.")
-    return skill.original
 
 
 def _move(original: Original, target: Path, shadow: bool) -> relocation.Move:

@@ -15,12 +15,15 @@ them.
 """
 
 import difflib
+import hashlib
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from learnctl_learning.skills import gate
 from learnctl_learning.skills.authoring import Kind
+from learnctl_learning.skills.files import MAIN, File
 from learnctl_learning.text import fold
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import read_text
@@ -29,8 +32,8 @@ from learnctl_state.hosts.originals import Origin, Original
 from learnctl_state.listing import Wanted, commands_in, entries, skills_in
 from learnctl_state.repositories.main_checkout import main_checkout
 from learnctl_state.repositories.resolver import GLOBAL, Project
-from learnctl_state.skills import provenance, quarantine
-from learnctl_state.skills.provenance import Place, Record, places
+from learnctl_state.skills import folders, provenance
+from learnctl_state.skills.provenance import Fork, Place, Record, places
 from learnctl_state.store import Store
 
 State = Literal["active", "quarantined", "orphaned", "disabled", "hidden", "archived", "unreadable"]
@@ -38,6 +41,7 @@ Owner = Literal["user", "plugin", "admin", "learnctl"]
 
 _OWNERS: dict[Origin, Owner] = {"plugin": "plugin", "managed": "admin", "learned": "learnctl"}
 _SWITCHED_OFF = "Claude Code's settings switch it off"
+_NOT_TEXT = f"{MAIN} is no longer saved as UTF-8, which is what the agent reads"
 
 
 @dataclass(frozen=True)
@@ -193,6 +197,20 @@ def project_additions(store: Store, skill: Skill, project: str) -> str:
     return read_text(Place(store.folder(project), skill.name).additions) if in_force else ""
 
 
+def losses(place: Place, fork: Fork) -> dict[str, str]:
+    """Why a fork fails the gate, by file."""
+    sizes = folders.sizes(place.path)
+    data = place.main.read_bytes() if MAIN in sizes else b""
+    # Most forks were only appended to, and hooks should not wait for those to be parsed.
+    size = fork.sizes.get(MAIN, 0)
+    intact = fork.copy.get(MAIN, "").endswith(hashlib.sha256(data[:size]).hexdigest())
+    headings = [] if intact else fork.headings
+    lost = gate.losses(fork.sizes, headings, sizes, data.decode(errors="replace"))
+    if File(data).binary or (not File(data).utf8 and File((place.base / MAIN).read_bytes()).utf8):
+        lost[MAIN] = _NOT_TEXT
+    return lost
+
+
 def _own(scope: str, place: Place) -> Skill:
     try:
         record = provenance.load(place)
@@ -208,7 +226,20 @@ def _own(scope: str, place: Place) -> Skill:
 
 
 def _gated(skill: Skill) -> Skill:
-    record, reason, hint = quarantine.judge(skill.place)
+    """A skill with its fork, which is quarantined if it fails the gate."""
+    place, record, hint = skill.place, Record(), ""
+    try:
+        record = provenance.load(place)
+        if record.fork is None or not (place.base / MAIN).is_file():
+            raise provenance.damaged(place, f"Its record or base in {place.provenance} is gone.")
+        lost = losses(place, record.fork)
+        waived = record.pinned and place.main.is_file() and lost.get(MAIN) != _NOT_TEXT
+        reason = "" if waived else "; ".join(lost.values())
+    except Refusal as refusal:
+        reason, hint = refusal.message.removesuffix("."), refusal.hint
+    except OSError as error:
+        reason = f"cannot read {error.filename}: {error.strerror}"
+        hint = "Check its owner and permissions."
     skill = replace(skill, forked=True, record=record)
     return replace(skill, state="quarantined", reason=reason, hint=hint) if reason else skill
 

@@ -12,7 +12,7 @@ from learnctl_learning.skills.files import MAIN
 from learnctl_learning.text import fold
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history.changes import Changes
-from learnctl_state.listing import commands_in, entries, is_ours
+from learnctl_state.listing import commands_in, is_ours
 from learnctl_state.projects.projects import Projects
 from learnctl_state.skills import folders, forks, provenance
 from learnctl_state.skills.inventory import Skill
@@ -60,7 +60,11 @@ def pin(changes: Changes, skill: Skill, pinned: bool) -> None:
 def archive(changes: Changes, skill: Skill) -> None:
     """Put away a learned or hand-written skill, or a fork, with every project's additions."""
     _require_held(skill)
-    _archive(changes, skill)
+    if not skill.path.is_symlink():
+        folders.sizes(skill.path)
+    generation = next(n for n in itertools.count(1) if not _holds(changes, skill.place.archived(n)))
+    for live, kept in _pairs(changes, skill.scope, skill.place, generation):
+        _move(changes, live, kept)
 
 
 def restore(changes: Changes, skill: Skill) -> None:
@@ -129,12 +133,11 @@ def adopt(changes: Changes, skill: Skill, project: str) -> None:
         path = original.main if name == MAIN else original.path / name
         changes.allow(path, adopting=True)
         changes.put(path, folders.state_of(files[name]) if name in files else None)
-    if any(
-        changes.state(place.additions) for place in _elsewhere(changes, skill.scope, skill.name)
-    ):
+    others = provenance.in_projects(changes.store, skill.scope, skill.name)
+    if any(changes.state(each.additions) for each in others):
         forks.stage(changes, skill, files, files)
     else:
-        _archive(changes, skill)
+        archive(changes, skill)
 
 
 def _require_held(skill: Skill) -> None:
@@ -145,22 +148,8 @@ def _require_held(skill: Skill) -> None:
         )
 
 
-def _archive(changes: Changes, skill: Skill) -> None:
-    if not skill.path.is_symlink():
-        folders.sizes(skill.path)
-    generation = next(n for n in itertools.count(1) if not _holds(changes, skill.place.archived(n)))
-    for live, kept in _pairs(changes, skill.scope, skill.place, generation):
-        _move(changes, live, kept)
-
-
 def _holds(changes: Changes, place: Place) -> bool:
     return bool(_files(changes, place.path) or _files(changes, place.provenance))
-
-
-def _elsewhere(changes: Changes, scope: str, name: str) -> list[Place]:
-    """Where projects would keep their additions to a global skill."""
-    roots = entries(changes.store.library / "projects") if scope == "global" else []
-    return [Place(root, name) for root in roots]
 
 
 def _pairs(changes: Changes, scope: str, place: Place, number: int) -> Iterator[tuple[Path, Path]]:
@@ -168,7 +157,7 @@ def _pairs(changes: Changes, scope: str, place: Place, number: int) -> Iterator[
     yield place.provenance, place.archived(number).provenance
     if not place.is_fork():  # whose original still serves, and keeps its cases
         yield place.cases, place.archived(number).cases
-    for other in _elsewhere(changes, scope, place.name):
+    for other in provenance.in_projects(changes.store, scope, place.name):
         yield other.additions, other.archived(number).additions
 
 

@@ -43,18 +43,14 @@ def invoked(store: Store, project: Project, name: str) -> Skill | None:
     if not found:
         short = name.rpartition(":")[2]
         maybe = {
-            each
-            for each in held
-            if each.endswith(f":{short}")
-            or any(short in _names(Place(root, each)) for root in roots)
+            place.name
+            for place in (Place(root, each) for root in roots for each in held)
+            if place.name.endswith(f":{short}")
+            or short in (header(place.main).name, header(place.base / MAIN).name)
         }
         skills = inventory.inventory(store, project, maybe)
         found = [skill for skill in skills if skill.kind != "agent" and name in skill.aliases]
     return found[0] if found and found[0].in_library else None
-
-
-def _names(place: Place) -> set[str]:
-    return {header(place.main).name, header(place.base / MAIN).name}
 
 
 def _differences(store: Store, place: Place, fork: Fork) -> list[str]:

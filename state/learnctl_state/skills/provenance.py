@@ -28,6 +28,7 @@ from learnctl_state import listing
 from learnctl_state.files import read_text
 from learnctl_state.history.changes import Changes
 from learnctl_state.hosts.originals import Origin
+from learnctl_state.store import Store
 
 
 class Fork(Struct):
@@ -113,6 +114,12 @@ def places(root: Path, wanted: listing.Wanted = None) -> Iterator[Place]:
     for name in sorted(names(root) if wanted is None else names(root).intersection(wanted)):
         if os.path.isfile((place := Place(root, name)).main) or place.is_fork():
             yield place
+
+
+def in_projects(store: Store, scope: str, name: str) -> list[Place]:
+    """Where projects would keep their additions to a skill. Only a global one can have those."""
+    roots = listing.entries(store.library / "projects") if scope == "global" else []
+    return [Place(root, name) for root in roots]
 
 
 def damaged(place: Place, message: str) -> Refusal:

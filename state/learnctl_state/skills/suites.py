@@ -39,7 +39,13 @@ def read(changes: Changes, project: str, skill: str) -> list[Runnable]:
             name, *inside = path.relative_to(top).parts
             if inside and not name.startswith(".") and (data := changes.read(path)) is not None:
                 found[top / name]["/".join(inside)] = data
-    return [_case(path, files) for path, files in found.items()]
+    usable = []
+    for path, files in found.items():
+        try:
+            usable.append(suite.read(path.name, files))
+        except ValueError as error:
+            raise Refusal(f"{path}/{error}.", "Correct the case, or remove its folder.") from None
+    return usable
 
 
 def described(store: Store, files: Sequence[FileChange]) -> list[str]:
@@ -52,10 +58,3 @@ def described(store: Store, files: Sequence[FileChange]) -> list[str]:
             body = one_line(frontmatter.split(after.data.decode(errors="replace")).body)
             found[rest[1]].append(f"“{body}”" if path.name == "prompt.md" else body)
     return [f"{name}: {' '.join(parts)}" for name, parts in found.items()]
-
-
-def _case(path: Path, files: dict[str, bytes]) -> Runnable:
-    try:
-        return suite.read(path.name, files)
-    except ValueError as error:
-        raise Refusal(f"{path}/{error}.", "Correct the case, or remove its folder.") from None
