@@ -88,19 +88,15 @@ async def _read(run: Run) -> tuple[list[Step], list[Step]]:
 
 
 def _shown(run: Run, found: list[Step]) -> list[Step]:
-    marked, shown = _bearing(run, found), []
+    """The highlights around corrections, rules, cures, and what has to be asked for often."""
+    signals, shown = sightings.among(run.store, run.project.id, found), []
+    marked = {each.step for each in signals if each.kind in ("correction", "fix", "request")}
+    marked |= {step.id for step in found if may_lay_down_rule(step)}
     for _, group in groupby(found, key=lambda step: step.session):
         steps = list(group)
         if own := marked & {step.id for step in steps}:
             shown += highlights(steps, own, len(own) * min(SIGNAL_BYTES, MOST_BYTES // len(marked)))
     return shown
-
-
-def _bearing(run: Run, steps: list[Step]) -> set[int]:
-    """Corrections, rules laid down, cures, and what the person keeps having to ask for."""
-    found = sightings.among(run.store, run.project.id, steps)
-    marked = {each.step for each in found if each.kind in ("correction", "fix", "request")}
-    return marked | {step.id for step in steps if may_lay_down_rule(step)}
 
 
 def _submit(run: Run, changes: Changes, root: Path, edit: Edit) -> None:

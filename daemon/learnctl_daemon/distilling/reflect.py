@@ -58,7 +58,7 @@ async def work(run: Run) -> None:
 
 def _ready(core: Core, project: Project, requested: bool) -> list[Session]:
     settings = core.settings(project)
-    due = reflections.due(core.store, settings, project.id)
+    due = reflections.due(core.store, settings, project.id, chunks.horizon(core.store, settings))
     idle = settings.idle_minutes * MINUTE
     return [session for session in due if requested or session.over_at(idle) <= core.clock()]
 
@@ -80,9 +80,7 @@ def _read(run: Run) -> Chunk:
     if not ready:
         raise Skip("nothing_new")
     batch = ready[: max(1, min(SESSIONS_PER_CALL, run.room // (2 * MOST_BYTES)))]
-    steps, drafted = [], set()
-    for name in drafts.ids(run.store, run.project.id):  # the files outlive the offsets
-        drafted.add(drafts.session_of(run.store, run.project.id, name))
+    steps, drafted = [], drafts.sessions(run.store, run.project.id)  # files outlive the offsets
     for session in batch:
         if session.session not in drafted:
             steps += reflections.steps_of(run.store, run.project.id, session.session)

@@ -43,9 +43,7 @@ async def stop(
 async def collect(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
     start = _start(core, project, event)
     learnings_folder.take_instructions(start, event.session)
-    folders = [Path(event.cwd), upkeep.top_of(event.cwd), start]
-    if await upkeep.pick_up(core, project, folders):
-        await upkeep.fill(core, project.id)
+    await upkeep.collect(core, project, event.cwd, start)
 
 
 def _start(core: Core, project: Project, event: HookEvent) -> Path:

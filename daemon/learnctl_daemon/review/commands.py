@@ -30,7 +30,7 @@ from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import destinations, lessons
 from learnctl_state.proposals import proposals
 from learnctl_state.proposals.proposals import Proposal
-from learnctl_state.review import decisions, overflow, preview, queue
+from learnctl_state.review import decisions, preview, queue
 from learnctl_state.skills import inventory, library, suites
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.trials import results
@@ -46,7 +46,7 @@ async def list_queue(core: Core, request: ReviewList) -> Queue:
     if request.with_held:
         for project in projects or upkeep.known(core):
             settings = core.settings(core.projects.get(project))
-            held += await run_sync(list, overflow.listed(core.store, settings, project))
+            held += await run_sync(list, queue.outside(core.store, settings, project))
     return Queue(views, held)
 
 
@@ -112,7 +112,7 @@ async def renew(core: Core, request: ReviewRenew) -> ProposalView:
 
 async def text(core: Core, request: ReviewText) -> Editable:
     proposal = await upkeep.find(core, request.scope, request.id)
-    return Editable(*decisions.wording(core.store, proposal, request.file))
+    return decisions.wording(core.store, proposal, request.file)
 
 
 async def edit(core: Core, request: ReviewEdit) -> ProposalView:
@@ -141,7 +141,7 @@ def _view(core: Core, proposal: Proposal) -> ProposalView:
         item=item.name if item and not latest.skill else None,
         paths=snapshots.paths(store, "proposal", proposal.id),
         evidence=[ProposalQuote(q.quote, q.speaker, q.session, q.uuid, q.at) for q in quotes],
-        retargetable=decisions.can_retarget(store, proposal),
+        retargetable=bool(decisions.toward(store, proposal, "memory")),
         editable=decisions.can_edit(store, proposal),
     )
     if latest.skill:

@@ -83,8 +83,9 @@ async def pick_up_here(core: Core, scope: Scope) -> None:
         await notice(core, here, scope.cwd)
 
 
-async def on_visit(core: Core, project: Project, cwd: str) -> None:
-    if cwd and await pick_up(core, project, [Path(cwd), top_of(cwd)]):
+async def collect(core: Core, project: Project, cwd: str, *more: Path) -> None:
+    """Queue the drafts that were left in a folder, at its checkout's top, or in `more`."""
+    if cwd and await pick_up(core, project, [Path(cwd), top_of(cwd), *more]):
         await fill(core, project.id)
 
 
@@ -111,9 +112,10 @@ async def fill(core: Core, project: str) -> None:
     """Put waiting drafts and lessons into the queue, as far as it has room."""
     if core.config.excludes(core.projects.get(project)):
         return
-    async for each in paced(core, await run_sync(queue.unqueued, core.store, project)):
+    found = await run_sync(queue.unqueued, core.store, project)
+    async for item, each in paced(core, found.items()):
         if each.why == "no_room" and proposals.room(core.store, core.config.settings.review) > 0:
-            queue.enqueue(core.store, each.item)
+            queue.enqueue(core.store, item)
 
 
 async def pick_up(core: Core, project: Project, folders: Iterable[Path]) -> bool:
@@ -151,4 +153,4 @@ def problems(core: Core) -> Iterator[Problem]:
         yield Problem(f"{path} was not picked up: {reason}.", "Correct the file, or remove it.")
 
 
-FEATURE = Feature(chores=[refresh], notices=notices, problems=problems, on_visit=on_visit)
+FEATURE = Feature(chores=[refresh], notices=notices, problems=problems, on_visit=collect)

@@ -109,16 +109,16 @@ class Trial:
         entry, spent = run.model.reserve(view.model, most, backlog=backlog), Cost()
         deadline = time.monotonic() + run.settings.limits.deep_timeout_seconds
         order = [
-            (case, texts, side)
+            (case, texts, tallies)
             for _ in range(self.runs)
             for case, counts in zip(self.cases, view.cases, strict=True)
-            for texts, side in (
-                (self.subject.before, counts.before),
-                (self.subject.after, counts.after),
+            for texts, tallies in (
+                (self.subject.before, [counts.before, view.before]),
+                (self.subject.after, [counts.after, view.after]),
             )
         ]
         ended, setup = Ended(), self._setup()
-        for done, (case, texts, side) in enumerate(order):
+        for done, (case, texts, tallies) in enumerate(order):
             worst = self._worst(case)
             await progress.report(f"Trying {view.skill}", done, len(order))
             left = "The command was interrupted." if attended and not progress.sink.get() else ""
@@ -128,7 +128,7 @@ class Trial:
             plugin = await run_sync(suite.plugin, view.skill, texts, case, setup)
             ended = await self.evaluator.run(plugin, deadline - time.monotonic())
             spent = spent.plus(self._cost(ended.usage) if ended.usage else worst)
-            self._count(case, ended, side)
+            self._count(case, ended, tallies)
             if ended.failure in ("auth", "quota"):
                 break
         run.model.settle(entry, spent)
@@ -136,20 +136,19 @@ class Trial:
             raise Failed(ended.failure, ended.error)
         return self._conclude(spent)
 
-    def _count(self, case: Runnable, ended: Ended, side: RunCounts) -> None:
-        if ended.error:
-            side.errors += 1
-        else:
-            side.runs += 1
-            side.passed += int(ended.passed)
+    def _count(self, case: Runnable, ended: Ended, tallies: list[RunCounts]) -> None:
+        for tally in tallies:
+            if ended.error:
+                tally.errors += 1
+            else:
+                tally.runs += 1
+                tally.passed += int(ended.passed)
         note = f"{case.name}: {clip(one_line(redact(ended.error)), 300)}"
         if ended.error and note not in self.view.notes:
             self.view.notes.append(note)
 
     def _conclude(self, spent: Cost) -> TrialView:
         view = self.view
-        view.before = _total([each.before for each in view.cases])
-        view.after = _total([each.after for each in view.cases])
         counts = [
             ((c.before.passed, c.before.runs), (c.after.passed, c.after.runs)) for c in view.cases
         ]
@@ -218,8 +217,3 @@ def _what_was_tested(cases: list[Runnable]) -> str:
     if all(case.words_wanted for case in cases):
         return "It tested only the words of the agent's answer, and nothing that the agent does."
     return "It tested the calls and files that the cases name, and nothing else."
-
-
-def _total(sides: list[RunCounts]) -> RunCounts:
-    counts = ((each.passed, each.runs, each.errors) for each in sides)
-    return RunCounts(*map(sum, zip(*counts, strict=True)))

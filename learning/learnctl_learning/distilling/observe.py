@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from learnctl_learning import prompts
 from learnctl_learning.distilling.findings import Finding, Known, cleaned_key
-from learnctl_learning.excerpts.evidence import Evidence, Witness
+from learnctl_learning.excerpts.evidence import Witness
 from learnctl_learning.excerpts.excerpt import Detail, excerpt
 from learnctl_learning.lessons.confidence import SESSIONS_TO_BRIEF, tier
 from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson, cleaned, name_for
@@ -79,10 +79,7 @@ def _checked(
         source="observe",
     )
     relation, target = known.relate(lesson, item.relation, item.known_id)
-    if doubt and relation == "new" and not (item.stated or _is_repeated(evidence)):
+    is_repeated = len({quote.session for quote in evidence}) >= SESSIONS_TO_BRIEF
+    if doubt and relation == "new" and not (item.stated or is_repeated):
         return None  # it would need a review, and is not yet worth one
     return Finding(lesson, evidence, doubt, relation, target)
-
-
-def _is_repeated(evidence: Sequence[Evidence]) -> bool:
-    return len({quote.session for quote in evidence}) >= SESSIONS_TO_BRIEF

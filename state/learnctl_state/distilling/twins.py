@@ -16,9 +16,8 @@ from learnctl_state.store import Store
 def as_lessons(store: Store, project: str) -> tuple[list[Lesson], list[Lesson]]:
     """The drafts that wait, and those that were rejected, for showing a model what is known."""
     waiting, rejected = [], []
-    for name in drafts.ids(store, project):
-        draft = drafts.read(Changes(store), project, name)
-        if draft and draft.lesson:
+    for name, draft in drafts.listed(Changes(store), project).items():
+        if draft.lesson:
             key = name.rpartition("-")[0].replace("-", " ")
             lesson = Lesson(ItemId.of("draft", project, name).key, "fact", draft.lesson, key=key)
             if draft.status == "draft":
@@ -43,18 +42,13 @@ def lesson_for(
 def waiting_draft(changes: Changes, project: str, finding: Finding) -> str:
     """The id of a draft that waits and says what this new lesson would, or ""."""
     named = finding.known.id if finding.known and finding.relation != "contradicts" else ""
-    for name in drafts.ids(changes.store, project):
-        item, draft = ItemId.of("draft", project, name), drafts.read(changes, project, name)
-        if draft and draft.status == "draft":
-            together = _share_a_record(changes, item, finding.evidence)
-            key = name.rpartition("-")[0]
+    records = {quote.uuid for quote in finding.evidence}
+    for name, draft in drafts.listed(changes, project).items():
+        if draft.status == "draft":
+            item, key = ItemId.of("draft", project, name), name.rpartition("-")[0]
+            together = any(q.uuid in records for q in evidence.of_items(changes.store, [item]))
             if item.key == named or says_the_same(
                 finding.lesson, key, draft.lesson, same_source=together
             ):
                 return name
     return ""
-
-
-def _share_a_record(changes: Changes, item: ItemId, quotes: Sequence[Evidence]) -> bool:
-    cited = {quote.uuid for quote in evidence.of_items(changes.store, [item])}
-    return any(quote.uuid in cited for quote in quotes)

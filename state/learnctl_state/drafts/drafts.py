@@ -43,8 +43,10 @@ def is_known(changes: Changes, project: str, draft: Draft) -> bool:
     return drafted or store.ruled_out.has("item", draft.fingerprint)
 
 
-def session_of(store: Store, project: str, draft_id: str) -> str:
-    return draft_file.header_of(_opening(path_of(store, project, draft_id))).get("session", "")
+def sessions(store: Store, project: str) -> set[str]:
+    """Those that have a draft."""
+    openings = (_opening(path_of(store, project, name)) for name in ids(store, project))
+    return {draft_file.header_of(text).get("session", "") for text in openings}
 
 
 def status(store: Store, project: str, draft_id: str) -> Status | None:
@@ -63,6 +65,12 @@ def read(changes: Changes, project: str, draft_id: str) -> Draft | None:
         return draft_file.parse(decode(data))
     except ValueError as error:
         return Draft("", draft_id, status=draft_file.status_of(_opening(path)), problem=str(error))
+
+
+def listed(changes: Changes, project: str) -> dict[str, Draft]:
+    """All of a project's, by id."""
+    names = ids(changes.store, project)
+    return {name: draft for name in names if (draft := read(changes, project, name))}
 
 
 def decode(data: bytes) -> str:

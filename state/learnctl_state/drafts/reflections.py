@@ -13,16 +13,20 @@ NAME = "reflect"
 LAST_STEPS = 3000
 
 
-def due(store: Store, settings: Settings, project: str) -> list[Session]:
-    """The newest first, as far back as model passes reach."""
-    recent = turns.sessions_of(store, project, since=chunks.horizon(store, settings))
-    return _due(store, settings, project, recent)
+def due(store: Store, settings: Settings, project: str, since: float) -> list[Session]:
+    """Of the sessions that were active after `since`. The newest first."""
+    done, corrected = chunks.begun(store, NAME), sightings.count_corrections(store, project)
+    return [
+        each
+        for each in turns.sessions_of(store, project, since=since)
+        if each.session not in done
+        and (each.tool_calls >= settings.reflect_tool_calls or each.session in corrected)
+    ]
 
 
 def claim(store: Store, settings: Settings, project: str, session: str) -> bool:
     """Mark a session as reflected on, if it is due. It is on disk before anyone is asked."""
-    own = [each for each in turns.sessions_of(store, project) if each.session == session]
-    found = _due(store, settings, project, own)
+    found = [each for each in due(store, settings, project, 0) if each.session == session]
     if found:
         span = Span(session, 0, found[0].last_step)
         with store.db.transaction(durable=True):
@@ -32,13 +36,3 @@ def claim(store: Store, settings: Settings, project: str, session: str) -> bool:
 
 def steps_of(store: Store, project: str, session: str) -> list[Step]:
     return turns.last_of_session(store, project, session, LAST_STEPS)
-
-
-def _due(store: Store, settings: Settings, project: str, among: list[Session]) -> list[Session]:
-    done, corrected = chunks.begun(store, NAME), sightings.count_corrections(store, project)
-    return [
-        each
-        for each in among
-        if each.session not in done
-        and (each.tool_calls >= settings.reflect_tool_calls or each.session in corrected)
-    ]

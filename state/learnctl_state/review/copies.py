@@ -14,7 +14,6 @@ from learnctl_state.lessons import lessons
 from learnctl_state.lessons.instruction_intents import EditInstructions, PlaceNote
 from learnctl_state.projects.projects import Projects
 from learnctl_state.proposals import proposals
-from learnctl_state.proposals.proposals import Proposal
 from learnctl_state.proposals.suggestion import Suggestion
 from learnctl_state.repositories.resolver import GLOBAL
 from learnctl_state.review import held
@@ -73,7 +72,8 @@ def _retire(
                     changes.report.append(f"Archived {lesson.id}, as {home.name} now says it.")
     for proposal in proposals.queued(store, [project]):
         with suppress(*held.UNUSABLE):
-            if proposal.id != keep and _is_copy(changes, proposal, says):
+            texts = (_words(changes, each) for each in proposal.suggestions)
+            if proposal.id != keep and all(says(*text) for text in texts):
                 going.append(proposal)
                 item = held.behind(store, proposal)
                 if item and item.item.kind == "draft":
@@ -85,10 +85,6 @@ def _retire(
         if not found.added.supersedes and says(found.added.words, ""):
             reason = f"{home.name} now says the same to every session."
             removals.offer(changes, settings, found, ACTOR, reason, str(home))
-
-
-def _is_copy(changes: Changes, proposal: Proposal, says: Callable[[str, str], bool]) -> bool:
-    return all(says(*_words(changes, each)) for each in proposal.suggestions)
 
 
 def _words(changes: Changes, suggestion: Suggestion) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from learnctl_learning.drafts.draft_file import Home
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import clip, one_line
 from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.review import Editable
 from learnctl_state.files import LINK, FileState
 from learnctl_state.history import operations, snapshots
 from learnctl_state.history.changes import Changes, FileChange
@@ -17,7 +18,6 @@ from learnctl_state.proposals.intent import Prepared
 from learnctl_state.proposals.proposals import Proposal
 from learnctl_state.proposals.suggestion import Suggestion, staged
 from learnctl_state.review import copies, held, queue
-from learnctl_state.review.held import Held, Wording
 from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
@@ -67,16 +67,18 @@ def reject(store: Store, proposal: Proposal) -> int | None:
 
 def reopen(store: Store, proposal: Proposal) -> Proposal:
     """Bring back one that expired, was displaced, or was rejected or undone."""
-    if found := queue.successor(store, proposal):
-        return found
-    undone = store.ruled_out.has("item", proposal.latest.fingerprint)
-    if proposal.state == "approved" and not undone:
+    mark = proposal.latest.fingerprint
+    for other in proposals.queued(store, [proposal.project]):
+        if mark in other.fingerprints:
+            return other
+    if proposal.state == "approved" and not store.ruled_out.has("item", mark):
         raise proposals.closed(proposal)
     about = held.about(store, proposal)
     if about and about.is_moot(proposal):
         hint = f"`learnctl promote {about.name} --to TARGET` can still send it somewhere."
-        if number := _rejection(store, proposal, about):
-            hint = f"`learnctl undo {number}` brings it back, and {hint}"
+        touched = operations.touching(store, about.paths())
+        if proposal.state == "rejected" and touched and mark in touched[-1].rules_out:
+            hint = f"`learnctl undo {touched[-1].id}` brings it back, and {hint}"
             raise Refusal(f"Rejecting {about.name} archived it.", hint)
         raise Refusal(f"{about.name} has been archived or put to use since.", hint)
     if about and about.waits() and (found := queue.enqueue(store, about.item)):
@@ -88,32 +90,12 @@ def reopen(store: Store, proposal: Proposal) -> Proposal:
     return again
 
 
-def _rejection(store: Store, proposal: Proposal, about: Held) -> int | None:
-    """The operation that archived its draft or lesson, if nothing has touched that since."""
-    for last in operations.touching(store, about.paths())[-1:]:
-        if proposal.state == "rejected" and proposal.latest.fingerprint in last.rules_out:
-            return last.id
-    return None
-
-
 def renew(store: Store, proposal: Proposal) -> None:
     """Work a stale proposal out again, against its files as they are now."""
     if held.behind(store, proposal) or not proposals.changed(store, proposal):
         queue.check(store, proposal, looking=True)
-    elif proposal.is_renewable:
-        files = staged(store, proposal.suggestions)
-        proposals.revise(store, proposal, proposal.suggestions, files)
-    elif files := queue.carried(store, proposal):
-        proposals.revise(store, proposal, proposal.suggestions, files)
     else:
-        raise Refusal(
-            f"Change {proposal.id} was made for the files as they were, and cannot be renewed.",
-            "It waits again if they change back. Otherwise reject it, or let it expire.",
-        )
-
-
-def can_retarget(store: Store, proposal: Proposal) -> bool:
-    return bool(_toward(store, proposal, "memory"))
+        queue.restage(store, proposal)
 
 
 def can_edit(store: Store, proposal: Proposal) -> bool:
@@ -122,7 +104,7 @@ def can_edit(store: Store, proposal: Proposal) -> bool:
 
 
 def retarget(store: Store, proposal: Proposal, home: Home) -> None:
-    if not (moved := _toward(store, proposal, home)):
+    if not (moved := toward(store, proposal, home)):
         raise Refusal(
             f"Change {proposal.id} changes something where it stands, so it has no other target.",
             "Drafts, new lessons and new instructions can be retargeted.",
@@ -130,7 +112,7 @@ def retarget(store: Store, proposal: Proposal, home: Home) -> None:
     proposals.revise(store, proposal, moved, staged(store, moved))
 
 
-def _toward(store: Store, proposal: Proposal, home: Home) -> list[Suggestion]:
+def toward(store: Store, proposal: Proposal, home: Home) -> list[Suggestion]:
     """Its suggestions with another home. Empty if one of them can have no other."""
     item = held.behind(store, proposal)
     now = item.suggestion(proposal.suggestions) if item else None
@@ -142,15 +124,15 @@ def _toward(store: Store, proposal: Proposal, home: Home) -> list[Suggestion]:
     return moved
 
 
-def wording(store: Store, proposal: Proposal, file: str) -> Wording:
+def wording(store: Store, proposal: Proposal, file: str) -> Editable:
     """The words of a draft, a held lesson or one instruction; otherwise a file as proposed."""
     _refuse_unless_editable(store, proposal)
     if not file and (item := held.behind(store, proposal)):
         return item.wording()
     if not file and (words := _own_words(proposal)):
-        return Wording("instruction.md", words + "\n")
+        return Editable("instruction.md", words + "\n")
     change, text = _file(store, proposal, file)
-    return Wording(change.path.name, text)
+    return Editable(change.path.name, text)
 
 
 def edit(store: Store, proposal: Proposal, text: str, file: str) -> None:

@@ -8,7 +8,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,6 +17,7 @@ from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import LINE_LIMIT, RETIRED, Lesson
 from learnctl_learning.text import one_line
 from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.review import Editable
 from learnctl_state.drafts import drafts
 from learnctl_state.drafts.intents import PromoteDraft
 from learnctl_state.history.changes import Changes
@@ -32,13 +32,6 @@ UNUSABLE = (Refusal, OSError, ValueError)
 """What staging raises for a file that cannot be read, parsed or written to."""
 
 _UNCHECKED = "Nothing that you said in a session was found to back it."
-
-
-class Wording(NamedTuple):
-    """The text that editing a proposal opens."""
-
-    name: str
-    text: str
 
 
 class Held(ABC):
@@ -63,7 +56,8 @@ class Held(ABC):
     def paths(self) -> list[Path]: ...
 
     @abstractmethod
-    def wording(self) -> Wording: ...
+    def wording(self) -> Editable:
+        """The text that editing its proposal opens."""
 
     @abstractmethod
     def reword(self, changes: Changes, text: str) -> None: ...
@@ -103,10 +97,10 @@ class _Draft(Held):
     def paths(self) -> list[Path]:
         return [drafts.path_of(self.store, self.project, self.name)]
 
-    def wording(self) -> Wording:
+    def wording(self) -> Editable:
         text = self._text(Changes(self.store))
         draft = draft_file.parse(text)
-        return Wording(f"{self.name}.md", text if draft.problem else draft.lesson + "\n")
+        return Editable(f"{self.name}.md", text if draft.problem else draft.lesson + "\n")
 
     def reword(self, changes: Changes, text: str) -> None:
         if not text.startswith("---"):
@@ -170,8 +164,8 @@ class _Lesson(Held):
     def paths(self) -> list[Path]:
         return lessons.paths_of(self.store, self.project, self.name)
 
-    def wording(self) -> Wording:
-        return Wording(f"{self.name}.md", self._present().text + "\n")
+    def wording(self) -> Editable:
+        return Editable(f"{self.name}.md", self._present().text + "\n")
 
     def reword(self, changes: Changes, text: str) -> None:
         if len(one_line(text)) > LINE_LIMIT:

@@ -6,7 +6,7 @@ It does not count if git ignores it, or if any file in the repository ends with 
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -63,11 +63,6 @@ class _Checkout:
         except GitFailed:  # it cannot be told, so the line is left alone
             return True
 
-    def fates(self, names: Collection[str]) -> dict[str, Gone]:
-        if names and (head := head_of(self.root)):
-            return _fates(self.root, head[0], tuple(sorted(names)[:_NAMES_LIMIT]))
-        return {}
-
     def lacks_script(self, kind: str, name: str) -> bool:
         """Whether the top folder has a manifest of this kind, and none anywhere has the name."""
         pattern = _MANIFESTS[kind]
@@ -117,7 +112,9 @@ def _gone(
     missing = {
         e.name for path, e in named if e.kind == "path" and not checkout.has(e.name, path.parent)
     }
-    fates = checkout.fates([*missing, *(place for both in places.values() for place in both)])
+    sought = sorted([*missing, *(place for both in places.values() for place in both)])
+    head = head_of(checkout.root) if sought else None
+    fates = _fates(checkout.root, head[0], tuple(sought[:_NAMES_LIMIT])) if head else {}
     for path, each in named:
         gone, name = None, each.name
         if each.kind == "path" and name in missing:

@@ -4,42 +4,60 @@ A held item that has no place in the queue gets one when there is room, unless i
 approval was undone, and at once if a person asks for it by its id.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.lesson import is_valid_id
+from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.review import HeldView
 from learnctl_state.drafts import drafts
 from learnctl_state.files import read_state
 from learnctl_state.history import operations, snapshots
 from learnctl_state.history.changes import FileChange
 from learnctl_state.lessons.instruction_intents import MendLine
+from learnctl_state.mistakes import mistakes
+from learnctl_state.mistakes.intents import TellMistake
 from learnctl_state.proposals import proposals
 from learnctl_state.proposals.intent import Prepared
 from learnctl_state.proposals.proposals import Proposal
 from learnctl_state.proposals.suggestion import Suggestion, staged
 from learnctl_state.review import held
 from learnctl_state.review.held import UNUSABLE
+from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 Why = Literal["no_room", "expired", "undone"]
 
 
-class Unqueued(NamedTuple):
-    item: ItemId
-    title: str
-    why: Why
-
-
-def unqueued(store: Store, project: str) -> list[Unqueued]:
+def unqueued(store: Store, project: str) -> dict[ItemId, HeldView]:
     """The held items that have no place. It reads every one's file."""
-    found = []
+    found = {}
     for each in held.waiting(store, project):
         last = proposals.last_about(store, each.item)
         if not (last and last.is_open) and (now := each.suggestion()):
-            found.append(Unqueued(each.item, now.title, _why_unqueued(store, last, now)))
+            why = _why_unqueued(store, last, now)
+            found[each.item] = HeldView(each.name, each.item.kind, project, why, now.title)
     return found
+
+
+def outside(store: Store, settings: Settings, project: str) -> Iterator[HeldView]:
+    """All that could still be approved, but has no place in the queue."""
+    yield from unqueued(store, project).values()
+    seen = {mark for each in proposals.queued(store, [project]) for mark in each.fingerprints}
+    for proposal in reversed(proposals.lapsed(store, project)):
+        mark = proposal.latest.fingerprint
+        settled = mark in seen or store.ruled_out.has("item", mark)
+        if settled or isinstance(proposal.latest.intent, TellMistake):
+            continue
+        seen.add(mark)
+        if not (held.behind(store, proposal) or _has_nothing_left(store, proposal)):
+            why = "expired" if proposal.state == "expired" else "no_room"
+            yield HeldView(str(proposal.id), proposal.latest.kind, project, why, proposal.title)
+    for mistake in mistakes.own(store, settings, project):
+        if mistake.question and mistake.question.fingerprint not in seen:
+            yield HeldView(mistake.id, "fix", project, "no_room", mistake.text)
 
 
 def _why_unqueued(store: Store, last: Proposal | None, now: Suggestion) -> Why:
@@ -93,7 +111,7 @@ def check(store: Store, proposal: Proposal, *, looking: bool) -> None:
     approve is what they saw.
     """
     files, changed = proposals.files(store, proposal), proposals.changed(store, proposal)
-    if has_nothing_left(store, proposal):
+    if _has_nothing_left(store, proposal):
         proposals.move(store, proposal, "withdrawn")
     elif held.behind(store, proposal):
         if looking and (changed or not files):
@@ -110,14 +128,23 @@ def renew(store: Store, proposal: Proposal) -> None:
     """Stage it again against the files as they are now, or else mark it stale."""
     if (each := held.behind(store, proposal)) and (now := each.suggestion(proposal.suggestions)):
         proposals.revise(store, proposal, [now], _staged_if_usable(store, now))
-    elif proposal.is_renewable:
+    else:
         with suppress(*UNUSABLE):
-            files = staged(store, proposal.suggestions)
-            proposals.revise(store, proposal, proposal.suggestions, files)
-    elif files := carried(store, proposal):
-        proposals.revise(store, proposal, proposal.suggestions, files)
+            restage(store, proposal)
     if proposals.changed(store, proposal):
         proposals.move(store, proposal, "stale")
+
+
+def restage(store: Store, proposal: Proposal) -> None:
+    """Renew one that is about no held item, or raise the reason why it cannot be."""
+    if proposal.is_renewable:
+        files = staged(store, proposal.suggestions)
+    elif not (files := carried(store, proposal)):
+        raise Refusal(
+            f"Change {proposal.id} was made for the files as they were, and cannot be renewed.",
+            "It waits again if they change back. Otherwise reject it, or let it expire.",
+        )
+    proposals.revise(store, proposal, proposal.suggestions, files)
 
 
 def carried(store: Store, proposal: Proposal) -> list[FileChange]:
@@ -146,13 +173,7 @@ def left_by_person(store: Store, changed: Sequence[FileChange]) -> bool:
     return True
 
 
-def successor(store: Store, proposal: Proposal) -> Proposal | None:
-    """The open proposal that now makes the same suggestion."""
-    mark, others = proposal.latest.fingerprint, proposals.queued(store, [proposal.project])
-    return next((other for other in others if mark in other.fingerprints), None)
-
-
-def has_nothing_left(store: Store, proposal: Proposal) -> bool:
+def _has_nothing_left(store: Store, proposal: Proposal) -> bool:
     """Whether nothing is left of it to approve."""
     files = proposals.files(store, proposal)
     done = bool(files) and all(read_state(change.path) == change.after for change in files)
