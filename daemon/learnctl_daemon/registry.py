@@ -32,7 +32,7 @@ from learnctl_daemon.review import promote, upkeep
 from learnctl_daemon.runs import commands as run_commands
 from learnctl_daemon.runs.runner import Runner
 from learnctl_daemon.runs.scheduler import Scheduler
-from learnctl_daemon.scout import commands as scout_commands
+from learnctl_daemon.scout import evolve
 from learnctl_daemon.search import commands as search_commands
 from learnctl_daemon.signals import detection
 from learnctl_daemon.skills import commands as skill_commands
@@ -106,7 +106,7 @@ def features(
         history_commands.FEATURE,
         skill_commands.feature(upstream),
         instincts.FEATURE,
-        scout_commands.feature(runner),
+        evolve.feature(runner),
         trial_commands.feature(runner),
         sharing.FEATURE,
         project_commands.FEATURE,

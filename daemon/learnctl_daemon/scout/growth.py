@@ -27,8 +27,10 @@ from learnctl_protocol.errors import Refusal
 from learnctl_state.history.changes import Changes
 from learnctl_state.proposals import submission
 from learnctl_state.scout import shelf as shelves
+from learnctl_state.scout import staging
 from learnctl_state.scout.shelf import Shelf
-from learnctl_state.scout.staging import Offer, Offers
+from learnctl_state.scout.staging import Offer
+from learnctl_state.settings import Settings
 from learnctl_state.skills import inventory
 
 TEXT_LIMIT = 100_000  # characters of one skill
@@ -36,8 +38,7 @@ _UNCHECKED = "The check for near-duplicates could not finish."
 
 
 async def shelf_of(run: Run) -> Shelf:
-    found = await run_sync(shelves.look, run.store, anchored(run.core, run.project))
-    return shelves.shelve(run.store, run.project.id, found)
+    return await run_sync(shelves.read, run.store, anchored(run.core, run.project))
 
 
 def text_of(run: Run, shelf: Shelf, name: str) -> str:
@@ -58,21 +59,21 @@ async def grow(run: Run, shelf: Shelf, found: Sequence[Idea], seen: Collection[s
         await _fit(run, shelf, idea, name, changes.report) if name else idea
         for idea, name in placed
     ]
-    offers, ideas_left = Offers(run.part, run.project, run.core.settings), [*filter(None, final)]
-    doubts = [await _tried(run, shelf, offers, idea, changes.report) for idea in ideas_left]
+    ideas_left = [*filter(None, final)]
+    doubts = [await _tried(run, shelf, idea, changes.report) for idea in ideas_left]
     # The files may have changed while the model was asked.
     shelf = await shelf_of(run) if ideas_left else shelf
     async for idea, doubt in paced(run.core, zip(ideas_left, doubts, strict=True)):
         try:
-            if offer := _offer(run, shelf, offers, changes, idea):
-                _submit(changes, shelf, idea, offer, doubt)
+            if offer := _offer(run, shelf, changes, idea):
+                _submit(run, changes, shelf, idea, offer, doubt)
         except (Refusal, OSError) as error:
             name = idea.skill if isinstance(idea, Update) else idea.name
             changes.report.append(f"Could not write {name}. {error}")
     return changes
 
 
-def _submit(changes: Changes, shelf: Shelf, idea: Idea, offer: Offer, doubt: str) -> None:
+def _submit(run: Run, changes: Changes, shelf: Shelf, idea: Idea, offer: Offer, doubt: str) -> None:
     """Submit an offer. If it revises a waiting proposal, it keeps that one's evidence and doubt."""
     suggestion, revises = offer.suggestion, 0
     quotes, doubt = suggestion.evidence, suggestion.doubt or doubt
@@ -81,15 +82,22 @@ def _submit(changes: Changes, shelf: Shelf, idea: Idea, offer: Offer, doubt: str
         quotes = list(dict.fromkeys([*earlier.evidence, *quotes]))
         doubt, revises = doubt or earlier.doubt, idea.basis.revises
     suggestion = structs.replace(suggestion, evidence=quotes, doubt=doubt)
-    if submission.submit(changes, offer.settings, suggestion, revises=revises) == "ruled_out":
+    settings = _deciding(run, offer)
+    if submission.submit(changes, settings, suggestion, revises=revises) == "ruled_out":
         changes.report.append(f"Left out, as you turned it down: {suggestion.title}")
 
 
-async def _tried(run: Run, shelf: Shelf, offers: Offers, idea: Idea, report: list[str]) -> str:
+def _deciding(run: Run, offer: Offer) -> Settings:
+    """One project's autonomy is no licence to change what the others are told."""
+    own = run.core.settings(run.project)
+    return run.core.settings(offer.reach) if submission.is_direct(own, offer.suggestion) else own
+
+
+async def _tried(run: Run, shelf: Shelf, idea: Idea, report: list[str]) -> str:
     """Why a change that nobody would review has to wait after all, if it does."""
     with suppress(Refusal, OSError):  # which is reported when it is staged
-        offer = _offer(run, shelf, offers, Changes(run.store), idea)
-        if offer and submission.is_direct(offer.settings, offer.suggestion):
+        offer = _offer(run, shelf, Changes(run.store), idea)
+        if offer and submission.is_direct(_deciding(run, offer), offer.suggestion):
             return await gate.doubt(run, offer.suggestion, report)
     return ""
 
@@ -136,12 +144,12 @@ async def _fit(run: Run, shelf: Shelf, draft: Idea, name: str, report: list[str]
     return fitted
 
 
-def _offer(run: Run, shelf: Shelf, offers: Offers, changes: Changes, idea: Idea) -> Offer | None:
+def _offer(run: Run, shelf: Shelf, changes: Changes, idea: Idea) -> Offer | None:
     if isinstance(idea, Creation):
-        return offers.create(changes, idea)
+        return staging.create(changes, run.part, run.project, idea)
     if idea.skill not in shelf.skills:
         raise Refusal("It is no longer in use.")
     if missing := ideas.against(idea, text_of(run, shelf, idea.skill)):
-        return offers.update(changes, missing, shelf.skills[idea.skill])
+        return staging.update(changes, run.part, run.project, missing, shelf.skills[idea.skill])
     changes.report.append(f"{idea.skill} needs no change.")
     return None

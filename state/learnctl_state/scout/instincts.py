@@ -19,6 +19,8 @@ def evolvable(store: Store, project: str) -> list[Instinct]:
 
 def grouping(store: Store, project: str, instincts: list[Instinct]) -> list[Cluster] | None:
     """The model's last grouping, if it was of exactly these instincts."""
+    if len(instincts) < clusters.SKILL_SIZE:
+        return []
     kept = GROUPING.get(store.db, project)
     return kept.clusters if kept and kept.identity == clusters.identity(instincts) else None
 

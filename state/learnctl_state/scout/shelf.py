@@ -1,6 +1,6 @@
 """The skills that the scout knows of in one project."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from learnctl_learning.scout.catalogue import Catalogue, Entry
 from learnctl_learning.scout.duplicates import offer
@@ -13,12 +13,6 @@ from learnctl_state.skills.inventory import Skill
 from learnctl_state.store import Store
 
 _OWN = "learnctl:"  # the plugin's skills are replaced by every install
-
-
-@dataclass(frozen=True)
-class Found:
-    in_use: list[tuple[Skill, Entry]]
-    archived: list[str]
 
 
 @dataclass(frozen=True)
@@ -37,29 +31,23 @@ class Shelf:
         }
 
 
-def look(store: Store, project: Project) -> Found:
-    """The skills on disk: those in use, and those in the archive."""
-    in_use = [
-        (skill, Entry(skill.name, skill.kind, skill.description, frozenset(skill.aliases)))
-        for skill in inventory.inventory(store, project)
-        if skill.state in ("active", "quarantined") and not skill.name.startswith(_OWN)
+def read(store: Store, project: Project) -> Shelf:
+    """With how often each was used, and what was offered before. Call it in a thread."""
+    skills: dict[str, Skill] = {}
+    for skill in inventory.inventory(store, project):
+        if skill.state in ("active", "quarantined") and not skill.name.startswith(_OWN):
+            skills.setdefault(skill.name, skill)
+    entries = [
+        Entry(s.name, s.kind, s.description, frozenset(s.aliases), usage.of(store, s).uses)
+        for s in skills.values()
     ]
     gone = (skill for skill in inventory.archived(store, project) if not skill.forked)
-    return Found(in_use, [offer(skill.kind, skill.name) + skill.description for skill in gone])
-
-
-def shelve(store: Store, project: str, found: Found) -> Shelf:
-    """Adds to the skills on disk how often each was used, and what was offered before."""
-    skills: dict[str, Skill] = {}
-    entries = []
-    for skill, entry in found.in_use:
-        if skills.setdefault(skill.name, skill) is skill:
-            entries.append(replace(entry, uses=usage.of(store, skill).uses))
-    earlier = proposals.offered(store, [project, GLOBAL.id])
-    offered = [each.title for each in earlier if each.kind == "skill"]
+    offered = [offer(skill.kind, skill.name) + skill.description for skill in gone]
+    earlier = proposals.offered(store, [project.id, GLOBAL.id])
+    offered += [each.title for each in earlier if each.kind == "skill"]
     waiting = {
         each.id: each.latest
-        for each in proposals.queued(store, [project])
+        for each in proposals.queued(store, [project.id])
         if each.latest.actor == "scout" and isinstance(each.latest.intent, ImproveSkill)
     }
-    return Shelf(skills, Catalogue(entries, [*found.archived, *offered]), waiting)
+    return Shelf(skills, Catalogue(entries, offered), waiting)
