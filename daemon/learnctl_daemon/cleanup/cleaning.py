@@ -4,7 +4,7 @@ A run has two halves. First it asks, which takes minutes, and stages nothing. Th
 files afresh, drops what concerns one that has changed, and commits without giving way.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -24,7 +24,7 @@ from learnctl_learning.cleanup.units import Document
 from learnctl_learning.proposals.policy import ChangeKind
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import count
-from learnctl_state.cleanup import seen
+from learnctl_state.cleanup import seen, texts
 from learnctl_state.clock import DAY
 from learnctl_state.history.changes import Changes
 from learnctl_state.proposals import submission
@@ -45,7 +45,7 @@ REPEATS_A_RUN = 200
 
 
 class Pile(Protocol):
-    """What a clean-up works on."""
+    """A module that changes one kind of document: `texts`, `lesson_pile` or `recent_drafts`."""
 
     def holds(self, changes: Changes, edit: Edit) -> bool:
         """Whether the edit's units are still as they were read."""
@@ -130,7 +130,8 @@ class Cleaning:
 
     async def plan(self, documents: Sequence[Document]) -> Plan:
         plan = Plan(documents, seen.keys(self.run.store, (each.path for each in documents)))
-        repeats = self._allowed(await run_sync(_repeats, documents))
+        found = (edit for document in documents for edit in layout.repeats(document))
+        repeats = self._allowed(await run_sync(list, found))
         edits, gone = repeats[:REPEATS_A_RUN], {unit for edit in repeats for unit in edit.units}
         self.run.result.more |= len(edits) < len(repeats)
         units = [unit for document in documents for unit in document.units if unit not in gone]
@@ -147,21 +148,27 @@ class Cleaning:
             self.say(f"Left out {count(left, 'edit')} that would have changed how the rest reads.")
         return plan
 
-    def carry_out(self, changes: Changes, plan: Plan, pile: Pile) -> None:
-        late = [edit for edit in (*plan.direct, *plan.waiting) if not pile.holds(changes, edit)]
+    def carry_out(self, changes: Changes, plan: Plan, records: Pile = texts) -> None:
+        """`records` changes the documents that are no Markdown file, but a folder of them."""
+
+        def pile(edit: Edit) -> Pile:
+            return records if edit.target.kind == "record" else texts
+
+        late = [e for e in (*plan.direct, *plan.waiting) if not pile(e).holds(changes, e)]
         if late:
             plan.direct = layout.feasible([edit for edit in plan.direct if edit not in late])
             plan.after = layout.apply(plan.direct)
             plan.seen -= {unit.key for edit in late for unit in (edit.target, *edit.units)}
             self.left_alone(*dict.fromkeys(each.name for edit in late for each in edit.documents))
-        pile.stage(changes, plan.direct)
+        for each in dict.fromkeys(map(pile, plan.direct)):
+            each.stage(changes, [edit for edit in plan.direct if pile(edit) is each])
         changes.fingerprints += [each for edit in plan.direct for each in edit.fingerprints]
         changes.report += [edit.title for edit in plan.direct]
         for before, after in plan.after.items():
             changes.report.append(_sizes(before, after))
             plan.seen |= _keys(after) - _keys(before)
         for edit in (edit for edit in plan.waiting if edit not in late):
-            path, stage = edit.changed[0].document.path, partial(pile.stage, edits=[edit])
+            path, stage = edit.changed[0].document.path, partial(pile(edit).stage, edits=[edit])
             target = f"{path}/{edit.changed[0].name}".rstrip("/")
             self.submit(changes, edit.title, edit.fingerprints[0], stage, target, edit.doubt)
         changes.on_commit(seen.keep, _shown(plan))
@@ -193,6 +200,9 @@ class Cleaning:
             submission.submit(changes, run.settings, suggestion, stage)
         except Invalid as invalid:
             self.say(f"Left out: {title}. {invalid}")
+
+    def is_ruled_out(self, fingerprints: Iterable[str]) -> bool:
+        return any(self.run.store.ruled_out.has("item", each) for each in fingerprints)
 
     def say(self, line: str) -> None:
         """Add a line to the run's report, which is shown even if the run changes nothing."""
@@ -229,9 +239,9 @@ class Cleaning:
         return resolutions + [edit for edit, same in zip(others, verdicts, strict=True) if same]
 
     def _allowed(self, edits: Sequence[Edit]) -> list[Edit]:
-        is_ruled_out = partial(self.run.store.ruled_out.has, "item")
-        wanted = filter(self._is_worthwhile, edits)
-        return [edit for edit in wanted if not any(map(is_ruled_out, edit.fingerprints))]
+        return [
+            e for e in edits if self._is_worthwhile(e) and not self.is_ruled_out(e.fingerprints)
+        ]
 
 
 def _shown(plan: Plan) -> dict[str, set[str]]:
@@ -240,10 +250,6 @@ def _shown(plan: Plan) -> dict[str, set[str]]:
         each.path: (_keys(each) | _keys(plan.after.get(each, each))) & plan.seen
         for each in plan.documents
     }
-
-
-def _repeats(documents: Sequence[Document]) -> list[Edit]:
-    return [edit for document in documents for edit in layout.repeats(document)]
 
 
 def _keys(document: Document) -> set[str]:

@@ -13,7 +13,6 @@ from learnctl_learning.cleanup.edits import Edit
 from learnctl_learning.lessons.lesson import RETIRED, Lesson
 from learnctl_learning.text import fingerprint
 from learnctl_state.cleanup import lesson_pile, seen
-from learnctl_state.cleanup.lesson_pile import LessonPile
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
@@ -23,8 +22,8 @@ DATED_A_RUN = 60
 
 
 async def work(run: Run) -> None:
-    job, pile = cleaning.Cleaning(run, _is_worthwhile), LessonPile(run.project.id)
-    active, lapsed = await run_sync(_sorted, run)
+    job = cleaning.Cleaning(run, _is_worthwhile)
+    active, lapsed = await run_sync(_sorted, job)
     run.result.more = len(lapsed) > ARCHIVED_A_RUN
     dated: dict[str, Lesson] = {}
     asked: set[str] | None = None
@@ -35,7 +34,7 @@ async def work(run: Run) -> None:
     changes = Changes(run.store)
 
     def change(old: Lesson, new: Lesson, title: str, mark: str, doubt: str = "") -> None:
-        if pile.read(changes, old.id) == old:
+        if lesson_pile.read(changes, run.project.id, old.id) == old:
             stage = partial(lessons.stage, project=run.project.id, lesson=new)
             job.submit(changes, title, mark, stage, f"upkeep of {old.id}", doubt)
         else:
@@ -51,7 +50,7 @@ async def work(run: Run) -> None:
         change(each.lesson, new, f"Date {new.id}: {new.line}", _mark("date", each), doubt)
     if asked is not None:
         changes.on_commit(seen.keep, {_dates_of(run): asked})
-    job.carry_out(changes, plan, pile)
+    job.carry_out(changes, plan, lesson_pile)
     await job.commit(changes, "Consolidated the lessons")
 
 
@@ -61,12 +60,12 @@ def _is_worthwhile(edit: Edit) -> bool:
     return not (only_shortens and edit.doubt)
 
 
-def _sorted(run: Run) -> tuple[list[Stored], list[Stored]]:
+def _sorted(job: cleaning.Cleaning) -> tuple[list[Stored], list[Stored]]:
     """The lessons that stay active, the best first, and those that belong in the archive."""
     active: list[Stored] = []
     lapsed: list[Stored] = []
-    for each in lessons.listed(run.store, [run.project.id], retired=True):
-        if lesson_pile.why_retire(each) and not _is_ruled_out(run, "archive", each):
+    for each in lessons.listed(job.run.store, [job.run.project.id], retired=True):
+        if lesson_pile.why_retire(each) and not job.is_ruled_out([_mark("archive", each)]):
             lapsed.append(each)
         elif each.lesson.status == "active" and each.lesson.text:
             active.append(each)
@@ -97,10 +96,6 @@ async def _dated(
 
 def _mark(what: str, stored: Stored) -> str:
     return fingerprint(what, stored.project, stored.lesson.id, stored.lesson.fingerprint)
-
-
-def _is_ruled_out(run: Run, what: str, stored: Stored) -> bool:
-    return run.store.ruled_out.has("item", _mark(what, stored))
 
 
 def _dates_of(run: Run) -> str:

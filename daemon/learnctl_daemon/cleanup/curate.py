@@ -76,7 +76,7 @@ async def work(run: Run) -> None:
     wanted = [each for each in wanted if _still_holds(job, changes, held, each)]
     for each in (applied := [each for each in wanted if each.is_direct(job.run.settings)]):
         _submit(job, changes, held, each)
-    job.carry_out(changes, plan, learned.SkillPile())
+    job.carry_out(changes, plan)
     for each in (each for each in wanted if not each.is_direct(job.run.settings)):
         _submit(job, changes, held, each)
     _propose_unused(job, changes, held, {e.name for each in wanted for e in each.entries})
@@ -118,8 +118,7 @@ async def _survey(job: Cleaning, held: _Library) -> list[_Change]:
         check=lambda reply: _changes(held, survey.check(reply, held.entries)),
         give_up={_folder(job.run): keys},
     )
-    is_ruled_out = partial(job.run.store.ruled_out.has, "item")
-    found = [each for each in found if not any(map(is_ruled_out, each.fingerprints))]
+    found = [each for each in found if not job.is_ruled_out(each.fingerprints)]
     verdicts = await job.confirmed([survey.question(c.entries, c.description) for c in found])
     held.surveyed = keys
     job.run.result.more |= len(fresh) < len(waiting)

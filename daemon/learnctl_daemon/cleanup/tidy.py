@@ -1,6 +1,5 @@
 """`tidy`: the person's instruction files, memory and notes, and the drafts that wait."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from anyio.to_thread import run_sync
@@ -9,9 +8,8 @@ from learnctl_daemon.cleanup import cleaning
 from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
-from learnctl_learning.cleanup.edits import Edit
 from learnctl_learning.text import count
-from learnctl_state.cleanup import recent_drafts, sources, texts
+from learnctl_state.cleanup import recent_drafts, sources
 from learnctl_state.clock import DAY, local_day
 from learnctl_state.history.changes import Changes
 from learnctl_state.repositories.resolver import GLOBAL
@@ -30,22 +28,8 @@ async def work(run: Run) -> None:
     # A draft waits for a person as it is, and so needs no second proposal about it.
     plan.waiting = [edit for edit in plan.waiting if not any(d.closed for d in edit.documents)]
     changes = Changes(store)
-    job.carry_out(changes, plan, _Pile(project.id))
+    job.carry_out(changes, plan, recent_drafts)
     await job.commit(changes, f"Tidied {count(len(changes.files), 'file')}")
-
-
-class _Pile:
-    def __init__(self, project: str) -> None:
-        self._project = project
-
-    def holds(self, changes: Changes, edit: Edit) -> bool:
-        if edit.target.kind == "record":
-            return recent_drafts.holds(changes, self._project, edit)
-        return texts.holds(changes, edit)
-
-    def stage(self, changes: Changes, edits: Sequence[Edit]) -> None:
-        texts.stage(changes, [edit for edit in edits if edit.target.kind != "record"])
-        recent_drafts.stage(changes, self._project, [e for e in edits if e.target.kind == "record"])
 
 
 TIDY = Pass(name="tidy", work=work, due=cleaning.due, locks=True, covers_global=True)

@@ -104,9 +104,7 @@ class Runner:
     def _record(self, run: Run, retry_after: float) -> None:
         result, now = run.result, self._core.clock()
         key = (run.model.account.name, run.project.id)
-        last = schedule.last_attempt(run.store, *key) or Attempt(
-            *key, now, "", None, "", finished_at=None, more=False, failures=0, retry_at=0
-        )
+        last = schedule.last_attempt(run.store, *key) or Attempt(*key, now)
         if run.options.requested or result.outcome != "skipped" or result.reason != last.reason:
             write = log.warning if result.outcome == "failed" else log.info
             write(

@@ -120,7 +120,8 @@ def question(members: Sequence[Entry], description: str) -> Question:
 
 
 def doubt(members: Sequence[Entry]) -> str:
-    own, *others = (marks.words(_body(each.document)) for each in members)
+    bodies = (each.document.text.removeprefix(each.document.head) for each in members)
+    own, *others = map(marks.words, bodies)
     apart = any(overlap(own, words) < ALIKE for words in others)
     return "They share too few words for code to show that they do one job." if apart else ""
 
@@ -132,10 +133,6 @@ def is_lossless(old: str, new: str) -> bool:
 
 def _sentences(text: str) -> list[str]:
     return [each for each in re.split(r"(?<=\.) +|(?<=。)", text.strip()) if each]
-
-
-def _body(document: Document) -> str:
-    return document.text.removeprefix(document.head)
 
 
 def _checked(description: str, members: Sequence[Entry]) -> str:

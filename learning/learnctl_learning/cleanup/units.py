@@ -56,6 +56,8 @@ class Document:
     """Who reads it, and when. An edit that crosses scopes changes that, so it waits for review."""
     path: str = ""
     """Its file, or the folder of its records."""
+    project: str = ""
+    """The one whose records it holds."""
     closed: bool = False
     """It is read by itself, as a skill is, so no edit can reach across to another document."""
     unit_limit: int | None = None

@@ -5,9 +5,8 @@ there, and originals lie outside the library, so no reply can lead to a write to
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from learnctl_learning.cleanup.edits import Edit, Invalid
+from learnctl_learning.cleanup.edits import Invalid
 from learnctl_learning.cleanup.survey import Group
 from learnctl_learning.cleanup.units import Document
 from learnctl_learning.cleanup.weave import renumbered, weave
@@ -17,8 +16,7 @@ from learnctl_state.cleanup import texts
 from learnctl_state.clock import DAY
 from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
-from learnctl_state.listing import entries
-from learnctl_state.skills import folders, library, usage
+from learnctl_state.skills import folders, library, provenance, usage
 from learnctl_state.skills.inventory import Skill
 from learnctl_state.skills.provenance import Place
 from learnctl_state.store import Store
@@ -56,8 +54,11 @@ def merge(changes: Changes, group: Group, skills: Sequence[Skill]) -> None:
         for name, file in folders.staged(changes, other.place.path).items():
             if name != MAIN and files.setdefault(name, file) != file:
                 raise Invalid(f"{survivor.name} and {other.name} each have their own {name}.")
-        if survivor.scope == "global":
-            _carry_additions(changes, other, survivor)
+        # What a project added to a global skill goes on applying to the one that replaces it.
+        for place in provenance.in_projects(changes.store, other.scope, other.name):
+            if added := changes.text(place.additions).removeprefix("\ufeff"):
+                path = Place(place.root, survivor.name).additions
+                changes.write(path, authoring.append(changes.text(path), added))
         library.archive(changes, other)
     text = authoring.describe(renumbered(woven), group.description)
     folders.stage(changes, survivor.place.path, files | {MAIN: files[MAIN].holding(text)})
@@ -77,21 +78,3 @@ def unused_since(store: Store, skill: Skill) -> float | None:
     return (
         since if idle and turns.begun_since(store, skill.scope, since) >= UNUSED_SESSIONS else None
     )
-
-
-class SkillPile:
-    def holds(self, changes: Changes, edit: Edit) -> bool:
-        return texts.holds(changes, edit)
-
-    def stage(self, changes: Changes, edits: Sequence[Edit]) -> None:
-        texts.stage(changes, edits)
-        for each in {document for edit in edits for document in edit.documents}:
-            changes.write(Path(each.path), renumbered(texts.load(changes, each)))
-
-
-def _carry_additions(changes: Changes, source: Skill, target: Skill) -> None:
-    """What a project added to a global skill goes on applying to the one that replaces it."""
-    for root in entries(changes.store.library / "projects"):
-        if added := changes.text(Place(root, source.name).additions).removeprefix("\ufeff"):
-            path = Place(root, target.name).additions
-            changes.write(path, authoring.append(changes.text(path), added))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -57,15 +58,9 @@ def with_dates(store: Store, stored: Stored) -> Lesson:
 
 def documents(store: Store, project: str, active: Iterable[Stored]) -> list[Document]:
     """One document for the facts and one for the instincts, with a unit for each lesson."""
+    pile = partial(Document, about="lessons", project=project, closed=True, unit_limit=LINE_LIMIT)
     found = {
-        kind: Document(
-            folder,
-            "lessons",
-            "",
-            str(store.folder(project) / folder),
-            closed=True,
-            unit_limit=LINE_LIMIT,
-        )
+        kind: pile(folder, path=str(store.folder(project) / folder))
         for kind, folder in lessons.FOLDERS.items()
     }
     for _, lesson, standing, _ in active:
@@ -74,39 +69,38 @@ def documents(store: Store, project: str, active: Iterable[Stored]) -> list[Docu
     return list(found.values())
 
 
-class LessonPile:
-    def __init__(self, project: str) -> None:
-        self._project = project
+def read(changes: Changes, project: str, lesson_id: str) -> Lesson | None:
+    with suppress(OSError):
+        return lessons.read(changes, project, lesson_id)
+    return None
 
-    def read(self, changes: Changes, lesson_id: str) -> Lesson | None:
-        with suppress(OSError):
-            return lessons.read(changes, self._project, lesson_id)
-        return None
 
-    def holds(self, changes: Changes, edit: Edit) -> bool:
-        now = ((unit, self.read(changes, unit.name)) for unit in (edit.target, *edit.units))
-        return all(each and (each.status, wording(each)) == ("active", u.text) for u, each in now)
+def holds(changes: Changes, edit: Edit) -> bool:
+    now = ((u, read(changes, u.document.project, u.name)) for u in (edit.target, *edit.units))
+    return all(each and (each.status, wording(each)) == ("active", u.text) for u, each in now)
 
-    def stage(self, changes: Changes, edits: Sequence[Edit]) -> None:
-        for edit in edits:
-            kept, others = self._get(changes, edit.target), []
-            for unit in edit.units:
-                others.append(other := self._get(changes, unit))
-                if edit.kind == "merge":
-                    other = replace(other, status="archived", superseded_by=kept.id)
-                elif edit.text:
-                    other = _reworded(other, edit.text)
-                else:
-                    other = replace(other, status="superseded", superseded_by=kept.id)
-                lessons.stage(changes, self._project, other)
+
+def stage(changes: Changes, edits: Sequence[Edit]) -> None:
+    for edit in edits:
+        project = edit.target.document.project
+        kept, *others = (_active(changes, unit) for unit in (edit.target, *edit.units))
+        for other in others:
             if edit.kind == "merge":
-                lessons.stage(changes, self._project, _merged(_reworded(kept, edit.text), others))
+                other = replace(other, status="archived", superseded_by=kept.id)
+            elif edit.text:
+                other = _reworded(other, edit.text)
+            else:
+                other = replace(other, status="superseded", superseded_by=kept.id)
+            lessons.stage(changes, project, other)
+        if edit.kind == "merge":
+            lessons.stage(changes, project, _merged(_reworded(kept, edit.text), others))
 
-    def _get(self, changes: Changes, unit: Unit) -> Lesson:
-        lesson = self.read(changes, unit.name)
-        if lesson is None or lesson.status != "active":
-            raise Invalid(f"{unit.name} is no longer active.")
-        return lesson
+
+def _active(changes: Changes, unit: Unit) -> Lesson:
+    lesson = read(changes, unit.document.project, unit.name)
+    if lesson is None or lesson.status != "active":
+        raise Invalid(f"{unit.name} is no longer active.")
+    return lesson
 
 
 def _reworded(lesson: Lesson, text: str) -> Lesson:

@@ -15,25 +15,26 @@ from learnctl_state.store import Store
 def document(store: Store, project: str, since: str) -> Document:
     """Drafts dated before `since` are left out."""
     folder, changes = str(store.folder(project) / "drafts"), Changes(store)
-    found = Document("drafts", "lessons that wait for review", path=folder, closed=True)
-    for name in drafts.ids(store, project):
-        waits = drafts.status(store, project, name) == "draft"
-        draft = drafts.read(changes, project, name) if waits else None
-        if draft and not draft.problem:
+    about = "lessons that wait for review"
+    found = Document("drafts", about, path=folder, project=project, closed=True)
+    for name, draft in drafts.listed(changes, project).items():
+        if draft.status == "draft" and not draft.problem:
             day = dates.days(frontmatter.split(_text(changes, project, name)).text("date"))
             if not day or day[0] >= since:
                 found.add_record(name, draft.lesson)
     return found
 
 
-def holds(changes: Changes, project: str, edit: Edit) -> bool:
+def holds(changes: Changes, edit: Edit) -> bool:
+    project = edit.target.document.project
     now = ((unit, drafts.read(changes, project, unit.name)) for unit in (edit.target, *edit.units))
     return all(draft and (draft.status, draft.lesson) == ("draft", u.text) for u, draft in now)
 
 
-def stage(changes: Changes, project: str, edits: Sequence[Edit]) -> None:
+def stage(changes: Changes, edits: Sequence[Edit]) -> None:
     """Merges only. An absorbed draft is archived whole, with its account of what happened."""
     for edit in edits:
+        project = edit.target.document.project
         for unit in edit.units:
             drafts.set_status(changes, project, unit.name, "archived")
         if edit.text:

@@ -6,6 +6,7 @@ from pathlib import Path
 from learnctl_learning.cleanup import layout
 from learnctl_learning.cleanup.edits import Edit
 from learnctl_learning.cleanup.units import Document, split
+from learnctl_learning.cleanup.weave import renumbered
 from learnctl_protocol.errors import Refusal
 from learnctl_state.history.changes import Changes
 
@@ -44,4 +45,5 @@ def stage(changes: Changes, edits: Sequence[Edit]) -> None:
         now = [load(changes, document) for document in documents]
         edits = [layout.relocated(edit, now) for edit in edits]
     for before, after in layout.apply(edits).items():
-        changes.write(Path(before.path), after.text)
+        # Only a skill is closed. The numbers in a person's own files stay as they are.
+        changes.write(Path(before.path), renumbered(after) if before.closed else after.text)

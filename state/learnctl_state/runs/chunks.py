@@ -5,7 +5,6 @@ and the richest in signals first. Its offsets move only in the transaction that 
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from learnctl_learning.steps.steps import Step
@@ -100,14 +99,14 @@ def next_chunk(
     Each invalid reply halves it, since a reply that was cut or a prompt too long needs just that.
     """
     waiting = [item for item in unread(store, settings, name, project, portion) if ready(item)]
-    fill = partial(
-        _filled, store, name, project, waiting, _since(store, settings, portion), portion
-    )
-    if not (chunk := fill(portion.max_bytes)):
+    if not waiting:
         return None
+    portion = portion._replace(since=_since(store, settings, portion))
+    chunk = _filled(store, name, project, waiting, portion)
     sql = "SELECT strikes FROM offsets WHERE pass = ? AND project = ? AND session = ?"
     if strikes := store.db.value(sql, name, project, chunk.spans[0].session):
-        return fill(max(SMALLEST_BYTES, sum(map(_size, chunk.steps)) >> strikes))
+        less = max(SMALLEST_BYTES, sum(map(_size, chunk.steps)) >> strikes)
+        return _filled(store, name, project, waiting, portion._replace(max_bytes=less))
     return chunk
 
 
@@ -120,24 +119,18 @@ def _size(step: Step) -> int:
 
 
 def _filled(
-    store: Store,
-    name: str,
-    project: str,
-    waiting: list[Unread],
-    since: float,
-    portion: Portion,
-    max_bytes: int,
-) -> Chunk | None:
+    store: Store, name: str, project: str, waiting: list[Unread], portion: Portion
+) -> Chunk:
     spans: list[Span] = []
     steps: list[Step] = []
-    more, max_steps = False, portion.max_steps
+    more, max_bytes, max_steps = False, portion.max_bytes, portion.max_steps
     for session, after in waiting:
         found = turns.of_session(
             store,
             project,
             session.session,
             after=after,
-            since=since,
+            since=portion.since or 0,
             limit=max_steps + 1,
             words_only=portion.words_only,
         )
@@ -156,8 +149,6 @@ def _filled(
             steps += found[:taken]
         if more:
             break
-    if not spans:
-        return None
     return Chunk(name, project, spans, steps, more, _is_history(store, steps))
 
 

@@ -15,13 +15,13 @@ class Attempt(Struct):
     name: str
     project: str
     at: float
-    outcome: str
-    reason: str | None
-    detail: str
-    finished_at: float | None
-    more: bool
-    failures: int
-    retry_at: float
+    outcome: str = ""
+    reason: str | None = None
+    detail: str = ""
+    finished_at: float | None = None
+    more: bool = False
+    failures: int = 0
+    retry_at: float = 0
 
 
 def last_attempt(store: Store, name: str, project: str) -> Attempt | None:
