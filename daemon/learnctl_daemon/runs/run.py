@@ -142,8 +142,11 @@ class Run:
         return answer
 
     def finish(self) -> None:
-        """A dry run that went well leaves its replies, and a real one has used them up."""
-        if self._previewed or self._replies:
+        """A dry run that went well leaves its replies, and a real one has used them up.
+
+        A run that was skipped, as for the cooldown after that dry run, leaves them for the next.
+        """
+        if (self._previewed or self._replies) and self.result.outcome != "skipped":
             done = self.result.outcome == "done"
             previews.keep(
                 self.store, self.project.id, self.result.name, self._replies if done else {}

@@ -233,3 +233,12 @@ async def test_a_backlog_leaves_the_daily_passes_their_share(h):
     h.spend_elsewhere(1.45)
     assert (await h.run_pass("distill")).reason == "budget"
     assert await attempt(h) == "done"  # fresh work may use it
+
+
+async def test_a_run_that_is_skipped_leaves_the_answers_of_a_dry_run_for_the_next(h):
+    h.configure(limits={"cooldown_seconds": None})
+    assert await attempt(h, dry_run=True) == "done"
+    assert (await h.run_pass("distill")).reason == "cooldown"
+    h.clock.advance(60)
+    assert (await h.run_pass("distill")).outcome == "done"
+    assert len(sent(h)) == 1
