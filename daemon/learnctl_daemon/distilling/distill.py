@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from anyio.to_thread import run_sync
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.distilling.reflect import REFLECT
+from learnctl_daemon.distilling import reflect
 from learnctl_daemon.runs.limits import Skip
 from learnctl_daemon.runs.passes import Pass
 from learnctl_daemon.runs.run import Run
@@ -57,7 +57,7 @@ def due(core: Core, project: Project, last: Attempt | None) -> float | None:
         if part.reads_turns
         for item in chunks.unread(core.store, settings, part.name, project.id)
     ]
-    if not waiting and not _part_warrants_a_run(core, project, requested=False):
+    if not waiting and not reflect.ready(core, project, requested=False):
         return None
     finished = (last and last.finished_at) or 0
     # A backlog is worked off without the interval, but leaves half of the day's runs to new work.
@@ -75,14 +75,7 @@ def _is_too_little(run: Run, chunk: Chunk) -> bool:
         return False  # it is part of something larger
     few = len(list(turns(chunk.steps))) < FEWEST_TURNS
     few &= not any(map(may_lay_down_rule, chunk.steps))
-    return few and not _part_warrants_a_run(run.core, run.project, run.options.requested)
-
-
-def _part_warrants_a_run(core: Core, project: Project, requested: bool) -> bool:
-    parts = DISTILL.parts_on(core.settings(project))
-    return any(
-        part.warrants_a_run and part.warrants_a_run(core, project, requested) for part in parts
-    )
+    return few and not reflect.ready(run.core, run.project, run.options.requested)
 
 
 def _passed_over(run: Run, chunk: Chunk) -> Iterator[Chunk]:
@@ -99,7 +92,7 @@ DISTILL = Pass(
     work=work,
     due=due,
     cap=lambda settings: settings.pace.deep_runs,
-    parts=[REFLECT, SCOUT],
+    parts=[reflect.REFLECT, SCOUT],
     locks=True,
     reads_turns=True,
 )

@@ -56,8 +56,10 @@ async def work(run: Run) -> None:
         await upkeep.fill(run.core, run.project.id)
 
 
-def _ready(core: Core, project: Project, requested: bool) -> list[Session]:
-    settings = core.settings(project)
+def ready(core: Core, project: Project, requested: bool) -> list[Session]:
+    """The sessions to reflect on now. They warrant a `distill` run by themselves."""
+    if not REFLECT.is_on(settings := core.settings(project)):
+        return []
     due = reflections.due(core.store, settings, project.id, chunks.horizon(core.store, settings))
     idle = settings.idle_minutes * MINUTE
     return [session for session in due if requested or session.over_at(idle) <= core.clock()]
@@ -76,17 +78,17 @@ def _shown(run: Run, chunk: Chunk) -> list[Step]:
 
 def _read(run: Run) -> Chunk:
     """Whole sessions, where other passes read on from an offset."""
-    ready = _ready(run.core, run.project, run.options.requested)
-    if not ready:
+    due = ready(run.core, run.project, run.options.requested)
+    if not due:
         raise Skip("nothing_new")
-    batch = ready[: max(1, min(SESSIONS_PER_CALL, run.room // (2 * MOST_BYTES)))]
+    batch = due[: max(1, min(SESSIONS_PER_CALL, run.room // (2 * MOST_BYTES)))]
     steps, drafted = [], drafts.sessions(run.store, run.project.id)  # files outlive the offsets
     for session in batch:
         if session.session not in drafted:
             steps += reflections.steps_of(run.store, run.project.id, session.session)
     spans = [Span(session.session, 0, session.last_step) for session in batch]
     history = batch[0].last_at < run.core.clock() - chunks.FRESH
-    run.chunk = Chunk(reflections.NAME, run.project.id, spans, steps, ready != batch, history)
+    run.chunk = Chunk(reflections.NAME, run.project.id, spans, steps, due != batch, history)
     run.result.more |= run.chunk.more
     return run.chunk
 
@@ -111,6 +113,5 @@ def _stage(changes: Changes, project: Project, found: Reflected) -> bool:
 REFLECT = Pass(
     name=reflections.NAME,
     work=work,
-    warrants_a_run=lambda core, project, requested: bool(_ready(core, project, requested)),
     switch=lambda settings: settings.reflect == "background",
 )

@@ -29,8 +29,6 @@ class Pass:
     """Runs per project and day. A pass without one answers to the budget alone."""
     parts: Sequence["Pass"] = ()
     """They follow it in the same run, each with its own offsets, under its limits."""
-    warrants_a_run: Callable[[Core, Project, bool], bool] | None = None
-    """Whether a part has work that warrants a run by itself, told whether one was requested."""
     locks: bool = False
     """It holds the memory lock."""
     reads_turns: bool = False

@@ -38,10 +38,10 @@ def check(reply: EditsReply, shown: Mapping[int, Unit]) -> list[Edit]:
 
     if len(reply.merges) + len(reply.moves) > EDITS_LIMIT:
         raise Invalid(f"It has more than {EDITS_LIMIT} edits.")
-    edits = [
-        *(_merge([*map(unit, m.absorbs)], unit(m.survivor), m.text) for m in reply.merges),
-        *(Edit("move", (*map(unit, m.units),), unit(m.to), _title(m.heading)) for m in reply.moves),
-    ]
+    edits = [_merge([*map(unit, m.absorbs)], unit(m.survivor), m.text) for m in reply.merges]
+    for move in reply.moves:
+        heading = inert_line(redact(move.heading)).lstrip("# ")
+        edits.append(Edit("move", (*map(unit, move.units),), unit(move.to), heading))
     pairs = reply.contradictions[:EDITS_LIMIT]
     resolutions = [_resolve(unit(each.drop), unit(each.keep), each) for each in pairs]
     edits = [edit for edit in edits if edit.changed]
@@ -59,10 +59,6 @@ def _merge(units: Sequence[Unit], survivor: Unit, text: str) -> Edit:
     text = loss.made_inert(text, [unit.body for unit in (survivor, *units)])
     text = text.removeprefix(survivor.marker.lstrip())
     return Edit("merge", tuple(units), survivor, "" if text == survivor.body else text)
-
-
-def _title(heading: str) -> str:
-    return inert_line(redact(heading)).lstrip("# ")
 
 
 def _resolve(drop: Unit, keep: Unit, reply: Contradiction) -> Edit:

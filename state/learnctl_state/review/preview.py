@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from learnctl_learning.diffs import unified
-from learnctl_state.files import FileState
 from learnctl_state.history import operations, snapshots
 from learnctl_state.history.changes import FileChange
 from learnctl_state.lessons import lessons
@@ -23,22 +22,21 @@ def diff(store: Store, files: Sequence[FileChange]) -> str:
 
     The library's own records, such as a draft's status, are shown only if nothing else changes.
     """
-    by_path = {change.path: change for change in files}
+    written = {path: after.data for path, _, after in files if after}
     outer: list[_Versions] = []
     inner: list[_Versions] = []
     records: list[_Versions] = []
     for path, before, after in files:
+        old, new = (state.data if state else None for state in (before, after))
         if not (project := store.project_of(path)):
-            outer.append((str(path), _data(before), _data(after)))
+            outer.append((str(path), old, new))
             continue
         name = path.relative_to(store.folder(project))
         top = name.parts[0]
         if top == "skills" and len(name.parts) > 2 and before is None:
             # A new fork is compared with its base, so that what was learned stands out.
             base = Path("provenance", name.parts[1], "base", *name.parts[2:])
-            twin = by_path.get(store.folder(project) / base)
-            before = twin.after if twin else None
-        old, new = _data(before), _data(after)
+            old = written.get(store.folder(project) / base)
         is_record = top in ("provenance", "drafts", "archive", "cases")
         if top in lessons.FOLDERS.values():
             with suppress(ValueError):
@@ -47,10 +45,6 @@ def diff(store: Store, files: Sequence[FileChange]) -> str:
                 old, new = (old, new) if is_record else told
         (records if is_record else inner).append((str(name), old, new))
     return "".join(unified(*each) for each in outer + inner or records)
-
-
-def _data(state: FileState | None) -> bytes | None:
-    return state.data if state else None
 
 
 def _told(data: bytes | None, path: Path) -> bytes | None:
