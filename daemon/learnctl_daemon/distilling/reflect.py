@@ -20,6 +20,7 @@ from learnctl_state.clock import MINUTE, local_day
 from learnctl_state.distilling import findings, twins
 from learnctl_state.drafts import drafts, reflections
 from learnctl_state.history.changes import Changes
+from learnctl_state.lessons import remembered
 from learnctl_state.lessons.evidence import Cite
 from learnctl_state.repositories.resolver import Project
 from learnctl_state.runs import chunks
@@ -86,6 +87,7 @@ def _read(run: Run) -> Chunk:
     for session in batch:
         if session.session not in drafted:
             steps += reflections.steps_of(run.store, run.project.id, session.session)
+    steps = remembered.masked(run.store, steps)
     spans = [Span(session.session, 0, session.last_step) for session in batch]
     history = batch[0].last_at < run.core.clock() - chunks.FRESH
     run.chunk = Chunk(reflections.NAME, run.project.id, spans, steps, due != batch, history)

@@ -198,3 +198,13 @@ async def test_what_an_inline_draft_quotes_is_checked_against_its_session(h, les
     shown = await show(h)
     assert [(quote.speaker, quote.quote) for quote in shown.evidence] == [("user", TASK)]
     assert bool(shown.doubt) == doubted
+
+
+async def test_a_fact_that_was_remembered_is_not_drafted_again(h):
+    session, prompt = h.session(), "remember: staging is rebuilt every night"
+    await h.hook(session, "UserPromptSubmit", prompt=prompt)
+    work(session.user(prompt))
+    h.model.answer("drafts", [drafted("staging is rebuilt every night")])
+    await h.run_pass("distill")
+    assert len(h.model.calls("drafts")) == 1
+    assert list(h.library.glob("projects/*/drafts/*.md")) == []
