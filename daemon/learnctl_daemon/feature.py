@@ -19,7 +19,9 @@ from learnctl_learning.steps.steps import Step
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.outcomes import Explanation
+from learnctl_protocol.messages.remember import Remembered
 from learnctl_protocol.messages.status import Problem
+from learnctl_state.history import operations
 from learnctl_state.history.changes import Changes
 from learnctl_state.repositories.resolver import Project
 
@@ -75,8 +77,8 @@ class Feature:
     """The items that it keeps."""
     explains: Callable[[Core, Item, Explanation], Awaitable[None]] | None = None
     """Adds to what `why` says of another feature's item."""
-    ends_copies: Callable[[Core, Scope, ItemId, Changes], None] | None = None
-    """Stages the end of its own copies of an item that the person ends. It runs in a thread."""
+    ends_copies: Callable[[Core, Scope, ItemId, Changes], bool] | None = None
+    """Stages the end of its own copies of an item, and says if it has any. It runs in a thread."""
     on_visit: Callable[[Core, Project, str], Awaitable[object]] | None = None
     """A command was given in this folder, whose files may hold something new."""
     notices: Callable[[Core, Project], Iterable[str]] | None = None
@@ -175,9 +177,27 @@ class Features:
             await add_to(self._core, item, explanation)
         return explanation
 
-    async def end_copies(self, scope: Scope, item: ItemId, changes: Changes) -> None:
-        for add_to in filter(None, (feature.ends_copies for feature in self.all)):
-            await run_sync(add_to, self._core, scope, item, changes)
+    async def move(self, scope: Scope, item: Item, changes: Changes, to: str | None) -> str:
+        """Stage moving an item to another home, or to the archive. Returns that home."""
+        if (home := item.move(changes, to)) == "archive":
+            await self._end_copies(scope, item, changes)
+        return home
+
+    async def reword(self, scope: Scope, item: Item, text: str) -> Remembered:
+        changes = Changes(self._core.store)
+        done = item.reword(changes, text)
+        if changes.files and await self._end_copies(scope, item, changes):
+            done.message += (
+                f"\nThe team has the old words: `learnctl share {done.id}` updates them."
+            )
+        summary = f"Reword {item.id.name}: {done.text}"
+        done.operation = operations.apply(changes, operations.USER, item.id.project, summary)
+        return done
+
+    async def _end_copies(self, scope: Scope, item: Item, changes: Changes) -> bool:
+        """Other features' copies end in the same operation as the item. True if it had any."""
+        enders = filter(None, (feature.ends_copies for feature in self.all))
+        return any([await run_sync(end, self._core, scope, item.id, changes) for end in enders])
 
     def notices(self, project: Project) -> list[str]:
         notices: list[str] = []

@@ -50,7 +50,8 @@ class Item(ABC):
         """The text that `search` looks in, and the text that it shows."""
         return f"{self.text} {self.id.name}", self.text
 
-    def reword(self, text: str) -> Remembered:
+    def reword(self, changes: Changes, text: str) -> Remembered:
+        """Stage giving it new words."""
         raise self._cannot("reworded")
 
     def archive(self, changes: Changes) -> None:
@@ -75,11 +76,8 @@ class Item(ABC):
     def _title(self) -> str:
         return f"The {self.label} {self.id.name}"
 
-    def _reworded(self, changes: Changes, text: str) -> Remembered:
-        """Apply a staged rewording."""
-        project, name = self.id.project, self.id.name
-        operation = operations.apply(changes, operations.USER, project, f"Reword {name}: {text}")
-        return Remembered(name, project, text, f"{name} now says: {text}", operation)
+    def _reworded(self, text: str) -> Remembered:
+        return Remembered(self.id.name, self.id.project, text, f"{self.id.name} now says: {text}")
 
     def _explanation(
         self, reasoning: Iterable[str], quotes: Iterable[Evidence], paths: Sequence[Path]

@@ -33,12 +33,12 @@ class DraftItem(Item):
         reasoning = (draft.happened, draft.doubt, draft.problem)
         return self._explanation(reasoning, evidence.of_items(store, [self.id]), [path])
 
-    def reword(self, text: str) -> Remembered:
-        changes, words = Changes(self.core.store), draft_file.cleaned(redact(text))
+    def reword(self, changes: Changes, text: str) -> Remembered:
+        words = draft_file.cleaned(redact(text))
         if not words.strip():
             raise Refusal("The text is empty.", "`learnctl review reject` drops a draft.")
         held.of(self.core.store, self.id).reword(changes, words)
-        return self._reworded(changes, one_line(words))
+        return self._reworded(one_line(words))
 
     def move(self, changes: Changes, to: str | None) -> str:
         return promotion.stage(changes, self.core.config.settings, self.id, to)

@@ -11,10 +11,10 @@ from msgspec.structs import asdict, replace
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, Features
 from learnctl_daemon.guards.checking import Checks
+from learnctl_daemon.guards.item import item_of
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.decision import Entry, Notes
 from learnctl_learning.guards.guard import listed
-from learnctl_learning.items import ItemId
 from learnctl_learning.repositories.place import GLOBAL
 from learnctl_learning.steps.actions import Action, Edit
 from learnctl_protocol.errors import Refusal
@@ -134,8 +134,7 @@ async def remove(others: Features, checks: Checks, core: Core, request: RemoveGu
     if request.scope.all and len(found) > 1:
         raise Refusal(f"{found[0].id} is in several projects.", "Name one with --project.")
     kept, changes = found[0], Changes(core.store)
-    guards.archive(changes, kept)
-    await others.end_copies(request.scope, ItemId.of("guard", kept.project, kept.id), changes)
+    await others.move(request.scope, item_of(core, kept), changes, "archive")
     summary = f"Remove the guard against {kept.guard.what}"
     operation = operations.apply(changes, operations.USER, kept.project, summary)
     return Done("\n".join([f"Removed {kept.id}.", *changes.report]), operation)

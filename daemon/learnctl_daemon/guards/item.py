@@ -38,10 +38,9 @@ class GuardItem(Item):
         text = f"{self.stored.guard.what}: {self.text}"
         return text, text
 
-    def reword(self, text: str) -> Remembered:
-        changes = Changes(self.core.store)
+    def reword(self, changes: Changes, text: str) -> Remembered:
         try:
-            return self._reworded(changes, guards.reword(changes, self.stored, text))
+            return self._reworded(guards.reword(changes, self.stored, text))
         except ValueError as error:
             raise Refusal(f"That is no message for a guard: {error}.") from None
 
@@ -59,11 +58,14 @@ class GuardItem(Item):
         )
 
 
+def item_of(core: Core, kept: Kept) -> Item:
+    item = ItemId.of("guard", kept.project, kept.id)
+    why_not = guards.why_not(core.store, kept, kept.project)
+    return GuardItem(core, item, kept.guard.line, why_not, "guard", kept)
+
+
 def _listed(core: Core, scope: Scope) -> Iterator[Item]:
-    for kept in guards.listed(core.store, core.scope_ids(scope)):
-        item = ItemId.of("guard", kept.project, kept.id)
-        why_not = guards.why_not(core.store, kept, kept.project)
-        yield GuardItem(core, item, kept.guard.line, why_not, "guard", kept)
+    return (item_of(core, kept) for kept in guards.listed(core.store, core.scope_ids(scope)))
 
 
 FEATURE = Feature(kind=Kind("guard", _listed))

@@ -17,9 +17,7 @@ async def why(others: Features, core: Core, request: Why) -> Explanation:
 
 async def move(others: Features, core: Core, request: PromoteTo) -> Promoted:
     item, changes = await others.find(request.scope, request.id), Changes(core.store)
-    name, home = item.id.name, item.move(changes, request.to)
-    if home == "archive":
-        await others.end_copies(request.scope, item.id, changes)
+    name, home = item.id.name, await others.move(request.scope, item, changes, request.to)
     diff = preview.diff(core.store, changes.files)
     if request.dry_run:
         return Promoted(f"This would move {name} to {home}.", home, diff)

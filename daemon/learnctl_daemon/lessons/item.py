@@ -57,11 +57,11 @@ class LessonItem(Item):
         lesson = self.stored.lesson
         return f"{lesson.trigger} {lesson.text} {lesson.key} {lesson.id}", self.text
 
-    def reword(self, text: str) -> Remembered:
+    def reword(self, changes: Changes, text: str) -> Remembered:
         """The new words are a lesson of their own, which supersedes this one."""
         said = Statement(text, "", self.core.clock())
         project = self.core.projects.get(self.id.project)
-        return stating.state(self.core.store, project, said, self.stored, "judge")
+        return stating.stage(changes, project, said, old=self.stored)
 
     def move(self, changes: Changes, to: str | None) -> str:
         return promotion.stage(changes, self.core.config.settings, self.id, to)

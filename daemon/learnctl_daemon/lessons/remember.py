@@ -10,7 +10,6 @@ from functools import partial
 
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, Features
-from learnctl_daemon.item import Item
 from learnctl_daemon.logs import log
 from learnctl_daemon.pacing import paced
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
@@ -21,8 +20,6 @@ from learnctl_learning.steps.steps import Step
 from learnctl_learning.text import clip
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.remember import Remember, Remembered
-from learnctl_state.history import operations
-from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import remembered, stating
 from learnctl_state.lessons.remembered import Statement
 from learnctl_state.proposals.proposals import Proposal
@@ -37,22 +34,12 @@ async def remember(others: Features, core: Core, request: Remember) -> Remembere
             f"learnctl is off for {project.name}, so no session there would be told.",
             "`learnctl status` says why.",
         )
-    if project.root:
-        core.projects.note(project)
+    core.projects.note(project)
     if old:
-        return await _reword(others, core, request, old)
-    said = Statement(request.text, "", core.clock())
-    return stating.state(core.store, project, said, None, request.if_near)
-
-
-async def _reword(others: Features, core: Core, request: Remember, old: Item) -> Remembered:
-    ended = Changes(core.store)
-    await others.end_copies(request.scope, old.id, ended)
-    done = old.reword(request.text)
-    if ended.report and done.operation:
-        operations.apply(ended, operations.USER, old.id.project, f"End the shared {old.id.name}")
-        done.message += f"\nThe team has the old words: `learnctl share {done.id}` updates them."
-    return done
+        return await others.reword(request.scope, old, request.text)
+    return stating.state(
+        core.store, project, Statement(request.text, "", core.clock()), request.if_near
+    )
 
 
 async def on_prompt(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
@@ -79,8 +66,7 @@ def _offer(core: Core, project: Project, said: Statement) -> Proposal | None:
     settings = core.settings(project)
     if settings.model.backend != "none" and settings.passes.observe:
         return None
-    if project.root:
-        core.projects.note(project)
+    core.projects.note(project)
     return stating.offer(core.store, project, said)
 
 
@@ -150,9 +136,8 @@ def _state_quietly(core: Core, project: Project, said: Statement) -> None:
 
 
 def _state(core: Core, project: Project, said: Statement) -> Remembered:
-    if project.root:
-        core.projects.note(project)
-    return stating.state(core.store, GLOBAL if said.everywhere else project, said, None, "judge")
+    core.projects.note(project)
+    return stating.state(core.store, GLOBAL if said.everywhere else project, said)
 
 
 def feature(others: Features) -> Feature:

@@ -31,7 +31,7 @@ async def import_instincts(core: Core, request: Import) -> Imported:
     if result.imported and not request.dry_run:
         filled = {arrival.project for arrival in result.imported}
         for project in {project for project, _ in importer.chosen.values()}:
-            if project.id in filled and project != GLOBAL:
+            if project.id in filled:
                 changes.on_commit(lambda store, each: Projects(store).note(each), project)
         home = filled.pop() if len(filled) == 1 else GLOBAL.id
         summary = f"Imported {count(len(result.imported), 'instinct')}"

@@ -33,9 +33,8 @@ class MistakeItem(Item):
     def searched(self, query: Query) -> tuple[str, str]:
         return f"{self.text} {self.stored.example.summary} {self.stored.example.error}", self.text
 
-    def reword(self, text: str) -> Remembered:
-        changes = self._answering(Changes(self.core.store))
-        return self._reworded(changes, decisions.reword(changes, self.stored, text))
+    def reword(self, changes: Changes, text: str) -> Remembered:
+        return self._reworded(decisions.reword(self._answering(changes), self.stored, text))
 
     def archive(self, changes: Changes) -> None:
         decisions.archive(self._answering(changes), self.stored)

@@ -92,9 +92,9 @@ async def unshare(core: Core, request: Unshare) -> Shared:
     return Shared(f"{message} Your own copy stays." if still_own else message, operation, rows)
 
 
-def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes) -> None:
+def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes) -> bool:
     """Reject the team's copy of an item that its author ends, or it would act in its place."""
-    here = None if scope.all or scope.project else core.project(scope)
+    here, ended = None if scope.all or scope.project else core.project(scope), False
     for project in core.projects.all():
         is_shared = item.name in giving.files_of_own(core.store, project.id)
         if is_shared and item.project in (project.id, GLOBAL.id):
@@ -104,6 +104,8 @@ def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes)
                     approvals.reject(changes, project.id, copy.item)
                     command = f"learnctl share --remove {copy.id}"
                     changes.report.append(f"The team of {project.name} still has it: `{command}`")
+                    ended = True
+    return ended
 
 
 async def decide(core: Core, request: DecideShared) -> Shared:

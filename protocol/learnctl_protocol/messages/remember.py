@@ -23,7 +23,7 @@ class Remembered(Struct):
     project: str
     text: str
     message: str
-    operation: int | None
+    operation: int | None = None
     near: list[NearLesson] = []
     """The lessons that it replaces, or may contradict."""
     replaced: list[str] = []

@@ -32,11 +32,23 @@ from learnctl_state.settings import Settings
 from learnctl_state.store import Store
 
 
-def state(
-    store: Store, project: Project, said: Statement, old: Stored | None, if_near: IfNear
+def state(store: Store, project: Project, said: Statement, if_near: IfNear = "judge") -> Remembered:
+    done = stage(changes := Changes(store), project, said, if_near)
+    done.operation = operations.apply(
+        changes, operations.USER, project.id, f"Remember: {done.text}"
+    )
+    return done
+
+
+def stage(
+    changes: Changes,
+    project: Project,
+    said: Statement,
+    if_near: IfNear = "judge",
+    old: Stored | None = None,
 ) -> Remembered:
     """`old` is a lesson that the person wants it to replace."""
-    fact, changes = _fact(said.words), Changes(store)
+    store, fact = changes.store, _fact(said.words)
     same, near = _around(store, project.id, fact)
     home = same.project if same else project.id
     if old:
@@ -44,9 +56,8 @@ def state(
     elif if_near == "keep":
         near = []
     near = [each for each in near if not same or each.item != same.item]
-    shown = [NearLesson(each.lesson.id, each.lesson.line) for each in near]
-    if near and if_near == "ask" and not old:
-        return Remembered("", project.id, fact.text, "Nothing is stored yet.", None, shown)
+    if near and if_near == "ask":
+        return Remembered("", project.id, fact.text, "Nothing is stored yet.", near=_shown(near))
     reversed_ = [each for each in near if nearness(each.lesson.text, fact.text) == "reversal"]
     replaced = near[:1] if old or if_near == "replace" else reversed_
     rival = near[0] if near and not (replaced or same) else None
@@ -69,9 +80,8 @@ def state(
         submission.submit(changes, Settings(), _which_holds(project.id, fact, rival.lesson))
     changes.effects.append(Cite(ItemId(home, fact.id), [remembered.evidence_of(said)]))
     changes.fingerprints += [fact.fingerprint, lessons.mark_in(home, fact)]
-    operation = operations.apply(changes, operations.USER, project.id, f"Remember: {fact.line}")
     where = "everywhere" if home == "global" else f"in {project.name}"
-    message = f"{'Remembered' if operation else 'Already known'} {where}, as {fact.id}."
+    message = f"{'Remembered' if changes.files else 'Already known'} {where}, as {fact.id}."
     message += "".join(f" It replaces “{each.lesson.line}”" for each in replaced)
     if rival:
         message += (
@@ -80,9 +90,12 @@ def state(
         )
     if REDACTED in fact.text:
         message += " What looked like a secret was left out."
-    names = [each.lesson.id for each in replaced]
-    shown = [each for each in shown if each.id in names or (rival and each.id == rival.lesson.id)]
-    return Remembered(fact.id, home, fact.text, message, operation, shown, names)
+    shown, names = _shown([rival] if rival else replaced), [each.lesson.id for each in replaced]
+    return Remembered(fact.id, home, fact.text, message, near=shown, replaced=names)
+
+
+def _shown(near: list[Stored]) -> list[NearLesson]:
+    return [NearLesson(each.lesson.id, each.lesson.line) for each in near]
 
 
 def offer(store: Store, project: Project, said: Statement) -> Proposal | None:

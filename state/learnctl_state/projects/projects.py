@@ -92,6 +92,8 @@ class Projects:
 
     def note(self, project: Project, cwd: str = "") -> None:
         """Remember a project, and that a folder belongs to it, for when the folder is gone."""
+        if project == GLOBAL:
+            return
         known = self._db.one(Project, f"{_SELECT} WHERE id = ?", project.id)
         # A second clone shares the id. The first stays the root for as long as it exists.
         if known is None or (known != project and not _has_another_root(known, project)):

@@ -10,7 +10,7 @@ from learnctl_protocol.messages.review import PromoteTo, ReviewReject
 from learnctl_protocol.messages.search import Search
 from learnctl_protocol.messages.status import Status
 from learnctl_protocol.messages.team import DecideShared, Share, ShowTeam, Unshare
-from tests.support.sandbox import write
+from tests.support.sandbox import tree, write
 
 RULE = "Use pnpm, not npm."
 GUARD = "---\nkind: guard\ncommand: npm install\nlevel: block\n---\nNo.\n"
@@ -137,7 +137,7 @@ async def test_sharing_is_stable_and_can_be_undone(h):
     assert (await h.briefing()).count("docs/plans") == 1
     new = await h.ask(Remember(h.scope(), "Plans go in docs/specs", own.id))
     assert (await h.ask(Share(h.scope(), [new.id]))).items[0].path == row.path
-    for _ in range(4):
+    for _ in range(3):
         await h.undo()
     assert not (h.project / row.path).exists()
 
@@ -303,6 +303,22 @@ async def test_the_old_words_of_a_shared_lesson_are_not_told_to_its_author(h):
     new = await h.ask(Remember(h.scope(), "Releases go out whenever CI is green.", own.id))
     assert f"`learnctl share {new.id}`" in new.message
     assert "Mondays" not in await h.briefing()
+
+
+@pytest.mark.parametrize("kind", ["lesson", "guard"])
+async def test_one_undo_takes_back_the_rewording_of_what_was_shared(h, kind):
+    add = (
+        Remember(h.scope(), RULE) if kind == "lesson" else AddGuard(h.scope(), RULE, "npm install")
+    )
+    own = await h.ask(add)
+    await h.ask(Share(h.scope(), [own.id]))
+    before = tree(h.library)
+    assert (await h.ask(Remember(h.scope(), RULE, own.id))).operation is None
+    new = await h.ask(Remember(h.scope(), "Install with yarn.", own.id))
+    assert "The team has the old words" in new.message
+    await h.undo()
+    assert tree(h.library) == before
+    assert [*(await states(h)).values()] == ["had"]
 
 
 async def test_a_repository_that_git_fails_in_does_not_fail_the_status_of_all(h):
