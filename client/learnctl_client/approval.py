@@ -16,10 +16,9 @@ _ANSWERS = {"y": True, "yes": True, "はい": True, "n": False, "no": False, "�
 
 
 def approval_options(command: Command) -> Command:
+    dry_run = click.option("--dry-run", is_flag=True, help="Only show what it would do.")
     force = click.option("--force", is_flag=True, help="Do not ask.")
-    return click.option("--dry-run", is_flag=True, help="Only show what it would do.")(
-        force(command)
-    )
+    return dry_run(force(command))
 
 
 def with_approval(
@@ -31,10 +30,11 @@ def with_approval(
     force: bool,
     as_json: bool,
     typed: bool = False,
-) -> T:
+) -> None:
     """`send` is told whether this is a dry run. A plan with nothing to do has no `question`.
 
-    An answer that has to be `typed` is not taken from a pipe.
+    A command passes on its `approval_options` and `--json` as they are. An answer that has to be
+    `typed` is not taken from a pipe.
     """
     reply = send(dry_run or not force)
     if not (dry_run or force) and (asked := question(reply)):
@@ -45,7 +45,6 @@ def with_approval(
             raise Refusal(f"{asked} Not approved, so nothing was changed.", hint)
         reply = send(False)
     report(reply, as_json, show)
-    return reply
 
 
 def choose(question: str, choices: Sequence[str], default: str) -> str:

@@ -10,67 +10,37 @@ from learnctl_client import __version__
 from learnctl_client.output import print_json, say, show_diff
 from learnctl_protocol.errors import Refusal
 
-# Under each heading of the help: a command, and its module in `commands/`. A module is imported
-# only when its command runs, since `status --short` runs at every redraw of a status line.
 _MAIN_SECTIONS = {
-    "See what it has learned": {
-        "status": "status",
-        "scan": "scan",
-        "lessons": "lessons",
-        "mistakes": "mistakes",
-        "why": "why",
-        "search": "search",
-        "report": "report",
-    },
-    "Change it": {
-        "remember": "remember",
-        "guard": "guard",
-        "skills": "skills",
-        "review": "review",
-        "share": "share",
-        "undo": "history",
-        "forget": "forget",
-    },
-    "Set it up": {
-        "install": "install",
-        "doctor": "doctor",
-    },
+    "See what it has learned": "status scan lessons mistakes why search report",
+    "Change it": "remember guard skills review share undo forget",
+    "Set it up": "install doctor",
 }
 _SECTIONS = _MAIN_SECTIONS | {
-    "Now and then": {
-        "history": "history",
-        "promote": "promote",
-        "run-now": "run_now",
-        "projects": "projects",
-        "fixes": "mistakes",
-    },
-    "Run it": {
-        "config": "config",
-        "exclude": "config",
-        "pause": "pause",
-        "resume": "pause",
-        "logs": "logs",
-        "start": "lifecycle",
-        "stop": "lifecycle",
-        "daemon": "lifecycle",
-        "emit": "lifecycle",
-        "completions": "completions",
-        "uninstall": "uninstall",
-    },
-    "For users of ECC (Everything Claude Code), whose word for a lesson is instinct": {
-        "instincts": "instincts",
-        "evolve": "evolve",
-        "import": "sharing",
-        "export": "sharing",
-        "prune": "instincts",
-        "observations": "projects",
-    },
+    "Now and then": "history promote run-now projects fixes",
+    "Run it": "config exclude pause resume logs start stop daemon emit completions uninstall",
+    "For users of ECC (Everything Claude Code), whose word for a lesson is instinct": (
+        "instincts evolve import export prune observations"
+    ),
 }
-_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+"""The commands under each heading of the help."""
+_NAMES = " ".join(_SECTIONS.values()).split()
+_HOUSED = {
+    "config": ["exclude"],
+    "history": ["undo"],
+    "instincts": ["prune"],
+    "lifecycle": ["start", "stop", "daemon", "emit"],
+    "mistakes": ["fixes"],
+    "pause": ["resume"],
+    "projects": ["observations"],
+    "sharing": ["import", "export"],
+}
+"""By module in `commands/`, the commands that have no module of their own name."""
 
 
 def _load(name: str) -> click.Command:
-    module = vars(import_module(f"learnctl_client.commands.{_MODULES[name]}"))
+    """Only the module that runs is imported, as a status line runs `status` at every redraw."""
+    home = next((each for each in _HOUSED if name in _HOUSED[each]), name.replace("-", "_"))
+    module = vars(import_module(f"learnctl_client.commands.{home}"))
     return next(c for c in module.values() if isinstance(c, click.Command) and c.name == name)
 
 
@@ -84,23 +54,22 @@ def _help(words: tuple[str, ...], everything: bool) -> None:
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_MODULES)
+        return sorted(_NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name == "help":
             return _help
-        if cmd_name in _MODULES:
+        if cmd_name in _NAMES:
             return _load(cmd_name)
-        self.commands = {name: _load(name) for name in _MODULES}  # for click to suggest from
+        self.commands = {name: _load(name) for name in _NAMES}  # for click to suggest from
         return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, _MODULES))
+        width = max(map(len, _NAMES))
         for heading, names in (ctx.obj or _MAIN_SECTIONS).items():
+            rows = [(n.ljust(width), _load(n).get_short_help_str(200)) for n in names.split()]
             with formatter.section(heading):
-                formatter.write_dl(
-                    [(name.ljust(width), _load(name).get_short_help_str(200)) for name in names]
-                )
+                formatter.write_dl(rows)
         if not ctx.obj:
             formatter.write_paragraph()
             formatter.write_text("`learnctl help --all` lists the rest, such as config and pause.")

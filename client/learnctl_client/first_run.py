@@ -7,7 +7,8 @@ from math import inf
 
 from learnctl_client.connection import ask
 from learnctl_client.output import say
-from learnctl_learning.text import clip, count, one_line
+from learnctl_client.reporting import wording
+from learnctl_learning.text import count
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.lessons import HistoryOffer, Lessons
 from learnctl_protocol.messages.runs import RunNow, RunResult
@@ -47,8 +48,8 @@ def show_most_said() -> None:
     say("What you repeat most", "bold")
     several = len({each.project for each in repeated}) > 1
     for each in repeated[:_SHOWN]:
-        text = one_line(f"{each.trigger}: {each.text}" if each.trigger else each.text)
+        text = wording.lesson(each.trigger, each.text, 200)
         where = f" ({each.project_name})" if several else ""
-        say(f"  Said in {each.said_in} sessions: {clip(text, 200)}{where}")
+        say(f"  Said in {each.said_in} sessions: {text}{where}")
     if rest := repeated[_SHOWN:]:
         say(f"  `learnctl lessons --all` lists {len(rest)} more.", "dim")

@@ -11,7 +11,26 @@ from learnctl_client.address import connect, socket_path, state_folder
 
 DAEMON = [sys.executable, "-P", "-m", "learnctl_daemon"]
 
-CLOUD_VARIABLES = (  # they say where credentials are, or are not to be looked for
+FOLDER_VARIABLES = (
+    "LEARNCTL_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
+)
+PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+SERVICE_VARIABLES = (
+    *FOLDER_VARIABLES,
+    *PROXY_VARIABLES,
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "TZ",
+    "NO_PROXY",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
+    # These say where a cloud's credentials are, or that they are not to be looked for.
     "AWS_CONFIG_FILE",
     "AWS_SHARED_CREDENTIALS_FILE",
     "AWS_EC2_METADATA_DISABLED",
@@ -19,28 +38,10 @@ CLOUD_VARIABLES = (  # they say where credentials are, or are not to be looked f
     "CLOUDSDK_CONFIG",
     "NO_GCE_CHECK",
 )
+"""What is written into a service's file. A daemon that is started on demand gets some more."""
+_OF_THE_LOGIN = ("HOME", "USER", "LOGNAME", "PATH", "TMPDIR", "DBUS_SESSION_BUS_ADDRESS")
 # A hook's environment holds the session's secrets, which a long-lived process must not keep.
-_KEPT = {
-    "HOME",
-    "USER",
-    "LOGNAME",
-    "PATH",
-    "LANG",
-    "TZ",
-    "TMPDIR",
-    "LEARNCTL_HOME",
-    "CLAUDE_CONFIG_DIR",
-    "ANTHROPIC_API_KEY",
-    "DBUS_SESSION_BUS_ADDRESS",
-    "HTTP_PROXY",
-    "HTTPS_PROXY",
-    "ALL_PROXY",
-    "NO_PROXY",
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-    "NODE_EXTRA_CA_CERTS",
-    *CLOUD_VARIABLES,
-}
+_KEPT = {*SERVICE_VARIABLES, *_OF_THE_LOGIN, "ANTHROPIC_API_KEY"}
 
 
 def scrubbed_environment() -> dict[str, str]:

@@ -23,10 +23,15 @@ json_option = click.option(
 )
 
 
+project_option = click.option(
+    "--project", metavar="NAME", help="A name, id, remote or path. Default: here."
+)
+
+
 def scoped(command: Command) -> Command:
     """Add `--project` and `--all`, and pass them to the command as `scope`."""
 
-    @click.option("--project", metavar="NAME", help="A name, id, remote or path. Default: here.")
+    @project_option
     @click.option("--all", "everywhere", is_flag=True, help="All projects.")
     @functools.wraps(command)
     def with_scope(project: str | None, everywhere: bool, **arguments: Any) -> None:

@@ -53,6 +53,25 @@ def report(reply: T, as_json: bool, show: Callable[[T], None]) -> None:
     (print_json if as_json else show)(reply)
 
 
+def tell(reply: object, as_json: bool, text: str) -> None:
+    """`report`, where a person is told one thing."""
+    report(reply, as_json, lambda _: say(text))
+
+
+def dotted(*notes: str) -> str:
+    """Those that are not empty, on one line."""
+    return " · ".join(filter(None, notes))
+
+
+def entry(text: str, *notes: str, warning: str = "") -> None:
+    """One of a list, with what there is to say of it below."""
+    say(f"  {text}")
+    if any(notes):
+        say(f"    {one_line(dotted(*notes))}", "dim")
+    if warning:
+        say(f"    {warning}", "yellow")
+
+
 def show_done(done: Done) -> None:
     say(done.message)
     if done.operation:

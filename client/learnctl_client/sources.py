@@ -14,6 +14,7 @@ from learnctl_learning.redaction import redact
 from learnctl_learning.text import count
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.instincts import EccProject, Entry, Remark
+from learnctl_state.listing import files_below
 
 TOTAL_LIMIT = 4 * 2**20
 _TIMEOUT_SECONDS = 20
@@ -29,11 +30,16 @@ class Sources:
     def add(self, source: str) -> None:
         if source.startswith(("https://", "http://")):
             self._download(source)
-        else:
-            self._path(Path(os.path.expanduser(source)))
+            return
+        path = Path(os.path.expanduser(source))
+        found = list(_files(path)) if os.path.isdir(path) else [path]
+        if not found:
+            self.problems.append(_remark(path, "it holds no .md, .yaml or .yml file"))
+        for each in found:
+            self._file(each)
 
     def add_ecc(self, store: Path) -> None:
-        if not any((store / name).is_dir() for name in ("instincts", "projects")):
+        if not _is_ecc_store(store):
             hint = "Give the folder that holds instincts/ and projects/."
             raise Refusal(f"There is no ECC store at {store}.", hint)
         registry = self._json(store / "projects.json")
@@ -57,13 +63,6 @@ class Sources:
         if evolved := [path for folder in homes for path in _files(folder / "evolved")]:
             left = f"{count(len(evolved), 'file')} under evolved/ stay there"
             self.notes.append(_remark(store, f"{left}; `learnctl evolve` makes new ones"))
-
-    def _path(self, path: Path) -> None:
-        found = list(_files(path)) if os.path.isdir(path) else [path]
-        if not found:
-            self.problems.append(_remark(path, "it holds no .md, .yaml or .yml file"))
-        for each in found:
-            self._file(each)
 
     def _file(self, path: Path) -> None:
         try:
@@ -116,16 +115,18 @@ def ecc_stores() -> list[Path]:
         return [Path(chosen)]
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
     places = [data / "ecc-homunculus", Path.home() / ".claude/homunculus"]
-    stores = [p for p in places if (p / "instincts").is_dir() or (p / "projects").is_dir()]
+    stores = filter(_is_ecc_store, places)
     return list(dict.fromkeys(store.resolve() for store in stores)) or places[:1]
 
 
+def _is_ecc_store(folder: Path) -> bool:
+    return (folder / "instincts").is_dir() or (folder / "projects").is_dir()
+
+
 def _files(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name != ".git")
-        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if path.suffix.lower() in SUFFIXES and path.is_file():
-                yield path
+    for path in files_below(folder):
+        if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file():
+            yield path
 
 
 def _remark(source: object, reason: str) -> Remark:

@@ -7,6 +7,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import product
@@ -23,7 +24,7 @@ from learnctl_learning.repositories.names import (
     repository_in,
 )
 from learnctl_learning.text import clip, decode
-from learnctl_protocol.errors import Refusal
+from learnctl_protocol.errors import Refusal, refusing
 from learnctl_state.files import read_text
 from learnctl_state.repositories import spelling
 from learnctl_state.repositories.resolver import Project, remote_key
@@ -134,14 +135,10 @@ def load(path: Path) -> Config:
 
 
 def read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
+    with refusing("read", path, "Check its owner and permissions."):
+        with suppress(FileNotFoundError, NotADirectoryError), path.open("rb") as file:
             return file.read(FILE_LIMIT + 1)
-    except (FileNotFoundError, NotADirectoryError):
         return b""
-    except OSError as error:
-        hint = "Check its owner and permissions."
-        raise Refusal(f"Cannot read {path}: {error.strerror}.", hint) from error
 
 
 def parse_toml(data: bytes, path: Path) -> Table:

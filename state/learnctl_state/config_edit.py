@@ -13,7 +13,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from learnctl_learning.text import decode
-from learnctl_protocol.errors import Refusal
+from learnctl_protocol.errors import Refusal, refusing
 from learnctl_state import config
 from learnctl_state.files import FileState, read_state, write_state
 
@@ -72,11 +72,8 @@ class ConfigFile:
         return (read_state(self.target) or FileState(b"", 0o600))._replace(data=mark + data)
 
     def save(self) -> None:
-        try:
+        with refusing("write", self.target, "Nothing was changed."):
             write_state(self.target, self.state())
-        except OSError as error:
-            message = f"Cannot write {self.target}: {error.strerror}."
-            raise Refusal(message, "Nothing was changed.") from error
 
     def _error_in(self, text: str) -> Refusal | None:
         try:
@@ -90,12 +87,9 @@ class ConfigFile:
 def editing(path: Path) -> Iterator[ConfigFile]:
     """The file as it is once nobody else is changing it. Its folder is the lock."""
     folder = Path(os.path.realpath(path)).parent
-    try:
+    with refusing("write", path, "Nothing was changed."):
         folder.mkdir(parents=True, exist_ok=True)
         descriptor = os.open(folder, os.O_RDONLY)
-    except OSError as error:
-        message = f"Cannot write {path}: {error.strerror}."
-        raise Refusal(message, "Nothing was changed.") from error
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield ConfigFile(path)

@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from learnctl_protocol.errors import Refusal
+from learnctl_protocol.errors import refusing
 from learnctl_protocol.paths import Paths, make_private
 from learnctl_state.files import FileState, write_state
 
@@ -52,11 +52,8 @@ def read(paths: Paths) -> Consent:
 def save(paths: Paths, consent: Consent) -> None:
     make_private(paths.data)
     if not paths.consent.exists() or consent != read(paths):
-        try:
+        with refusing("write", paths.consent, "`learnctl doctor` checks the disk and permissions."):
             write_state(paths.consent, consent.file)
-        except OSError as error:
-            message = f"Cannot write {paths.consent}: {error.strerror}."
-            raise Refusal(message, "`learnctl doctor` checks the disk and permissions.") from error
 
 
 def give(paths: Paths, now: float) -> None:

@@ -29,6 +29,13 @@ def entries(folder: Path) -> list[Path]:
     return [folder / name for name in names_in(folder)]
 
 
+def files_below(folder: Path, but: Collection[str] = ()) -> Iterator[Path]:
+    """In order, and without the contents of any `.git`. No link below the folder is followed."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name != ".git")
+        yield from (Path(parent, name) for name in sorted(names) if f"{parent}/{name}" not in but)
+
+
 def is_utf8(name: str) -> bool:
     return name.isascii() or os.fsencode(name).decode(errors="replace") == name
 

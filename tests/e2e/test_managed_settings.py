@@ -40,7 +40,7 @@ def test_doctor_fails_for_just_the_settings_that_silence_the_plugin(box, claude,
         {"allowManagedHooksOnly": False},
     ):
         write(managed.FOLDER / "managed-settings.d/10-policy.json", settings)
-        said = [each.message for each in checks.installed_plugin(box.paths)]
+        said = [each.message for each in checks.installed_plugin(box.paths, box.claude)]
         blamed = any(key in message for key in settings for message in said)
         assert ("heron" in str(claude.ask("hello"))) != blamed, settings
 

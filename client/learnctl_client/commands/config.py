@@ -12,7 +12,7 @@ import msgspec
 
 from learnctl_client.connection import NotRunning, ask, is_running
 from learnctl_client.options import here, json_option
-from learnctl_client.output import print_json, say, say_exactly
+from learnctl_client.output import print_json, say, say_exactly, tell
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import FindProject, Ping
@@ -115,10 +115,7 @@ def unset(key: str, project: str | None) -> None:
 def path(as_json: bool) -> None:
     """Print where config.toml is."""
     found = str(Paths.locate().config)
-    if as_json:
-        print_json({"path": found})
-    else:
-        say(found)
+    tell({"path": found}, as_json, found)
 
 
 @click.command()
@@ -133,10 +130,7 @@ def exclude(folder: str | None, remove: bool, listing: bool, as_json: bool) -> N
     """
     outcome = "" if listing else _exclude(folder, remove)
     rules = configs.load(Paths.locate().config).settings.exclude
-    if as_json:
-        print_json({"excluded": rules})
-    else:
-        say(("\n".join(rules) or "Nothing is excluded.") if listing else outcome)
+    tell({"excluded": rules}, as_json, outcome or "\n".join(rules) or "Nothing is excluded.")
 
 
 def _exclude(folder: str | None, remove: bool) -> str:
@@ -172,11 +166,10 @@ def _means(entry: str, folder: str) -> bool:
 def _project(name: str) -> Project:
     """The project with this name. The daemon is asked, except for a folder while it is down."""
     folder = os.path.join(here(), os.path.expanduser(name))
-    is_path = name.startswith((".", "/", "~"))
-    if is_path and os.path.isdir(folder) and not is_running(Paths.locate()):
+    is_folder = name.startswith((".", "/", "~")) and os.path.isdir(folder)
+    if is_folder and not is_running(Paths.locate()):
         return Resolver().resolve(folder)
-    scope = Scope(folder) if is_path and os.path.isdir(folder) else Scope(here(), name)
-    found = ask(FindProject(scope))
+    found = ask(FindProject(Scope(folder) if is_folder else Scope(here(), name)))
     if not found.root:
         raise Refusal(f"{name} has no settings of its own.", "Leave out --project.")
     return msgspec.convert(found, Project, from_attributes=True)

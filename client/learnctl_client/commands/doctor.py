@@ -5,7 +5,7 @@ import sys
 import click
 
 from learnctl_client.options import json_option
-from learnctl_client.output import print_json, say
+from learnctl_client.output import say, tell
 from learnctl_learning.text import count
 from learnctl_protocol.paths import Paths
 
@@ -30,8 +30,6 @@ def doctor(call: bool, as_json: bool) -> None:
             indented = text.replace("\n", "\n" + " " * 19)
             say(f"{check.status:<6}{check.name:<13}{indented}", _COLOURS[check.status])
     failed = sum(check.status == "fail" for check in checks)
-    if as_json:
-        print_json({"ok": not failed, "checks": checks})
-    else:
-        say(f"\n{count(failed, 'check')} failed." if failed else "\nlearnctl works.")
+    verdict = f"{count(failed, 'check')} failed." if failed else "learnctl works."
+    tell({"ok": not failed, "checks": checks}, as_json, f"\n{verdict}")
     sys.exit(1 if failed else 0)

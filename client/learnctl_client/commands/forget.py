@@ -31,17 +31,10 @@ _LISTED = 10
 @scoped
 @json_option
 def forget(
-    scope: Scope,
-    item: str | None,
-    session: str | None,
-    matching: str | None,
-    force: bool,
-    dry_run: bool,
-    as_json: bool,
+    scope: Scope, item: str | None, session: str | None, matching: str | None, **approval: bool
 ) -> None:
     """Remove a lesson, a mistake, a session or some text for good. It cannot be undone."""
-    given = (item, session, matching)
-    if given.count(None) != 2:
+    if (item, session, matching).count(None) != 2:
         raise click.UsageError("Give one of ID, --session and --matching.")
     if item is None and scope.project:
         raise click.UsageError("--project goes with an ID. The others cover every project.")
@@ -53,10 +46,8 @@ def forget(
         lambda dry: ask(replace(request, dry_run=dry)),
         _report,
         lambda plan: "" if _is_empty(plan) else "It cannot be undone. Forget it?",
-        dry_run=dry_run,
-        force=force,
-        as_json=as_json,
         typed=True,
+        **approval,
     )
 
 
@@ -64,7 +55,11 @@ def _report(reply: Forgotten) -> None:
     if _is_empty(reply):
         say("Nothing that learnctl stores matches.")
     else:
-        _show(reply, "Forgotten:" if reply.forgotten else "This would be forgotten:")
+        say("Forgotten:" if reply.forgotten else "This would be forgotten:", "bold")
+        _list([clip(item, 200) for item in reply.items], 5 * _LISTED)
+        _list([f"some words in {path}" for path in reply.edited], 5 * _LISTED)
+        if numbers := [count(reply.counts[k], _NOUNS[k]) for k in _NOUNS if k in reply.counts]:
+            say(f"  {', '.join(numbers)}")
     if reply.remains:
         say("A copy remains in these files, which are left as they are:", "yellow")
         _list(reply.remains, _LISTED)
@@ -72,16 +67,6 @@ def _report(reply: Forgotten) -> None:
 
 def _is_empty(reply: Forgotten) -> bool:
     return not (reply.items or reply.edited or reply.counts)
-
-
-def _show(reply: Forgotten, heading: str) -> None:
-    say(heading, "bold")
-    _list([clip(item, 200) for item in reply.items], 5 * _LISTED)
-    _list([f"some words in {path}" for path in reply.edited], 5 * _LISTED)
-    numbers = [
-        count(reply.counts[key], noun) for key, noun in _NOUNS.items() if key in reply.counts
-    ]
-    _list([", ".join(numbers)] if numbers else [], 1)
 
 
 def _list(lines: list[str], limit: int) -> None:

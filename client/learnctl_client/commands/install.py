@@ -174,8 +174,7 @@ def _plan(
 
 def _consent(paths: Paths) -> consent.Consent:
     """The consent so far. Release 0.1.0's `uninstall` recorded its time only in the stop marker."""
-    hooked = plugin.is_installed(paths) or plugin.own_hooks(paths)
-    if paths.stopped.exists() and not (hooked or paths.consent.exists()):
+    if paths.stopped.exists() and not (plugin.is_hooked(paths.claude) or paths.consent.exists()):
         return consent.read(paths).withdrawn(paths.stopped.stat().st_mtime)
     return consent.read(paths)
 
@@ -266,7 +265,7 @@ def _prove(checkup: Health, *, with_a_call: bool) -> bool:
 
 def _report(paths: Paths, changes: Plan, *, prove: bool) -> bool:
     """Returns whether the backend seems to work."""
-    from learnctl_client.setup import host
+    from learnctl_client.setup.checks.claude import release
 
     say("learnctl is installed and running.", "green")
     reading, active = ask(CatchUp()), profiles.active(paths)
@@ -277,8 +276,9 @@ def _report(paths: Paths, changes: Plan, *, prove: bool) -> bool:
     checkup, settings = ask(Checkup(), timeout=120), config.load(paths.config).settings
     works = _prove(checkup, with_a_call=prove)
     uses_claude = any(each.agent == CLAUDE_CODE for each in active)
-    if uses_claude and (problem := host.too_old(paths, host.version(settings.model))):
-        say(f"! {problem.message} {problem.hint}", "yellow")
+    for check in release(paths) if uses_claude else ():
+        if check.status == "fail":
+            say(f"! {check.message} {check.fix}", "yellow")
     _show_mistakes()
     if any(p.agent == CODEX and codex.needs_trust(p.path, changes) for p in active):
         say(f"! {codex.TRUST}", "yellow")

@@ -6,8 +6,9 @@ import click
 
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
-from learnctl_client.output import report, say, show_done
-from learnctl_learning.text import clip, count, one_line
+from learnctl_client.output import dotted, report, say, show_done
+from learnctl_client.reporting import wording
+from learnctl_learning.text import count, one_line
 from learnctl_protocol.messages.common import Done, Scope
 from learnctl_protocol.messages.instincts import (
     InstinctList,
@@ -62,13 +63,15 @@ def _show(reply: InstinctList) -> None:
 
 def _show_one(each: InstinctView) -> None:
     filled = round(each.confidence * _BAR)
-    notes = [each.id]
-    notes += ["you stated it"] if each.stated else []
-    notes += [f"seen in {count(each.sightings, 'session')}"] if each.sightings else []
-    notes += [f"not delivered: {each.why_not}"] if each.why_not else []
+    notes = dotted(
+        each.id,
+        "you stated it" if each.stated else "",
+        f"seen in {count(each.sightings, 'session')}" if each.sightings else "",
+        each.why_not and f"not delivered: {each.why_not}",
+    )
     bar = "█" * filled + "░" * (_BAR - filled)
-    say(f"    {bar} {each.confidence:4.0%}  {' · '.join(notes)}", "dim" if each.why_not else "")
-    say(f"      {_words(each)}", "dim" if each.why_not else "")
+    say(f"    {bar} {each.confidence:4.0%}  {notes}", "dim" if each.why_not else "")
+    say(f"      {wording.lesson(each.trigger, each.action)}", "dim" if each.why_not else "")
 
 
 def _show_pruned(reply: Pruned, days: int) -> None:
@@ -76,10 +79,6 @@ def _show_pruned(reply: Pruned, days: int) -> None:
         say(f"No instinct has waited for {count(days, 'day')}.")
         return
     for each in reply.pruned:
-        say(f"  {each.id} ({each.project_name}): {_words(each)}")
+        say(f"  {each.id} ({each.project_name}): {wording.lesson(each.trigger, each.action)}")
     verb = "Would archive" if reply.dry_run else "Archived"
     show_done(Done(f"{verb} {count(len(reply.pruned), 'pending instinct')}.", reply.operation))
-
-
-def _words(each: InstinctView) -> str:
-    return clip(one_line(f"{each.trigger}: {each.action}" if each.trigger else each.action), 400)

@@ -7,7 +7,7 @@ import click
 
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
-from learnctl_client.output import report, say
+from learnctl_client.output import entry, report, say
 from learnctl_client.reporting import wording
 from learnctl_learning.text import clip, count, one_line
 from learnctl_protocol.messages.common import Scope
@@ -50,25 +50,20 @@ def _show(reply: LessonList) -> None:
     for (name, _), group in groupby(ordered, key=lambda each: (each.project_name, each.project)):
         say(name, "bold")
         for each in group:
-            text = f"{each.trigger}: {each.text}" if each.trigger else each.text
-            say(f"  {clip(one_line(text), 400)}")
             verb, sessions = ("said", each.said_in) if each.said_in else ("seen", each.sightings)
-            notes = [each.id, f"{verb} in {count(sessions, 'session')}"]
-            if each.may_contradict:
-                notes.append(f"may contradict {each.may_contradict}")
-            if each.tentative:
-                notes.append("told only when a prompt bears on it")
-            if each.why_not:
-                notes.append(f"not told: {each.why_not}")
-            say(f"    {' · '.join(notes)}", "dim")
-            if each.said_again_in:
-                say(f"    {wording.not_working(each.said_again_in)}", "yellow")
+            entry(
+                wording.lesson(each.trigger, each.text),
+                each.id,
+                f"{verb} in {count(sessions, 'session')}",
+                each.may_contradict and f"may contradict {each.may_contradict}",
+                "told only when a prompt bears on it" if each.tentative else "",
+                each.why_not and f"not told: {each.why_not}",
+                warning=wording.not_working(each.said_again_in),
+            )
     if reply.shared:
         say("Shared by the team", "bold")
     for row in reply.shared:
-        notes = [row.id, wording.noun(row.kind), row.project_name, row.why_not]
-        say(f"  {row.text}")
-        say(f"    {' · '.join(filter(None, notes))}", "dim")
+        entry(row.text, row.id, wording.noun(row.kind), row.project_name, row.why_not)
 
 
 def _show_told(reply: ToldView) -> None:
@@ -80,8 +75,8 @@ def _show_told(reply: ToldView) -> None:
     for channel, lines in groupby(reply.told, key=lambda line: line.channel):
         say(wording.CHANNELS[channel], "bold")
         for line in lines:
-            say(f"  {clip(one_line(line.text), 400) or '(It has been removed since.)'}")
-            say(f"    {line.id} · {line.kind}", "dim")
+            text = clip(one_line(line.text), 400) or "(It has been removed since.)"
+            entry(text, line.id, line.kind)
 
 
 def _show_briefing(reply: BriefingView) -> None:
@@ -90,5 +85,4 @@ def _show_briefing(reply: BriefingView) -> None:
     if reply.left_out:
         say(f"\nLeft out ({len(reply.left_out):,}):", "bold")
     for line in reply.left_out:
-        say(f"  {line.id}: {line.text}")
-        say(f"    {line.why}", "dim")
+        entry(f"{line.id}: {line.text}", line.why)

@@ -7,7 +7,7 @@ import click
 
 from learnctl_client.launch import DAEMON
 from learnctl_client.options import json_option
-from learnctl_client.output import print_json, say
+from learnctl_client.output import tell
 from learnctl_protocol.paths import Paths
 from learnctl_state.hosts import profiles
 
@@ -27,10 +27,7 @@ def start(as_json: bool) -> None:
 
     profiles.allow_reading(paths := Paths.locate(), time.time())
     pid = service.start(paths)
-    if as_json:
-        print_json({"running": True, "pid": pid})
-    else:
-        say(f"learnctl is running (pid {pid}).")
+    tell({"running": True, "pid": pid}, as_json, f"learnctl is running (pid {pid}).")
 
 
 @click.command()
@@ -40,10 +37,7 @@ def stop(as_json: bool) -> None:
     from learnctl_client.setup import service
 
     service.stop(Paths.locate())
-    if as_json:
-        print_json({"running": False})
-    else:
-        say("learnctl is stopped.")
+    tell({"running": False}, as_json, "learnctl is stopped.")
 
 
 @click.command()

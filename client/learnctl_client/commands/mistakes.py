@@ -6,7 +6,7 @@ import click
 
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
-from learnctl_client.output import moment, report, say
+from learnctl_client.output import dotted, moment, report, say
 from learnctl_client.setup.plan import short
 from learnctl_learning.text import clip, count, one_line
 from learnctl_protocol.messages.common import Scope
@@ -42,7 +42,7 @@ fixes = click.Command(
 def show(mistake: MistakeView, *notes: str) -> None:
     cost = f"{count(mistake.sessions, 'session')}, {count(mistake.wasted_calls, 'wasted call')}"
     say(f"  {clip(one_line(mistake.text), 500)}")
-    say(f"      {' · '.join(filter(None, [cost, *notes]))}", "dim")
+    say(f"      {dotted(cost, *notes)}", "dim")
     for cause in mistake.causes:
         place = f"{short(Path(cause.path))}:{cause.line}"
         say(f"      caused by {place}: {clip(cause.text, 100)}", "yellow")

@@ -7,9 +7,9 @@ import click
 from learnctl_client.approval import approval_options, with_approval
 from learnctl_client.connection import ask
 from learnctl_client.options import here, json_option, scoped
-from learnctl_client.output import moment, print_json, report, say, table
+from learnctl_client.output import moment, print_json, report, say, show_done, table
 from learnctl_learning.text import count
-from learnctl_protocol.messages.common import Scope
+from learnctl_protocol.messages.common import Done, Scope
 from learnctl_protocol.messages.projects import (
     ListProjects,
     Merged,
@@ -36,20 +36,17 @@ def projects(context: click.Context, as_json: bool) -> None:
 @click.argument("project")
 @approval_options
 @json_option
-def delete(project: str, dry_run: bool, force: bool, as_json: bool) -> None:
-    """Delete what learnctl holds of PROJECT: a name, id, remote or path.
-
-    `undo` brings back its lessons, drafts and skills, but not its stored turns.
-    """
-    _remove(_named(project), dry_run, force, as_json)
+def delete(project: str, **approval: bool) -> None:
+    """Delete what learnctl holds of PROJECT: a name, id, remote or path."""
+    _remove(_named(project), approval)
 
 
 @projects.command()
 @approval_options
 @json_option
-def gc(dry_run: bool, force: bool, as_json: bool) -> None:
+def gc(**approval: bool) -> None:
     """Delete the projects that hold nothing."""
-    _remove(None, dry_run, force, as_json)
+    _remove(None, approval)
 
 
 @projects.command()
@@ -57,18 +54,13 @@ def gc(dry_run: bool, force: bool, as_json: bool) -> None:
 @click.argument("target", metavar="INTO")
 @approval_options
 @json_option
-def merge(source: str, target: str, dry_run: bool, force: bool, as_json: bool) -> None:
-    """Move all that one project holds into another, as after a move to another disk.
-
-    `undo` moves the lessons, drafts and skills back, but not the stored turns.
-    """
+def merge(source: str, target: str, **approval: bool) -> None:
+    """Move all that one project holds into another, as after a move to another disk."""
     with_approval(
         lambda dry: ask(MergeProjects(_named(source), _named(target), dry)),
         _show_merged,
         lambda plan: "Merge them?",
-        dry_run=dry_run,
-        force=force,
-        as_json=as_json,
+        **approval,
     )
 
 
@@ -99,14 +91,12 @@ def _named(project: str) -> Scope:
     return Scope(here(), project)
 
 
-def _remove(scope: Scope | None, dry_run: bool, force: bool, as_json: bool) -> None:
+def _remove(scope: Scope | None, approval: dict[str, bool]) -> None:
     with_approval(
         lambda dry: ask(RemoveProjects(scope, dry)),
         _show_removed,
-        lambda plan: "Delete? Stored turns do not come back." if plan.projects else "",
-        dry_run=dry_run,
-        force=force,
-        as_json=as_json,
+        lambda plan: "Delete?" if plan.projects else "",
+        **approval,
     )
 
 
@@ -128,24 +118,16 @@ def _show(reply: ProjectList) -> None:
 
 
 def _show_removed(reply: Removed) -> None:
-    if not reply.projects:
-        say("Every project holds something.")
-    for each in reply.projects:
-        say(f"{'Would delete' if reply.dry_run else 'Deleted'} {_described(each)}.")
-    _show_undo(reply.operation)
+    verb = "Would delete" if reply.dry_run else "Deleted"
+    lines = "\n".join(f"{verb} {_described(each)}." for each in reply.projects)
+    show_done(Done(lines or "Every project holds something.", reply.operation))
 
 
 def _show_merged(reply: Merged) -> None:
-    say(f"{'Would merge' if reply.dry_run else 'Merged'} {_described(reply.source)}")
-    say(f"into {_described(reply.target)}.")
     for path in reply.left:
         say(f"{path} stays: {reply.target.name} has its own by that name.", "yellow")
-    _show_undo(reply.operation)
-
-
-def _show_undo(operation: int | None) -> None:
-    if operation:
-        say(f"`learnctl undo {operation}` puts the files back.", "dim")
+    say(f"{'Would merge' if reply.dry_run else 'Merged'} {_described(reply.source)}")
+    show_done(Done(f"into {_described(reply.target)}.", reply.operation))
 
 
 def _described(project: ProjectView) -> str:

@@ -7,7 +7,7 @@ import click
 from learnctl_client.approval import confirm
 from learnctl_client.connection import ask
 from learnctl_client.editor import edited
-from learnctl_client.options import here, json_option
+from learnctl_client.options import here, json_option, project_option
 from learnctl_client.output import report, say, show_done
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Done, Scope
@@ -19,7 +19,7 @@ from learnctl_protocol.messages.remember import Remember
 @click.argument("words", metavar="TEXT", nargs=-1)
 @click.option("--replace", metavar="ID", help="Reword this one. With no TEXT, edit it.")
 @click.option("--keep", is_flag=True, help="Leave the lessons that it resembles as they are.")
-@click.option("--project", metavar="NAME", help="A name, id, remote or path. Default: here.")
+@project_option
 @click.option("--global", "everywhere", is_flag=True, help="For every project.")
 @json_option
 def remember(

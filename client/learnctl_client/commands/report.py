@@ -7,9 +7,9 @@ import click
 
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
-from learnctl_client.output import print_json, say
+from learnctl_client.output import tell
 from learnctl_client.reporting import terminal
-from learnctl_protocol.errors import Refusal
+from learnctl_protocol.errors import refusing
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.report import Report
 
@@ -30,18 +30,18 @@ def report(scope: Scope, html: Path | None, days: int | None, as_json: bool) -> 
     if html:
         from learnctl_client.reporting import page
 
-        _write(html, page.render(view, projects=scope.all))
-    if as_json:
-        print_json(view)
-    elif html:
-        say(f"Wrote {html}. It quotes your sessions, so read it before you share it.")
+        with (
+            refusing("write", html, "Give another path."),
+            open(html, "wb", opener=_private) as file,
+        ):
+            file.write(page.render(view, projects=scope.all).encode())
+    if as_json or html:
+        tell(
+            view, as_json, f"Wrote {html}. It quotes your sessions, so read it before you share it."
+        )
     else:
         terminal.show(view, projects=scope.all)
 
 
-def _write(path: Path, text: str) -> None:
-    try:
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(text.encode())
-    except OSError as error:
-        raise Refusal(f"Cannot write {path}: {error.strerror}.", "Give another path.") from None
+def _private(name: str, flags: int) -> int:
+    return os.open(name, flags, 0o600)

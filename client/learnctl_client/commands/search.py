@@ -6,7 +6,7 @@ import click
 
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
-from learnctl_client.output import moment, report, say
+from learnctl_client.output import dotted, moment, report, say
 from learnctl_client.reporting import wording
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.search import Hits, Search
@@ -29,15 +29,10 @@ def _show(scope: Scope, reply: Hits) -> None:
         say("Nothing matches." if scope.all else "Nothing matches here. --all searches everywhere.")
     for number, hit in enumerate(reply.hits):
         name = f"session {hit.id[:8]}" if hit.kind == "turn" else hit.id
-        notes = [
-            wording.noun(hit.label),
-            name,
-            hit.at and moment(hit.at),
-            scope.all and hit.project_name,
-        ]
+        when, where = moment(hit.at) if hit.at else "", hit.project_name if scope.all else ""
         if number:
             say()
-        say(" · ".join(note for note in notes if note), "cyan")
+        say(dotted(wording.noun(hit.label), name, when, where), "cyan")
         say(f"  {hit.text}")
         for line in hit.then:
             say(f"    then {line}", "dim")

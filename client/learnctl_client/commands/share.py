@@ -9,7 +9,7 @@ import click
 from learnctl_client.approval import agrees
 from learnctl_client.connection import ask
 from learnctl_client.options import here, json_option
-from learnctl_client.output import report, say, show_done
+from learnctl_client.output import entry, report, say, show_done
 from learnctl_client.reporting.wording import noun
 from learnctl_learning.text import count, one_line
 from learnctl_protocol.errors import Refusal
@@ -17,7 +17,7 @@ from learnctl_protocol.messages.common import Done, Scope
 from learnctl_protocol.messages.team import (
     Checked,
     DecideShared,
-    FaultRow,
+    Fault,
     Share,
     Shared,
     SharedRow,
@@ -53,9 +53,8 @@ def share(
     if check:
         _check(Path(scope.cwd), as_json)
     elif accept or reject:
-        seen = list(ids) or (
-            _confirmed(scope, accept) if sys.stdin.isatty() and not as_json else []
-        )
+        asking = not (ids or as_json) and sys.stdin.isatty()
+        seen = _confirmed(scope, accept) if asking else list(ids)
         report(ask(DecideShared(scope, accept, seen)), as_json, _show_done)
     elif ids:
         request = Unshare if remove else Share
@@ -66,9 +65,9 @@ def share(
 
 def _check(cwd: Path, as_json: bool) -> None:
     contents = folder.read(checkout.top if (checkout := checkout_of(cwd)) else cwd)
-    problems = [FaultRow(*fault) for fault in contents.faults]
-    report(Checked(not problems, len(contents.items), problems), as_json, _show_checked)
-    sys.exit(bool(problems))
+    checked = Checked(not contents.faults, len(contents.items), contents.faults)
+    report(checked, as_json, _show_checked)
+    sys.exit(not checked.ok)
 
 
 def _confirmed(scope: Scope, accept: bool) -> list[str]:
@@ -90,8 +89,7 @@ def _show(view: TeamView) -> None:
     if view.candidates:
         say("\nWorth sharing" if view.shared else "Worth sharing", "bold")
         for each in view.candidates:
-            say(f"  {each.text}")
-            say(f"    {each.id} · {noun(each.kind)}", "dim")
+            entry(each.text, each.id, noun(each.kind))
         say("`learnctl share ID…` writes them to .learnctl/, for you to commit.")
     elif not view.shared:
         say("Nothing is shared here, and nothing is worth sharing yet.")
@@ -99,11 +97,10 @@ def _show(view: TeamView) -> None:
 
 def _show_rows(rows: Sequence[SharedRow]) -> None:
     for row in rows:
-        state = _STATES.get(row.state, row.state)
-        say(f"  {row.text}")
-        say(f"    {one_line(row.path)} · {noun(row.kind)} · {state}", "dim")
-        if row.conflict:
-            say(f"    Not used: {row.conflict}", "yellow")
+        state, conflict = _STATES.get(row.state, row.state), row.conflict
+        entry(
+            row.text, row.path, noun(row.kind), state, warning=conflict and f"Not used: {conflict}"
+        )
 
 
 def _show_done(reply: Shared) -> None:
@@ -113,8 +110,7 @@ def _show_done(reply: Shared) -> None:
 
 def _show_files(reply: Shared) -> None:
     for row in reply.items:
-        say(f"  {row.text}")
-        say(f"    {one_line(row.path)} · {noun(row.kind)}", "dim")
+        entry(row.text, row.path, noun(row.kind))
     show_done(Done(reply.message, reply.operation))
 
 
@@ -123,6 +119,6 @@ def _show_checked(reply: Checked) -> None:
     say(f"{count(reply.items, 'sound item')}, {count(len(reply.problems), 'problem')}.")
 
 
-def _show_faults(faults: Sequence[FaultRow]) -> None:
+def _show_faults(faults: Sequence[Fault]) -> None:
     for fault in faults:
         say(one_line(f"{fault.path}:{fault.line}: {fault.reason}"), "red")

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Literal
 
 import click
-from msgspec.structs import replace
 
 from learnctl_client.approval import approval_options, with_approval
 from learnctl_client.connection import ask
-from learnctl_client.options import here, json_option, scoped
-from learnctl_client.output import print_json, say, say_exactly, show_done
+from learnctl_client.options import here, json_option, project_option, scoped
+from learnctl_client.output import say, say_exactly, show_done, tell
 from learnctl_learning.text import count
-from learnctl_protocol.errors import Refusal
+from learnctl_protocol.errors import Refusal, refusing
 from learnctl_protocol.messages.common import Done, Scope
 from learnctl_protocol.messages.instincts import Export, Import, Imported, Remark
 
@@ -42,7 +41,7 @@ _min_confidence = click.option(
 @click.option(
     "--scope", "level", type=click.Choice(["project", "global"]), help="Default: project."
 )
-@click.option("--project", metavar="NAME", help="A name, id, remote or path. Default: here.")
+@project_option
 @_min_confidence
 @approval_options
 @json_option
@@ -52,9 +51,7 @@ def import_(
     level: str | None,
     project: str | None,
     min_confidence: float,
-    dry_run: bool,
-    force: bool,
-    as_json: bool,
+    **approval: bool,
 ) -> None:
     """Import instincts from files, folders or URLs, or from ECC.
 
@@ -76,22 +73,17 @@ def import_(
 
     def send(dry: bool) -> Imported:
         reply = ask(Import(scope, read.entries, min_confidence, dry))
-        reply = replace(
-            reply, problems=read.problems + reply.problems, notes=read.notes + reply.notes
-        )
+        reply.problems, reply.notes = read.problems + reply.problems, read.notes + reply.notes
         if not reply.imported and not reply.skipped:
             reasons = "\n".join(f"{each.source}: {each.reason}." for each in reply.problems)
             raise Refusal("There is no instinct to import.", reasons)
         return reply
 
-    approved = not (force or dry_run)
     with_approval(
         send,
-        lambda reply: _show(reply, in_full=reply.dry_run or not approved),
+        lambda reply: _show(reply, in_full=reply.dry_run or approval["force"]),
         lambda plan: "Give these to your agent?" if plan.imported else "",
-        dry_run=dry_run,
-        force=force,
-        as_json=as_json,
+        **approval,
     )
 
 
@@ -124,14 +116,10 @@ def export(
     if not reply.ids:
         raise Refusal("There is no such instinct to export.", "`learnctl instincts` lists them.")
     if output:
-        try:
+        with refusing("write", output):
             Path(output).write_text(reply.text, "utf-8")
-        except OSError as error:
-            raise Refusal(f"Cannot write {output}: {error.strerror}.") from None
-    if as_json:
-        print_json(reply)
-    elif output:
-        say(f"Exported {count(len(reply.ids), 'instinct')} to {output}.")
+    if as_json or output:
+        tell(reply, as_json, f"Exported {count(len(reply.ids), 'instinct')} to {output}.")
     else:
         say_exactly(reply.text.rstrip("\n"))
 

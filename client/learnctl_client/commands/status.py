@@ -7,7 +7,7 @@ import click
 
 from learnctl_client.connection import NotRunning, ask, startup_error
 from learnctl_client.options import json_option, scoped
-from learnctl_client.output import moment, print_json, report, say, size, span, table
+from learnctl_client.output import dotted, moment, report, say, size, span, table, tell
 from learnctl_learning.text import count
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.status import PassStatus, Reading, Status, StatusReport
@@ -31,16 +31,13 @@ def status(scope: Scope, short: bool, full: bool, as_json: bool) -> None:
         reply = ask(Status(scope), start=False, timeout=5 if short else 30)
     except NotRunning as down:
         failure = startup_error(Paths.locate())
-        if as_json:
-            print_json(
-                {"running": False, "pid": None, "transcripts": None, "error": failure or None}
-            )
-        elif short:
-            say("learnctl cannot start" if failure else "learnctl off")
-        else:
-            say(f"{down.message} {down.hint}")
-            if failure:
-                say(f"\n! It last said: {failure}", "yellow")
+        text = f"{down.message} {down.hint}"
+        if short:
+            text = "learnctl cannot start" if failure else "learnctl off"
+        fields = {"running": False, "pid": None, "transcripts": None, "error": failure or None}
+        tell(fields, as_json, text)
+        if failure and not (short or as_json):
+            say(f"\n! It last said: {failure}", "yellow")
         sys.exit(EXIT_DOWN)
     report(reply, as_json, _show_short if short else partial(_show, full=full))
 
@@ -68,7 +65,7 @@ def _show_short(reply: StatusReport) -> None:
         f"${reply.spend.usd:.2f}" if reply.spend.calls else "",
         count(len(reply.problems), "problem") if reply.problems else "",
     ]
-    say(" · ".join(part for part in parts if part))
+    say(dotted(*parts))
 
 
 def _show(reply: StatusReport, *, full: bool) -> None:

@@ -3,8 +3,8 @@
 import shlex
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -12,14 +12,16 @@ import click
 from learnctl_client.approval import agrees
 from learnctl_client.output import say
 from learnctl_client.setup import agents as installed
-from learnctl_client.setup import codex, plugin, purge, service
+from learnctl_client.setup import plugin, purge, service
 from learnctl_client.setup.plan import Plan, applied, pending, short, show
 from learnctl_learning.steps.steps import CLAUDE_CODE
-from learnctl_protocol.errors import Refusal
+from learnctl_protocol.errors import Refusal, refusing
 from learnctl_protocol.paths import Paths
 from learnctl_state import consent
 from learnctl_state.hosts import profiles
 from learnctl_state.hosts.profiles import Profile
+
+_AGAIN = "Put that right, and run the same command again."
 
 
 @click.command()
@@ -55,7 +57,7 @@ def uninstall(yes: bool, agents: tuple[str, ...], folder: str | None, purging: b
     else:
         _remove_all(paths, going, files, yes=yes, purging=purging)
     for each in going:
-        if each.agent == CLAUDE_CODE and plugin.own_hooks(installed.within(paths, each)):
+        if each.agent == CLAUDE_CODE and plugin.own_hooks(each.path):
             say(f"Take learnctl's hooks out of {short(each.path / 'settings.json')}.", "yellow")
 
 
@@ -81,10 +83,11 @@ def _remove_some(paths: Paths, going: Sequence[Profile], changes: Plan, *, yes: 
     say("The turns that are stored of it are purged, so that no model is sent them.")
     if not (yes or agrees("Go ahead?")):
         raise Refusal("Nothing was changed.", "--yes approves it.")
-    with _removing(), applied(changes):
+    with refusing("remove", hint=_AGAIN), applied(changes):
         if unlinked := links.remove_unused(paths):
             show(dict.fromkeys(unlinked))
-        _tidy(paths, going)
+        for each in going:
+            installed.remove_empty_folders(each)
     say(f"\nlearnctl no longer reads or serves {names}. The lessons from there stay.", "green")
 
 
@@ -104,13 +107,14 @@ def _remove_all(
     service.stop(paths)
     if paths.data.is_dir() and not purging:
         consent.save(paths, consent.read(paths).withdrawn(time.time()))
-    with _removing():
+    with refusing("remove", hint=_AGAIN):
         if (guards := paths.run / published.FILE).exists():
             guards.write_bytes(b"")  # a session that is still running keeps its hooks
         if unlinked := links.remove_all(paths):
             show(dict.fromkeys(unlinked))
         with applied(changes):
-            _tidy(paths, going)
+            for each in going:
+                installed.remove_empty_folders(each)
         if manager.file in changes:
             with suppress(Refusal):
                 manager.reload()
@@ -122,20 +126,3 @@ def _remove_all(
         say(f"{short(folder)} stays, as it holds files that are not learnctl's.")
     if (Path(sys.prefix) / "installed-by-script").exists():
         say(f"To remove the program too: rm -r {shlex.quote(sys.prefix)} ~/.local/bin/learnctl")
-
-
-def _tidy(paths: Paths, gone: Sequence[Profile]) -> None:
-    for each in gone:
-        if each.agent == CLAUDE_CODE:
-            plugin.remove_empty_folders(installed.within(paths, each))
-        else:
-            codex.remove_empty_folders(each.path)
-
-
-@contextmanager
-def _removing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        message = f"Cannot remove {error.filename}: {error.strerror}."
-        raise Refusal(message, "Put that right, and run the same command again.") from error

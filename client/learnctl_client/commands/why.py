@@ -4,7 +4,7 @@ import click
 
 from learnctl_client.connection import ask
 from learnctl_client.options import json_option, scoped
-from learnctl_client.output import moment, report, say
+from learnctl_client.output import dotted, entry, moment, report, say
 from learnctl_client.reporting import wording
 from learnctl_learning.text import count, one_line
 from learnctl_protocol.messages.common import Scope
@@ -28,15 +28,14 @@ def why(scope: Scope, item: str, as_json: bool) -> None:
 def _show(reply: Explanation) -> None:
     say(reply.text, "bold")
     state = f"not in use: {reply.why_not}" if reply.why_not else "in use"
-    say(" · ".join([reply.id, wording.noun(reply.kind), reply.project_name, state]), "dim")
+    say(dotted(reply.id, wording.noun(reply.kind), reply.project_name, state), "dim")
     if reply.path:
         say(reply.path, "dim")
     say("\nEvidence", "bold")
     for quote in reply.evidence:
         where = f"session {quote.session[:8]}" if quote.session else "a command"
-        notes = [moment(quote.at), _SPEAKERS[quote.speaker], where, quote.branch]
-        say(f"  {'Against: ' if quote.against else ''}“{one_line(quote.quote)}”")
-        say(f"    {' · '.join(filter(None, notes))}", "dim")
+        text = f"{'Against: ' if quote.against else ''}“{one_line(quote.quote)}”"
+        entry(text, moment(quote.at), _SPEAKERS[quote.speaker], where, quote.branch)
     if not reply.evidence:
         say("  No quote is kept for it.")
     unrated = reply.confidence is None or reply.stated

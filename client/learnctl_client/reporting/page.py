@@ -1,25 +1,20 @@
 """The report as one page. It has no script, and its policy forbids loading anything."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
-from learnctl_client.reporting import charts, wording
+from learnctl_client.reporting import charts, rows, wording
 from learnctl_client.reporting.markup import Child, table, tag, words
+from learnctl_client.reporting.rows import Row
 from learnctl_client.reporting.wording import VERDICTS, dollars, per_session
 from learnctl_learning.text import count
-from learnctl_protocol.messages.guards import GuardRow
 from learnctl_protocol.messages.outcomes import Outcome
 from learnctl_protocol.messages.report import (
-    ItemRow,
-    Repeat,
-    RepeatedRule,
     ReportView,
     SkillRow,
-    Waiting,
 )
-from learnctl_protocol.messages.trials import TrialView
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _OPEN = 6
@@ -47,10 +42,8 @@ def render(view: ReportView, *, projects: bool) -> str:
 def _sections(view: ReportView, projects: bool) -> Iterator[Element]:
     if view.sessions or view.lessons or view.skills or view.queue or view.spend:
         if view.repeated_rules.messages and view.lessons:
-            rules = view.repeated_rules.rules
             lead = tag("p", wording.rules_repeated(view.repeated_rules))
-            rows = _list([_rule(row, projects) for row in rules[:_MOST]], rules)
-            yield _section("What you keep having to say", lead, *rows)
+            yield _section("What you keep having to say", lead, *_list(rows.rules(view, projects)))
         yield _totals(view)
         if view.sessions:
             yield _over_time(view)
@@ -59,8 +52,8 @@ def _sections(view: ReportView, projects: bool) -> Iterator[Element]:
                 "The sessions in which the mistake came back, out of those in which it could have,"
                 f" before and after the agent was told. {wording.OBSERVATION}"
             )
-            rows = _list([_lesson(row, projects) for row in view.lessons[:_MOST]], view.lessons)
-            yield _section("Lessons and mistakes", tag("p.quiet", note), *rows)
+            listed = _list(rows.lessons(view, projects))
+            yield _section("Lessons and mistakes", tag("p.quiet", note), *listed)
         yield from _cards(view, projects)
     if view.next_steps:
         yield _section("What to do next", tag("ul", *(words("li", s) for s in view.next_steps)))
@@ -68,16 +61,15 @@ def _sections(view: ReportView, projects: bool) -> Iterator[Element]:
 
 def _cards(view: ReportView, projects: bool) -> Iterator[Element]:
     """Those with nothing to show share one short row, after the others."""
-    repeated = [_repeat(row, projects) for row in view.repeated[:_MOST]]
     cards = [
-        ("Most repeated", _list(repeated, view.repeated), "No mistake was repeated."),
-        ("Guards", _list([*map(_guard, view.guards[:_MOST])], view.guards), "There is no guard."),
-        ("Skill use", _list(_skills(view.skills[:_MOST]), view.skills), "No skill ran."),
-        ("Waiting for review", _list([*map(_waiting, view.queue)], view.queue), "Nothing waits."),
+        ("Most repeated", _list(rows.repeats(view, projects)), "No mistake was repeated."),
+        ("Guards", _list(rows.guards(view)), "There is no guard."),
+        ("Skill use", _folded(_skills(view.skills[:_MOST]), len(view.skills)), "No skill ran."),
+        ("Waiting for review", _list(rows.waiting(view)), "Nothing waits."),
         ("Spend", _spend(view), "No model was called."),
     ]
-    if trials := [*map(_trial, view.trials[:_MOST])]:
-        cards.insert(3, ("Trials", _list(trials, view.trials), ""))
+    if view.trials:
+        cards.insert(3, ("Trials", _list(rows.trials(view)), ""))
     if full := [_section(title, *parts) for title, parts, _ in cards if parts]:
         yield tag("div.pair", *full)
     if empty := [_section(title, tag("p.quiet", no)) for title, parts, no in cards if not parts]:
@@ -107,11 +99,11 @@ def _over_time(view: ReportView) -> Element:
         title = "Repeat mistakes" if field == "repeats" else "Corrections"
         return charts.columns(f"{title} per session", field, view.unit, points)
 
-    rows = [
+    lines = [
         [each.start, *(f"{n:,}" for n in (each.sessions, each.corrections, each.repeats))]
         for each in view.periods
     ]
-    numbers = table([view.unit.capitalize(), "Sessions", "Corrections", "Repeats"], rows)
+    numbers = table([view.unit.capitalize(), "Sessions", "Corrections", "Repeats"], lines)
     return _section(
         "Over time",
         tag("div.pair", rates("repeats"), rates("corrections")),
@@ -120,12 +112,11 @@ def _over_time(view: ReportView) -> Element:
     )
 
 
-def _lesson(row: ItemRow, projects: bool) -> Element:
-    notes = wording.notes(row, project=projects)
-    if row.delivered_to:
-        notes.append(f"given to {count(row.delivered_to, 'session')}")
-    about = tag("div", words("p", row.text), tag("p.quiet", " · ".join(notes)))
-    return tag("li.split", about, _outcome(row.outcome))
+def _item(row: Row) -> Element:
+    about = words("p", row.text), words("p.quiet", row.notes)
+    if row.outcome:
+        return tag("li.split", tag("div", *about), _outcome(row.outcome))
+    return tag("li", *about)
 
 
 def _outcome(outcome: Outcome, lead: str = "") -> Element:
@@ -139,25 +130,10 @@ def _outcome(outcome: Outcome, lead: str = "") -> Element:
     return tag("div", verdict, *meters, tag("p.quiet", outcome.among) if meters else None)
 
 
-def _rule(row: RepeatedRule, projects: bool) -> Element:
-    notes = [f"said in {count(row.said_in, 'session')}"]
-    if projects:
-        notes.append(row.project_name)
-    if row.said_again_in:
-        notes.append(wording.not_working(row.said_again_in))
-    return tag("li", words("p", row.text), tag("p.quiet", " · ".join(notes)))
-
-
-def _repeat(row: Repeat, projects: bool) -> Element:
-    where = f" · {row.project_name}" if projects else ""
-    note = tag("p.quiet", f"{row.kind} in {row.sessions:,} sessions{where}")
-    return tag("li", words("p", row.text), note)
-
-
-def _skills(rows: Sequence[SkillRow]) -> list[Element]:
-    top = max((row.sessions for row in rows), default=0) or 1
+def _skills(skills: Sequence[SkillRow]) -> list[Element]:
+    top = max((row.sessions for row in skills), default=0) or 1
     items = []
-    for row in rows:
+    for row in skills:
         used = charts.meter("ran in", row.sessions / top, count(row.sessions, "session"), "after")
         name = words("p", row.name)
         name.append(
@@ -168,35 +144,25 @@ def _skills(rows: Sequence[SkillRow]) -> list[Element]:
     return items
 
 
-def _trial(row: TrialView) -> Element:
-    note = f"{date.fromtimestamp(row.at)} · {row.compared}"
-    return tag("li", words("p", f"{row.skill}: {row.summary}"), words("p.quiet", note))
-
-
-def _guard(row: GuardRow) -> Element:
-    note = words("p.quiet", " · ".join(wording.guard_notes(row)))
-    return tag("li", words("p", f"{row.level}: {row.what}"), note)
-
-
-def _waiting(row: Waiting) -> Element:
-    note = f"since {date.fromtimestamp(row.at)} · `learnctl review show {row.id}`"
-    return tag("li", words("p", row.title), words("p.quiet", note))
-
-
 def _spend(view: ReportView) -> list[Element]:
     if not view.spend:
         return []
     points = [(each, each.usd) for each in view.periods]
     chart = charts.columns("Dollars", "spend", view.unit, points, dollars)
-    rows = [[s.name, f"{s.calls:,}", f"{s.tokens:,}", dollars(s.usd)] for s in view.spend]
-    return [chart, table(["Pass", "Calls", "Tokens", "Cost"], rows)]
+    lines = [[s.name, f"{s.calls:,}", f"{s.tokens:,}", dollars(s.usd)] for s in view.spend]
+    return [chart, table(["Pass", "Calls", "Tokens", "Cost"], lines)]
 
 
-def _list(items: list[Element], whole: Sequence[object]) -> list[Element]:
+def _list(found: Iterable[Row]) -> list[Element]:
+    every = list(found)
+    return _folded([*map(_item, every[:_MOST])], len(every))
+
+
+def _folded(items: list[Element], total: int) -> list[Element]:
     """The first few are open, and the rest a click away."""
     parts = [tag("ul.rows", *items[:_OPEN])] if items else []
     if rest := items[_OPEN:]:
-        left = len(whole) - len(items)
+        left = total - len(items)
         note = words("p.quiet", f"`learnctl report --json` has {left:,} more.") if left else None
         summary = tag("summary", f"{len(rest):,} more")
         parts.append(tag("details", summary, tag("ul.rows", *rest), note))

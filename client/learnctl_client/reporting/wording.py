@@ -2,10 +2,10 @@
 
 from datetime import date
 
-from learnctl_learning.text import count
+from learnctl_learning.text import clip, count, one_line
 from learnctl_protocol.messages.guards import GuardRow
 from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
-from learnctl_protocol.messages.report import ItemRow, Period, RepeatedRules, ReportView
+from learnctl_protocol.messages.report import Period, RepeatedRules, ReportView
 
 OBSERVATION = "These counts are observation, not an experiment: other things changed too."
 REPEATS = (
@@ -31,20 +31,22 @@ VERDICTS: dict[Verdict, str] = {
 }
 
 
+def lesson(trigger: str, text: str, limit: int = 400) -> str:
+    return clip(one_line(f"{trigger}: {text}" if trigger else text), limit)
+
+
 def not_working(sessions: int) -> str:
-    return (
-        f"Not working: you said it in {count(sessions, 'session')} after the agent had been told."
-    )
+    """Empty if there are none."""
+    told = f"you said it in {count(sessions, 'session')} after the agent had been told"
+    return f"Not working: {told}." if sessions else ""
 
 
 def rules_repeated(rules: RepeatedRules) -> str:
     """The report's first sentence."""
     text = f"{rules.repeating:,} of your {count(rules.messages, 'message')} repeated a known rule"
-    return (
-        f"{text}, {rules.after_told:,} after the agent had been told."
-        if rules.repeating
-        else f"{text}."
-    )
+    if rules.repeating:
+        text += f", {rules.after_told:,} after the agent had been told"
+    return f"{text}."
 
 
 def share(sessions: Count) -> str:
@@ -59,12 +61,6 @@ def counts(outcome: Outcome) -> str:
     if not after.could_have:
         return f"{share(before)} {outcome.among}"
     return f"{share(before)} before, {share(after)} after, counting {outcome.among}"
-
-
-def notes(row: ItemRow, *, project: bool) -> list[str]:
-    found = [row.id, noun(row.kind), project and row.project_name]
-    found.append(row.why_not and f"not told: {row.why_not}")
-    return [note for note in found if note]
 
 
 def span(view: ReportView) -> str:

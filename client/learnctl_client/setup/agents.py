@@ -1,9 +1,9 @@
 """Which profiles `install` adds and `uninstall` removes, and the files that each takes."""
 
-import dataclasses
 import os
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -32,19 +32,13 @@ agent_option = click.option(
 )
 
 
-def within(paths: Paths, profile: Profile) -> Paths:
-    return dataclasses.replace(paths, claude=profile.path)
-
-
 def known(paths: Paths) -> list[Profile]:
     """The installed profiles. Until their list is written, those that have hooks or are read."""
     if paths.profiles.exists():
         return profiles.read(paths)
     found: list[Profile] = []
     for folder in (*sorted(Path.home().glob(".claude*/")), paths.claude):
-        there = dataclasses.replace(paths, claude=folder)
-        hooked = plugin.is_installed(there) or plugin.own_hooks(there)
-        if hooked and not any(each.is_at(folder) for each in found):
+        if plugin.is_hooked(folder) and not any(each.is_at(folder) for each in found):
             named = {} if folder == Path.home() / ".claude" else {"CLAUDE_CONFIG_DIR": str(folder)}
             found.append(Profile(CLAUDE_CODE, str(folder), variables=named))
     return found or (here(paths)[:1] if consent.read(paths).is_given else [])
@@ -127,16 +121,23 @@ def removed(before: Sequence[Profile], gone: Sequence[Profile], now: float) -> l
 def plan(paths: Paths, profile: Profile) -> Plan:
     if profile.agent == CODEX:
         return codex.plan(paths, profile.path)
-    return plugin.plan(within(paths, profile))
+    return plugin.plan(paths, profile.path)
 
 
 def removal(paths: Paths, profile: Profile, staying: Sequence[Profile]) -> Plan:
     """Profiles may share their files through links. What one that stays has, stays."""
 
     def files(each: Profile) -> Plan:
-        if each.agent == CODEX:
-            return codex.removal(paths, each.path)
-        return plugin.removal(within(paths, each))
+        return codex.removal(paths, each.path) if each.agent == CODEX else plugin.removal(each.path)
 
     needed = {path.resolve() for p in staying if p.agent == profile.agent for path in files(p)}
     return {path: state for path, state in files(profile).items() if path.resolve() not in needed}
+
+
+def remove_empty_folders(profile: Profile) -> None:
+    folders = [inner for inner, _, _ in os.walk(profile.path / plugin.FOLDER, topdown=False)]
+    if profile.agent == CODEX:
+        folders.append(f"{profile.path}/skills")
+    for folder in folders:
+        with suppress(OSError):
+            os.rmdir(folder)

@@ -6,13 +6,12 @@ A copy of the person's `hooks.json` is kept, to put back its bytes.
 import json
 import shlex
 import zlib
-from contextlib import suppress
 from pathlib import Path
 
 from learnctl_client.setup import plugin
 from learnctl_client.setup.installation import bundled, chosen_home, executable
 from learnctl_client.setup.plan import Plan
-from learnctl_protocol.errors import Refusal
+from learnctl_protocol.errors import refusing
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import FileState, read_state, read_text
 from learnctl_state.hosts.codex import hook_file
@@ -39,17 +38,12 @@ def removal(paths: Paths, folder: Path) -> Plan:
     return _hooks_removal(paths, folder) | {folder / SKILL: None}
 
 
-def remove_empty_folders(folder: Path) -> None:
-    for empty in SKILL.parents[:-1]:
-        with suppress(OSError):
-            (folder / empty).rmdir()
-
-
 def _hooks_plan(paths: Paths, folder: Path) -> Plan:
     file, before, document = _read(folder)
     if (wanted := hooks(paths, document)) == document:
         return {}
-    kept = {} if hook_file.installed(folder) else {_copy(paths, file): _private(before)}
+    private = before and before._replace(mode=0o600)
+    kept = {} if hook_file.installed(folder) else {_copy(paths, file): private}
     return kept | {file: _written(wanted, before)}
 
 
@@ -75,11 +69,8 @@ def needs_trust(folder: Path, changes: Plan) -> bool:
 def _read(folder: Path) -> tuple[Path, FileState | None, Table]:
     """A file that is linked in, as from a dotfiles repository, stays a link."""
     file = (folder / hook_file.NAME).resolve()
-    try:
+    with refusing("read", file, "Check its owner and permissions."):
         state = read_state(file)
-    except OSError as error:
-        message = f"Cannot read {file}: {error.strerror}."
-        raise Refusal(message, "Check its owner and permissions.") from error
     return file, state, hook_file.parse(state.data, file) if state else {}
 
 
@@ -91,7 +82,3 @@ def _written(document: Table, before: FileState | None) -> FileState:
 
 def _copy(paths: Paths, file: Path) -> Path:
     return paths.hooks_before / f"{zlib.crc32(bytes(file)):08x}.json"
-
-
-def _private(state: FileState | None) -> FileState | None:
-    return state and state._replace(mode=0o600)

@@ -7,31 +7,12 @@ import subprocess
 from pathlib import Path
 from typing import Protocol
 
-from learnctl_client.launch import CLOUD_VARIABLES, DAEMON, scrubbed_environment
+from learnctl_client.launch import DAEMON, PROXY_VARIABLES, SERVICE_VARIABLES, scrubbed_environment
 from learnctl_client.setup.plan import Plan
 from learnctl_protocol.errors import Refusal
 from learnctl_state.settings import Model
 
 COMMAND = [*DAEMON, "--service"]
-FOLDER_VARIABLES = (
-    "LEARNCTL_HOME",
-    "CLAUDE_CONFIG_DIR",
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-)
-_PLAIN_VARIABLES = (
-    "LANG",
-    "LC_ALL",
-    "LC_CTYPE",
-    "TZ",
-    "NO_PROXY",
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-    "NODE_EXTRA_CA_CERTS",
-    *CLOUD_VARIABLES,
-)
-_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _ANSWER_SECONDS = 60
 
@@ -73,25 +54,18 @@ def environment(model: Model) -> dict[str, str]:
         model.cloud_token_command,
         model.openai_key_command,
     )
-    programs = [
-        "git",
-        "claude",
-        "node",
-        "aws",
-        "gcloud",
-        *(word for each in commands for word in each.split()[:1]),
-    ]
+    programs = ["git", "claude", "node", "aws", "gcloud"]
+    programs += (word for each in commands for word in each.split()[:1])
     needed = {os.path.dirname(found) for name in programs if (found := shutil.which(name))}
     folders = [each for each in os.get_exec_path() if each.rstrip("/") in needed]
     path = dict.fromkeys(filter(os.path.isabs, [*folders, *_SYSTEM_PATH]))
-    kept, withheld = (*FOLDER_VARIABLES, *_PLAIN_VARIABLES, *_PROXIES), secret_proxies()
-    shell = sorted(scrubbed_environment().items())
-    passed = {k: v for k, v in shell if v and k.upper() in kept and k not in withheld}
+    shell, withheld = sorted(scrubbed_environment().items()), secret_proxies()
+    passed = {k: v for k, v in shell if v and k.upper() in SERVICE_VARIABLES and k not in withheld}
     return {"PATH": os.pathsep.join(path)} | passed
 
 
 def secret_proxies() -> list[str]:
-    return [name for name, url in os.environ.items() if name.upper() in _PROXIES and "@" in url]
+    return [k for k, url in os.environ.items() if k.upper() in PROXY_VARIABLES and "@" in url]
 
 
 def call(*command: str) -> str:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from learnctl_client.output import say
-from learnctl_protocol.errors import Refusal
+from learnctl_protocol.errors import Refusal, refusing
 from learnctl_state.files import FileState, read_state, write_state
 
 Plan = dict[Path, FileState | None]
@@ -15,11 +15,8 @@ Plan = dict[Path, FileState | None]
 
 def pending(plan: Plan) -> Plan:
     """The part of a plan that would change something. Refuses if it could not be written."""
-    try:
+    with refusing("read", hint="Check the owner and permissions of its folders."):
         changes = {path: state for path, state in plan.items() if read_state(path) != state}
-    except OSError as error:
-        message = f"Cannot read {error.filename}: {error.strerror}."
-        raise Refusal(message, "Check the owner and permissions of its folders.") from error
     for path in changes:
         check_writable(path.parent)
     return changes
@@ -53,10 +50,8 @@ def applied(plan: Plan) -> Iterator[None]:
     new_folders = {folder for path in plan for folder in path.parents if not folder.exists()}
     try:
         for path, state in plan.items():
-            try:
+            with refusing("write", path):
                 write_state(path, state)
-            except OSError as error:
-                raise Refusal(f"Cannot write {path}: {error.strerror}.") from error
         yield
     except BaseException:
         for path, state in before.items():

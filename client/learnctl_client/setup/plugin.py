@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +13,20 @@ from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths
 from learnctl_state.files import FileState
 from learnctl_state.hosts.claude_code import filters
-from learnctl_state.listing import read_json
+from learnctl_state.listing import files_below, read_json
 
 MANIFEST = ".claude-plugin/plugin.json"
 HOOKS = "hooks/hooks.json"
+FOLDER = "skills/learnctl"
+"""Within a profile."""
 
 
-def folder(paths: Paths) -> Path:
-    return paths.claude / "skills/learnctl"
+def manifest(profile: Path) -> dict[str, Any]:
+    return read_json(profile / FOLDER / MANIFEST)
 
 
-def is_installed(paths: Paths) -> bool:
-    return read_json(folder(paths) / MANIFEST).get("name") == "learnctl"
-
-
-def installed_version(paths: Paths) -> str:
-    return str(read_json(folder(paths) / MANIFEST).get("version"))
+def is_installed(profile: Path) -> bool:
+    return manifest(profile).get("name") == "learnctl"
 
 
 def hooks(paths: Paths, *, shell: bool = False) -> dict[str, Any]:
@@ -60,33 +57,30 @@ def _hook_commands(document: dict[str, Any]) -> dict[str, list[str]]:
     return found
 
 
-def own_hooks(paths: Paths) -> dict[str, list[str]]:
+def own_hooks(profile: Path) -> dict[str, list[str]]:
     """Those that the user keeps in settings.json."""
-    return _hook_commands(user_settings(paths))
+    return _hook_commands(read_json(profile / "settings.json"))
 
 
-def plugin_hooks(paths: Paths) -> dict[str, list[str]]:
-    return _hook_commands(read_json(folder(paths) / HOOKS))
+def plugin_hooks(profile: Path) -> dict[str, list[str]]:
+    return _hook_commands(read_json(profile / FOLDER / HOOKS))
 
 
-def user_settings(paths: Paths) -> dict[str, Any]:
-    return read_json(paths.claude / "settings.json")
+def is_hooked(profile: Path) -> bool:
+    return is_installed(profile) or bool(own_hooks(profile))
 
 
-def plan(paths: Paths) -> Plan:
-    target, source = folder(paths), bundled("plugin")
-    present = _files(target)
-    if os.path.islink(target) or (present and not is_installed(paths)):
+def plan(paths: Paths, profile: Path) -> Plan:
+    target, source = profile / FOLDER, bundled("plugin")
+    present = list(files_below(target))
+    if os.path.islink(target) or (present and not is_installed(profile)):
         raise Refusal(f"{target} exists, and learnctl did not write it.", "Move it away.")
-    files = {
-        target / path.relative_to(source): filled_in(paths, path)
-        for path in sorted(source.glob("skills/**/*"))
-        if path.is_file()
-    }
+    skills = files_below(source / "skills")
+    files = {target / path.relative_to(source): filled_in(paths, path) for path in skills}
     files[target / MANIFEST] = _encode(read_json(source / MANIFEST) | {"version": __version__})
-    kept_by_user = own_hooks(paths)  # these would otherwise run twice
+    kept_by_user = own_hooks(profile)  # these would otherwise run twice
     if rest := {k: v for k, v in hooks(paths)["hooks"].items() if k not in kept_by_user}:
-        filters.carry_over(paths.claude, rest)
+        filters.carry_over(profile, rest)
         files[target / HOOKS] = _encode({"hooks": rest})
     return dict.fromkeys(present) | {path: FileState(data) for path, data in files.items()}
 
@@ -98,19 +92,9 @@ def filled_in(paths: Paths, skill: Path) -> bytes:
     return skill.read_bytes().replace(b"{{learnctl}}", os.fsencode(command))
 
 
-def removal(paths: Paths) -> Plan:
-    ours = is_installed(paths) and not folder(paths).is_symlink()
-    return dict.fromkeys(_files(folder(paths)) if ours else ())
-
-
-def remove_empty_folders(paths: Paths) -> None:
-    for inner, _, _ in os.walk(folder(paths), topdown=False):
-        with suppress(OSError):
-            os.rmdir(inner)
-
-
-def _files(top: Path) -> list[Path]:
-    return sorted(Path(inner, name) for inner, _, names in os.walk(top) for name in names)
+def removal(profile: Path) -> Plan:
+    ours = is_installed(profile) and not (profile / FOLDER).is_symlink()
+    return dict.fromkeys(files_below(profile / FOLDER) if ours else ())
 
 
 def _encode(document: object) -> bytes:

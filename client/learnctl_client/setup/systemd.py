@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from string import Template
 
+from learnctl_client.launch import FOLDER_VARIABLES
 from learnctl_client.setup.installation import bundled
-from learnctl_client.setup.manager import COMMAND, FOLDER_VARIABLES, call
+from learnctl_client.setup.manager import COMMAND, call
 from learnctl_client.setup.plan import Plan
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.paths import Paths

@@ -20,7 +20,6 @@ from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.team import (
     Candidate,
     DecideShared,
-    FaultRow,
     Share,
     Shared,
     SharedRow,
@@ -46,7 +45,7 @@ async def show(core: Core, request: ShowTeam) -> TeamView:
     return TeamView(
         [Candidate(each.id, each.item.kind, each.item.line) for each in shareables],
         [*map(_row, found)],
-        [FaultRow(*fault) for fault in (await run_sync(repository.offered, top)).faults],
+        (await run_sync(repository.offered, top)).faults,
     )
 
 

@@ -20,8 +20,9 @@ class SharedRow(Struct):
     digest: str
 
 
-class FaultRow(Struct):
+class Fault(Struct):
     path: str
+    """From the top of the checkout."""
     line: int
     reason: str
 
@@ -29,13 +30,13 @@ class FaultRow(Struct):
 class TeamView(Struct):
     candidates: list[Candidate]
     shared: list[SharedRow]
-    problems: list[FaultRow]
+    problems: list[Fault]
 
 
 class Checked(Struct):
     ok: bool
     items: int
-    problems: list[FaultRow]
+    problems: list[Fault]
 
 
 class Shared(Struct):

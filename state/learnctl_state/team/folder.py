@@ -9,17 +9,11 @@ from typing import NamedTuple
 
 from learnctl_learning.team import item as item_file
 from learnctl_learning.team.item import FILE_LIMIT, Flaw, SharedItem
+from learnctl_protocol.messages.team import Fault
 
 FOLDER = ".learnctl"
 FILES_LIMIT = 200
 parse = lru_cache(maxsize=4 * FILES_LIMIT)(item_file.parse)
-
-
-class Fault(NamedTuple):
-    path: str
-    """From the top of the checkout."""
-    line: int
-    reason: str
 
 
 class Contents(NamedTuple):

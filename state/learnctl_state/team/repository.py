@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from learnctl_learning.team.item import FILE_LIMIT, Flaw, SharedItem
+from learnctl_protocol.messages.team import Fault
 from learnctl_state.repositories.git import ask_git, head_of
 from learnctl_state.repositories.resolver import checkout_of
 from learnctl_state.team import folder
-from learnctl_state.team.folder import FILES_LIMIT, FOLDER, Fault
+from learnctl_state.team.folder import FILES_LIMIT, FOLDER
 
 _COMMITS = 500
 _REF_FILES = ("HEAD", "packed-refs", "refs/heads", "refs/remotes/origin", "logs/HEAD", "reftable")

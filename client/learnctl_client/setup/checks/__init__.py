@@ -6,7 +6,7 @@ from learnctl_client.setup import agents
 from learnctl_client.setup.checks import claude, codex, daemon, storage
 from learnctl_client.setup.checks.check import Check
 from learnctl_learning.steps.steps import CLAUDE_CODE, CODEX
-from learnctl_protocol.errors import Refusal
+from learnctl_protocol.errors import Refusal, refusing
 from learnctl_protocol.paths import Paths
 
 _ALL = {
@@ -17,11 +17,6 @@ _ALL = {
     "git": daemon.git,
     "service": daemon.service,
     "daemon": daemon.daemon,
-}
-_CLAUDE_CODE = {
-    "plugin": claude.installed_plugin,
-    "hooks": claude.hooks,
-    "ECC": claude.ecc_observer,
 }
 
 
@@ -45,8 +40,9 @@ def _agents(paths: Paths) -> Iterator[Check]:
         if each.agent == CODEX:
             yield from _run("Codex", codex.hooks(paths, each.path))
         else:
-            for name, checks in _CLAUDE_CODE.items():
-                yield from _run(name, checks(agents.within(paths, each)))
+            yield from _run("plugin", claude.installed_plugin(paths, each.path))
+            yield from _run("hooks", claude.hooks(paths, each.path))
+            yield from _run("ECC", claude.ecc_observer(each.path))
     for each in filter(agents.is_present, agents.here(paths)):
         if not agents.listed(each, known):
             fix = f"`learnctl install --agent {each.agent}` in this shell adds it."
@@ -55,10 +51,8 @@ def _agents(paths: Paths) -> Iterator[Check]:
 
 def _run(name: str, checks: Iterator[Check]) -> Iterator[Check]:
     try:
-        yield from checks
+        with refusing("use", hint="`ls -ld` shows its owner and permissions."):
+            yield from checks
     except Refusal as refusal:
         message = "\n".join(filter(None, (refusal.message, refusal.detail)))
         yield Check(name, "fail", message, refusal.hint)
-    except OSError as error:
-        message = f"Cannot use {error.filename}: {error.strerror}."
-        yield Check(name, "fail", message, "`ls -ld` shows its owner and permissions.")

@@ -18,25 +18,21 @@ def hooks(paths: Paths, folder: Path) -> Iterator[Check]:
     file, config = folder / hook_file.NAME, short(folder / "config.toml")
     if file.is_file():
         hook_file.parse(file.read_bytes(), file)  # which refuses, and says why
-    if missing := hook_file.missing(folder):
-        yield Check("Codex", "fail", f"{short(file)} has no hook for {_all(missing)}.", _INSTALL)
+    if missing := ", ".join(hook_file.missing(folder)):
+        yield Check("Codex", "fail", f"{short(file)} has no hook for {missing}.", _INSTALL)
         return
     try:
         features = table(hook_file.settings(folder), "features")
-        untrusted = hook_file.untrusted(folder)
+        untrusted = ", ".join(hook_file.untrusted(folder))
     except ValueError as error:
         yield Check("Codex", "fail", f"{config}: {error}.", "Correct the file in an editor.")
         return
     if features.get("hooks", features.get("codex_hooks")) is False:
         yield Check("Codex", "fail", "All hooks are off.", f"See [features] in {config}.")
     elif untrusted:
-        yield Check("Codex", "warn", f"Not trusted yet: {_all(untrusted)}.", codex.TRUST)
+        yield Check("Codex", "warn", f"Not trusted yet: {untrusted}.", codex.TRUST)
     else:
         yield Check("Codex", "ok", f"{short(file)}, trusted")
     yield from round_trip(
         paths, ["/bin/sh", "-c", hook_file.installed(folder)["SessionStart"].command]
     )
-
-
-def _all(events: list[str]) -> str:
-    return ", ".join(events)
