@@ -3,7 +3,7 @@
 import fcntl
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -95,6 +95,26 @@ def write_state(path: Path, state: FileState | None) -> None:
         staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)
+
+
+def write_all(
+    states: Mapping[Path, FileState | None], library: Path, spare_folders: Iterable[str] = ()
+) -> None:
+    """Removals go first, so that a file can take an emptied folder's place.
+
+    Folders that are left empty go, if they are in the `library` or among the `spare_folders`.
+    """
+    emptied = set(map(Path, spare_folders))
+    for path in (path for path, state in states.items() if state is None):
+        write_state(path, None)
+        emptied.update(folder for folder in path.parents if library in folder.parents)
+    for folder in sorted(emptied, reverse=True):
+        with suppress(OSError):
+            folder.rmdir()
+    for path, state in states.items():
+        if state is not None:
+            write_state(path, state)
+    sync_folders(states)
 
 
 def sync(descriptor: int) -> None:

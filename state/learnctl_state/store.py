@@ -80,13 +80,12 @@ class Store:
             self.db.run("PRAGMA query_only = OFF")
 
     @contextmanager
-    def writing_aside(self) -> Iterator[list[Path]]:
-        """In a thread. It gives the files that changed, of which no listener has been told."""
-        written: list[Path] = []
+    def writing_aside(self, written: list[Path]) -> Iterator[None]:
+        """In a thread. The files that change are added to `written`, and no listener is told."""
         self._thread.written = written
         try:
             with self.db.writing():
-                yield written
+                yield
         finally:
             del self._thread.written
 

@@ -71,7 +71,7 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
     counts: Counter[str] = Counter()
     for table, keys in rows:
         counts[_COUNTED.get(table.name, "other_rows")] += len(keys)
-    counts["log_lines"] = await _clean_logs(core, target, dry_run=True)
+    counts["log_lines"] = await run_sync(partial(files.clean_logs, store, target, dry_run=True))
     corrupt = files.corrupt_databases(store)
     counts["corrupt_databases"] = sum(path.name[-1].isdigit() for path in corrupt)
     edited = [str(path) for path, state in edits.items() if state]
@@ -85,7 +85,7 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
         await aside(core, target.also)
         await aside(core, files.write, store, edits)
         await aside(core, _clear, sieve, await run_sync(_rows, sieve))
-        await _clean_logs(core, target, dry_run=False)
+        await run_sync(partial(files.clean_logs, store, target, dry_run=False))
         await progress.report("Rewriting the database")
         await spare.replace(core)
         if not await aside(core, sweep.compact, store):
@@ -119,12 +119,6 @@ def _clear(sieve: Sieve, rows: Rows) -> None:
     for table, keys in rows:
         for start in range(0, len(keys), _BATCH):
             sweep.clear(sieve, table, keys[start : start + _BATCH])
-
-
-async def _clean_logs(core: Core, target: Target, *, dry_run: bool) -> int:
-    words = target.words | target.quotes | target.echoes
-    clean = partial(files.clean_log, words=words, dry_run=dry_run)
-    return sum([await run_sync(clean, path) for path in files.logs(core.store)])
 
 
 def _in_transcripts(store: Store, target: Target) -> tuple[list[str], set[str]]:

@@ -16,15 +16,11 @@ T = TypeVar("T")
 
 async def aside(core: Core, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """`work` runs in a thread, where it may write. Other writers wait, and hooks do not."""
-    store = core.store
     written: list[Path] = []
 
     def in_thread() -> T:
-        with store.writing_aside() as paths:
-            try:
-                return work(*args, **kwargs)
-            finally:
-                written.extend(paths)
+        with core.store.writing_aside(written):
+            return work(*args, **kwargs)
 
     await core.give_way()
     try:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
+
 from learnctl_daemon.core import Core
 from learnctl_daemon.feature import Command, Feature, reading
 from learnctl_daemon.history.aside import aside
@@ -18,17 +20,9 @@ from learnctl_state.store import Store
 
 
 def view(core: Core, operation: Operation) -> OperationView:
-    return OperationView(
-        id=operation.id,
-        at=operation.at,
-        actor=operation.actor,
-        project=operation.project,
-        summary=operation.summary,
-        report=operation.report,
-        paths=snapshots.paths(core.store, "operation", operation.id),
-        undoes=operation.undoes,
-        undone_by=operation.undone_by,
-    )
+    shown = msgspec.convert(operation, OperationView, from_attributes=True)
+    shown.paths = snapshots.paths(core.store, "operation", operation.id)
+    return shown
 
 
 def history(core: Core, request: History) -> OperationList:
@@ -60,12 +54,10 @@ def _undo(store: Store, operation: Operation) -> int | None:
 def notices(core: Core, project: Project) -> Iterator[str]:
     """Once for each time that a pass changes a file of the person's."""
     if found := news.take(core.store, project.id):
-        last = found[-1][0]
-        actors = " and ".join(dict.fromkeys(operation.actor for operation, _ in found))
-        names = clip(", ".join(dict.fromkeys(Path(path).name for _, path in found)), 100)
-        several = any(operation.id != last.id for operation, _ in found)
-        command = "learnctl history" if several else f"learnctl history {last.id}"
-        yield f"{actors} changed your {names} ({command})"
+        numbers, actors, paths = map(dict.fromkeys, zip(*found, strict=True))
+        names = clip(", ".join(dict.fromkeys(Path(path).name for path in paths)), 100)
+        command = "learnctl history" if len(numbers) > 1 else f"learnctl history {found[0][0]}"
+        yield f"{' and '.join(actors)} changed your {names} ({command})"
 
 
 FEATURE = Feature(

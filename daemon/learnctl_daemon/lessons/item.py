@@ -22,7 +22,6 @@ from learnctl_state.lessons.lessons import Stored
 from learnctl_state.lessons.remembered import Statement
 from learnctl_state.outcomes.lessons import overturned_by
 from learnctl_state.review import promotion
-from learnctl_state.search import turn_search
 from learnctl_state.store import Store
 from learnctl_state.target import Target
 
@@ -87,7 +86,7 @@ def _named(core: Core, scope: Scope, name: str) -> Iterator[Item]:
 
 
 def _sifted(core: Core, scope: Scope, query: Query) -> Iterator[Item]:
-    return _items(core, turn_search.lessons_with(core.store, query, core.scope_ids(scope)))
+    return _items(core, lessons.sifted(core.store, core.scope_ids(scope), query.spellings))
 
 
 def _reasoning(stored: Stored) -> Iterator[str]:

@@ -1,7 +1,11 @@
-"""`search`."""
+"""`search`. SQLite sifts the texts, and only the best few are matched in full.
+
+There is no index: it would slow reading, outgrow the text, and keep words that were forgotten.
+"""
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from anyio import from_thread
 
@@ -15,7 +19,6 @@ from learnctl_learning.text import clip, fold, one_line
 from learnctl_protocol.errors import Refusal
 from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.search import Hit, Hits, Search
-from learnctl_state.search import turn_search
 from learnctl_state.store import Store
 from learnctl_state.transcripts import turns
 
@@ -61,13 +64,26 @@ def _items(kind: Kind, core: Core, scope: Scope, query: Query) -> Iterator[Match
 
 def _turns(store: Store, query: Query, ids: list[str] | None, keep: int) -> list[Match]:
     found: dict[str, Match] = {}
-    for project, step, terms in turn_search.best(store, query, ids, keep):
+    for project, step, terms in islice(_best_steps(store, query, ids), keep):
         text = query.snippet(f"{step.text} → {step.output}" if step.output else step.text)
         following = turns.of_session(store, project, step.session, after=step.id, limit=3)
         then = [f"{_label(s)}: {clip(one_line(s.text), 160)}" for s in following if s.text]
         hit = Hit("turn", step.session, project, "", _label(step), text, step.at, then)
         found.setdefault(fold(text), (terms, len(step.text) + len(step.output), hit))
     return list(found.values())
+
+
+def _best_steps(
+    store: Store, query: Query, ids: list[str] | None
+) -> Iterator[tuple[str, Step, frozenset[str]]]:
+    """Those with the most of the query's terms first, and of those the latest."""
+    rows = turns.sifted(store, ids, query.spellings)
+    query.saw([sum(row[3 + at] for row in rows) for at in range(len(query.terms))])
+    for _, number, project, *has in sorted(rows, key=lambda r: (sum(r[3:]), r[:2]), reverse=True):
+        if 2 * sum(has) >= len(query.terms) and (step := turns.get(store, number)):
+            body = f"{step.text} {step.output}"
+            if (terms := query.match(body)) and "learnctl search" not in body:
+                yield project, step, terms
 
 
 def _label(step: Step) -> str:

@@ -29,6 +29,8 @@ class Query:
         framing = _QUESTION | _ASKED_FOR if "how" in found else _QUESTION
         ordered = sorted(found - framing or found, key=lambda term: (-len(term), term))
         self.terms = ordered[:_TERM_LIMIT] or [self.phrase]
+        self.spellings = [list(_spellings(term)) for term in self.terms]
+        """Of each term, for SQLite to sift by."""
         self._patterns = {term: _pattern(term) for term in self.terms}
         self._seen: Counter[str] = Counter()
 
@@ -67,7 +69,7 @@ class Query:
         return opening + text[start:end] + closing
 
 
-def spellings(term: str) -> set[str]:
+def _spellings(term: str) -> set[str]:
     """How a term may stand in a text that is not folded, apart from the letter case of ASCII."""
     cases = {term, term.upper(), term.title()}
     others = {

@@ -11,9 +11,9 @@ class OperationView(Struct):
     project: str
     summary: str
     report: list[str]
-    paths: list[str]
     undoes: int | None
     undone_by: int | None
+    paths: list[str] = []
     diff: str | None = None
 
 

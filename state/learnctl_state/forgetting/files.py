@@ -8,7 +8,7 @@ Links are never followed.
 
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,11 +23,18 @@ from learnctl_learning.team.item import Flaw
 from learnctl_learning.team.item import parse as parse_shared
 from learnctl_learning.text import slug
 from learnctl_learning.words import GONE, Words
-from learnctl_state.files import FILE_LIMIT, LINK, FileState, read_state, sync_folders, write_state
+from learnctl_state.files import (
+    FILE_LIMIT,
+    LINK,
+    FileState,
+    read_state,
+    write_all,
+)
 from learnctl_state.forgetting import aiming
 from learnctl_state.guards import guards
 from learnctl_state.lessons import lessons
 from learnctl_state.lessons.lessons import Stored
+from learnctl_state.listing import files_below
 from learnctl_state.skills import suites
 from learnctl_state.store import Store
 from learnctl_state.target import Target
@@ -57,7 +64,7 @@ def widen(store: Store, target: Target) -> None:
             target.kept.add(guard.path)
     either = target.words | target.quotes
     skill_names = {(project, valid_name(slug(item))) for project, item in target.items}
-    for path in list(library_files(store, target.clear)):
+    for path in list(files_below(store.library, target.clear)):
         state, (part, name) = read_state(path), _place(store, path)
         if state is None or path in target.paths or target.keeps(path):
             continue
@@ -68,13 +75,15 @@ def widen(store: Store, target: Target) -> None:
             from_original = kind == "provenance" and holds
             promoted = holds and (store.project_of(path), skill) in skill_names
             if from_original or promoted or target.words.within("/".join(name.parts[1:-1])):
-                target.paths.update(*(_walk(part / folder / skill) for folder in _SKILL_FOLDERS))
+                target.paths.update(
+                    *(files_below(part / folder / skill) for folder in _SKILL_FOLDERS)
+                )
                 target.named.append(f"the {'fork' if from_original else 'skill'} {skill}, whole")
                 continue
         if kind == suites.FOLDER and len(name.parts) > 3:
             of_session = target.session and f"session-{target.session}".encode() in state.data
             if of_session or either.within(state.data):
-                target.paths.update(_walk(part.joinpath(*name.parts[:3])))
+                target.paths.update(files_below(part.joinpath(*name.parts[:3])))
                 target.named.append(f"the case {name.parts[2]} of {name.parts[1]}")
                 continue
         if kind in ("drafts", "fixes") and (in_name or either.within(state.data)):
@@ -132,7 +141,7 @@ def _suspects(store: Store, target: Target) -> list[Stored]:
 
 def _keep_unrelated(store: Store, target: Target) -> None:
     """Spare other projects' files, and forks whose originals have the words anyway."""
-    for path in list(library_files(store, target.clear)):
+    for path in list(files_below(store.library, target.clear)):
         project, (part, name) = store.project_of(path), _place(store, path)
         if project and not target.reaches(project):
             target.kept.add(store.folder(project))
@@ -144,14 +153,14 @@ def _keep_unrelated(store: Store, target: Target) -> None:
 
 def kept(store: Store, target: Target) -> list[Path]:
     """The library files that stay as they are, without the forks' bases, which nobody opens."""
-    found = filter(target.keeps, library_files(store, target.clear)) if target.kept else ()
+    found = filter(target.keeps, files_below(store.library, target.clear)) if target.kept else ()
     return [path for path in found if _place(store, path)[1].parts[0] != "provenance"]
 
 
 def edits(store: Store, target: Target) -> Edits:
     """What becomes of each library file that changes."""
     found: Edits = {}
-    for path in library_files(store, target.clear - {*map(str, target.paths)}):
+    for path in files_below(store.library, target.clear - {*map(str, target.paths)}):
         if path in target.paths:
             found[path] = None
         elif state := read_state(path):
@@ -188,24 +197,20 @@ def _lesson_in(store: Store, path: Path, data: bytes) -> Lesson | None:
 
 
 def write(store: Store, found: Edits) -> None:
-    for path, state in found.items():
-        write_state(path, state)
-        if state is None:
-            for folder in path.parents:
-                if store.library in folder.parents:
-                    with suppress(OSError):
-                        folder.rmdir()
-    sync_folders(found)
+    write_all(found, store.library)
     store.changed(list(found))
 
 
-def clean_log(path: Path, words: Words, *, dry_run: bool) -> int:
-    """Returns how many lines had the words. The file is rewritten in place, as it may be open."""
-    lines = path.read_bytes().splitlines(keepends=True) if path.is_file() else []
-    cleaned = [_entry(line, words) if words.within(line) else line for line in lines]
-    if cleaned != lines and not dry_run:
-        path.write_bytes(b"".join(cleaned))
-    return sum(old != new for old, new in zip(lines, cleaned, strict=True))
+def clean_logs(store: Store, target: Target, dry_run: bool) -> int:
+    """Returns how many lines had the words. A file is rewritten in place, as it may be open."""
+    words, changed = target.words | target.quotes | target.echoes, 0
+    for path in filter(Path.is_file, [*files_below(store.paths.logs), store.paths.start_log]):
+        lines = path.read_bytes().splitlines(keepends=True)
+        cleaned = [_entry(line, words) if words.within(line) else line for line in lines]
+        if cleaned != lines and not dry_run:
+            path.write_bytes(b"".join(cleaned))
+        changed += sum(old != new for old, new in zip(lines, cleaned, strict=True))
+    return changed
 
 
 def holding(paths: Iterable[Path], words: Words) -> list[str]:
@@ -219,17 +224,9 @@ def holding(paths: Iterable[Path], words: Words) -> list[str]:
     return found
 
 
-def logs(store: Store) -> list[Path]:
-    return [*sorted(_walk(store.paths.logs)), store.paths.start_log]
-
-
 def corrupt_databases(store: Store) -> list[Path]:
     """These can be neither searched nor edited with certainty, so they always go."""
     return sorted(store.paths.data.glob(f"{store.paths.database.name}.corrupt-*"))
-
-
-def library_files(store: Store, but: Collection[str] = ()) -> Iterator[Path]:
-    return _walk(store.library, but)
 
 
 def _entry(line: bytes, words: Words) -> bytes:
@@ -252,12 +249,3 @@ def _place(store: Store, path: Path) -> tuple[Path, Path]:
         part = part.joinpath(*first)
     part = part.parent if part == path else part
     return part, path.relative_to(part)
-
-
-def _walk(folder: Path, but: Collection[str] = ()) -> Iterator[Path]:
-    """Every file below a folder, except for the contents of any `.git`."""
-    if folder.is_symlink():
-        return
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name != ".git")
-        yield from (Path(parent, name) for name in sorted(names) if f"{parent}/{name}" not in but)

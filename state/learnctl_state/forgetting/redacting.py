@@ -18,6 +18,7 @@ from learnctl_state import catalogue
 from learnctl_state.files import LINK, read_state
 from learnctl_state.forgetting import files, sweep
 from learnctl_state.history import snapshots
+from learnctl_state.listing import files_below
 from learnctl_state.store import Store
 
 _IDENTIFYING = word_set("id uuid session project item path cwd root start target folders")
@@ -100,13 +101,13 @@ def _snapshot(store: Store, row: dict[str, Any], known: Callable[[str], str]) ->
     ours = _WRITTEN_BY_US.search(row["path"].removeprefix(str(store.library)))
     hide = (lambda text: known(redact(text))) if ours else known
     sides = (side for side in ("before", "after") if row[side] and row[f"{side}_mode"] != LINK)
-    return row | {side: snapshots.without_secrets(row[side], hide) for side in sides}
+    return row | {side: snapshots.masked(row[side], hide) for side in sides}
 
 
 def _edits(store: Store, known: Callable[[str], str]) -> files.Edits:
     """The library files to rewrite. One that the person has edited is left as it is."""
     edits: files.Edits = {}
-    for path in files.library_files(store):
+    for path in files_below(store.library):
         ours = _WRITTEN_BY_US.search(f"/{path.relative_to(store.library)}")
         if ours and (state := read_state(path)) and state.mode != LINK:
             hidden = known(redact(text := state.data.decode(errors="replace")))

@@ -17,45 +17,43 @@ RowKey = tuple[object, ...]
 
 def find(sieve: Sieve, table: Table) -> list[RowKey]:
     """The rows that its rule changes."""
-    keys = _keys(sieve.store, table)
-    after: tuple[int, ...] = ()
+    store, after = sieve.store, sieve.reached.get(table.name, 0)
     if table.only_grows:
-        after = (sieve.reached.get(table.name, 0),)
-        sieve.reached[table.name] = (
-            sieve.store.db.value(f"SELECT max(rowid) FROM {table.name}") or 0
-        )
-    return [
-        tuple(row[key] for key in keys)
-        for row in _rows(sieve.store, table, keys, "rowid > ?" if after else "1", *after)
-        if table.forget and table.forget(sieve, row) != row
-    ]
+        sieve.reached[table.name] = store.db.value(f"SELECT max(rowid) FROM {table.name}") or 0
+    rows = keyed_rows(store, table, f"rowid > {after}" if after else "1")
+    return [key for key, row in rows if table.forget and table.forget(sieve, row) != row]
 
 
 def clear(sieve: Sieve, table: Table, found: Sequence[RowKey]) -> None:
-    db, keys = sieve.store.db, _keys(sieve.store, table)
-    where = " AND ".join(f"{key} = ?" for key in keys)
-    rows = [row for key in found for row in _rows(sieve.store, table, keys, where, *key)]
+    store, where = sieve.store, _by_key(sieve.store, table)
     changed = [
-        (row, new) for row in rows if table.forget and (new := table.forget(sieve, row)) != row
+        (key, row, new)
+        for wanted in found
+        for key, row in list(keyed_rows(store, table, where, *wanted))
+        if table.forget and (new := table.forget(sieve, row)) != row
     ]
-    sieve.store.ruled_out.add("record", {row["uuid"] for row, _ in changed if "uuid" in row})
-    with db.transaction():
-        for row, new in changed:
-            update(sieve.store, table, tuple(row[name] for name in keys), row, new)
+    store.ruled_out.add("record", {row["uuid"] for _, row, _ in changed if "uuid" in row})
+    with store.transaction():
+        for change in changed:
+            update(store, table, *change)
         for operation in sieve.final:
-            snapshots.drop(sieve.store, "operation", operation)
+            snapshots.drop(store, "operation", operation)
         for proposal in sieve.proposals:
-            snapshots.drop(sieve.store, "proposal", proposal)
+            snapshots.drop(store, "proposal", proposal)
 
 
-def keyed_rows(store: Store, table: Table) -> Iterator[tuple[RowKey, Row]]:
+def keyed_rows(
+    store: Store, table: Table, where: str = "1", *params: object
+) -> Iterator[tuple[RowKey, Row]]:
     keys = _keys(store, table)
-    return ((tuple(row[key] for key in keys), row) for row in _rows(store, table, keys, "1"))
+    cursor = store.db.run(f"SELECT {', '.join(keys)}, * FROM {table.name} WHERE {where}", *params)
+    names = [*keys, *(column[0] for column in cursor.description[len(keys) :])]
+    return ((row[: len(keys)], dict(zip(names, row, strict=True))) for row in cursor)
 
 
 def update(store: Store, table: Table, key: RowKey, row: Row, new: Row | None) -> None:
     """None deletes the row."""
-    where = " AND ".join(f"{name} = ?" for name in _keys(store, table))
+    where = _by_key(store, table)
     if new is None:
         store.db.run(f"DELETE FROM {table.name} WHERE {where}", *key)
     elif changed := {name: value for name, value in new.items() if value != row[name]}:
@@ -74,10 +72,5 @@ def _keys(store: Store, table: Table) -> list[str]:
     return store.db.key_of(table.name) or ["rowid"]
 
 
-def _rows(
-    store: Store, table: Table, keys: list[str], where: str, *params: object
-) -> Iterator[Row]:
-    sql = f"SELECT {', '.join(keys)}, * FROM {table.name} WHERE {where}"
-    cursor = store.db.run(sql, *params)
-    names = [*keys, *(column[0] for column in cursor.description[len(keys) :])]
-    return (dict(zip(names, row, strict=True)) for row in cursor)
+def _by_key(store: Store, table: Table) -> str:
+    return " AND ".join(f"{name} = ?" for name in _keys(store, table))

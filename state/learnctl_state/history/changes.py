@@ -12,14 +12,14 @@ Rules that this module keeps:
 
 import os
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVarTuple
 
 from learnctl_learning.diffs import carried, unified
 from learnctl_protocol.errors import Refusal
 from learnctl_state.files import LINK, FileState, read_state
-from learnctl_state.history.effects import Bookkeeping, Effect
+from learnctl_state.history.effects import Effect, Write
 from learnctl_state.projects.projects import Projects
 from learnctl_state.store import Store
 
@@ -76,9 +76,14 @@ class Changes:
     def diff(self) -> str:
         return "".join(change.diff() for change in self.files)
 
-    def on_commit(self, write: Callable[[Store, *Args], object], *args: *Args) -> None:
-        """Call `write(store, *args)` in the transaction that commits. `undo` leaves its rows."""
-        self.effects.append(Bookkeeping(lambda store: write(store, *args)))
+    def on_commit(
+        self, write: Callable[[Store, *Args], object], *args: *Args, undoable: Sequence[str] = ()
+    ) -> None:
+        """Call `write(store, *args)` in the transaction that commits.
+
+        `undo` leaves what it wrote, except in the tables that are `undoable`.
+        """
+        self.effects.append(Write(lambda store: write(store, *args), undoable))
 
     def allow(self, path: Path, *, adopting: bool = False) -> None:
         """Open one file outside the library. If it is a link, its target is read and written."""

@@ -22,17 +22,18 @@ class Effect(ABC):
 
 
 @dataclass(frozen=True)
-class Bookkeeping(Effect):
-    """A note that work was done. `undo` leaves it, so that the work is not done again."""
+class Write(Effect):
+    """Calls a function. With no `undoable` tables it only notes that work was done."""
 
     write: Callable[[Store], object]
+    undoable: Sequence[str] = ()
 
     def apply(self, store: Store) -> None:
         self.write(store)
 
     def tables(self, store: Store) -> Sequence[str]:
-        return ()
+        return self.undoable
 
     @property
     def stands_alone(self) -> bool:
-        return False
+        return bool(self.undoable)

@@ -2,20 +2,19 @@
 
 from learnctl_state.clock import DAY
 from learnctl_state.history import operations
-from learnctl_state.history.operations import Operation
 from learnctl_state.history.tables import TOLD_OF_CHANGES
 from learnctl_state.store import Store
 
 _DAYS = 14
 
 
-def take(store: Store, project: str) -> list[tuple[Operation, str]]:
-    """The files that passes changed since the last call, each with its operation.
+def take(store: Store, project: str) -> list[tuple[int, str, str]]:
+    """The operation, actor and file of each change that a pass made since the last call.
 
     Changes that were undone meanwhile are left out.
     """
     sql = """
-        SELECT operations.id, path FROM operations JOIN snapshots ON operation = operations.id
+        SELECT operation, actor, path FROM operations JOIN snapshots ON operation = operations.id
         WHERE operations.id > ? AND at > ? AND project IN (?, 'global') AND applied
             AND actor != ? AND undone_by IS NULL AND instr(path, ?) != 1
         ORDER BY operations.id
@@ -24,4 +23,4 @@ def take(store: Store, project: str) -> list[tuple[Operation, str]]:
     rows = store.db.run(sql, told, since, project, operations.USER, f"{store.library}/").fetchall()
     if rows:
         store.soon(lambda: TOLD_OF_CHANGES.put(store.db, rows[-1][0], project))
-    return [(operations.get(store, number), path) for number, path in rows]
+    return rows

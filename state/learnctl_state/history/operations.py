@@ -19,7 +19,7 @@ import msgspec
 
 from learnctl_protocol.errors import Refusal
 from learnctl_state.database import IN_PROJECTS, Database, to_json
-from learnctl_state.files import read_state, sync_folders, temporary, write_state
+from learnctl_state.files import read_state, temporary, write_all
 from learnctl_state.history import rows, snapshots
 from learnctl_state.history.changes import Changes, FileChange
 from learnctl_state.store import Store
@@ -62,52 +62,47 @@ def apply(
     if store.db.value("PRAGMA query_only"):  # or it would wait for the lock
         raise Refusal("A long command is writing.", "Try again when it has ended.")
     with store.applying:
-        return _carry_out(changes, files, actor, project, summary, undoes)
-
-
-def _carry_out(
-    changes: Changes,
-    files: list[FileChange],
-    actor: str,
-    project: str,
-    summary: str,
-    undoes: Operation | None,
-) -> int:
-    store = changes.store
-    refuse_if_changed(files, "Nothing was written.")
-    created = {str(f) for c in files if c.after for f in c.path.parents if not f.exists()}
-    with store.db.transaction(durable=True):
-        operation = store.db.insert(
-            "operations",
-            at=store.clock(),
-            actor=actor,
-            project=project,
-            summary=summary,
-            report=to_json(changes.report),
-            fingerprints=to_json(changes.fingerprints),
-            rules_out=to_json(changes.rules_out),
-            folders=to_json(sorted(created)),
-            applied=False,
-            undoes=undoes.id if undoes else None,
-        )
-        snapshots.save(store, "operation", operation, files)
-    try:
-        _write(store, files, undoes.folders if undoes else ())
+        refuse_if_changed(files, "Nothing was written.")
+        created = {str(f) for c in files if c.after for f in c.path.parents if not f.exists()}
         with store.db.transaction(durable=True):
-            store.db.run("UPDATE operations SET applied = 1 WHERE id = ?", operation)
-            for effect in changes.effects:
-                with rows.recording(store.db, effect.tables(store)) as changed:
-                    effect.apply(store)
-                rows.save(store, operation, changed)
-            for depth, link in enumerate(_chain(store, undoes)):
-                sql = "UPDATE operations SET undone_by = ? WHERE id = ?"
-                store.db.run(sql, None if depth % 2 else operation, link.id)
-            _update_ruled_out(changes)
-    except Exception:
-        recover(store)
-        raise
-    store.changed([change.path for change in files])
+            operation = store.db.insert(
+                "operations",
+                at=store.clock(),
+                actor=actor,
+                project=project,
+                summary=summary,
+                report=to_json(changes.report),
+                fingerprints=to_json(changes.fingerprints),
+                rules_out=to_json(changes.rules_out),
+                folders=to_json(sorted(created)),
+                applied=False,
+                undoes=undoes.id if undoes else None,
+            )
+            snapshots.save(store, "operation", operation, files)
+        try:
+            write_all(
+                {c.path: c.after for c in files}, store.library, undoes.folders if undoes else ()
+            )
+            _complete(changes, operation, undoes)
+        except Exception:
+            recover(store)
+            raise
+        store.changed([change.path for change in files])
     return operation
+
+
+def _complete(changes: Changes, operation: int, undoes: Operation | None) -> None:
+    store = changes.store
+    with store.db.transaction(durable=True):
+        store.db.run("UPDATE operations SET applied = 1 WHERE id = ?", operation)
+        for effect in changes.effects:
+            with rows.recording(store.db, effect.tables(store)) as changed:
+                effect.apply(store)
+            rows.save(store, operation, changed)
+        for depth, link in enumerate(_chain(store, undoes)):
+            sql = "UPDATE operations SET undone_by = ? WHERE id = ?"
+            store.db.run(sql, None if depth % 2 else operation, link.id)
+        _update_ruled_out(changes)
 
 
 def undo(store: Store, operation: Operation, made: Sequence[FileChange] = ()) -> int | None:
@@ -121,7 +116,8 @@ def undo(store: Store, operation: Operation, made: Sequence[FileChange] = ()) ->
             f"Operation {operation.id} is already undone.",
             f"`learnctl undo {operation.undone_by}` applies it again.",
         )
-    files = [_reversed(c) for c in made or snapshots.load(store, "operation", operation.id)]
+    made = made or snapshots.load(store, "operation", operation.id)
+    files = [FileChange(path, after, before) for path, before, after in made]
     changed_rows = rows.load(store, operation.id)
     if not (files or changed_rows):
         raise Refusal(
@@ -140,7 +136,7 @@ def undo(store: Store, operation: Operation, made: Sequence[FileChange] = ()) ->
         raise Conflict(f"A later operation removed what operation {operation.id} wrote.", hint)
     changes = Changes(store)
     changes.restore(files)
-    changes.effects.append(rows.Revert(changed_rows))
+    changes.on_commit(rows.revert, changed_rows, undoable=sorted({r.table for r in changed_rows}))
     changes.report = [f"{change.path} was deleted by hand, and stays so." for change in deleted]
     chain = _chain(store, operation)
     first, verb = chain[-1], "Undo" if len(chain) % 2 else "Redo"
@@ -160,8 +156,8 @@ def recover(store: Store) -> int:
         for change in files:
             with suppress(OSError):
                 temporary(change.path).unlink()
-        written = [_reversed(c) for c in files if read_state(c.path) == c.after]
-        _write(store, written, operation.folders)
+        written = {c.path: c.before for c in files if read_state(c.path) == c.after}
+        write_all(written, store.library, operation.folders)
         with store.db.transaction(durable=True):
             snapshots.drop(store, "operation", operation.id)
             store.db.run("DELETE FROM operations WHERE id = ?", operation.id)
@@ -248,31 +244,12 @@ def _update_ruled_out(changes: Changes) -> None:
     changes.store.ruled_out.add("item", changes.rules_out)
 
 
-def _reversed(change: FileChange) -> FileChange:
-    return FileChange(change.path, change.after, change.before)
-
-
 def _beside_later_edits(store: Store, back: FileChange) -> FileChange:
     """A file of the person's that was created, and added to since, keeps what was added."""
     if back.before and not back.after and not back.path.is_relative_to(store.library):
         emptied = back._replace(after=back.before._replace(data=b""))
         return back if (rest := emptied.rebased()) is emptied else rest
     return back.rebased()
-
-
-def _write(store: Store, files: Sequence[FileChange], spare_folders: Iterable[str]) -> None:
-    """Write the files. Removals go first, so that a file can take an emptied folder's place."""
-    emptied = set(map(Path, spare_folders))
-    for path in (change.path for change in files if change.after is None):
-        write_state(path, None)
-        emptied.update(f for f in path.parents if store.library in f.parents)
-    for folder in sorted(emptied, reverse=True):
-        with suppress(OSError):
-            folder.rmdir()
-    for change in files:
-        if change.after is not None:
-            write_state(change.path, change.after)
-    sync_folders(change.path for change in files)
 
 
 def purge(store: Store, projects: Collection[str], sessions: Collection[str]) -> None:

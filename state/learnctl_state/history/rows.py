@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec import msgpack
 
 from learnctl_state.database import Database, Row
-from learnctl_state.history.effects import Effect
 from learnctl_state.store import Store
 
 _EVENTS = {"INSERT": ("new",), "DELETE": ("old",), "UPDATE": ("old", "new")}
@@ -83,30 +81,20 @@ def decode(data: bytes | None) -> Row | None:
     return None if data is None else msgpack.decode(data, type=Row)
 
 
-@dataclass(frozen=True)
-class Revert(Effect):
+def revert(store: Store, changes: Sequence[RowChange]) -> None:
     """A row that has been changed or added again since is left as it now is."""
-
-    changes: Sequence[RowChange]
-
-    def tables(self, store: Store) -> Sequence[str]:
-        return sorted({change.table for change in self.changes})
-
-    def apply(self, store: Store) -> None:
-        db = store.db
-        for table, before, after in reversed(self.changes):
-            where = " AND ".join(f"{name} IS ?" for name in after or ())
-            if before and after:
-                settings = ", ".join(f"{name} = ?" for name in before)
-                sql = f"UPDATE OR IGNORE {table} SET {settings} WHERE {where}"
-                db.run(sql, *before.values(), *after.values())
-            elif after:
-                db.run(f"DELETE FROM {table} WHERE {where}", *after.values())
-            elif before:
-                names, marks = ", ".join(before), ", ".join("?" * len(before))
-                db.run(
-                    f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})", *before.values()
-                )
+    db = store.db
+    for table, before, after in reversed(changes):
+        where = " AND ".join(f"{name} IS ?" for name in after or ())
+        if before and after:
+            settings = ", ".join(f"{name} = ?" for name in before)
+            sql = f"UPDATE OR IGNORE {table} SET {settings} WHERE {where}"
+            db.run(sql, *before.values(), *after.values())
+        elif after:
+            db.run(f"DELETE FROM {table} WHERE {where}", *after.values())
+        elif before:
+            names, marks = ", ".join(before), ", ".join("?" * len(before))
+            db.run(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})", *before.values())
 
 
 def _dated(store: Store, row: Row | None) -> float:

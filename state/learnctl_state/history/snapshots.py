@@ -68,26 +68,13 @@ def drop(store: Store, owner: Owner, owner_id: int) -> None:
     store.db.run(f"DELETE FROM snapshots WHERE {owner} = ?", owner_id)
 
 
-def masked(data: bytes, is_forgotten: Callable[[bytes], bool]) -> bytes:
-    if not is_forgotten(data):
-        return data
-
-    def mask(line: re.Match[bytes]) -> bytes:
-        return b"\0forgotten " + _checksum(line[0]) if is_forgotten(line[0]) else line[0]
-
-    return _LINE.sub(mask, data)
-
-
 def _kept(store: Store, path: Path, state: FileState | None) -> tuple[bytes | None, int | None]:
-    if state is None:
-        return None, None
-    if not _LESSON.search(str(path)) or not store.project_of(path):
-        return state
-
-    return without_secrets(state.data, redact), state.mode
+    if state and _LESSON.search(str(path)) and store.project_of(path):
+        return masked(state.data, redact), state.mode
+    return state or (None, None)
 
 
-def without_secrets(data: bytes, hide: Callable[[str], str]) -> bytes:
+def masked(data: bytes, hide: Callable[[str], str]) -> bytes:
     """Mask each line that `hide` changes. One that is masked already keeps its checksum."""
 
     def mask(line: re.Match[bytes]) -> bytes:

@@ -30,9 +30,10 @@ def _snapshot(sieve: Sieve, row: Row) -> Row | None:
 
 
 def _cleaned(sieve: Sieve, path: Path, data: bytes) -> bytes:
-    if not str(path).startswith(f"{sieve.store.library}/"):
-        return snapshots.masked(data, sieve.words.within)
-    return sieve.clean_file(path, data)
+    if str(path).startswith(f"{sieve.store.library}/"):
+        return sieve.clean_file(path, data)
+    holds = sieve.words.within
+    return snapshots.masked(data, lambda line: "" if holds(line) else line) if holds(data) else data
 
 
 def _dropped(sieve: Sieve, row: Row) -> Row | None:

@@ -4,14 +4,11 @@ Its files, its stored turns and what was counted from them change in one operati
 undone. Evidence stays where it is, and a moved lesson cites it there.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from learnctl_protocol.messages.projects import ProjectView
 from learnctl_state import catalogue
 from learnctl_state.history.changes import Changes
-from learnctl_state.history.effects import Effect
 from learnctl_state.lessons import evidence, lessons, scope_moves
 from learnctl_state.projects.projects import Projects
 from learnctl_state.proposals import proposals
@@ -54,8 +51,7 @@ def is_empty(store: Store, project: Project) -> bool:
 def remove(changes: Changes, project: Project) -> None:
     for path in changes.tree(changes.store.folder(project.id)):
         changes.remove(path)
-    changes.effects.append(proposals.Withdraw(proposals.queued(changes.store, [project.id])))
-    changes.effects.append(_DropRows(project.id))
+    _drop(changes, project.id)
 
 
 def merge(changes: Changes, source: Project, target: Project) -> list[Path]:
@@ -71,11 +67,8 @@ def merge(changes: Changes, source: Project, target: Project) -> list[Path]:
             left.append(path)
         else:
             changes.move(path, there / name)
-    changes.effects += [
-        proposals.Withdraw(proposals.queued(store, [source.id])),
-        _MoveRows(source.id, target.id),
-        _DropRows(source.id),
-    ]
+    changes.on_commit(_move_rows, source.id, target.id, undoable=[*_MOVING, "evidence"])
+    _drop(changes, source.id)
     changes.on_commit(lambda store: Projects(store).note(target))
     return left
 
@@ -92,34 +85,23 @@ def _unit(name: Path) -> str:
     return f"skill {name.parts[1].removesuffix('.md')}" if in_skill else str(name)
 
 
-@dataclass(frozen=True)
-class _MoveRows(Effect):
-    source: str
-    target: str
-
-    def tables(self, store: Store) -> Sequence[str]:
-        return [*_MOVING, "evidence"]
-
-    def apply(self, store: Store) -> None:
-        # A session in both has two offsets for each pass. It is read again, and still counts once.
-        in_both = turns.join_sessions(store, self.source, self.target)
-        chunks.start_over(store, [self.source, self.target], in_both)
-        evidence.copy_of_drafts(store, self.source, self.target)
-        for table in _MOVING:
-            sql = f"UPDATE OR IGNORE {table} SET project = ?2 WHERE project = ?1"
-            store.db.run(sql, self.source, self.target)
+def _move_rows(store: Store, source: str, target: str) -> None:
+    # A session in both has two offsets for each pass. It is read again, and still counts once.
+    chunks.start_over(store, [source, target], turns.join_sessions(store, source, target))
+    evidence.copy_of_drafts(store, source, target)
+    for table in _MOVING:
+        store.db.run(f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?", target, source)
 
 
-@dataclass(frozen=True)
-class _DropRows(Effect):
-    project: str
+def _drop(changes: Changes, project: str) -> None:
+    """Stage withdrawing its proposals, and deleting its rows."""
 
-    def tables(self, store: Store) -> Sequence[str]:
-        return [*_GOING, "projects", "meta"]
-
-    def apply(self, store: Store) -> None:
+    def delete(store: Store) -> None:
         for table in _GOING:
-            store.db.run(f"DELETE FROM {table} WHERE project = ?", self.project)
+            store.db.run(f"DELETE FROM {table} WHERE project = ?", project)
         for key in (key for key in catalogue.KEYS if key.per == "project"):
-            key.put(store.db, None, self.project)
-        Projects(store).remove(self.project)
+            key.put(store.db, None, project)
+        Projects(store).remove(project)
+
+    changes.effects.append(proposals.Withdraw(proposals.queued(changes.store, [project])))
+    changes.on_commit(delete, undoable=[*_GOING, "projects", "meta"])
