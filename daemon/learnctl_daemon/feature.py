@@ -167,6 +167,11 @@ class Features:
         found = [feature.kind for feature in self.all if feature.kind]
         return sorted(found, key=lambda kind: get_args(ItemKind).index(kind.name))
 
+    def listed(self, name: ItemKind, scope: Scope) -> list[Item]:
+        """All the items of one kind. Call it in a thread."""
+        (kind,) = (kind for kind in self.kinds if kind.name == name)
+        return list(kind.listed(self._core, scope))
+
     async def find(self, scope: Scope, wanted: str) -> Item:
         """The item that a person means. Raises `Refusal`."""
         return await run_sync(lookup.find, self.kinds, self._core, scope, wanted)

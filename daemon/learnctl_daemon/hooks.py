@@ -107,8 +107,9 @@ class Hooks:
             config = core.config
             if core.consent.state == "withdrawn" or config.excludes(GLOBAL, event.cwd):
                 return b""
-            if event.name == "SessionStart":  # the folder may have changed since it was vouched for
-                self._forget_vouch(event)
+            vouched, is_new = core.projects.vouched, (event.session, event.cwd) not in self._asked
+            if event.name == "SessionStart" and vouched and is_new:
+                vouched.pop(folder_of(event.cwd), None)  # the folder may have changed since
             event.start = self._reader.start_of(event.transcript)
             try:
                 project = await core.projects.look(event.cwd, event.start)
@@ -125,16 +126,9 @@ class Hooks:
             self._note_time(event, began)
         return self._core.store.host.write_answer(event, answer)
 
-    def _forget_vouch(self, event: HookEvent) -> None:
-        if (vouched := self._core.projects.vouched) and not self._was_asked(event):
-            vouched.pop(folder_of(event.cwd), None)
-
     def _undecided(self, event: HookEvent, why: Undecided) -> bytes:
-        if not self._was_asked(event):
+        if (event.session, event.cwd) not in self._asked:
             self._asked.add((event.session, event.cwd))
             return LOOK_FIRST
         notices = [f"{why.message} {why.hint}"] if event.name == "SessionStart" else []
         return self._core.store.host.write_answer(event, HookAnswer(notices=notices))
-
-    def _was_asked(self, event: HookEvent) -> bool:
-        return (event.session, event.cwd) in self._asked

@@ -30,7 +30,7 @@ def run(paths: Paths) -> int:
 
 
 async def _serve(paths: Paths) -> int:
-    manager, backends = supervision.Manager(), Backends()
+    backends = Backends()
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         try:
             app = App(paths, system_clock, backends)
@@ -54,7 +54,7 @@ async def _serve(paths: Paths) -> int:
                 log.info("daemon.started", pid=os.getpid(), release=RELEASE)
                 async with anyio.create_task_group() as tasks:
                     tasks.start_soon(stop_on_signal)
-                    tasks.start_soon(supervision.beat, core, manager)
+                    tasks.start_soon(supervision.beat, core)
                     tasks.start_soon(_keep_alive, core, lambda _: server.serve(app, listener))
                     for task in app.features.tasks():
                         tasks.start_soon(core.as_writer, _keep_alive(core, task))

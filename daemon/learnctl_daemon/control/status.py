@@ -72,8 +72,7 @@ async def status(
     ids = None if request.scope.all else [projects[0].id, GLOBAL.id]
     cwd = "" if request.scope.project else request.scope.cwd
     guards = [row for row in await run_sync(views.rows, store, ids) if not row.why_not]
-    mistakes, mistake_problems = await run_sync(_in_force, others, core, request.scope, "mistake")
-    shared, shared_problems = await run_sync(_in_force, others, core, request.scope, "shared")
+    labels, uncounted = await run_sync(_in_force, others, request.scope)
     spent = ledger.spent_today(store)
     return StatusReport(
         running=True,
@@ -96,32 +95,33 @@ async def status(
             calls=ledger.calls_today(store),
         ),
         lessons=lessons.count_active(store, ids)
-        + shared["shared fact"]
-        + shared["shared instinct"],
-        mistakes=mistakes.total() + shared["shared mistake"],
-        guards=len(guards) + shared["shared guard"],
+        + labels["shared fact"]
+        + labels["shared instinct"],
+        mistakes=labels["fix"] + labels["shared mistake"],
+        guards=len(guards) + labels["shared guard"],
         flagged_guards=[row.id for row in guards if row.flagged],
         waiting=len(proposals.waiting(store, ids)),
         current_run=runner.current,
         passes=[_pass(scheduler, core, kind, p) for p in projects for kind in scheduler.leaders(p)],
-        problems=[*others.problems(), *mistake_problems, *shared_problems],
+        problems=[*others.problems(), *uncounted],
         errors=dict(logs.errors),
         hook_p99_ms={event: _p99_ms(times) for event, times in hooks.seconds.items()},
     )
 
 
-def _in_force(
-    others: Features, core: Core, scope: Scope, name: str
-) -> tuple[Counter[str], list[Problem]]:
-    """How many items of one kind are in force, by label, or why they could not be counted."""
-    (kind,) = (kind for kind in others.kinds if kind.name == name)
-    try:
-        labels = {item.id: item.label for item in kind.listed(core, scope) if not item.why_not}
-    except Undecided:  # which is among the problems already
-        return Counter(), []
-    except GitFailed as error:
-        return Counter(), [Problem(f"No {name} item is counted, as {error.message}", error.hint)]
-    return Counter(labels.values()), []
+def _in_force(others: Features, scope: Scope) -> tuple[Counter[str], list[Problem]]:
+    """How many mistakes and shared items are in force, by label, and why any were not counted."""
+    labels: Counter[str] = Counter()
+    problems = []
+    for kind in ("mistake", "shared"):
+        try:
+            items = {item.id: item for item in others.listed(kind, scope) if not item.why_not}
+            labels.update(item.label for item in items.values())
+        except Undecided:  # which is among the problems already
+            pass
+        except GitFailed as error:
+            problems.append(Problem(f"No {kind} item is counted, as {error.message}", error.hint))
+    return labels, problems
 
 
 def _agents(core: Core, hooks: Hooks) -> Iterator[AgentStatus]:

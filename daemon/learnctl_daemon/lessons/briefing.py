@@ -3,9 +3,9 @@
 from functools import lru_cache, partial
 
 from learnctl_daemon.core import Core
-from learnctl_daemon.feature import Feature, Features, Hook
+from learnctl_daemon.feature import Feature, Features
 from learnctl_daemon.lessons import news
-from learnctl_learning.hosts.events import EventName, HookAnswer, HookEvent
+from learnctl_learning.hosts.events import HookAnswer, HookEvent
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons.briefing import Briefing, Note, compose
 from learnctl_learning.steps.steps import HostName
@@ -93,8 +93,5 @@ async def brief(
 
 
 def feature(others: Features) -> Feature:
-    hooks: dict[EventName, Hook] = {
-        "SessionStart": partial(brief, others),
-        "SubagentStart": partial(brief, others),
-    }
-    return Feature(hooks=hooks)
+    hook = partial(brief, others)
+    return Feature(hooks={"SessionStart": hook, "SubagentStart": hook})

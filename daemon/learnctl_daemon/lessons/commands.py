@@ -55,24 +55,17 @@ def view(core: Core, stored: Stored) -> LessonView:
 
 def list_lessons(others: Features, core: Core, request: Lessons) -> LessonList:
     found = lessons.listed(core.store, core.scope_ids(request.scope), retired=request.archived)
-    shared = [
-        item
-        for kind in others.kinds
-        if kind.name == "shared"
-        for item in kind.listed(core, request.scope)
-        if item.why_not in ("", WAITING)
-    ]
     rows = [
         SharedLesson(i.id.name, i.label, core.projects.get(i.id.project).name, i.text, i.why_not)
-        for i in shared
+        for i in others.listed("shared", request.scope)
+        if i.why_not in ("", WAITING)
     ]
     return LessonList([view(core, stored) for stored in found], rows)
 
 
 async def show_briefing(others: Features, core: Core, request: Briefing) -> BriefingView:
     project = core.project(request.scope)
-    settings = core.settings(project)
-    budget = settings.delivery.briefing_characters
+    budget = core.settings(project).delivery.briefing_characters
     if core.config.is_off(project, request.scope.cwd):
         return BriefingView(project.id, "", 0, budget, [], [], "learnctl is off for this project.")
     briefing = await briefing_for(others, core, project, limit=10 * CANDIDATES)

@@ -43,23 +43,25 @@ async def remember(others: Features, core: Core, request: Remember) -> Remembere
 
 
 async def on_prompt(core: Core, project: Project, event: HookEvent, answer: HookAnswer) -> None:
-    if event.in_subagent:
+    asked = remembering.asked(event.words)
+    words = asked or plain_rule(event.words)
+    if not words or event.in_subagent or (core.paths.skipped / event.session).is_file():
         return
-    if words := remembering.asked(event.words):
-        if not (core.paths.skipped / event.session).is_file():
-            _remember(core, project, event, words, answer)
-    elif (words := plain_rule(event.words)) and _may_offer(core, event):
-        said = Statement(words, event.session, core.clock(), asked=False)
-        if proposal := _offer(core, project, said):
-            step = f"learnctl review approve {proposal.id}"
-            answer.notices.append(f"keep “{clip(words, 120)}” as a rule? ({step})")
-
-
-def _may_offer(core: Core, event: HookEvent) -> bool:
-    """During a long write it is left for `catch_up`, which finds it in the transcript."""
-    automated = event.automated and not core.config.settings.include_automated
-    skipped = (core.paths.skipped / event.session).is_file()
-    return not (event.private or automated or skipped or core.writing_aside)
+    everywhere = remembering.is_for_all_projects(event.words)
+    said, why_not = Statement(words, event.session, core.clock(), bool(asked), everywhere), ""
+    if event.private:
+        why_not = "this profile is private (learnctl remember)"
+    elif event.automated and not core.config.settings.include_automated:
+        why_not = "`include_automated` is off"  # a script may have piped in what no person wrote
+    if asked:
+        notice = (
+            f"not remembered, as {why_not}" if why_not else _remember(core, project, said, answer)
+        )
+        answer.notices.append(notice)
+    # During a long write a rule is left for `catch_up`, which finds it in the transcript.
+    elif not (why_not or core.writing_aside) and (proposal := _offer(core, project, said)):
+        step = f"learnctl review approve {proposal.id}"
+        answer.notices.append(f"keep “{clip(words, 120)}” as a rule? ({step})")
 
 
 def _offer(core: Core, project: Project, said: Statement) -> Proposal | None:
@@ -70,41 +72,26 @@ def _offer(core: Core, project: Project, said: Statement) -> Proposal | None:
     return stating.offer(core.store, project, said)
 
 
-def _remember(
-    core: Core, project: Project, event: HookEvent, words: str, answer: HookAnswer
-) -> None:
-    if event.private:
-        answer.notices.append("not remembered, as this profile is private (learnctl remember)")
-        return
-    if event.automated and not core.config.settings.include_automated:
-        # A script may have piped in text that no person wrote.
-        answer.notices.append("not remembered, as `include_automated` is off")
-        return
-    everywhere = remembering.is_for_all_projects(event.words)
-    said = Statement(words, event.session, core.clock(), everywhere=everywhere)
+def _remember(core: Core, project: Project, said: Statement, answer: HookAnswer) -> str:
+    """Store it and tell the agent so. Returns the notice for the person."""
     if core.writing_aside:
         core.store.soon(partial(_state_quietly, core, project, said))
-        answer.notices.append("to be remembered once a long command has ended (learnctl lessons)")
-        return
+        return "to be remembered once a long command has ended (learnctl lessons)"
     try:
         stored = _state(core, project, said)
     except Refusal as refusal:
-        answer.notices.append(f"not remembered. {refusal.message}")
-        return
+        return f"not remembered. {refusal.message}"
     except (OSError, sqlite3.Error) as error:
         log.warning("remember.failed", error=str(error))
-        answer.notices.append(
-            f"not remembered yet, as it could not be saved: {error} (learnctl doctor)"
-        )
-        return
+        return f"not remembered yet, as it could not be saved: {error} (learnctl doctor)"
     where = "all projects" if stored.project == GLOBAL.id else "this project"
-    notice = f"remembered “{clip(stored.text, 120)}”" + (" everywhere" if everywhere else "")
+    told = f"learnctl has stored this as {stored.id}, and will tell later sessions in {where}."
+    answer.context.append(wrap(told))
+    notice = f"remembered “{clip(stored.text, 120)}”" + (" everywhere" if said.everywhere else "")
     if stored.near:
         verb = "in place of" if stored.replaced else "beside"
         notice += f" {verb} “{clip(stored.near[0].text, 80)}”"
-    answer.notices.append(f"{notice} (learnctl why {stored.id})")
-    told = f"learnctl has stored this as {stored.id}, and will tell later sessions in {where}."
-    answer.context.append(wrap(told))
+    return f"{notice} (learnctl why {stored.id})"
 
 
 def note_missed(core: Core, project: Project, steps: Sequence[Step]) -> None:

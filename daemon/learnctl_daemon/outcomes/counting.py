@@ -57,9 +57,7 @@ async def count_repeats(core: Core, project: Project) -> list[Repeated]:
 
 
 async def history_of(core: Core, project: Project) -> History:
-    history = History(core.store, core.settings(project), project.id)
-    await run_sync(history.read)
-    return history
+    return await run_sync(History, core.store, core.settings(project), project.id)
 
 
 async def measured(

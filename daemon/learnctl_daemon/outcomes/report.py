@@ -15,8 +15,6 @@ from learnctl_protocol.messages.outcomes import Count, Outcome, Verdict
 from learnctl_protocol.messages.report import (
     ItemRow,
     Repeat,
-    RepeatedRule,
-    RepeatedRules,
     Report,
     ReportView,
     SkillRow,
@@ -28,7 +26,7 @@ from learnctl_state.lessons import deliveries, lessons, repeats
 from learnctl_state.lessons.lessons import Stored
 from learnctl_state.outcomes import timeline
 from learnctl_state.proposals import proposals
-from learnctl_state.repositories.resolver import GLOBAL, Project
+from learnctl_state.repositories.resolver import Project
 from learnctl_state.runs import ledger
 from learnctl_state.skills import usage
 from learnctl_state.store import Store
@@ -43,16 +41,15 @@ Measured = list[tuple[Stored | Mistake, Outcome]]
 
 async def report(core: Core, request: Report) -> ReportView:
     store, now, scope = core.store, core.clock(), request.scope
-    chosen = core.projects.all() if scope.all else [core.project(scope)]
-    projects = list({project.id: project for project in (*chosen, GLOBAL)}.values())
-    ids = core.scope_ids(scope)
+    projects, ids = core.scope_projects(scope), core.scope_ids(scope)
     since = local_midnight(now - (request.days - 1) * DAY) if request.days else 0
     repeated = await _repeated(core, projects, since)
     unit, periods = await run_sync(timeline.periods, store, ids, since)
     spend = await run_sync(ledger.by_pass, store, ids, since)
     guards = await run_sync(views.rows, store, ids, since)
+    measured = {each: [one async for one in counting.measured(core, each)] for each in projects}
     view = ReportView(
-        title="All projects" if scope.all else chosen[0].name,
+        title="All projects" if scope.all else projects[0].name,
         at=now,
         days=request.days,
         unit=unit,
@@ -61,14 +58,14 @@ async def report(core: Core, request: Report) -> ReportView:
         corrections=sum(period.corrections for period in periods),
         repeats=sum(period.repeats for period in periods),
         repeated=sorted(repeated, key=lambda each: -each.sessions),
-        lessons=await _lessons(core, projects),
+        lessons=await run_sync(_by_verdict, store, measured),
         guards=sorted(guards, key=lambda row: (not row.flagged, -row.stopped)),
         skills=await _skills(core, projects, ids, since),
         queue=[Waiting(each.id, each.at, each.title) for each in proposals.waiting(store, ids)],
         spend=spend,
         usd=sum(each.usd for each in spend),
         next_steps=[],
-        repeated_rules=await run_sync(_repeated_rules, core, ids, since),
+        repeated_rules=await run_sync(repeats.since, store, ids, since),
         trials=await run_sync(lambda: results.listed(store, ids, since=since)),
     )
     view.next_steps = list(_next_steps(core, view))
@@ -88,24 +85,6 @@ async def _repeated(core: Core, projects: list[Project], since: float) -> list[R
                 if row is not first:
                     row.project_name = "this machine"
     return list(rows.values())
-
-
-def _repeated_rules(core: Core, ids: list[str] | None, since: float) -> RepeatedRules:
-    """Evidence outlives the turns, so it counts only from the oldest message that is stored."""
-    measured = turns.measure_words(core.store, ids, since).values()
-    start = min((each.first_at for each in measured), default=since)
-    found = repeats.since(core.store, ids, start)
-    rules = [
-        RepeatedRule(lesson.id, lesson.line, core.projects.get(project).name, s.said, s.unheeded)
-        for project, lesson, s, _ in found.rules
-    ]
-    messages = max(found.messages, sum(each.messages for each in measured))
-    return RepeatedRules(messages, found.messages, found.unheeded, rules)
-
-
-async def _lessons(core: Core, projects: list[Project]) -> list[ItemRow]:
-    measured = {each: [one async for one in counting.measured(core, each)] for each in projects}
-    return await run_sync(_by_verdict, core.store, measured)
 
 
 def _by_verdict(store: Store, measured: dict[Project, Measured]) -> list[ItemRow]:

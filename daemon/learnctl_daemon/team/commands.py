@@ -62,10 +62,8 @@ async def share(others: Features, core: Core, request: Share) -> Shared:
     summary = f"Share {clip(', '.join(shareable.id for shareable in shareables), 200)}"
     operation = operations.apply(changes, operations.USER, project.id, summary)
     rows = [
-        SharedRow(
-            path.stem, item.kind, item.line, str(path.relative_to(top)), "accepted", "", item.digest
-        )
-        for path, (_, item, _) in zip(paths, shareables, strict=True)
+        _row(Offer(str(path.relative_to(top)), each.item, "accepted", ""))
+        for path, each in zip(paths, shareables, strict=True)
     ]
     written = f"Wrote {count(len(set(paths)), 'file')}, for you to commit."
     return Shared(written if operation else "The repository has that already.", operation, rows)
@@ -110,11 +108,12 @@ def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes)
 async def decide(core: Core, request: DecideShared) -> Shared:
     project, top = _checkout(core, request.scope)
     found = await notice(core, project, str(top))
-    chosen = [each for each in found if {each.id, each.path, each.item.digest} & {*request.ids}]
+    names = {each: {each.id, each.path, each.item.digest} for each in found}
     for name in request.ids:
-        if not any(name in (each.id, each.path, each.item.digest) for each in chosen):
+        if not any(name in each for each in names.values()):
             hint = "It may have changed. `learnctl share` lists them."
             raise Refusal(f"The repository shares nothing called {clip(name, 200)}.", hint)
+    chosen = [each for each in found if names[each] & {*request.ids}]
     chosen = chosen or [each for each in found if each.state == "waiting"]
     changes = Changes(core.store)
     if not chosen:

@@ -39,6 +39,7 @@ class RepeatedRules(Struct):
     messages: int = 0
     """All that the person typed, as far as they are still stored."""
     repeating: int = 0
+    """Those that said a rule which an earlier session had been given, or a file already said."""
     after_told: int = 0
     rules: list[RepeatedRule] = []
 

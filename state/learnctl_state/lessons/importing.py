@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -24,7 +25,7 @@ class Importer:
         self.chosen: dict[tuple[str, str], tuple[Project, Lesson]] = {}
         self._changes, self._store = changes, changes.store
         self._min_confidence = min_confidence
-        self._spellings: dict[str, dict[str, str]] = {}
+        self._spellings = cache(partial(lessons.ids_by_lower_case, self._store))
 
     def consider(self, entry: Entry, project: Project) -> None:
         try:
@@ -67,10 +68,7 @@ class Importer:
 
     def _named(self, project: str, name: str) -> lessons.Stored | None:
         """The lesson with this id in any letter case."""
-        if project not in self._spellings:
-            self._spellings[project] = lessons.ids_by_lower_case(self._store, project)
-        other = self._spellings[project].get(name.lower())
-        if other is None:
+        if (other := self._spellings(project).get(name.lower())) is None:
             return None
         return lessons.get(self._store, project, name) or lessons.get(self._store, project, other)
 

@@ -1,20 +1,13 @@
 """The rules that the person keeps having to say."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from learnctl_protocol.messages.report import RepeatedRule, RepeatedRules
 from learnctl_state.lessons import lessons, sayings
 from learnctl_state.lessons.lessons import Stored
+from learnctl_state.projects.projects import Projects
 from learnctl_state.store import Store
-
-
-class Repeats(NamedTuple):
-    messages: int
-    """Those that said a rule which an earlier session had been given, or a file already said."""
-    unheeded: int
-    """Those of them that came after the agent had been told."""
-    rules: list[Stored]
-    """What they said, the most said first."""
+from learnctl_state.transcripts import turns
 
 
 def still_repeated(store: Store, project: str) -> list[Stored]:
@@ -26,11 +19,14 @@ def still_repeated(store: Store, project: str) -> list[Stored]:
     return sorted(found, key=lambda each: -each.standing.unheeded)
 
 
-def since(store: Store, projects: Sequence[str] | None, start: float) -> Repeats:
+def since(store: Store, projects: Sequence[str] | None, start: float) -> RepeatedRules:
+    """Evidence outlives the turns, so it counts only from the oldest message that is stored."""
+    measured = turns.measure_words(store, projects, start).values()
+    start = min((each.first_at for each in measured), default=start)
     messages: dict[tuple[str, str], bool] = {}
     rules = []
-    for stored in lessons.most_said(store, projects):
-        said = sayings.of(store, stored.project, stored.lesson)
+    for project, lesson, standing, _ in lessons.most_said(store, projects):
+        said = sayings.of(store, project, lesson)
         again = [
             each
             for each in said
@@ -42,5 +38,9 @@ def since(store: Store, projects: Sequence[str] | None, start: float) -> Repeats
             message = (each.session, each.uuid)
             messages[message] = each.unheeded or messages.get(message, False)
         if again:
-            rules.append(stored)
-    return Repeats(len(messages), sum(messages.values()), rules)
+            name = Projects(store).get(project).name
+            rules.append(
+                RepeatedRule(lesson.id, lesson.line, name, standing.said, standing.unheeded)
+            )
+    typed = max(len(messages), sum(each.messages for each in measured))
+    return RepeatedRules(typed, len(messages), sum(messages.values()), rules)

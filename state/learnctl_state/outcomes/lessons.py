@@ -39,11 +39,10 @@ Occasions = dict[str, tuple[float, float | None]]
 
 
 class History:
-    """A project's finished sessions, or for `global` everyone's. `read` fills it."""
+    """A project's finished sessions, or for `global` everyone's. Make it in a thread."""
 
     def __init__(self, store: Store, settings: Settings, project: str) -> None:
         self.store, self.project = store, project
-        self._idle = settings.idle_minutes * MINUTE
         self.began: dict[str, float] = {}
         self.readable: dict[str, float] = {}
         """Those in which the agent did something, and whose turns are still stored."""
@@ -54,17 +53,11 @@ class History:
         """By term."""
         self.ran: dict[str, set[str]] = defaultdict(set)
         """The sessions that ran each program."""
-        self.place: dict[str, int] = {}
-        """Of each readable one, in time order."""
         self._that_ran: dict[frozenset[str], list[str]] = {}
-
-    def read(self) -> None:
-        """A session that was not over as this began is left for the next time."""
-        store, now = self.store, self.store.clock()
-        for project in turns.projects(store) if self.project == "global" else [self.project]:
-            self._read(project, now)
+        now = store.clock()  # a session that is not over by now is left for the next time
+        for each in turns.projects(store) if project == "global" else [project]:
+            self._read(each, settings.idle_minutes * MINUTE, now)
         self.readable = dict(sorted(self.readable.items(), key=lambda each: each[1]))
-        self.place = {session: place for place, session in enumerate(self.readable)}
 
     def has_run(self, session: str, programs: set[str]) -> bool:
         """Whether a session ran one of these programs. True if none are named."""
@@ -76,11 +69,11 @@ class History:
             self._that_ran[key] = [each for each in self.readable if self.has_run(each, programs)]
         return self._that_ran[key]
 
-    def _read(self, project: str, now: float) -> None:
+    def _read(self, project: str, idle: float, now: float) -> None:
         store = self.store
         readable = turns.with_stored_work(store, project)
         for each in turns.sessions_of(store, project):
-            if each.over_at(self._idle) <= now:
+            if each.over_at(idle) <= now:
                 self.began[each.session] = each.first_at
                 if each.session in readable:
                     self.readable[each.session] = each.first_at
@@ -207,12 +200,8 @@ def _occasions(
     end = bisect_right(ran, first, key=history.readable.__getitem__)
     latest = islice((ran[i] for i in reversed(range(end)) if ran[i] not in notable), WINDOW)
     could_have = {*latest, *came_back, *(s for s in notable if history.has_run(s, programs))}
-    return {
-        session: (history.readable[session], came_back.get(session))
-        for session in sorted(
-            filter(history.place.__contains__, could_have), key=history.place.__getitem__
-        )
-    }
+    sessions = sorted(could_have & history.readable.keys())
+    return {session: (history.readable[session], came_back.get(session)) for session in sessions}
 
 
 def _split(found: Occasions, told: dict[str, float], since: float) -> tuple[list[str], list[str]]:

@@ -101,7 +101,7 @@ class Projects:
         place = self._seen.get(project.root)
         if place and checkouts.identify(self._db, place).project == project.id:
             checkouts.note(self._db, place, project.id)
-        elif known is None:
+        elif known is None and (project.root or project.remote):  # else its folder is yet to come
             checkouts.note(self._db, Place(project.root, project.remote), project.id)
         if cwd and os.path.isdir(cwd):
             folder = Path(folder_of(cwd))

@@ -10,6 +10,7 @@ import pytest
 from anyio.to_thread import run_sync
 
 from learnctl_protocol.errors import Refusal
+from learnctl_protocol.messages.instincts import EccProject, Entry, Import
 from learnctl_protocol.messages.projects import MergeProjects
 from learnctl_protocol.messages.remember import Remember
 from learnctl_protocol.messages.status import FindProject
@@ -170,3 +171,11 @@ async def test_git_stays_off_the_loop_when_a_checkout_changes_during_a_command(
         with pytest.raises(Refusal, match="only just become a repository"):
             await h.ask(request)
     assert (await h.ask(request)).remote == "x.test/a/b"
+
+
+async def test_instincts_imported_under_an_id_alone_reach_the_project_that_has_it(h):
+    folder = h.repository("shop")
+    ecc = EccProject(h.project_of(folder).id)
+    entry = Entry("a.md", {"id": "gauge", "confidence": "0.9"}, "Mind the gauge.", ecc)
+    await h.ask(Import(h.scope(), [entry]))
+    assert "Mind the gauge." in await h.briefing(folder)
