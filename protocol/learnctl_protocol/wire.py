@@ -91,8 +91,8 @@ def read_frame(read: Callable[[int], bytes], limit: int = FRAME_LIMIT) -> bytes:
     raise EOFError
 
 
-def is_newer(release: str, than: str = RELEASE) -> bool:
+def is_newer(release: str) -> bool:
     def numbers(text: str) -> list[int]:
         return [int(part) for part in text[:40].split(".") if part.isdecimal()]
 
-    return numbers(release) > numbers(than)
+    return numbers(release) > numbers(RELEASE)

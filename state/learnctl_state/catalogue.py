@@ -39,14 +39,14 @@ COPIES_REMAIN = Key("copies_remain", bool)
 """What was cleared out may still be in the database's free pages, or in its spare copy."""
 
 
-def key_of(row: Row) -> Key[Any] | None:
+def key_of(row_key: str) -> Key[Any] | None:
     """The declaration of a row of `meta`."""
-    name = row["key"].partition(" ")[0]
+    name = row_key.partition(" ")[0]
     return next((key for key in KEYS if key.name == name), None)
 
 
 def _single_value(sieve: Sieve, row: Row) -> Row | None:
-    if (key := key_of(row)) and not key.holds_words:
+    if (key := key_of(row["key"])) and not key.holds_words:
         return row
     if any(to_json(item.key) in row["value"] for item in sieve.target.items):
         return None

@@ -7,10 +7,11 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 from learnctl_protocol.paths import Paths
 from learnctl_state import catalogue
-from learnctl_state.database import VERSION, Database, Row, remove_database, remove_side_files
+from learnctl_state.database import VERSION, Database, remove_database, remove_side_files
 from learnctl_state.files import sync_folders, temporary
 from learnctl_state.history import operations
 from learnctl_state.store import Store
@@ -69,15 +70,10 @@ def _copy_table(old: sqlite3.Connection, new: Database, table: str) -> bool:
         return True
     where = f"name IN {_RESCUED}" if table == "row_snapshots" else "1"
     try:
-        rows: Iterable[tuple[object, ...]] = old.execute(f"SELECT * FROM {table} WHERE {where}")
+        rows: Iterable[tuple[Any, ...]] = old.execute(f"SELECT * FROM {table} WHERE {where}")
         if table == "meta":
-            rows = (row for row in rows if _is_rescued_key(dict(zip(columns, row, strict=True))))
+            rows = (row for row in rows if (key := catalogue.key_of(row[0])) and key.rescued)
         new.run_many(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
     except sqlite3.DatabaseError:
         return False
     return True
-
-
-def _is_rescued_key(row: Row) -> bool:
-    key = catalogue.key_of(row)
-    return key is not None and key.rescued

@@ -83,24 +83,18 @@ def _show(reply: StatusReport, *, full: bool) -> None:
 
 
 def _show_benefit(reply: StatusReport) -> None:
+    given = [count(reply.lessons, "lesson")] if reply.lessons else []
+    given += [f"warnings of {count(reply.mistakes, 'mistake')}"] if reply.mistakes else []
+    given += [count(reply.guards, "guard")] if reply.guards else []
     if reply.excluded:
         say("This project is excluded: see `learnctl exclude --remove`", "yellow")
     elif not reply.enabled:
         say("Switched off here: see `enabled` in `learnctl config show`", "yellow")
-    elif given := _given(reply):
+    elif given:
         listed = ", ".join([*given[:-2], " and ".join(given[-2:])])
         say(f"Your sessions get {listed}.", "green")
     else:
         say("Nothing is learned here yet. `learnctl remember TEXT` adds a lesson.")
-
-
-def _given(reply: StatusReport) -> list[str]:
-    parts = (
-        reply.lessons and count(reply.lessons, "lesson"),
-        reply.mistakes and f"warnings of {count(reply.mistakes, 'mistake')}",
-        reply.guards and count(reply.guards, "guard"),
-    )
-    return [part for part in parts if part]
 
 
 def _show_needs(reply: StatusReport) -> None:

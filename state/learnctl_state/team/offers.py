@@ -1,13 +1,10 @@
 """How each item that a repository offers stands with this person. These start git."""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from learnctl_learning.lessons.lesson import id_from
 from learnctl_learning.lessons.nearness import differ, nearness
-from learnctl_learning.mistakes.mistake import Mistake
 from learnctl_learning.mistakes.wording import tells_a_way_round
 from learnctl_learning.team.item import SharedItem
 from learnctl_state.guards import guards
@@ -45,10 +42,9 @@ class Offer(NamedTuple):
 
 def of(store: Store, settings: Settings, project: str, top: Path) -> list[Offer]:
     accepted = approvals.of(store, project)
-    with_key = partial(mistakes.with_key, store, settings, project, top=str(top))
     found = []
     for digest, (path, item) in repository.offered(top).items.items():
-        had, conflict = _against_own(store, project, item, with_key)
+        had, conflict = _against_own(store, settings, project, top, item)
         refused = store.ruled_out.has("item", approvals.mark(project, digest))
         refused |= lessons.is_ruled_out(store, project, item.lesson)
         undecided: State = "rejected" if refused else "waiting"
@@ -58,7 +54,7 @@ def of(store: Store, settings: Settings, project: str, top: Path) -> list[Offer]
 
 
 def _against_own(
-    store: Store, project: str, item: SharedItem, with_key: Callable[[str], Mistake | None]
+    store: Store, settings: Settings, project: str, top: Path, item: SharedItem
 ) -> tuple[bool, str]:
     """Whether the person has it already, and what they have against it."""
     if item.guard:
@@ -70,7 +66,7 @@ def _against_own(
     if item.kind == "mistake":
         if tells_a_way_round(item.text):
             return False, "it tells a way round a refusal"
-        met = with_key(item.failure)
+        met = mistakes.with_key(store, settings, project, item.failure, top=str(top))
         if met and met.state == "retired":
             return False, "it has worked here since it failed"
         return bool(met and met.in_force), ""
