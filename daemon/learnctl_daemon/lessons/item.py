@@ -22,7 +22,6 @@ from learnctl_state.lessons.lessons import Stored
 from learnctl_state.lessons.remembered import Statement
 from learnctl_state.outcomes.lessons import overturned_by
 from learnctl_state.review import promotion
-from learnctl_state.search import turn_search
 from learnctl_state.store import Store
 from learnctl_state.target import Target
 
@@ -57,11 +56,11 @@ class LessonItem(Item):
         lesson = self.stored.lesson
         return f"{lesson.trigger} {lesson.text} {lesson.key} {lesson.id}", self.text
 
-    def reword(self, text: str) -> Remembered:
+    def reword(self, changes: Changes, text: str) -> Remembered:
         """The new words are a lesson of their own, which supersedes this one."""
         said = Statement(text, "", self.core.clock())
         project = self.core.projects.get(self.id.project)
-        return stating.state(self.core.store, project, said, self.stored, "judge")
+        return stating.stage(changes, project, said, old=self.stored)
 
     def move(self, changes: Changes, to: str | None) -> str:
         return promotion.stage(changes, self.core.config.settings, self.id, to)
@@ -87,7 +86,7 @@ def _named(core: Core, scope: Scope, name: str) -> Iterator[Item]:
 
 
 def _sifted(core: Core, scope: Scope, query: Query) -> Iterator[Item]:
-    return _items(core, turn_search.lessons_with(core.store, query, core.scope_ids(scope)))
+    return _items(core, lessons.sifted(core.store, core.scope_ids(scope), query.spellings))
 
 
 def _reasoning(stored: Stored) -> Iterator[str]:

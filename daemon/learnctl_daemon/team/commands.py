@@ -20,7 +20,6 @@ from learnctl_protocol.messages.common import Scope
 from learnctl_protocol.messages.team import (
     Candidate,
     DecideShared,
-    FaultRow,
     Share,
     Shared,
     SharedRow,
@@ -46,7 +45,7 @@ async def show(core: Core, request: ShowTeam) -> TeamView:
     return TeamView(
         [Candidate(each.id, each.item.kind, each.item.line) for each in shareables],
         [*map(_row, found)],
-        [FaultRow(*fault) for fault in (await run_sync(repository.offered, top)).faults],
+        (await run_sync(repository.offered, top)).faults,
     )
 
 
@@ -63,10 +62,8 @@ async def share(others: Features, core: Core, request: Share) -> Shared:
     summary = f"Share {clip(', '.join(shareable.id for shareable in shareables), 200)}"
     operation = operations.apply(changes, operations.USER, project.id, summary)
     rows = [
-        SharedRow(
-            path.stem, item.kind, item.line, str(path.relative_to(top)), "accepted", "", item.digest
-        )
-        for path, (_, item, _) in zip(paths, shareables, strict=True)
+        _row(Offer(str(path.relative_to(top)), each.item, "accepted", ""))
+        for path, each in zip(paths, shareables, strict=True)
     ]
     written = f"Wrote {count(len(set(paths)), 'file')}, for you to commit."
     return Shared(written if operation else "The repository has that already.", operation, rows)
@@ -92,9 +89,9 @@ async def unshare(core: Core, request: Unshare) -> Shared:
     return Shared(f"{message} Your own copy stays." if still_own else message, operation, rows)
 
 
-def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes) -> None:
+def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes) -> bool:
     """Reject the team's copy of an item that its author ends, or it would act in its place."""
-    here = None if scope.all or scope.project else core.project(scope)
+    here, ended = None if scope.all or scope.project else core.project(scope), False
     for project in core.projects.all():
         is_shared = item.name in giving.files_of_own(core.store, project.id)
         if is_shared and item.project in (project.id, GLOBAL.id):
@@ -104,16 +101,19 @@ def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes)
                     approvals.reject(changes, project.id, copy.item)
                     command = f"learnctl share --remove {copy.id}"
                     changes.report.append(f"The team of {project.name} still has it: `{command}`")
+                    ended = True
+    return ended
 
 
 async def decide(core: Core, request: DecideShared) -> Shared:
     project, top = _checkout(core, request.scope)
     found = await notice(core, project, str(top))
-    chosen = [each for each in found if {each.id, each.path, each.item.digest} & {*request.ids}]
+    names = {each: {each.id, each.path, each.item.digest} for each in found}
     for name in request.ids:
-        if not any(name in (each.id, each.path, each.item.digest) for each in chosen):
+        if not any(name in each for each in names.values()):
             hint = "It may have changed. `learnctl share` lists them."
             raise Refusal(f"The repository shares nothing called {clip(name, 200)}.", hint)
+    chosen = [each for each in found if names[each] & {*request.ids}]
     chosen = chosen or [each for each in found if each.state == "waiting"]
     changes = Changes(core.store)
     if not chosen:

@@ -92,6 +92,8 @@ class Projects:
 
     def note(self, project: Project, cwd: str = "") -> None:
         """Remember a project, and that a folder belongs to it, for when the folder is gone."""
+        if project == GLOBAL:
+            return
         known = self._db.one(Project, f"{_SELECT} WHERE id = ?", project.id)
         # A second clone shares the id. The first stays the root for as long as it exists.
         if known is None or (known != project and not _has_another_root(known, project)):
@@ -99,7 +101,7 @@ class Projects:
         place = self._seen.get(project.root)
         if place and checkouts.identify(self._db, place).project == project.id:
             checkouts.note(self._db, place, project.id)
-        elif known is None:
+        elif known is None and (project.root or project.remote):  # else its folder is yet to come
             checkouts.note(self._db, Place(project.root, project.remote), project.id)
         if cwd and os.path.isdir(cwd):
             folder = Path(folder_of(cwd))
