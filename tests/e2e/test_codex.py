@@ -110,6 +110,16 @@ def test_guards_on_a_branch_on_content_and_at_the_end_of_a_turn(box, codex):
     assert box.json("scan")["human_turns"] == 3
 
 
+def test_a_guard_for_the_main_agent_and_one_for_the_step_after_a_command(box, codex):
+    box.run("guard", "add", "--message", MESSAGE, "--command", "touch", "--main-agent")
+    box.run("guard", "add", "--message", MESSAGE, "--command", "mkdir", "--finish")
+    codex.delegated["write it"] = [shell("touch theirs")]
+    spawn = call("spawn_agent", message="write it") | {"namespace": "multi_agent_v1"}
+    codex.ask("go", shell("touch own"), spawn, shell("until [ -e theirs ]; do sleep 0.1; done"))
+    assert [(box.project / name).exists() for name in ("own", "theirs")] == [False, True]
+    assert [each.count(MESSAGE) for each in codex.ask("go", shell("mkdir a"))] == [0, 0, 1]
+
+
 def test_a_call_that_failed_does_not_satisfy_a_guard(box, codex):
     words = "--command", "touch", "--level", "block", "--unless-after", "./check.sh"
     box.run("guard", "add", "--message", MESSAGE, *words)

@@ -173,6 +173,22 @@ def test_finish_unless_after_counts_what_a_subagent_changed(box, claude):
     assert run(box, claude, task)[-2:] == [0, 1]
 
 
+def test_finish_after_a_command(box, claude):
+    install(box)
+    add(box, "--finish", "--command", "git init", "--unless-after", "git status")
+    assert run(box, claude, bash("git init -q")) == [0, 0, 1]
+    assert run(box, claude, bash("git init -q"), bash("git status")) == [0, 0, 0]
+
+
+def test_main_agent(box, claude):
+    install(box)
+    add(box, "--path", "src/**", "--main-agent", "--level", "block")
+    box.model.script("INNER", say(writing(box, "src/theirs")), say("written"))
+    task = tool("Agent", description="write", prompt="INNER", run_in_background=False)
+    run(box, claude, writing(box, "src/own"), task)
+    assert [path.name for path in (box.project / "src").iterdir()] == ["theirs"]
+
+
 def test_a_session_keeps_its_guards_in_another_repository_with_the_daemon_down(box, claude):
     install(box)
     add(box, "--command", "touch", "--level", "block")

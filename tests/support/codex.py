@@ -63,12 +63,16 @@ class Codex:
         self.binary, self.box = str(binary), box
         self.folder = box.home / ".codex"
         self.replies, self.requests = [], []
+        self.delegated = {}
+        """By the task that a subagent is given, its replies."""
         agent = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 agent.requests.append(self.rfile.read(int(self.headers["content-length"])).decode())
-                item = agent.replies.pop(0) if agent.replies else say("ok")
+                tasks = (t for t in agent.delegated if f'"text":"{t}"' in agent.requests[-1])
+                replies = agent.delegated.get(next(tasks, None), agent.replies)
+                item = replies.pop(0) if replies else say("ok")
                 self.send_response(200)
                 self.send_header("content-type", "text/event-stream")
                 self.end_headers()

@@ -28,7 +28,7 @@ Notes = dict[str, str]
 
 - `denied GUARD AGENT CALL`: a reminder denied this call. The value names that attempt.
 - `worked GUARD`: its `unless_after` has worked since the last edit.
-- `due GUARD`: this turn changed one of its files.
+- `due GUARD`: this turn changed one of its files, or ran one of its commands.
 - `excused GUARD`: this turn changed a file of its `unless_changed`.
 
 `start` and `turn` are the session's first folder and its current turn.
@@ -88,9 +88,10 @@ class Rulebook:
             guard = entry.guard
             for wanted in map(commands.pattern, listed(guard.command)):
                 self._by_program[wanted.program].append((wanted, entry))
-            if guard.path:
-                entries_of_kind = self._at_finish if guard.finish else self._by_path
-                entries_of_kind.append(entry)
+            if guard.finish:
+                self._at_finish.append(entry)
+            elif guard.path:
+                self._by_path.append(entry)
             if guard.unless_after:
                 self._conditional.append(entry)
             self._checks_branches |= bool(guard.on_branch)
@@ -102,7 +103,7 @@ class Rulebook:
 
         `attempt` identifies this try, so that checking one try twice does not count as a retry.
         """
-        matched, unchecked = self._matched(action, around, notes)
+        matched, unchecked = self._matched(action, around, notes, by_subagent=bool(agent))
         call = fingerprint(repr(action[:3]).encode(errors="replace").hex()) if matched else ""
         stopping, passed = list[Hit](), list[Hit]()
         for hit in matched:
@@ -126,6 +127,9 @@ class Rulebook:
                 self._note_write(effect, around, notes)
             elif worked and not action.background and effect.command.ending not in ("||", "&"):
                 notes.update((f"worked {each.key}", "1") for each in self._satisfied_by(effect))
+                hits = self._hits_for_run(effect, around) if self._at_finish else ()
+                for entry in (hit.entry for hit in hits if hit.entry.guard.finish):
+                    _note_due(entry, around.branch(effect.folder) if effect.folder else None, notes)
 
     def finish(self, notes: Notes) -> Verdict:
         """Decide on the end of a turn, and begin the next."""
@@ -138,7 +142,9 @@ class Rulebook:
         drop(notes, "due", "excused")
         return Verdict(due)
 
-    def _matched(self, action: Action, around: Surroundings, notes: Notes) -> tuple[list[Hit], str]:
+    def _matched(
+        self, action: Action, around: Surroundings, notes: Notes, *, by_subagent: bool
+    ) -> tuple[list[Hit], str]:
         branches, hits, unchecked = Branches(around), dict[tuple[str, str], Hit](), ""
         worked = {entry.key for entry in self._conditional if f"worked {entry.key}" in notes}
         chained = set[str]()  # what has to work before the `&&` chain gets this far
@@ -151,6 +157,8 @@ class Rulebook:
                 folder, call = effect.edit.path.rpartition("/")[0], None
             for hit in found:
                 entry = hit.entry
+                if entry.guard.finish or (by_subagent and entry.guard.main_agent):
+                    continue
                 if entry.key in worked or entry.key in chained:
                     continue
                 names = branches.acted_on(folder, call) if entry.guard.on_branch else [EVERY_BRANCH]
@@ -196,12 +204,16 @@ class Rulebook:
                 if not entry.guard.finish:
                     drop(notes, f"worked {entry.key}", f"denied {entry.key}")
         for entry, _ in _hits_for_write(self._at_finish, write, around):
-            if is_on(entry.guard, [around.branch(write.edit.path.rpartition("/")[0])]):
-                notes[f"due {entry.key}"] = "1"
-                drop(notes, f"worked {entry.key}")
+            _note_due(entry, around.branch(write.edit.path.rpartition("/")[0]), notes)
         for entry in self._at_finish:
             if any(_names_any(entry.guard.unless_changed, where.path) for where in places):
                 notes[f"excused {entry.key}"] = "1"
+
+
+def _note_due(entry: Entry, branch: str | None, notes: Notes) -> None:
+    if is_on(entry.guard, [branch]):
+        notes[f"due {entry.key}"] = "1"
+        drop(notes, f"worked {entry.key}")
 
 
 def drop(notes: Notes, *beginnings: str) -> None:

@@ -33,7 +33,7 @@ _CONDITIONS = (
     "unless_after",
     "unless_changed",
 )
-_KEYS = (*_CONDITIONS, "finish", "level", "lesson", "lesson_version")
+_KEYS = (*_CONDITIONS, "finish", "main_agent", "level", "lesson", "lesson_version")
 
 
 class Guard(Struct, frozen=True, omit_defaults=True):
@@ -53,6 +53,8 @@ class Guard(Struct, frozen=True, omit_defaults=True):
     """It lets the turn end if such a file was changed in it too."""
     finish: bool = False
     """It is checked at the end of a turn, and not before a call."""
+    main_agent: bool = False
+    """A subagent's calls do not count."""
     level: Level = "remind"
     lesson: str = ""
     lesson_version: str = ""
@@ -71,7 +73,7 @@ class Guard(Struct, frozen=True, omit_defaults=True):
     def fingerprint(self) -> str:
         """Identifies what it matches. A new guard replaces one with the same fingerprint.
 
-        The level, the message and the exceptions are not part of it.
+        The level, the message, the exceptions and `main_agent` are not part of it.
         """
         parts = [self.command, self.path, self.unless_after]
         if self.content or self.on_branch or self.finish:
@@ -87,7 +89,7 @@ class Guard(Struct, frozen=True, omit_defaults=True):
     def what(self) -> str:
         """What it matches, in words."""
         phrases = [
-            ("{}", self.command),
+            ("ending a turn that ran {}" if self.finish else "{}", self.command),
             ("ending a turn that changed {}" if self.finish else "writing to {}", self.path),
             ("with {}", self.content),
             ("on the branch {}", self.on_branch),
@@ -95,11 +97,13 @@ class Guard(Struct, frozen=True, omit_defaults=True):
             ("unless {} has worked since the last edit", self.unless_after),
             ("unless {} was changed too", self.unless_changed),
         ]
-        said = (
+        said = [
             phrase.format(" or ".join(f"`{each}`" for each in listed(patterns)))
             for phrase, patterns in phrases
             if patterns
-        )
+        ]
+        if self.main_agent:
+            said.append("unless a subagent makes the call")
         return inert_line(" ".join(said))
 
 
@@ -112,14 +116,12 @@ def made(given: Mapping[str, object]) -> Guard:
 
     Raises ValueError with the cause.
     """
-    message, level, finish = (_text(given, key) for key in ("message", "level", "finish"))
+    message, level = _text(given, "message"), _text(given, "level")
     known = next((each for each in LEVELS if each == (level.lower() or "remind")), None)
     if known is None:
         raise ValueError(f"its level is {level}, not one of {', '.join(LEVELS)}")
     if len(message) > MESSAGE_LIMIT or not message:
         raise ValueError(f"it needs a message, of at most {MESSAGE_LIMIT} characters")
-    if finish.lower() not in ("", "true", "yes", "false", "no"):
-        raise ValueError(f"its finish is {finish}, not true or false")
     command = _patterns(given, "command", _command)
     guard = Guard(
         message=" ".join(message.split()),
@@ -130,7 +132,8 @@ def made(given: Mapping[str, object]) -> Guard:
         exceptions=_patterns(given, "except", _command if command else _path),
         unless_after=_patterns(given, "unless_after", _command),
         unless_changed=_patterns(given, "unless_changed", _path),
-        finish=finish.lower() in ("true", "yes"),
+        finish=_flag(given, "finish"),
+        main_agent=_flag(given, "main_agent"),
         level=known,
         lesson=_text(given, "lesson"),
         lesson_version=_text(given, "lesson_version"),
@@ -142,8 +145,8 @@ def made(given: Mapping[str, object]) -> Guard:
 def _check_combination(guard: Guard) -> None:
     if bool(guard.command) == bool(guard.path):
         raise ValueError("it needs either a command or a path (`**` is any file)")
-    if guard.finish and (guard.command or guard.content or guard.level != "remind"):
-        raise ValueError("its finish goes with a path, and with no content or level")
+    if guard.finish and (guard.content or guard.main_agent or guard.level != "remind"):
+        raise ValueError("its finish goes with no content, main-agent or level")
     if guard.unless_changed and not guard.finish:
         raise ValueError("its unless-changed is only checked at the end of a turn: add finish")
     for exception in listed(guard.exceptions):
@@ -164,6 +167,12 @@ def _text(given: Mapping[str, object], key: str) -> str:
     if isinstance(value := given.get(key), list | dict):
         raise ValueError(f"its {key} must be one line of text")
     return str(value or "").strip()
+
+
+def _flag(given: Mapping[str, object], key: str) -> bool:
+    if (text := _text(given, key).lower()) not in ("", "true", "yes", "false", "no"):
+        raise ValueError(f"its {key.replace('_', '-')} is {text}, not true or false")
+    return text in ("true", "yes")
 
 
 def _patterns(given: Mapping[str, object], key: str, read: Callable[[str], str]) -> str:
@@ -213,7 +222,8 @@ def parse(text: str) -> Guard:
         raise ValueError("it has no header between two lines of ---, or that is not valid YAML")
     given = {key.lower().replace("-", "_"): value for key, value in document.fields.items()}
     if unknown := sorted(given.keys() - {*_KEYS, "kind", "message"}):
-        raise ValueError(f"{unknown[0]} is not one of {', '.join(_CONDITIONS)}, finish, level")
+        known = ", ".join([*_CONDITIONS, "finish", "main_agent", "level"])
+        raise ValueError(f"{unknown[0]} is not one of {known}")
     return made(given | {"message": f"{_text(given, 'message')} {document.body}"})
 
 

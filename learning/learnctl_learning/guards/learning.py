@@ -25,6 +25,7 @@ _QUOTES_SHOWN = 3
 _CALLS_SHOWN = 5
 _SAYINGS_TO_TRUST = 2
 _SAYINGS_PER_PASS = 4
+_PASSES_IF_SAID_ONCE = 4
 
 
 class GuardReply(Struct):
@@ -37,6 +38,7 @@ class GuardReply(Struct):
     unless_after: list[str]
     unless_changed: list[str]
     finish: bool
+    main_agent: bool
 
 
 class GuardsReply(Struct):
@@ -125,7 +127,9 @@ def proposed(reply: GuardsReply, rules: Sequence[Rule]) -> Iterator[tuple[Rule, 
 
 
 def is_worth_offering(rule: Rule, support: Support) -> bool:
-    return bool(support.before_said) or (rule.is_insisted_on and support.let_pass <= support.said)
+    if rule.is_insisted_on:
+        return bool(support.before_said) or support.let_pass <= support.said
+    return bool(support.before_said) and support.let_pass <= _PASSES_IF_SAID_ONCE
 
 
 def support(rule: Rule, firings: Sequence[Firing]) -> Support:

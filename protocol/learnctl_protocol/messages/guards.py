@@ -17,6 +17,7 @@ class GuardRow(Struct):
     unless_after: str
     unless_changed: str
     finish: bool
+    main_agent: bool
     level: str
     message: str
     what: str
@@ -76,6 +77,7 @@ class AddGuard(Request[GuardAdded]):
     exceptions: str = ""
     unless_changed: str = ""
     finish: bool = False
+    main_agent: bool = False
 
 
 class ListGuards(Request[GuardList]):

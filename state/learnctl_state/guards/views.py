@@ -32,6 +32,7 @@ def row(store: Store, kept: Kept, since: float = 0) -> GuardRow:
         unless_after=guard.unless_after,
         unless_changed=guard.unless_changed,
         finish=guard.finish,
+        main_agent=guard.main_agent,
         level=guard.level,
         message=guard.line,
         what=guard.what,

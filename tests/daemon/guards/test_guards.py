@@ -232,6 +232,31 @@ async def test_the_end_of_a_turn_waits_for_a_command_after_the_last_change(h):
         assert tested.matched == expected
 
 
+async def test_the_end_of_a_turn_waits_for_the_step_that_follows_a_command(h):
+    session = h.session().user("ship").bash("make deploy").user("again")
+    session.bash("make deploy && make smoke")
+    tested = (await add(h, "make deploy", unless_after="make smoke", finish=True)).backtest
+    assert (tested.summary, tested.examples) == ("It matches 1 of 2 past turns.", ["make deploy"])
+    assert await call(h, session, "make deploy") == ""
+    await call(h, session, "make deploy", "PostToolUseFailure", error="Exit 1")
+    await edit(h, session, "src/a.py")
+    assert await h.context(session, "Stop") == ""
+    await call(h, session, "make smoke && make deploy", "PostToolUse")
+    assert RULE in await h.context(session, "Stop")
+    await call(h, session, "make deploy", "PostToolUse")
+    await call(h, session, "make smoke", "PostToolUse")
+    assert await h.context(session, "Stop") == ""
+    assert (await h.ask(TryGuards(h.scope(), "make deploy", finish=True))).matched
+
+
+async def test_a_guard_for_the_main_agent_lets_its_subagents_through(h):
+    await add(h, "", path="src/", main_agent=True, level="block")
+    session = h.session()
+    assert await call(h, session, "echo x > src/a") == "deny"
+    assert await call(h, session, "echo x > src/a", agent_id="a1") == ""
+    assert (await listed(h))[0].what == "writing to `src/` unless a subagent makes the call"
+
+
 async def test_the_backtest_reads_content_from_the_transcripts_or_says_that_it_could_not(h):
     session = h.session().user("go").bash(f"git commit -m '{'long ' * 99} Co-Authored-By: A'")
     session.bash("git commit -m b")

@@ -20,6 +20,7 @@ def proposing(h, *guards):
         empty = dict.fromkeys(GuardReply.__struct_fields__, ()) | {
             "lesson": lesson,
             "finish": False,
+            "main_agent": False,
         }
         return [empty | ({"command": [each]} if isinstance(each, str) else each) for each in guards]
 
@@ -135,6 +136,16 @@ async def test_what_was_said_once_is_asked_about_if_it_names_what_just_ran(h, ra
     assert (await h.run_pass("guard")).reason == "nothing_new"
 
 
+@pytest.mark.parametrize(("passes", "waiting"), [(4, 1), (5, 0)])
+async def test_what_was_said_once_and_then_often_let_pass_makes_no_guard(h, passes, waiting):
+    await corrected(h, times=1)
+    for _ in range(passes):
+        h.session().user("add it").bash("npm install left-pad").agent().chat("thanks")
+    proposing(h, "npm install")
+    await h.run_pass("guard")
+    assert len(h.waiting()) == waiting
+
+
 async def test_only_a_few_wait_at_a_time_and_the_rest_follow(h, monkeypatch):
     monkeypatch.setattr(rules, "WAITING_LIMIT", 1)
     for text in ("Never run alpha.", "Leave omega to me."):
@@ -172,7 +183,7 @@ async def test_only_as_many_rules_are_asked_about_again_as_there_is_room_for(h, 
     monkeypatch.setattr(rules, "WAITING_LIMIT", 1)
     for name in ("alpha", "bravo", "charlie"):
         await h.ask(Remember(h.scope(), f"Never run {name}.", if_near="keep"))
-    empty = dict.fromkeys(GuardReply.__struct_fields__, ()) | {"finish": False}
+    empty = dict.fromkeys(GuardReply.__struct_fields__, ()) | {"finish": False, "main_agent": False}
 
     def answer(prompt):
         found = re.findall(r"(?m)^(\S+): Never run (\w+)", prompt)

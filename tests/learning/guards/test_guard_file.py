@@ -10,7 +10,7 @@ from tests.support.guards import guard
     ("fields", "cause"),
     [
         ({"command": "git stash list", "except": "git stash"}, "leaves nothing"),
-        ({"command": "git commit", "finish": True}, "goes with a path"),
+        ({"command": "git commit", "finish": True, "main_agent": True}, "no content, main-agent"),
         ({"path": "a", "unless_changed": "b"}, "add finish"),
         ({"path": "a", "on_branch": "main, master"}, "one branch"),
         ({"path": "a", "finish": "maybe"}, "true or false"),
