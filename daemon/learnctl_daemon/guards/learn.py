@@ -77,7 +77,7 @@ async def _suggestions(
             continue
         seen.add(guard.fingerprint)
         tested = await run_sync(history.test, guard)
-        support = learning.support(rule, tested.firings)
+        support = learning.support(rule, tested.firings, tested.requests)
         if learning.is_worth_offering(rule, support):
             found.append((rule, _suggestion(project, rule, guard, support, tested)))
         else:

@@ -88,13 +88,14 @@ class Guard(Struct, frozen=True, omit_defaults=True):
     @property
     def what(self) -> str:
         """What it matches, in words."""
+        since = "after that" if self.finish else "since the last edit"
         phrases = [
             ("ending a turn that ran {}" if self.finish else "{}", self.command),
             ("ending a turn that changed {}" if self.finish else "writing to {}", self.path),
             ("with {}", self.content),
             ("on the branch {}", self.on_branch),
             ("except {}", self.exceptions),
-            ("unless {} has worked since the last edit", self.unless_after),
+            (f"unless {{}} has worked {since}", self.unless_after),
             ("unless {} was changed too", self.unless_changed),
         ]
         said = [

@@ -84,6 +84,8 @@ class Support(NamedTuple):
     let_pass: int
     """The turns, since they first said it, in which it would have acted and they did not say it."""
     said: int
+    asked_ahead: int
+    """The times that they asked for the step beforehand, so that the guard had no need to act."""
 
     @property
     def is_strong(self) -> bool:
@@ -92,10 +94,13 @@ class Support(NamedTuple):
 
     @property
     def summary(self) -> str:
-        return (
+        text = (
             f"It would have acted just before {self.before_said} of the {count(self.said, 'time')}"
             f" that you said this, and in {count(self.let_pass, 'turn')} that you let pass."
         )
+        if self.asked_ahead:
+            text += f" You asked for the step in advance {count(self.asked_ahead, 'time')}."
+        return text
 
 
 def prompt(rules: Sequence[Rule], habits: str) -> str:
@@ -128,11 +133,12 @@ def proposed(reply: GuardsReply, rules: Sequence[Rule]) -> Iterator[tuple[Rule, 
 
 def is_worth_offering(rule: Rule, support: Support) -> bool:
     if rule.is_insisted_on:
-        return bool(support.before_said) or support.let_pass <= support.said
+        return bool(support.before_said or support.asked_ahead) or support.let_pass <= support.said
     return bool(support.before_said) and support.let_pass <= _PASSES_IF_SAID_ONCE
 
 
-def support(rule: Rule, firings: Sequence[Firing]) -> Support:
+def support(rule: Rule, firings: Sequence[Firing], requests: Sequence[Step]) -> Support:
+    """`requests` began the turns in which the agent took the step that the guard asks for."""
     sayings = {(each.session, each.uuid) for each in rule.said}
     foreseen, let_pass = set[tuple[str, str]](), set[tuple[str, str]]()
     for step, _, replies in firings:
@@ -141,4 +147,5 @@ def support(rule: Rule, firings: Sequence[Firing]) -> Support:
             foreseen.add(said[0])
         elif step.at > rule.said[0].at and step.outcome == "ok":
             let_pass.add(answers[0] if answers else (step.session, ""))
-    return Support(len(foreseen), len(let_pass), len(sayings))
+    asked_ahead = sayings.intersection((each.session, each.uuid) for each in requests) - foreseen
+    return Support(len(foreseen), len(let_pass), len(sayings), len(asked_ahead))

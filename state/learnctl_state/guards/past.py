@@ -42,6 +42,8 @@ class Backtest(Struct):
     """`call`, or `turn` for a guard that acts at the end of one."""
     looked_at: int = 0
     firings: list[Firing] = []
+    requests: list[Step] = []
+    """The message that began each turn in which it would have acted, had a step been left out."""
     near: list[str] = []
     """The calls that only a flag or a condition kept from matching."""
     worded: list[str] = []
@@ -142,7 +144,7 @@ def _replay_calls(
     found: Backtest,
 ) -> None:
     exact, loose, notes = _rulebook(guard), _rulebook(_loosened(guard)), Notes()
-    without_content = _rulebook(replace(guard, content=""))
+    without_content, unexcused = _rulebook(replace(guard, content="")), _unexcused(guard)
     for step, around in calls:
         action = (whole or {}).get(step.id) or _action_of(step)
         verdict = exact.before(action, around, notes)
@@ -155,6 +157,8 @@ def _replay_calls(
             found.untested += 1
         elif hits := loose.before(action, around, {}).stopping:
             found.near.append(_shown(step, hits[0]))
+            if unexcused.before(action, around, {}).stopping:
+                found.requests += _request(spoken, step)
         elif part := _with_its_words(guard, action):
             found.worded.append(part)
         if not step.refused:
@@ -165,21 +169,36 @@ def _replay_calls(
 
 def _replay_turns(guard: Guard, calls: _Calls, spoken: list[Step], found: Backtest) -> None:
     exact, loose, notes = _rulebook(guard), _rulebook(_loosened(guard)), Notes()
+    unexcused, its_notes = _unexcused(guard), Notes()
     prompts = [step.id for step in spoken if step.kind in ("prompt", "command")]
     for _, turn in groupby(calls, key=lambda call: bisect(prompts, call[0].id)):
         changed = ""
         for step, around in turn:
             if not step.refused:
-                exact.after(action := _action_of(step), around, notes, worked=step.outcome == "ok")
+                action, worked = _action_of(step), step.outcome == "ok"
+                exact.after(action, around, notes, worked=worked)
+                unexcused.after(action, around, its_notes, worked=worked)
                 if hits := loose.before(action, around, {}).stopping:
                     changed = _shown(step, hits[0])
         found.looked_at += 1
+        was_due = unexcused.finish(its_notes).stopping
         if exact.finish(notes).stopping:
             found.firings.append(Firing(step, changed, _replies(spoken, step)))
+        elif was_due:
+            found.requests += _request(spoken, step)
 
 
 def _replies(spoken: list[Step], step: Step) -> list[Step]:
     return [each for each in spoken if each.id > step.id][:_REPLIES]
+
+
+def _request(spoken: list[Step], step: Step) -> list[Step]:
+    return [each for each in spoken if each.id < step.id][-1:]
+
+
+def _unexcused(guard: Guard) -> Rulebook:
+    """The guard as it acts when the agent leaves out the step that excuses it."""
+    return _rulebook(replace(guard, unless_after="", unless_changed=""))
 
 
 def _rulebook(guard: Guard) -> Rulebook:

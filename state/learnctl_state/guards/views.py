@@ -56,7 +56,7 @@ def reasoning(store: Store, kept: Kept) -> list[str]:
     if source := lessons.get(store, kept.project, shown.lesson):
         rule = rules.rule_of(store, source)
         if rule.said:
-            lines.append(learning.support(rule, found.firings).summary)
+            lines.append(learning.support(rule, found.firings, found.requests).summary)
     doubt = ", so it may be wrong" if shown.flagged else ""
     lines.append(
         f"It has stopped {count(shown.stopped, 'turn' if shown.finish else 'call')}. The agent"

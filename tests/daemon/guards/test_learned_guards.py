@@ -136,6 +136,28 @@ async def test_what_was_said_once_is_asked_about_if_it_names_what_just_ran(h, ra
     assert (await h.run_pass("guard")).reason == "nothing_new"
 
 
+@pytest.mark.parametrize("finish", [False, True])
+async def test_a_step_that_is_asked_for_in_advance_is_offered_as_a_guard(h, finish):
+    calls = ["make deploy", "make check"] if finish else ["make check", "make deploy"]
+    for number in range(2):
+        words = f"deploy it, and always run make check{'!' * number}"
+        h.session().user(words).bash(calls[0]).bash(calls[1]).agent().chat("thanks")
+        known = {"relation": "same", "known_id": next(iter(h.lessons()))} if number else {}
+        h.model.answer("facts", [fact("Run make check with a deploy.", words, **known)])
+        await h.run_pass("distill", force=True)
+        h.clock.advance(60)
+    for _ in range(3):
+        h.session().user("ship").bash("make deploy").bash("make lint").agent().chat("thanks")
+    unless = {"unless_after": ["make check"], "finish": finish}
+    proposing(h, {"command": ["make deploy"]} | unless, {"command": ["make lint"]} | unless)
+    await h.run_pass("guard")
+    [proposal] = h.waiting()
+    assert proposal.latest.reason.startswith(
+        "It would have acted just before 0 of the 2 times that you said this, and in 3 turns that"
+        " you let pass. You asked for the step in advance 2 times."
+    )
+
+
 @pytest.mark.parametrize(("passes", "waiting"), [(4, 1), (5, 0)])
 async def test_what_was_said_once_and_then_often_let_pass_makes_no_guard(h, passes, waiting):
     await corrected(h, times=1)
