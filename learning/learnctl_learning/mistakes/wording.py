@@ -23,7 +23,7 @@ _CURE_LIMIT = 90
 _SUBJECT_WORDS = 6
 _FIXED = {
     "pattern": "This shell aborts a command whose unquoted glob (`*`, `?`, `[brackets]`) matches"
-    " nothing (no matches found); quote it",
+    " nothing (no matches found); list files with `find`, and quote what must stay as typed",
     "astray": "Relative paths have failed as the shell stays in the folder of an earlier `cd`;"
     " absolute paths do not",
 }
@@ -121,9 +121,12 @@ def tells_a_way_round(line: str) -> bool:
 
 
 def _names_what_to_avoid(subject: str, failures: Sequence[Failure]) -> bool:
-    """A tool's name is not enough. Nor is a command without the word that made it fail."""
+    """A tool's name is not enough. Nor is a command without the word that made it fail.
+
+    An error of no known kind may lie in any of the words that are left out.
+    """
     blamed = agreed(failures, lambda each: [each.blamed])
-    if failures[-1].tool != "Bash":
+    if failures[-1].tool != "Bash" or (failures[-1].cause == "other" and "…" in subject):
         return any(blamed)
     differ_in_the_middle = "… " in subject
     return bool(blamed) and not differ_in_the_middle

@@ -220,3 +220,16 @@ def test_any_steps_give_the_same_failures_wherever_reading_stops(some):
         stored = msgspec.json.encode(followed)
     assert failures == whole.failures
     assert all("\n" not in each.line for each in mistakes(*times(3, *some)))
+
+
+def test_quoting_is_not_given_as_the_cure_for_a_glob_that_was_meant_to_expand():
+    globs = [[failed(f"ls {g}", f"(eval):1: no matches found: {g}")] for g in ("*.x", "a/*")]
+    assert told(*globs)[0].endswith("; list files with `find`, and quote what must stay as typed")
+
+
+def test_nothing_is_told_if_the_cause_may_lie_in_the_words_that_differ():
+    queries = [
+        [failed(f"sqlite3 app.db 'select {name} from t'", f"Error: no such column: {name}")]
+        for name in ("aa", "bb", "cc")
+    ]
+    assert told(*queries) == []
