@@ -15,6 +15,8 @@ from learnctl_state.ruled_out import RuledOut
 from learnctl_state.transcripts.read_ahead import WORTH_IT, read_ahead
 from learnctl_state.transcripts.transcript_file import Position, Slice, slices
 
+_MOST_CHILDREN = 3  # more would only wait for the parent
+
 
 class Scanner:
     def __init__(self, paths: Paths) -> None:
@@ -57,7 +59,8 @@ class Scanner:
         wanted = Wanted(self._config.settings.include_automated, skim=True)
         reached = {path: Position(path) for path in files}
         if sum(os.path.getsize(path) for path in files if os.path.isfile(path)) > WORTH_IT:
-            for _, read in read_ahead([*reached.values()], wanted):
+            children = min(os.cpu_count() or 1, _MOST_CHILDREN)
+            for _, read in read_ahead([*reached.values()], wanted, children):
                 reached[read.position.path] = read.position
                 yield read
         for position in (each for each in reached.values() if not each.mtime):

@@ -1,7 +1,7 @@
-"""Parsing a large backlog in child processes.
+"""Parsing a large backlog in a child process.
 
-Their parent then only stores or counts, so reading uses more cores, hooks wait less, and the memory
-that large lines take goes back to the system. A child writes nothing, and ends with its pipe.
+Its parent then only stores or counts, so reading uses two cores, hooks wait less, and the memory
+that large lines take goes back to the system. The child writes nothing, and ends with its pipe.
 """
 
 import fcntl
@@ -19,18 +19,18 @@ from learnctl_learning.hosts.lines import Wanted
 from learnctl_state.transcripts.transcript_file import Position, Result, slices
 
 WORTH_IT = 8 * 2**20  # fewer bytes than this are read before a child process would have started
-_MOST_CHILDREN = 2  # more would only wait for the parent
 
 Job = tuple[list[Position], Wanted]
 
 
-def read_ahead(positions: Sequence[Position], wanted: Wanted) -> Generator[Result, None, None]:
+def read_ahead(
+    positions: Sequence[Position], wanted: Wanted, children: int = 1
+) -> Generator[Result, None, None]:
     """Each slice of each file, in order. It passes over what it cannot read, and may end early.
 
     The children take the files in turn. Each ends a file with an empty message.
     """
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-    children = min(os.cpu_count() or 1, _MOST_CHILDREN, len(positions))
     decoder = msgspec.msgpack.Decoder(Result)
     with ExitStack() as stack:
         started = [
