@@ -82,7 +82,7 @@ _PHRASES: dict[Kind, str] = {
     r"|error\b|exception\b|err[!_]|failed|cannot|can't|could not|couldn't|unable to|invalid"
     r"|missing|required|must |^usage:|エラー|失敗|错误|錯誤|失败",
 }
-_WORD_START = r"(?<![a-z])(?=[^\W_])"
+_WORD_START = r"(?=[^\W_])(?<![a-z](?=[a-z]))"
 _PATTERNS = {
     # Trying only where a word starts is five times as fast. "TypeError" needs more.
     kind: re.compile(phrase if kind == "other" else f"{_WORD_START}(?:{phrase})")

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from learnctl_learning.mistakes.failure import Failure
 from learnctl_learning.mistakes.following import follow
 from learnctl_learning.mistakes.wording import tells_a_way_round
+from learnctl_learning.steps.errors import named
 from tests.learning.mistakes.histories import PLACE, mistakes, times, told, used
 from tests.learning.signals.sessions import edit, failed, ok, session
 
@@ -233,3 +234,7 @@ def test_nothing_is_told_if_the_cause_may_lie_in_the_words_that_differ():
         for name in ("aa", "bb", "cc")
     ]
     assert told(*queries) == []
+
+
+def test_a_japanese_error_may_follow_a_name_with_no_space():
+    assert named("srcはディレクトリです").kind == "is_folder"
