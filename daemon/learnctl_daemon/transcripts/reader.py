@@ -26,7 +26,6 @@ from learnctl_state.transcripts.transcript_file import Position, Result, Slice
 
 _BATCH = 40  # slices in one transaction, while nobody is in a session
 _QUIET_SECONDS = 60
-_CHECKPOINT_SLICES = 200  # a checkpoint waits for the disk, and so holds up a backlog
 
 Files = dict[str, tuple[int, int]]
 """Each transcript's size and time of change, the newest first."""
@@ -42,7 +41,6 @@ class Reader:
         self._progress: tuple[int, int] | None = None
         self._backlog: Files = {}
         self._woken_at = 0.0
-        self._since_checkpoint = 0
         self.unreadable: dict[str, str] = {}
 
     def read_soon(self, path: str) -> None:
@@ -179,10 +177,7 @@ class Reader:
                 if read.position != old and positions.get(self._store, old.path) == old:
                     positions.save(self._store, intake.store(read))
                     _log_faults(old, read)
-        self._since_checkpoint += len(batch)
-        if self._since_checkpoint >= _CHECKPOINT_SLICES:
-            self._since_checkpoint = 0
-            await keep_log_short(self._core)
+        await keep_log_short(self._core)
         return len(placed) == len(joined)
 
 

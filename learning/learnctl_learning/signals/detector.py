@@ -109,7 +109,7 @@ def _spoken(trail: Trail, step: Step, found: list[Signal], habits: bool) -> None
     weight = 0.0
     if trail.last_act and (words := step.text or step.output):
         weight = corrections.weight(step, interrupted=trail.interrupted)
-        quote = clip(one_line(words[: 4 * _QUOTE_LIMIT]), _QUOTE_LIMIT)
+        quote = clip(one_line(words), _QUOTE_LIMIT)
         context = clip(one_line(trail.last_act), _CONTEXT_LIMIT)
         message = sighting("correction", step, "", quote, context)
         message.weight = weight

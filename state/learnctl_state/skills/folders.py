@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from learnctl_learning.skills.files import MAIN, File, Files, folders_of
-from learnctl_protocol.errors import Refusal
+from learnctl_protocol.errors import Refusal, refusing
 from learnctl_state.files import LINK, FileState, read_state
 from learnctl_state.history.changes import Changes
 from learnctl_state.listing import is_utf8
@@ -49,15 +49,13 @@ def sizes(path: Path) -> dict[str, int]:
 
 def read(path: Path) -> dict[str, File]:
     """Links stay links, except SKILL.md: a copy that led to the original would write to it."""
-    try:
+    with refusing("read"):
         states = {
             name: read_state((path if path.is_file() else path / name).resolve())
             if name == MAIN
             else read_state(path / name)
             for name in sizes(path)
         }
-    except OSError as error:
-        raise Refusal(f"Cannot read {error.filename}: {error.strerror}.") from error
     return {name: _file(state) for name, state in states.items() if state}
 
 

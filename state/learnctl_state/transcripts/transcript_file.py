@@ -12,7 +12,7 @@ from typing import BinaryIO, Literal
 import msgspec
 
 from learnctl_learning.hosts.lines import USUAL, Carry, LineParser, Wanted
-from learnctl_learning.steps.steps import SPOKEN, Step
+from learnctl_learning.steps.steps import Step
 from learnctl_state.hosts import formats
 
 LINE_LIMIT = 16 * 2**20
@@ -145,7 +145,7 @@ def _next_steps(
         elif not line.isspace():
             for step in parser.feed(line):
                 steps.append(step)
-                room -= _SPOKEN_STEPS if step.kind in SPOKEN else 1
+                room -= _SPOKEN_STEPS if step.spoken else 1
     return steps, False
 
 
