@@ -129,7 +129,8 @@ class Rulebook:
                 notes.update((f"worked {each.key}", "1") for each in self._satisfied_by(effect))
                 hits = self._hits_for_run(effect, around) if self._at_finish else ()
                 for entry in (hit.entry for hit in hits if hit.entry.guard.finish):
-                    _note_due(entry, around.branch(effect.folder) if effect.folder else None, notes)
+                    branches = Branches(around).acted_on(effect.folder, effect.git_call)
+                    _note_due(entry, branches, notes)
 
     def finish(self, notes: Notes) -> Verdict:
         """Decide on the end of a turn, and begin the next."""
@@ -204,14 +205,14 @@ class Rulebook:
                 if not entry.guard.finish:
                     drop(notes, f"worked {entry.key}", f"denied {entry.key}")
         for entry, _ in _hits_for_write(self._at_finish, write, around):
-            _note_due(entry, around.branch(write.edit.path.rpartition("/")[0]), notes)
+            _note_due(entry, [around.branch(write.edit.path.rpartition("/")[0])], notes)
         for entry in self._at_finish:
             if any(_names_any(entry.guard.unless_changed, where.path) for where in places):
                 notes[f"excused {entry.key}"] = "1"
 
 
-def _note_due(entry: Entry, branch: str | None, notes: Notes) -> None:
-    if is_on(entry.guard, [branch]):
+def _note_due(entry: Entry, branches: Sequence[str | None], notes: Notes) -> None:
+    if is_on(entry.guard, branches):
         notes[f"due {entry.key}"] = "1"
         drop(notes, f"worked {entry.key}")
 

@@ -113,3 +113,14 @@ def test_an_exception_is_for_one_command_or_file():
     assert meets("git stash list && git stash", **stash)
     assert not meets("rtk pytest", command="pytest", **{"except": "rtk"})
     assert not meets("rm gen/keep", path="gen/", **{"except": "keep"})
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("git push", True), ("git push origin x", False), ("cd /main; git push origin x:main", True)],
+)
+def test_at_the_end_of_a_turn_a_push_counts_by_its_destination(line, expected):
+    pushed = guard(command="git push", on_branch="main", finish=True)
+    rulebook, notes = Rulebook([Entry("it", "app", pushed)]), {}
+    rulebook.after(Action("/w", line), Checkouts(), notes, worked=True)
+    assert bool(rulebook.finish(notes).stopping) == expected
