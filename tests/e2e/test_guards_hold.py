@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -15,6 +16,7 @@ from tests.support.sandbox import LEARNCTL, wait_for, write
 LONG = bool(os.environ.get("LEARNCTL_LONG"))
 TIMES = 100 if LONG else 3
 COMMITS, CALLS = (7600, 200_000) if LONG else (50, 500)
+TEAMS_GUARD = "---\nkind: guard\ncommand: npm install\nlevel: block\n---\nNo.\n"
 
 
 @pytest.fixture
@@ -122,16 +124,30 @@ def test_a_teams_guard_just_after_a_commit_in_a_long_history(box):
     command = ["git", "fast-import", "--quiet"]
     subprocess.run(command, input=history.encode(), cwd=box.project, env=box.env, check=True)
     box.git("reset", "-q", "--hard")
-    text = "---\nkind: guard\ncommand: npm install\nlevel: block\n---\nNo.\n"
-    shared = write(box.project / ".learnctl/no-npm.md", text)
+    shared = write(box.project / ".learnctl/no-npm.md", TEAMS_GUARD)
     box.git("add", "-A")
     box.run("share", "--accept")
     for _ in range(TIMES // 12 + 1):
         box.git("commit", "-q", "--allow-empty", "-m", "more")
         assert let_through(box, 12, at_once=12) == 0
-    assert "share --reject no-npm" in box.emit(payload(box.session()))["systemMessage"]
+    wait_for(lambda: "share --reject no-npm" in box.emit(payload(box.session()))["systemMessage"])
     shared.unlink()
     wait_for(lambda: let_through(box, 1) == 1)
+
+
+@pytest.mark.parametrize("ending", ["--reject", "--remove"])
+def test_the_id_in_the_first_notice_of_a_teams_guard_ends_it(box, ending):
+    write(box.project / ".learnctl/no-npm.md", TEAMS_GUARD)
+    box.run("share", "--accept")
+    with frozen(box):  # so that git has not been asked for the file's name
+        notice = box.emit(payload(box.session()))["systemMessage"]
+    name = re.search(r"share --reject ([\w-]+)", notice)[1]
+    assert [(row["id"], row["stopped"]) for row in box.json("guard", "list")["guards"]] == [
+        ("no-npm", 1)
+    ]
+    assert ".learnctl/no-npm.md" in box.run("why", name).stdout
+    box.run("share", ending, name)
+    assert let_through(box, 1) == 1
 
 
 @pytest.mark.parametrize("scope", [[], ["--global"]])

@@ -74,7 +74,7 @@ async def unshare(core: Core, request: Unshare) -> Shared:
     found, changes = await notice(core, project, str(top)), Changes(core.store)
     rows, still_own = [], False
     for name in dict.fromkeys(request.ids):
-        offer = next((each for each in found if name in (each.id, each.path)), None)
+        offer = next((each for each in found if name in each.names), None)
         offer = offer or giving.copy_of(core.store, project.id, name, found)
         if offer is None or not (top / offer.path).exists():
             hint = "`learnctl share` lists them. Pull first, if only the default branch has it."
@@ -108,12 +108,11 @@ def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes)
 async def decide(core: Core, request: DecideShared) -> Shared:
     project, top = _checkout(core, request.scope)
     found = await notice(core, project, str(top))
-    names = {each: {each.id, each.path, each.item.digest} for each in found}
     for name in request.ids:
-        if not any(name in each for each in names.values()):
+        if not any(name in each.names for each in found):
             hint = "It may have changed. `learnctl share` lists them."
             raise Refusal(f"The repository shares nothing called {clip(name, 200)}.", hint)
-    chosen = [each for each in found if names[each] & {*request.ids}]
+    chosen = [each for each in found if each.names & {*request.ids}]
     chosen = chosen or [each for each in found if each.state == "waiting"]
     changes = Changes(core.store)
     if not chosen:

@@ -58,7 +58,7 @@ def _listed(core: Core, scope: Scope) -> Iterator[TeamItem]:
 
 
 def _named(core: Core, scope: Scope, name: str) -> Iterator[Item]:
-    return (each for each in _listed(core, scope) if name in (each.id.name, each.offer.path))
+    return (each for each in _listed(core, scope) if name in each.offer.names)
 
 
 FEATURE = Feature(kind=Kind("shared", _listed, _named))

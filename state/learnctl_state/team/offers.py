@@ -36,6 +36,11 @@ class Offer(NamedTuple):
         return id_from(Path(self.path).stem)
 
     @property
+    def names(self) -> set[str]:
+        """What a command may call it. A guard's notice has the item's name until git is asked."""
+        return {self.id, self.path, self.item.digest, id_from(self.item.name)}
+
+    @property
     def in_force(self) -> bool:
         return self.state == "accepted" and not self.conflict
 
