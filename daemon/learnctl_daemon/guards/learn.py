@@ -32,18 +32,20 @@ async def work(run: Run) -> None:
         raise Skip("nothing_new")
     changes = Changes(store)
     suggestions = await _suggestions(run, changes, [*asked.values()]) if asked else []
-    room, put_off = rules.room(store, project), set[str]()
-    for rule, suggestion in suggestions:
+    room, put_off, applied = rules.room(store, project), set[str](), list[str]()
+    for guard, suggestion in suggestions:
         if room <= 0 and not submission.is_direct(run.settings, suggestion):
-            put_off.add(rule.lesson.id)
-        elif submission.submit(changes, run.settings, suggestion) == "queued":
+            put_off.add(guard.lesson)
+        elif (verdict := submission.submit(changes, run.settings, suggestion)) == "queued":
             room -= 1
+        elif verdict == "applied":
+            applied.append(rules.mark_applied(guard))
     if put_off:
         changes.report.append("More guards follow once you have reviewed those that wait.")
     marks = [
         each.mark_for_later if each.stored.lesson.id in put_off else each.mark for each in asked
     ]
-    changes.on_commit(rules.note_examined, project, passed_over + marks)
+    changes.on_commit(rules.note_examined, project, passed_over + marks + applied)
     await run.commit(changes, "Made guards of lessons")
 
 
@@ -63,7 +65,7 @@ def _next_rules(store: Store, project: str) -> tuple[dict[Candidate, Rule], list
 
 async def _suggestions(
     run: Run, changes: Changes, asked: list[Rule]
-) -> list[tuple[Rule, Suggestion]]:
+) -> list[tuple[Guard, Suggestion]]:
     """The model's guards that agree with the history, in the order of their rules."""
     store, project = run.store, run.project.id
     history = await run_sync(past.Past, store, project)
@@ -72,14 +74,17 @@ async def _suggestions(
     prompt = learning.prompt(asked, habits)
     reply = await run.ask(learning.SYSTEM, prompt, learning.GuardsReply, max_tokens=4000)
     found, seen = [], set[str]()
+    earlier = await run_sync(rules.proposed_before, store, project)
     for rule, guard in learning.proposed(reply, asked):
+        if any(learning.is_near_copy(guard, each) for each in earlier):
+            continue
         if guard.fingerprint in seen or await run_sync(_is_covered, store, project, guard):
             continue
         seen.add(guard.fingerprint)
         tested = await run_sync(history.test, guard)
         support = learning.support(rule, tested.firings, tested.requests)
         if learning.is_worth_offering(rule, support):
-            found.append((rule, _suggestion(project, rule, guard, support, tested)))
+            found.append((guard, _suggestion(store, project, rule, guard, support, tested)))
         else:
             changes.report.append(f"Dropped a guard against {guard.what}. {support.summary}")
     return found
@@ -94,14 +99,15 @@ def _is_covered(store: Store, project: str, guard: Guard) -> bool:
 
 
 def _suggestion(
-    project: str, rule: Rule, guard: Guard, support: Support, tested: past.Backtest
+    store: Store, project: str, rule: Rule, guard: Guard, support: Support, tested: past.Backtest
 ) -> Suggestion:
+    # One at the end of a turn costs a turn. One that follows another may replace what was removed.
+    is_for_the_person = guard.finish or rules.follows_one_applied(store, project, guard)
     shown = views.summed_up(tested)
     examples = (f"`{line}`" for line in shown.examples[:3])
     return Suggestion(
         intent=rules.AddGuard(guard),
-        # One that acts at the end of a turn costs a turn, so only the person may decide on it.
-        kind="lesson" if support.is_strong and not guard.finish else "judgement",
+        kind="lesson" if support.is_strong and not is_for_the_person else "judgement",
         actor="guard",
         project=project,
         target=f"guard {guard.name}",

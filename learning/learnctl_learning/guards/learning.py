@@ -131,6 +131,22 @@ def proposed(reply: GuardsReply, rules: Sequence[Rule]) -> Iterator[tuple[Rule, 
                 yield rule, guard
 
 
+def is_near_copy(one: Guard, other: Guard) -> bool:
+    """Whether two guards for one rule have the same conditions, each with a pattern in common."""
+
+    def conditions(guard: Guard) -> list[set[str]]:
+        when = guard.command, guard.path, guard.content, guard.on_branch
+        return [
+            {*listed(each)} or {""} for each in (*when, guard.unless_after, guard.unless_changed)
+        ]
+
+    return (
+        one.lesson_version == other.lesson_version
+        and one.finish == other.finish
+        and all(a & b for a, b in zip(conditions(one), conditions(other), strict=True))
+    )
+
+
 def is_worth_offering(rule: Rule, support: Support) -> bool:
     if rule.is_insisted_on:
         return bool(support.before_said or support.asked_ahead) or support.let_pass <= support.said

@@ -81,6 +81,22 @@ def unexamined(store: Store, project: str) -> Iterator[Candidate]:
             yield each
 
 
+def proposed_before(store: Store, project: str) -> list[Guard]:
+    """The learned guards that are kept, wait for review, or were decided on there."""
+    intents = (each.intent for each in proposals.offered(store, [project]))
+    kept = [each.guard for each in guards.listed(store, [project]) if each.guard.lesson]
+    return kept + [each.guard for each in intents if isinstance(each, AddGuard)]
+
+
+def mark_applied(guard: Guard) -> str:
+    """Records that a guard for its rule came into force unreviewed."""
+    return fingerprint("applied", guard.lesson_version)
+
+
+def follows_one_applied(store: Store, project: str, guard: Guard) -> bool:
+    return mark_applied(guard) in (EXAMINED.get(store.db, project) or ())
+
+
 def room(store: Store, project: str) -> int:
     """How many more learned guards may wait for review in a project."""
     waiting = proposals.waiting(store, [project])

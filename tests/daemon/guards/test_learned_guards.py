@@ -4,6 +4,7 @@ import pytest
 
 from learnctl_learning.guards.learning import GuardReply
 from learnctl_protocol.messages.forget import Forget
+from learnctl_protocol.messages.guards import RemoveGuard
 from learnctl_protocol.messages.outcomes import Why
 from learnctl_protocol.messages.remember import Remember
 from learnctl_state.guards import rules
@@ -216,3 +217,30 @@ async def test_only_as_many_rules_are_asked_about_again_as_there_is_room_for(h, 
         await h.run_pass("guard")
         await h.reject(*h.waiting())
     assert [len(answer(call.text)) for call in h.model.calls("guards")] == [3, 1, 1]
+
+
+@pytest.mark.parametrize("decide", ["approve", "reject"])
+async def test_a_rule_that_is_asked_about_again_gets_no_near_copy(h, monkeypatch, decide):
+    monkeypatch.setattr(rules, "WAITING_LIMIT", 1)
+    await h.ask(Remember(h.scope(), "Merge origin/main after a fetch, never the local main."))
+    other_step = {"command": ["git merge"], "unless_after": ["git fetch"]}
+    proposing(h, {"command": ["git merge main", "git diff main"]}, other_step)
+    await h.run_pass("guard")
+    await getattr(h, decide)(*h.waiting())
+    proposing(h, {"command": ["git rebase main", "git merge main"]}, other_step)
+    await h.run_pass("guard")
+    [proposal] = h.waiting()
+    assert proposal.latest.intent.guard.unless_after == "git fetch"
+
+
+async def test_what_takes_the_place_of_a_removed_guard_waits(h, monkeypatch):
+    monkeypatch.setattr(rules, "WAITING_LIMIT", 0)
+    await corrected(h)
+    proposing(h, "npm install", {"path": ["src/**"], "finish": True})
+    await h.run_pass("guard")
+    [applied] = await listed(h)
+    await h.ask(RemoveGuard(h.scope(), applied.id))
+    monkeypatch.setattr(rules, "WAITING_LIMIT", 1)
+    proposing(h, {"command": ["npm install", "npm ci"]})
+    await h.run_pass("guard")
+    assert (len(h.waiting()), await listed(h)) == (1, [])
