@@ -122,7 +122,7 @@ class Stager:
     ) -> None:
         """Stage a new lesson. `merged` is a pending lesson that it takes the place of."""
         changes, store, project = self._changes, self._changes.store, self._project
-        name = lessons.free_id(changes, project, finding.lesson.id)
+        name = lessons.new_id(changes, project, finding.lesson)
         lesson = replace(finding.lesson, id=name, created=local_day(store.clock()))
         changes.effects.append(citing := Cite(ItemId(project, name), finding.evidence))
         if replaced and _latest(finding.evidence) < _latest(evidence.of(store, project, replaced)):

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from learnctl_learning import frontmatter
 from learnctl_learning.drafts.draft_file import HOMES, Home
 from learnctl_learning.inert import inert, inert_line
@@ -62,7 +64,7 @@ def place(changes: Changes, project: str, home: Home, note: Note) -> None:
     if home == "archive":
         return
     if not note.text.strip():
-        raise Refusal("It has no lesson to promote.", "`learnctl review edit` can give it one.")
+        raise Refusal("It has no lesson to promote.", "`learnctl review edit ID` can give it one.")
     name = slug(note.name) or f"lesson-{fingerprint(note.text)[:6]}"
     _PLACES[home](changes, Projects(changes.store).get(project), note._replace(name=name))
 
@@ -91,11 +93,11 @@ def _memory(changes: Changes, project: Project, note: Note) -> None:
     text = inert_line(note.text)
     if len(text) > LINE_LIMIT:
         message = f"It has {len(text):,} characters, and a fact holds {LINE_LIMIT}."
-        raise Refusal(message, "Shorten it with `learnctl review edit`, or pick another target.")
+        raise Refusal(message, "Shorten it with `learnctl review edit ID`, or pick another target.")
     if any(each.standing.briefed for each in lessons.saying(changes.store, project.id, text)):
         return
     fact = Lesson(
-        id=lessons.free_id(changes, project.id, note.name),
+        id=note.name,
         kind="fact",
         text=text,
         stated=True,
@@ -103,7 +105,7 @@ def _memory(changes: Changes, project: Project, note: Note) -> None:
         created=local_day(changes.store.clock()),
         merged=(note.cited_as,) if note.cited_as else (),
     )
-    lessons.stage(changes, project.id, fact)
+    lessons.stage(changes, project.id, replace(fact, id=lessons.new_id(changes, project.id, fact)))
 
 
 def _auto_memory(changes: Changes, project: Project, note: Note) -> None:

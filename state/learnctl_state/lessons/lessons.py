@@ -28,8 +28,12 @@ FOLDERS: dict[LessonKind, str] = {"fact": "facts", "instinct": "instincts"}
 _FILED = re.compile(r"/(?:global|projects/[^/]+)/(archive/)?(facts|instincts)/(.+)", re.DOTALL)
 UNHIDDEN = """(lessons.project = ?1 OR NOT EXISTS (
     SELECT 1 FROM lessons AS own
-    WHERE own.project = ?1 AND own.id = lessons.id AND own.status IN ('active', 'superseded')))"""
-"""In project ?1, a global lesson is hidden by one with its id, even one that was superseded."""
+    WHERE own.project = ?1 AND own.id = lessons.id AND (own.status = 'superseded'
+        OR own.status = 'active' AND (own.kind = 'instinct' OR own.line = lessons.line))))"""
+"""In project ?1, a global lesson is hidden by a superseded copy, or by an active one with its id.
+
+A fact must say the same, since its id is only its first few words.
+"""
 _LIVE_FIRST = "status != 'active', status != 'pending', path"
 """Of several files for one id, such as one that was copied from the archive."""
 _SAID = "json_extract(standing, '$.said')"
@@ -240,12 +244,21 @@ def both_hold(project: str, new: str, old: str) -> str:
     return fingerprint("rivals", project, new, old)
 
 
-def free_id(changes: Changes, project: str, wanted: str) -> str:
+def new_id(changes: Changes, project: str, lesson: Lesson) -> str:
+    """A free id by which a new lesson neither hides one with other words nor is hidden by it."""
+    sql = "SELECT id FROM lessons WHERE 'global' IN (project, ?) AND instr(id, ?) = 1 AND line != ?"
+    taken = changes.store.db.column(sql, project, lesson.id, lesson.line)
+    return free_id(changes, project, lesson.id, taken)
+
+
+def free_id(changes: Changes, project: str, wanted: str, taken: Sequence[str] = ()) -> str:
     """An id that no lesson of the project has or had, since evidence is kept by id."""
     name, number = wanted, 1
     cited = "SELECT 1 FROM evidence WHERE project = ? AND item = ?"
-    while changes.store.db.value(cited, project, name) or any(
-        changes.state(path) for path in paths_of(changes.store, project, name)
+    while (
+        name in taken
+        or changes.store.db.value(cited, project, name)
+        or any(changes.state(path) for path in paths_of(changes.store, project, name))
     ):
         number += 1
         name = f"{wanted}-{number}"

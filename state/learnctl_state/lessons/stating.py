@@ -68,7 +68,7 @@ def stage(
             asked = proposals.open_for(store, home, f"lesson {fact.id}")
             changes.effects.append(proposals.Withdraw(asked))
     else:
-        name = lessons.free_id(changes, home, fact.id)
+        name = lessons.new_id(changes, home, fact)
         fact = replace(fact, id=name, created=local_day(said.at))
     lessons.stage(changes, home, replace(fact, differs_from=rival.lesson.id) if rival else fact)
     for each in replaced:
@@ -119,7 +119,7 @@ def offer(store: Store, project: Project, said: Statement) -> Proposal | None:
     if same and same.lesson.status not in RETIRED:
         item = same.item
     else:
-        name = lessons.free_id(changes, project.id, fact.id)
+        name = lessons.new_id(changes, project.id, fact)
         fact = replace(fact, id=name, status="pending", created=local_day(said.at))
         item = ItemId(project.id, name)
         reversed_ = (s.lesson.id for s in near if nearness(s.lesson.text, fact.text) == "reversal")
