@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shlex
 from collections.abc import Callable
 from typing import Any
 
@@ -40,6 +41,14 @@ def scoped(command: Command) -> Command:
         command(scope=Scope(here(), project, everywhere), **arguments)
 
     return with_scope
+
+
+def scope_flag() -> str:
+    """The `--project` or `--all` that this command was given, for one that it suggests."""
+    given = click.get_current_context().params
+    if given.get("project"):
+        return f" --project {shlex.quote(given['project'])}"
+    return " --all" if given.get("everywhere") else ""
 
 
 def here() -> str:

@@ -77,8 +77,8 @@ class Feature:
     """The items that it keeps."""
     explains: Callable[[Core, Item, Explanation], Awaitable[None]] | None = None
     """Adds to what `why` says of another feature's item."""
-    ends_copies: Callable[[Core, Scope, ItemId, Changes], bool] | None = None
-    """Stages the end of its own copies of an item, and says if it has any. It runs in a thread."""
+    ends_copies: Callable[[Core, Scope, ItemId, Changes], list[str]] | None = None
+    """Stages the end of its copies of an item, and returns their projects. It runs in a thread."""
     on_visit: Callable[[Core, Project, str], Awaitable[object]] | None = None
     """A command was given in this folder, whose files may hold something new."""
     notices: Callable[[Core, Project], Iterable[str]] | None = None
@@ -191,18 +191,19 @@ class Features:
     async def reword(self, scope: Scope, item: Item, text: str) -> Remembered:
         changes = Changes(self._core.store)
         done = item.reword(changes, text)
-        if changes.files and await self._end_copies(scope, item, changes):
-            done.message += (
-                f"\nThe team has the old words: `learnctl share {done.id}` updates them."
-            )
+        for project in await self._end_copies(scope, item, changes) if changes.files else ():
+            command = f"learnctl share {done.id}{self._core.project_flag(project, scope.cwd)}"
+            done.message += f"\nThe team has the old words: `{command}` updates them."
         summary = f"Reword {item.id.name}: {done.text}"
         done.operation = operations.apply(changes, operations.USER, item.id.project, summary)
         return done
 
-    async def _end_copies(self, scope: Scope, item: Item, changes: Changes) -> bool:
-        """Other features' copies end in the same operation as the item. True if it had any."""
-        enders = filter(None, (feature.ends_copies for feature in self.all))
-        return any([await run_sync(end, self._core, scope, item.id, changes) for end in enders])
+    async def _end_copies(self, scope: Scope, item: Item, changes: Changes) -> list[str]:
+        """Other features' copies end in the same operation as the item. Returns their projects."""
+        projects = []
+        for end in filter(None, (feature.ends_copies for feature in self.all)):
+            projects += await run_sync(end, self._core, scope, item.id, changes)
+        return projects
 
     def notices(self, project: Project) -> list[str]:
         notices: list[str] = []

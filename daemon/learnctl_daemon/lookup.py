@@ -31,8 +31,11 @@ def find(kinds: Sequence[Kind], core: Core, scope: Scope, wanted: str) -> Item:
         return find(its_kind, core, Scope(scope.cwd, about.project), about.name)
 
     everywhere = Scope(scope.cwd, all=True)
-    if not scope.all and any(_named(kind, core, everywhere, wanted) for kind in kinds):
-        raise Refusal(f"There is no {wanted} here.", "Another project has it: add --all.")
+    elsewhere = (item for kind in kinds for item in _named(kind, core, everywhere, wanted))
+    if not scope.all and (other := next(elsewhere, None)):
+        owner = core.projects.get(other.id.project)
+        hint = f"{owner.name} has it: add --project {owner.id}"
+        raise Refusal(f"There is no {wanted} here.", hint)
     words, ids = fold(wanted).split() if len(wanted.encode()) > 2 else [], []
     for kind in kinds:
         listed = [each for each in kind.listed(core, scope) if not each.is_retired]

@@ -177,7 +177,7 @@ def _quote_line(text: str, error: str) -> str:
 
 
 def parse(data: bytes, path: Path) -> Config:
-    hint = "Correct the file, or set the key with `learnctl config set KEY VALUE`."
+    hint = "Correct the file, or use `learnctl config set KEY VALUE` or `config unset KEY`."
     table = parse_toml(data, path)
     try:
         projects = _table(table.pop("projects", {}), "projects")

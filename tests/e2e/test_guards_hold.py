@@ -146,6 +146,7 @@ def test_the_id_in_the_first_notice_of_a_teams_guard_ends_it(box, ending):
         ("no-npm", 1)
     ]
     assert ".learnctl/no-npm.md" in box.run("why", name).stdout
+    assert "The team shares" in box.run("guard", "remove", name, code=1).stderr
     box.run("share", ending, name)
     assert let_through(box, 1) == 1
 

@@ -6,7 +6,7 @@ import click
 
 from learnctl_client.commands.run_now import show_runs
 from learnctl_client.connection import ask
-from learnctl_client.options import json_option, scoped
+from learnctl_client.options import json_option, scope_flag, scoped
 from learnctl_client.output import report, say
 from learnctl_learning.text import count
 from learnctl_protocol.messages.common import Scope
@@ -68,13 +68,12 @@ def _show_project(found: Evolution, request: Evolve) -> None:
         say("Without the model, these are grouped only by wording, and none can be generated.")
     elif any(line.startswith("For review") for run in runs for line in run.report):
         if not request.dry_run:
-            say("`learnctl review` shows what waits.", "dim")
+            say(f"`learnctl review{scope_flag()}` shows what waits.", "dim")
     elif not runs and any(not candidate.scouted for candidate in found.candidates):
-        say("`learnctl evolve --generate` writes them.", "dim")
+        say(f"`learnctl evolve --generate{scope_flag()}` writes them.", "dim")
     elif not runs and found.candidates:
-        say(
-            "The scout has seen them all. `learnctl evolve --generate --again` asks it anew.", "dim"
-        )
+        again = f"learnctl evolve --generate --again{scope_flag()}"
+        say(f"The scout has seen them all. `{again}` asks it anew.", "dim")
 
 
 def _show_candidate(candidate: CandidateView) -> None:

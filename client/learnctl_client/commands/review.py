@@ -6,7 +6,7 @@ from typing import BinaryIO
 import click
 
 from learnctl_client.connection import ask
-from learnctl_client.options import json_option, scoped
+from learnctl_client.options import json_option, scope_flag, scoped
 from learnctl_client.output import report, say, show_diff, show_done, table
 from learnctl_client.reviewing import details, edit_in_editor, flag
 from learnctl_client.trying import try_command
@@ -175,7 +175,7 @@ def _show_list(queue: Queue) -> None:
         table(["ID", *(["Project"] if several else []), "Change"], rows)
         say("`learnctl review show ID` explains one. Then `approve ID` or `reject ID`.", "dim")
     if queue.held:
-        say("\nKept outside the queue. `learnctl review renew ID` brings one in.")
+        say(f"\nKept outside the queue. `learnctl review renew ID{scope_flag()}` brings one in.")
         outside = (
             (each.id, each.why.replace("_", " "), clip(one_line(each.title), 100))
             for each in queue.held[:HELD_SHOWN]

@@ -8,7 +8,7 @@ import click
 
 from learnctl_client.approval import agrees
 from learnctl_client.connection import ask
-from learnctl_client.options import here, json_option
+from learnctl_client.options import here, json_option, project_option, scope_flag
 from learnctl_client.output import entry, report, say, show_done
 from learnctl_client.reporting.wording import noun
 from learnctl_learning.text import count, one_line
@@ -37,9 +37,16 @@ _STATES = {"had": "you have the same", "waiting": "waits for you"}
 @click.option("--reject", is_flag=True, help="Reject these shared items, or all that wait.")
 @click.option("--remove", is_flag=True, help="Take these back, for the whole team.")
 @click.option("--check", is_flag=True, help="Only check the files. Needs no daemon.")
+@project_option
 @json_option
 def share(
-    ids: tuple[str, ...], accept: bool, reject: bool, remove: bool, check: bool, as_json: bool
+    ids: tuple[str, ...],
+    accept: bool,
+    reject: bool,
+    remove: bool,
+    check: bool,
+    project: str | None,
+    as_json: bool,
 ) -> None:
     """Share lessons, mistakes and guards with a team, as files in the repository.
 
@@ -47,9 +54,9 @@ def share(
     """
     if accept + reject + remove + check > 1:
         raise click.UsageError("Give only one of --accept, --reject, --remove and --check.")
-    if (check and ids) or (remove and not ids):
-        raise click.UsageError("--remove needs an ID, and --check takes none.")
-    scope = Scope(here())
+    if (check and (ids or project)) or (remove and not ids):
+        raise click.UsageError("--remove needs an ID, and --check takes no ID or --project.")
+    scope = Scope(here(), project)
     if check:
         _check(Path(scope.cwd), as_json)
     elif accept or reject:
@@ -84,13 +91,13 @@ def _show(view: TeamView) -> None:
         say("Shared in this repository", "bold")
         _show_rows(view.shared)
         if any(row.state == "waiting" for row in view.shared):
-            say("`learnctl share --accept` accepts those that wait.")
+            say(f"`learnctl share --accept{scope_flag()}` accepts those that wait.")
     _show_faults(view.problems)
     if view.candidates:
         say("\nWorth sharing" if view.shared else "Worth sharing", "bold")
         for each in view.candidates:
             entry(each.text, each.id, noun(each.kind))
-        say("`learnctl share ID…` writes them to .learnctl/, for you to commit.")
+        say(f"`learnctl share ID…{scope_flag()}` writes them to .learnctl/, for you to commit.")
     elif not view.shared:
         say("Nothing is shared here, and nothing is worth sharing yet.")
 

@@ -6,7 +6,7 @@ from functools import partial
 import click
 
 from learnctl_client.connection import NotRunning, ask, startup_error
-from learnctl_client.options import json_option, scoped
+from learnctl_client.options import json_option, scope_flag, scoped
 from learnctl_client.output import dotted, moment, report, say, size, span, table, tell
 from learnctl_learning.text import count
 from learnctl_protocol.messages.common import Scope
@@ -87,7 +87,7 @@ def _show_benefit(reply: StatusReport) -> None:
     given += [f"warnings of {count(reply.mistakes, 'mistake')}"] if reply.mistakes else []
     given += [count(reply.guards, "guard")] if reply.guards else []
     if reply.excluded:
-        say("This project is excluded: see `learnctl exclude --remove`", "yellow")
+        say("Excluded here: see `exclude` in `learnctl config show`", "yellow")
     elif not reply.enabled:
         say("Switched off here: see `enabled` in `learnctl config show`", "yellow")
     elif given:
@@ -99,9 +99,11 @@ def _show_benefit(reply: StatusReport) -> None:
 
 def _show_needs(reply: StatusReport) -> None:
     if reply.waiting:
-        say(f"{count(reply.waiting, 'change waits', 'changes wait')} for you: `learnctl review`")
+        waiting = count(reply.waiting, "change waits", "changes wait")
+        say(f"{waiting} for you: `learnctl review{scope_flag()}`")
     for name in reply.flagged_guards:
-        say(f"The agent keeps overriding a guard, so it may be wrong: `learnctl why {name}`")
+        why = f"learnctl why {name}{scope_flag()}"
+        say(f"The agent keeps overriding a guard, so it may be wrong: `{why}`")
     if until := reply.paused_until:
         end = "`learnctl resume`" if until > reply.now + 100 * _YEAR else moment(until)
         say(f"Paused until {end}", "yellow")

@@ -36,7 +36,7 @@ class DraftItem(Item):
     def reword(self, changes: Changes, text: str) -> Remembered:
         words = draft_file.cleaned(redact(text))
         if not words.strip():
-            raise Refusal("The text is empty.", "`learnctl review reject` drops a draft.")
+            raise Refusal("The text is empty.", "`learnctl review reject ID` drops a draft.")
         held.of(self.core.store, self.id).reword(changes, words)
         return self._reworded(one_line(words))
 

@@ -91,7 +91,8 @@ async def _forget(spare: Spare, core: Core, target: Target, *, dry_run: bool) ->
         if not await aside(core, sweep.compact, store):
             raise Refusal(
                 "It is forgotten, but old pages may remain: another program has the database open.",
-                f"Close {store.paths.database} there. Any `learnctl forget --force` clears them.",
+                f"Close {store.paths.database} there. Any `learnctl forget --matching TEXT --force`"
+                " clears them.",
             )
         log.info("forget.done", files=len(edits), rows=counts.total())
     found = bool(named or edited or counts.total())

@@ -39,11 +39,12 @@ async def recall(
             for item, s in found
             if s and (s.standing.unheeded or not elsewhere.home_of(s.lesson.text, s.lesson.trigger))
         ]
-    answer.notices += (_notice(item, project, "forget") for item in items)
+    answer.notices += (_notice(core, project, event, item, "forget") for item in items)
     if room := limit - len(items):
         shared = [n for n in await others.recalled(project, event) if n.holds_for(event.host)]
-        answer.notices += (_notice(item, project, "share --reject") for item in shared[:room])
-        items += shared[:room]
+        del shared[room:]
+        answer.notices += (_notice(core, project, event, each, "share --reject") for each in shared)
+        items += shared
     if items:
         answer.context.append(wrap("\n- ".join([_LEAD, *(item.line for item in items)])))
         deliveries.record(
@@ -52,11 +53,13 @@ async def recall(
         log.info("lessons.recalled", project=project.id, count=len(items))
 
 
-def _notice(item: Note, project: Project, command: str) -> str:
+def _notice(core: Core, project: Project, event: HookEvent, item: Note, command: str) -> str:
     """For the person: which lesson the agent was told, and the command that ends it."""
     name = ItemId(item.project, item.id).name
-    elsewhere = "" if item.project in (GLOBAL.id, project.id) else f" --project {item.project}"
-    return f"recalled {news.quoted(item.line)} (to end it: learnctl {command} {name}{elsewhere})"
+    flag = core.project_flag(item.project, event.cwd)
+    if item.project == GLOBAL.id and lessons.get(core.store, project.id, name):
+        flag = " --project global"  # or the command would take the project's lesson of that id
+    return f"recalled {news.quoted(item.line)} (to end it: learnctl {command} {name}{flag})"
 
 
 def feature(others: Features) -> Feature:

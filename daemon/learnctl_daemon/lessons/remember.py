@@ -54,10 +54,8 @@ async def on_prompt(core: Core, project: Project, event: HookEvent, answer: Hook
     elif event.automated and not core.config.settings.include_automated:
         why_not = "`include_automated` is off"  # a script may have piped in what no person wrote
     if asked:
-        notice = (
-            f"not remembered, as {why_not}" if why_not else _remember(core, project, said, answer)
-        )
-        answer.notices.append(notice)
+        notice = f"not remembered, as {why_not}"
+        answer.notices.append(notice if why_not else _remember(core, project, event, said, answer))
     # During a long write a rule is left for `catch_up`, which finds it in the transcript.
     elif not (why_not or core.writing_aside) and (proposal := _offer(core, project, said)):
         step = f"learnctl review approve {proposal.id}"
@@ -72,7 +70,9 @@ def _offer(core: Core, project: Project, said: Statement) -> Proposal | None:
     return stating.offer(core.store, project, said)
 
 
-def _remember(core: Core, project: Project, said: Statement, answer: HookAnswer) -> str:
+def _remember(
+    core: Core, project: Project, event: HookEvent, said: Statement, answer: HookAnswer
+) -> str:
     """Store it and tell the agent so. Returns the notice for the person."""
     if core.writing_aside:
         core.store.soon(partial(_state_quietly, core, project, said))
@@ -91,7 +91,7 @@ def _remember(core: Core, project: Project, said: Statement, answer: HookAnswer)
     if stored.near:
         verb = "in place of" if stored.replaced else "beside"
         notice += f" {verb} “{clip(stored.near[0].text, 80)}”"
-    return f"{notice} (learnctl why {stored.id})"
+    return f"{notice} (learnctl why {stored.id}{core.project_flag(stored.project, event.cwd)})"
 
 
 def note_missed(core: Core, project: Project, steps: Sequence[Step]) -> None:

@@ -28,7 +28,8 @@ async def hint(core: Core, project: Project, event: HookEvent, answer: HookAnswe
     mistake = mistakes.with_key(core.store, settings, project.id, failure.key, top=top)
     if mistake and mistake.holds_for(event.host) and mistake.helps_after(failure):
         answer.context.append(wrap(f"{_LEAD}\n{mistake.line}"))
-        answer.notices.append(f"reminded the agent of a known mistake (learnctl why {mistake.id})")
+        why = f"learnctl why {mistake.id}{core.project_flag(mistake.project, event.cwd)}"
+        answer.notices.append(f"reminded the agent of a known mistake ({why})")
         item = ItemId(mistake.project, mistake.id)
         deliveries.record(core.store, event.session, "failure", [item])
         log.info("fix.recalled", project=project.id, fix=mistake.id)

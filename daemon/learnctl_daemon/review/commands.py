@@ -81,7 +81,9 @@ async def approve(core: Core, request: ReviewApprove) -> Done:
             except Refusal as refusal:
                 lines.append(f"The original is unchanged. {refusal.message} {refusal.hint}")
         else:
-            lines.append(f"`learnctl skills adopt {skill.name}` applies it to your original too.")
+            flag = core.project_flag(proposal.project, request.scope.cwd)
+            adopt = skill.place.command("adopt", *flag.split())
+            lines.append(f"{adopt} applies it to your original too.")
     return Done("\n".join(lines), operation)
 
 

@@ -21,7 +21,7 @@ async def make_global(others: Features, core: Core, request: PromoteGlobal) -> P
     if request.id is None:
         groups = scope_moves.shared(core.store)
     else:
-        groups = [[_movable(core, await others.find(request.scope, request.id))]]
+        groups = [[_movable(core, request.scope.cwd, await others.find(request.scope, request.id))]]
     changes = Changes(core.store)
     reply = Promotions([], request.dry_run)
     for group in groups:
@@ -42,13 +42,14 @@ async def is_lesson(others: Features, core: Core, request: IsLesson) -> bool:
     return item.id.kind == "lesson" and not (request.id.isdecimal() and item.id.name != request.id)
 
 
-def _movable(core: Core, item: Item) -> Stored:
+def _movable(core: Core, cwd: str, item: Item) -> Stored:
     if not isinstance(item, LessonItem):
         raise Refusal(f"{item.id.name} is a {item.label}, and only a lesson can become global.")
     stored, lesson_id = item.stored, item.id.name
     status = stored.lesson.status
     if status == "pending":
-        hint = f"`learnctl review approve {lesson_id}` comes first."
+        flag = core.project_flag(stored.project, cwd)
+        hint = f"`learnctl review approve {lesson_id}{flag}` comes first."
         raise Refusal(f"{lesson_id} waits for review.", hint)
     if status == "active" and stored.project != GLOBAL.id:
         return stored

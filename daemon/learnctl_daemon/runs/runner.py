@@ -83,7 +83,7 @@ class Runner:
         if self._core.config.excludes(run.project):
             raise Skip("disabled", "The project is excluded.")
         if self._core.config.withholds(run.project):
-            hint = "`learnctl projects merge` says whose it was."
+            hint = "`learnctl projects merge FROM INTO` says whose it was."
             raise Skip("disabled", f"This worktree is gone, and may be an excluded one's. {hint}")
         if not run.settings.enabled:
             raise Skip("disabled", "It is switched off in the config.")

@@ -134,7 +134,9 @@ async def archive(upstream: Upstream, core: Core, request: messages.ArchiveSkill
     await run_sync(library.archive, changes := Changes(core.store), skill)
     done = await _change(upstream, core, project, skill, "Archive", changes)
     what = f"the fork of {skill.name}" if skill.forked else skill.name
-    return Done(f"Archived {what}. {skill.place.command('restore')} brings it back.", done)
+    flag = core.project_flag(project.id, request.scope.cwd)
+    restore = skill.place.command("restore", *flag.split())
+    return Done(f"Archived {what}. {restore} brings it back.", done)
 
 
 async def remove(upstream: Upstream, core: Core, request: messages.RemoveAddition) -> Done:

@@ -74,8 +74,7 @@ async def unshare(core: Core, request: Unshare) -> Shared:
     found, changes = await notice(core, project, str(top)), Changes(core.store)
     rows, still_own = [], False
     for name in dict.fromkeys(request.ids):
-        offer = next((each for each in found if name in each.names), None)
-        offer = offer or giving.copy_of(core.store, project.id, name, found)
+        offer = _named(found, name) or giving.copy_of(core.store, project.id, name, found)
         if offer is None or not (top / offer.path).exists():
             hint = "`learnctl share` lists them. Pull first, if only the default branch has it."
             raise Refusal(f"This checkout shares nothing called {clip(name, 200)}.", hint)
@@ -89,9 +88,9 @@ async def unshare(core: Core, request: Unshare) -> Shared:
     return Shared(f"{message} Your own copy stays." if still_own else message, operation, rows)
 
 
-def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes) -> bool:
+def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes) -> list[str]:
     """Reject the team's copy of an item that its author ends, or it would act in its place."""
-    here, ended = None if scope.all or scope.project else core.project(scope), False
+    here, ended = None if scope.all or scope.project else core.project(scope), list[str]()
     for project in core.projects.all():
         is_shared = item.name in giving.files_of_own(core.store, project.id)
         if is_shared and item.project in (project.id, GLOBAL.id):
@@ -100,8 +99,9 @@ def _end_shared_copies(core: Core, scope: Scope, item: ItemId, changes: Changes)
                 if copy := giving.copy_of(core.store, project.id, item.name, found):
                     approvals.reject(changes, project.id, copy.item)
                     command = f"learnctl share --remove {copy.id}"
+                    command += core.project_flag(project.id, scope.cwd)
                     changes.report.append(f"The team of {project.name} still has it: `{command}`")
-                    ended = True
+                    ended.append(project.id)
     return ended
 
 
@@ -109,7 +109,7 @@ async def decide(core: Core, request: DecideShared) -> Shared:
     project, top = _checkout(core, request.scope)
     found = await notice(core, project, str(top))
     for name in request.ids:
-        if not any(name in each.names for each in found):
+        if not _named(found, name):
             hint = "It may have changed. `learnctl share` lists them."
             raise Refusal(f"The repository shares nothing called {clip(name, 200)}.", hint)
     chosen = [each for each in found if each.names & {*request.ids}]
@@ -129,15 +129,24 @@ async def decide(core: Core, request: DecideShared) -> Shared:
     return Shared(f"{verb}ed {items}.", operation, rows)
 
 
+def _named(found: list[Offer], name: str) -> Offer | None:
+    named = [each for each in found if name in each.names]
+    if len(named) > 1:
+        paths = ", ".join(each.path for each in named)
+        raise Refusal(f"Several shared files are called {name}.", f"Give a path: {paths}")
+    return next(iter(named), None)
+
+
 def _checkout(core: Core, scope: Scope) -> tuple[Project, Path]:
     project = core.project(scope)
     if not project.root:
         raise Refusal(
             "This folder is no project.", "Run it in a checkout of the team's repository."
         )
-    if core.config.is_off(project, scope.cwd):
+    cwd = scope.cwd if not core.project_flag(project.id, scope.cwd) else ""
+    if core.config.is_off(project, cwd):
         raise Refusal(f"learnctl is off for {project.name}.", "`learnctl status` says why.")
-    return project, top_of(project, scope.cwd)
+    return project, top_of(project, cwd)
 
 
 def _own(item: Item) -> Own:

@@ -1,5 +1,7 @@
 """What the agent and the person read when a guard acts."""
 
+from collections.abc import Sequence
+
 from learnctl_learning.guards.decision import Entry, Verdict
 from learnctl_learning.hosts.events import GUARD_MARK
 from learnctl_learning.repositories.place import GLOBAL
@@ -30,11 +32,15 @@ def reason(verdict: Verdict) -> str:
     return "\n".join([f"{GUARD_MARK} " + "\n".join(said), closing]).strip()
 
 
-def notice(entry: Entry, project: str) -> str:
-    """For the person: which guard acted, and the command that ends it."""
+def notice(entry: Entry, project: str, entries: Sequence[Entry]) -> str:
+    """For the person: which guard acted, and the command that ends it if given in `project`."""
     did = "asks about a call" if entry.guard.level == "ask" else "stopped a call"
     if entry.guard.finish:
         did = "sent the agent back to work"
     command = "share --reject" if entry.shared else "guard remove"
-    elsewhere = "" if entry.project in (GLOBAL, project) else f" --project {entry.project}"
-    return f"{entry.id} {did} (to end it: learnctl {command} {entry.id}{elsewhere})"
+    # A command takes the project's guard of an id before the global one.
+    is_own_id = any((each.project, each.id) == (project, entry.id) for each in entries)
+    flag = (
+        "" if entry.project == (project if is_own_id else GLOBAL) else f" --project {entry.project}"
+    )
+    return f"{entry.id} {did} (to end it: learnctl {command} {entry.id}{flag})"

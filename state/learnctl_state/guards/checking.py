@@ -71,7 +71,7 @@ def _of_guards(
     if disk.start:
         notes["start"] = start
     verdict = _decide(guards, event, disk, notes, attempt)
-    answer = _answer(verdict, event, place.project)
+    answer = _answer(verdict, event, guards)
     session = event.session, event.agent, now, bool(verdict.stopping)
     met = [hit.entry for hit in verdict.stopping or verdict.passed]
     try:
@@ -103,12 +103,14 @@ def _decide(guards: Published, event: HookEvent, disk: Disk, notes: Notes, attem
     return Verdict()
 
 
-def _answer(verdict: Verdict, event: HookEvent, project: str) -> HookAnswer:
+def _answer(verdict: Verdict, event: HookEvent, guards: Published) -> HookAnswer:
     if verdict.unchecked:
         return HookAnswer(notices=[f"this call was not checked: {verdict.unchecked}"])
     if not verdict.stopping:
         return HookAnswer()
-    answer = HookAnswer(notices=[wording.notice(verdict.stopping[0].entry, project)])
+    here = Disk(guards, event.cwd).start
+    notice = wording.notice(verdict.stopping[0].entry, here.project if here else "", guards.entries)
+    answer = HookAnswer(notices=[notice])
     if event.name == "Stop":
         answer.context.append(wording.reason(verdict))
     else:

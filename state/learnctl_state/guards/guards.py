@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.guard import FILE_LIMIT, Guard
 from learnctl_learning.lessons.lesson import id_from
+from learnctl_learning.team.item import of_guard
 from learnctl_learning.text import decode, fingerprint
 from learnctl_state.history.changes import Changes
 from learnctl_state.lessons import lessons
@@ -24,6 +25,11 @@ class Kept(NamedTuple):
     id: str
     guard: Guard
     path: Path
+
+    @property
+    def id_as_shared(self) -> str:
+        """The id under which a team's guard acts until git has been asked for its file's name."""
+        return id_from(of_guard(self.guard).name)
 
 
 def read(path: Path) -> Guard:

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple
 
-from learnctl_learning.lessons.lesson import id_from
-from learnctl_learning.team.item import of_guard
 from learnctl_state.guards.checking import NOTES, STOPS, Stop, read_lines
 from learnctl_state.guards.guards import Kept
 from learnctl_state.guards.past import was_objected_to
@@ -55,9 +53,7 @@ def record_of(store: Store, kept: Kept, since: float = 0) -> Record:
         " WHERE guard IN (?, ?) AND CASE home WHEN 'global' THEN home ELSE project END = ?"
         " AND at >= ? GROUP BY project, session"
     )
-    # A team's guard acts under this id until git has been asked for its file's name.
-    first_id = id_from(of_guard(kept.guard).name)
-    rows = store.db.run(sql, kept.id, first_id, kept.project, since).fetchall()
+    rows = store.db.run(sql, kept.id, kept.id_as_shared, kept.project, since).fetchall()
     overridden = sum(
         went_on is not None and not was_objected_to(store, project, session, went_on)
         for project, session, _, went_on in rows

@@ -92,7 +92,7 @@ class Changes:
         if outside and not adopting and self._is_original(path):
             raise Refusal(
                 f"{path} is part of an original skill, which learnctl never writes.",
-                "`learnctl skills fork` makes a copy that can be improved.",
+                "`learnctl skills fork NAME` makes a copy that can be improved.",
             )
         if outside and real.is_file() and not real.stat().st_mode & stat.S_IWUSR:
             raise Refusal(f"{path} is read-only.", "Make it writable, or pick another target.")

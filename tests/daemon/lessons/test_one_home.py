@@ -12,6 +12,10 @@ from tests.support.sandbox import write
 
 TOKYO = "本番のデータベースは東京リージョンにある"
 OSAKA = TOKYO.replace("東京", "大阪")
+ALIKE = [
+    "When you write a commit message, always mention the Jira ticket number.",
+    "When you write a commit message, always sign off with the gpg key.",
+]
 
 
 async def remember(h, text, project=None, **options):
@@ -43,6 +47,28 @@ async def test_a_project_reverses_a_global_rule_for_itself_alone(h):
     await remember(h, "Use npm, not pnpm.")
     assert await told(h) == ["Use npm, not pnpm."]
     assert await told(h, h.repository("other")) == ["Use pnpm, not npm."]
+
+
+@pytest.mark.parametrize("homes", [("global", None), (None, "global")])
+async def test_rules_that_only_begin_alike_get_ids_of_their_own(h, homes):
+    ids = {(await remember(h, text, home)).id for text, home in zip(ALIKE, homes, strict=True)}
+    assert (len(ids), sorted(await told(h))) == (2, ALIKE)
+
+
+async def test_a_reversal_that_begins_like_the_global_rule_is_kept(h):
+    rule = "When you install a dependency in a repository of ours, use {}, not {}."
+    await remember(h, rule.format("pnpm", "npm"), "global")
+    await remember(h, rule.format("npm", "pnpm"))
+    assert await told(h) == [rule.format("npm", "pnpm")]
+
+
+async def test_a_stored_fact_hides_no_global_one_that_only_has_its_id(h):
+    own = await remember(h, ALIKE[1])
+    write(h.library / f"global/facts/{own.id}.md", f"---\nstated: true\n---\n{ALIKE[0]}\n")
+    await h.index_lessons()
+    assert sorted(await told(h)) == ALIKE
+    asked = await h.hook(h.session(), "UserPromptSubmit", prompt=ALIKE[0])
+    assert f"learnctl forget {own.id} --project global)" in asked["systemMessage"]
 
 
 @pytest.mark.parametrize("approved", [True, False])

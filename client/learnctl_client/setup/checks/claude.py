@@ -89,8 +89,8 @@ def ecc_observer(profile: Path) -> Iterator[Check]:
     ):
         sign = f"it wrote {short(recent)} in the last day" if recent else "settings.json runs it"
         fix = (
-            "Bring its instincts over with `learnctl import`, and remove its observe hooks. "
-            "Do not set ECC_SKIP_OBSERVE: learnctl obeys that too."
+            "Bring its instincts over with `learnctl import --from-ecc`, and remove its observe"
+            " hooks. Do not set ECC_SKIP_OBSERVE: learnctl obeys that too."
         )
         yield Check("ECC", "warn", f"Its observer also runs: {sign}.", fix)
     else:
