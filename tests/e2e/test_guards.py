@@ -173,6 +173,26 @@ def test_finish_unless_after_counts_what_a_subagent_changed(box, claude):
     assert run(box, claude, task)[-2:] == [0, 1]
 
 
+def test_finish_takes_a_cd_from_where_the_call_began(box, claude):
+    install(box)
+    add(box, "--finish", "--path", "/src/*.py")
+    assert run(box, claude, bash("mkdir src && cd src && echo x > a.py")) == [0, 0, 1]
+    assert run(box, claude, bash("cd src"), bash("cd .. && echo y > src/a.py")) == [0, 0, 0, 1]
+
+
+def test_a_check_that_timed_out_into_the_background_has_not_worked(box, claude):
+    install(box)
+    add(box, "--command", "touch", "--unless-after", "python3", "--level", "block")
+    slow = tool("Bash", command="python3 -c 'import time; time.sleep(5)'", timeout=500)
+    run(box, claude, slow, bash("touch x"))
+    assert not (box.project / "x").exists()
+
+
+def test_an_empty_condition_is_refused(box):
+    words = "--command", "git commit", "--on-branch", "", "--message", MESSAGE
+    assert "is empty" in box.run("guard", "add", *words, code=2).stderr
+
+
 def test_finish_after_a_command(box, claude):
     install(box)
     add(box, "--finish", "--command", "git init", "--unless-after", "git status")

@@ -7,7 +7,7 @@ from learnctl_learning.hosts.claude_code.actions import action_of
 
 
 class Checkouts:
-    """`/w` is on `main` and holds one file. `/main` is a worktree of it, on `other`."""
+    """`/w` is on `main` and holds a file and a folder. `/main` is a worktree of it, on `other`."""
 
     start = Location("app", "/w", "")
 
@@ -24,8 +24,14 @@ class Checkouts:
     def text(self, path):
         return "it.skip(old)" if self.exists(path) else ""
 
+    def ignore_rules(self, top):
+        return "# made by tools\n__pycache__/\n*.log\n!kept.log\n"
+
+    def has_branch(self, folder, name):
+        return name in ("main", "other", "docs")
+
     def exists(self, path):
-        return path == "/w/a.ts"
+        return path in ("/w/a.ts", "/w/docs")
 
 
 def guard(**fields):

@@ -31,14 +31,13 @@ def guard() -> None:
 
 def _patterns(flag: str, name: str, metavar: str, help: str) -> Callable[[F], F]:
     """An option that may be given several times. Its values are passed on one on a line."""
-    return click.option(
-        flag,
-        name,
-        multiple=True,
-        metavar=metavar,
-        help=help,
-        callback=lambda _context, _option, values: "\n".join(values),
-    )
+    return click.option(flag, name, multiple=True, metavar=metavar, help=help, callback=_joined)
+
+
+def _joined(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> str:
+    if not all(value.strip() for value in values):
+        raise click.BadParameter("it is empty.")
+    return "\n".join(values)
 
 
 @guard.command()

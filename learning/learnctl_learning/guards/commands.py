@@ -138,6 +138,9 @@ def _has_words(wanted: Pattern, arguments: Words) -> bool:
             has_operand |= not roles.is_flag(word)
         if not found:
             return False
+    if wanted.program in programs.SEVERAL_TARGETS:
+        targets = {word for flag, word in pairwise(("", *arguments)) if flag not in _TAKES_A_VALUE}
+        return not any(map(targets.isdisjoint, subcommands))
     return _starts_with_subcommands(subcommands, arguments)
 
 

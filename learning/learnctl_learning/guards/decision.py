@@ -31,7 +31,8 @@ Notes = dict[str, str]
 - `due GUARD`: this turn changed one of its files, or ran one of its commands.
 - `excused GUARD`: this turn changed a file of its `unless_changed`.
 
-`start` and `turn` are the session's first folder and its current turn.
+`start` and `turn` are the session's first folder and its current turn. `folder AGENT` is where that
+agent was at its last hook.
 """
 
 
@@ -168,7 +169,8 @@ class Rulebook:
                 elif None in names:
                     unchecked = f"{entry.id} cannot tell which branch it acts on"
             if isinstance(effect, Write):
-                if self._conditional and around.locate(effect.edit.path):
+                is_edit = self._conditional and around.locate(effect.edit.path)
+                if is_edit and not _is_by_product(effect, around):
                     worked, chained = set(), set()
                 continue
             if effect.command.ending == "&&":
@@ -200,15 +202,30 @@ class Rulebook:
 
     def _note_write(self, write: Write, around: Surroundings, notes: Notes) -> None:
         places = around.locate(write.edit.path)
-        if places:
+        if places and not _is_by_product(write, around):
             for entry in self._conditional:
                 if not entry.guard.finish:
                     drop(notes, f"worked {entry.key}", f"denied {entry.key}")
         for entry, _ in _hits_for_write(self._at_finish, write, around):
-            _note_due(entry, [around.branch(write.edit.path.rpartition("/")[0])], notes)
+            if not _is_by_product(write, around, entry.guard.path):
+                _note_due(entry, [around.branch(write.edit.path.rpartition("/")[0])], notes)
         for entry in self._at_finish:
-            if any(_names_any(entry.guard.unless_changed, where.path) for where in places):
+            wanted = entry.guard.unless_changed
+            is_named = any(_names_any(wanted, where.path) for where in places)
+            if is_named and not _is_by_product(write, around, wanted):
                 notes[f"excused {entry.key}"] = "1"
+
+
+def _is_by_product(write: Write, around: Surroundings, wanted: str = "") -> bool:
+    """Whether a command wrote or removed what git ignores, such as a log or a cache.
+
+    It is none to a guard whose `wanted` paths are themselves ignored, as `.env` is.
+    """
+    if not (places := around.locate(write.edit.path) if write.command else ()):
+        return False
+    rules = around.ignore_rules(places[0].top)
+    is_wanted = any(paths.is_ignored(each, rules) for each in listed(wanted))
+    return not is_wanted and paths.is_ignored(places[0].path, rules)
 
 
 def _note_due(entry: Entry, branches: Sequence[str | None], notes: Notes) -> None:

@@ -1,6 +1,7 @@
 """The branch that a command acts on, after what the earlier commands of its line did in git."""
 
 import posixpath
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from learnctl_learning.shell.commands import Words, basename
 EVERY_BRANCH = "*"
 _TAKES_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _CREATES = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
+_LIKE_A_FILE = re.compile(r"\*|(?:\.[a-z]+|[./])$")
 
 
 class GitCall(NamedTuple):
@@ -81,15 +83,22 @@ class Branches:
                 history.append("")
             elif operands == ["-"]:
                 history.append(history[-2] if history[1:] else None)
-            elif len(operands) == 1 and not self._restores_files(folder, call):
+            elif (
+                len(operands) == 1
+                and not _means_current(operands[0])
+                and not self._restores_files(folder, call)
+            ):
                 name = operands[0].partition("/")[2] if call.has("-t", "--track") else operands[0]
                 history.append(_plain(name))
 
     def _restores_files(self, folder: str, call: GitCall) -> bool:
         if call.verb == "switch" or call.arguments[-1] == "--":
             return False
-        path = posixpath.join(folder, call.operands[0])
-        return call.has("--", "-p") or "*" in path or self._surroundings.exists(path)
+        if call.has("--", "-p"):
+            return True
+        name, around = call.operands[0], self._surroundings
+        is_file = around.exists(posixpath.join(folder, name)) or _LIKE_A_FILE.search(name)
+        return bool(is_file) and not around.has_branch(folder, name)
 
     def _current(self, folder: str | None) -> str | None:
         return None if folder is None else self._history(folder)[-1]

@@ -179,7 +179,7 @@ def _flag(given: Mapping[str, object], key: str) -> bool:
 def _patterns(given: Mapping[str, object], key: str, read: Callable[[str], str]) -> str:
     name, value = key.replace("_", "-"), given.get(key)
     values = value if isinstance(value, list | tuple) else [value]
-    if any(isinstance(each, list | dict) for each in values):
+    if any(isinstance(each, list | dict | float) for each in values):  # YAML reads 1.10 as 1.1
         raise ValueError(f"its {name} must be text or a list of texts: put it in quotes")
     lines = [line for each in values if each is not None for line in listed(str(each))]
     if len(lines) > _PATTERNS_LIMIT:
@@ -210,7 +210,7 @@ def _content(text: str) -> str:
 
 
 def _branch(text: str) -> str:
-    text = commands.as_typed(text).removeprefix("refs/heads/")
+    text = commands.as_typed(text).removeprefix("refs/heads/").removeprefix("origin/")
     if not re.fullmatch(r"[^\s,、|~^:\\]{1,200}", text):
         raise ValueError("it must be one branch's name, with * for any text")
     return text
@@ -225,6 +225,9 @@ def parse(text: str) -> Guard:
     if unknown := sorted(given.keys() - {*_KEYS, "kind", "message"}):
         known = ", ".join([*_CONDITIONS, "finish", "main_agent", "level"])
         raise ValueError(f"{unknown[0]} is not one of {known}")
+    for key in ("content", "on_branch"):  # without which it would match far more
+        if key in given and not _patterns(given, key, str):
+            raise ValueError(f"its {key} is empty: put a text that starts with # in quotes")
     return made(given | {"message": f"{_text(given, 'message')} {document.body}"})
 
 

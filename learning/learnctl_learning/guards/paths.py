@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from functools import lru_cache
 
 PATTERN_LIMIT = 200
@@ -16,7 +17,8 @@ def pattern(text: str) -> re.Pattern[str]:
 
     Raises ValueError with the reason.
     """
-    glob = unicodedata.normalize("NFC", text).removeprefix("./")
+    text = unicodedata.normalize("NFKC", text)  # as typed with wide letters
+    glob = text.removeprefix("./")
     parts = _PART.findall(glob.strip("/"))
     if not parts:
         raise ValueError("it is empty")
@@ -24,7 +26,7 @@ def pattern(text: str) -> re.Pattern[str]:
         raise ValueError(f"it is over {PATTERN_LIMIT} characters, or has over {_STARS_LIMIT} stars")
     if glob.startswith(("~", "!")) or ".." in glob.split("/"):
         raise ValueError("it must be a path inside the project, written from its top")
-    if re.search(r", |、", re.sub(r"\{.*?\}", "", glob)):
+    if re.search(r", |、|[*/],", re.sub(r"\{.*?\}", "", glob)):
         raise ValueError("it reads as a list: give each path by itself")
     if stray := next((part for part in parts if part in "[]{}\\^$\n"), ""):
         raise ValueError(f"its {stray!r} is not part of a pattern such as `src/**/*.gen.ts`")
@@ -37,10 +39,20 @@ def pattern(text: str) -> re.Pattern[str]:
 
 def matches(text: str, path: str, *, as_folder: bool = False) -> bool:
     """With `as_folder`, also if the path is a folder that the pattern names files of."""
-    path = unicodedata.normalize("NFC", path)
+    text, path = (unicodedata.normalize("NFKC", each) for each in (text, path))
     if as_folder and text.removeprefix("./").lstrip("/").startswith(f"{path}/"):
         return True
     return bool(pattern(text).fullmatch(path))
+
+
+@lru_cache(maxsize=256)
+def is_ignored(path: str, rules: str) -> bool:
+    """By the lines of a `.gitignore`, of which the last that matches decides."""
+    for line in reversed([each.strip() for each in rules.splitlines()]):
+        with suppress(ValueError):
+            if not line.startswith("#") and matches(line.removeprefix("!"), path):
+                return not line.startswith("!")
+    return False
 
 
 def _translated(part: str) -> str:

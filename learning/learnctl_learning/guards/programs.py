@@ -13,6 +13,7 @@ from learnctl_learning.shell.commands import RUNS_OTHERS, Words, basename, layer
 _DATA = tomllib.loads(Path(__file__).with_name("spellings.toml").read_text("utf-8"))
 _RUN_VERBS = frozenset(_DATA["run_verbs"].split())
 _ALSO_SUBCOMMANDS = frozenset(_DATA["also_subcommands"].split())
+SEVERAL_TARGETS = frozenset(_DATA["several_targets"].split())
 KNOWN = frozenset(
     {*_DATA["no_wrappers"].split(), *RUNS_OTHERS, *roles.VIEWERS, *roles.CHATTER}
     | {*roles.MOVES, *roles.SETS_UP}

@@ -31,4 +31,9 @@ class Surroundings(Protocol):
     def text(self, path: str) -> str:
         """What a file holds now. Empty if there is none."""
 
+    def ignore_rules(self, top: str) -> str:
+        """The text of the `.gitignore` at the top of a checkout."""
+
+    def has_branch(self, folder: str, name: str) -> bool: ...
+
     def exists(self, path: str) -> bool: ...

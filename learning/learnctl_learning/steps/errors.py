@@ -54,6 +54,11 @@ _VERDICT = re.compile(
     r"|error(?:\[[\w-]+\]| ts\d+)|^\d+ issues|\d+ problems? \(",
     re.MULTILINE,
 )
+_FAILURES_COUNTED = re.compile(
+    r"\b[1-9]\d* (?:tests? )?(?:failed\b|fail(?:ing|ures?)?(?=[,;.]|$))"
+    r"|\bfound [1-9]\d* errors?\b(?! \()|\([1-9]\d* errors?,|^exit(?:.code)?[=: ]+[1-9]",
+    re.MULTILINE,
+)
 _PHRASES: dict[Kind, str] = {
     "forbidden": r"operation not permitted|\beperm\b",
     "pattern": r"no matches found(?=: )",
@@ -216,6 +221,11 @@ def is_hidden_in(output: str, line: str) -> bool:
     if any(map(roles.probes, sources)):
         return False
     return any(map(roles.works, sources)) or bool(_PATTERNS["usage"].search(own))
+
+
+def counts_failures(output: str) -> bool:
+    """Whether it ends as a failed check does: with a count of failures, or an exit code."""
+    return bool(_FAILURES_COUNTED.search(_COLOURS.sub("", output[-_EDGE:]).lower()))
 
 
 def telling_line(output: str) -> str:

@@ -14,6 +14,8 @@ import msgspec
 from learnctl_learning.guards import own_commands, wording
 from learnctl_learning.guards.decision import Notes, Verdict, drop
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
+from learnctl_learning.shell.commands import commands
+from learnctl_learning.steps.actions import Action
 from learnctl_learning.text import fingerprint
 from learnctl_protocol.paths import Paths
 from learnctl_state.guards import published
@@ -71,6 +73,7 @@ def _of_guards(
     if disk.start:
         notes["start"] = start
     verdict = _decide(guards, event, disk, notes, attempt)
+    notes[f"folder {event.agent}"] = event.cwd
     answer = _answer(verdict, event, guards)
     session = event.session, event.agent, now, bool(verdict.stopping)
     met = [hit.entry for hit in verdict.stopping or verdict.passed]
@@ -92,8 +95,8 @@ def _decide(guards: Published, event: HookEvent, disk: Disk, notes: Notes, attem
         verdict = rulebook.finish(notes)
         return Verdict() if event.continuing else verdict
     if event.action:
-        worked = event.name == "PostToolUse" and not event.error
-        rulebook.after(event.action, disk, notes, worked=worked)
+        worked = event.name == "PostToolUse" and not (event.error or event.counts_failures)
+        rulebook.after(_as_begun(event, event.action, notes), disk, notes, worked=worked)
     elif event.name == "UserPromptSubmit" and (event.words or event.skill) and not event.agent:
         if not event.turn or event.turn != notes.get("turn"):
             drop(notes, "due", "excused")  # a turn that was interrupted had no Stop
@@ -101,6 +104,13 @@ def _decide(guards: Published, event: HookEvent, disk: Disk, notes: Notes, attem
     elif event.name == "SessionStart" and event.source == "compact":
         drop(notes, "denied")  # the messages may be gone from the context
     return Verdict()
+
+
+def _as_begun(event: HookEvent, action: Action, notes: Notes) -> Action:
+    """After a call, the hook is given the folder that the call's `cd` led to."""
+    earlier = notes.get(f"folder {event.agent}", event.cwd)
+    has_moved = earlier != event.cwd and any(each.shell.moves for each in commands(action.script))
+    return action._replace(cwd=earlier) if has_moved else action
 
 
 def _answer(verdict: Verdict, event: HookEvent, guards: Published) -> HookAnswer:

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby, takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -25,6 +26,7 @@ from learnctl_learning.shell import roles
 from learnctl_learning.steps.actions import Action, Edit
 from learnctl_learning.steps.steps import EDITS, Step
 from learnctl_learning.text import clip, one_line
+from learnctl_state.files import read_text
 from learnctl_state.hosts import formats
 from learnctl_state.projects.place import place_of
 from learnctl_state.projects.projects import Projects
@@ -35,6 +37,7 @@ from learnctl_state.transcripts import positions, turns
 CALLS_LIMIT = 20_000
 _REPLIES = 3
 _SAME_START = 80
+_SWITCHES = re.compile(r"\b(?:checkout|switch|gh pr merge)\b|…$")  # a line that was cut may too
 
 
 class Backtest(Struct):
@@ -78,8 +81,15 @@ class _PastSurroundings(NamedTuple):
     def text(self, path: str) -> str:
         return ""
 
+    def ignore_rules(self, top: str) -> str:
+        """As they are today."""
+        return read_text(Path(self.root, ".gitignore"))
+
+    def has_branch(self, folder: str, name: str) -> bool:
+        return False
+
     def exists(self, path: str) -> bool:
-        return os.path.lexists(path) or bool(re.search(r"(?:\.[a-z]+|[./])$", path))
+        return os.path.lexists(path)
 
 
 _Calls = list[tuple[Step, _PastSurroundings]]
@@ -103,8 +113,9 @@ class Past:
         """The shell calls and edits of each."""
         branches: dict[tuple[str, str], str] = {}
         for owner, step in turns.tool_calls(store, scope, after, CALLS_LIMIT):
-            # A step has the branch as the call left it, so the call met that of the step before.
-            branch = branches.get((step.session, step.cwd), step.branch) or None
+            # A step has the branch as its call left it. One that switches met the step before's.
+            earlier = branches.get((step.session, step.cwd), step.branch)
+            branch = (earlier if _may_switch(step) else step.branch) or None
             branches[step.session, step.cwd] = step.branch
             if step.tool == "Bash" or step.tool in EDITS:
                 around = _PastSurroundings(*start_and_root(owner, step.cwd), branch)
@@ -130,6 +141,10 @@ class Past:
         steps = (step for calls in self.sessions.values() for step, _ in calls)
         branches = Counter(step.branch for step in steps if step.branch)
         return branches.most_common(1)[0][0] if branches and not is_on(guard, [*branches]) else ""
+
+
+def _may_switch(step: Step) -> bool:
+    return step.tool == "Bash" and bool(_SWITCHES.search(step.text))
 
 
 def backtest(store: Store, project: str, guard: Guard) -> Backtest:

@@ -95,6 +95,17 @@ class Disk:
     def text(self, path: str) -> str:
         return read_text(Path(path)) if os.path.isfile(path) else ""
 
+    def ignore_rules(self, top: str) -> str:
+        return self.text(f"{top}/.gitignore")
+
+    def has_branch(self, folder: str, name: str) -> bool:
+        checkout = checkout_of(Path(_real(folder)))
+        if checkout is None:
+            return False
+        ref = f"refs/heads/{name}"
+        packed = read_text(checkout.git_dir / "packed-refs")
+        return os.path.isfile(f"{checkout.git_dir}/{ref}") or f" {ref}\n" in packed
+
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
 

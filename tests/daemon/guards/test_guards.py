@@ -99,6 +99,42 @@ async def test_unless_after_needs_a_success_since_the_last_edit(h):
     assert await call(h, session, f"sed -i s/a/b/ a.py; {commit}") == "deny"
 
 
+@pytest.mark.parametrize(
+    ("line", "output", "answer"),
+    [
+        ("make check | tail", "Checked 9 files.\nFound 17 errors.", "deny"),
+        ("make check | tail", " Tests  2 failed | 5 passed (7)", "deny"),
+        ("make check > /dev/null; echo exit=$?", "exit=2", "deny"),
+        ("make check | tail", "5 passed; 0 failed", ""),
+        ("make check; git log -1 --oneline", "abc1234 Fix 3 failing tests", ""),
+        ("make check", "expected: 2 failed", ""),
+    ],
+)
+async def test_a_check_whose_exit_code_is_hidden_goes_by_its_output(h, line, output, answer):
+    await add(h, "git commit", unless_after="make check", level="block")
+    await call(h, session := h.session(), line, "PostToolUse", tool_response={"stdout": output})
+    assert await call(h, session, "git commit") == answer
+
+
+async def test_the_backtest_sees_a_branch_that_the_person_switched_to(h):
+    session = h.session().user("go").bash("git status")
+    session._fields["gitBranch"] = "feature"
+    session.user("commit").bash("git commit -m a")
+    assert (await add(h, "git commit", on_branch="feature")).backtest.examples == [
+        "git commit -m a"
+    ]
+
+
+async def test_a_branch_wins_over_a_folder_of_its_name(h):
+    await add(h, "git commit", on_branch="docs", level="block")
+    write(h.project / "docs/a.md", "")
+    line = "git checkout docs && git commit"
+    assert await call(h, h.session(), line) == ""
+    for words in (["branch", "docs"], ["pack-refs", "--all"]):
+        h.git(*words)
+        assert await call(h, h.session(), line) == "deny"
+
+
 async def test_a_reminder_lets_only_the_denied_call_through(h):
     await add(h, "git stash")
     await add(h, "git commit", unless_after="make check")

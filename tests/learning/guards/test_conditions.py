@@ -4,6 +4,7 @@ import pytest
 
 from learnctl_learning.guards import wording
 from learnctl_learning.guards.decision import Entry, Rulebook
+from learnctl_learning.guards.guard import parse
 from learnctl_learning.hosts.claude_code.actions import action_of
 from learnctl_learning.hosts.codex import actions as codex
 from learnctl_learning.steps.actions import Action
@@ -29,6 +30,9 @@ def test_a_block_that_a_command_lifts_does_not_forbid_the_call():
         ("git switch x; git switch -; git commit", True),
         ("git checkout -- a.ts && git commit", True),
         ("git checkout a.ts && git commit", True),
+        ("git checkout gone.ts && git commit", True),
+        ("git checkout HEAD && git commit", True),
+        ("git checkout docs && git commit", False),
         ("git checkout --detach && git commit", False),
         ("cd /main && git commit", False),
         ("git -C /main commit", False),
@@ -124,3 +128,67 @@ def test_at_the_end_of_a_turn_a_push_counts_by_its_destination(line, expected):
     rulebook, notes = Rulebook([Entry("it", "app", pushed)]), {}
     rulebook.after(Action("/w", line), Checkouts(), notes, worked=True)
     assert bool(rulebook.finish(notes).stopping) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "expected"),
+    [
+        ("src/**", "rm src/a.py", True),
+        ("src/**", "rm -rf src/__pycache__", False),
+        ("src/**", "echo > src/kept.log", True),
+        ("src/**", "echo > src/a.py; pytest > tests/out.log", True),
+        ("src/**", "echo > src/a.py; make check && rm -r src/__pycache__", False),
+        ("*.log", "echo > a.log", True),
+    ],
+)
+def test_a_log_or_a_cache_is_no_change_at_the_end_of_a_turn(path, line, expected):
+    tested = guard(path=path, finish=True, unless_changed="tests/**", unless_after="make check")
+    rulebook, notes = Rulebook([Entry("it", "app", tested)]), {}
+    rulebook.after(Action("/w", line), Checkouts(), notes, worked=True)
+    assert bool(rulebook.finish(notes).stopping) == expected
+
+
+@pytest.mark.parametrize(("file", "expected"), [("out.log", False), ("a.ts", True)])
+def test_a_log_is_no_edit_after_a_check(file, expected):
+    line = f"make check && rm {file} && git commit"
+    assert meets(line, command="git commit", unless_after="make check") == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "command", "expected"),
+    [
+        ("mvn clean install", "mvn install", True),
+        ("make -j4 lint deploy", "make deploy", True),
+        ("make -C deploy lint", "make deploy", False),
+    ],
+)
+def test_a_build_tool_takes_its_targets_in_any_order(line, command, expected):
+    assert meets(line, command=command) == expected
+
+
+def test_a_patch_by_the_shell_follows_its_cd_and_hides_no_later_command():
+    patch = "*** Begin Patch\n*** Update File: a.ts\n@@\n+x\n*** End Patch"
+    script = f"cd tests && apply_patch <<'E'\n{patch}\nE\ngit commit -am x"
+    action = codex.action_of("Bash", {"command": script}, "/w")
+    assert verdict(action, path="tests/**").stopping
+    assert verdict(action, command="git commit").stopping
+
+
+def test_patterns_as_people_type_them():
+    assert meets(tool="Edit", file="/w/tests/a.ts", path="ｔｅｓｔｓ／＊＊")
+    assert meets(tool="Edit", file="/w/資料（旧）/a.md", path="資料（旧）/")
+    assert meets("git merge x", command="git merge", on_branch="origin/main")
+
+
+@pytest.mark.parametrize(
+    ("header", "reason"),
+    [
+        ("content: # eslint-disable", "its content is empty"),
+        ("on-branch: []", "its on_branch is empty"),
+        ("on_branch: [1.10, main]", "put it in quotes"),
+        ("except: a/**,b/**", "reads as a list"),
+    ],
+)
+def test_a_condition_that_would_be_misread_is_refused(header, reason):
+    with pytest.raises(ValueError, match=reason):
+        parse(f"---\npath: src/\n{header}\n---\nNo.\n")

@@ -9,6 +9,7 @@ from msgspec import Struct
 from learnctl_learning.hosts.claude_code import actions, calls, speech
 from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT, is_automated
 from learnctl_learning.hosts.events import CONTEXT_LIMIT, EventName, HookAnswer, HookEvent
+from learnctl_learning.steps import errors
 from learnctl_learning.steps.clipping import ends
 from learnctl_learning.steps.steps import Call
 from learnctl_learning.text import utf16_length
@@ -55,6 +56,11 @@ def event_of(wire: WirePayload, entrypoint: str = "") -> HookEvent:
     said = speech.speech(wire.prompt)
     call = calls.call_of(wire.tool_name, wire.tool_input, wire.cwd)
     called = calls.call_line(wire.tool_name, wire.tool_input, wire.cwd)
+    action = actions.action_of(wire.tool_name, wire.tool_input, wire.cwd)
+    response = wire.tool_response if isinstance(wire.tool_response, dict) else {}
+    if action and response.get("backgroundTaskId"):  # by a time-out, or by the person
+        action = action._replace(background=True)
+    output = _watched_output(wire, call)
     return HookEvent(
         name=_EVENTS.get(wire.hook_event_name, "Other"),
         session=wire.session_id,
@@ -67,8 +73,9 @@ def event_of(wire: WirePayload, entrypoint: str = "") -> HookEvent:
         skill=(called if wire.tool_name == "Skill" else wire.command_name).removeprefix("/"),
         tool=wire.tool_name,
         call=call,
-        action=actions.action_of(wire.tool_name, wire.tool_input, wire.cwd),
-        error=_error(wire, call),
+        action=action,
+        error=calls.success("Bash", call.command, output)[1] or calls.error_text(wire.error),
+        counts_failures=errors.counts_failures(output),
         interrupted=bool(wire.is_interrupt),
         continuing=bool(wire.stop_hook_active),
         planning=wire.permission_mode == "plan",
@@ -76,12 +83,13 @@ def event_of(wire: WirePayload, entrypoint: str = "") -> HookEvent:
     )
 
 
-def _error(wire: WirePayload, call: Call) -> str:
-    if wire.tool_name != "Bash" or not isinstance(wire.tool_response, dict):
-        return calls.error_text(wire.error)
-    output = "\n".join(str(wire.tool_response.get(name) or "") for name in ("stdout", "stderr"))
-    watched = calls.wants_output("Bash", call.command)
-    return calls.success("Bash", call.command, output)[1] if watched else ""
+def _watched_output(wire: WirePayload, call: Call) -> str:
+    """What a shell line printed, if it may hide the exit code of a command."""
+    if wire.tool_name != "Bash" or not calls.wants_output("Bash", call.command):
+        return ""
+    if isinstance(response := wire.tool_response, dict):
+        return "\n".join(str(response.get(name) or "") for name in ("stdout", "stderr"))
+    return ""
 
 
 def write_answer(event: HookEvent, answer: HookAnswer) -> bytes:

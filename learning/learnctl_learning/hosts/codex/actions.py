@@ -1,9 +1,11 @@
 """What Codex's tools that run commands or change files are given."""
 
+import posixpath
 from collections.abc import Iterator
 from typing import Any
 
 from learnctl_learning.hosts.codex import calls, wire
+from learnctl_learning.shell.commands import commands
 from learnctl_learning.steps.actions import Action, Edit
 
 
@@ -11,7 +13,11 @@ def action_of(tool: str, given: dict[str, Any], cwd: str) -> Action | None:
     script, cwd = calls.script_and_folder(given, cwd)
     if patch := calls.patch_of(tool, given, script):
         parts = calls.PATCHED.split(patch)[1:]
-        return Action(cwd, edits=tuple(map(_edit, parts[::3], parts[1::3], parts[2::3])))
+        by_shell = script if tool in calls.SHELLS else ""  # it may go on to other commands
+        applying = (each for each in commands(by_shell) if each.program != "cd")
+        folder = next((posixpath.join("", *each.shell.moves) for each in applying), "")
+        paths = (posixpath.join(folder, path) for path in parts[1::3])
+        return Action(cwd, by_shell, tuple(map(_edit, parts[::3], paths, parts[2::3])))
     return Action(cwd, script) if tool in calls.SHELLS else None
 
 

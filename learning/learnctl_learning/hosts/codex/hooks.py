@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 
 from learnctl_learning.hosts.claude_code import hooks as alike
-from learnctl_learning.hosts.claude_code.calls import error_text
+from learnctl_learning.hosts.claude_code.calls import error_text, wants_output
 from learnctl_learning.hosts.claude_code.parser import WORDS_LIMIT
 from learnctl_learning.hosts.codex import actions, calls, speech, wire
 from learnctl_learning.hosts.events import HookAnswer, HookEvent
@@ -55,6 +55,8 @@ def _set_outcome(event: HookEvent, output: str, code: int | None) -> None:
         event.error = error_text(f"Exit code {code}\n{output}")
     elif errors.is_hidden_in(output, event.call.command):
         event.error = error_text(output)
+    elif wants_output("Bash", event.call.command):
+        event.counts_failures = errors.counts_failures(output)
     if event.error and code != 0:
         event.name = "PostToolUseFailure"
     elif not event.error:
