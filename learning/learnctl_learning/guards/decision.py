@@ -20,6 +20,8 @@ from learnctl_learning.guards.git import EVERY_BRANCH, Branches
 from learnctl_learning.guards.guard import LEVELS, Guard, Level, listed
 from learnctl_learning.guards.surroundings import Location, Surroundings
 from learnctl_learning.repositories.place import GLOBAL
+from learnctl_learning.shell import commands as shell
+from learnctl_learning.shell.commands import Command, Words
 from learnctl_learning.steps.actions import Action
 from learnctl_learning.text import fingerprint, fold
 
@@ -191,8 +193,7 @@ class Rulebook:
                 guard = entry.guard
                 if not commands.matches(wanted, [words]) or _runs_any(guard.exceptions, run):
                     continue
-                given = fold(" ".join((*words[1:], run.command.stdin))) if guard.content else ""
-                if guard.content and not any(fold(each) in given for each in listed(guard.content)):
+                if guard.content and not _holds_any(guard.content, words, run.command):
                     continue
                 if any(map(entry.applies, _places_of(run, around))):
                     yield Hit(entry, " ".join(run.command.typed))
@@ -262,6 +263,15 @@ def _hits_for_write(entries: Sequence[Entry], write: Write, around: Surroundings
             ):
                 typed = " ".join(write.command.typed) if write.command else ""
                 yield Hit(entry, f"{where.path}, by {typed}" if typed else where.path)
+
+
+def _holds_any(texts: str, words: Words, command: Command) -> bool:
+    """Text that a filter in an argument is given, as in `"$(… | grep -v TEXT)"`, does not count."""
+    given = fold(" ".join((*words[1:], command.stdin)))
+    held = [text for text in map(fold, listed(texts)) if text in given]
+    inner = shell.commands(" ".join(command.typed)) if held else ()
+    filtered = fold(" ".join(word for each in inner if each.piped for word in each.words))
+    return any(given.count(text) > filtered.count(text) for text in held)
 
 
 def _adds_any(texts: str, write: Write, around: Surroundings) -> bool:

@@ -104,6 +104,9 @@ def test_content_is_what_a_patch_adds(changes, expected):
         ("git commit -m 'x\n\nCo-authored-by: A'", True),
         ("git commit -m \"$(cat <<'E'\nx\nCo-Authored-By: A\nE\n)\"", True),
         ("git commit -F - <<E\nCo-Authored-By: A\nE", True),
+        ('git commit --amend -m "$(git log -1 --format=%B | grep -v Co-Authored-By)"', False),
+        ("git commit --amend -m \"$(git log -1 | sed '/Co-Authored-By/d')\"", False),
+        ('git commit -m "$(git log -1 | grep -v Co-Authored-By)" -m Co-Authored-By:A', True),
         ("git commit -m x && git log | grep Co-Authored-By", False),
     ],
 )
