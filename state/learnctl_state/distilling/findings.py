@@ -32,7 +32,8 @@ def known(store: Store, project: Project, room: int) -> Known:
     A lesson that was archived because an instruction file says it is still known, so that saying it
     again counts for that lesson. This reads files, so call it in a thread.
     """
-    in_force = lessons.in_force(store, project.id)
+    # The model names a lesson by its id, so of two with one id it is shown the project's.
+    in_force = {each.lesson.id: each for each in lessons.in_force(store, project.id)}.values()
     files = SaidElsewhere.read(store.host, project.root, "")
     rejected, moved = [], []
     for scope, lesson, *_ in lessons.archived(store, project.id):

@@ -5,7 +5,7 @@ The files are the truth. Queries read the index that `lesson_index` keeps of the
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -263,6 +263,20 @@ def free_id(changes: Changes, project: str, wanted: str, taken: Sequence[str] = 
         number += 1
         name = f"{wanted}-{number}"
     return name
+
+
+def vacate(changes: Changes, project: str, others: Iterable[Stored]) -> None:
+    """Give a new id to each lesson of the project that only shares one with these global lessons.
+
+    The project names a global lesson by its id when it supersedes or doubts it.
+    """
+    for other in others:
+        own = read(changes, project, other.lesson.id)
+        if own and other.project != project and own.fingerprint != other.lesson.fingerprint:
+            name, merged = new_id(changes, project, own), (*own.merged, own.id)
+            for path in filter(changes.state, paths_of(changes.store, project, own.id)):
+                changes.remove(path)
+            stage(changes, project, msgspec.structs.replace(own, id=name, merged=merged))
 
 
 def read(changes: Changes, project: str, lesson_id: str) -> Lesson | None:

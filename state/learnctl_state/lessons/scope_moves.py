@@ -33,7 +33,7 @@ def shared(store: Store) -> list[list[Stored]]:
 def make_global(changes: Changes, copies: Sequence[Stored]) -> list[Stored]:
     """Move the first copy, and those with the same words, to `global`.
 
-    A copy with other words stays in its project, where it hides the global lesson.
+    A copy with other words stays in its project. If it is an instinct, it hides the global one.
     """
     best = copies[0].lesson
     there = lessons.read(changes, "global", best.id)

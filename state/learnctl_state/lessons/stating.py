@@ -61,6 +61,7 @@ def stage(
     reversed_ = [each for each in near if nearness(each.lesson.text, fact.text) == "reversal"]
     replaced = near[:1] if old or if_near == "replace" else reversed_
     rival = near[0] if near and not (replaced or same) else None
+    lessons.vacate(changes, project.id, [rival] if rival else replaced)
     if same and (known := lessons.read(changes, home, same.lesson.id)):
         fact = replace(known, status="active", stated=True, expires=False, superseded_by="")
         if if_near == "keep":  # this settles any question of which holds
@@ -119,13 +120,14 @@ def offer(store: Store, project: Project, said: Statement) -> Proposal | None:
     if same and same.lesson.status not in RETIRED:
         item = same.item
     else:
+        reversed_ = [s for s in near if nearness(s.lesson.text, fact.text) == "reversal"][:1]
+        lessons.vacate(changes, project.id, reversed_)
         name = lessons.new_id(changes, project.id, fact)
         fact = replace(fact, id=name, status="pending", created=local_day(said.at))
         item = ItemId(project.id, name)
-        reversed_ = (s.lesson.id for s in near if nearness(s.lesson.text, fact.text) == "reversal")
         lessons.stage(changes, project.id, fact)
         suggestion = Suggestion(
-            intent=UseLesson(name, replaces=next(reversed_, "")),
+            intent=UseLesson(name, replaces=reversed_[0].lesson.id if reversed_ else ""),
             kind="judgement",
             actor="rule",
             project=project.id,

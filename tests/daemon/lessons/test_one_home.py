@@ -62,10 +62,24 @@ async def test_a_reversal_that_begins_like_the_global_rule_is_kept(h):
     assert await told(h) == [rule.format("npm", "pnpm")]
 
 
-async def test_a_stored_fact_hides_no_global_one_that_only_has_its_id(h):
+async def two_with_one_id(h):
     own = await remember(h, ALIKE[1])
     write(h.library / f"global/facts/{own.id}.md", f"---\nstated: true\n---\n{ALIKE[0]}\n")
     await h.index_lessons()
+    return own
+
+
+@pytest.mark.parametrize("words", [("always", "never"), ("Jira", "Linear")])
+async def test_replacing_a_global_fact_spares_the_projects_that_has_its_id(h, words):
+    await two_with_one_id(h)
+    await remember(h, new := ALIKE[0].replace(*words))
+    for question in h.waiting():
+        await h.approve(question)
+    assert set(await told(h)) == {ALIKE[1], new}
+
+
+async def test_a_stored_fact_hides_no_global_one_that_only_has_its_id(h):
+    own = await two_with_one_id(h)
     assert sorted(await told(h)) == ALIKE
     asked = await h.hook(h.session(), "UserPromptSubmit", prompt=ALIKE[0])
     assert f"learnctl forget {own.id} --project global)" in asked["systemMessage"]
