@@ -25,7 +25,7 @@ class Checkouts:
         return "it.skip(old)" if self.exists(path) else ""
 
     def ignore_rules(self, top):
-        return "# made by tools\n__pycache__/\n*.log\n!kept.log\n"
+        return "# made by tools\n__pycache__/\n*.log\n!kept.log\n/.env\nbuild/\n"
 
     def has_branch(self, folder, name):
         return name in ("main", "other", "docs")

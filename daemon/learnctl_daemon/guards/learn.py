@@ -101,7 +101,7 @@ def _is_covered(store: Store, project: str, guard: Guard) -> bool:
 def _suggestion(
     store: Store, project: str, rule: Rule, guard: Guard, support: Support, tested: past.Backtest
 ) -> Suggestion:
-    # One at the end of a turn costs a turn. One that follows another may replace what was removed.
+    # A guard at the end of a turn costs a turn. A rule's second guard may replace a removed one.
     is_for_the_person = guard.finish or rules.follows_one_applied(store, project, guard)
     shown = views.summed_up(tested)
     examples = (f"`{line}`" for line in shown.examples[:3])

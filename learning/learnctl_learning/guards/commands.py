@@ -139,8 +139,10 @@ def _has_words(wanted: Pattern, arguments: Words) -> bool:
         if not found:
             return False
     if wanted.program in programs.SEVERAL_TARGETS:
-        targets = {word for flag, word in pairwise(("", *arguments)) if flag not in _TAKES_A_VALUE}
-        return not any(map(targets.isdisjoint, subcommands))
+        # A word after a flag may be its value, as in `gradle build -x test`.
+        targets = {word for before, word in pairwise(("", *arguments)) if not roles.is_flag(before)}
+        if not any(map(targets.isdisjoint, subcommands)):
+            return True
     return _starts_with_subcommands(subcommands, arguments)
 
 

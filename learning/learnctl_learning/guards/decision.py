@@ -121,15 +121,27 @@ class Rulebook:
         stopping.sort(key=lambda hit: -LEVELS.index(hit.entry.guard.level))
         return Verdict(stopping, passed, "" if stopping else unchecked)
 
-    def after(self, action: Action, around: Surroundings, notes: Notes, *, worked: bool) -> None:
-        """Note a call that has run. One that failed may still have changed files."""
+    def after(
+        self,
+        action: Action,
+        around: Surroundings,
+        notes: Notes,
+        *,
+        worked: bool,
+        in_doubt: bool = False,
+    ) -> None:
+        """Note a call that has run. One that failed may still have changed files.
+
+        A success that is `in_doubt` satisfies no `unless_after`.
+        """
         if not (self._conditional or self._at_finish) or not (worked or action.script):
             return
         for effect in effects(action, around):
             if isinstance(effect, Write):
                 self._note_write(effect, around, notes)
             elif worked and not action.background and effect.command.ending not in ("||", "&"):
-                notes.update((f"worked {each.key}", "1") for each in self._satisfied_by(effect))
+                if not in_doubt:
+                    notes.update((f"worked {each.key}", "1") for each in self._satisfied_by(effect))
                 hits = self._hits_for_run(effect, around) if self._at_finish else ()
                 for entry in (hit.entry for hit in hits if hit.entry.guard.finish):
                     branches = Branches(around).acted_on(effect.folder, effect.git_call)
@@ -171,9 +183,8 @@ class Rulebook:
                 elif None in names:
                     unchecked = f"{entry.id} cannot tell which branch it acts on"
             if isinstance(effect, Write):
-                is_edit = self._conditional and around.locate(effect.edit.path)
-                if is_edit and not _is_by_product(effect, around):
-                    worked, chained = set(), set()
+                outdated = {entry.key for entry in self._outdated_by(effect, around)}
+                worked, chained = worked - outdated, chained - outdated
                 continue
             if effect.command.ending == "&&":
                 chained.update(entry.key for entry in self._satisfied_by(effect))
@@ -201,12 +212,17 @@ class Rulebook:
     def _satisfied_by(self, run: Run) -> Iterator[Entry]:
         return (entry for entry in self._conditional if _runs_any(entry.guard.unless_after, run))
 
+    def _outdated_by(self, write: Write, around: Surroundings) -> list[Entry]:
+        """The guards whose `unless_after` has to work again after this write."""
+        if not (self._conditional and around.locate(write.edit.path)):
+            return []
+        return [e for e in self._conditional if not _is_by_product(write, around, e.guard.path)]
+
     def _note_write(self, write: Write, around: Surroundings, notes: Notes) -> None:
         places = around.locate(write.edit.path)
-        if places and not _is_by_product(write, around):
-            for entry in self._conditional:
-                if not entry.guard.finish:
-                    drop(notes, f"worked {entry.key}", f"denied {entry.key}")
+        for entry in self._outdated_by(write, around):
+            if not entry.guard.finish:
+                drop(notes, f"worked {entry.key}", f"denied {entry.key}")
         for entry, _ in _hits_for_write(self._at_finish, write, around):
             if not _is_by_product(write, around, entry.guard.path):
                 _note_due(entry, [around.branch(write.edit.path.rpartition("/")[0])], notes)
@@ -217,16 +233,18 @@ class Rulebook:
                 notes[f"excused {entry.key}"] = "1"
 
 
-def _is_by_product(write: Write, around: Surroundings, wanted: str = "") -> bool:
+def _is_by_product(write: Write, around: Surroundings, wanted: str) -> bool:
     """Whether a command wrote or removed what git ignores, such as a log or a cache.
 
-    It is none to a guard whose `wanted` paths are themselves ignored, as `.env` is.
+    An ignored file still counts for a guard whose `wanted` paths are ignored, such as `.env*`.
     """
     if not (places := around.locate(write.edit.path) if write.command else ()):
         return False
     rules = around.ignore_rules(places[0].top)
-    is_wanted = any(paths.is_ignored(each, rules) for each in listed(wanted))
-    return not is_wanted and paths.is_ignored(places[0].path, rules)
+    named = (each.removeprefix("./").lstrip("/").replace("*", "") for each in listed(wanted))
+    if any(paths.is_ignored(each, rules, is_folder=True) for each in named):
+        return False
+    return paths.is_ignored(places[0].path, rules, is_folder=write.edit.takes_folder)
 
 
 def _note_due(entry: Entry, branches: Sequence[str | None], notes: Notes) -> None:
@@ -270,8 +288,13 @@ def _holds_any(texts: str, words: Words, command: Command) -> bool:
     given = fold(" ".join((*words[1:], command.stdin)))
     held = [text for text in map(fold, listed(texts)) if text in given]
     inner = shell.commands(" ".join(command.typed)) if held else ()
-    filtered = fold(" ".join(word for each in inner if each.piped for word in each.words))
+    filtered = fold(" ".join(word for each in inner if _only_filters(each) for word in each.words))
     return any(given.count(text) > filtered.count(text) for text in held)
+
+
+def _only_filters(command: Command) -> bool:
+    deletes = command.program == "sed" and command.words[-1].endswith("d")
+    return deletes or command.program in ("grep", "rg")
 
 
 def _adds_any(texts: str, write: Write, around: Surroundings) -> bool:
@@ -292,6 +315,5 @@ def _runs_any(patterns: str, run: Run) -> bool:
 def is_on(guard: Guard, branches: Sequence[str | None]) -> bool:
     if not guard.on_branch or EVERY_BRANCH in branches:
         return True
-    return any(
-        fnmatchcase(name, each) for name in branches if name for each in listed(guard.on_branch)
-    )
+    wanted = [each.removeprefix("origin/") for each in listed(guard.on_branch)]
+    return any(fnmatchcase(name, each) for name in branches if name for each in wanted)

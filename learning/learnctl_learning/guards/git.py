@@ -13,7 +13,7 @@ from learnctl_learning.shell.commands import Words, basename
 EVERY_BRANCH = "*"
 _TAKES_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _CREATES = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
-_LIKE_A_FILE = re.compile(r"\*|(?:\.[a-z]+|[./])$")
+_LIKE_A_FILE = re.compile(r"\*|(?:\D\.[a-z]+|[./])$")
 
 
 class GitCall(NamedTuple):

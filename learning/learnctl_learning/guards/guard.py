@@ -210,7 +210,7 @@ def _content(text: str) -> str:
 
 
 def _branch(text: str) -> str:
-    text = commands.as_typed(text).removeprefix("refs/heads/").removeprefix("origin/")
+    text = commands.as_typed(text).removeprefix("refs/heads/")
     if not re.fullmatch(r"[^\s,、|~^:\\]{1,200}", text):
         raise ValueError("it must be one branch's name, with * for any text")
     return text

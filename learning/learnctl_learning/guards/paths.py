@@ -45,14 +45,24 @@ def matches(text: str, path: str, *, as_folder: bool = False) -> bool:
     return bool(pattern(text).fullmatch(path))
 
 
-@lru_cache(maxsize=256)
-def is_ignored(path: str, rules: str) -> bool:
+def is_ignored(path: str, rules: str, *, is_folder: bool) -> bool:
     """By the lines of a `.gitignore`, of which the last that matches decides."""
-    for line in reversed([each.strip() for each in rules.splitlines()]):
-        with suppress(ValueError):
-            if not line.startswith("#") and matches(line.removeprefix("!"), path):
-                return not line.startswith("!")
+    path = unicodedata.normalize("NFKC", path)
+    folder = path if is_folder else path.rpartition("/")[0]
+    for rule, compiled in reversed(_ignore_rules(rules)):
+        if compiled.fullmatch(folder if rule.endswith("/") else path):
+            return not rule.startswith("!")
     return False
+
+
+@lru_cache(maxsize=16)
+def _ignore_rules(text: str) -> list[tuple[str, re.Pattern[str]]]:
+    found = []
+    for rule in map(str.strip, text.splitlines()):
+        with suppress(ValueError):
+            if not rule.startswith("#"):
+                found.append((rule, pattern(rule.removeprefix("!"))))
+    return found
 
 
 def _translated(part: str) -> str:

@@ -34,6 +34,7 @@ class Surroundings(Protocol):
     def ignore_rules(self, top: str) -> str:
         """The text of the `.gitignore` at the top of a checkout."""
 
-    def has_branch(self, folder: str, name: str) -> bool: ...
+    def has_branch(self, folder: str, name: str) -> bool:
+        """Its own, or one on `origin`."""
 
     def exists(self, path: str) -> bool: ...

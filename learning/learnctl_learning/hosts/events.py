@@ -67,8 +67,8 @@ class HookEvent(Struct):
     """The time after which the hook checks the guards without the daemon."""
     error: str = ""
     """What a call that failed printed, even if it counted as a success."""
-    counts_failures: bool = False
-    """The line may hide an exit code, and its output ends as that of a failed check does."""
+    in_doubt: bool = False
+    """The call counted as a success, but it still runs, or its output counts failures."""
     interrupted: bool = False
     continuing: bool = False
     """A Stop hook has already continued this turn."""

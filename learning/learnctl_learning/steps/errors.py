@@ -224,7 +224,7 @@ def is_hidden_in(output: str, line: str) -> bool:
 
 
 def counts_failures(output: str) -> bool:
-    """Whether it ends as a failed check does: with a count of failures, or an exit code."""
+    """Whether its last lines count failures or give an exit code, as a failed check's do."""
     return bool(_FAILURES_COUNTED.search(_COLOURS.sub("", output[-_EDGE:]).lower()))
 
 

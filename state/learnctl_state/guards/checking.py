@@ -95,8 +95,9 @@ def _decide(guards: Published, event: HookEvent, disk: Disk, notes: Notes, attem
         verdict = rulebook.finish(notes)
         return Verdict() if event.continuing else verdict
     if event.action:
-        worked = event.name == "PostToolUse" and not (event.error or event.counts_failures)
-        rulebook.after(_as_begun(event, event.action, notes), disk, notes, worked=worked)
+        worked = event.name == "PostToolUse" and not event.error
+        action = _as_begun(event, event.action, notes)
+        rulebook.after(action, disk, notes, worked=worked, in_doubt=event.in_doubt)
     elif event.name == "UserPromptSubmit" and (event.words or event.skill) and not event.agent:
         if not event.turn or event.turn != notes.get("turn"):
             drop(notes, "due", "excused")  # a turn that was interrupted had no Stop

@@ -113,7 +113,7 @@ class Past:
         """The shell calls and edits of each."""
         branches: dict[tuple[str, str], str] = {}
         for owner, step in turns.tool_calls(store, scope, after, CALLS_LIMIT):
-            # A step has the branch as its call left it. One that switches met the step before's.
+            # A step has the branch as its call left it, so a call that switches began on the last.
             earlier = branches.get((step.session, step.cwd), step.branch)
             branch = (earlier if _may_switch(step) else step.branch) or None
             branches[step.session, step.cwd] = step.branch

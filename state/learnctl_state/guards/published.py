@@ -102,9 +102,9 @@ class Disk:
         checkout = checkout_of(Path(_real(folder)))
         if checkout is None:
             return False
-        ref = f"refs/heads/{name}"
+        refs = f"refs/heads/{name}", f"refs/remotes/origin/{name}"
         packed = read_text(checkout.git_dir / "packed-refs")
-        return os.path.isfile(f"{checkout.git_dir}/{ref}") or f" {ref}\n" in packed
+        return any(f" {r}\n" in packed or os.path.isfile(f"{checkout.git_dir}/{r}") for r in refs)
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)

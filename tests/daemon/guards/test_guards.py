@@ -130,7 +130,7 @@ async def test_a_branch_wins_over_a_folder_of_its_name(h):
     write(h.project / "docs/a.md", "")
     line = "git checkout docs && git commit"
     assert await call(h, h.session(), line) == ""
-    for words in (["branch", "docs"], ["pack-refs", "--all"]):
+    for words in (["update-ref", "refs/remotes/origin/docs", "HEAD"], ["pack-refs", "--all"]):
         h.git(*words)
         assert await call(h, h.session(), line) == "deny"
 

@@ -1,5 +1,7 @@
 """The conditions that narrow a guard: a branch, content, exceptions and an earlier command."""
 
+import json
+
 import pytest
 
 from learnctl_learning.guards import wording
@@ -7,6 +9,7 @@ from learnctl_learning.guards.decision import Entry, Rulebook
 from learnctl_learning.guards.guard import parse
 from learnctl_learning.hosts.claude_code.actions import action_of
 from learnctl_learning.hosts.codex import actions as codex
+from learnctl_learning.hosts.codex.hooks import read_event
 from learnctl_learning.steps.actions import Action
 from tests.support.guards import Checkouts, guard, meets, verdict
 
@@ -31,6 +34,7 @@ def test_a_block_that_a_command_lifts_does_not_forbid_the_call():
         ("git checkout -- a.ts && git commit", True),
         ("git checkout a.ts && git commit", True),
         ("git checkout gone.ts && git commit", True),
+        ("git checkout release/1.x && git commit", False),
         ("git checkout HEAD && git commit", True),
         ("git checkout docs && git commit", False),
         ("git checkout --detach && git commit", False),
@@ -107,6 +111,7 @@ def test_content_is_what_a_patch_adds(changes, expected):
         ('git commit --amend -m "$(git log -1 --format=%B | grep -v Co-Authored-By)"', False),
         ("git commit --amend -m \"$(git log -1 | sed '/Co-Authored-By/d')\"", False),
         ('git commit -m "$(git log -1 | grep -v Co-Authored-By)" -m Co-Authored-By:A', True),
+        ('git commit -m "$(git log -1 | git interpret-trailers --trailer Co-Authored-By:A)"', True),
         ("git commit -m x && git log | grep Co-Authored-By", False),
     ],
 )
@@ -142,6 +147,9 @@ def test_at_the_end_of_a_turn_a_push_counts_by_its_destination(line, expected):
         ("src/**", "echo > src/a.py; pytest > tests/out.log", True),
         ("src/**", "echo > src/a.py; make check && rm -r src/__pycache__", False),
         ("*.log", "echo > a.log", True),
+        (".env*", "echo >> .env", True),
+        ("/build/**", "echo > build/a.js", True),
+        ("src/**", "echo > src/build", True),
     ],
 )
 def test_a_log_or_a_cache_is_no_change_at_the_end_of_a_turn(path, line, expected):
@@ -162,6 +170,7 @@ def test_a_log_is_no_edit_after_a_check(file, expected):
     [
         ("mvn clean install", "mvn install", True),
         ("make -j4 lint deploy", "make deploy", True),
+        ("gradle build -x test", "gradle test", False),
         ("make -C deploy lint", "make deploy", False),
     ],
 )
@@ -175,6 +184,28 @@ def test_a_patch_by_the_shell_follows_its_cd_and_hides_no_later_command():
     action = codex.action_of("Bash", {"command": script}, "/w")
     assert verdict(action, path="tests/**").stopping
     assert verdict(action, command="git commit").stopping
+    action = codex.action_of("Bash", {"command": script.replace("tests", '"$PWD"')}, "/w")
+    assert verdict(action, path="/a.ts").stopping
+
+
+def test_a_second_write_to_an_ignored_file_that_is_guarded_needs_its_step_again():
+    assert meets("make backup && rm .env && rm .env", path=".env", unless_after="make backup")
+
+
+def test_a_success_that_is_in_doubt_excuses_nothing_but_has_run():
+    pushed = guard(command="git push", finish=True, unless_after="gh pr checks")
+    rulebook, notes = Rulebook([Entry("it", "app", pushed)]), {}
+    action = Action("/w", "git push && gh pr checks | tail")
+    rulebook.after(action, Checkouts(), notes, worked=True, in_doubt=True)
+    assert rulebook.finish(notes).stopping
+
+
+def test_the_exit_code_of_a_line_that_begins_with_a_patch_is_read():
+    script = "apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+x\n*** End Patch\nE\nmake check"
+    call = {"tool_name": "Bash", "tool_input": {"command": script}, "tool_use_id": "c1"}
+    payload = json.dumps({"hook_event_name": "PostToolUse", "cwd": "/w"} | call).encode()
+    ended = {"type": "event_msg", "payload": {"call_id": "c1", "exit_code": 2}}
+    assert read_event(payload, lambda _: json.dumps(ended).encode()).name == "PostToolUseFailure"
 
 
 def test_patterns_as_people_type_them():

@@ -56,11 +56,8 @@ def event_of(wire: WirePayload, entrypoint: str = "") -> HookEvent:
     said = speech.speech(wire.prompt)
     call = calls.call_of(wire.tool_name, wire.tool_input, wire.cwd)
     called = calls.call_line(wire.tool_name, wire.tool_input, wire.cwd)
-    action = actions.action_of(wire.tool_name, wire.tool_input, wire.cwd)
     response = wire.tool_response if isinstance(wire.tool_response, dict) else {}
-    if action and response.get("backgroundTaskId"):  # by a time-out, or by the person
-        action = action._replace(background=True)
-    output = _watched_output(wire, call)
+    output = _watched_output(response, call) if wire.tool_name == "Bash" else ""
     return HookEvent(
         name=_EVENTS.get(wire.hook_event_name, "Other"),
         session=wire.session_id,
@@ -73,9 +70,9 @@ def event_of(wire: WirePayload, entrypoint: str = "") -> HookEvent:
         skill=(called if wire.tool_name == "Skill" else wire.command_name).removeprefix("/"),
         tool=wire.tool_name,
         call=call,
-        action=action,
+        action=actions.action_of(wire.tool_name, wire.tool_input, wire.cwd),
         error=calls.success("Bash", call.command, output)[1] or calls.error_text(wire.error),
-        counts_failures=errors.counts_failures(output),
+        in_doubt=bool(response.get("backgroundTaskId")) or errors.counts_failures(output),
         interrupted=bool(wire.is_interrupt),
         continuing=bool(wire.stop_hook_active),
         planning=wire.permission_mode == "plan",
@@ -83,13 +80,11 @@ def event_of(wire: WirePayload, entrypoint: str = "") -> HookEvent:
     )
 
 
-def _watched_output(wire: WirePayload, call: Call) -> str:
+def _watched_output(response: dict[str, Any], call: Call) -> str:
     """What a shell line printed, if it may hide the exit code of a command."""
-    if wire.tool_name != "Bash" or not calls.wants_output("Bash", call.command):
+    if not calls.wants_output("Bash", call.command):
         return ""
-    if isinstance(response := wire.tool_response, dict):
-        return "\n".join(str(response.get(name) or "") for name in ("stdout", "stderr"))
-    return ""
+    return "\n".join(str(response.get(name) or "") for name in ("stdout", "stderr"))
 
 
 def write_answer(event: HookEvent, answer: HookAnswer) -> bytes:

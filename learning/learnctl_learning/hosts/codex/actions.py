@@ -1,12 +1,14 @@
 """What Codex's tools that run commands or change files are given."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from learnctl_learning.hosts.codex import calls, wire
-from learnctl_learning.shell.commands import commands
 from learnctl_learning.steps.actions import Action, Edit
+
+_PLAIN_CD = re.compile(r"""cd ["']?([^\s"'$`~]+)["']? && """)
 
 
 def action_of(tool: str, given: dict[str, Any], cwd: str) -> Action | None:
@@ -14,8 +16,7 @@ def action_of(tool: str, given: dict[str, Any], cwd: str) -> Action | None:
     if patch := calls.patch_of(tool, given, script):
         parts = calls.PATCHED.split(patch)[1:]
         by_shell = script if tool in calls.SHELLS else ""  # it may go on to other commands
-        applying = (each for each in commands(by_shell) if each.program != "cd")
-        folder = next((posixpath.join("", *each.shell.moves) for each in applying), "")
+        folder = moved[1] if (moved := _PLAIN_CD.match(by_shell)) else ""
         paths = (posixpath.join(folder, path) for path in parts[1::3])
         return Action(cwd, by_shell, tuple(map(_edit, parts[::3], paths, parts[2::3])))
     return Action(cwd, script) if tool in calls.SHELLS else None

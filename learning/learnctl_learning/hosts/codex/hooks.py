@@ -32,7 +32,7 @@ def read_event(payload: bytes, latest: Callable[[str], bytes]) -> HookEvent:
     if given.tool_name and found:
         event.tool, event.call = found[0].tool, found[0].call
     event.action = actions.action_of(given.tool_name, given.tool_input, given.cwd)
-    if event.name == "PostToolUse" and event.tool == "Bash":
+    if event.name == "PostToolUse" and event.action and event.action.script:
         code = _exit_code(latest(event.transcript), given.tool_use_id)
         _set_outcome(event, wire.text_of(given.tool_response), code)
     return event
@@ -51,12 +51,13 @@ def _exit_code(lines: bytes, call_id: str) -> int | None:
 
 def _set_outcome(event: HookEvent, output: str, code: int | None) -> None:
     """Mark the event as a failure if it was one. Codex sends one event for both."""
+    line = event.call.command or (event.action.script if event.action else "")
     if code:
         event.error = error_text(f"Exit code {code}\n{output}")
-    elif errors.is_hidden_in(output, event.call.command):
+    elif errors.is_hidden_in(output, line):
         event.error = error_text(output)
-    elif wants_output("Bash", event.call.command):
-        event.counts_failures = errors.counts_failures(output)
+    elif wants_output("Bash", line):
+        event.in_doubt = errors.counts_failures(output)
     if event.error and code != 0:
         event.name = "PostToolUseFailure"
     elif not event.error:
