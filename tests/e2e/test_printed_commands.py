@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from tests.support.sandbox import write
+from tests.support.sandbox import wait_for, write
 
 GUARD = "---\nkind: guard\ncommand: npm install\nlevel: block\n---\nNo.\n"
 
@@ -70,6 +70,7 @@ def test_a_suggested_command_keeps_the_scope_that_was_asked_for(box, scope):
     box.configure(model={"backend": "none"})
     box.run("start")
     box.emit(box.session().payload("UserPromptSubmit", prompt="Never push to main."))
+    wait_for(lambda: box.json("status")["waiting"])
     other = box.repository("other")
     suggested = printed(box.run("status", *scope, cwd=other).stdout, "review")
     assert "Never push to main." in box.run(*suggested, cwd=other).stdout

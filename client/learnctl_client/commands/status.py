@@ -87,7 +87,7 @@ def _show_benefit(reply: StatusReport) -> None:
     given += [f"warnings of {count(reply.mistakes, 'mistake')}"] if reply.mistakes else []
     given += [count(reply.guards, "guard")] if reply.guards else []
     if reply.excluded:
-        say("Excluded here: see `exclude` in `learnctl config show`", "yellow")
+        say("This project is excluded: see `exclude` in `learnctl config show`", "yellow")
     elif not reply.enabled:
         say("Switched off here: see `enabled` in `learnctl config show`", "yellow")
     elif given:
