@@ -117,12 +117,15 @@ class Core:
             return self.projects.find(scope.project, scope.cwd)
         return self.projects.resolve(scope.cwd)
 
+    def reaches(self, project_id: str, cwd: str) -> bool:
+        """Whether a command in this folder covers a project without being told its name."""
+        with suppress(Undecided):
+            return project_id in (GLOBAL.id, self.projects.resolve(cwd).id)
+        return False
+
     def project_flag(self, project_id: str, cwd: str) -> str:
         """What a printed command needs at its end to reach a project from this folder."""
-        with suppress(Undecided):
-            if project_id in (GLOBAL.id, self.projects.resolve(cwd).id):
-                return ""
-        return f" --project {project_id}"
+        return "" if self.reaches(project_id, cwd) else f" --project {project_id}"
 
     async def enclosing(self, top: str) -> list[Project]:
         """The projects that have this checkout as a submodule, at any depth, and are on."""

@@ -191,7 +191,8 @@ class Features:
     async def reword(self, scope: Scope, item: Item, text: str) -> Remembered:
         changes = Changes(self._core.store)
         done = item.reword(changes, text)
-        for project in await self._end_copies(scope, item, changes) if changes.files else ():
+        sharing = await self._end_copies(scope, item, changes) if changes.files else []
+        for project in sharing:
             command = f"learnctl share {done.id}{self._core.project_flag(project, scope.cwd)}"
             done.message += f"\nThe team has the old words: `{command}` updates them."
         summary = f"Reword {item.id.name}: {done.text}"

@@ -124,8 +124,8 @@ async def remove(others: Features, checks: Checks, core: Core, request: RemoveGu
     await _refresh(checks, core, request.scope)
     own = await run_sync(guards.listed, core.store, core.scope_ids(request.scope))
     found = [kept for kept in own if kept.id.lower() == request.id.strip().lower()]
-    shared = _shared(checks, core, request.scope)
-    if not found and any(request.id in (kept.id, kept.id_as_shared) for kept in shared):
+    shared = [] if found else _shared(checks, core, request.scope)
+    if any(request.id in (kept.id, kept.id_as_shared) for kept in shared):
         hint = "`learnctl share --reject ID` ends it for you, and `share --remove ID` for everyone."
         raise Refusal(f"The team shares {request.id}.", hint)
     if not found:

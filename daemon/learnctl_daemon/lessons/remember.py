@@ -53,9 +53,10 @@ async def on_prompt(core: Core, project: Project, event: HookEvent, answer: Hook
         why_not = "this profile is private (learnctl remember)"
     elif event.automated and not core.config.settings.include_automated:
         why_not = "`include_automated` is off"  # a script may have piped in what no person wrote
-    if asked:
-        notice = f"not remembered, as {why_not}"
-        answer.notices.append(notice if why_not else _remember(core, project, event, said, answer))
+    if asked and why_not:
+        answer.notices.append(f"not remembered, as {why_not}")
+    elif asked:
+        answer.notices.append(_remember(core, project, event, said, answer))
     # During a long write a rule is left for `catch_up`, which finds it in the transcript.
     elif not (why_not or core.writing_aside) and (proposal := _offer(core, project, said)):
         step = f"learnctl review approve {proposal.id}"

@@ -143,7 +143,7 @@ def _checkout(core: Core, scope: Scope) -> tuple[Project, Path]:
         raise Refusal(
             "This folder is no project.", "Run it in a checkout of the team's repository."
         )
-    cwd = scope.cwd if not core.project_flag(project.id, scope.cwd) else ""
+    cwd = scope.cwd if core.reaches(project.id, scope.cwd) else ""
     if core.config.is_off(project, cwd):
         raise Refusal(f"learnctl is off for {project.name}.", "`learnctl status` says why.")
     return project, top_of(project, cwd)

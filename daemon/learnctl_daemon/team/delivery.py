@@ -11,7 +11,6 @@ from learnctl_learning.inert import wrap
 from learnctl_learning.items import ItemId
 from learnctl_learning.lessons import relevance
 from learnctl_learning.lessons.briefing import Note
-from learnctl_learning.lessons.lesson import id_from
 from learnctl_learning.mistakes.failures import failure_of_event
 from learnctl_learning.text import count
 from learnctl_state.hosts.said_elsewhere import SaidElsewhere
@@ -81,7 +80,7 @@ async def recalled(core: Core, project: Project, event: HookEvent) -> list[Note]
     prompt, given = relevance.sentences(event.words), deliveries.given(core.store, event.session)
     scores = await run_sync(approvals.matching, core.store, project.id, prompt)
     # Usually the briefing had them all, and then the checkout need not be looked at.
-    if all(_id(project, id_from(item.name)) in given for item in scores):
+    if all(_id(project, item.id) in given for item in scores):
         return []
     found = [each for each in await in_force(core, project, event.cwd) if each.item in scores]
     found.sort(key=lambda offer: -scores[offer.item])

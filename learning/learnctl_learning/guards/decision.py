@@ -214,37 +214,42 @@ class Rulebook:
 
     def _outdated_by(self, write: Write, around: Surroundings) -> list[Entry]:
         """The guards whose `unless_after` has to work again after this write."""
-        if not (self._conditional and around.locate(write.edit.path)):
+        if not (places := around.locate(write.edit.path) if self._conditional else ()):
             return []
-        return [e for e in self._conditional if not _is_by_product(write, around, e.guard.path)]
+        return [
+            entry
+            for entry in self._conditional
+            if not _is_by_product(write, places[0], around, entry.guard.path)
+        ]
 
     def _note_write(self, write: Write, around: Surroundings, notes: Notes) -> None:
-        places = around.locate(write.edit.path)
+        if not (places := around.locate(write.edit.path)):
+            return
         for entry in self._outdated_by(write, around):
             if not entry.guard.finish:
                 drop(notes, f"worked {entry.key}", f"denied {entry.key}")
         for entry, _ in _hits_for_write(self._at_finish, write, around):
-            if not _is_by_product(write, around, entry.guard.path):
+            if not _is_by_product(write, places[0], around, entry.guard.path):
                 _note_due(entry, [around.branch(write.edit.path.rpartition("/")[0])], notes)
         for entry in self._at_finish:
             wanted = entry.guard.unless_changed
             is_named = any(_names_any(wanted, where.path) for where in places)
-            if is_named and not _is_by_product(write, around, wanted):
+            if is_named and not _is_by_product(write, places[0], around, wanted):
                 notes[f"excused {entry.key}"] = "1"
 
 
-def _is_by_product(write: Write, around: Surroundings, wanted: str) -> bool:
+def _is_by_product(write: Write, where: Location, around: Surroundings, wanted: str) -> bool:
     """Whether a command wrote or removed what git ignores, such as a log or a cache.
 
     An ignored file still counts for a guard whose `wanted` paths are ignored, such as `.env*`.
     """
-    if not (places := around.locate(write.edit.path) if write.command else ()):
+    if write.command is None:
         return False
-    rules = around.ignore_rules(places[0].top)
+    rules = around.ignore_rules(where.top)
     named = (each.removeprefix("./").lstrip("/").replace("*", "") for each in listed(wanted))
     if any(paths.is_ignored(each, rules, is_folder=True) for each in named):
         return False
-    return paths.is_ignored(places[0].path, rules, is_folder=write.edit.takes_folder)
+    return paths.is_ignored(where.path, rules, is_folder=write.edit.takes_folder)
 
 
 def _note_due(entry: Entry, branches: Sequence[str | None], notes: Notes) -> None:

@@ -40,7 +40,6 @@ def notice(entry: Entry, project: str, entries: Sequence[Entry]) -> str:
     command = "share --reject" if entry.shared else "guard remove"
     # A command takes the project's guard of an id before the global one.
     is_own_id = any((each.project, each.id) == (project, entry.id) for each in entries)
-    flag = (
-        "" if entry.project == (project if is_own_id else GLOBAL) else f" --project {entry.project}"
-    )
+    taken_from = project if is_own_id else GLOBAL
+    flag = "" if entry.project == taken_from else f" --project {entry.project}"
     return f"{entry.id} {did} (to end it: learnctl {command} {entry.id}{flag})"

@@ -11,7 +11,7 @@ from learnctl_learning import frontmatter
 from learnctl_learning.guards import guard as guard_file
 from learnctl_learning.guards.guard import Guard
 from learnctl_learning.inert import inert_line
-from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson, name_for
+from learnctl_learning.lessons.lesson import LINE_LIMIT, Lesson, id_from, name_for
 from learnctl_learning.redaction import redact
 from learnctl_learning.text import decode
 
@@ -49,6 +49,11 @@ class SharedItem(Struct, frozen=True, omit_defaults=True):
         """Its file's name. Equal items get the same name, and different ones never do."""
         words = f"guard {self.guard.command}{self.guard.path}" if self.guard else self.text
         return f"{name_for(words) or self.kind}-{self.digest[:6]}"
+
+    @property
+    def id(self) -> str:
+        """What it goes by while the name of its file is not known."""
+        return id_from(self.name)
 
     @property
     def lesson(self) -> Lesson:

@@ -29,7 +29,7 @@ class Kept(NamedTuple):
     @property
     def id_as_shared(self) -> str:
         """The id under which a team's guard acts until git has been asked for its file's name."""
-        return id_from(of_guard(self.guard).name)
+        return of_guard(self.guard).id
 
 
 def read(path: Path) -> Guard:

@@ -62,6 +62,8 @@ class _PastSurroundings(NamedTuple):
 
     start: Location
     root: str
+    ignored: str
+    """The project's `.gitignore` as it is today."""
     checked_out: str | None
 
     def locate(self, path: str) -> list[Location]:
@@ -82,8 +84,7 @@ class _PastSurroundings(NamedTuple):
         return ""
 
     def ignore_rules(self, top: str) -> str:
-        """As they are today."""
-        return read_text(Path(self.root, ".gitignore"))
+        return self.ignored
 
     def has_branch(self, folder: str, name: str) -> bool:
         return False
@@ -104,10 +105,10 @@ class Past:
         projects = Projects(store)
 
         @cache
-        def start_and_root(owner: str, cwd: str) -> tuple[Location, str]:
+        def of_folder(owner: str, cwd: str) -> tuple[Location, str, str]:
             home = projects.get(owner)
             top = place_of(home, cwd, "" if os.path.isdir(cwd) else home.root).top
-            return Location(owner, top, ""), home.root
+            return Location(owner, top, ""), home.root, read_text(Path(home.root, ".gitignore"))
 
         self.sessions: dict[str, _Calls] = defaultdict(list)
         """The shell calls and edits of each."""
@@ -118,7 +119,7 @@ class Past:
             branch = (earlier if _may_switch(step) else step.branch) or None
             branches[step.session, step.cwd] = step.branch
             if step.tool == "Bash" or step.tool in EDITS:
-                around = _PastSurroundings(*start_and_root(owner, step.cwd), branch)
+                around = _PastSurroundings(*of_folder(owner, step.cwd), branch)
                 self.sessions[step.session].append((step, around))
 
     def test(self, guard: Guard) -> Backtest:

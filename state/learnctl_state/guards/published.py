@@ -65,6 +65,7 @@ class Disk:
     def __init__(self, published: Published, start: str) -> None:
         self._published, self._start = published, _real(start)
         self._homes: dict[str, tuple[str, Project] | None] = {}
+        self._ignore_rules: dict[str, str] = {}
 
     @cached_property
     def start(self) -> Location | None:
@@ -96,7 +97,9 @@ class Disk:
         return read_text(Path(path)) if os.path.isfile(path) else ""
 
     def ignore_rules(self, top: str) -> str:
-        return self.text(f"{top}/.gitignore")
+        if top not in self._ignore_rules:
+            self._ignore_rules[top] = self.text(f"{top}/.gitignore")
+        return self._ignore_rules[top]
 
     def has_branch(self, folder: str, name: str) -> bool:
         checkout = checkout_of(Path(_real(folder)))

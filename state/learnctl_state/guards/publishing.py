@@ -78,7 +78,7 @@ def _shared(accepted: Accepted, own: set[str], offers: Offers, last: Published) 
         if own & {f"{home}/{guard.fingerprint}" for home in (project, GLOBAL)}:
             continue
         file = str(path)
-        was = earlier.get(file, Entry(id_from(item.name), project, guard))
+        was = earlier.get(file, Entry(item.id, project, guard))
         paths = {
             top: found.get(item.digest) for (of, top), found in offers.items() if of == project
         }

@@ -37,8 +37,8 @@ class Offer(NamedTuple):
 
     @property
     def names(self) -> set[str]:
-        """What a command may call it. A guard's notice has the item's name until git is asked."""
-        return {self.id, self.path, self.item.digest, id_from(self.item.name)}
+        """What a command may call it. A guard's notice has the item's id until git is asked."""
+        return {self.id, self.path, self.item.digest, self.item.id}
 
     @property
     def in_force(self) -> bool:

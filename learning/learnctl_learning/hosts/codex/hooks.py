@@ -34,7 +34,8 @@ def read_event(payload: bytes, latest: Callable[[str], bytes]) -> HookEvent:
     event.action = actions.action_of(given.tool_name, given.tool_input, given.cwd)
     if event.name == "PostToolUse" and event.action and event.action.script:
         code = _exit_code(latest(event.transcript), given.tool_use_id)
-        _set_outcome(event, wire.text_of(given.tool_response), code)
+        line = event.call.command or event.action.script
+        _set_outcome(event, line, wire.text_of(given.tool_response), code)
     return event
 
 
@@ -49,9 +50,8 @@ def _exit_code(lines: bytes, call_id: str) -> int | None:
     return None
 
 
-def _set_outcome(event: HookEvent, output: str, code: int | None) -> None:
+def _set_outcome(event: HookEvent, line: str, output: str, code: int | None) -> None:
     """Mark the event as a failure if it was one. Codex sends one event for both."""
-    line = event.call.command or (event.action.script if event.action else "")
     if code:
         event.error = error_text(f"Exit code {code}\n{output}")
     elif errors.is_hidden_in(output, line):
